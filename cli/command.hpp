@@ -1,0 +1,61 @@
+#pragma once
+// A command is described as data, from which its parser, help, man page and completions are all made.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/base/regex.hpp>
+#include <holdfast/base/time.hpp>
+
+namespace holdfast::cli {
+
+struct Option {
+  std::string name{};   ///< without its dashes
+  std::string value{};  ///< what help calls its value ("N", "PATH"); empty for a flag
+  std::string help{};
+  char letter = 0;  ///< its short form
+  bool repeatable = false;
+};
+
+/// What the user typed. A reader throws an Error that names the option if its value is wrong.
+struct Arguments {
+  std::string command{};
+  std::map<std::string, std::vector<std::string>> options{};
+  std::vector<std::string> operands{};
+  std::vector<std::string> argv{};  ///< the subject: what followed `--`
+
+  bool has(const std::string& name) const { return options.contains(name); }
+  std::optional<std::string> text(const std::string& name) const;
+  std::vector<std::string> texts(const std::string& name) const;
+  std::optional<int> integer(const std::string& name, int least, int most) const;
+  std::optional<Seconds> duration(const std::string& name) const;
+  std::optional<double> fraction(const std::string& name) const;
+  std::vector<Regex> regexes(const std::string& name) const;
+};
+
+struct Command {
+  std::string name{};
+  std::string alias{};
+  std::string summary{};  ///< one line
+  std::string usage{};    ///< what follows the options: "[NAME...]", "-- COMMAND..."
+  std::vector<std::string> examples{};
+  std::vector<Option> options{};
+  std::size_t least_operands = 0;
+  std::size_t most_operands = 0;
+  /// Takes a subject after `--`. If it takes no operands, the `--` may be left out.
+  bool takes_argv = false;
+  /// Also takes --json, --junit, --out, --verbose, --seed and the other options of Session.
+  bool reports = false;
+  int usage_exit_code = 2;
+  /// Returns the exit code. A thrown Error is printed, and gives `usage_exit_code`.
+  int (*run)(const Arguments&) = nullptr;
+};
+
+inline constexpr std::size_t any_number = static_cast<std::size_t>(-1);
+
+/// In the order that help lists them.
+std::vector<Command> commands();
+
+}  // namespace holdfast::cli

@@ -1,0 +1,27 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(pugixml REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(holdfast_git2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
+pkg_check_modules(holdfast_re2 REQUIRED IMPORTED_TARGET re2)
+
+# Headers are included as <holdfast/...> both here and once installed.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include/holdfast" SYMBOLIC)
+
+add_library(holdfast_engine STATIC)
+add_library(holdfast::engine ALIAS holdfast_engine)
+holdfast_sources(holdfast_engine *.cpp)
+set_target_properties(holdfast_engine PROPERTIES EXPORT_NAME engine)
+target_compile_features(holdfast_engine PUBLIC cxx_std_20)
+target_compile_definitions(holdfast_engine PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
+target_include_directories(holdfast_engine PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_link_libraries(holdfast_engine PRIVATE
+  Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml Threads::Threads
+  PkgConfig::holdfast_git2 PkgConfig::holdfast_re2
+  $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

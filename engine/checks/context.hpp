@@ -1,0 +1,82 @@
+#pragma once
+// The world as a check sees it while it collects.
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/base/result.hpp>
+#include <holdfast/checks/common.hpp>
+#include <holdfast/git/repository.hpp>
+#include <holdfast/process/runner.hpp>
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::checks {
+
+/// One copy of the project: the user's own, or a checkout of another commit.
+struct Tree {
+  std::filesystem::path root{};  ///< absolute; the folder that holds holdfast.yml
+  std::string commit{};          ///< empty for the user's own
+};
+
+/// Says nothing unless overridden.
+class Progress {
+ public:
+  virtual ~Progress() = default;
+  /// `total` is the most steps there will be; 0 if that is unknown.
+  virtual void begin(const std::string& /*activity*/, int /*total*/) {}
+  virtual void advance(int /*done*/, const std::string& /*note*/ = {}) {}
+  virtual void end() {}
+};
+
+class Trees {
+ public:
+  virtual ~Trees() = default;
+  /// The base, with the check's `setup` done and with head's copy of `overlay` (relative to the tree).
+  /// A failure's first line is its cause and remedy; any further lines are the end of a log.
+  virtual Result<Tree> base(const Common& common, const std::vector<std::string>& overlay) = 0;
+};
+
+struct Context {
+  process::Runner& runner;
+  Progress& progress;
+  Trees& trees;
+  Tree tree{};  ///< where the check runs; its `setup` is done
+  std::uint64_t seed = 0;
+  report::Shard shard{};  ///< this job's share of the runs of a divisible check
+  Date today{};
+  /// The user's tree before anything ran.
+  std::optional<GitState> git{};
+  git::OwnPaths own_paths{};
+  /// What places are relative to: the repository's root or, outside one, the project's.
+  std::filesystem::path top{};
+  /// Set when another revision's policy judges: reads one of its files, by a path relative to the tree.
+  std::function<std::optional<std::string>(const std::string&)> read_policy_file{};
+};
+
+/// The seed of one run, from 1 to 99999, which is a range that every test runner takes. Run 1 gets `seed`
+/// itself, so that `--seed` with any run's seed replays that run first.
+std::uint64_t seed_of_run(std::uint64_t seed, int run);
+
+/// What bench and flake runs are told.
+struct RunVariables {
+  int run = 0;                     ///< HOLDFAST_RUN
+  std::uint64_t seed = 0;          ///< HOLDFAST_SEED
+  std::filesystem::path report{};  ///< HOLDFAST_REPORT
+};
+
+/// The check's `run` in `tree`, with its folder, environment, timeout and secrets. HOLDFAST_TREE and any
+/// `variables` are set, and expanded in the argv (but for a `sh -c` script) and in `env`.
+process::Command command_for(const Common& common, const Tree& tree,
+                             const std::optional<RunVariables>& variables = {});
+
+/// The values to mask: those of `secrets`, from `env` or else the environment.
+std::vector<std::string> secret_values(const Common& common);
+
+/// A `held` result with no findings yet, filled in with all that `common` says.
+report::Check blank_result(const Common& common, std::string_view kind);
+
+}  // namespace holdfast::checks

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/context.hpp>
+#include <holdfast/workspace/base.hpp>
+#include <holdfast/workspace/checkout.hpp>
+
+namespace holdfast::checks {
+
+/// Gets real trees ready to run in: checks them out, and runs each distinct `setup` once in each.
+class ProjectTrees : public Trees {
+ public:
+  /// `root` is the user's own tree. `requested_base` is --base.
+  ProjectTrees(process::Runner& runner, Progress& progress, std::filesystem::path root,
+               std::optional<std::string> requested_base, git::OwnPaths own);
+
+  const Result<git::Repository>& repository();
+  const Result<workspace::Base>& base_commit();
+  /// The base, if anything has asked for it and there is one.
+  std::optional<std::string> known_base() const;
+
+  /// A failure's first line is its cause; any further lines are the end of a log.
+  Result<Tree> head(const Common& common);
+  Result<Tree> base(const Common& common, const std::vector<std::string>& overlay) override;
+  /// Any commit. Its checkout is held until release(), or until this object goes.
+  Result<Tree> at(const std::string& commit, const Common& common,
+                  const workspace::Variation& variation = {});
+  void release(const std::string& commit);
+
+ private:
+  Result<Tree> set_up(const Tree& tree, const Common& common, workspace::Checkout* checkout);
+
+  process::Runner& runner_;
+  Progress& progress_;
+  std::filesystem::path root_;
+  std::optional<std::string> requested_base_;
+  git::OwnPaths own_;
+  std::optional<Result<git::Repository>> repository_;
+  std::optional<Result<workspace::Base>> base_;
+  std::map<std::string, workspace::Checkout> checkouts_;  ///< by commit and variation
+  std::map<std::string, Result<Tree>> setups_;            ///< by tree and `setup`
+};
+
+}  // namespace holdfast::checks

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <holdfast/base/provenance.hpp>
+
+namespace holdfast::config {
+
+inline constexpr std::size_t size_limit = std::size_t{1} << 20;
+
+/// YAML with its aliases resolved and its `<<` merges done.
+struct Node {
+  enum class Type { null, scalar, list, map };
+  struct Entry {
+    std::string key;
+    Place place;
+    std::shared_ptr<const Node> value;
+  };
+
+  Type type = Type::null;
+  Place place{};
+  std::string scalar{};
+  std::vector<Entry> children{};  ///< a list's have no keys
+  std::size_t weight = 1;         ///< how many values and bytes it would hold with every alias written out
+};
+
+/// Errors in the user's files, each with its place and source line.
+class Problems {
+ public:
+  void add(const Place& place, const std::string& message, std::string_view source);
+  bool empty() const { return entries_.empty(); }
+  /// Throws one Error that lists them all in order, if there are any.
+  void raise() const;
+
+ private:
+  std::vector<std::pair<Place, std::string>> entries_;
+};
+
+class Document {
+ public:
+  /// `file` is how places name it.
+  Document(std::string file, std::string source);
+
+  /// Null if the syntax was too broken to read on.
+  const Node* root() const { return root_.get(); }
+  const std::string& file() const { return file_; }
+  void error(const Place& place, const std::string& message);
+  Problems& problems() { return problems_; }
+
+ private:
+  std::string file_;
+  std::string source_;
+  Problems problems_;
+  std::shared_ptr<const Node> root_;
+};
+
+}  // namespace holdfast::config

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/check.hpp>
+
+namespace holdfast::gate {
+
+/// One value that defines a check, in words that can be compared between revisions.
+struct Term {
+  std::string value{};
+  Place place{};
+};
+
+struct Entry {
+  std::unique_ptr<checks::Check> check{};
+  std::map<std::string, Term> terms{};  ///< by key path: "hold.p50.max"
+  std::vector<std::string> docs{};      ///< those that quote it, relative to the project
+};
+
+/// A holdfast.yml that has been read without error.
+struct Project {
+  std::filesystem::path root{};  ///< absolute; the folder of the file
+  std::string file_name{};
+  std::string prefix{};  ///< from the repository's root to `root`: "" or "sub/"
+  std::string sha256{};
+  std::vector<Entry> entries{};
+
+  /// Null if there is no such check.
+  const Entry* find(const std::string& name) const;
+  /// Throws an Error that suggests the nearest name.
+  const checks::Check& named(const std::string& name) const;
+};
+
+/// The files of a project, on disk or at a commit. Paths are relative to the project.
+struct Files {
+  std::function<std::optional<std::string>(const std::string& path)> read{};
+  std::function<std::vector<std::string>(const std::string& pattern)> glob{};
+};
+
+Files files_on_disk(const std::filesystem::path& root);
+Files files_at_commit(const git::Repository& repository, const std::string& commit,
+                      const std::string& prefix);
+
+/// holdfast.yml or holdfast.yaml in `start` or the nearest folder above it.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& start);
+/// Reads `config`'s file name from `files`. Throws one Error that lists every problem in it and in its docs.
+Project load_project(const std::filesystem::path& config, const Files& files);
+
+}  // namespace holdfast::gate

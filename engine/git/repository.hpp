@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/base/provenance.hpp>
+#include <holdfast/base/result.hpp>
+
+namespace holdfast::git {
+
+/// Files and folders that holdfast itself writes, as absolute paths. They never make a tree dirty, and nor
+/// does any folder named .holdfast.
+using OwnPaths = std::vector<std::filesystem::path>;
+
+/// A repository with a work tree. Paths in it are relative to root(), and commits are full hex ids.
+/// Nothing here changes its tree, index or refs.
+class Repository {
+ public:
+  /// The repository that holds `folder`; none outside one. Throws an Error, with git's remedy, if there is
+  /// one that cannot be read.
+  static std::optional<Repository> discover(const std::filesystem::path& folder);
+
+  const std::filesystem::path& root() const;
+  GitState state(const OwnPaths& own) const;
+  /// The uncommitted changes that `diff_sha256` covers, as a patch.
+  std::string uncommitted_patch(const OwnPaths& own) const;
+
+  Result<std::string> resolve(std::string_view revision) const;
+  /// None if that commit has no such file.
+  std::optional<std::string> read(const std::string& commit, const std::string& path) const;
+  std::vector<std::string> files(const std::string& commit) const;
+  bool tracks(const std::string& path) const;
+  /// Paths that differ between `commit` and the work tree, untracked ones and both ends of a move included.
+  std::vector<std::string> changed_since(const std::string& commit, const OwnPaths& own) const;
+
+ private:
+  struct Handle;
+  std::shared_ptr<Handle> handle_;
+};
+
+/// The state of the repository that holds `folder`; none outside one. It does not throw: what could not be
+/// told is left empty, with the reason in `problem`.
+std::optional<GitState> describe(const std::filesystem::path& folder, const OwnPaths& own);
+
+}  // namespace holdfast::git

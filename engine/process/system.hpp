@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <holdfast/base/provenance.hpp>
+#include <holdfast/process/runner.hpp>
+
+namespace holdfast::process {
+
+/// Runs real children, each in its own process group and with /dev/null as stdin. A run ends when the child
+/// exits. None of its group outlives holdfast, even if holdfast is killed.
+class SystemRunner : public Runner {
+ public:
+  Outcome run(const Command& command, const Sink& out, const Sink& err) override;
+  Seconds now() const override;
+};
+
+Machine this_machine();
+/// None if it is unset or empty.
+std::optional<std::string> environment_value(const std::string& name);
+/// The executable that `name` means on the inherited PATH.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+
+/// A private folder under TMPDIR for this process, made on first use, and removed when it ends or is killed.
+const std::filesystem::path& scratch_folder();
+
+}  // namespace holdfast::process

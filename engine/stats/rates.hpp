@@ -1,0 +1,21 @@
+#pragma once
+// What counts of failures prove, for independent runs.
+
+namespace holdfast::stats {
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// The two-sided 95% Clopper-Pearson interval of a rate.
+Interval rate_interval(int failures, int runs);
+/// The one-sided 95% upper bound: 0 of 20 gives 0.139.
+double rate_upper_bound(int failures, int runs);
+/// How many runs without a failure put that bound below `rate`: 59 for 5%.
+int runs_to_bound(double rate);
+/// Fisher's exact test, one-sided: the chance that `a` fails this much more than `b` if their rates are
+/// equal.
+double more_failures_p_value(int failures_a, int runs_a, int failures_b, int runs_b);
+
+}  // namespace holdfast::stats

@@ -1,0 +1,60 @@
+#pragma once
+// Reading and writing files. Each function throws an Error that names the path and the cause.
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast::store {
+
+/// Refuses a file of more than `limit` bytes.
+std::string read_file(const std::filesystem::path& path, std::uint64_t limit);
+void read_pieces(const std::filesystem::path& path, const std::function<void(std::string_view)>& take);
+
+/// A file that appears whole or not at all. Until commit() it has no name, so a kill leaves nothing behind.
+class PendingFile {
+ public:
+  /// Makes `folder` if need be; the file can be committed anywhere on the same file system.
+  explicit PendingFile(const std::filesystem::path& folder);
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  void write(std::string_view bytes);
+  /// A path by which this process can read back what was written so far.
+  std::filesystem::path readable_path() const;
+  /// Replaces any file at `path`, keeping its permissions.
+  void commit(const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path folder_;
+  std::filesystem::path visible_;  ///< only where the file system has no nameless files
+  int descriptor_ = -1;
+};
+
+/// Atomic, and makes missing folders. Follows a symbolic link; a device or a pipe is written in place.
+void write_file(const std::filesystem::path& path, std::string_view content);
+/// Throws unless write_file() could write there, so that a typing slip is caught before anything runs.
+void require_writable(const std::filesystem::path& path);
+
+/// The regular files that fit a path_match() pattern, absolute or relative to `root`. Sorted.
+std::vector<std::filesystem::path> glob_files(const std::filesystem::path& root, std::string_view pattern);
+
+/// A new, empty folder that is removed with this object.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::filesystem::path& parent);
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace holdfast::store

@@ -1,0 +1,29 @@
+find_package(Catch2 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(unit_tests)
+holdfast_sources(unit_tests unit/*.cpp)
+# The tests spend their time compiling, not running.
+target_compile_options(unit_tests PRIVATE -O0)
+target_include_directories(unit_tests PRIVATE unit)
+target_link_libraries(unit_tests PRIVATE holdfast::engine Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json)
+
+# One CTest test for each folder of tests/unit; its cases carry the folder's name as a tag.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)
+list(REMOVE_ITEM folders support)
+foreach(folder IN LISTS folders)
+  add_test(NAME unit.${folder} COMMAND unit_tests "[${folder}]" --warn NoAssertions)
+  set_tests_properties(unit.${folder} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran")
+endforeach()
+
+# The distribution's Python comes first, because that is where its packages put pytest and the validators.
+find_program(HOLDFAST_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  string(REGEX REPLACE "^test_" "e2e." name "${name}")
+  add_test(NAME ${name} COMMAND "${HOLDFAST_PYTHON}" -B -m pytest -q "${suite}")
+  set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
+    ENVIRONMENT "HOLDFAST_BIN=$<TARGET_FILE:holdfast>;HOLDFAST_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

@@ -1,0 +1,106 @@
+"""Fixtures that drive the built binary in a throw-away project, as a user would."""
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("HOLDFAST_BIN", ROOT / "build/holdfast")).resolve()
+SANITIZED = "HOLDFAST_SANITIZED" in os.environ
+
+
+def validate(document, schema_name):
+    jsonschema.validate(document, json.loads((ROOT / "schemas" / schema_name).read_text()))
+
+
+def rules(check):
+    """The rule ids of one check's findings."""
+    return [finding["rule"] for finding in check["findings"]]
+
+
+def finding(check, rule):
+    assert rule in rules(check), check["findings"]
+    return next(each for each in check["findings"] if each["rule"] == rule)
+
+
+class Project:
+    """A folder with its own home, cache and temporary folder, and none of the surrounding CI's variables."""
+
+    def __init__(self, sandbox):
+        self.sandbox = sandbox
+        self.root = sandbox / "project"
+        for name in ("project", "home", "tmp"):
+            (sandbox / name).mkdir()
+        self.env = {
+            "PATH": f"{BINARY.parent}:{os.environ['PATH']}", "LANG": "C.UTF-8",
+            "HOME": str(sandbox / "home"), "TMPDIR": str(sandbox / "tmp"),
+            "GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.invalid",
+            "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.invalid",
+        }
+
+    def write(self, name, content):
+        """Text is dedented, and made executable when it starts with #!. Bytes are written as they are."""
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        data = content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode()
+        path.write_bytes(data)
+        if data.startswith(b"#!"):
+            path.chmod(0o755)
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_text()
+
+    def config(self, checks):
+        """Writes holdfast.yml around the given checks, the first of which lands on line 3."""
+        body = textwrap.indent(textwrap.dedent(checks).lstrip("\n"), "  ")
+        return self.write("holdfast.yml", "version: 1\nchecks:\n" + body)
+
+    def exec(self, *argv, code=0, env=None, cwd=".", stdin=""):
+        """Runs any program, and asserts its exit code unless `code` is None."""
+        done = subprocess.run([str(word) for word in argv], cwd=self.root / cwd, env={**self.env, **(env or {})},
+                              input=stdin, capture_output=True, text=True, errors="replace", timeout=600)
+        assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def run(self, *args, **options):
+        return self.exec(BINARY, *args, **options)
+
+    def report(self, command, *args, **options):
+        """Runs holdfast with --json. Every report that a test sees must fit the schema."""
+        report = json.loads(self.run(command, "--json", *args, **options).stdout)
+        validate(report, "report.schema.json")
+        return report
+
+    def check(self, *args, **options):
+        """The only check of a report."""
+        [check] = self.report(*args, **options)["checks"]
+        return check
+
+    def git(self, *args, **options):
+        return self.exec("git", *args, **options).stdout.strip()
+
+    def commit(self, message="change"):
+        """Commits everything, making the repository first if need be, and returns the commit."""
+        if not (self.root / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def corpus():
+    """The folder of other people's outputs and schemas, which is not part of this repository."""
+    if not os.environ.get("HOLDFAST_CORPUS"):
+        pytest.skip("HOLDFAST_CORPUS is not set")
+    return Path(os.environ["HOLDFAST_CORPUS"]).resolve()
