@@ -1,0 +1,71 @@
+#include <holdfast/numbers/digits.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string>
+
+namespace holdfast::numbers {
+namespace {
+
+std::size_t digits_at(std::string_view text, std::size_t at) {
+  std::size_t count = 0;
+  while (is_digit(char_at(text, at + count))) ++count;
+  return count;
+}
+
+/// The length of the thousands separator at `at`, if exactly three digits follow it.
+std::size_t separator_at(std::string_view text, std::size_t at) {
+  for (const std::string_view mark : {",", "_", "'", "\u2019", "\u00A0", "\u202F", "\u2009"}) {
+    if (text.substr(at).starts_with(mark) && digits_at(text, at + mark.size()) == 3) return mark.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
+  constexpr std::string_view minus = "\u2212";
+  const bool negative = text.starts_with('-') || text.starts_with(minus);
+  std::size_t at = text.starts_with(minus) ? minus.size() : (negative || text.starts_with('+') ? 1 : 0);
+  std::string plain;
+  const auto take = [&](std::size_t skip) {
+    const auto count = digits_at(text, at + skip);
+    plain.append(text.substr(at + skip, count));
+    at += skip + count;
+    return count;
+  };
+
+  const auto leading = take(0);
+  if (leading >= 1 && leading <= 3 && plain[0] != '0') {
+    while (const auto skip = separator_at(text, at)) take(skip);
+  }
+  double exponent = 0;
+  const char mark = char_at(text, at);
+  if ((mark == '.' || (decimal_comma && mark == ',' && leading > 0)) && is_digit(char_at(text, at + 1))) {
+    plain += '.';
+    exponent = -static_cast<double>(take(1));
+  }
+  if (plain.empty()) return std::nullopt;
+
+  double power = 0;
+  if (char_at(text, at) == 'e' || char_at(text, at) == 'E') {
+    const char sign = char_at(text, at + 1);
+    const std::size_t skip = sign == '+' || sign == '-' ? 2 : 1;
+    if (const auto count = digits_at(text, at + skip); count >= 1 && count <= 3) {
+      plain += sign == '-' ? "e-" : "e";
+      take(skip);
+      std::from_chars(plain.data() + plain.size() - count, plain.data() + plain.size(), power);
+      if (sign == '-') power = -power;
+    }
+  }
+  double value = 0;
+  if (std::from_chars(plain.data(), plain.data() + plain.size(), value).ec != std::errc()) {
+    value = power < 0 ? 0 : std::numeric_limits<double>::infinity();
+  }
+  return Digits{negative && value != 0 ? -value : value, std::pow(10.0, std::min(exponent + power, 308.0)),
+                at};
+}
+
+}  // namespace holdfast::numbers
