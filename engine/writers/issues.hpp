@@ -1,0 +1,33 @@
+#pragma once
+// A report's findings as the flat list that annotations, SARIF and Code Quality all show.
+
+#include <string>
+#include <vector>
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::writers {
+
+struct Issue {
+  const report::Check* check = nullptr;
+  const report::Finding* finding = nullptr;
+  /// What the finding means for the gate: never an error in an optional check, and an error where being
+  /// inconclusive fails.
+  report::Level level = report::Level::note;
+  /// The finding's own place, or else its check's. The file may still be empty.
+  Place place{};
+};
+
+/// The gravest first. Within a level the checks take turns, so that a cut list still names them all.
+std::vector<Issue> ranked_issues(const report::Report& report);
+
+/// A place inside the repository, for formats that refuse a result without one.
+Place anchored(const Issue& issue);
+
+/// Digests, one for each issue and all different, that stay the same while measured values and lines move.
+std::vector<std::string> fingerprints(const std::vector<Issue>& issues);
+
+/// The message, the detail and the next step as printable lines, in about `bytes`. The detail is cut first.
+std::string explain(const report::Finding& finding, std::size_t bytes);
+
+}  // namespace holdfast::writers
