@@ -30,7 +30,11 @@ class Repository {
   std::string uncommitted_patch(const OwnPaths& own) const;
 
   Result<std::string> resolve(std::string_view revision) const;
-  /// None if that commit has no such file.
+  /// As the commit itself lists them, even where a shallow clone lacks them.
+  std::vector<std::string> parents(const std::string& commit) const;
+  /// The first line of its message.
+  std::string subject(const std::string& commit) const;
+  /// None if that commit has no such file. Follows a symbolic link that stays in the repository.
   std::optional<std::string> read(const std::string& commit, const std::string& path) const;
   std::vector<std::string> files(const std::string& commit) const;
   bool tracks(const std::string& path) const;

@@ -1,0 +1,209 @@
+#include <holdfast/git/repository.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/git/program.hpp>
+#include <holdfast/git/reader.hpp>
+#include <holdfast/process/system.hpp>
+
+namespace holdfast::git {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int most_links_followed = 8;
+
+/// Searched for here, so that libgit2 is not started outside a repository.
+std::optional<fs::path> find_root(const fs::path& start) {
+  const auto listed = process::environment_value("GIT_CEILING_DIRECTORIES").value_or("");
+  const auto ceilings = split(listed, ':');
+  std::error_code unreadable;
+  for (auto folder = fs::weakly_canonical(fs::absolute(start), unreadable);; folder = folder.parent_path()) {
+    if (fs::is_regular_file(folder / ".git", unreadable) || fs::exists(folder / ".git/HEAD", unreadable) ||
+        unreadable == std::errc::permission_denied) {
+      return folder.has_filename() ? folder : folder.parent_path();
+    }
+    if (!folder.has_relative_path() ||
+        std::count(ceilings.begin(), ceilings.end(), folder.parent_path().native()) != 0) {
+      return std::nullopt;
+    }
+  }
+}
+
+PathTest own_test(const fs::path& root, const OwnPaths& own) {
+  // Each is relative and between slashes. The root itself, as in `--out .`, becomes "/./" and hides nothing.
+  std::vector<std::string> prefixes;
+  for (const auto& path : own) {
+    std::error_code unreadable;
+    prefixes.push_back("/" + (fs::weakly_canonical(path, unreadable).lexically_relative(root) / "").string());
+  }
+  std::erase(prefixes, "/");
+  return [prefixes](const std::string& path) {
+    const auto enclosed = "/" + path + "/";
+    return contains(enclosed, "/.holdfast/") ||
+           std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](const std::string& prefix) { return enclosed.starts_with(prefix); });
+  };
+}
+
+/// The format is part of every record, and docs/git.md states it.
+std::string digest_of(const Entries& changes) {
+  digest::Sha256 sum;
+  for (const auto& [path, entry] : changes) {
+    sum.update(fmt::format("{:06o} {}\t{}{}", entry.mode, entry.id, path, '\0'));
+  }
+  return sum.finish();
+}
+
+}  // namespace
+
+struct Repository::Handle {
+  fs::path root;
+  std::unique_ptr<Reader> library;
+  std::unique_ptr<Reader> program;
+
+  template <typename Question, typename... Arguments>
+  auto ask(Question question, const Arguments&... arguments) const {
+    const auto answer = [&](const Reader& reader) {
+      try {
+        return (reader.*question)(arguments...);
+      } catch (const fs::filesystem_error& error) {
+        throw Error(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
+      }
+    };
+    try {
+      return answer(library ? *library : *program);
+    } catch (const Error&) {
+      if (!library) throw;
+      return answer(*program);
+    }
+  }
+};
+
+std::optional<Repository> Repository::discover(const fs::path& folder) {
+  const auto root = find_root(folder);
+  if (!root) return std::nullopt;
+  Repository repository;
+  repository.handle_ = std::make_shared<Handle>(Handle{*root, library_reader(*root), program_reader(*root)});
+  if (!repository.handle_->library) {
+    // git makes its own check of ownership, and knows more ways in which the user may have allowed this one.
+    const auto top = Program(*root).run({"rev-parse", "--show-toplevel"});
+    if (!top) throw Error("cannot read the repository: " + top.error());
+  }
+  return repository;
+}
+
+const fs::path& Repository::root() const { return handle_->root; }
+
+GitState Repository::state(const OwnPaths& own) const {
+  GitState state;
+  try {
+    auto head = handle_->ask(&Reader::head);
+    state.commit = std::move(head.commit);
+    state.branch = std::move(head.branch);
+    const auto changes = handle_->ask(&Reader::uncommitted, own_test(root(), own));
+    state.dirty = !changes.empty();
+    if (!changes.empty()) state.diff_sha256 = digest_of(changes);
+  } catch (const Error& error) {
+    state.problem = error.what();
+  }
+  return state;
+}
+
+std::string Repository::uncommitted_patch(const OwnPaths& own) const {
+  return staged_patch(root(), own_test(root(), own));
+}
+
+Result<std::string> Repository::resolve(std::string_view revision) const {
+  const Failure unknown{fmt::format("'{}' names no commit in this repository", revision)};
+  if (revision.empty() || revision.starts_with('-') || revision.starts_with('^')) return unknown;
+  try {
+    return handle_->ask(&Reader::resolve, std::string(revision));
+  } catch (const Error&) {
+    return unknown;
+  }
+}
+
+std::vector<std::string> Repository::parents(const std::string& commit) const {
+  constexpr std::string_view label = "parent ";
+  const auto text = handle_->ask(&Reader::object, "commit", commit);
+  std::vector<std::string> found;
+  for (const auto line : split_lines(text)) {
+    if (line.empty()) break;
+    if (line.starts_with(label)) found.emplace_back(line.substr(label.size()));
+  }
+  return found;
+}
+
+std::string Repository::subject(const std::string& commit) const {
+  const auto text = handle_->ask(&Reader::object, "commit", commit);
+  const auto message = trim(std::string_view(text).substr(std::min(text.find("\n\n"), text.size())));
+  return std::string(trim(message.substr(0, message.find('\n'))));
+}
+
+std::optional<std::string> Repository::read(const std::string& commit, const std::string& path) const {
+  auto wanted = fs::path(path).lexically_normal();
+  for (int links = 0; links <= most_links_followed; ++links) {
+    if (wanted.empty() || wanted.is_absolute() || *wanted.begin() == "..") break;
+    const auto entry = handle_->ask(&Reader::entry, commit, wanted.string());
+    if (entry.mode == 0 || entry.mode == submodule_mode) break;
+    auto content = handle_->ask(&Reader::object, "blob", entry.id);
+    if (entry.mode != link_mode) return content;
+    wanted = (wanted.parent_path() / content).lexically_normal();
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Repository::files(const std::string& commit) const {
+  std::vector<std::string> paths;
+  for (const auto& [path, entry] : handle_->ask(&Reader::tree, commit)) {
+    if (entry.mode != submodule_mode) paths.push_back(path);
+  }
+  return paths;
+}
+
+bool Repository::tracks(const std::string& path) const {
+  const auto normal = fs::path(path).lexically_normal();
+  if (normal.empty() || normal.is_absolute() || *normal.begin() == "..") return false;
+  return handle_->ask(&Reader::tracks, normal.string());
+}
+
+std::vector<std::string> Repository::changed_since(const std::string& commit, const OwnPaths& own) const {
+  auto now = handle_->ask(&Reader::uncommitted, own_test(root(), own));
+  if (const auto head = handle_->ask(&Reader::head).commit) now.merge(handle_->ask(&Reader::tree, *head));
+  auto before = handle_->ask(&Reader::tree, commit);
+  for (const auto& each : before) now.try_emplace(each.first);
+
+  std::vector<std::string> paths;
+  for (const auto& [path, entry] : now) {
+    const Entry& old = before[path];
+    if (entry == old) continue;
+    paths.push_back(path);
+    // A pattern such as "vendor/lib/**/*.c" must notice that the submodule moved.
+    if (entry.mode == submodule_mode && fs::exists(root() / path / ".git")) {
+      const auto inner = *discover(root() / path);
+      const bool comparable = old.mode == submodule_mode && inner.resolve(old.id);
+      for (const auto& file : comparable ? inner.changed_since(old.id, own) : inner.files(entry.id)) {
+        paths.push_back((fs::path(path) / file).string());
+      }
+    }
+  }
+  std::sort(paths.begin(), paths.end());
+  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+  return paths;
+}
+
+std::optional<GitState> describe(const fs::path& folder, const OwnPaths& own) {
+  try {
+    const auto repository = Repository::discover(folder);
+    return repository ? std::optional(repository->state(own)) : std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return GitState{.problem = error.what()};
+  }
+}
+
+}  // namespace holdfast::git

@@ -1,0 +1,123 @@
+// Uncommitted changes as the git program sees them: everything is staged in a private copy of the index,
+// which is then compared with HEAD.
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/git/program.hpp>
+#include <holdfast/git/reader.hpp>
+#include <holdfast/process/system.hpp>
+#include <holdfast/store/files.hpp>
+
+namespace holdfast::git {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Status {
+  bool clean = true;
+  std::string present{};  ///< paths to stage, each ended by NUL
+  std::string missing{};
+  std::vector<std::string> staged_own{};
+  std::vector<std::string> nested{};  ///< submodules and other repositories that are not as committed
+};
+
+Status read_status(const Program& git, const PathTest& is_own) {
+  Status status;
+  const auto lines = git.items(
+      {"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"},
+      '\0');
+  for (const auto& line : *lines) {
+    const char in_index = line.at(0);
+    const char on_disk = line.at(1);
+    const std::string path = line.substr(3, line.size() - (line.ends_with('/') ? 4 : 3));
+    if (is_own(path)) {
+      if (in_index != '?' && in_index != ' ') status.staged_own.push_back(path);
+      continue;
+    }
+    status.clean = false;
+    if (on_disk == ' ') continue;
+
+    const auto file = fs::symlink_status(git.folder() / path);
+    if (fs::is_directory(file) && fs::exists(git.folder() / path / ".git")) {
+      status.nested.push_back(path);
+      if (program_reader(git.folder() / path)->head().commit) status.present += path + '\0';
+    } else if (!fs::exists(file) || fs::is_directory(file) || (on_disk == 'D' && in_index != 'U')) {
+      status.missing += path + '\0';
+    } else {
+      status.present += path + '\0';
+    }
+  }
+  return status;
+}
+
+/// Runs `git diff-index` with `options` over the changes. Their content is stored only if `with_content`.
+std::string compare_with_head(const Program& user, const Status& status, Program::Words options,
+                              bool with_content) {
+  const store::TemporaryFolder scratch(process::scratch_folder());
+  const auto index = scratch.path() / "index";
+  if (const auto original = user.internal_path("index"); fs::exists(original)) {
+    fs::copy_file(original, index);
+    fs::permissions(index, fs::perms::owner_write, fs::perm_options::add);
+  }
+  Program git = user.with("GIT_INDEX_FILE", index);
+  if (with_content) {
+    store::write_file(scratch.path() / "objects/info/alternates", user.internal_path("objects").string());
+    git = git.with("GIT_OBJECT_DIRECTORY", scratch.path() / "objects");
+  }
+
+  if (!status.missing.empty()) git.must({"update-index", "--force-remove", "-z", "--stdin"}, status.missing);
+  if (!status.present.empty()) {
+    Program::Words add{"-c", "core.safecrlf=false", "update-index", "--add", "--replace"};
+    if (!with_content) add.emplace_back("--info-only");
+    add.insert(add.end(), {"-z", "--stdin"});
+    git.must(add, status.present);
+  }
+
+  auto before = git.line({"rev-parse", "--quiet", "--verify", "HEAD"});
+  if (!before) before = git.line({"hash-object", "-t", "tree", "/dev/null"});
+  options.insert(options.begin(), {"diff-index", "--cached", "--ignore-submodules=none"});
+  options.insert(options.end(), {*before, "--"});
+  for (const auto& path : status.staged_own) options.push_back(":(exclude,literal)" + path);
+  return *git.run(options);
+}
+
+/// Calls `visit(git, status, prefix)` for the repository, and for each one inside it, that has changes.
+template <typename Visit>
+void for_each_changed(const fs::path& root, const std::string& prefix, const PathTest& is_own, Visit visit) {
+  const Program git(prefix.empty() ? root : (root / prefix).parent_path());
+  const auto status = read_status(git, [&](const std::string& path) { return is_own(prefix + path); });
+  if (status.clean) return;
+  visit(git, status, prefix);
+  for (const auto& path : status.nested) for_each_changed(root, prefix + path + '/', is_own, visit);
+}
+
+}  // namespace
+
+Entries staged_changes(const fs::path& root, const PathTest& is_own) {
+  Entries changes;
+  for_each_changed(
+      root, "", is_own, [&](const Program& git, const Status& status, const std::string& prefix) {
+        // Each change is ":OLDMODE NEWMODE OLDID NEWID LETTER\0PATH\0".
+        const auto raw = compare_with_head(git, status, {"--raw", "-z", "--no-abbrev"}, false);
+        const auto parts = split(raw, '\0');
+        for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
+          const auto fields = split(parts[i], ' ');
+          const auto mode = static_cast<unsigned>(std::stoul(std::string(fields.at(1)), nullptr, 8));
+          changes[prefix + std::string(parts[i + 1])] =
+              mode == 0 ? Entry{} : Entry{mode, std::string(fields.at(3))};
+        }
+      });
+  return changes;
+}
+
+std::string staged_patch(const fs::path& root, const PathTest& is_own) {
+  std::string patch;
+  for_each_changed(
+      root, "", is_own, [&](const Program& git, const Status& status, const std::string& prefix) {
+        patch += compare_with_head(
+            git, status, {"--binary", "--full-index", "--src-prefix=a/" + prefix, "--dst-prefix=b/" + prefix},
+            true);
+      });
+  return patch;
+}
+
+}  // namespace holdfast::git
