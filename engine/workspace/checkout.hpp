@@ -25,7 +25,7 @@ class Checkout {
   /// Corresponds to Repository::root().
   const std::filesystem::path& root() const;
 
-  /// Whether the `setup` that `key` describes has already succeeded here.
+  /// Whether the `setup` that `key` describes was the last to run here, and succeeded.
   bool built(const std::string& key) const;
   /// Call before and after a `setup`: a checkout left between the two is thrown away.
   void begin_build();

@@ -1,0 +1,149 @@
+#include <holdfast/workspace/cache.hpp>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/result.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/process/system.hpp>
+#include <holdfast/store/files.hpp>
+
+namespace holdfast::workspace {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t default_keep = 8;
+constexpr std::string_view lock_name = "holdfast.lock";
+
+std::size_t checkouts_to_keep() {
+  const auto value = process::environment_value("HOLDFAST_CACHE_KEEP");
+  if (!value) return default_keep;
+  const auto text = trim(*value);
+  std::size_t keep = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), keep);
+  if (problem != std::errc{} || end != text.data() + text.size()) {
+    throw Error(fmt::format("HOLDFAST_CACHE_KEEP must be a number of checkouts, not '{}'", *value));
+  }
+  return keep;
+}
+
+/// Builds leave read-only folders, Go's module cache for one.
+void remove_tree(const fs::path& path) {
+  if (fs::is_directory(fs::symlink_status(path))) {
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add);
+    for (const auto& child : fs::directory_iterator(path)) remove_tree(child);
+  }
+  fs::remove(path);
+}
+
+/// Files go before folders, so that a kill cannot leave a marker that vouches for half a tree.
+void empty_slot(const fs::path& folder) {
+  for (const bool folders : {false, true}) {
+    for (const auto& child : fs::directory_iterator(folder)) {
+      if (child.is_directory() == folders && child.path().filename() != lock_name) remove_tree(child);
+    }
+  }
+}
+
+}  // namespace
+
+class Slot::Lock {
+ public:
+  explicit Lock(const fs::path& folder) {
+    const auto file = folder / lock_name;
+    descriptor_ = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor_ >= 0 && ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {
+      // Another job may have removed the folder between the two calls.
+      struct stat locked {};
+      struct stat named {};
+      held_ = ::fstat(descriptor_, &locked) == 0 && ::stat(file.c_str(), &named) == 0 &&
+              locked.st_ino == named.st_ino;
+    } else if (errno != EWOULDBLOCK && errno != ENOENT) {
+      const std::error_code cause(errno, std::generic_category());
+      if (descriptor_ >= 0) ::close(descriptor_);
+      throw fs::filesystem_error("lock", file, cause);
+    }
+  }
+  ~Lock() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+
+  bool held() const { return held_; }
+  void mark_used() const { ::futimens(descriptor_, nullptr); }
+
+ private:
+  int descriptor_ = -1;
+  bool held_ = false;
+};
+
+fs::path cache_folder() {
+  if (const auto chosen = process::environment_value("HOLDFAST_CACHE")) return fs::absolute(*chosen);
+  fs::path usual = process::environment_value("XDG_CACHE_HOME").value_or("");
+  if (!usual.is_absolute()) usual = fs::path(process::environment_value("HOME").value_or("")) / ".cache";
+  usual /= "holdfast";
+  std::error_code unwritable;
+  if (usual.is_absolute()) fs::create_directories(usual, unwritable);
+  // Container jobs often run as a user who has no home.
+  return usual.is_absolute() && ::access(usual.c_str(), W_OK) == 0 ? usual
+                                                                   : process::scratch_folder() / "cache";
+}
+
+Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()) {
+  auto all = cache_folder() / "checkouts";
+  fs::create_directories(all);
+  all = fs::canonical(all);
+  // GitLab caches only what is inside the project's folder, and that must not make it dirty.
+  if (!fs::exists(all / ".gitignore")) store::write_file(all / ".gitignore", "*\n");
+
+  for (int copy = 1; !lock_ || !lock_->held(); ++copy) {
+    path_ = all / fmt::format("{}-{}", key, copy);
+    fs::create_directory(path_);
+    lock_ = std::make_unique<Lock>(path_);
+  }
+  lock_->mark_used();
+  trim_cache();
+}
+
+Slot::~Slot() {
+  lock_->mark_used();
+  lock_.reset();
+  trim_cache();
+}
+
+void Slot::clear() const { empty_slot(path_); }
+
+void Slot::trim_cache() const {
+  std::error_code gone;
+  std::vector<std::pair<fs::file_time_type, fs::path>> slots;
+  for (const auto& child : fs::directory_iterator(path_.parent_path(), gone)) {
+    // Only a folder with holdfast's lock in it is holdfast's to remove.
+    const auto used = fs::last_write_time(child.path() / lock_name, gone);
+    if (!gone) slots.emplace_back(used, child.path());
+  }
+  std::sort(slots.rbegin(), slots.rend());
+  for (std::size_t i = keep_; i < slots.size(); ++i) {
+    const auto& folder = slots[i].second;
+    try {
+      const Lock lock(folder);
+      if (!lock.held()) continue;
+      empty_slot(folder);
+      fs::remove(folder / lock_name);
+      fs::remove(folder);
+    } catch (const fs::filesystem_error&) {
+      continue;  // Another user's, or just taken by another job: no reason to fail this one.
+    }
+  }
+}
+
+}  // namespace holdfast::workspace

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+namespace holdfast::workspace {
+
+/// $HOLDFAST_CACHE, else holdfast's folder in the user's cache, else one that lasts only for this process.
+std::filesystem::path cache_folder();
+
+/// A folder in the cache of checkouts that no other Slot has, in any process. The lock is the kernel's, so a
+/// kill cannot leave it behind.
+class Slot {
+ public:
+  /// The first free folder for `key`, as its last holder left it. Nothing waits: while one is taken, the next
+  /// is used.
+  explicit Slot(const std::string& key);
+  /// Removes the least recently used folders beyond $HOLDFAST_CACHE_KEEP.
+  ~Slot();
+  Slot(const Slot&) = delete;
+  Slot& operator=(const Slot&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  void clear() const;
+
+ private:
+  class Lock;
+  void trim_cache() const;
+
+  std::size_t keep_;
+  std::filesystem::path path_;
+  std::unique_ptr<Lock> lock_;
+};
+
+}  // namespace holdfast::workspace

@@ -1,0 +1,85 @@
+#include <holdfast/workspace/checkout.hpp>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/git/program.hpp>
+#include <holdfast/store/files.hpp>
+#include <holdfast/workspace/cache.hpp>
+#include <holdfast/workspace/overlay.hpp>
+#include <holdfast/workspace/populate.hpp>
+
+namespace holdfast::workspace {
+
+namespace fs = std::filesystem;
+
+/// A slot holds the files in `tree`, and a seal that exists only while they are whole.
+struct Checkout::Lease {
+  explicit Lease(const std::string& key) : slot(key) {}
+
+  /// Tells whether a run has changed tracked files since the seal was written. Empty if git cannot say.
+  std::string fingerprint() const {
+    const auto changes =
+        git::Program(tree).run({"diff-index", "--binary", "--ignore-submodules=untracked", "HEAD"});
+    return changes ? digest::sha256(*changes) : "";
+  }
+
+  void write_seal() const { store::write_file(seal, fmt::format("{} {}", fingerprint(), last_setup)); }
+
+  bool read_seal() {
+    if (!fs::exists(seal) || !fs::exists(tree / ".git")) return false;
+    const auto text = store::read_file(seal, 1024);
+    const auto fields = split(text, ' ');
+    if (fields.size() != 2 || fields[0].empty() || fields[0] != fingerprint()) return false;
+    last_setup = fields[1];
+    return true;
+  }
+
+  Slot slot;
+  fs::path tree = slot.path() / "tree";
+  fs::path seal = slot.path() / "seal";
+  /// A digest. Only the last counts, because one `setup` may overwrite what another built.
+  std::string last_setup = "none";
+  int unfinished_builds = 0;
+};
+
+Checkout::Checkout(const git::Repository& repository, const std::string& commit, const Variation& variation) {
+  const auto cannot = [&](const std::string& cause) {
+    return Error(fmt::format("cannot check out {}: {}", short_commit(commit), cause));
+  };
+  try {
+    const Overlay overlay(repository.root(), variation.overlay);
+    const auto identity = digest::sha256(
+        shell_join({repository.root(), commit, overlay.digest(), digest::sha256(variation.patch)}));
+    lease_ = std::make_shared<Lease>(fmt::format("{}-{}", short_commit(commit), identity.substr(0, 16)));
+    if (lease_->read_seal()) return;
+
+    lease_->slot.clear();
+    populate(repository.root(), commit, variation.patch, root());
+    overlay.apply(root());
+    lease_->write_seal();
+  } catch (const fs::filesystem_error& error) {
+    throw cannot(fmt::format("{}: {}; HOLDFAST_CACHE chooses where checkouts go", error.path1().string(),
+                             error.code().message()));
+  } catch (const Error& error) {
+    throw cannot(error.what());
+  }
+}
+
+const fs::path& Checkout::root() const { return lease_->tree; }
+
+bool Checkout::built(const std::string& key) const { return lease_->last_setup == digest::sha256(key); }
+
+void Checkout::begin_build() {
+  ++lease_->unfinished_builds;
+  lease_->last_setup = "none";
+  fs::remove(lease_->seal);
+}
+
+void Checkout::finish_build(const std::string& key) {
+  lease_->last_setup = digest::sha256(key);
+  if (--lease_->unfinished_builds == 0) lease_->write_seal();
+}
+
+}  // namespace holdfast::workspace

@@ -1,0 +1,91 @@
+#include <holdfast/workspace/event.hpp>
+
+#include <holdfast/base/json.hpp>
+
+namespace holdfast::workspace {
+namespace {
+
+/// Both platforms write zeros where there is no commit.
+std::string commit_or_none(const std::string& id) {
+  return id.find_first_not_of('0') == std::string::npos ? "" : id;
+}
+
+void imply(Event& event, Event::Rule rule, const std::string& commit, const std::string& source) {
+  if (event.rule != Event::Rule::default_branch || commit_or_none(commit).empty()) return;
+  event.rule = rule;
+  event.commit = commit;
+  event.source = source;
+}
+
+Event github_event(const Variables& variable, const Json& payload, const std::string& head,
+                   const std::vector<std::string>& parents) {
+  const auto field = [&](const char* pointer) {
+    const Json::json_pointer at(pointer);
+    return payload.contains(at) ? payload.at(at) : Json();
+  };
+  const auto text = [&](const char* pointer) {
+    return field(pointer).is_string() ? field(pointer).get<std::string>() : "";
+  };
+  const auto name = variable("GITHUB_EVENT_NAME");
+  const auto authors_commit = text("/pull_request/head/sha");
+  Event event{.forced = field("/forced") == true,
+              .default_branch = text("/repository/default_branch"),
+              .heads = {variable("GITHUB_SHA")},
+              .full_history = "give actions/checkout `fetch-depth: 0`"};
+  if (!event.heads.front().empty()) event.heads.push_back(authors_commit);
+
+  if (name == "merge_group") {
+    imply(event, Event::Rule::commit, text("/merge_group/base_sha"), "the merge group's base");
+  } else if (name == "push") {
+    imply(event, Event::Rule::previous_tip, text("/before"), "the tip before the push");
+  } else if (name.starts_with("pull_request")) {
+    // pull_request.base.sha can be older than the first parent, which would blame other people's commits.
+    const bool trial_merge = parents.size() == 2 && head != authors_commit && name != "pull_request_target";
+    if (trial_merge) {
+      imply(event, Event::Rule::commit, parents.front(), "the pull request's target");
+    } else {
+      event.branch = text("/pull_request/base/ref");
+      if (event.branch.empty()) event.branch = variable("GITHUB_BASE_REF");
+      event.commit = text("/pull_request/base/sha");
+      if (!event.branch.empty() || !event.commit.empty()) event.rule = Event::Rule::target;
+    }
+  }
+  return event;
+}
+
+Event gitlab_event(const Variables& variable, const std::vector<std::string>& parents) {
+  Event event{.default_branch = variable("CI_DEFAULT_BRANCH"),
+              .heads = {variable("CI_COMMIT_SHA")},
+              .full_history = "set the variable `GIT_DEPTH: \"0\"`"};
+  const auto type = variable("CI_MERGE_REQUEST_EVENT_TYPE");
+  const std::string first_parent = parents.empty() ? "" : parents.front();
+  // The first of these that has a commit wins.
+  if (type == "merge_train")
+    imply(event, Event::Rule::commit, first_parent, "the merge train before this car");
+  if (type == "merged_result") {
+    for (const auto& commit : {variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), first_parent}) {
+      imply(event, Event::Rule::commit, commit, "the merge request's target");
+    }
+  }
+  imply(event, Event::Rule::commit, variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"), "the merge request's base");
+  imply(event, Event::Rule::previous_tip, variable("CI_COMMIT_BEFORE_SHA"), "the tip before the push");
+  imply(event, Event::Rule::commit, variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),
+        "the merge base with the default branch");
+  return event;
+}
+
+}  // namespace
+
+Event read_event(const Variables& variable, const std::string& payload, const std::string& head,
+                 const std::vector<std::string>& parents) {
+  Event event;
+  if (!variable("GITHUB_EVENT_NAME").empty()) {
+    event = github_event(variable, payload.empty() ? Json() : *parse_json(payload), head, parents);
+  } else if (!variable("GITLAB_CI").empty()) {
+    event = gitlab_event(variable, parents);
+  }
+  std::erase(event.heads, "");
+  return event;
+}
+
+}  // namespace holdfast::workspace

@@ -1,0 +1,37 @@
+#pragma once
+// What a GitHub or GitLab job says about the base.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace holdfast::workspace {
+
+struct Event {
+  enum class Rule {
+    default_branch,  ///< nothing is implied
+    commit,          ///< the base is `commit`
+    previous_tip,    ///< the same, unless a forced push has done away with it
+    target,          ///< the merge base with `branch` or, failing that, with `commit`
+  };
+  Rule rule = Rule::default_branch;
+  std::string commit{};
+  std::string branch{};
+  std::string source{};  ///< the base in words
+  bool forced = false;
+  std::string default_branch{};
+  /// The job's own commits. A repository that has none of them is not the one that the event is about.
+  std::vector<std::string> heads{};
+  /// How to get the whole history here.
+  std::string full_history = "run `git fetch --unshallow`";
+};
+
+/// Gives "" for a variable that is not set.
+using Variables = std::function<std::string(const std::string& name)>;
+
+/// `head` and `parents` are HEAD's. `payload` is the text of GitHub's event file.
+Event read_event(const Variables& variable, const std::string& payload, const std::string& head,
+                 const std::vector<std::string>& parents);
+
+}  // namespace holdfast::workspace

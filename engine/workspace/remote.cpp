@@ -1,0 +1,84 @@
+#include <holdfast/workspace/remote.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+
+namespace holdfast::workspace {
+namespace {
+
+constexpr int fetch_attempts = 20;
+constexpr std::chrono::milliseconds fetch_pause{250};
+
+Result<std::string> fetch(const git::Program& git, const std::vector<std::string>& commits,
+                          const std::string& depth_option) {
+  const auto remote = remote_name(git);
+  if (!remote) return Failure{"the repository has no remote"};
+  git::Program::Words words{"-c",
+                            "gc.auto=0",
+                            "-c",
+                            "maintenance.auto=false",
+                            "fetch",
+                            "--quiet",
+                            "--no-tags",
+                            "--no-recurse-submodules",
+                            "--no-write-fetch-head"};
+  if (!depth_option.empty()) words.push_back(depth_option);
+  words.insert(words.end(), {"--", *remote});
+  words.insert(words.end(), commits.begin(), commits.end());
+
+  // git does not wait for another job that is fetching into the same shallow clone.
+  for (int attempt = 1;; ++attempt) {
+    auto done = git.run(words);
+    const bool collided = !done && (contains(done.error(), "shallow.lock") ||
+                                    contains(done.error(), "shallow file has changed"));
+    if (!collided || attempt == fetch_attempts) return done;
+    std::this_thread::sleep_for(fetch_pause);
+  }
+}
+
+}  // namespace
+
+bool is_shallow(const git::Program& git) {
+  const auto answer = git.line({"rev-parse", "--is-shallow-repository"});
+  return answer && *answer == "true";
+}
+
+std::optional<std::string> remote_name(const git::Program& git) {
+  const auto names = git.items({"remote"}, '\n');
+  if (!names || names->empty()) return std::nullopt;
+  return std::count(names->begin(), names->end(), "origin") != 0 ? "origin" : names->front();
+}
+
+Result<std::string> remote_tip(const git::Program& git, const std::string& name) {
+  const auto remote = remote_name(git);
+  if (!remote) return Failure{"the repository has no remote"};
+  const auto lines = git.items({"ls-remote", "--", *remote, name, name + "^{}"}, '\n');
+  if (!lines) return Failure{lines.error()};
+  // In git's own order of preference. "^{}" marks the commit behind an annotated tag.
+  for (const auto& ref :
+       {name + "^{}", name, "refs/tags/" + name + "^{}", "refs/tags/" + name, "refs/heads/" + name}) {
+    for (const auto& line : *lines) {
+      if (line.ends_with('\t' + ref)) return line.substr(0, line.find('\t'));
+    }
+  }
+  return Failure{fmt::format("{} has no branch or tag of that name", *remote)};
+}
+
+Result<std::string> fetch_commit(const git::Program& git, const std::string& commit) {
+  const auto present = [&] { return git.line({"rev-parse", "--verify", commit + "^{commit}"}); };
+  if (auto found = present()) return found;
+  // Given to a full clone, --depth would make it shallow.
+  if (auto done = fetch(git, {commit}, is_shallow(git) ? "--depth=1" : ""); !done) return done;
+  return present();
+}
+
+Result<std::string> deepen(const git::Program& git, const std::vector<std::string>& tips, int commits) {
+  return fetch(git, tips, fmt::format("--deepen={}", commits));
+}
+
+}  // namespace holdfast::workspace
