@@ -1,0 +1,25 @@
+#pragma once
+// The built-in normalisers. Stored records depend on every byte that these produce, lines.cpp included: to
+// improve one, add a new version beside it, with a row in set.cpp.
+
+#include <holdfast/normalise/normalise.hpp>
+#include <holdfast/normalise/scan.hpp>
+
+namespace holdfast::normalise {
+
+using Pass = std::function<void(Block&, const Surroundings&)>;
+
+/// Null for `unordered`, which needs all the lines at once. Fails if this release lacks the normaliser.
+Result<Pass> pass_of(const Normaliser& normaliser);
+
+void ansi_colour_v1(Block& block, const Surroundings& surroundings);
+void line_endings_v1(Block& block, const Surroundings& surroundings);
+void work_dir_v1(Block& block, const Surroundings& surroundings);
+void temp_paths_v1(Block& block, const Surroundings& surroundings);
+void iso_timestamps_v1(Block& block, const Surroundings& surroundings);
+void labelled_durations_v1(Block& block, const Surroundings& surroundings);
+void pids_v1(Block& block, const Surroundings& surroundings);
+void seeds_v1(Block& block, const Surroundings& surroundings);
+void addresses_v1(Block& block, const Surroundings& surroundings);
+
+}  // namespace holdfast::normalise

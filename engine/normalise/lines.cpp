@@ -1,0 +1,83 @@
+#include <holdfast/normalise/lines.hpp>
+
+namespace holdfast::normalise {
+namespace {
+
+/// `prefix`, blanks and then a digit.
+bool numbered(std::string_view line, std::string_view prefix) {
+  if (!line.starts_with(prefix)) return false;
+  const auto at = line.find_first_not_of(' ', prefix.size());
+  return at != std::string_view::npos && is_digit(line[at]);
+}
+
+LineKind kind_of_bracketed(std::string_view line) {
+  if (starts_with_any(line, {"[       OK ]", "[  FAILED  ]", "[  SKIPPED ]"})) return LineKind::result;
+  return starts_with_any(line, {"[ RUN      ]", "[gw"}) ? LineKind::name : LineKind::other;
+}
+
+LineKind kind_of_numbered(std::string_view line) {
+  const auto rest = line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
+  if (starts_with_any(rest, {") ", " - "})) return LineKind::name;
+  if (!numbered(rest, "/")) return LineKind::other;
+  const auto count_end = rest.find_first_not_of("0123456789", 1);
+  return count_end != std::string_view::npos && rest[count_end] == ' ' ? LineKind::ctest : LineKind::other;
+}
+
+LineKind kind_by_start(std::string_view line) {
+  const auto when = [](bool holds, LineKind kind) { return holds ? kind : LineKind::other; };
+  switch (line.front()) {
+    case '[':
+      return kind_of_bracketed(line);
+    case '-':
+      return when(starts_with_any(line, {"--- PASS:", "--- FAIL:", "--- SKIP:"}), LineKind::result);
+    case '=':
+      return when(starts_with_any(line, {"=== RUN", "=== PAUSE", "=== CONT", "=== NAME"}), LineKind::name);
+    case '#':
+      return when(line.starts_with("# Subtest:"), LineKind::name);
+    case 'o':
+      return when(line.size() > 3 && line.starts_with("ok ") && is_digit(line[3]), LineKind::name);
+    case 'n':
+      return when(numbered(line, "not ok "), LineKind::name);
+    case 'S':
+      return when(numbered(line, "Start "), LineKind::name);
+    case 'F':
+      return when(line.starts_with("FAILED ") && line.find("::") != std::string_view::npos, LineKind::name);
+    case 't':
+      return when(line.starts_with("test ") && line.find(" ... ") != std::string_view::npos,
+                  LineKind::result);
+    default:
+      break;
+  }
+  if (is_digit(line.front())) return kind_of_numbered(line);
+  if (static_cast<unsigned char>(line.front()) < 0x80) return LineKind::other;
+  if (starts_with_any(line, {"✔", "✓", "√", "✖", "✕", "✗", "✘", "×", "﹣", "⚠", "❯"}))
+    return LineKind::ticked;
+  return when(starts_with_any(line, {"▶", "●", "○", "↓"}), LineKind::name);
+}
+
+LineKind kind_of(std::string_view line) {
+  if (line.empty()) return LineKind::other;
+  const LineKind kind = kind_by_start(line);
+  if (kind != LineKind::other) return kind;
+  const auto first_word = line.substr(0, line.find(' '));
+  const auto colon = first_word.find(':');
+  const bool pytest =
+      colon != std::string_view::npos && colon >= 3 && first_word.substr(colon - 3, 5) == ".py::";
+  return pytest ? LineKind::name : LineKind::other;
+}
+
+}  // namespace
+
+const Line& Lines::around(std::size_t at) {
+  if (at < line_.end) return line_;
+  const std::string_view text = block_.text();
+  // Most lines of a test log are asked for, so going on from the last one beats searching backwards.
+  std::size_t start = line_.end == 0 ? 0 : line_.end + 1;
+  std::size_t end = text.find('\n', start);
+  while (end < at) end = text.find('\n', start = end + 1);
+  line_ = {.start = start, .indented = block_.skip(start, is_blank), .end = std::min(end, text.size())};
+  line_.kind = kind_of(block_.slice(line_.indented, line_.end));
+  return line_;
+}
+
+}  // namespace holdfast::normalise
