@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/writers/html/parts.hpp>
+#include <holdfast/writers/html/plots.hpp>
+#include <holdfast/writers/wording.hpp>
+
+namespace holdfast::writers::html {
+namespace {
+
+constexpr std::size_t numbers_plotted = 24;
+
+std::string number_figure(const report::Number& number) {
+  const auto median = wording::quantity(number.median, number.unit);
+  std::string lead = tag("b", "", text(median));
+  std::vector<std::string> remarks;
+  if (const auto& comparison = number.comparison) {
+    lead = tag("b", "", wording::change(comparison->change)) +
+           text(fmt::format("{} → {}", wording::quantity(comparison->base_median, number.unit), median));
+    remarks.push_back(wording::interval(*comparison));
+  } else if (number.stability != "constant") {
+    lead += text(wording::range(number));
+    remarks.push_back(fmt::format("spread {}", wording::spread(number)));
+  }
+  if (!number.promise.empty()) remarks.push_back(fmt::format("promised: {}", number.promise));
+  const auto standing = number.verdict ? badge(*number.verdict, name_of(*number.verdict))
+                                       : tag("span", "muted", text(number.stability));
+  return tag("figure", "",
+             tag("figcaption", "", tag("code", "", text(number.name, 200)) + standing) +
+                 tag("p", "lead", lead) + tag("p", "muted", text(join(remarks, " · "))) +
+                 samples_plot(number) + (number.comparison ? change_plot(*number.comparison) : ""));
+}
+
+std::vector<std::string> number_row(const report::Number& number) {
+  return {number.name,
+          number.verdict ? std::string(name_of(*number.verdict)) : number.stability,
+          wording::quantity(number.median, number.unit),
+          wording::range(number),
+          wording::spread(number),
+          number.comparison ? wording::change(number.comparison->change) : "",
+          number.promise};
+}
+
+}  // namespace
+
+std::string numbers_part(const report::Check& check) {
+  std::string figures;
+  std::size_t plotted = 0;
+  report::Table others{.columns = {"Number", "Verdict", "Median", "Range", "Spread", "Change", "Promise"}};
+  for (const auto* number : wording::gravest_first(check.numbers)) {
+    if (plotted < numbers_plotted && wording::worth_listing(*number)) {
+      figures += number_figure(*number) + "\n";
+      ++plotted;
+    } else {
+      others.rows.push_back(number_row(*number));
+    }
+  }
+  return tag("div", "figures", figures) +
+         folded(plural(others.rows.size(), plotted > 0 ? "more number" : "number"), table(others));
+}
+
+}  // namespace holdfast::writers::html

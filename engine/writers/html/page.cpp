@@ -1,0 +1,139 @@
+// One file with no script and nothing to fetch, and a content policy that would stop both.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/base/time.hpp>
+#include <holdfast/writers/escape.hpp>
+#include <holdfast/writers/html/parts.hpp>
+#include <holdfast/writers/renderers.hpp>
+#include <holdfast/writers/wording.hpp>
+
+namespace holdfast::writers {
+namespace html {
+namespace {
+
+constexpr std::size_t findings_open = 5;
+constexpr std::size_t findings_listed = 500;
+/// With more checks than this, those that need no attention start folded.
+constexpr std::size_t checks_open = 12;
+
+std::string detail_block(std::string_view detail) {
+  const std::string plain = shorten(printable(detail), 20'000);
+  if (!wording::is_diff(plain)) return tag("pre", "", escape_markup(plain));
+  std::string lines;
+  for (const auto line : split_lines(plain)) {
+    const char* name = line.starts_with('+') ? "ins" : line.starts_with('-') ? "del" : "span";
+    lines += tag(name, line.starts_with("@@") ? "muted" : "", escape_markup(line) + "\n");
+  }
+  return tag("pre", "diff", lines);
+}
+
+std::string next_step(std::string_view next) {
+  return next.empty() ? "" : tag("p", "next", "<b>Next</b> " + text(next));
+}
+
+std::string finding_item(const report::Finding& finding) {
+  const auto rule = fmt::format(R"(<span title="{}">{}</span>)", text(finding.about), text(finding.rule));
+  const auto where = text(wording::location(finding.place));
+  return tag("div", fmt::format("finding {}", name_of(finding.level)),
+             tag("p", "", fmt::format("<b>{}</b> {}", name_of(finding.level), text(finding.message))) +
+                 tag("p", "muted", where.empty() ? rule : fmt::format("{} · {}", where, rule)) +
+                 detail_block(finding.detail) + next_step(finding.next)) +
+         "\n";
+}
+
+std::string findings_part(const report::Check& check) {
+  const auto findings = wording::gravest_first(check.findings);
+  std::string first;
+  std::string others;
+  for (std::size_t i = 0; i < std::min(findings.size(), findings_listed); ++i) {
+    (i < findings_open ? first : others) += finding_item(*findings[i]);
+  }
+  if (others.empty()) return first;
+  return first + folded(plural(findings.size() - findings_open, "more finding"),
+                        others + left_out(findings.size(), findings_listed));
+}
+
+std::string facts_part(const report::Check& check) {
+  std::string items;
+  const auto add = [&](std::string_view label, std::string_view value) {
+    if (!value.empty()) items += fmt::format("<dt>{}</dt><dd>{}</dd>", text(label), value);
+  };
+  for (const auto& fact : check.facts) add(fact.label, text(fact.value));
+  for (const auto& control : check.controls) {
+    add("control", fmt::format("{} {}{}{}", control.passed ? "✓" : "✕ FAILED", text(control.name),
+                               control.detail.empty() ? "" : ": ", text(control.detail)));
+  }
+  return tag("dl", "", items);
+}
+
+std::string how_it_ran(const report::Check& check) {
+  std::vector<std::string> parts{text(check.kind)};
+  if (check.runs > 0) parts.push_back(plural(static_cast<std::size_t>(check.runs), "run"));
+  if (check.duration_ms > 0 && check.duration_ms < 1e12)
+    parts.push_back(format_duration(Seconds(check.duration_ms / 1000)));
+  if (check.seed) parts.push_back(fmt::format("seed {}", *check.seed));
+  if (!check.place.file.empty()) parts.push_back(text(wording::location(check.place)));
+  if (!check.command.empty()) parts.push_back(tag("code", "", text(shell_join(check.command))));
+  return tag("p", "ran muted", join(parts, " · "));
+}
+
+std::string check_section(const report::Check& check, std::size_t index, bool open) {
+  std::string body = tag("p", "muted", text(check.description)) + tag("p", "seen", text(check.summary)) +
+                     findings_part(check) + numbers_part(check) + tests_part(check);
+  for (const auto& each : check.tables) body += table(each);
+  body += facts_part(check) + next_step(check.next) + how_it_ran(check);
+  return fmt::format(
+      "<details class=\"card check\" id=\"check-{}\"{}><summary><h2>{}</h2>{}{}</summary>\n{}</details>\n",
+      index, open ? " open" : "", text(check.name, 200), tag("span", "muted", text(check.result)),
+      badge(check.verdict, wording::standing(check)), body);
+}
+
+std::string overview_row(const report::Check& check, std::size_t index) {
+  return fmt::format("<a href=\"#check-{}\">{}<b>{}</b><span>{}</span></a>\n", index,
+                     badge(check.verdict, wording::standing(check)), text(check.name, 200),
+                     text(check.summary, 400));
+}
+
+}  // namespace
+}  // namespace html
+
+std::string to_html(const report::Report& report) {
+  using namespace html;
+  const auto outcome = wording::outcome(report);
+  const auto checks = wording::gravest_first(report.checks);
+  std::string overview;
+  std::string sections;
+  for (std::size_t i = 0; i < checks.size(); ++i) {
+    const auto& check = *checks[i];
+    const bool open = check.verdict > report::Verdict::held ||
+                      (check.verdict == report::Verdict::held && checks.size() <= checks_open);
+    if (checks.size() > 1) overview += overview_row(check, i + 1);
+    sections += check_section(check, i + 1, open);
+  }
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>holdfast: {}</title>
+<style>{}</style>
+</head>
+<body>
+<header><h1>{}</h1><p class="seen">{}</p><p class="muted">{}</p></header>
+{}
+<main>
+{}</main>
+</body>
+</html>
+)",
+                     outcome.word, style_sheet(), badge(outcome.looks_like, outcome.word),
+                     text(outcome.sentence), text(join(wording::provenance(report), " · ")),
+                     tag("nav", "card", overview), sections);
+}
+
+}  // namespace holdfast::writers

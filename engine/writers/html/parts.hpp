@@ -1,0 +1,29 @@
+#pragma once
+// The pieces that the HTML page is put together from.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::writers::html {
+
+/// Escaped, on one line, and cut after `bytes`.
+std::string text(std::string_view content, std::size_t bytes = 2000);
+/// `content` is markup. Nothing at all if it is empty.
+std::string tag(std::string_view name, std::string_view classes, std::string_view content);
+/// A sign and a word, so that the verdict does not rest on its colour.
+std::string badge(report::Verdict verdict, std::string_view word);
+/// `content` behind a summary line, which a browser does not lay out until it is opened.
+std::string folded(std::string_view summary, std::string_view content);
+/// Says how many of `total` were not shown; nothing if all were.
+std::string left_out(std::size_t total, std::size_t shown);
+/// The first thousand rows.
+std::string table(const report::Table& content);
+
+std::string numbers_part(const report::Check& check);
+std::string tests_part(const report::Check& check);
+std::string_view style_sheet();
+
+}  // namespace holdfast::writers::html

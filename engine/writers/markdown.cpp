@@ -1,0 +1,203 @@
+// A job summary in GitHub's Markdown: the verdict, a row for each check, then what needs attention.
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/writers/escape.hpp>
+#include <holdfast/writers/renderers.hpp>
+#include <holdfast/writers/wording.hpp>
+
+namespace holdfast::writers {
+namespace markdown {
+namespace {
+
+using report::Verdict;
+using Row = std::vector<std::string>;
+
+/// GitHub shows nothing at all of a summary above 1 MiB. Every piece below is bounded, and far smaller than
+/// the other half.
+constexpr std::size_t size_budget = 512 * std::size_t{1024};
+constexpr std::size_t checks_shown = 40;
+constexpr std::size_t findings_shown = 5;
+constexpr std::size_t rows_shown = 10;
+
+/// Inline text that stays text. It must not start a line.
+std::string prose(std::string_view text, std::size_t bytes = 600) {
+  std::string result;
+  for (const char c : single_line(text, bytes)) {
+    const bool links = (c == '/' && result.ends_with(':')) || (c == '.' && result.ends_with("www"));
+    if (links || contains("\\`*_[]<>|&~$#", std::string_view(&c, 1))) result += '\\';
+    result += c;
+  }
+  return result;
+}
+
+/// A run of backticks longer than any in `text`.
+std::string fence_for(std::string_view text, std::size_t least) {
+  std::size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    least = std::max(least, run + 1);
+  }
+  return std::string(least, '`');
+}
+
+std::string code(std::string_view text) {
+  const auto line = single_line(text, 200);
+  if (line.empty()) return "";
+  const auto fence = fence_for(line, 1);
+  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line);
+}
+
+/// A pipe ends a table's cell even inside a code span.
+std::string code_cell(std::string_view text) { return replace_all(code(text), "|", "\\|"); }
+
+std::string block(std::string_view detail) {
+  auto text = shorten(printable(detail), 3000);
+  if (!text.ends_with('\n')) text += '\n';
+  return fmt::format("{0}{1}\n{2}{0}\n\n", fence_for(text, 3), wording::is_diff(text) ? "diff" : "text",
+                     text);
+}
+
+std::string folded(std::string_view title, std::string_view body) {
+  return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n",
+                     escape_markup(single_line(title, 200)), body);
+}
+
+std::string more(std::size_t total, std::size_t shown, std::string_view noun) {
+  if (total <= shown) return "";
+  return fmt::format("… and {} in the JSON report.\n\n", plural(total - shown, fmt::format("more {}", noun)));
+}
+
+/// A table of the first `shown` items.
+std::string table(const Row& columns, const auto& items, std::size_t shown, std::string_view noun,
+                  auto row_of) {
+  if (items.empty()) return "";
+  std::string text =
+      fmt::format("| {} |\n|{}|\n", join(columns, " | "), join(Row(columns.size(), "---"), "|"));
+  for (std::size_t i = 0; i < std::min(items.size(), shown); ++i) {
+    text += fmt::format("| {} |\n", join(row_of(items[i]), " | "));
+  }
+  return fmt::format("{}\n{}", text, more(items.size(), shown, noun));
+}
+
+std::string marked(Verdict verdict, std::string_view words) {
+  constexpr std::array marks{"➖", "✅", "❔", "⛔", "❌"};
+  return fmt::format("{} {}", marks.at(static_cast<std::size_t>(verdict)), words);
+}
+
+std::string overview(const std::vector<const report::Check*>& checks) {
+  return table({"Verdict", "Check", "What was seen"}, checks, checks_shown, "check",
+               [](const report::Check* check) {
+                 return Row{marked(check->verdict, wording::standing(*check)), code_cell(check->name),
+                            prose(check->summary)};
+               });
+}
+
+std::string paragraph(const report::Finding& finding) {
+  constexpr std::array labels{"Note", "Warning", "Error"};
+  const auto where = code(wording::location(finding.place));
+  std::string text =
+      fmt::format("**{}:** {} <sub>{}{}{}</sub>\n\n", labels.at(static_cast<std::size_t>(finding.level)),
+                  prose(finding.message), where, where.empty() ? "" : " · ", prose(finding.rule, 100));
+  if (!finding.detail.empty()) {
+    const bool brief = std::count(finding.detail.begin(), finding.detail.end(), '\n') <= 12;
+    text += brief ? block(finding.detail) : folded("Details", block(finding.detail));
+  }
+  return finding.next.empty() ? text : fmt::format("{}→ {}\n\n", text, prose(finding.next));
+}
+
+std::string numbers(const report::Check& check) {
+  auto listed = wording::gravest_first(check.numbers);
+  std::erase_if(listed, [](const auto* number) { return !wording::worth_listing(*number); });
+  const bool compared = std::any_of(listed.begin(), listed.end(),
+                                    [](const auto* number) { return number->comparison.has_value(); });
+  const Row columns{
+      "Verdict", "Number", "Median", compared ? "Base" : "Range", compared ? "Change" : "Spread", "Promise"};
+  return table(columns, listed, rows_shown, "number", [compared](const report::Number* number) {
+    Row row{number->verdict ? marked(*number->verdict, name_of(*number->verdict)) : prose(number->stability),
+            code_cell(number->name),
+            prose(wording::quantity(number->median, number->unit)),
+            "",
+            "",
+            prose(number->promise)};
+    if (const auto& comparison = number->comparison) {
+      row[3] = prose(wording::quantity(comparison->base_median, number->unit));
+      row[4] =
+          fmt::format("**{}** ({})", wording::change(comparison->change), wording::interval(*comparison));
+    } else if (!compared) {
+      row[3] = prose(wording::range(*number));
+      row[4] = wording::spread(*number);
+    }
+    return row;
+  });
+}
+
+std::string tests(const report::Check& check) {
+  auto listed = wording::gravest_first(check.tests);
+  std::erase_if(listed, [](const auto* test) { return !wording::troubled(*test); });
+  return table({"Result", "Test", "Runs", "Failure rate (95%)"}, listed, rows_shown, "test",
+               [](const report::Test* test) {
+                 return Row{prose(test->result) + (test->excused ? ", excused" : ""), code_cell(test->id),
+                            wording::failures(*test), wording::failure_rate(*test)};
+               });
+}
+
+std::string tables(const report::Check& check) {
+  const auto cells = [](const Row& row) {
+    Row escaped;
+    for (std::size_t i = 0; i < std::min(row.size(), rows_shown); ++i) escaped.push_back(prose(row[i], 200));
+    return escaped;
+  };
+  std::string text;
+  for (std::size_t i = 0; i < std::min(check.tables.size(), findings_shown); ++i) {
+    const auto& each = check.tables[i];
+    if (each.columns.empty() || each.rows.empty()) continue;
+    if (!each.title.empty()) text += fmt::format("#### {}\n\n", prose(each.title));
+    text += table(cells(each.columns), each.rows, rows_shown, "row", cells);
+  }
+  return text;
+}
+
+/// A check that needs no attention is folded away, unless it is all that the report holds.
+std::string section(const report::Check& check, bool alone) {
+  const auto findings = wording::gravest_first(check.findings);
+  std::string urgent;
+  std::string rest;
+  for (std::size_t i = 0; i < std::min(findings.size(), findings_shown); ++i) {
+    (findings[i]->level > report::Level::note ? urgent : rest) += paragraph(*findings[i]);
+  }
+  (rest.empty() ? urgent : rest) += more(findings.size(), findings_shown, "finding");
+  rest = numbers(check) + tests(check) + tables(check) + rest;
+  if (!alone && check.verdict <= Verdict::held && urgent.empty()) {
+    return rest.empty() ? "" : folded(check.name, rest);
+  }
+  if (!check.next.empty()) rest += fmt::format("**Next:** {}\n\n", prose(check.next));
+  return urgent.empty() && rest.empty()
+             ? ""
+             : fmt::format("### {}\n\n{}{}", marked(check.verdict, code(check.name)), urgent, rest);
+}
+
+}  // namespace
+}  // namespace markdown
+
+std::string to_markdown(const report::Report& report) {
+  using namespace markdown;
+  const auto outcome = wording::outcome(report);
+  const auto checks = wording::gravest_first(report.checks);
+  std::string text = fmt::format("## {}\n\n{}\n\n{}", marked(outcome.looks_like, "holdfast: " + outcome.word),
+                                 prose(outcome.sentence), overview(checks));
+  std::string quiet;
+  std::size_t shown = 0;
+  for (; shown < checks.size() && text.size() + quiet.size() < size_budget; ++shown) {
+    const auto piece = section(*checks[shown], checks.size() == 1);
+    (piece.starts_with('#') ? text : quiet) += piece;
+  }
+  if (!quiet.empty()) text += fmt::format("### Checks that need no attention\n\n{}", quiet);
+  return fmt::format("{}{}<sub>{}</sub>\n", text, more(checks.size(), shown, "check"),
+                     prose(join(wording::provenance(report), " · ")));
+}
+
+}  // namespace holdfast::writers

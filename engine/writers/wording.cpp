@@ -1,0 +1,154 @@
+#include <holdfast/writers/wording.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/units.hpp>
+
+namespace holdfast::writers::wording {
+namespace {
+
+using report::Verdict;
+
+template <typename T>
+std::vector<const T*> by_falling(const std::vector<T>& items, auto key) {
+  std::vector<const T*> sorted;
+  sorted.reserve(items.size());
+  for (const auto& item : items) sorted.push_back(&item);
+  std::stable_sort(sorted.begin(), sorted.end(), [&](const T* a, const T* b) { return key(*b) < key(*a); });
+  return sorted;
+}
+
+/// NaN has no place in an order; an unknown change or spread is the worst kind.
+double or_worst(std::optional<double> value) {
+  return value && std::isfinite(*value) ? *value : std::numeric_limits<double>::max();
+}
+
+std::string tally(const std::vector<report::Check>& checks) {
+  std::vector<std::string> parts;
+  for (int rank = static_cast<int>(Verdict::broken); rank >= 0; --rank) {
+    const auto verdict = static_cast<Verdict>(rank);
+    std::size_t count = 0;
+    std::size_t optional = 0;
+    for (const auto& check : checks) {
+      count += check.verdict == verdict ? 1 : 0;
+      optional += check.verdict == verdict && verdict > Verdict::held && !check.required ? 1 : 0;
+    }
+    if (count > optional) parts.push_back(fmt::format("{} {}", count - optional, name_of(verdict)));
+    if (optional > 0) parts.push_back(fmt::format("{} {} but not required", optional, name_of(verdict)));
+  }
+  return parts.empty() ? "no checks" : join(parts, ", ");
+}
+
+}  // namespace
+
+std::vector<const report::Check*> gravest_first(const std::vector<report::Check>& checks) {
+  return by_falling(checks,
+                    [](const report::Check& check) { return std::pair(check.fails_gate(), check.verdict); });
+}
+
+std::vector<const report::Finding*> gravest_first(const std::vector<report::Finding>& findings) {
+  return by_falling(findings, [](const report::Finding& finding) { return finding.level; });
+}
+
+std::vector<const report::Number*> gravest_first(const std::vector<report::Number>& numbers) {
+  return by_falling(numbers, [](const report::Number& number) {
+    return std::tuple(number.verdict, number.comparison ? or_worst(number.comparison->change) : 0.0,
+                      or_worst(number.spread));
+  });
+}
+
+std::vector<const report::Test*> gravest_first(const std::vector<report::Test>& tests) {
+  return by_falling(tests, [](const report::Test& test) {
+    return std::tuple(troubled(test), !test.excused, test.failed, !test.history.empty());
+  });
+}
+
+bool troubled(const report::Test& test) { return test.failed > 0 || test.result == "FLAKY"; }
+
+bool worth_listing(const report::Number& number) { return number.verdict || number.stability != "constant"; }
+
+bool is_diff(std::string_view detail) { return detail.starts_with("@@ ") || contains(detail, "\n@@ "); }
+
+Outcome outcome(const report::Report& report) {
+  const std::string counts = tally(report.checks);
+  if (!report.complete) {
+    return {std::max(report.verdict, Verdict::untrusted), "incomplete",
+            fmt::format("The run ended early. So far: {}.", counts)};
+  }
+  const std::string word(name_of(report.verdict));
+  const bool instrument = report.command != "check" && report.command != "merge" && report.checks.size() == 1;
+  if (instrument && !report.checks[0].result.empty()) {
+    return {report.verdict, word, fmt::format("holdfast {}: {}", report.command, report.checks[0].result)};
+  }
+  return {report.verdict, word,
+          fmt::format("The gate {}: {}.", exit_code(report) == 0 ? "passes" : "fails", counts)};
+}
+
+std::vector<std::string> provenance(const report::Report& report) {
+  std::vector<std::string> parts;
+  if (report.shard) parts.push_back(fmt::format("shard {} of {}", report.shard->index, report.shard->count));
+  if (const auto& git = report.git; git && git->commit) {
+    const char* state = !git->dirty   ? ", perhaps with uncommitted changes"
+                        : *git->dirty ? ", with uncommitted changes"
+                                      : "";
+    parts.push_back(fmt::format("commit {}{}{}{}", short_commit(*git->commit), git->branch ? " on " : "",
+                                git->branch.value_or(""), state));
+  }
+  if (report.base) parts.push_back(fmt::format("base {}", short_commit(*report.base)));
+  parts.push_back(fmt::format("{} {}, {}", report.machine.platform, report.machine.arch,
+                              plural(static_cast<std::size_t>(report.machine.cores), "core")));
+  parts.push_back(fmt::format("holdfast {}", report.version));
+  return parts;
+}
+
+std::string standing(const report::Check& check) {
+  const char* proviso = check.verdict > Verdict::held && !check.required         ? ", not required"
+                        : check.verdict == Verdict::inconclusive && check.strict ? ", strict"
+                                                                                 : "";
+  return fmt::format("{}{}", name_of(check.verdict), proviso);
+}
+
+std::string location(const Place& place) {
+  return place.line > 0 && !place.file.empty() ? fmt::format("{}:{}", place.file, place.line) : place.file;
+}
+
+std::string quantity(double value, const std::string& unit) {
+  return std::isfinite(value) ? numbers::format_quantity(value, unit) : "n/a";
+}
+
+std::string range(const report::Number& number) {
+  if (number.min == number.max) return quantity(number.max, number.unit);
+  return fmt::format("{} to {}", quantity(number.min, ""), quantity(number.max, number.unit));
+}
+
+std::string spread(const report::Number& number) {
+  return number.spread && std::isfinite(*number.spread) ? percent(*number.spread) : "n/a";
+}
+
+std::string change(double fraction) {
+  if (!std::isfinite(fraction)) return "n/a";
+  if (fraction == 0) return "no change";
+  return fmt::format("{} {}", percent(std::abs(fraction)), fraction > 0 ? "worse" : "better");
+}
+
+std::string interval(const report::Comparison& comparison) {
+  const auto& [low, high] = std::tie(comparison.low, comparison.high);
+  if (!low || !high || !std::isfinite(*low) || !std::isfinite(*high)) return "too few pairs for an interval";
+  return *low == *high ? "exact" : fmt::format("{} to {}", change(*low), change(*high));
+}
+
+std::string failures(const report::Test& test) {
+  return fmt::format("failed {} of {}", test.failed, std::int64_t{test.failed} + test.passed);
+}
+
+std::string failure_rate(const report::Test& test) {
+  return fmt::format("{} to {}", percent(test.rate_low), percent(test.rate_high));
+}
+
+}  // namespace holdfast::writers::wording

@@ -1,0 +1,56 @@
+#pragma once
+// The order and the phrases that the formats made for people share. The text is not yet escaped.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::writers::wording {
+
+/// Those that fail the gate come first.
+std::vector<const report::Check*> gravest_first(const std::vector<report::Check>& checks);
+std::vector<const report::Finding*> gravest_first(const std::vector<report::Finding>& findings);
+/// By verdict, then by how much worse than the base, then by spread.
+std::vector<const report::Number*> gravest_first(const std::vector<report::Number>& numbers);
+/// Those that failed unexcused come first, the most failures at the top.
+std::vector<const report::Test*> gravest_first(const std::vector<report::Test>& tests);
+
+/// Whether it ever failed.
+bool troubled(const report::Test& test);
+/// A constant that no rule judges is only counted.
+bool worth_listing(const report::Number& number);
+/// Whether a finding's detail is a unified diff.
+bool is_diff(std::string_view detail);
+
+/// The verdict as a reader must take it: an incomplete report never looks like a pass.
+struct Outcome {
+  report::Verdict looks_like = report::Verdict::held;
+  std::string word{};
+  std::string sentence{};  ///< "The gate fails: 1 broken, 2 held."
+};
+Outcome outcome(const report::Report& report);
+/// "commit 1a2b3c4d5e on main", "base 9f8e7d6c5b", "linux x86_64, 2 cores", …
+std::vector<std::string> provenance(const report::Report& report);
+/// "broken", "broken, not required", "inconclusive, strict"
+std::string standing(const report::Check& check);
+
+/// "holdfast.yml:12"; empty without a file.
+std::string location(const Place& place);
+/// "37.21 ms"; "n/a" if the value is not finite.
+std::string quantity(double value, const std::string& unit);
+/// "36.9 to 38.2 ms"
+std::string range(const report::Number& number);
+/// "4.9%"; "n/a" if there is none.
+std::string spread(const report::Number& number);
+/// "12% worse", "3% better", "no change"
+std::string change(double fraction);
+/// "2% better to 8% worse"
+std::string interval(const report::Comparison& comparison);
+/// "failed 3 of 20"
+std::string failures(const report::Test& test);
+/// "3.2% to 38%"
+std::string failure_rate(const report::Test& test);
+
+}  // namespace holdfast::writers::wording

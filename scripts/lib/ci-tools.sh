@@ -1,0 +1,49 @@
+# shellcheck shell=sh
+# Source this to put on PATH the local CI runners and validators that some end-to-end tests use and that
+# Debian lacks. What is missing is installed, from conda-forge and npm, into $HOLDFAST_TOOLS (by default in
+# the user's cache folder). It returns 1 if any could not be; the tests that need those are then skipped.
+
+# ci_tool NAME INSTALLER PACKAGE VERSION: each version gets a folder of its own, and only NAME reaches PATH.
+ci_tool() {
+  case $(command -v "$1") in
+    "") ;;
+    "$ci_tools"/*) [ -d "$ci_tools/$1-$4" ] && return ;;
+    *) return 0 ;;
+  esac
+  echo "installing $1 $4" >&2
+  rm -rf "${ci_tools:?}/bin/$1" "${ci_tools:?}/$1-$4"
+  "$2" "$1" "$ci_tools/$1-$4" "$3" "$4" >&2 && return
+  echo "could not install $1" >&2
+  ci_tools_status=1
+}
+
+conda_create() { micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2"; }
+npm_install() { npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel error "$2"; }
+
+from_conda() { conda_create "$2" "$3=$4" && ln -sf "$2/bin/$1" "$ci_tools/bin/$1"; }
+
+# It crashes on Node.js 20. It gets a Node.js 22 to itself, so that other tests keep the system's.
+with_own_node() {
+  conda_create "$2/node" nodejs=22.22.3 && PATH="$2/node/bin:$PATH" npm_install "$2" "$3@$4" &&
+    cat >"$ci_tools/bin/$1" <<WRAPPER && chmod +x "$ci_tools/bin/$1"
+#!/bin/sh
+exec '$2/node/bin/node' '$2/node_modules/.bin/$1' "\$@"
+WRAPPER
+}
+
+from_npm_binary() {
+  npm_install "$2" "$3@$4" && chmod +x "$2/node_modules/$3/$1" &&
+    ln -sf "$2/node_modules/$3/$1" "$ci_tools/bin/$1"
+}
+
+ci_tools=${HOLDFAST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/holdfast-ci-tools}
+ci_tools_status=0
+mkdir -p "$ci_tools/bin"
+export PATH="$PATH:$ci_tools/bin"
+
+ci_tool act from_conda act 0.2.87
+ci_tool actionlint from_conda actionlint 1.7.12
+ci_tool cosign from_conda cosign 3.0.4
+ci_tool gitlab-ci-local with_own_node gitlab-ci-local 4.75.1
+ci_tool Sarif.Multitool from_npm_binary @microsoft/sarif-multitool-linux 5.7.0
+[ "$ci_tools_status" = 0 ]
