@@ -14,9 +14,9 @@ namespace holdfast::checks {
 /// Gets real trees ready to run in: checks them out, and runs each distinct `setup` once in each.
 class ProjectTrees : public Trees {
  public:
-  /// `root` is the user's own tree. `requested_base` is --base.
+  /// `root` is the user's own tree, and `dirty` its state before anything ran. `requested_base` is --base.
   ProjectTrees(process::Runner& runner, Progress& progress, std::filesystem::path root,
-               std::optional<std::string> requested_base, git::OwnPaths own);
+               std::optional<std::string> requested_base, bool dirty);
 
   const Result<git::Repository>& repository();
   const Result<workspace::Base>& base_commit();
@@ -38,7 +38,7 @@ class ProjectTrees : public Trees {
   Progress& progress_;
   std::filesystem::path root_;
   std::optional<std::string> requested_base_;
-  git::OwnPaths own_;
+  bool dirty_;
   std::optional<Result<git::Repository>> repository_;
   std::optional<Result<workspace::Base>> base_;
   std::map<std::string, workspace::Checkout> checkouts_;  ///< by commit and variation

@@ -1,0 +1,94 @@
+#include <holdfast/checks/context.hpp>
+
+#include <algorithm>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/process/system.hpp>
+
+namespace holdfast::checks {
+namespace {
+
+constexpr std::uint64_t seed_count = 99999;
+
+/// Replaces $NAME and ${NAME} for the given variables, and leaves every other dollar sign alone.
+std::string expand(std::string_view text, const std::map<std::string, std::string>& variables) {
+  std::string result;
+  for (auto at = text.find('$'); at != std::string_view::npos; at = text.find('$')) {
+    result += text.substr(0, at);
+    text.remove_prefix(at);
+    const bool braced = text.starts_with("${");
+    const std::size_t begin = braced ? 2 : 1;
+    const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    const auto end =
+        static_cast<std::size_t>(std::find_if_not(text.begin() + begin, text.end(), in_name) - text.begin());
+    const auto variable = variables.find(std::string(text.substr(begin, end - begin)));
+    const bool known = variable != variables.end() && (!braced || text.substr(end).starts_with('}'));
+    result += known ? variable->second : "$";
+    text.remove_prefix(known ? end + begin - 1 : 1);
+  }
+  return result.append(text);
+}
+
+}  // namespace
+
+std::uint64_t seed_of_run(std::uint64_t seed, int run) {
+  // The stride shares no factor with the count, so no seed comes twice until all have been used.
+  constexpr std::uint64_t stride = 61802;
+  const auto steps = static_cast<std::uint64_t>(run) + seed_count - 1;
+  return (seed % seed_count + seed_count - 1 + steps * stride) % seed_count + 1;
+}
+
+process::Command command_for(const Common& common, const Tree& tree,
+                             const std::optional<RunVariables>& variables) {
+  std::map<std::string, std::string> ours{{"HOLDFAST_TREE", tree.root.string()}};
+  if (variables) {
+    ours["HOLDFAST_RUN"] = std::to_string(variables->run);
+    ours["HOLDFAST_SEED"] = std::to_string(variables->seed);
+    ours["HOLDFAST_REPORT"] = variables->report.string();
+  }
+  process::Command command{
+      .argv = common.run,
+      .cwd = common.cwd.empty() ? tree.root : (tree.root / common.cwd).lexically_normal(),
+      .timeout = common.timeout,
+      .secrets = secret_values(common)};
+  // A shell reads the variables itself; pasting a path into its script would let the path act as code.
+  const bool is_script =
+      command.argv.size() >= 3 && command.argv[0].ends_with("sh") && command.argv[1] == "-c";
+  for (std::size_t i = 0; i < command.argv.size(); ++i) {
+    if (!is_script || i != 2) command.argv[i] = expand(command.argv[i], ours);
+  }
+  for (const auto& [name, value] : common.env) command.env[name] = expand(value, ours);
+  // Otherwise a subject that trusts PWD would look in holdfast's own folder, which may be the other tree.
+  command.env.emplace("PWD", command.cwd.string());
+  command.env.merge(ours);
+  return command;
+}
+
+std::vector<std::string> secret_values(const Common& common) {
+  std::vector<std::string> values;
+  for (const auto& name : common.secrets) {
+    const auto own = common.env.find(name);
+    const std::string value =
+        own != common.env.end() ? own->second : process::environment_value(name).value_or("");
+    // Line by line, because a key that is printed often gets other line ends or an indent. A line such as the
+    // lone brace of a JSON key tells nothing, and masking it everywhere would wreck the output.
+    const auto lines = split_lines(trim(value));
+    if (!lines.empty()) values.emplace_back(trim(value));
+    for (const auto line : lines) {
+      if (lines.size() > 1 && trim(line).size() > 3) values.emplace_back(trim(line));
+    }
+  }
+  return values;
+}
+
+report::Check blank_result(const Common& common, std::string_view kind) {
+  return {.name = common.name,
+          .kind = std::string(kind),
+          .description = common.description,
+          .required = common.required,
+          .strict = common.strict,
+          .command = common.run,
+          .place = common.place};
+}
+
+}  // namespace holdfast::checks

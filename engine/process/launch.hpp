@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include <holdfast/base/result.hpp>
+#include <holdfast/process/runner.hpp>
+#include <holdfast/process/warden.hpp>
+
+namespace holdfast::process {
+
+/// The descriptor on which a probe answers.
+inline constexpr int answer_descriptor = 3;
+
+struct Wiring {
+  int out = -1;
+  int err = -1;
+  int answer = -1;  ///< becomes `answer_descriptor`; -1 for none
+};
+
+/// The file that the command would execute, by its own PATH and folder.
+Result<std::string> locate(const Command& command);
+
+/// Starts the command as the leader of a new process group. The caller reaps it.
+Result<pid_t> launch(const Command& command, const Wiring& wiring, const Ward& ward);
+
+/// "NAME: reason", for an errno from exec.
+std::string exec_failure(const std::string& name, int error);
+
+/// The ending, code and CPU time that wait4 gave.
+Outcome outcome_of(int status, const rusage& usage);
+
+}  // namespace holdfast::process

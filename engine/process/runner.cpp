@@ -1,0 +1,39 @@
+#include <holdfast/process/runner.hpp>
+
+#include <cstring>
+
+#include <fmt/format.h>
+
+namespace holdfast::process {
+
+std::string Outcome::describe() const {
+  switch (ending) {
+    case Ending::exited:
+      return fmt::format("exit {}", code);
+    case Ending::signalled: {
+      const char* name = sigabbrev_np(code);
+      return name != nullptr ? fmt::format("signal {} (SIG{})", code, name) : fmt::format("signal {}", code);
+    }
+    case Ending::timed_out:
+      return "timeout";
+    case Ending::not_started:
+      return "could not start: " + error;
+    case Ending::flooded:
+      return error;
+    case Ending::interrupted:
+      break;
+  }
+  return "interrupted";
+}
+
+Captured capture(Runner& runner, const Command& command) {
+  Captured captured;
+  captured.outcome = runner.run(
+      command, [&](std::string_view bytes) { captured.out += bytes; },
+      [&](std::string_view bytes) { captured.err += bytes; });
+  return captured;
+}
+
+std::vector<std::string> shell(std::string script) { return {"sh", "-c", std::move(script)}; }
+
+}  // namespace holdfast::process

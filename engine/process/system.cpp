@@ -1,0 +1,72 @@
+#include <holdfast/process/system.hpp>
+
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/process/launch.hpp>
+#include <holdfast/process/probe.hpp>
+#include <holdfast/process/secrets.hpp>
+#include <holdfast/process/supervise.hpp>
+#include <holdfast/process/valgrind.hpp>
+
+namespace holdfast::process {
+namespace {
+
+Outcome run_measured(const Command& command, const Sink& out, const Sink& err) {
+  if (!command.count_instructions || has_instruction_counter()) {
+    return command.measure_memory || command.count_instructions ? run_probed(command, out, err)
+                                                                : supervise(command, out, err);
+  }
+  // valgrind distorts every other number, so those come from a run of their own. That one goes last, so that
+  // any report left behind is its own.
+  Outcome counted = count_with_valgrind(command);
+  if (counted.ending > Ending::signalled) return counted;
+  Outcome outcome = command.measure_memory ? run_probed(command, out, err) : supervise(command, out, err);
+  if (counted.describe() == outcome.describe()) {
+    outcome.instructions = counted.instructions;
+    outcome.counted_by = counted.counted_by;
+  }
+  return outcome;
+}
+
+}  // namespace
+
+Outcome SystemRunner::run(const Command& command, const Sink& out, const Sink& err) {
+  if (command.secrets.empty()) return run_measured(command, out, err);
+  SecretMasker masked_out(command.secrets, out);
+  SecretMasker masked_err(command.secrets, err);
+  Outcome outcome = run_measured(
+      command, [&](std::string_view bytes) { masked_out.write(bytes); },
+      [&](std::string_view bytes) { masked_err.write(bytes); });
+  masked_out.finish();
+  masked_err.finish();
+  return outcome;
+}
+
+Seconds SystemRunner::now() const { return std::chrono::steady_clock::now().time_since_epoch(); }
+
+Machine this_machine() {
+  utsname system{};
+  uname(&system);
+  cpu_set_t usable{};
+  sched_getaffinity(0, sizeof usable, &usable);
+  return {.platform = lower(system.sysname),
+          .arch = system.machine,
+          .cores = std::max(1, CPU_COUNT(&usable)),
+          .holdfast = std::string(version())};
+}
+
+std::optional<std::string> environment_value(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::optional<std::filesystem::path> find_program(const std::string& name) {
+  const auto found = locate({.argv = {name}});
+  if (!found) return std::nullopt;
+  return std::filesystem::absolute(*found);
+}
+
+}  // namespace holdfast::process

@@ -1,0 +1,185 @@
+#include <holdfast/store/files.hpp>
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/store/descriptor.hpp>
+
+namespace holdfast::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(std::string_view action, const fs::path& path, int error = errno) {
+  throw Error(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(error)));
+}
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+fs::path temporary_name(const fs::path& folder) {
+  static std::atomic<int> counter = 0;
+  return folder / fmt::format(".holdfast-{}-{}.tmp", getpid(), ++counter);
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+/// Such as /dev/null, or /dev/stdout even when that leads to a plain file.
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || path.native().starts_with("/dev/std") ||
+         path.native().starts_with("/dev/fd/");
+}
+
+fs::path through_links(const fs::path& path) {
+  std::error_code error;
+  auto target = fs::weakly_canonical(path, error);
+  return error || !fs::is_symlink(path, error) ? path : target;
+}
+
+void collect_matches(const fs::path& at, const std::vector<std::string_view>& parts, std::size_t index,
+                     std::vector<fs::path>& found) {
+  std::error_code ignored;
+  if (index == parts.size()) {
+    if (fs::is_regular_file(at, ignored)) found.push_back(at.lexically_normal());
+    if (fs::is_directory(at, ignored)) collect_matches(at, {"**"}, 0, found);
+    return;
+  }
+  const auto part = parts[index];
+  if (part.find_first_of("*?") == std::string_view::npos)
+    return collect_matches(part.empty() ? at : at / part, parts, index + 1, found);
+  const bool any_depth = part.starts_with("**");
+  const bool last = index + 1 == parts.size();
+  if (part == "**" && !last) collect_matches(at, parts, index + 1, found);
+  for (const auto& entry : fs::directory_iterator(at, ignored)) {
+    const std::string name = entry.path().filename();
+    if (any_depth && entry.is_directory(ignored)) {
+      // Links could lead in a circle, and git's own files are never meant.
+      if (!entry.is_symlink(ignored) && name != ".git") collect_matches(entry.path(), parts, index, found);
+    } else if (glob_match(part, name) && (last || part != "**")) {
+      collect_matches(entry.path(), parts, index + 1, found);
+    }
+  }
+}
+
+}  // namespace
+
+void read_pieces(const fs::path& path, const std::function<void(std::string_view)>& take) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) fail("read", path);
+  std::array<char, 64 << 10> buffer;
+  while (const auto count = read(file.get(), buffer.data(), buffer.size())) {
+    if (count < 0 && errno != EINTR) fail("read", path);
+    if (count > 0) take({buffer.data(), static_cast<std::size_t>(count)});
+  }
+}
+
+std::string read_file(const fs::path& path, std::uint64_t limit) {
+  const auto refuse_above_limit = [&](std::uint64_t size) {
+    if (size <= limit) return;
+    throw Error(fmt::format("{} is larger than the limit of {} {}", path.string(),
+                            limit >> (limit >> 20 ? 20 : 10), limit >> 20 ? "MiB" : "KiB"));
+  };
+  std::string content;
+  std::error_code not_a_plain_file;
+  if (const auto size = fs::file_size(path, not_a_plain_file); !not_a_plain_file) {
+    refuse_above_limit(size);
+    content.reserve(size);
+  }
+  read_pieces(path, [&](std::string_view piece) {
+    refuse_above_limit(content.size() + piece.size());
+    content += piece;
+  });
+  return content;
+}
+
+PendingFile::PendingFile(const fs::path& folder) : folder_(folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) fail("make the folder", folder, error.value());
+  descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  if (descriptor_ < 0 && errno == EOPNOTSUPP) {
+    visible_ = temporary_name(folder);
+    descriptor_ = open(visible_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ < 0) fail("write in", folder);
+}
+
+PendingFile::~PendingFile() {
+  close(descriptor_);
+  if (!visible_.empty()) unlink(visible_.c_str());
+}
+
+void PendingFile::write(std::string_view bytes) {
+  if (!write_all(descriptor_, bytes)) fail("write in", folder_);
+}
+
+fs::path PendingFile::readable_path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+void PendingFile::commit(const fs::path& path) {
+  if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode & 07777);
+  const auto link_as = [&](const fs::path& name) {
+    return linkat(AT_FDCWD, readable_path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  if (visible_.empty()) {
+    if (link_as(path)) return;
+    // A link cannot replace a file, but a rename can.
+    const auto name = temporary_name(folder_);
+    if (errno != EEXIST || !link_as(name)) fail("write", path);
+    visible_ = name;
+  }
+  if (rename(visible_.c_str(), path.c_str()) != 0) fail("write", path);
+  visible_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  if (is_stream(path)) {
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!stream || !write_all(stream.get(), content)) fail("write", path);
+    return;
+  }
+  const auto target = through_links(path);
+  PendingFile file(folder_of(target));
+  file.write(content);
+  file.commit(target);
+}
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (!path.has_filename() || fs::is_directory(path, ignored)) fail("write", path, EISDIR);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) fail("write", path);
+  if (!is_stream(path)) PendingFile(folder_of(through_links(path)));
+}
+
+std::vector<fs::path> glob_files(const fs::path& root, std::string_view pattern) {
+  std::vector<fs::path> found;
+  collect_matches(pattern.starts_with('/') ? "/" : root.empty() ? "." : root, split(pattern, '/'), 0, found);
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::string name = parent / "XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("make a folder in", parent);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace holdfast::store
