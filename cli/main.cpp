@@ -1,1 +1,25 @@
-int main() { return 2; }
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <holdfast/process/interrupt.hpp>
+#include <holdfast/process/probe.hpp>
+
+#include "cli/dispatch.hpp"
+
+namespace {
+
+/// If one of the standard descriptors were left closed, the next file opened would take its place.
+void fill_standard_descriptors() {
+  for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  holdfast::process::serve_probe(argc, argv);
+  fill_standard_descriptors();
+  holdfast::process::catch_interrupts();
+  return holdfast::cli::dispatch({argv + 1, argv + argc});
+}

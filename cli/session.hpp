@@ -42,6 +42,9 @@ class Session {
  private:
   std::string command_;
   Outputs outputs_;
+  git::OwnPaths own_paths_;
+  std::filesystem::path root_;
+  std::optional<GitState> git_;
   process::SystemRunner runner_;
   ConsoleProgress progress_;
   checks::ProjectTrees trees_;

@@ -29,6 +29,8 @@ class Check {
   virtual std::vector<std::string> policy_files() const { return {}; }
   /// Whether shards each take a share of its runs, instead of one shard taking it whole.
   virtual bool divisible() const { return false; }
+  /// Whether `run` must be given.
+  virtual bool needs_command() const { return true; }
   /// Whether other work on the machine would disturb it.
   virtual bool needs_quiet() const { return false; }
 };

@@ -25,8 +25,12 @@ struct Node {
   Place place{};
   std::string scalar{};
   std::vector<Entry> children{};  ///< a list's have no keys
-  std::size_t weight = 1;         ///< how many values and bytes it would hold with every alias written out
+  std::size_t weight = 16;        ///< roughly its size in bytes with every alias written out
+  std::size_t depth = 0;
 };
+
+/// One line of a file, counted from 1.
+std::string source_line(std::string_view source, int line);
 
 /// Errors in the user's files, each with its place and source line.
 class Problems {

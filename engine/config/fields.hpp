@@ -29,6 +29,9 @@ class Value {
   const Place& place() const { return key_place_; }
   void error(const std::string& message) const;
 
+  /// On one line, in YAML's flow style: equal values give equal text, however they were laid out.
+  std::string render() const;
+
   std::optional<std::string> text() const;
   std::optional<bool> boolean() const;
   std::optional<int> integer(int least, int most) const;

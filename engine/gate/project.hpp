@@ -12,6 +12,9 @@
 
 namespace holdfast::gate {
 
+/// The largest doc that is searched for quoted numbers.
+inline constexpr std::uint64_t text_file_limit = std::uint64_t{64} << 20;
+
 /// One value that defines a check, in words that can be compared between revisions.
 struct Term {
   std::string value{};
@@ -34,7 +37,9 @@ struct Project {
 
   /// Null if there is no such check.
   const Entry* find(const std::string& name) const;
-  /// Throws an Error that suggests the nearest name.
+  /// Says that there is no check of this name, and which one may have been meant.
+  std::string suggest(const std::string& name) const;
+  /// Throws suggest()'s words as an Error.
   const checks::Check& named(const std::string& name) const;
 };
 
@@ -50,6 +55,8 @@ Files files_at_commit(const git::Repository& repository, const std::string& comm
 
 /// holdfast.yml or holdfast.yaml in `start` or the nearest folder above it.
 std::optional<std::filesystem::path> find_config(const std::filesystem::path& start);
+/// What places are relative to: the root of the repository that holds `root` or, outside one, `root` itself.
+std::filesystem::path top_of(const std::filesystem::path& root);
 /// Reads `config`'s file name from `files`. Throws one Error that lists every problem in it and in its docs.
 Project load_project(const std::filesystem::path& config, const Files& files);
 

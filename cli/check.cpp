@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <holdfast/base/integer.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/gate/gate.hpp>
+
+#include "cli/session.hpp"
+
+namespace holdfast::cli {
+namespace {
+
+std::optional<report::Shard> requested_shard(const Arguments& arguments) {
+  const auto text = arguments.text("shard");
+  if (!text) return std::nullopt;
+  const auto parts = split(*text, '/');
+  if (const auto count = parse_integer(parts.back(), 1, 1000); count && parts.size() == 2) {
+    if (const auto index = parse_integer(parts.front(), 1, *count)) return report::Shard{*index, *count};
+  }
+  throw Error(fmt::format(
+      "--shard: expected I/N with I from 1 to N and N at most 1000, such as 2/4, not '{}'", *text));
+}
+
+/// The project as it stood at `revision`. From now on checks read their records from there too.
+gate::Project policy_at(const std::string& revision, const gate::Project& head, Session& session) {
+  try {
+    const git::Repository& repository = *session.trees().repository();
+    const std::string commit = *workspace::obtain_commit(repository, revision);
+    const gate::Files files = gate::files_at_commit(repository, commit, head.prefix);
+    session.context().read_policy_file = files.read;
+    return gate::load_project(head.root / head.file_name, files);
+  } catch (const Error& error) {
+    throw Error(fmt::format("--policy-from {}: {}", revision, error.what()));
+  }
+}
+
+int run_check(const Arguments& arguments) {
+  const gate::Options options{.selection = {.names = arguments.operands, .tags = arguments.texts("tag")},
+                              .strict = arguments.has("strict"),
+                              .fail_fast = arguments.has("fail-fast")};
+  const auto shard = requested_shard(arguments);
+  const gate::Project head = load_project(arguments);
+  Session session(arguments, head.root);
+  session.context().shard = shard.value_or(report::Shard{});
+  std::optional<gate::Project> other_policy;
+  if (const auto revision = arguments.text("policy-from")) other_policy = policy_at(*revision, head, session);
+  const gate::Project& policy = other_policy ? *other_policy : head;
+  if (!arguments.text("base").value_or("").empty() && !session.trees().base_commit()) {
+    throw Error(session.trees().base_commit().error());
+  }
+
+  report::Report report =
+      session.report(gate::run_gate(policy, head, options, session.context(), session.trees()));
+  report.shard = shard;
+  report.config_sha256 = gate::run_digest(policy, options);
+  return session.finish(report);
+}
+
+}  // namespace
+
+Command check_command() {
+  return {
+      .name = "check",
+      .summary = "the gate: run the checks in holdfast.yml",
+      .usage = "[NAME...]",
+      .examples = {"holdfast check", "holdfast check --tag quick --base origin/main --out reports"},
+      .options =
+          {config_option(),
+           {.name = "tag", .value = "TAG", .help = "run the checks that have this tag", .repeatable = true},
+           {.name = "base",
+            .value = "REV",
+            .help = "the commit to compare with (default: from CI, else the merge base)"},
+           {.name = "policy-from",
+            .value = "REV",
+            .help = "judge by that revision's configuration, docs and records"},
+           {.name = "strict", .help = "fail on inconclusive checks too"},
+           {.name = "fail-fast", .help = "stop after the first check that fails the gate"},
+           {.name = "shard", .value = "I/N", .help = "do the Ith of N parts; `holdfast merge` joins them"}},
+      .most_operands = any_number,
+      .reports = true,
+      .run = run_check};
+}
+
+}  // namespace holdfast::cli

@@ -1,0 +1,73 @@
+#include "cli/dispatch.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/provenance.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/process/interrupt.hpp>
+#include <holdfast/writers/formats.hpp>
+
+#include "cli/console.hpp"
+#include "cli/help.hpp"
+#include "cli/parse.hpp"
+
+namespace holdfast::cli {
+namespace {
+
+constexpr int usage_error = 2;
+
+int complain(std::string_view message, int code) {
+  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(message))));
+  return code;
+}
+
+int run_command(const Command& command, const std::vector<std::string>& words) {
+  try {
+    const Arguments arguments = parse_arguments(command, words);
+    if (!arguments.has("help")) return command.run(arguments);
+    print(command_help(command));
+    return 0;
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", command.usage_exit_code);
+  } catch (const std::exception& error) {
+    return complain(error.what(), command.usage_exit_code);
+  }
+}
+
+}  // namespace
+
+int dispatch(const std::vector<std::string>& words) {
+  if (words.empty()) {
+    print_error(general_help());
+    return usage_error;
+  }
+  const std::string& first = words.front();
+  if (first == "--version" || first == "-V") {
+    print(fmt::format("holdfast {}\n", version()));
+    return 0;
+  }
+  if (first == "help" && words.size() > 1) return dispatch({words[1], "--help"});
+  if (first == "--help" || first == "-h" || first == "help") {
+    print(general_help());
+    return 0;
+  }
+  std::vector<std::string> names;
+  for (const Command& command : commands()) {
+    names.push_back(command.name);
+    if (first != command.name && (first.empty() || first != command.alias)) continue;
+    const int code = run_command(command, {words.begin() + 1, words.end()});
+    if (process::interrupt_signal() != 0) return 128 + process::interrupt_signal();
+    return stdout_failed()
+               ? complain("cannot write to standard output", code != 0 ? code : command.usage_exit_code)
+               : code;
+  }
+  const std::string close = nearest(first, names);
+  return complain(
+      fmt::format("unknown command '{}'. {}", first,
+                  close.empty() ? "`holdfast --help` lists them" : fmt::format("Did you mean '{}'?", close)),
+      usage_error);
+}
+
+}  // namespace holdfast::cli

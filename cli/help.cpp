@@ -1,0 +1,44 @@
+#include "cli/help.hpp"
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/writers/terminal.hpp>
+
+#include "cli/parse.hpp"
+
+namespace holdfast::cli {
+
+std::string spelling(const Option& option) {
+  return fmt::format("{}--{}{}{}", option.letter != 0 ? fmt::format("-{}, ", option.letter) : "", option.name,
+                     option.value.empty() ? "" : " ", option.value);
+}
+
+std::string general_help() {
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& command : commands()) rows.push_back({command.name, command.summary});
+  return fmt::format(
+      "holdfast re-runs what a project promises, and tells CI which promises hold.\n\n"
+      "Usage: holdfast COMMAND [OPTIONS]\n\n{}\n"
+      "Exit codes: 0 held, 1 broken, 2 usage or configuration error, 3 untrusted.\n\n"
+      "Examples:\n  holdfast hunt --times 20 -- make test\n  holdfast init && holdfast check\n\n"
+      "`holdfast COMMAND --help` gives a command's options, and `holdfast --version` the version.\n",
+      writers::align_columns(rows, "  "));
+}
+
+std::string command_help(const Command& command) {
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& option : all_options(command)) {
+    rows.push_back(
+        {(option.letter != 0 ? "" : "    ") + spelling(option),
+         option.help + (option.repeatable && !contains(option.help, "repeatable") ? " (repeatable)" : "")});
+  }
+  const std::string alias = command.alias.empty() ? "" : fmt::format("Alias: holdfast {}\n", command.alias);
+  return fmt::format("holdfast {}: {}\n\nUsage: {}\n{}\nOptions:\n{}\n{}:\n  {}\n", command.name,
+                     command.summary,
+                     trim(fmt::format("holdfast {} [OPTIONS] {}", command.name, command.usage)), alias,
+                     writers::align_columns(rows, "  "),
+                     command.examples.size() == 1 ? "Example" : "Examples", join(command.examples, "\n  "));
+}
+
+}  // namespace holdfast::cli

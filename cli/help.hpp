@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command.hpp"
+
+namespace holdfast::cli {
+
+std::string general_help();
+std::string command_help(const Command& command);
+/// "-n, --runs N"
+std::string spelling(const Option& option);
+
+}  // namespace holdfast::cli

@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include <holdfast/checks/run_reports.hpp>
+#include <holdfast/gate/merge.hpp>
+#include <holdfast/report/json.hpp>
+#include <holdfast/store/files.hpp>
+
+#include "cli/outputs.hpp"
+
+namespace holdfast::cli {
+namespace {
+
+/// A folder stands for every report.json below it, which is how downloaded artifacts lie.
+std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& operand : operands) {
+    const auto found = std::filesystem::is_directory(operand) ? store::glob_files(operand, "**/report.json")
+                                                              : std::vector<std::filesystem::path>{operand};
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+int run_merge(const Arguments& arguments) {
+  const Outputs outputs(arguments);
+  std::vector<gate::ShardReport> shards;
+  std::vector<std::string> unreadable;
+  for (const auto& file : report_files(arguments.operands)) {
+    try {
+      shards.push_back(
+          {.file = file, .report = *report::from_json(store::read_file(file, checks::report_size_limit))});
+    } catch (const Error& error) {
+      unreadable.push_back(fmt::format("{} is not a readable report: {}", file.string(), error.what()));
+    }
+  }
+  if (shards.empty())
+    throw Error(unreadable.empty() ? "there is no report.json in those folders" : unreadable.front());
+  return outputs.finish(gate::merge(std::move(shards), std::move(unreadable)));
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {.name = "merge",
+          .summary = "join the shards' JSON reports, and judge the whole",
+          .usage = "REPORT|FOLDER...",
+          .examples = {"holdfast merge shard-*/report.json --out reports",
+                       "holdfast merge report.json --html report.html"},
+          .least_operands = 1,
+          .most_operands = any_number,
+          .reports = true,
+          .run = run_merge};
+}
+
+}  // namespace holdfast::cli

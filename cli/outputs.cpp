@@ -1,0 +1,101 @@
+#include "cli/outputs.hpp"
+
+#include <ctime>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/process/system.hpp>
+#include <holdfast/report/json.hpp>
+#include <holdfast/store/files.hpp>
+#include <holdfast/writers/formats.hpp>
+#include <holdfast/writers/terminal.hpp>
+
+#include "cli/console.hpp"
+
+namespace holdfast::cli {
+namespace {
+
+std::string annotation_style(const Arguments& arguments) {
+  if (auto chosen = arguments.text("annotations")) {
+    if (*chosen == "github" || *chosen == "gitlab" || *chosen == "none") return *chosen;
+    throw Error(fmt::format("--annotations: expected github, gitlab or none, not '{}'", *chosen));
+  }
+  if (process::environment_value("GITHUB_ACTIONS") == "true") return "github";
+  return process::environment_value("GITLAB_CI") == "true" ? "gitlab" : "none";
+}
+
+}  // namespace
+
+std::vector<Option> report_options() {
+  std::vector<Option> options{
+      {.name = "seed", .value = "N", .help = "replay the seeds and the order of an earlier run"},
+      {.name = "verbose", .help = "leave nothing out of the terminal report", .letter = 'v'},
+      {.name = "json", .help = "print the JSON report instead"},
+      {.name = "out", .value = "DIR", .help = "write report.json and every format below into DIR"}};
+  for (const auto& format : writers::formats())
+    options.push_back({.name = std::string(format.flag), .value = "PATH", .help = std::string(format.help)});
+  options.push_back({.name = "annotations",
+                     .value = "STYLE",
+                     .help = "github, gitlab or none (default: from the environment)"});
+  return options;
+}
+
+// GitHub finds ##[ anywhere in a line. In JSON it can only stand in a string, where an escape means the same.
+void print_json(std::string_view json) { print(replace_all(json, "##[", "#\\u0023[")); }
+
+Outputs::Outputs(const Arguments& arguments)
+    : annotations_(annotation_style(arguments)),
+      json_(arguments.has("json")),
+      verbose_(arguments.has("verbose")) {
+  const auto add = [&](const std::filesystem::path& path, auto render) {
+    if (path.empty()) throw Error("a report's path is empty");
+    const auto absolute = std::filesystem::absolute(path).lexically_normal();
+    for (const auto& file : files_) {
+      if (file.path == absolute && file.render != render && !absolute.native().starts_with("/dev/")) {
+        throw Error(fmt::format("two reports would be written to {}", path.string()));
+      }
+    }
+    store::require_writable(path);
+    files_.push_back({absolute, render});
+  };
+  const std::optional<std::filesystem::path> folder = arguments.text("out");
+  if (folder) add(*folder / "report.json", report::to_json);
+  for (const auto& format : writers::formats()) {
+    if (folder) add(*folder / format.file_name, format.render);
+    if (const auto path = arguments.text(std::string(format.flag))) add(*path, format.render);
+  }
+}
+
+std::vector<std::filesystem::path> Outputs::paths() const {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& file : files_) paths.push_back(file.path);
+  return paths;
+}
+
+int Outputs::finish(const report::Report& report) const {
+  // Files first: a reader of stdout that stalls must not hold them back.
+  bool delivered = true;
+  for (const auto& file : files_) {
+    try {
+      store::write_file(file.path, file.render(report));
+    } catch (const Error& error) {
+      print_error(fmt::format("holdfast: {}\n", error.what()));
+      delivered = false;
+    }
+  }
+  // GitHub reads commands from stderr too, which leaves stdout to the JSON.
+  if (annotations_ == "github") (json_ ? print_error : print)(writers::github_annotations(report));
+  if (json_) {
+    print_json(report::to_json(report));
+  } else {
+    print(writers::terminal(report, {.colour = stdout_is_colour(),
+                                     .verbose = verbose_,
+                                     .sections = annotations_ == "gitlab",
+                                     .unix_time = std::time(nullptr)}));
+  }
+  const int code = report::exit_code(report);
+  return code == 0 && !delivered ? 3 : code;
+}
+
+}  // namespace holdfast::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <holdfast/report/model.hpp>
+
+#include "cli/command.hpp"
+
+namespace holdfast::cli {
+
+/// The options that every command with a report takes.
+std::vector<Option> report_options();
+
+/// Prints JSON in a form that no CI runner can take for one of its commands.
+void print_json(std::string_view json);
+
+/// Everywhere that one report is to go.
+class Outputs {
+ public:
+  /// Throws an Error if a file could not be written.
+  explicit Outputs(const Arguments& arguments);
+
+  /// Absolute.
+  std::vector<std::filesystem::path> paths() const;
+  /// Writes all that it can, and returns the exit code: never 0 if a file could not be written.
+  int finish(const report::Report& report) const;
+
+ private:
+  struct File {
+    std::filesystem::path path;
+    std::string (*render)(const report::Report&);
+  };
+
+  std::vector<File> files_;
+  std::string annotations_;
+  bool json_;
+  bool verbose_;
+};
+
+}  // namespace holdfast::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <string>
+
+#include <holdfast/checks/context.hpp>
+
+namespace holdfast::cli {
+
+/// On stderr: one live line on a terminal, and otherwise a plain line now and then. It draws only between
+/// runs, so that it never competes with what is being measured.
+class ConsoleProgress : public checks::Progress {
+ public:
+  ConsoleProgress();
+  ~ConsoleProgress() override { ConsoleProgress::end(); }
+
+  void begin(const std::string& activity, int total) override;
+  void advance(int done, const std::string& note) override;
+  void end() override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  void show(const std::string& line);
+
+  const bool in_ci_;
+  const bool live_;
+  std::mutex mutex_;
+  std::string activity_;
+  int total_ = 0;
+  bool line_open_ = false;
+  Clock::time_point started_;
+  Clock::time_point shown_;
+};
+
+}  // namespace holdfast::cli

@@ -1,0 +1,64 @@
+#include <holdfast/config/document.hpp>
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/result.hpp>
+#include <holdfast/base/text.hpp>
+
+namespace holdfast::config {
+namespace {
+
+constexpr std::size_t most_listed = 100;
+
+/// The line, with a caret under the column. A very long line is shown from near the column.
+std::string excerpt(std::string_view line, const Place& place) {
+  constexpr std::size_t reach = 100;
+  const std::size_t column = std::min(line.size(), static_cast<std::size_t>(std::max(place.column, 1) - 1));
+  const std::size_t start = column - std::min(column, reach);
+  const auto shown = [](std::string_view part) { return replace_all(printable(part), "\t", " "); };
+  const std::string number = std::to_string(place.line);
+  return fmt::format("  {} | {}\n  {:{}} | {:>{}}\n", number, shown(shorten(line.substr(start), 2 * reach)),
+                     "", number.size(), "^", display_width(shown(line.substr(start, column - start))) + 1);
+}
+
+}  // namespace
+
+std::string source_line(std::string_view source, int line) {
+  source = without_byte_order_mark(
+      source.starts_with("\xFF\xFE") || source.starts_with("\xFE\xFF") ? source.substr(2) : source);
+  for (int at = 1; at < line && !source.empty(); ++at)
+    source.remove_prefix(std::min(source.find('\n'), source.size() - 1) + 1);
+  std::string text(source.substr(0, source.find('\n')));
+  // Without its zero bytes, a line of UTF-16 is readable enough to recognise.
+  std::erase_if(text, [](char c) { return c == '\0' || c == '\r'; });
+  return text;
+}
+
+void Problems::add(const Place& place, const std::string& message, std::string_view source) {
+  if (entries_.size() > most_listed) return;
+  std::pair entry(place, fmt::format("{}:{}:{}: error: {}\n{}", place.file, place.line, place.column,
+                                     shorten(message, 600), excerpt(source_line(source, place.line), place)));
+  // A value that is shared through an anchor is read once for each use.
+  if (std::find(entries_.begin(), entries_.end(), entry) == entries_.end())
+    entries_.push_back(std::move(entry));
+}
+
+void Problems::raise() const {
+  if (entries_.empty()) return;
+  auto sorted = entries_;
+  std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
+    return std::tie(a.first.file, a.first.line, a.first.column) <
+           std::tie(b.first.file, b.first.line, b.first.column);
+  });
+  std::string text =
+      fmt::format("{}{} in the configuration; nothing was run\n",
+                  sorted.size() > most_listed ? "at least " : "", plural(sorted.size(), "error"));
+  for (const auto& entry : sorted) text += entry.second;
+  text.pop_back();
+  throw Error(text);
+}
+
+}  // namespace holdfast::config

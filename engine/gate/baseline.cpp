@@ -1,0 +1,96 @@
+#include <holdfast/gate/baseline.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/gate/execute.hpp>
+#include <holdfast/gate/policy.hpp>
+#include <holdfast/gate/rules.hpp>
+#include <holdfast/process/system.hpp>
+
+namespace holdfast::gate {
+
+Baseline::Baseline(const Project& head, checks::ProjectTrees& trees, const git::OwnPaths& own) : head_(head) {
+  const auto& base = trees.base_commit();
+  if (!base) {
+    problem_ = "there is no base: " + base.error();
+    return;
+  }
+  commit_ = base->commit;
+  files_ = files_at_commit(*trees.repository(), commit_, head.prefix);
+  try {
+    // The list is needed even if only another revision's policy has `paths`, so it is always made.
+    changed_ = trees.repository()->changed_since(commit_, own);
+    load_base_project();
+  } catch (const Error& error) {
+    problem_ = fmt::format("the base {} could not be read: {}", short_commit(commit_),
+                           split_lines(error.what()).front());
+  }
+}
+
+void Baseline::load_base_project() {
+  // Renaming the file between its two usual names must not hide what else changed in it.
+  const bool usual = head_.file_name == "holdfast.yml" || head_.file_name == "holdfast.yaml";
+  for (const std::string& name :
+       usual ? std::vector<std::string>{head_.file_name, "holdfast.yml", "holdfast.yaml"}
+             : std::vector{head_.file_name}) {
+    if (!project_ && files_.read(name)) project_ = load_project(head_.root / name, files_);
+  }
+}
+
+std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
+  const auto& paths = entry.check->common().paths;
+  if (paths.empty() || !changed_) return std::nullopt;
+  for (const auto& patterns :
+       {paths, entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
+    for (const auto& pattern : patterns) {
+      const std::string from_top = std::filesystem::path(head_.prefix + pattern).lexically_normal();
+      // A submodule is listed as one path, and may hold what the pattern means.
+      const auto touches = [&](const std::string& path) {
+        return path_match(from_top, path) || from_top.starts_with(path + "/");
+      };
+      if (std::any_of(changed_->begin(), changed_->end(), touches)) return std::nullopt;
+    }
+  }
+  return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
+}
+
+void Baseline::annotate(const Entry& entry, report::Check& result) const {
+  const Entry* in_head = head_.find(result.name);
+  if (project_ && in_head != nullptr) {
+    const Entry* in_base = project_->find(result.name);
+    try {
+      note_policy_changes(*in_head, in_base, files_on_disk(head_.root), files_, result);
+    } catch (const Error& error) {
+      result.raise(rules::policy_changed,
+                   fmt::format("its files could not be compared with the base's: {}", error.what()));
+    }
+    if (in_base != nullptr) mask_result(result, checks::secret_values(in_base->check->common()));
+  } else if (project_ && project_->find(result.name) != nullptr) {
+    result.raise(rules::policy_changed, result.name + " was removed from this tree's configuration").subject =
+        result.name;
+  } else if (!entry.check->common().paths.empty() && !changed_) {
+    result.raise(rules::base_unknown, "it ran whatever `paths` says, because " + problem_);
+  } else if (!problem_.empty() && process::environment_value("CI") && in_head == head_.entries.data()) {
+    result.raise(rules::base_unknown, "changes to the gate itself were not looked for, because " + problem_);
+  }
+}
+
+std::vector<report::Check> Baseline::removed_checks(
+    const std::function<bool(const checks::Common&)>& selected) const {
+  std::vector<report::Check> removed;
+  if (!project_) return removed;
+  for (const auto& entry : project_->entries) {
+    const checks::Common& common = entry.check->common();
+    const Entry* in_head = head_.find(common.name);
+    // Taking a tag away removes a check from the job that selects by it, just as deleting the check would.
+    if (!selected(common) || (in_head != nullptr && selected(in_head->check->common()))) continue;
+    removed.push_back(removed_check(entry, head_, in_head));
+    mask_result(removed.back(), checks::secret_values(common));
+  }
+  return removed;
+}
+
+}  // namespace holdfast::gate

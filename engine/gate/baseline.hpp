@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/trees.hpp>
+#include <holdfast/gate/project.hpp>
+
+namespace holdfast::gate {
+
+/// The project as it stood at the base, and what has changed since. Make it before anything runs, so that
+/// what the checks write does not count as a change.
+class Baseline {
+ public:
+  Baseline(const Project& head, checks::ProjectTrees& trees, const git::OwnPaths& own);
+
+  /// None if the check has to run, as it always does without `paths` or without a base.
+  std::optional<std::string> reason_to_skip(const Entry& entry) const;
+  /// Adds the `policy-changed` warnings, or the note that says why there can be none.
+  void annotate(const Entry& entry, report::Check& result) const;
+  std::vector<report::Check> removed_checks(const std::function<bool(const checks::Common&)>& selected) const;
+
+ private:
+  void load_base_project();
+
+  const Project& head_;
+  std::string commit_;   ///< empty without a base
+  std::string problem_;  ///< why there is no base, or why its configuration could not be read
+  Files files_;
+  std::optional<Project> project_;
+  std::optional<std::vector<std::string>> changed_;
+};
+
+}  // namespace holdfast::gate

@@ -1,0 +1,80 @@
+#include <holdfast/gate/execute.hpp>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/failure.hpp>
+#include <holdfast/gate/rules.hpp>
+#include <holdfast/process/interrupt.hpp>
+#include <holdfast/process/secrets.hpp>
+
+namespace holdfast::gate {
+namespace {
+
+report::Check unfinished(const checks::Check& check, const report::Rule& rule, std::string_view cause) {
+  report::Check result = checks::blank_result(check.common(), check.kind());
+  result.result = "UNTRUSTED";
+  result.summary = checks::raise_with_log(result, rule, cause).message;
+  return result;
+}
+
+report::Check attempt(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+                      const std::function<report::Check()>& work) {
+  try {
+    if (const auto tree = trees.head(check.common()); !tree) {
+      report::Check result = unfinished(check, rules::setup_failed, tree.error());
+      result.summary = "setup failed";
+      result.next = "make this succeed: " + shell_join(check.common().setup);
+      return result;
+    }
+    return work ? work() : check.run(context);
+  } catch (const std::bad_alloc&) {
+    return unfinished(check, rules::check_error, "holdfast ran out of memory");
+  } catch (const std::runtime_error& error) {
+    return unfinished(check, rules::check_error, error.what());
+  }
+}
+
+/// What was seen stays in the report, but a verdict on part of the runs must not pass for the real one.
+void mark_interrupted(report::Check& result) {
+  result.findings.clear();
+  result.verdict = report::Verdict::held;
+  result.result = "INTERRUPTED";
+  result.summary = result
+                       .raise(rules::interrupted,
+                              "interrupted after " + plural(static_cast<std::size_t>(result.runs), "run"))
+                       .message;
+  result.next = "run the same command again";
+  for (auto& number : result.numbers) number.verdict.reset();
+}
+
+}  // namespace
+
+report::Check execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+                      const std::function<report::Check()>& work) {
+  const Seconds start = context.runner.now();
+  report::Check result = process::interrupt_signal() == 0
+                             ? attempt(check, context, trees, work)
+                             : checks::blank_result(check.common(), check.kind());
+  context.progress.end();
+  if (process::interrupt_signal() != 0) mark_interrupted(result);
+  result.duration_ms = std::chrono::duration<double, std::milli>(context.runner.now() - start).count();
+  mask_result(result, checks::secret_values(check.common()));
+  return result;
+}
+
+void mask_result(report::Check& result, const std::vector<std::string>& secrets) {
+  if (secrets.empty()) return;
+  const auto mask = [&](auto&... texts) { ((texts = process::mask_secrets(texts, secrets)), ...); };
+  mask(result.summary, result.description, result.next, result.observations);
+  for (auto& word : result.command) mask(word);
+  for (auto& finding : result.findings) mask(finding.message, finding.subject, finding.detail, finding.next);
+  for (auto& number : result.numbers) mask(number.name);
+  for (auto& test : result.tests) mask(test.id, test.message);
+  for (auto& fact : result.facts) mask(fact.value);
+  for (auto& table : result.tables) {
+    for (auto& row : table.rows) {
+      for (auto& cell : row) mask(cell);
+    }
+  }
+}
+
+}  // namespace holdfast::gate

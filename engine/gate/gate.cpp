@@ -1,0 +1,95 @@
+#include <holdfast/gate/gate.hpp>
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/gate/baseline.hpp>
+#include <holdfast/gate/execute.hpp>
+
+namespace holdfast::gate {
+namespace {
+
+bool has(const std::vector<std::string>& words, const std::string& word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+bool selects(const Selection& selection, const checks::Common& check) {
+  if (selection.names.empty() && selection.tags.empty()) return true;
+  return has(selection.names, check.name) ||
+         std::any_of(check.tags.begin(), check.tags.end(),
+                     [&](const auto& tag) { return has(selection.tags, tag); });
+}
+
+report::Check skipped(const checks::Check& check, std::string_view word, std::string reason) {
+  report::Check result = checks::blank_result(check.common(), check.kind());
+  result.verdict = report::Verdict::skipped;
+  result.result = word;
+  result.summary = std::move(reason);
+  return result;
+}
+
+}  // namespace
+
+std::vector<const Entry*> select(const Project& project, const Selection& selection) {
+  for (const auto& name : selection.names) project.named(name);
+  std::set<std::string> tags;
+  std::vector<const Entry*> selected;
+  for (const auto& entry : project.entries) {
+    tags.insert(entry.check->common().tags.begin(), entry.check->common().tags.end());
+    if (selects(selection, entry.check->common())) selected.push_back(&entry);
+  }
+  for (const auto& tag : selection.tags) {
+    if (tags.contains(tag)) continue;
+    throw Error(fmt::format(
+        "no check has the tag '{}'. {}", tag,
+        tags.empty() ? "None has any tags" : "The tags are: " + join_some({tags.begin(), tags.end()}, 20)));
+  }
+  return selected;
+}
+
+std::vector<report::Check> run_gate(const Project& policy, const Project& head, const Options& options,
+                                    checks::Context& context, checks::ProjectTrees& trees) {
+  const auto selected = select(policy, options.selection);
+  const Baseline baseline(head, trees, context.own_paths);
+  std::vector<report::Check> results;
+  int dealt = 0;
+  bool stopped = false;
+  for (const Entry* entry : selected) {
+    const checks::Check& check = *entry->check;
+    const int owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
+    if (owner != context.shard.index) {
+      results.push_back(
+          skipped(check, other_shard, fmt::format("runs in shard {}/{}", owner, context.shard.count)));
+    } else if (const auto reason = baseline.reason_to_skip(*entry)) {
+      results.push_back(skipped(check, "UNCHANGED", *reason));
+    } else if (stopped) {
+      results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));
+    } else {
+      results.push_back(execute(check, context, trees));
+    }
+    report::Check& result = results.back();
+    if (owner == context.shard.index) baseline.annotate(*entry, result);
+    mask_result(result, checks::secret_values(check.common()));
+    result.strict = result.strict || options.strict;
+    stopped = stopped || (options.fail_fast && result.fails_gate());
+  }
+  if (&policy == &head && context.shard.index == 1) {
+    for (auto& removed :
+         baseline.removed_checks([&](const auto& check) { return selects(options.selection, check); })) {
+      results.push_back(std::move(removed));
+    }
+  }
+  return results;
+}
+
+std::string run_digest(const Project& policy, const Options& options) {
+  std::vector<std::string> words{policy.sha256, policy.prefix, options.strict ? "strict" : ""};
+  for (const Entry* entry : select(policy, options.selection)) words.push_back(entry->check->common().name);
+  return digest::sha256(shell_join(words));
+}
+
+}  // namespace holdfast::gate

@@ -1,0 +1,146 @@
+#include <holdfast/gate/merge.hpp>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/gate/gate.hpp>
+#include <holdfast/gate/kinds.hpp>
+#include <holdfast/gate/rules.hpp>
+
+namespace holdfast::gate {
+namespace {
+
+report::Shard shard_of(const ShardReport& shard) { return shard.report.shard.value_or(report::Shard{}); }
+
+/// The branch is left out: the same commit may be checked out under different names.
+std::string tree_of(const report::Report& report) {
+  if (!report.git) return "no repository";
+  const std::string commit = report.git->commit.value_or("no commit");
+  return report.git->diff_sha256 ? fmt::format("{} with the changes {}", commit, *report.git->diff_sha256)
+                                 : commit;
+}
+
+std::optional<std::string> mismatch(const ShardReport& first, const ShardReport& other) {
+  const auto differs = [&](std::string_view what) {
+    return fmt::format("{} is from another {} than {}", other.file, what, first.file);
+  };
+  if (tree_of(other.report) != tree_of(first.report))
+    return fmt::format("{} ({}, not {})", differs("commit"), tree_of(other.report), tree_of(first.report));
+  if (other.report.config_sha256 != first.report.config_sha256)
+    return differs("configuration or selection of checks");
+  if (other.report.version != first.report.version) return differs("version of holdfast");
+  if (other.report.base && first.report.base && other.report.base != first.report.base)
+    return differs("base");
+  if (shard_of(other).count != shard_of(first).count) return differs("number of shards");
+  return std::nullopt;
+}
+
+/// Leaves in `shards` only those that can be pooled, and says what is wrong with the set.
+void sift(std::vector<ShardReport>& shards, std::vector<std::string>& problems) {
+  std::map<int, ShardReport> by_index;
+  const ShardReport first = shards.front();
+  const int count = shard_of(first).count;
+  for (auto& shard : shards) {
+    const int index = shard_of(shard).index;
+    if (auto problem = mismatch(first, shard)) {
+      problems.push_back(std::move(*problem));
+    } else if (by_index.contains(index)) {
+      problems.push_back(
+          fmt::format("shard {}/{} is repeated: {} and {}", index, count, by_index[index].file, shard.file));
+    } else {
+      if (!shard.report.complete)
+        problems.push_back(fmt::format("shard {}/{} ({}) is incomplete", index, count, shard.file));
+      by_index[index] = std::move(shard);
+    }
+  }
+  std::vector<std::string> missing;
+  for (int index = 1; index <= count && missing.size() < 1000; ++index) {
+    if (!by_index.contains(index)) missing.push_back(fmt::format("{}/{}", index, count));
+  }
+  if (!missing.empty()) problems.push_back(fmt::format("missing: shard {}", join_some(missing, 10)));
+  shards.clear();
+  for (auto& entry : by_index) shards.push_back(std::move(entry.second));
+}
+
+report::Check untrusted_part(report::Check check, const std::string& cause) {
+  check.result = "UNTRUSTED";
+  check.summary = cause;
+  check.observations.clear();
+  check.raise(rules::shards_unsound, cause);
+  return check;
+}
+
+report::Check pool_parts(const std::vector<report::Check>& parts) {
+  const checks::Kind* kind = find_kind(parts.front().kind);
+  if (kind == nullptr || kind->pool == nullptr)
+    return untrusted_part(parts.front(), "several shards ran this check");
+  report::Check whole = kind->pool(parts);
+  whole.strict = parts.front().strict;
+  whole.duration_ms = 0;
+  for (const auto& part : parts) whole.duration_ms += part.duration_ms;
+  // The gate's own findings are the same in every shard, and no kind knows of them.
+  for (const auto& finding : parts.front().findings) {
+    if (finding.rule == rules::policy_changed.id || finding.rule == rules::base_unknown.id)
+      whole.findings.push_back(finding);
+  }
+  return whole;
+}
+
+/// One check's entries, one from each shard at hand.
+report::Check join_entries(std::vector<report::Check> entries) {
+  const auto elsewhere = [](const report::Check& entry) { return entry.result == other_shard; };
+  if (std::all_of(entries.begin(), entries.end(), elsewhere))
+    return untrusted_part(entries.front(), "its shard is missing");
+  std::erase_if(entries, elsewhere);
+  const auto unobserved = std::stable_partition(
+      entries.begin(), entries.end(), [](const auto& entry) { return !entry.observations.empty(); });
+  if (unobserved == entries.end()) return pool_parts(entries);
+
+  const auto gravest = std::max_element(entries.begin(), entries.end(),
+                                        [](const auto& a, const auto& b) { return a.verdict < b.verdict; });
+  const bool partly_run = unobserved != entries.begin();
+  return partly_run && gravest->verdict < report::Verdict::untrusted
+             ? untrusted_part(*gravest, "a shard did not do its share of the runs")
+             : *gravest;
+}
+
+report::Check unsound_set(const std::vector<std::string>& problems, const report::Report& merged) {
+  report::Check check{.name = "shards", .kind = "merge", .result = "UNTRUSTED", .summary = problems.front()};
+  if (!merged.checks.empty()) check.place = {merged.checks.front().place.file, 1, 1};
+  for (const auto& problem : problems) check.raise(rules::shards_unsound, problem).subject = problem;
+  check.next = "give merge one complete report from each shard of one run";
+  return check;
+}
+
+}  // namespace
+
+report::Report merge(std::vector<ShardReport> shards, std::vector<std::string> problems) {
+  sift(shards, problems);
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<report::Check>> entries;
+  for (auto& shard : shards) {
+    for (auto& check : std::exchange(shard.report.checks, {})) {
+      if (!entries.contains(check.name)) order.push_back(check.name);
+      entries[check.name].push_back(std::move(check));
+    }
+  }
+  report::Report merged = shards.front().report;
+  merged.shard.reset();
+  for (const auto& name : order) merged.checks.push_back(join_entries(std::move(entries[name])));
+  merged.verdict = report::overall_verdict(merged.checks);
+  if (problems.empty() && !merged.checks.empty()) return merged;
+
+  // Even a `broken` among them is a verdict on something other than the whole run.
+  merged.checks.push_back(unsound_set(
+      problems.empty() ? std::vector<std::string>{"the reports hold no checks"} : problems, merged));
+  merged.command = "merge";
+  merged.verdict = report::Verdict::untrusted;
+  merged.complete = false;
+  return merged;
+}
+
+}  // namespace holdfast::gate

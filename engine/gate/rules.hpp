@@ -1,0 +1,23 @@
+#pragma once
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::gate::rules {
+
+using report::Effect;
+using report::Rule;
+
+inline constexpr Rule setup_failed{"setup-failed", Effect::untrusted,
+                                   "The check's setup failed, so nothing was measured."};
+inline constexpr Rule check_error{"check-error", Effect::untrusted,
+                                  "An error stopped the check before it had a result."};
+inline constexpr Rule interrupted{"interrupted", Effect::untrusted,
+                                  "holdfast was interrupted before the check had a result."};
+inline constexpr Rule policy_changed{"policy-changed", Effect::warning,
+                                     "What the gate demands differs from what it demanded at the base."};
+inline constexpr Rule base_unknown{"base-unknown", Effect::note,
+                                   "The base could not be read, so nothing was compared with it."};
+inline constexpr Rule shards_unsound{"shards-unsound", Effect::untrusted,
+                                     "The reports are not the complete shards of one run."};
+
+}  // namespace holdfast::gate::rules

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# The Debian and Ubuntu packages that each job needs, and the function that installs the missing ones.
+# shellcheck disable=SC2034
+
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config git
+  libboost-dev libcli11-dev libfmt-dev libgit2-dev libpugixml-dev libre2-dev libssl-dev libyaml-cpp-dev
+  nlohmann-json3-dev
+)
+
+quickstart_packages=(gzip openssl)
+
+test_packages=(
+  catch2 python3-pytest python3-jsonschema python3-yaml
+  # Independent readers of our reports.
+  python3-junitparser python3-prometheus-client libxml2-utils
+  # Real subjects.
+  libbenchmark-dev libgtest-dev nodejs time valgrind zstd
+)
+
+lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
+
+is_installed() {
+  # node is often installed by other means than apt.
+  [[ $1 == nodejs ]] && command -v node >/dev/null && return 0
+  dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt here. If a step fails, install your system's equivalents of: $*" >&2
+    return 0
+  fi
+  local missing=() package elevate=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    elevate=(sudo)
+  fi
+  echo "Installing: ${missing[*]}" >&2
+  local apt=("${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  # One unreachable source is no reason to stop: the install says so if it matters.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
