@@ -56,7 +56,8 @@ std::string compare_with_head(const Program& user, const Status& status, Program
   const auto index = scratch.path() / "index";
   if (const auto original = user.internal_path("index"); fs::exists(original)) {
     fs::copy_file(original, index);
-    fs::permissions(index, fs::perms::owner_write, fs::perm_options::add);
+    // git reads a file afresh only if it is as new as the index, so a newer copy would hide a quick edit.
+    fs::last_write_time(index, fs::last_write_time(original));
   }
   Program git = user.with("GIT_INDEX_FILE", index);
   if (with_content) {
