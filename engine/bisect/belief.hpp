@@ -1,0 +1,73 @@
+#pragma once
+// The probability that each commit is the culprit, and the commit that would tell most. Pure.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/bisect/history.hpp>
+
+namespace holdfast::bisect {
+
+/// A chance that one trial shows the symptom, and how plausible that chance is beforehand.
+struct Rate {
+  double value = 0;
+  double weight = 0;
+};
+
+/// What a trial's outcome is worth. Neither rate is known: each is one of these, the same for all commits.
+struct Model {
+  std::vector<Rate> affected{};    ///< on commits that inherit the culprit
+  std::vector<Rate> unaffected{};  ///< on the others
+  int sightings = 1;               ///< how often the bad commit should show the symptom before the search
+  int patience = 1;                ///< trials after which a bad commit that shows nothing is given up
+  int attempts = 1;                ///< unclear trials in a row after which a commit is skipped
+};
+
+/// For a failure that may come at any rate. `runs` is how many the check itself makes.
+Model flake_model(int runs);
+/// For a difference that is nearly always there or never there.
+Model record_model();
+/// For a verdict that is itself statistical, and now and then wrong either way.
+Model bench_model();
+
+/// The trials of one commit.
+struct Tally {
+  int shown = 0;
+  int clear = 0;
+  int unclear = 0;        ///< in a row, since the last trial that told something
+  std::string skipped{};  ///< why it cannot be tried; empty if it can
+  bool operator==(const Tally&) const = default;
+};
+
+class Belief {
+ public:
+  /// Keeps references to all three. There is one tally for each commit.
+  Belief(const History& history, const Model& model, const std::vector<Tally>& tallies);
+
+  const std::vector<double>& probabilities() const { return probabilities_; }
+  /// The expected chance that a trial of an affected commit shows the symptom.
+  double rate() const { return rate_; }
+
+  std::size_t likeliest() const;
+  /// The likeliest culprit and those that only skipped commits could tell from it, in order of history.
+  std::vector<std::size_t> inseparable() const;
+  /// The fewest commits that together reach `confidence`, in order of history.
+  std::vector<std::size_t> credible(double confidence) const;
+  double probability_of(const std::vector<std::size_t>& commits) const;
+
+  /// The commit whose trials should tell most for their time. One that is not `built` first costs as much as
+  /// `build_cost` trials. None if no trial could tell anything.
+  std::optional<std::size_t> most_informative(const std::vector<bool>& built, double build_cost) const;
+
+ private:
+  std::vector<double> chances_to_build(const std::vector<bool>& built) const;
+
+  const History& history_;
+  const std::vector<Tally>& tallies_;
+  std::vector<double> probabilities_;
+  double rate_ = 0;
+  double background_ = 0;
+};
+
+}  // namespace holdfast::bisect
