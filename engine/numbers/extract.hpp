@@ -33,6 +33,7 @@ struct ShapeLine {
   std::string text{};
   std::string stream{};
   int line = 0;
+  std::string context{};  ///< what its numbers' meaning depends on: their heading, and maybe their position
 };
 
 struct Extraction {
@@ -49,6 +50,7 @@ struct ExtractOptions {
 };
 
 std::vector<std::string> format_names();
+/// Throws Error on an unknown format, and beyond 64 MiB, a million lines or a million numbers.
 Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& options);
 
 /// The first difference between two runs, other than in their numbers. A line that one run lacks is none.

@@ -1,0 +1,98 @@
+#include <holdfast/numbers/extract.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
+#include <holdfast/numbers/harnesses/harnesses.hpp>
+#include <holdfast/numbers/masking.hpp>
+#include <holdfast/numbers/tokens.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+/// The one number in what a user's pattern picked out.
+Result<Number> number_in_match(std::string_view text) {
+  if (auto number = lone_number(text)) return *number;
+  auto numbers = scan_line(text).numbers;
+  const auto shown = printable(shorten(text, 100));
+  if (numbers.size() > 1) {
+    return Failure{fmt::format("the match '{}' holds several numbers: put a group around one", shown)};
+  }
+  if (numbers.empty()) return Failure{fmt::format("the match '{}' holds no number", shown)};
+  return numbers[0];
+}
+
+}  // namespace
+
+std::vector<std::string> format_names() {
+  auto names = harness_names();
+  names.insert(names.begin(), {"text", "json"});
+  return names;
+}
+
+Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& options) {
+  const auto& format = options.format;
+  if (const auto names = format_names();
+      !format.empty() && std::count(names.begin(), names.end(), format) == 0) {
+    throw Error(fmt::format("there is no format '{}': use one of {}", format, join(names, ", ")));
+  }
+  Output output{visible_lines(streams, options)};
+  if (format != "text") output.documents = take_json(output.lines);
+  if (format != "text" && format != "json") {
+    auto extraction = read_harnesses(output, format);
+    if (!extraction.format.empty()) return extraction;
+  }
+  Sheet sheet;
+  mask_json(output.documents, sheet);
+  if (format != "json") mask_text(output.lines, sheet);
+  return std::move(sheet).finish(format == "json" || !output.documents.empty() ? "json" : "text");
+}
+
+bool glob_reaches(std::string_view glob, std::string_view name, bool secondary) {
+  if (!secondary) return glob_match(glob, name);
+  // The colons of "tests::*" belong to the benchmark's name.
+  const auto colon = glob.rfind(':');
+  if (colon == std::string_view::npos || char_at(glob, colon - 1) == ':') return false;
+  const auto cut = name.rfind(':');
+  return glob_match(glob.substr(0, colon), name.substr(0, cut)) &&
+         glob_match(glob.substr(colon + 1), name.substr(cut + 1));
+}
+
+Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& pattern) {
+  for (auto stream = streams.rbegin(); stream != streams.rend(); ++stream) {
+    std::string text;
+    for (const auto& line : visible_lines({*stream}, {})) text.append(line.text).push_back('\n');
+    // ^ and $ are the ends of a line, as in `from` and `drop`, yet a pattern may still span lines.
+    const auto by_line = Regex::compile("(?m)" + pattern.pattern());
+    Regex::Match last;
+    for (std::size_t from = 0; from <= text.size();) {
+      auto match = by_line->find(text, from);
+      if (match.empty()) break;
+      from =
+          static_cast<std::size_t>(match[0].data() - text.data()) + std::max<std::size_t>(match[0].size(), 1);
+      if (!match[0].empty()) last = std::move(match);
+    }
+    if (last.empty()) continue;
+
+    const auto number = number_in_match(last[last.size() > 1 ? 1 : 0]);
+    if (!number) return Failure{number.error()};
+    if (!std::isfinite(number->value)) {
+      return Failure{fmt::format("the match '{}' is not a finite number", printable(shorten(last[0], 100)))};
+    }
+    const auto line = 1 + std::count(text.cbegin(), text.cbegin() + (last[0].data() - text.data()), '\n');
+    return Reading{"",
+                   number->value,
+                   number->unit,
+                   number->step,
+                   better_by_unit(number->unit),
+                   std::string(stream->name),
+                   static_cast<int>(line)};
+  }
+  return Failure{fmt::format("nothing in the output matches '{}'", pattern.pattern())};
+}
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/harnesses/readers.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+std::vector<std::string> summary_cells(std::string_view row) {
+  std::vector<std::string> cells;
+  if (!row.starts_with('|') || row.size() > 4096) return cells;
+  // The Markdown export sets the first row of each group in bold.
+  for (const auto cell : split(row, '|')) cells.emplace_back(trim(replace_all(cell, "**", "")));
+  return cells;
+}
+
+std::size_t column_of(const std::vector<std::string>& columns, std::string_view name) {
+  return static_cast<std::size_t>(std::find(columns.begin(), columns.end(), name) - columns.begin());
+}
+
+/// "1,234.5 ns"; a dash stands for no allocation.
+Value summary_value(std::string_view cell) {
+  if (cell == "-") return value_of("0", "B");
+  const auto space = cell.find(' ');
+  const auto unit = cell.substr(space + 1);
+  // Its kilobyte has 1024 bytes.
+  return value_of(cell.substr(0, space),
+                  unit.size() == 2 && unit[1] == 'B' ? std::string{unit[0], 'i', 'B'} : std::string(unit));
+}
+
+}  // namespace
+
+void read_benchmarkdotnet(const Lines& lines, Results& results) {
+  const auto is_banner = [](const Line& line) { return line.text.starts_with("BenchmarkDotNet"); };
+  if (std::none_of(lines.begin(), lines.end(), is_banner)) return;
+  std::vector<std::string> columns;
+  for (const auto& line : lines) {
+    const auto cells = summary_cells(line.text);
+    if (column_of(cells, "Method") < column_of(cells, "Mean") && column_of(cells, "Mean") < cells.size()) {
+      columns = cells;
+      continue;
+    }
+    if (cells.empty() || cells.size() != columns.size()) continue;
+    const auto method = column_of(columns, "Method");
+    const auto mean = column_of(columns, "Mean");
+    if (cells[method].empty() || cells[method].starts_with('-')) continue;
+    std::vector<std::string> scope;
+    for (std::size_t index = 1; index < mean; ++index) {
+      if (index != method) scope.push_back(columns[index] + "=" + cells[index]);
+    }
+    results.start(cells[method], line, join(scope, ", "));
+    results.main(summary_value(cells[mean]));
+    if (const auto bytes = column_of(columns, "Allocated"); bytes < cells.size())
+      results.also("bytes", summary_value(cells[bytes]));
+  }
+}
+
+void read_benchmarkdotnet_json(const Documents& documents, Results& results) {
+  for (const auto& document : documents) {
+    for (const auto& row : document["Benchmarks"].items) {
+      if (!row.has("FullName")) continue;
+      const auto& statistics = row["Statistics"];
+      if (!statistics.has("Mean")) {
+        results.error(row["FullName"].text, "has no result");
+        continue;
+      }
+      results.start(row["FullName"].text, row, row["DisplayInfo"].text);
+      results.main(value_of(statistics["Mean"], "ns"));
+      if (statistics.has("Median")) results.also("median", value_of(statistics["Median"], "ns"));
+      if (const auto& bytes = row["Memory"]["BytesAllocatedPerOperation"]; bytes.is_number()) {
+        results.also("bytes", value_of(bytes, "B"));
+      }
+    }
+  }
+}
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <map>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
+#include <holdfast/numbers/harnesses/readers.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+struct GoRow {
+  const Line* line;
+  std::string_view package;
+  std::string_view name;
+  std::vector<std::string_view> measures;  ///< value, unit, value, unit
+};
+
+bool all_digits(std::string_view word) {
+  return !word.empty() && std::all_of(word.begin(), word.end(), is_digit);
+}
+
+/// "Benchmarking" is a word; Go's functions go on with anything but a small letter.
+bool is_go_benchmark(std::string_view word) {
+  const char next = char_at(word, 9);
+  return word.starts_with("Benchmark") && (next < 'a' || next > 'z') && next != ':';
+}
+
+/// An iteration count, then pairs of a value and its unit.
+bool is_go_result(const std::vector<std::string_view>& words, std::size_t from, bool announced) {
+  if (words.size() < from + 3 || (words.size() - from) % 2 == 0 || !all_digits(words[from])) return false;
+  const bool timed = std::find(words.begin(), words.end(), "ns/op") != words.end();
+  return timed || (announced && from == 1 && scan_digits(words[2]));
+}
+
+/// Go appends -GOMAXPROCS to every name, unless it is 1; a sub-benchmark may end in -1024 of its own accord.
+/// It surely is the CPU count when all names share it, and one has no sub-benchmark or there are several.
+std::size_t cpu_suffix_length(const std::vector<GoRow>& rows) {
+  if (rows.empty() || !contains(rows[0].name, "-")) return 0;
+  const auto suffix = rows[0].name.substr(rows[0].name.rfind('-'));
+  if (!all_digits(suffix.substr(1)) || suffix == "-1" || suffix.size() > 4) return 0;
+  bool sure = false;
+  for (const auto& row : rows) {
+    if (!row.name.ends_with(suffix)) return 0;
+    sure = sure || !contains(row.name, "/") || row.name != rows[0].name;
+  }
+  return sure ? suffix.size() : 0;
+}
+
+void add_go_measure(std::string_view digits, std::string_view unit, Results& results) {
+  if (unit == "ns/op") return results.main(value_of(digits, unit));
+  if (unit == "allocs/op") return results.also("allocs", value_of(digits, unit, Better::lower));
+  results.also(unit == "B/op" ? "bytes" : unit == "MB/s" ? "throughput" : unit, value_of(digits, unit));
+}
+
+}  // namespace
+
+void read_go(const Lines& lines, Results& results) {
+  std::vector<GoRow> rows;
+  std::string_view package;
+  std::string_view waiting;  // what a benchmark prints comes between its name and its result
+  std::vector<std::string_view> failures;
+  for (const auto& line : lines) {
+    const std::string_view text = line.text;
+    if (text.starts_with("pkg: ")) package = trim(text.substr(5));
+    if (const auto at = text.find("--- FAIL: Benchmark"); at != std::string_view::npos) {
+      results.error(words_of(text.substr(at))[2], "failed");
+    }
+    if (text.starts_with("FAIL\t") || text.starts_with("panic: ")) failures.push_back(text);
+    if (waiting.empty() && !text.starts_with("Benchmark")) continue;
+    const auto words = words_of(text);
+    const bool named = !words.empty() && is_go_benchmark(words[0]);
+    if (named) waiting = words[0];
+    if (!waiting.empty() && is_go_result(words, named ? 1 : 0, !package.empty())) {
+      rows.push_back({&line, package, waiting, {words.begin() + (named ? 2 : 1), words.end()}});
+      waiting = {};
+    }
+  }
+  const auto suffix = cpu_suffix_length(rows);
+  for (const auto& row : rows) {
+    results.start_or_repeat(row.name.substr(0, row.name.size() - suffix), *row.line, row.package);
+    for (std::size_t at = 0; at < row.measures.size(); at += 2) {
+      add_go_measure(row.measures[at], row.measures[at + 1], results);
+    }
+  }
+  if (!rows.empty() && !failures.empty()) results.error("go test", failures[0]);
+}
+
+/// `go test -json` wraps the console's text, in pieces that need not be whole lines.
+void read_go_json(const Documents& documents, Results& results) {
+  std::map<std::string_view, Lines> packages;
+  for (const auto& event : documents) {
+    if (event["Action"].text != "output") continue;
+    auto& lines = packages[event["Package"].text];
+    if (lines.empty() || lines.back().text.ends_with('\n')) lines.push_back({"", event.stream, event.line});
+    lines.back().text += event["Output"].text;
+  }
+  Lines all;
+  for (auto& [package, lines] : packages) {
+    for (auto& line : lines) {
+      if (line.text.ends_with('\n')) line.text.pop_back();
+      all.push_back(std::move(line));
+    }
+  }
+  read_go(all, results);
+}
+
+}  // namespace holdfast::numbers

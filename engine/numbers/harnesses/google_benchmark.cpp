@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <unordered_set>
+
+#include <holdfast/base/regex.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
+#include <holdfast/numbers/harnesses/readers.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+struct ConsoleRow {
+  const Line* line;
+  Regex::Match match;  ///< name, time and unit, CPU time and unit, iterations, counters
+
+  std::string_view name() const { return match[1]; }
+  std::string_view iterations() const { return match[6]; }
+};
+
+/// "14.04G/s", "1.2Mi", "350m", "12ns". Bytes per second go in steps of 1024, whatever the spelling.
+Value counter_value(std::string_view name, std::string_view text) {
+  const auto digits = scan_digits(text);
+  if (!digits) return value_of(text, "");
+  Value value = value_of(text.substr(0, digits->length), text.substr(digits->length));
+  const char prefix = char_at(value.unit, 0);
+  const bool large = contains("kKMGT", std::string_view(&prefix, 1));
+  if (name == "bytes_per_second") {
+    value.unit = large ? std::string(1, prefix == 'k' ? 'K' : prefix) + "iB/s" : "B/s";
+  } else if (const auto small = std::string_view("munp").find(prefix);
+             small != std::string_view::npos && (value.unit.size() == 1 || value.unit[1] == '/')) {
+    const double scale = std::pow(1000.0, static_cast<double>(small + 1));
+    value = {value.number / scale, value.step / scale, value.unit.substr(1)};
+  }
+  return value;
+}
+
+void add_counters(std::string_view text, Results& results) {
+  const auto words = words_of(text);
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const auto word = words[index];
+    if (const auto equals = word.rfind('='); equals != std::string_view::npos) {
+      // The row's label, free text, comes last and may hold an equals sign too.
+      static const Regex counter(R"((?i)^-?([\d.]+(e[+-]?\d+)?[kmgtunp]?i?|nan|inf)(/s|s)?$)");
+      const auto name = word.substr(0, equals);
+      if (equals > 0 && counter.found_in(word.substr(equals + 1)))
+        results.also(name, counter_value(name, word.substr(equals + 1)));
+    } else if (is_digit(word[0]) && word.ends_with("B/s")) {
+      results.also("bytes_per_second", counter_value("bytes_per_second", word));
+    } else if (is_digit(word[0]) && index + 1 < words.size() && words[index + 1] == "items/s") {
+      results.also("items_per_second",
+                   counter_value("", std::string(word) + (is_digit(word.back()) ? "/s" : "i/s")));
+    }
+  }
+}
+
+/// With --benchmark_counters_tabular the header names the counters.
+void add_console_row(const ConsoleRow& row, std::string_view name,
+                     const std::vector<std::string_view>& columns, Results& results) {
+  results.start_or_repeat(name, *row.line);
+  results.main(value_of(row.match[2], row.match[3]));
+  results.also("cpu", value_of(row.match[4], row.match[5]));
+  if (columns.empty()) return add_counters(row.match[7], results);
+  const auto cells = words_of(row.match[7]);
+  for (std::size_t index = 0; index < std::min(cells.size(), columns.size()); ++index) {
+    results.also(columns[index], counter_value(columns[index], cells[index]));
+  }
+}
+
+/// NAME, if the rows from `at` are NAME_mean, NAME_median and NAME_stddev: a benchmark may be called BM_mean.
+std::optional<std::string> aggregated_name(const std::vector<ConsoleRow>& rows, std::size_t at) {
+  if (at + 2 >= rows.size() || !rows[at].name().ends_with("_mean")) return std::nullopt;
+  const std::string name(rows[at].name().substr(0, rows[at].name().size() - 5));
+  const bool follows = rows[at + 1].name() == name + "_median" && rows[at + 2].name() == name + "_stddev";
+  return follows && rows[at].iterations() == rows[at + 1].iterations() ? std::optional(name) : std::nullopt;
+}
+
+void add_console_table(const std::vector<ConsoleRow>& rows, const std::vector<std::string_view>& columns,
+                       Results& results) {
+  std::unordered_set<std::string_view> measured;
+  for (std::size_t at = 0; at < rows.size();) {
+    const auto name = aggregated_name(rows, at);
+    if (!name) {
+      measured.insert(rows[at].name());
+      add_console_row(rows[at], rows[at].name(), columns, results);
+      ++at;
+      continue;
+    }
+    if (!measured.contains(*name)) add_console_row(rows[at + 1], *name, columns, results);
+    const auto repetitions = rows[at].iterations();
+    // Statistics of the user's own follow the three.
+    at += 3;
+    while (at < rows.size() && rows[at].name().starts_with(*name + "_") &&
+           rows[at].iterations() == repetitions && !aggregated_name(rows, at)) {
+      ++at;
+    }
+  }
+}
+
+void add_json_row(const JsonNode& row, std::string_view name, Results& results) {
+  constexpr std::string_view bookkeeping =
+      " family_index per_family_instance_index repetitions repetition_index threads iterations real_time "
+      "cpu_time ";
+  results.start_or_repeat(name, row);
+  results.main(value_of(row["real_time"], row["time_unit"].text));
+  if (row.has("cpu_time")) results.also("cpu", value_of(row["cpu_time"], row["time_unit"].text));
+  for (const auto& counter : row.items) {
+    if (!counter.is_number() || contains(bookkeeping, " " + counter.key + " ")) continue;
+    const auto* unit = counter.key == "bytes_per_second"   ? "B/s"
+                       : counter.key == "items_per_second" ? "/s"
+                                                           : "";
+    results.also(counter.key, value_of(counter, unit));
+  }
+}
+
+}  // namespace
+
+void read_google_benchmark(const Lines& lines, Results& results) {
+  static const Regex header(R"(^Benchmark +Time +CPU +Iterations(.*)$)");
+  static const Regex timed(R"(^(\S.*?) +(\S+) ([num]?s) +(\S+) ([num]?s) +(\d+)( .*)?$)");
+  static const Regex failed(R"(^(\S.*?) +ERROR OCCURRED: (.*)$)");
+  std::vector<ConsoleRow> rows;
+  std::vector<std::string_view> columns;
+  bool in_table = false;
+  for (const auto& line : lines) {
+    if (const auto top = line.text.starts_with("Benchmark ") ? header.find(line.text) : Regex::Match();
+        !top.empty()) {
+      add_console_table(rows, columns, results);
+      rows.clear();
+      columns = contains(top[1], "UserCounters...") ? std::vector<std::string_view>() : words_of(top[1]);
+      results.next_process();
+      in_table = true;
+    } else if (!in_table) {
+      continue;
+    } else if (const auto error = failed.find(line.text); !error.empty()) {
+      results.error(error[1], error[2]);
+    } else if (auto match = timed.find(line.text); !match.empty()) {
+      rows.push_back({&line, std::move(match)});
+    }
+  }
+  add_console_table(rows, columns, results);
+}
+
+void read_google_benchmark_json(const Documents& documents, Results& results) {
+  for (const auto& document : documents) {
+    results.next_process();
+    std::unordered_set<std::string_view> measured;
+    for (const auto& row : document["benchmarks"].items) {
+      if (!row.has("time_unit") || !row.has("name") || row["skipped"].text == "true") continue;
+      if (row["error_occurred"].text == "true") {
+        results.error(row["name"].text, row["error_message"].text);
+      } else if (row["run_type"].text == "aggregate") {
+        const auto& name = row["run_name"].text;
+        if (row["aggregate_name"].text == "median" && !measured.contains(name))
+          add_json_row(row, name, results);
+      } else if (row.has("real_time")) {
+        measured.insert(row["name"].text);
+        add_json_row(row, row["name"].text, results);
+      }
+    }
+  }
+}
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,24 @@
+#pragma once
+// Benchmark harnesses whose output is read, not masked. A new one is a reader and a row in harnesses.cpp.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/numbers/extract.hpp>
+#include <holdfast/numbers/json_tree.hpp>
+#include <holdfast/numbers/lines.hpp>
+
+namespace holdfast::numbers {
+
+struct Output {
+  std::vector<Line> lines{};  ///< those that are not JSON
+  std::vector<JsonNode> documents{};
+};
+
+std::vector<std::string> harness_names();
+
+/// Reads every harness in the output, or `only` that one. The format is empty if none was found or asked for.
+Extraction read_harnesses(const Output& output, std::string_view only);
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,58 @@
+#include <holdfast/base/regex.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/harnesses/readers.hpp>
+
+namespace holdfast::numbers {
+
+void read_benchmark_js(const Lines& lines, Results& results) {
+  static const Regex timed(R"(^(.+) x (\S+) (ops/sec) ±\S+% \(\d+ runs? sampled\))");
+  // A benchmark that threw prints its name, a colon and whatever can be listed of the error.
+  static const Regex threw(R"(^(\S.*): (|\w*Error\b.*)$)");
+  const auto before = results.size();
+  for (const auto& line : lines) {
+    const auto match = contains(line.text, " ops/sec ±") ? timed.find(line.text) : Regex::Match();
+    if (match.empty()) continue;
+    results.start(match[1], line);
+    results.main(value_of(match[2], match[3]));
+  }
+  if (results.size() == before) return;
+  for (const auto& line : lines) {
+    if (const auto match = threw.find(line.text); !match.empty())
+      results.error(match[1], match[2].empty() ? "failed" : match[2]);
+  }
+}
+
+void read_vitest(const Lines& lines, Results& results) {
+  static const Regex header(R"(^ +name +hz +min +max +mean +p75 )");
+  static const Regex group(R"(^ *\S+ (.*?)(?: \(\d+\))?(?: +[\d.]+m?s)? *$)");
+  static const Regex row(R"(^ +· (.+?) +\S+ +(\S+) +\S+ +(\S+)(?: +\S+){4} +±\S+ +\d+)");
+  Regex::Match title;
+  bool in_table = false;
+  for (std::size_t at = 1; at < lines.size(); ++at) {
+    if (contains(lines[at].text, " hz ") && header.found_in(lines[at].text)) {
+      title = group.find(lines[at - 1].text);
+      in_table = true;
+    }
+    const auto match = in_table ? row.find(lines[at].text) : Regex::Match();
+    if (match.empty()) continue;
+    results.start(match[1], lines[at], title.empty() ? "" : title[1]);
+    results.main(value_of(match[3], "ms"));
+    results.also("min", value_of(match[2], "ms"));
+  }
+}
+
+void read_vitest_json(const Documents& documents, Results& results) {
+  for (const auto& document : documents) {
+    for (const auto& file : document["files"].items) {
+      for (const auto& group : file["groups"].items) {
+        const auto& scope = group["fullName"].text;
+        for (const auto& row : group["benchmarks"].items) {
+          results.start(row["name"].text, row, scope);
+          add_summary(row, "ms", results);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,107 @@
+#include <holdfast/numbers/harnesses/results.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+std::string as_name(std::string_view text) { return printable(shorten(trim(text), 1000)); }
+
+/// The median, in the first repetition's unit. One repetition without a value spoils them all.
+Value fold(const std::vector<Value>& repetitions) {
+  Value folded = repetitions[0];
+  std::vector<double> numbers;
+  for (const auto& each : repetitions) {
+    numbers.push_back(convert(each.number, each.unit, folded.unit).value_or(no_value));
+    if (!std::isfinite(numbers.back())) return {no_value};
+  }
+  std::sort(numbers.begin(), numbers.end());
+  folded.number = numbers[(numbers.size() - 1) / 2] / 2 + numbers[numbers.size() / 2] / 2;
+  return folded;
+}
+
+}  // namespace
+
+Value value_of(std::string_view digits, std::string_view unit, Better better) {
+  const auto read = scan_digits(digits, true);
+  if (!read || read->length != digits.size()) return {no_value};
+  return {read->value, read->step, as_name(unit), better};
+}
+
+Value value_of(const JsonNode& node, std::string_view unit, Better better) {
+  if (node.kind == JsonNode::Kind::string) return value_of(node.text, unit, better);
+  return {node.is_number() ? node.value : no_value, 0, as_name(unit), better};
+}
+
+std::vector<std::string_view> words_of(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (auto at = text.find_first_not_of(" \t"); at != std::string_view::npos;) {
+    const auto end = text.find_first_of(" \t", at);
+    words.push_back(text.substr(at, end - at));
+    refuse_beyond_limit(words.size(), "words on one line");
+    at = text.find_first_not_of(" \t", end);
+  }
+  return words;
+}
+
+void Results::start(std::string_view name, Where where, std::string_view scope) {
+  current_ = benchmarks_.size();
+  benchmarks_.push_back({trim(name).empty() ? "unnamed" : as_name(name), as_name(scope), where});
+}
+
+void Results::start_or_repeat(std::string_view name, Where where, std::string_view scope) {
+  const auto key = fmt::format("{}\n{}", as_name(scope), name);
+  current_ = repeatable_.try_emplace(key, benchmarks_.size()).first->second;
+  if (current_ == benchmarks_.size()) start(name, where, scope);
+}
+
+void Results::also(std::string_view measure, Value value) {
+  // The last colon of a name is where its measure starts.
+  benchmarks_.at(current_).measures[replace_all(as_name(measure), ":", ".")].push_back(std::move(value));
+}
+
+void Results::error(std::string_view name, std::string_view what) {
+  errors_.push_back(fmt::format("{}: {}", as_name(name), as_name(what)));
+}
+
+void Results::write_to(Sheet& sheet) const {
+  std::unordered_map<std::string_view, int> uses;
+  for (const auto& benchmark : benchmarks_) ++uses[benchmark.name];
+  UniqueNames names;
+  for (const auto& benchmark : benchmarks_) {
+    // The scope comes last, so that a glob such as Benchmark* still reaches the name.
+    const bool scoped = uses[benchmark.name] > 1 && !benchmark.scope.empty();
+    const auto name =
+        names.next(scoped ? fmt::format("{} ({})", benchmark.name, benchmark.scope) : benchmark.name);
+    for (const auto& [measure, repetitions] : benchmark.measures) {
+      const auto full = measure.empty() ? name : fmt::format("{}:{}", name, measure);
+      const auto value = fold(repetitions);
+      sheet.add_line({full, full, std::string(benchmark.where.stream), benchmark.where.line});
+      sheet.add_number({.name = full,
+                        .value = value.number,
+                        .unit = value.unit,
+                        .step = value.step,
+                        .better = value.better,
+                        .secondary = !measure.empty()});
+    }
+  }
+  for (const auto& error : errors_) sheet.add_error(error);
+}
+
+void add_summary(const JsonNode& statistics, std::string_view unit, Results& results) {
+  results.main(value_of(statistics["mean"], unit));
+  for (const auto* measure : {"median", "min"}) {
+    if (statistics.has(measure)) results.also(measure, value_of(statistics[measure], unit));
+  }
+}
+
+}  // namespace holdfast::numbers

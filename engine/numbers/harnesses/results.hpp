@@ -1,0 +1,71 @@
+#pragma once
+// What a reader hands over: benchmarks, each with a main measure and maybe others.
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <holdfast/numbers/json_tree.hpp>
+#include <holdfast/numbers/lines.hpp>
+#include <holdfast/numbers/sheet.hpp>
+
+namespace holdfast::numbers {
+
+struct Value {
+  double number = 0;
+  double step = 0;
+  std::string unit{};
+  Better better = Better::unknown;  ///< only where the unit does not say
+};
+
+/// Printed digits. Anything else, such as "nan", gives a value that is reported as an error.
+Value value_of(std::string_view digits, std::string_view unit, Better better = Better::unknown);
+/// Harnesses write JSON at full precision, so it has no step.
+Value value_of(const JsonNode& node, std::string_view unit, Better better = Better::unknown);
+
+/// The words of a line, between blanks.
+std::vector<std::string_view> words_of(std::string_view text);
+
+class Results {
+ public:
+  struct Where {
+    Where(const Line& at) : stream(at.stream), line(at.number) {}
+    Where(const JsonNode& at) : stream(at.stream), line(at.line) {}
+    std::string_view stream;
+    int line;
+  };
+
+  /// Starts a benchmark. Its `scope` (a package, a test case) joins its name only if another has that name.
+  void start(std::string_view name, Where where, std::string_view scope = {});
+  /// Like start(), but a name seen before in this process is another repetition, folded into the median.
+  void start_or_repeat(std::string_view name, Where where, std::string_view scope = {});
+  void next_process() { repeatable_ = {}; }
+
+  void main(Value value) { also("", std::move(value)); }
+  void also(std::string_view measure, Value value);
+  void error(std::string_view name, std::string_view what);
+
+  std::size_t size() const { return benchmarks_.size() + errors_.size(); }
+  void write_to(Sheet& sheet) const;
+
+ private:
+  struct Benchmark {
+    std::string name;
+    std::string scope;
+    Where where;
+    std::map<std::string, std::vector<Value>> measures{};
+  };
+
+  std::vector<Benchmark> benchmarks_;
+  std::vector<std::string> errors_;
+  std::unordered_map<std::string, std::size_t> repeatable_;
+  std::size_t current_ = 0;
+};
+
+/// An object's "mean" as the main measure, and its "median" and "min" where it has them.
+void add_summary(const JsonNode& statistics, std::string_view unit, Results& results);
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,156 @@
+#include <holdfast/numbers/json_tree.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include <holdfast/base/json.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+constexpr int deepest_nesting = 200;
+/// Harnesses store every timing that they took, so a file has many more values than results.
+constexpr std::size_t values_per_number = 2;
+
+/// A document's text with 0 in place of each number, and what the parser cannot tell about its values.
+struct Outline {
+  struct Value {
+    int line = 0;
+    Digits digits{};
+  };
+  std::string text{};
+  std::vector<Value> values{};  ///< one for each key and each value, in order
+  int depth = 0;
+};
+
+std::optional<Digits> json_number(std::string_view word) {
+  const auto bare = lower(word.substr(word.starts_with('-') ? 1 : 0, 9));
+  if (bare == "nan" || bare == "inf" || bare == "infinity")
+    return Digits{std::numeric_limits<double>::quiet_NaN()};
+  const auto digits = scan_digits(word);
+  return digits && digits->length == word.size() ? digits : std::nullopt;
+}
+
+/// False if the line cannot be part of the document.
+bool extend_outline(Outline& outline, const Line& line) {
+  const auto text = trim(line.text);
+  for (std::size_t at = 0, end = 1; at < text.size(); at = end++) {
+    const char c = text[at];
+    if (outline.depth == 0 && !outline.text.empty()) return false;
+    if (c == '"') {
+      while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
+      if (end++ >= text.size()) return false;
+      outline.values.push_back({line.number});
+    } else if (c == '[' || c == '{') {
+      if (++outline.depth > deepest_nesting) return false;
+      outline.values.push_back({line.number});
+    } else if (c == ']' || c == '}') {
+      --outline.depth;
+    } else if (c != ',' && c != ':' && !is_blank(c)) {
+      end = std::min(text.find_first_of(",]} \t", at), text.size());
+      const auto word = text.substr(at, end - at);
+      const auto number = json_number(word);
+      if (!number && word != "true" && word != "false" && word != "null") return false;
+      outline.values.push_back({line.number, number.value_or(Digits{})});
+      outline.text += number ? "0 " : word;
+      refuse_beyond_limit(outline.values.size() / values_per_number, "numbers");
+      continue;
+    }
+    outline.text += text.substr(at, end - at);
+    refuse_beyond_limit(outline.values.size() / values_per_number, "numbers");
+  }
+  outline.text += '\n';
+  return true;
+}
+
+class TreeBuilder : public nlohmann::json_sax<Json> {
+ public:
+  TreeBuilder(const Outline& outline, std::string_view stream) : outline_(outline), stream_(stream) {}
+  JsonNode take() { return std::move(root_.items.at(0)); }
+
+  bool null() override { return add(JsonNode::Kind::word, "null"); }
+  bool boolean(bool value) override { return add(JsonNode::Kind::word, value ? "true" : "false"); }
+  bool number_integer(number_integer_t) override { return add(JsonNode::Kind::number); }
+  bool number_unsigned(number_unsigned_t) override { return add(JsonNode::Kind::number); }
+  bool number_float(number_float_t, const string_t&) override { return add(JsonNode::Kind::number); }
+  bool string(string_t& text) override { return add(JsonNode::Kind::string, std::move(text)); }
+  bool binary(binary_t&) override { return false; }
+  bool start_object(std::size_t) override { return open(JsonNode::Kind::object); }
+  bool start_array(std::size_t) override { return open(JsonNode::Kind::array); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    open_.pop_back();
+    return true;
+  }
+  bool key(string_t& text) override {
+    key_ = std::move(text);
+    ++next_;
+    return true;
+  }
+  bool parse_error(std::size_t, const std::string&, const Json::exception&) override { return false; }
+
+ private:
+  bool add(JsonNode::Kind kind, std::string text = {}) {
+    const auto& value = outline_.values.at(next_++);
+    open_.back()->items.push_back({kind, value.line, stream_, std::exchange(key_, {}), std::move(text),
+                                   value.digits.value, value.digits.step});
+    return true;
+  }
+  bool open(JsonNode::Kind kind) {
+    add(kind);
+    open_.push_back(&open_.back()->items.back());
+    return true;
+  }
+
+  const Outline& outline_;
+  std::string_view stream_;
+  JsonNode root_;
+  std::vector<JsonNode*> open_{&root_};
+  std::string key_;
+  std::size_t next_ = 0;
+};
+
+/// Leaves `end` after the document or, if there is none, after the lines that cannot start one either.
+std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t begin, std::size_t& end) {
+  end = begin + 1;
+  const char first = char_at(trim(lines[begin].text), 0);
+  Outline outline;
+  if ((first != '{' && first != '[') || !extend_outline(outline, lines[begin])) return std::nullopt;
+  for (; outline.depth > 0; ++end) {
+    if (end == lines.size() || lines[end].stream != lines[begin].stream) return std::nullopt;
+    if (!extend_outline(outline, lines[end])) return std::nullopt;
+  }
+  TreeBuilder builder(outline, lines[begin].stream);
+  if (!Json::sax_parse(outline.text, &builder)) return std::nullopt;
+  return builder.take();
+}
+
+}  // namespace
+
+const JsonNode& JsonNode::operator[](std::string_view name) const {
+  static const JsonNode missing;
+  if (kind != Kind::object) return missing;
+  const auto found =
+      std::find_if(items.begin(), items.end(), [&](const JsonNode& item) { return item.key == name; });
+  return found == items.end() ? missing : *found;
+}
+
+std::vector<JsonNode> take_json(std::vector<Line>& lines) {
+  std::vector<JsonNode> documents;
+  std::size_t kept = 0;
+  for (std::size_t at = 0, end = 0; at < lines.size(); at = end) {
+    if (auto document = document_at(lines, at, end)) {
+      documents.push_back(std::move(*document));
+      continue;
+    }
+    for (; at < end; ++at) std::swap(lines[kept++], lines[at]);
+  }
+  lines.resize(kept);
+  return documents;
+}
+
+}  // namespace holdfast::numbers

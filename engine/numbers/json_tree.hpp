@@ -1,0 +1,34 @@
+#pragma once
+// JSON as benchmarks write it: among other output, and with bare NaN and Infinity.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/numbers/lines.hpp>
+
+namespace holdfast::numbers {
+
+/// Unlike Json it knows each value's line and precision, and a large object is built in linear time.
+struct JsonNode {
+  enum class Kind { missing, word, number, string, array, object };
+
+  Kind kind = Kind::missing;
+  int line = 0;
+  std::string_view stream{};
+  std::string key{};   ///< in the object that holds it
+  std::string text{};  ///< a string's, or one of the words true, false and null
+  double value = 0;
+  double step = 0;
+  std::vector<JsonNode> items{};
+
+  bool is_number() const { return kind == Kind::number; }
+  bool has(std::string_view name) const { return (*this)[name].kind != Kind::missing; }
+  /// The member, or a missing node.
+  const JsonNode& operator[](std::string_view name) const;
+};
+
+/// Takes out of `lines` each object or array that starts a line and ends one.
+std::vector<JsonNode> take_json(std::vector<Line>& lines);
+
+}  // namespace holdfast::numbers

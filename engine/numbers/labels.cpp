@@ -1,0 +1,239 @@
+#include <holdfast/numbers/labels.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
+#include <holdfast/numbers/measure.hpp>
+#include <holdfast/numbers/moments.hpp>
+
+namespace holdfast::numbers {
+namespace {
+
+constexpr std::size_t longest_label = 300;
+constexpr auto nowhere = std::string_view::npos;
+
+/// The length of the arrow, bullet, box-drawing character or "±" at `at`; else 0.
+std::size_t symbol_at(std::string_view text, std::size_t at) {
+  const auto rest = text.substr(at);
+  if (rest.size() >= 3 && (rest[0] == '\xE2' || rest.starts_with("\uFF1A"))) return 3;
+  return rest.size() >= 2 && rest[0] == '\xC2' && rest[1] != '\xB5' ? 2 : 0;
+}
+
+/// One space for each stretch of padding, symbols, hidden moments and leaders such as "....".
+std::string with_single_spaces(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size() && result.size() < 2 * longest_label;) {
+    const char c = text[at];
+    std::size_t gap = is_blank(c) || c == hidden_mark ? 1 : symbol_at(text, at);
+    if (contains(".-=*~", std::string_view(&c, 1)) && char_at(text, at + 1) == c &&
+        char_at(text, at + 2) == c) {
+      gap = std::min(text.find_first_not_of(c, at), text.size()) - at;
+    }
+    if (gap == 0) result += c;
+    if (gap > 0 && !result.ends_with(' ')) result += ' ';
+    at += std::max<std::size_t>(gap, 1);
+  }
+  return result;
+}
+
+bool ends_as_key(std::string_view text) { return trim(text).ends_with(':') || trim(text).ends_with('='); }
+
+/// How many of the line's first numbers stand in a heading that ends at a colon: "16 threads: 5 ms".
+std::size_t numbers_in_heading(const ScannedLine& line) {
+  for (std::size_t index = 0; index < line.numbers.size(); ++index) {
+    const auto text = line.before(index);
+    if (index > 0 && text.find_first_of(",;|") != nowhere) return 0;
+    if (index > 0 && (contains(text, ": ") || contains(text, ":\t"))) return index;
+    if (contains(text, ":") && index == 0 && ends_as_key(text)) return 0;
+    if (!line.numbers[index].whole()) return 0;
+  }
+  return 0;
+}
+
+void turn_into_text(ScannedLine& line, std::size_t count) {
+  line.numbers.erase(line.numbers.begin(), line.numbers.begin() + static_cast<std::ptrdiff_t>(count));
+}
+
+bool needs_labels(const ScannedLine& line) { return !line.numbers.empty() && line.numbers[0].label.empty(); }
+
+/// A number right before the colon is always part of the heading. Those further from it are so only where
+/// they are all that tells several rows apart: alone, "after 1234 steps: 5 ms" holds two measurements.
+void absorb_headings(std::vector<ScannedLine>& lines) {
+  std::unordered_map<std::string, std::vector<ScannedLine*>> alike;
+  for (auto& line : lines) {
+    if (!needs_labels(line)) continue;
+    const bool numbered = line.numbers.size() > 1 && line.numbers[0].whole() &&
+                          trim(line.before(0)).empty() &&
+                          (line.before(1).starts_with(". ") || line.before(1).starts_with(") "));
+    if (numbered) turn_into_text(line, 1);
+    const auto count = numbers_in_heading(line);
+    if (count == 0) continue;
+    if (trim(line.before(count)).starts_with(':')) {
+      turn_into_text(line, count);
+    } else {
+      alike[mask_of(line)].push_back(&line);
+    }
+  }
+  for (const auto& [mask, rows] : alike) {
+    std::unordered_set<std::string> headings;
+    for (const auto* row : rows)
+      headings.insert(row->text.substr(0, row->numbers[numbers_in_heading(*row) - 1].end));
+    if (rows.size() < 2 || headings.size() < rows.size()) continue;
+    for (auto* row : rows) turn_into_text(*row, numbers_in_heading(*row));
+  }
+}
+
+/// The words before a number, back to the start of its clause.
+std::string label_before(const ScannedLine& line, std::size_t index) {
+  const auto text = line.before(index);
+  return clean_label(index == 0 ? text : text.substr(text.find_last_of(",;|") + 1));
+}
+
+/// The words after a number, as in "3 passed, 2 failed in 5 s". `claimed` is whether none are left over.
+std::string label_after(const ScannedLine& line, std::size_t index, bool& claimed) {
+  const auto text = line.before(index + 1);
+  const auto end = text.find_first_of(",;|()[]");
+  auto words = trim(text.substr(0, end));
+  claimed = end == nowhere;
+  if (end == nowhere && index + 1 < line.numbers.size()) {
+    claimed = !ends_as_key(words);
+    if (!claimed) return "";
+    for (const std::string_view link : {" in", " at", " of", " after", " for"}) {
+      if (!words.ends_with(link)) continue;
+      words.remove_suffix(link.size());
+      claimed = false;
+    }
+  }
+  return clean_label(words);
+}
+
+/// For a line that starts with a bare number: words that no number has taken, or the heading above it.
+std::string spare_label(const ScannedLine& line, std::string_view above) {
+  for (std::size_t index = 1; index <= line.numbers.size(); ++index) {
+    if (index < line.numbers.size() && !line.numbers[index].label.empty()) break;
+    if (auto label = clean_label(line.before(index)); !label.empty()) return label;
+  }
+  for (std::size_t index = 1; index < line.numbers.size(); ++index) {
+    if (!line.numbers[index].label.empty() && !ends_as_key(line.before(index)))
+      return line.numbers[index].label;
+  }
+  auto heading = ends_as_key(above) ? clean_label(above) : "";
+  return heading.empty() ? "value" : heading;
+}
+
+void label_line(ScannedLine& line, std::string_view above) {
+  auto& numbers = line.numbers;
+  bool claimed = false;
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    if (!std::exchange(claimed, false)) numbers[index].label = label_before(line, index);
+    if (numbers[index].label.empty()) numbers[index].label = label_after(line, index, claimed);
+    claimed = claimed && !numbers[index].label.empty();
+  }
+  const bool headed = !label_before(line, 0).empty();
+  std::string inherited = numbers[0].label.empty() ? spare_label(line, above) : "";
+  for (auto& number : numbers) {
+    if (!number.label.empty()) {
+      inherited = number.label;
+      continue;
+    }
+    number.label = inherited;
+    if (headed) continue;
+    // "512 bytes copied, 0.1 s, 5 kB/s": the words are about the first number, so say what the others are.
+    const auto dimension = measure_of(number.unit).dimension;
+    if (dimension == measure_of(numbers[0].unit).dimension) continue;
+    number.label += dimension == "time" ? ":time" : dimension.ends_with("/time") ? ":rate" : "";
+  }
+}
+
+/// What a row is about: "parse:" in "parse: p50 3 ms, p95 5 ms", "parse" in "parse p50=3ms p95=5ms".
+std::string subject_of(const ScannedLine& line) {
+  const auto& first = line.numbers[0].label;
+  if (const auto colon = first.rfind(": "); colon != nowhere) return first.substr(0, colon + 1);
+  return trim(line.before(0)).ends_with('=') ? first.substr(0, first.rfind(' ')) : first;
+}
+
+/// A label that several different rows use takes each row's subject, so that the rows may change places.
+void qualify_shared_labels(const std::vector<ScannedLine*>& rows) {
+  struct Use {
+    const std::string* first_label;
+    bool shared;
+  };
+  std::unordered_map<std::string, Use> uses;
+  const auto each_later_number = [&](const auto& visit) {
+    for (auto* row : rows) {
+      for (auto& number : row->numbers) {
+        if (!number.label.starts_with(row->numbers[0].label)) visit(*row, number);
+      }
+    }
+  };
+  each_later_number([&](const ScannedLine& row, const Number& number) {
+    auto& use = uses.try_emplace(number.label, Use{&row.numbers[0].label, false}).first->second;
+    use.shared = use.shared || *use.first_label != row.numbers[0].label;
+  });
+  each_later_number([&](const ScannedLine& row, Number& number) {
+    if (uses.at(number.label).shared) number.label = subject_of(row) + " " + number.label;
+  });
+}
+
+}  // namespace
+
+std::string clean_label(std::string_view text) {
+  if (trim(text).empty()) return "";
+  const std::string spaced = replace_all(replace_all(with_single_spaces(text), "[ ]", ""), "( )", "");
+  std::string_view label = spaced;
+  label.remove_prefix(std::min(label.find_first_not_of(" -*>|:;,=)]}+\"'`"), label.size()));
+  if (label.starts_with("# ") || label.starts_with(". ")) label.remove_prefix(2);
+  for (std::size_t size = 0; size != label.size();) {
+    size = label.size();
+    label = label.substr(0, label.find_last_not_of(" :=.-|,;([{<~$*\"'`") + 1);
+    if (label.ends_with("->") || label.ends_with("=>") || label.ends_with(" >")) label.remove_suffix(2);
+  }
+  if ((label.starts_with('(') && !contains(label, ")")) ||
+      (label.starts_with('[') && !contains(label, "]"))) {
+    label.remove_prefix(1);
+  }
+  const auto wordy = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
+  if (std::none_of(label.begin(), label.end(), wordy)) return "";
+  return shorten(printable(trim(label)), longest_label);
+}
+
+std::string mask_of(const ScannedLine& line) {
+  std::string mask;
+  for (std::size_t index = 0; index <= line.numbers.size(); ++index) {
+    const auto text = line.before(index);
+    std::string_view previous;
+    for (std::size_t at = 0; at < text.size();) {
+      const auto symbol = symbol_at(text, at);
+      const auto piece = text.substr(at, std::max<std::size_t>(symbol, 1));
+      at += piece.size();
+      const char c = piece[0];
+      // A redraw can blank a comma, and commas never tell two numbers apart.
+      if (is_blank(c) || c == ',' || piece == "\u00A0") continue;
+      const bool in_word = symbol == 0 && (is_letter(c) || is_digit(c) || (c & 0x80) != 0);
+      if (in_word || piece != previous) mask += piece;
+      previous = piece;
+    }
+    if (index < line.numbers.size()) mask += '\n';
+  }
+  return mask;
+}
+
+void label_by_words(std::vector<ScannedLine>& lines) {
+  absorb_headings(lines);
+  std::vector<ScannedLine*> rows;
+  std::string_view above;
+  for (auto& line : lines) {
+    if (needs_labels(line)) {
+      label_line(line, above);
+      if (line.numbers.size() > 1) rows.push_back(&line);
+    }
+    above = line.numbers.empty() ? std::string_view(line.text) : "";
+  }
+  qualify_shared_labels(rows);
+}
+
+}  // namespace holdfast::numbers

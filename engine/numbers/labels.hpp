@@ -1,0 +1,21 @@
+#pragma once
+// Names the numbers of lines that are not in a table, from the words around them.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/numbers/tokens.hpp>
+
+namespace holdfast::numbers {
+
+/// `text` as a name: without padding, leaders, bullets or a trailing ":" or "=". Empty if it has no word.
+std::string clean_label(std::string_view text);
+
+/// What is left of a line once its numbers, its padding and the lengths of its rules are gone.
+std::string mask_of(const ScannedLine& line);
+
+/// Labels each number that has none yet. Whole numbers that tell rows apart ("size 64: 5 ms") become text.
+void label_by_words(std::vector<ScannedLine>& lines);
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,67 @@
+#include <holdfast/numbers/sheet.hpp>
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/numbers/lines.hpp>
+
+namespace holdfast::numbers {
+
+std::string UniqueNames::next(const std::string& label) {
+  int& uses = uses_[label];
+  if (++uses == 1) return label;
+  for (;; ++uses) {
+    auto name = fmt::format("{}#{}", label, uses);
+    if (uses_.try_emplace(name, 1).second) return name;
+  }
+}
+
+void Sheet::add_line(ShapeLine line) {
+  line.text = printable(shorten(line.text, 500));
+  extraction_.shape.push_back(std::move(line));
+  pinned_.push_back(false);
+}
+
+void Sheet::add_number(Reading reading) {
+  const auto line = extraction_.shape.size() - 1;
+  const auto first = first_line_of_label_.try_emplace(reading.name, line).first->second;
+  if (first != line) {
+    pin(first);
+    pin(line);
+  }
+  reading.name = names_.next(reading.name);
+  reading.stream = extraction_.shape[line].stream;
+  reading.line = extraction_.shape[line].line;
+  if (!std::isfinite(reading.value)) {
+    add_error(
+        fmt::format("{} is not a finite number ({} line {})", reading.name, reading.stream, reading.line));
+    return;
+  }
+  if (reading.better == Better::unknown && !reading.unit.empty())
+    reading.better = better_by_unit(reading.unit);
+  extraction_.readings.push_back(std::move(reading));
+  refuse_beyond_limit(extraction_.readings.size(), "numbers");
+}
+
+void Sheet::add_error(std::string_view message) {
+  constexpr std::size_t most_errors = 1000;
+  if (extraction_.errors.size() < most_errors) extraction_.errors.push_back(printable(shorten(message, 500)));
+}
+
+/// Only their order tells lines with one label apart, so they may not move, nor may the line above each.
+void Sheet::pin(std::size_t line) {
+  if (pinned_[line]) return;
+  pinned_[line] = true;
+  auto& shape = extraction_.shape;
+  const auto above = line == 0 ? 0 : std::hash<std::string>()(shape[line - 1].mask);
+  shape[line].context += fmt::format("@{}:{:x}", line, above);
+}
+
+Extraction Sheet::finish(std::string format) && {
+  extraction_.format = std::move(format);
+  return std::move(extraction_);
+}
+
+}  // namespace holdfast::numbers

@@ -1,0 +1,40 @@
+#pragma once
+// Tells the measurements in a line from the digits in its names.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast::numbers {
+
+struct Number {
+  std::size_t begin = 0;
+  std::size_t digits_end = 0;
+  std::size_t end = 0;  ///< after its unit
+  double value = 0;     ///< not finite for "nan" and "inf"
+  double step = 0;
+  std::string unit{};
+  std::string label{};  ///< given later, from the words or the table around it
+
+  bool whole() const { return step == 1; }
+};
+
+struct ScannedLine {
+  std::string text{};  ///< with its moments hidden
+  std::vector<Number> numbers{};
+
+  /// The text between number `index` and the one before it; with index == numbers.size(), the tail.
+  std::string_view before(std::size_t index) const;
+};
+
+ScannedLine scan_line(std::string_view text);
+
+/// The number, with any unit, that is all of `text`: "37 ms", "1,5", "nan".
+std::optional<Number> lone_number(std::string_view text);
+
+/// The length of the letter, digit or underscore at `at`, in any script written with spaces; else 0.
+std::size_t word_char_at(std::string_view text, std::size_t at);
+
+}  // namespace holdfast::numbers
