@@ -1,0 +1,157 @@
+// JUnit XML, which has no standard: each rule here follows what some real runner writes.
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <pugixml.hpp>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/testreports/formats.hpp>
+
+namespace holdfast::testreports {
+namespace {
+
+/// Each tag costs the parser about 100 bytes, however short it is.
+constexpr std::ptrdiff_t tag_limit = 8'000'000;
+
+std::string_view attribute(pugi::xml_node node, const char* name) { return node.attribute(name).value(); }
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+pugi::xml_node either_child(pugi::xml_node node, const char* first, const char* second) {
+  return node.child(first) ? node.child(first) : node.child(second);
+}
+
+std::string text_of(pugi::xml_node node) {
+  std::string text;
+  for (const auto child : node.children()) text += child.value();
+  return text;
+}
+
+Place place_of(pugi::xml_node node) {
+  return {.file = std::string(attribute(node, "file")), .line = std::max(0, node.attribute("line").as_int())};
+}
+
+void read_failure(Case& test, pugi::xml_node node, pugi::xml_node failure) {
+  std::string output = text_of(failure) + text_of(failure.child("stackTrace"));
+  if (trim(output).empty()) output = text_of(node.child("system-out")) + text_of(node.child("system-err"));
+  // A message that only repeats the output is no summary of it.
+  const auto stated = attribute(failure, "message");
+  describe_failure(test, trim(stated) == trim(output) ? "" : stated, output);
+  if (test.place.file.empty()) test.place = place_of(failure);
+  test.failed = 1;
+}
+
+void read_result(Case& test, pugi::xml_node node) {
+  const auto skip = node.child("skipped");
+  const auto failure = either_child(node, "failure", "error");
+  const auto status = attribute(node, "status");
+  // CTest's console counts these as failures, and its report as skips.
+  const bool could_not_run =
+      is_one_of(attribute(skip, "message"),
+                {"Unable to find executable", "Fixture dependency failed", "Required Files Missing"});
+  const bool is_todo = attribute(skip, "type") == "todo";
+  if (!is_todo && (failure || could_not_run || is_one_of(status, {"fail", "failed", "error", "errored"}))) {
+    read_failure(test, node, failure ? failure : skip);
+  } else if (skip || is_one_of(status, {"notrun", "disabled", "skipped"}) ||
+             is_one_of(attribute(node, "result"), {"skipped", "suppressed"})) {
+    test.skipped = 1;
+  } else {
+    if (const auto attempt = either_child(node, "flakyFailure", "flakyError"))
+      read_failure(test, node, attempt);
+    test.passed = 1;
+  }
+}
+
+struct Suite {
+  std::string outer{};  ///< the path of the suites around it
+  std::string name{};
+  bool stressed = false;
+};
+
+/// Leaves out what repeats or is the same for every test, so that ids read as the runner's own names do.
+std::string identify(const Case& test, const Suite& suite, bool has_status) {
+  const std::string& group = test.group;
+  const bool from_ctest = has_status && group == test.name;
+  const bool suite_is_implied =
+      from_ctest || suite.name == "pytest" || group == suite.name || group.starts_with(suite.name + ".");
+  // Node gives every test the class "test".
+  const bool group_is_implied = group.empty() || group == "test" || group == test.name;
+  const std::string path = suite_is_implied && (from_ctest || !group_is_implied || suite.name == "pytest")
+                               ? suite.outer
+                               : nested(suite.outer, suite.name);
+  return nested(path, group_is_implied ? test.name : group + "." + test.name);
+}
+
+Case read_case(pugi::xml_node node, const Suite& suite, int position) {
+  Case test{.name = std::string(attribute(node, "name")),
+            .group = std::string(attribute(node, "classname")),
+            .place = place_of(node),
+            .repeatable = suite.stressed};
+  if (test.name.empty()) test.name = fmt::format("case {}", position);
+  test.id = identify(test, suite, !attribute(node, "status").empty());
+  read_result(test, node);
+  return test;
+}
+
+Suite enter(const Suite& around, std::string_view name) {
+  const auto stress = name.rfind("@stress-");
+  return {.outer = nested(around.outer, around.name),
+          .name = shorten(name.substr(0, stress), name_limit),
+          .stressed = around.stressed || stress != std::string_view::npos};
+}
+
+void read_children(pugi::xml_node parent, const Suite& suite, std::size_t depth, Report& report) {
+  int position = 0;
+  for (const auto node : parent.children()) {
+    if (node.type() != pugi::node_element) continue;
+    enforce_limits(report.cases.size() + 1, depth);
+    const std::string_view tag = node.name();
+    if (tag == "testcase") {
+      report.cases.push_back(read_case(node, suite, ++position));
+    } else if (tag == "testsuite") {
+      read_children(node, enter(suite, attribute(node, "name")), depth + 1, report);
+    } else if (tag == "failure" || tag == "error") {
+      Case hook;
+      describe_failure(hook, attribute(node, "message"), text_of(node));
+      report.stray_failures.push_back(fmt::format("the suite {} failed: {}", suite.name, hook.message));
+    } else {
+      read_children(node, suite, depth + 1, report);
+    }
+  }
+}
+
+Defect parse_defect(std::string_view text, const pugi::xml_parse_result& parsed) {
+  const auto content = trim(text);
+  if (!content.ends_with("</testsuites>") && !content.ends_with("</testsuite>")) {
+    return {Flaw::cut_off, "the report is cut off before its last tag"};
+  }
+  const auto before = text.substr(0, static_cast<std::size_t>(parsed.offset));
+  return {Flaw::unreadable,
+          fmt::format("the report is not well-formed XML at line {}: {}",
+                      std::count(before.begin(), before.end(), '\n') + 1, parsed.description())};
+}
+
+}  // namespace
+
+bool looks_like_junit(std::string_view text) {
+  const auto content = trim(text);
+  return content.starts_with("<testsuite") ||
+         (content.starts_with("<?xml") && contains(content.substr(0, 1000), "<testsuite"));
+}
+
+Report read_junit(std::string_view text) {
+  if (std::count(text.begin(), text.end(), '<') > tag_limit) {
+    throw Error(fmt::format("the report has more than {} tags", tag_limit));
+  }
+  pugi::xml_document document;
+  const auto parsed =
+      document.load_buffer(text.data(), text.size(), pugi::parse_default & ~pugi::parse_wconv_attribute);
+  if (!parsed) return {.defects = {parse_defect(text, parsed)}};
+  Report report;
+  read_children(document, {}, 0, report);
+  return report;
+}
+
+}  // namespace holdfast::testreports

@@ -1,0 +1,152 @@
+#include <holdfast/testreports/report.hpp>
+
+#include <array>
+#include <iterator>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/regex.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/testreports/formats.hpp>
+
+namespace holdfast::testreports {
+namespace {
+
+struct Reader {
+  std::string_view format;
+  bool (*recognises)(std::string_view);
+  Report (*read)(std::string_view);
+};
+
+constexpr std::array readers{Reader{"JUnit XML", looks_like_junit, read_junit},
+                             Reader{"go test -json", looks_like_go, read_go},
+                             Reader{"TAP", looks_like_tap, read_tap}};
+
+Report read_with(const Reader& reader, std::string_view text) {
+  Report report;
+  try {
+    report = reader.read(text);
+  } catch (const Error& error) {
+    report.defects.push_back({Flaw::too_large, error.what()});
+  }
+  report.format = reader.format;
+  return report;
+}
+
+/// Runners print a parameter that they cannot show as its bytes or its address, which differ in each run.
+void mask_addresses(std::string& id) {
+  static const Regex bytes(R"((\d+-byte object) <[^>]*>)");
+  static const Regex pointer(R"(\b0x0*[1-9a-fA-F][0-9a-fA-F]{9,11}\b)");
+  static const Regex java_object(R"(([A-Z][\w$]*;?)@[0-9a-f]{6,8}\b)");
+  if (contains(id, "-byte object")) id = bytes.replace_all(id, "\\1");
+  if (contains(id, "0x")) id = pointer.replace_all(id, "0x…");
+  if (contains(id, "@")) id = java_object.replace_all(id, "\\1@…");
+}
+
+void add_attempt(Case& test, Case attempt) {
+  if (test.failed == 0 && attempt.failed > 0) {
+    test.message = std::move(attempt.message);
+    test.detail = std::move(attempt.detail);
+  }
+  test.passed += attempt.passed;
+  test.failed += attempt.failed;
+  test.skipped += attempt.skipped;
+}
+
+template <typename T>
+void move_to_end(std::vector<T>& to, std::vector<T>& from) {
+  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+}  // namespace
+
+std::string nested(std::string_view path, std::string_view name) {
+  const std::string last = shorten(name, name_limit);
+  if (path.empty() || last.empty()) return std::string(path) + last;
+  return shorten(path, name_limit).append(suite_separator).append(last);
+}
+
+void enforce_limits(std::size_t cases, std::size_t depth) {
+  if (cases > case_limit) throw Error(fmt::format("the report has more than {} cases", case_limit));
+  if (depth > nesting_limit) throw Error(fmt::format("the report nests more than {} levels", nesting_limit));
+}
+
+std::optional<Report> read_output(std::string_view out) {
+  out = without_byte_order_mark(out);
+  for (const auto& reader : readers) {
+    if (reader.recognises(out)) return read_with(reader, out);
+  }
+  return std::nullopt;
+}
+
+Report read_file(std::string_view text) {
+  const auto content = trim(without_byte_order_mark(text));
+  if (content.empty()) return {.defects = {{Flaw::empty, "the report is empty (zero bytes of content)"}}};
+  const bool utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  if (utf16 || content.starts_with('<')) return read_with(readers.front(), utf16 ? text : content);
+  if (auto report = read_output(text)) return std::move(*report);
+  return {.defects = {{Flaw::unreadable, "the report is not JUnit XML, TAP or the output of go test -json"}}};
+}
+
+Report combine(std::vector<Report> parts) {
+  struct Seen {
+    std::size_t index = 0;
+    int count = 1;
+  };
+  std::size_t total = 0;
+  for (const auto& part : parts) total += part.cases.size();
+  Report whole;
+  whole.cases.reserve(total);
+  std::unordered_map<std::string, Seen> seen(total);
+  for (auto& part : parts) {
+    if (whole.format.empty()) whole.format = part.format;
+    move_to_end(whole.stray_failures, part.stray_failures);
+    move_to_end(whole.defects, part.defects);
+    for (auto& test : part.cases) {
+      mask_addresses(test.id);
+      const Seen here{.index = whole.cases.size()};
+      const auto [entry, is_first] = seen.try_emplace(test.id, here);
+      Seen& first = entry->second;
+      if (!is_first && test.repeatable) {
+        add_attempt(whole.cases[first.index], std::move(test));
+        continue;
+      }
+      if (!is_first) {
+        const std::string shared = test.id;
+        do {
+          test.position = ++first.count;
+          test.id = fmt::format("{} #{}", shared, test.position);
+        } while (!seen.try_emplace(test.id, here).second);
+      }
+      whole.cases.push_back(std::move(test));
+    }
+  }
+  if (whole.cases.empty() && whole.defects.empty() && whole.stray_failures.empty()) {
+    whole.defects.push_back({Flaw::no_cases, "the report holds no test cases, so nothing ran"});
+  }
+  return whole;
+}
+
+std::optional<Defect> idle_run(std::string_view out, std::string_view err) {
+  if (out.empty() && err.empty()) return std::nullopt;
+  static const Regex cached(R"((?m)^ok\s+\S+\s+\(cached\)(?:\s+coverage.*)?\r?$)");
+  static const Regex idle(
+      R"((?m)^No tests were found|\b0 tests from 0 test \w+ ran|^No tests ran|\[no test(?:s to run| files)\]|)"
+      R"(^Ran 0 tests in|^running 0 tests)");
+  // One empty program or package among others that ran is no idle run.
+  static const Regex busy(
+      R"((?m)\b[1-9]\d* tests? from \d+ test \w+ ran|tests failed out of [1-9]|^All tests passed|)"
+      R"(^ok\s+\S+\s+[\d.]+s(?:\s+coverage[^\[\n]*)?\r?$|^Ran [1-9]\d* tests? in|^running [1-9])");
+  if (cached.found_in(out)) {
+    return Defect{Flaw::cached, "Go replayed \"(cached)\" results, so nothing ran: add -count=1"};
+  }
+  for (const auto text : {out, err}) {
+    const auto said = idle.find(text);
+    if (said.empty() || busy.found_in(out) || busy.found_in(err)) continue;
+    return Defect{Flaw::no_cases, fmt::format("nothing ran: the runner said \"{}\"", said[0])};
+  }
+  return std::nullopt;
+}
+
+}  // namespace holdfast::testreports

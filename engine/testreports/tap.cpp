@@ -1,0 +1,254 @@
+// The Test Anything Protocol, versions 12 to 14. A subtest's lines are indented, and come before its own
+// point.
+#include <charconv>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/testreports/formats.hpp>
+#include <holdfast/testreports/messages.hpp>
+
+namespace holdfast::testreports {
+namespace {
+
+std::size_t indent_of(std::string_view line) { return std::min(line.find_first_not_of(" \t"), line.size()); }
+
+std::optional<std::size_t> plan_of(std::string_view line) {
+  if (!line.starts_with("1..")) return std::nullopt;
+  std::size_t count = 0;
+  const auto parsed = std::from_chars(line.data() + 3, line.data() + line.size(), count);
+  const auto rest = trim(line.substr(static_cast<std::size_t>(parsed.ptr - line.data())));
+  if (parsed.ec != std::errc() || !(rest.empty() || rest.starts_with('#'))) return std::nullopt;
+  return count;
+}
+
+/// A test point's description and result. None if the line is no test point.
+std::optional<Case> point_of(std::string_view line) {
+  const bool ok = !line.starts_with("not ");
+  if (!ok) line.remove_prefix(4);
+  if (line != "ok" && !line.starts_with("ok ")) return std::nullopt;
+  line = trim(line.substr(2));
+  const auto digits = std::min(line.find_first_not_of("0123456789"), line.size());
+  if (digits == line.size() || line[digits] == ' ') line = trim(line.substr(digits));
+  if (line == "-" || line.starts_with("- ")) line.remove_prefix(1);
+
+  Case test;
+  bool may_be_directive = true;  // only the first bare # can start one
+  for (std::size_t at = 0; at < line.size() && test.skipped == 0; ++at) {
+    if (line[at] == '\\' && at + 1 < line.size() && (line[at + 1] == '#' || line[at + 1] == '\\')) {
+      test.name += line[++at];
+      continue;
+    }
+    if (line[at] == '#' && may_be_directive && (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\\')) {
+      const std::string word = lower(trim(line.substr(at + 1)).substr(0, 5));
+      if (word.starts_with("skip") || word.starts_with("todo")) test.skipped = 1;
+      if (test.skipped == 1 || word == "time=") break;
+      may_be_directive = false;
+    }
+    test.name += line[at];
+  }
+  test.name = std::string(trim(test.name));
+  if (test.skipped == 0) (ok ? test.passed : test.failed) = 1;
+  return test;
+}
+
+/// The value under `key` in a point's diagnostics: the rest of its line, or the block below it.
+std::string diagnostic(std::string_view text, std::string_view key) {
+  std::string value;
+  std::optional<std::size_t> key_indent;
+  for_each_line(text, [&](std::string_view line) {
+    const auto content = trim(line);
+    if (key_indent) {
+      if (!content.empty() && indent_of(line) <= *key_indent) return false;
+      if (!content.empty()) value.append(content).append("\n");
+    } else if (content.starts_with(key)) {
+      key_indent = indent_of(line);
+      auto rest = trim(content.substr(key.size()));
+      if (rest.size() > 1 && (rest.front() == '\'' || rest.front() == '"'))
+        rest = rest.substr(1, rest.size() - 2);
+      if (!rest.starts_with('|') && !rest.starts_with('>')) value = rest;
+    }
+    return true;
+  });
+  return value;
+}
+
+class TapLines {
+ public:
+  /// False once the producer has given up.
+  bool take(std::string_view line) {
+    const std::size_t indent = indent_of(line);
+    const auto content = trim(line);
+    if (take_yaml(line, content, indent)) return true;
+    if (lower(content.substr(0, 9)) == "bail out!") {
+      incomplete(fmt::format("the run gave up: \"{}\"", shorten(content, 200)));
+      return false;
+    }
+    if (auto point = point_of(content)) {
+      take_point(std::move(*point), indent);
+    } else if (const auto plan = plan_of(content)) {
+      // Plans add up, since a script may run several producers in a row.
+      auto& planned = level_at(indent).planned;
+      planned = planned.value_or(0) + *plan;
+    } else if (content.starts_with('#') && !content.starts_with("# Subtest") && explaining_) {
+      diagnostics_.append(trim(content.substr(1))).append("\n");
+    }
+    return true;
+  }
+
+  Report finish() {
+    explain();
+    if (report_.defects.empty()) {
+      if (levels_.size() > 1)
+        incomplete("the TAP stream is cut off inside a subtest");
+      else if (!levels_.front().planned)
+        incomplete("the TAP stream has no plan, so it may be cut off");
+      else
+        check_plan(levels_.front(), "the TAP stream");
+    }
+    // A suite's name is known only after its tests, so they point to it.
+    for (std::size_t index = 0; index < report_.cases.size(); ++index) {
+      std::string& id = report_.cases[index].id;
+      id = nested(path_of(suite_of_case_[index]), id);
+    }
+    return std::move(report_);
+  }
+
+ private:
+  struct Level {
+    std::size_t indent = 0;
+    std::size_t suite = 0;
+    std::size_t points = 0;
+    std::optional<std::size_t> planned{};
+    bool has_failure = false;
+    std::size_t first_case = 0;
+  };
+  struct Subtest {
+    std::size_t parent = 0;
+    std::string name{};
+  };
+
+  std::string path_of(std::size_t suite) const {
+    return suite == 0 ? "" : nested(path_of(suites_[suite].parent), suites_[suite].name);
+  }
+
+  void incomplete(std::string message) {
+    if (report_.defects.empty()) report_.defects.push_back({Flaw::incomplete, std::move(message)});
+  }
+
+  void check_plan(const Level& level, std::string_view what) {
+    if (!level.planned || *level.planned == level.points) return;
+    incomplete(
+        fmt::format("{} has {}, but its plan says {}", what, plural(level.points, "result"), *level.planned));
+  }
+
+  bool take_yaml(std::string_view line, std::string_view content, std::size_t indent) {
+    if (!yaml_indent_) {
+      if (content == "---" && indent > 0 && after_point_) yaml_indent_ = indent;
+      after_point_ = after_point_ && (content.empty() || content.starts_with('#'));
+      return yaml_indent_.has_value();
+    }
+    const bool left = !content.empty() && indent < *yaml_indent_;
+    if (left || (content == "..." && indent == *yaml_indent_)) {
+      yaml_indent_.reset();
+      return !left;
+    }
+    if (explaining_) diagnostics_.append(line.substr(std::min(*yaml_indent_, line.size()))).append("\n");
+    return true;
+  }
+
+  /// The level of a line. Each four spaces deeper open one, since a suite's first child may be a suite.
+  Level& level_at(std::size_t indent) {
+    while (levels_.back().indent < indent) {
+      enforce_limits(suites_.size(), levels_.size());
+      suites_.push_back({.parent = levels_.back().suite});
+      levels_.push_back({.indent = std::min(indent, levels_.back().indent + 4),
+                         .suite = suites_.size() - 1,
+                         .first_case = report_.cases.size()});
+    }
+    auto level = levels_.rbegin();
+    while (level->indent > indent) ++level;
+    return *level;
+  }
+
+  /// Ends the subtests that `point` sums up, and says whether they stand in for it.
+  bool close_subtests(const Case& point, std::size_t indent) {
+    bool has_cases = false, has_failure = false;
+    for (; levels_.back().indent > indent; levels_.pop_back()) {
+      const Level& inner = levels_.back();
+      has_cases |= inner.points > 0;
+      has_failure |= inner.has_failure;
+      check_plan(inner, fmt::format("the subtest \"{}\"", point.id));
+      if (levels_[levels_.size() - 2].indent <= indent) suites_[inner.suite].name = point.id;
+      if (point.skipped > 0 && inner.has_failure) skip_failures_from(inner.first_case);
+    }
+    if (has_cases && point.failed > 0 && !has_failure) {
+      report_.stray_failures.push_back(fmt::format("\"{}\" failed, though its subtests passed", point.id));
+    }
+    return has_cases;
+  }
+
+  /// A subtest that is marked TODO as a whole is expected to have failures.
+  void skip_failures_from(std::size_t first) {
+    for (std::size_t index = first; index < report_.cases.size(); ++index) {
+      Case& test = report_.cases[index];
+      test.skipped += std::exchange(test.failed, 0);
+    }
+  }
+
+  void take_point(Case point, std::size_t indent) {
+    explain();
+    after_point_ = true;
+    const std::size_t number = ++level_at(indent).points;
+    point.id = point.name.empty() ? fmt::format("test {}", number) : shorten(point.name, name_limit);
+    const bool is_suite = close_subtests(point, indent);
+    levels_.back().has_failure |= point.failed > 0;
+    if (is_suite) return;
+    enforce_limits(report_.cases.size() + 1, 0);
+    explaining_ = point.failed > 0;
+    report_.cases.push_back(std::move(point));
+    suite_of_case_.push_back(levels_.back().suite);
+  }
+
+  /// Gives the latest failure the diagnostics that followed it.
+  void explain() {
+    if (!std::exchange(explaining_, false)) return;
+    Case& test = report_.cases.back();
+    const std::string error = diagnostic(diagnostics_, "error:");
+    describe_failure(test, error.empty() ? diagnostic(diagnostics_, "message:") : error, diagnostics_);
+    const auto places = mentioned_places(diagnostic(diagnostics_, "location:"));
+    if (!places.empty()) test.place = places.front();
+    diagnostics_.clear();
+  }
+
+  Report report_;
+  std::vector<Level> levels_{1};
+  std::vector<Subtest> suites_{1};
+  std::vector<std::size_t> suite_of_case_;
+  std::optional<std::size_t> yaml_indent_;
+  std::string diagnostics_;
+  bool after_point_ = false;
+  bool explaining_ = false;
+};
+
+}  // namespace
+
+bool looks_like_tap(std::string_view text) {
+  // Many programs print "ok", so a bare point is not enough.
+  bool found = false;
+  for_each_line(text, [&](std::string_view line) {
+    found = line.starts_with("TAP version 1") || plan_of(line) || line.starts_with("ok 1 - ") ||
+            line.starts_with("not ok 1") || line.starts_with("Bail out!");
+    return !found;
+  });
+  return found;
+}
+
+Report read_tap(std::string_view text) {
+  TapLines lines;
+  for_each_line(text, [&](std::string_view line) { return lines.take(line); });
+  return lines.finish();
+}
+
+}  // namespace holdfast::testreports
