@@ -11,6 +11,7 @@ Command merge_command();
 // Numbers
 
 // Flakes
+Command hunt_command();
 
 // Records
 
@@ -26,6 +27,7 @@ std::vector<Command> commands() {
       // Numbers
 
       // Flakes
+      hunt_command(),
 
       // Records
 

@@ -1,12 +1,14 @@
 #include <holdfast/gate/kinds.hpp>
 
+#include <holdfast/checks/flake/flake.hpp>
+
 namespace holdfast::gate {
 
 const std::vector<checks::Kind>& kinds() {
   static const std::vector<checks::Kind> table{
       // bench
 
-      // flake
+      {"flake", checks::flake::read, checks::flake::pool},
 
       // record
   };

@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/flake/flake.hpp>
+#include <holdfast/checks/flake/logs.hpp>
+#include <holdfast/checks/flake/places.hpp>
+#include <holdfast/checks/flake/rules.hpp>
+#include <holdfast/checks/run_reports.hpp>
+#include <holdfast/store/files.hpp>
+
+namespace holdfast::checks::flake {
+namespace {
+
+std::string describe_runner(const Spec& spec, const Subject& subject) {
+  if (!subject.preset()) return "";
+  const bool detected = spec.runner.empty() && !spec.runner_template;
+  std::string text = subject.preset()->name + (detected ? " (detected)" : "");
+  if (!subject.shuffles()) return text + (spec.shuffle == true ? ", which holdfast cannot shuffle" : "");
+  return text +
+         (subject.preset()->replays_order ? ", shuffled by each run's seed" : ", shuffled with no seed");
+}
+
+class Hunt {
+ public:
+  Hunt(const Spec& spec, Context& context)
+      : spec_(spec),
+        context_(context),
+        subject_(spec, context.runner, context.tree),
+        tally_({.today = context.today,
+                .seed = context.seed,
+                .shard = context.shard,
+                .runner = describe_runner(spec, subject_),
+                .shuffled = subject_.shuffles()}),
+        started_(context.runner.now()) {
+    const int last_run = spec.runs + spec.new_test_runs;
+    if (!spec.keep_logs.empty())
+      logs_.emplace_back(context.tree.root / spec.keep_logs, LogFolder::Keep::all, last_run);
+    if (!spec.keep_samples.empty())
+      logs_.emplace_back(context.tree.root / spec.keep_samples, LogFolder::Keep::samples, last_run);
+  }
+
+  Observations go() {
+    make_runs("running", context_.shard.index, spec_.runs, context_.shard.count);
+    if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();
+    for (const auto& folder : logs_) folder.finish();
+    Observations seen = tally_.take();
+    for (const auto& test : only_) seen.new_tests.push_back(test.id);
+    locate_tests(seen.tests, subject_.cwd(), context_.top);
+    return seen;
+  }
+
+ private:
+  /// Runs number `first`, `first + step`, … up to `last`, on as many threads as there are jobs.
+  void make_runs(const std::string& activity, int first, int last, int step) {
+    if (first > last) return;
+    const int total = (last - first) / step + 1;
+    next_ = first;
+    done_ = 0;
+    context_.progress.begin(activity, total);
+    std::vector<std::jthread> helpers;
+    for (int job = 1; job < std::min(spec_.jobs, total); ++job)
+      helpers.emplace_back([this, last, step] { work(last, step); });
+    work(last, step);
+    helpers.clear();
+    context_.progress.end();
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  void work(int last, int step) {
+    std::unique_lock lock(mutex_);
+    try {
+      while (!stopped_ && next_ <= last && !out_of_budget()) {
+        const int number = std::exchange(next_, next_ + step);
+        lock.unlock();
+        const Run run = subject_.run({.number = number,
+                                      .seed = seed_of_run(context_.seed, number),
+                                      .only = only_,
+                                      .own_tmpdir = spec_.jobs > 1});
+        lock.lock();
+        take(run);
+      }
+    } catch (...) {
+      if (!lock) lock.lock();
+      error_ = std::current_exception();
+      stopped_ = true;
+    }
+  }
+
+  bool out_of_budget() const { return spec_.budget && context_.runner.now() - started_ >= *spec_.budget; }
+
+  void take(const Run& run) {
+    // Once the command has been seen to start, a 127 is one more status that it can end with.
+    const bool not_started =
+        run.could_not_start && (tally_.seen().runs == 0 || run.outcome.ending != process::Ending::exited);
+    if (not_started) {
+      const bool by_shell = run.outcome.ending == process::Ending::exited;
+      const auto message = by_shell ? fmt::format("could not start: sh ended with {}", run.outcome.describe())
+                                    : run.outcome.describe();
+      tally_.add_problem(run, {std::string(rules::not_started.id), message}, last_lines(run.log, 5));
+    }
+    if (not_started || run.outcome.ending == process::Ending::interrupted) {
+      stopped_ = true;
+      return;
+    }
+    only_.empty() ? tally_.add(run) : tally_.add_extra(run, only_);
+    for (auto& folder : logs_) folder.add(run);
+    const int failed = tally_.seen().failing.count;
+    context_.progress.advance(++done_, failed == 0 ? "" : fmt::format("{} failed", failed));
+  }
+
+  /// Runs the base once, since that lists its tests under the same ids whatever the runner.
+  Result<std::vector<TestName>> tests_that_the_base_lacks() {
+    if (!subject_.can_select())
+      return Failure{"selecting tests needs a runner: name one, or give a template with 'select'"};
+    const auto base = context_.trees.base(spec_.common, {});
+    if (!base) return Failure{base.error()};
+    const Run run =
+        Subject(spec_, context_.runner, *base).run({.number = 0, .seed = context_.seed, .shuffle = false});
+    if (!run.report || run.report->cases.empty()) {
+      return Failure{
+          fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), last_lines(run.log, 10))};
+    }
+    std::unordered_set<std::string_view> old;
+    for (const auto& test : run.report->cases) old.insert(test.id);
+    std::vector<TestName> added;
+    for (const auto& test : tally_.seen().tests) {
+      if (test.passed + test.failed > 0 && !old.contains(test.name.id)) added.push_back(test.name);
+    }
+    std::sort(added.begin(), added.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
+    return added;
+  }
+
+  void try_new_tests() {
+    const auto give_up = [&](std::string_view why) {
+      const auto end = std::min(why.find('\n'), why.size());
+      tally_.add_problem({},
+                         {std::string(rules::new_tests_unknown.id),
+                          "new tests got no extra runs: " + std::string(why.substr(0, end))},
+                         std::string(trim(why.substr(end))));
+    };
+    if (out_of_budget()) return give_up("the budget ended");
+    auto added = tests_that_the_base_lacks();
+    if (!added) return give_up(added.error());
+    only_ = std::move(*added);
+    if (only_.empty()) return;
+    // A shard that had no run of the suite does not know its tests.
+    const int last = spec_.runs + spec_.new_test_runs;
+    make_runs("running new tests", spec_.runs + context_.shard.index, last,
+              std::min(context_.shard.count, spec_.runs));
+    if (!stopped_ && next_ <= last) {
+      tally_.add_problem({}, {std::string(rules::too_few_runs.id),
+                              "the budget ended before new tests had all their extra runs"});
+    }
+  }
+
+  const Spec& spec_;
+  Context& context_;
+  Subject subject_;
+  Tally tally_;
+  Seconds started_;
+  std::vector<LogFolder> logs_;
+  std::vector<TestName> only_;
+
+  std::mutex mutex_;
+  int next_ = 0;
+  int done_ = 0;
+  bool stopped_ = false;
+  std::exception_ptr error_;
+};
+
+std::vector<testreports::Report> reports_at(const std::filesystem::path& path) {
+  std::vector<testreports::Report> parts;
+  if (!std::filesystem::is_directory(path)) {
+    parts.push_back(testreports::read_file(store::read_file(path, report_size_limit)));
+    return parts;
+  }
+  // A folder of artifacts holds other things too.
+  for (const auto& file : store::glob_files(path, "**")) {
+    const std::string type = lower(file.extension().string());
+    if (type == ".xml" || type == ".tap") {
+      parts.push_back(testreports::read_file(store::read_file(file, report_size_limit)));
+    } else if (type == ".json" || type == ".jsonl") {
+      if (auto part = testreports::read_output(store::read_file(file, report_size_limit)))
+        parts.push_back(std::move(*part));
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+Observations collect(const Spec& spec, Context& context) { return Hunt(spec, context).go(); }
+
+Observations collect_from(const Spec& spec, const Context& context,
+                          const std::vector<std::filesystem::path>& runs) {
+  Tally tally({.today = context.today, .downloaded = true});
+  for (const auto& path : runs) {
+    Run run{.number = tally.seen().runs + 1};
+    attach_report(run, reports_at(path), spec);
+    for (auto& problem : run.problems) problem.message = path.string() + ": " + problem.message;
+    tally.add(run);
+  }
+  Observations seen = tally.take();
+  locate_tests(seen.tests, context.tree.root, context.top);
+  return seen;
+}
+
+}  // namespace holdfast::checks::flake

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <string>
+
+#include <holdfast/checks/flake/subject.hpp>
+
+namespace holdfast::checks::flake {
+
+/// A folder of run-NN.log files and their meta.txt.
+class LogFolder {
+ public:
+  enum class Keep { all, samples };
+
+  /// Removes an earlier hunt's logs, and nothing else. `last_run` decides the width of the numbers.
+  LogFolder(std::filesystem::path folder, Keep keep, int last_run);
+  void add(const Run& run);
+  void finish() const;
+
+ private:
+  bool is_sample(const Run& run);
+
+  std::filesystem::path folder_;
+  Keep keep_;
+  std::size_t width_;
+  std::map<int, std::string> meta_;
+  std::map<std::string, int> kept_by_signature_;
+  std::size_t fewest_symptoms_ = std::numeric_limits<std::size_t>::max();
+};
+
+}  // namespace holdfast::checks::flake

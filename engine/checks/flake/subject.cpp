@@ -1,0 +1,203 @@
+#include <holdfast/checks/flake/subject.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/flake/rules.hpp>
+#include <holdfast/checks/run_reports.hpp>
+#include <holdfast/process/secrets.hpp>
+#include <holdfast/process/system.hpp>
+#include <holdfast/store/files.hpp>
+#include <holdfast/testreports/messages.hpp>
+
+namespace holdfast::checks::flake {
+namespace {
+
+Problem problem_of(const testreports::Defect& defect) {
+  using testreports::Flaw;
+  const bool idle = defect.flaw == Flaw::no_cases || defect.flaw == Flaw::cached;
+  const auto& rule = idle                              ? rules::nothing_ran
+                     : defect.flaw == Flaw::incomplete ? rules::incomplete_run
+                                                       : rules::bad_report;
+  return {std::string(rule.id), defect.message};
+}
+
+/// A shell reports its child's death as 128 plus the signal, and timeout(1) gives 124.
+bool ended_by_itself(const process::Outcome& outcome) {
+  return outcome.ending == process::Ending::exited && outcome.code != 124 &&
+         (outcome.code <= 128 || outcome.code >= 160);
+}
+
+/// A report may hold a secret in an escaped form, which shows only once it has been read.
+void mask_cases(testreports::Report& report, const std::vector<std::string>& secrets) {
+  if (secrets.empty()) return;
+  for (auto& test : report.cases) {
+    for (auto* text : {&test.id, &test.message, &test.detail}) *text = process::mask_secrets(*text, secrets);
+  }
+}
+
+std::vector<testreports::Report> read_reports(const std::vector<ReportFile>& files, std::string_view out) {
+  std::vector<testreports::Report> parts;
+  for (const auto& file : files) {
+    auto& part = parts.emplace_back(testreports::read_file(file.text));
+    if (files.size() == 1) continue;
+    for (auto& defect : part.defects) defect.message += " (" + file.name + ")";
+  }
+  if (!parts.empty()) return parts;
+  if (auto printed = testreports::read_output(out)) parts.push_back(std::move(*printed));
+  return parts;
+}
+
+}  // namespace
+
+bool status_is_accounted_for(const Run& run) {
+  if (run.outcome.succeeded()) return true;
+  if (!run.report || !ended_by_itself(run.outcome)) return false;
+  // A test that passed on its retry did not make the runner fail.
+  const auto failed = [](const testreports::Case& test) {
+    return test.failed > 0 && (test.passed == 0 || test.repeatable);
+  };
+  return !run.report->stray_failures.empty() ||
+         std::any_of(run.report->cases.begin(), run.report->cases.end(), failed);
+}
+
+std::vector<Symptom> symptoms(const Run& run) {
+  std::vector<Symptom> found;
+  if (run.report) {
+    for (const auto& test : run.report->cases) {
+      if (test.failed > 0) found.push_back({test.id, test.message, testreports::signature(test.message)});
+    }
+    for (const auto& stray : run.report->stray_failures)
+      found.push_back({"", stray, testreports::signature(stray)});
+  }
+  if (!status_is_accounted_for(run)) found.push_back({"", run.outcome.describe(), run.outcome.describe()});
+  return found;
+}
+
+void attach_report(Run& run, std::vector<testreports::Report> parts, const Spec& spec) {
+  run.report = testreports::combine(std::move(parts));
+  for (const auto& defect : run.report->defects) run.problems.push_back(problem_of(defect));
+  if (!run.problems.empty() || !run.report->stray_failures.empty()) return;
+  const auto& cases = run.report->cases;
+  const auto ran = std::count_if(cases.begin(), cases.end(),
+                                 [](const auto& test) { return test.passed + test.failed > 0; });
+  if (ran == 0) {
+    run.problems.push_back({std::string(rules::nothing_ran.id), "every test was skipped, so nothing ran"});
+  } else if (ran < spec.min_tests) {
+    run.problems.push_back(
+        {std::string(rules::too_few_tests.id),
+         fmt::format("only {} ran, and {} is {}", plural(static_cast<std::size_t>(ran), "test"),
+                     spec.common.configured ? "min_tests" : "--min-tests", spec.min_tests)});
+  }
+}
+
+Subject::Subject(const Spec& spec, process::Runner& runner, Tree tree, std::filesystem::path helpers)
+    : spec_(spec),
+      runner_(runner),
+      tree_(std::move(tree)),
+      helpers_(std::move(helpers)),
+      command_text_(join(spec.common.run, " ")),
+      preset_(preset_for(spec, cwd())) {
+  for (const auto& [name, value] : spec.common.env) command_text_ += " " + value;
+  if (!preset_ || preset_->name != "pytest") return;
+  if (helpers_.empty()) helpers_ = process::scratch_folder() / "pytest";
+  store::write_file(helpers_ / (std::string(pytest_plugin_name) + ".py"), pytest_plugin());
+}
+
+bool Subject::applies(const Addition& addition) const {
+  return !addition.words.empty() &&
+         std::none_of(addition.unless.begin(), addition.unless.end(),
+                      [&](const auto& flag) { return contains(command_text_, flag); });
+}
+
+bool Subject::asks_for_report() const {
+  return preset_ && applies(preset_->report) &&
+         (spec_.runner_template || (spec_.report.empty() && !contains(command_text_, "HOLDFAST_REPORT")));
+}
+
+bool Subject::expects_report() const {
+  return asks_for_report() || (preset_ && !spec_.runner.empty()) || spec_.min_tests > 0 ||
+         contains(command_text_, "HOLDFAST_REPORT");
+}
+
+Words Subject::additions(const Trial& trial, const std::filesystem::path& report) const {
+  Words words;
+  const auto add = [&](const Addition& addition, bool wanted) {
+    if (!wanted || !applies(addition)) return;
+    for (const auto& word : addition.words) {
+      words.push_back(replace_all(replace_all(word, "$HOLDFAST_SEED", std::to_string(trial.seed)),
+                                  "$HOLDFAST_REPORT", report.string()));
+    }
+  };
+  const bool shuffle = can_shuffle() && trial.shuffle.value_or(shuffles());
+  add(preset_->always, true);
+  add(preset_->report, !report.empty() && asks_for_report());
+  add(preset_->shuffle, shuffle);
+  add(preset_->seed, trial.seed_everything || (shuffle && preset_->shuffle_takes_seed));
+  if (!trial.only.empty() && can_select()) {
+    const Words selection = preset_->select(trial.only);
+    words.insert(words.end(), selection.begin(), selection.end());
+  }
+  return words;
+}
+
+void Subject::offer_pytest_plugin(process::Command& command) const {
+  const auto own = command.env.find("PYTHONPATH");
+  const auto rest =
+      own != command.env.end() ? own->second : process::environment_value("PYTHONPATH").value_or("");
+  command.env["PYTHONPATH"] = helpers_.string() + (rest.empty() ? "" : ":" + rest);
+  const std::string folder = is_shell(command.argv) ? shell_quote(helpers_.string()) : helpers_.string();
+  for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", "PYTHONPATH=" + folder + ":");
+}
+
+process::Command Subject::command(const Trial& trial, const std::filesystem::path& report) const {
+  auto command = command_for(spec_.common, tree_, RunVariables{trial.number, trial.seed, report});
+  if (trial.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(trial.seed));
+  if (!preset_) return command;
+  Words words = additions(trial, report);
+  if (std::any_of(words.begin(), words.end(),
+                  [](const auto& word) { return word.starts_with("--holdfast-"); })) {
+    words.insert(words.begin(), {"-p", std::string(pytest_plugin_name)});
+    offer_pytest_plugin(command);
+  }
+  command.argv = with_words(std::move(command.argv), words, *preset_);
+  return command;
+}
+
+Run Subject::run(const Trial& trial) const {
+  const RunReports reports(tree_.root, spec_.report);
+  auto started = command(trial, reports.fresh_path());
+  std::optional<store::TemporaryFolder> tmpdir;
+  if (trial.own_tmpdir) started.env["TMPDIR"] = tmpdir.emplace(process::scratch_folder()).path().string();
+  if (trial.adjust) trial.adjust(started);
+  auto captured = process::capture(runner_, started);
+
+  Run run{.number = trial.number, .seed = trial.seed, .outcome = std::move(captured.outcome)};
+  const bool exited = run.outcome.ending == process::Ending::exited;
+  const auto files = reports.read(started.secrets);
+  if (!files) {
+    run.problems.push_back({std::string(rules::no_report.id), files.error()});
+  } else if (auto parts = read_reports(*files, captured.out); !parts.empty()) {
+    attach_report(run, std::move(parts), spec_);
+    mask_cases(*run.report, started.secrets);
+  } else if (const auto idle = testreports::idle_run(captured.out, captured.err);
+             idle && run.outcome.succeeded()) {
+    run.problems.push_back(problem_of(*idle));
+  } else if (expects_report()) {
+    run.problems.push_back(
+        {std::string(rules::no_report.id), "no report was written to $HOLDFAST_REPORT or printed"});
+  }
+  if (!trial.only.empty())
+    std::erase_if(run.problems, [](const auto& each) { return each.rule == rules::too_few_tests.id; });
+  // A crash explains whatever is wrong with its report.
+  if (!ended_by_itself(run.outcome)) run.problems.clear();
+  run.could_not_start = run.outcome.ending == process::Ending::not_started ||
+                        (exited && is_shell(spec_.common.run) && !run.report &&
+                         (run.outcome.code == 126 || run.outcome.code == 127));
+  run.log = std::move(captured.out.append(captured.err));
+  return run;
+}
+
+}  // namespace holdfast::checks::flake

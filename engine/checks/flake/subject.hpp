@@ -1,0 +1,92 @@
+#pragma once
+// One run at a time: what hunts, `why` and `bisect` are all made of.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/context.hpp>
+#include <holdfast/checks/flake/presets.hpp>
+#include <holdfast/checks/flake/spec.hpp>
+#include <holdfast/testreports/report.hpp>
+
+namespace holdfast::checks::flake {
+
+/// How to make one run.
+struct Trial {
+  int number = 1;
+  std::uint64_t seed = 1;
+  std::optional<bool> shuffle{};  ///< by default, as the check says
+  bool seed_everything = false;   ///< also fix the runner's and the language's own randomness
+  std::vector<TestName> only{};   ///< empty for the whole suite
+  bool own_tmpdir = false;
+  /// A last change to the command.
+  std::function<void(process::Command&)> adjust{};
+};
+
+struct Problem {
+  std::string rule{};
+  std::string message{};
+};
+
+struct Run {
+  int number = 1;
+  std::uint64_t seed = 0;
+  process::Outcome outcome{};
+  std::string log{};  ///< stdout, then stderr
+  std::optional<testreports::Report> report{};
+  std::vector<Problem> problems{};  ///< why it cannot count as a pass, whatever its status
+
+  /// Also true of the 126 and 127 by which sh says so.
+  bool could_not_start = false;
+};
+
+/// One way in which a run failed.
+struct Symptom {
+  std::string test{};  ///< its id; empty if no test accounts for it
+  std::string message{};
+  std::string signature{};  ///< the same for the same failure, in any run and any tree
+};
+
+/// Whether the run's status is a pass, or the plain failure of a runner that reported what failed.
+bool status_is_accounted_for(const Run& run);
+/// Each failed test, and each failure outside the tests. Empty if nothing failed.
+std::vector<Symptom> symptoms(const Run& run);
+/// Gives `run` its report, and the problems that the report has.
+void attach_report(Run& run, std::vector<testreports::Report> parts, const Spec& spec);
+
+/// A check's command in one tree. It keeps references to `spec` and `runner`, and may be shared by threads.
+class Subject {
+ public:
+  /// `helpers` is a folder for what a runner needs from holdfast; by default a temporary one.
+  Subject(const Spec& spec, process::Runner& runner, Tree tree, std::filesystem::path helpers = {});
+
+  Run run(const Trial& trial) const;
+  /// What run() would start. With no `report` path the runner is asked for no report.
+  process::Command command(const Trial& trial, const std::filesystem::path& report) const;
+
+  const std::optional<Preset>& preset() const { return preset_; }
+  std::filesystem::path cwd() const { return tree_.root / spec_.common.cwd; }
+  bool can_select() const { return preset_ && preset_->select; }
+  bool can_shuffle() const { return preset_ && applies(preset_->shuffle); }
+  bool shuffles() const { return can_shuffle() && spec_.shuffle.value_or(preset_->replays_order); }
+  /// Whether the preset, and not the command itself, asks for the report.
+  bool asks_for_report() const;
+
+ private:
+  bool applies(const Addition& addition) const;
+  bool expects_report() const;
+  Words additions(const Trial& trial, const std::filesystem::path& report) const;
+  void offer_pytest_plugin(process::Command& command) const;
+
+  const Spec& spec_;
+  process::Runner& runner_;
+  Tree tree_;
+  std::filesystem::path helpers_;
+  std::string command_text_;
+  std::optional<Preset> preset_;
+};
+
+}  // namespace holdfast::checks::flake
