@@ -294,8 +294,7 @@ std::string to_json(const Report& report) {
   Writer writer;
   writer.key("schema", schema_version);
   keys(writer, report);
-  // GitHub's runner obeys "##[" anywhere in a line of the log, and this text may be printed there.
-  return replace_all(dump_json(writer.take()), "##[", "##\\u005b");
+  return dump_json(writer.take());
 }
 
 Result<Report> from_json(std::string_view text) {

@@ -54,7 +54,7 @@ std::string annotations_of(const std::vector<Issue>& issues, report::Level level
 std::string github_annotations(const report::Report& report) {
   const auto issues = ranked_issues(report);
   const std::string incomplete =
-      report.complete ? "" : "::error title=holdfast::The run ended early, so this report is incomplete.\n";
+      report.complete ? "" : "::error title=holdfast::The report is incomplete: not everything was run.\n";
   return incomplete +
          annotations_of(issues, report::Level::error, annotations_shown - (report.complete ? 0 : 1)) +
          annotations_of(issues, report::Level::warning, annotations_shown);

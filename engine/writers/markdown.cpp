@@ -109,29 +109,29 @@ std::string paragraph(const report::Finding& finding) {
   return finding.next.empty() ? text : fmt::format("{}→ {}\n\n", text, prose(finding.next));
 }
 
+std::string against_base(const report::Number& number) {
+  const auto& comparison = number.comparison;
+  if (!comparison) return "";
+  return fmt::format(
+      "**{}** {} {} ({})", wording::change(comparison->change), comparison->change == 0 ? "from" : "than",
+      prose(wording::quantity(comparison->base_median, number.unit)), wording::interval(*comparison));
+}
+
 std::string numbers(const report::Check& check) {
   auto listed = wording::gravest_first(check.numbers);
   std::erase_if(listed, [](const auto* number) { return !wording::worth_listing(*number); });
   const bool compared = std::any_of(listed.begin(), listed.end(),
                                     [](const auto* number) { return number->comparison.has_value(); });
-  const Row columns{
-      "Verdict", "Number", "Median", compared ? "Base" : "Range", compared ? "Change" : "Spread", "Promise"};
+  const Row columns{"Verdict", "Number", "Median", "Spread", compared ? "Against the base" : "Range",
+                    "Promise"};
   return table(columns, listed, rows_shown, "number", [compared](const report::Number* number) {
-    Row row{number->verdict ? marked(*number->verdict, name_of(*number->verdict)) : prose(number->stability),
-            code_cell(number->name),
-            prose(wording::quantity(number->median, number->unit)),
-            "",
-            "",
-            prose(number->promise)};
-    if (const auto& comparison = number->comparison) {
-      row[3] = prose(wording::quantity(comparison->base_median, number->unit));
-      row[4] =
-          fmt::format("**{}** ({})", wording::change(comparison->change), wording::interval(*comparison));
-    } else if (!compared) {
-      row[3] = prose(wording::range(*number));
-      row[4] = wording::spread(*number);
-    }
-    return row;
+    return Row{
+        number->verdict ? marked(*number->verdict, name_of(*number->verdict)) : prose(number->stability),
+        code_cell(number->name),
+        prose(wording::quantity(number->median, number->unit)),
+        wording::spread(*number),
+        compared ? against_base(*number) : prose(wording::range(*number)),
+        prose(number->promise)};
   });
 }
 

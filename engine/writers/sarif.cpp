@@ -57,7 +57,7 @@ Json sarif_invocation(const report::Report& report, std::size_t left_out) {
   const auto notify = [&](const char* level, std::string_view text) {
     invocation["toolExecutionNotifications"].push_back({{"level", level}, {"message", sarif_message(text)}});
   };
-  if (!report.complete) notify("error", "The run ended early, so these results are incomplete.");
+  if (!report.complete) notify("error", "The results are incomplete: not everything was run.");
   if (left_out > 0) notify("warning", fmt::format("{} more findings are only in the JSON report.", left_out));
   return invocation;
 }

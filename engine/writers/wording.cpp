@@ -79,7 +79,7 @@ Outcome outcome(const report::Report& report) {
   const std::string counts = tally(report.checks);
   if (!report.complete) {
     return {std::max(report.verdict, Verdict::untrusted), "incomplete",
-            fmt::format("The run ended early. So far: {}.", counts)};
+            fmt::format("Not everything was run. So far: {}.", counts)};
   }
   const std::string word(name_of(report.verdict));
   const bool instrument = report.command != "check" && report.command != "merge" && report.checks.size() == 1;
@@ -140,7 +140,10 @@ std::string change(double fraction) {
 std::string interval(const report::Comparison& comparison) {
   const auto& [low, high] = std::tie(comparison.low, comparison.high);
   if (!low || !high || !std::isfinite(*low) || !std::isfinite(*high)) return "too few pairs for an interval";
-  return *low == *high ? "exact" : fmt::format("{} to {}", change(*low), change(*high));
+  if (*low == *high) return "exact";
+  if (*low > 0) return fmt::format("{} to {}", percent(*low), change(*high));
+  if (*high < 0) return fmt::format("{} to {}", percent(-*high), change(*low));
+  return fmt::format("{} to {}", change(*low), change(*high));
 }
 
 std::string failures(const report::Test& test) {

@@ -87,7 +87,8 @@ std::string check_section(const report::Check& check, std::size_t index, bool op
   body += facts_part(check) + next_step(check.next) + how_it_ran(check);
   return fmt::format(
       "<details class=\"card check\" id=\"check-{}\"{}><summary><h2>{}</h2>{}{}</summary>\n{}</details>\n",
-      index, open ? " open" : "", text(check.name, 200), tag("span", "muted", text(check.result)),
+      index, open ? " open" : "", text(check.name, 200),
+      tag("span", "muted", lower(check.result) == name_of(check.verdict) ? "" : text(check.result)),
       badge(check.verdict, wording::standing(check)), body);
 }
 

@@ -162,9 +162,10 @@ std::string change_plot(const report::Comparison& comparison) {
                         upright_line(tick == 0 ? "axis" : "grid", axis.at(tick), top, bottom), axis.at(tick),
                         bottom + 14, tick > 0 ? "+" : "", tick_label(tick * 100));
   }
-  body += fmt::format(R"({}<text class="limit {}" x="{:.2f}%" y="{}">worse than {} allowed</text>)",
-                      upright_line("limit", threshold, top, bottom), threshold > 50 ? "end" : "",
-                      threshold > 50 ? 100 : threshold, top - 4, percent(comparison.threshold));
+  body += fmt::format(R"({}<text class="limit middle" x="{:.2f}%" y="{}">limit: {}</text>)",
+                      upright_line("limit", threshold, top, bottom), threshold, top - 4,
+                      wording::change(comparison.threshold));
+  body += fmt::format(R"(<text class="end" x="-3" y="{}">change</text>)", middle + 4);
   body += fmt::format(R"(<line class="interval{0}" x1="{1:.2f}%" x2="{2:.2f}%" y1="{3}" y2="{3}"/>)"
                       R"(<circle class="estimate" cx="{4:.2f}%" cy="{3}" r="5.5"/>)",
                       low && high ? "" : " open", low ? axis.at(*low) : 0, high ? axis.at(*high) : 100,

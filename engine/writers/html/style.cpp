@@ -82,13 +82,13 @@ table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabula
 th, td { padding: .25rem 1.25rem .25rem 0; border-bottom: 1px solid var(--line); text-align: left }
 th { color: var(--muted); font-size: 13px; font-weight: 600 }
 
-.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); gap: .75rem; margin-top: 1rem }
+.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 23rem), 1fr)); gap: .75rem; margin-top: 1rem }
 figure { padding: .65rem .8rem .4rem; border: 1px solid var(--line); border-radius: 8px }
 figcaption { display: flex; align-items: baseline; justify-content: space-between; gap: .75rem; font-size: 13px }
 figcaption code { font-weight: 700 }
 .lead { color: var(--muted); font-size: 13px }
 .lead b { margin-right: .6rem; color: var(--ink); font-size: 1.25rem }
-.plot { margin-top: .6rem; padding-left: 2.8rem }
+.plot { margin-top: .6rem; padding-left: 3rem }
 .plot svg { display: block; overflow: visible }
 .plot text { fill: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums }
 .plot .end { text-anchor: end }

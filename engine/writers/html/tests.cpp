@@ -28,18 +28,18 @@ std::string runs_in_words(const report::Test& test) {
   return test.passed > 0 ? fmt::format("passed {}", test.passed) : "skipped";
 }
 
-std::string grid_row(const report::Test& test, std::size_t columns) {
-  std::vector<std::string> remarks{runs_in_words(test)};
+std::string trouble_in_words(const report::Test& test) {
+  if (!wording::troubled(test)) return "";
+  std::vector<std::string> remarks{wording::failures(test)};
   if (test.result == "FLAKY") remarks.push_back(fmt::format("rate {}", wording::failure_rate(test)));
   if (test.excused) remarks.emplace_back("excused by quarantine");
-  const auto result = wording::troubled(test)
-                          ? tag("b", test.excused ? "inconclusive" : "broken", text(test.result)) + " "
-                          : "";
-  return tag(
-      "li", "",
-      tag("div", "",
-          tag("code", "", text(test.id, 300)) + tag("p", "muted", result + text(join(remarks, " · ")))) +
-          history_plot(history_of(test, columns), columns));
+  return tag("b", test.excused ? "inconclusive" : "broken", text(test.result)) + " " + join(remarks, " · ");
+}
+
+std::string grid_row(const report::Test& test, std::size_t columns) {
+  const auto label = tag("code", "", text(test.id, 300)) + tag("p", "muted", trouble_in_words(test));
+  return fmt::format(R"(<li title="{}"><div>{}</div>{}</li>)", runs_in_words(test), label,
+                     history_plot(history_of(test, columns), columns));
 }
 
 std::string legend(const std::vector<const report::Test*>& rows, std::size_t columns, int runs) {
