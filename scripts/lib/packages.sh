@@ -13,7 +13,9 @@ quickstart_packages=(gzip openssl)
 test_packages=(
   catch2 python3-pytest python3-jsonschema python3-yaml
   # Independent readers of our reports.
-  python3-junitparser python3-prometheus-client libxml2-utils
+  python3-junitparser python3-prometheus-client libxml2-utils cmark-gfm chromium
+  # What the local CI runners need around them.
+  iproute2 rsync
   # Real subjects.
   libbenchmark-dev libgtest-dev nodejs time valgrind zstd
 )

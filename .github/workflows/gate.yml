@@ -1,0 +1,31 @@
+name: gate
+
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  holdfast:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/holdfast-action
+            ~/.cache/ccache
+          key: holdfast-${{ runner.os }}-${{ hashFiles('CMakeLists.txt', 'cmake/**', 'cli/**', 'engine/**') }}
+          restore-keys: holdfast-${{ runner.os }}-
+      - id: gate
+        uses: ./integrations/github-action
+      - if: ${{ !cancelled() && steps.gate.outputs.out }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: holdfast-reports
+          path: ${{ steps.gate.outputs.out }}

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Turns the action's inputs into one holdfast command, and its reports into the step's summary and outputs.
+set -euo pipefail
+
+fail() {
+  local message=${1//%/%25}
+  echo "::error title=holdfast::${message//[$'\r\n']/ }"
+  exit 2
+}
+
+# shellcheck source=integrations/github-action/locate.sh
+. "$(dirname "${BASH_SOURCE[0]}")/locate.sh"
+
+words_of() { tr -s ', \t\r' '\n' <<<"$1" | sed '/^$/d'; }
+
+check_arguments() {
+  local tag
+  mapfile -t arguments < <(echo check && words_of "$GATE_CHECKS")
+  while read -r tag; do arguments+=("--tag=$tag"); done < <(words_of "$GATE_TAGS")
+  arguments+=(${GATE_CONFIG:+"--config=$GATE_CONFIG"} ${GATE_BASE:+"--base=$GATE_BASE"})
+  arguments+=(${GATE_POLICY_FROM:+"--policy-from=$GATE_POLICY_FROM"} ${GATE_SHARD:+"--shard=$GATE_SHARD"})
+  case ${GATE_STRICT,,} in
+    true) arguments+=(--strict) ;;
+    false | "") ;;
+    *) fail "strict must be true or false, not '$GATE_STRICT'" ;;
+  esac
+}
+
+merge_arguments() {
+  [[ -d $GATE_MERGE ]] || fail "merge must name a folder of reports, and '$GATE_MERGE' is no folder"
+  mapfile -d '' arguments < <(find "$(realpath "$GATE_MERGE")" -name report.json -print0 | sort -z)
+  ((${#arguments[@]})) || fail "there is no report.json below '$GATE_MERGE'"
+  arguments=(merge "${arguments[@]}")
+}
+
+# The runner signals only this shell when a job is cancelled. holdfast must hear of it too, to end its
+# subjects and write the reports so far.
+run_holdfast() {
+  (
+    trap - INT QUIT
+    # A test runner that adds to the summary would do so once for each run, and bury the verdict.
+    GITHUB_STEP_SUMMARY=/dev/null GITHUB_OUTPUT=/dev/null GITHUB_ENV=/dev/null GITHUB_PATH=/dev/null \
+      exec "$holdfast" "${arguments[@]}" --out "$out" --annotations github
+  ) &
+  local child=$!
+  trap 'kill -TERM "$child" 2>/dev/null' INT TERM
+  while true; do
+    wait "$child" && code=0 || code=$?
+    kill -0 "$child" 2>/dev/null || break
+  done
+}
+
+# shellcheck disable=SC2317 # the trap calls it
+publish() {
+  local status=$? verdict=error
+  if [[ -n $out && -f $out/report.json ]]; then
+    verdict=$(sed -n 's/^  "verdict": "\([a-z]*\)",$/\1/p' "$out/report.json")
+    if [[ $verdict != broken ]] && grep -q '^  "complete": false' "$out/report.json"; then verdict=untrusted; fi
+    cat "$out/summary.md" >>"$GITHUB_STEP_SUMMARY"
+    printf '%s\n' "out=$out" "json=$out/report.json" "junit=$out/junit.xml" "sarif=$out/holdfast.sarif" \
+      "markdown=$out/summary.md" "html=$out/report.html" >>"$GITHUB_OUTPUT"
+  else
+    printf '## ⛔ holdfast: no report\n\nNothing was checked. The log of this step says why.\n' >>"$GITHUB_STEP_SUMMARY"
+  fi
+  printf '%s\n' "verdict=$verdict" "exit-code=$status" >>"$GITHUB_OUTPUT"
+}
+
+out=
+trap publish EXIT
+out=$(realpath -m "${GATE_OUT:-$(mktemp -d "$RUNNER_TEMP/holdfast.XXXXXX")}")
+rm -f "$out/report.json" # or an earlier run's verdict could pass for this one's
+if [[ -n $GATE_MERGE ]]; then merge_arguments; else check_arguments; fi
+locate_holdfast
+run_holdfast
+[[ -f $out/report.json ]] || fail "holdfast exited with $code and wrote no report; the lines above say why"
+exit "$code"
