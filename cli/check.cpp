@@ -5,6 +5,7 @@
 #include <holdfast/gate/gate.hpp>
 
 #include "cli/session.hpp"
+#include "cli/signing.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -38,8 +39,9 @@ int run_check(const Arguments& arguments) {
                               .strict = arguments.has("strict"),
                               .fail_fast = arguments.has("fail-fast")};
   const auto shard = requested_shard(arguments);
+  const ReportSigner signer(arguments);
   const gate::Project head = load_project(arguments);
-  Session session(arguments, head.root);
+  Session session(arguments, head.root, signer.paths());
   session.context().shard = shard.value_or(report::Shard{});
   std::optional<gate::Project> other_policy;
   if (const auto revision = arguments.text("policy-from")) other_policy = policy_at(*revision, head, session);
@@ -52,7 +54,7 @@ int run_check(const Arguments& arguments) {
       session.report(gate::run_gate(policy, head, options, session.context(), session.trees()));
   report.shard = shard;
   report.config_sha256 = gate::run_digest(policy, options);
-  return session.finish(report);
+  return signer.sign(report, policy, session.finish(report));
 }
 
 }  // namespace
@@ -74,6 +76,7 @@ Command check_command() {
             .help = "judge by that revision's configuration, docs and records"},
            {.name = "strict", .help = "fail on inconclusive checks too"},
            {.name = "fail-fast", .help = "stop after the first check that fails the gate"},
+           sign_option("the report in --out"),
            {.name = "shard", .value = "I/N", .help = "do the Ith of N parts; `holdfast merge` joins them"}},
       .most_operands = any_number,
       .reports = true,

@@ -14,6 +14,11 @@ Command merge_command();
 Command hunt_command();
 
 // Records
+Command record_command();
+Command verify_command();
+Command list_command();
+Command show_command();
+Command keygen_command();
 
 // Causes
 
@@ -30,6 +35,7 @@ std::vector<Command> commands() {
       hunt_command(),
 
       // Records
+      record_command(), verify_command(), list_command(), show_command(), keygen_command(),
 
       // Causes
 

@@ -5,6 +5,7 @@
 #include <holdfast/process/probe.hpp>
 
 #include "cli/dispatch.hpp"
+#include "cli/signing.hpp"
 
 namespace {
 
@@ -20,6 +21,7 @@ void fill_standard_descriptors() {
 int main(int argc, char** argv) {
   holdfast::process::serve_probe(argc, argv);
   fill_standard_descriptors();
+  holdfast::cli::hide_signing_key();
   holdfast::process::catch_interrupts();
   return holdfast::cli::dispatch({argv + 1, argv + argc});
 }

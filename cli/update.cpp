@@ -1,11 +1,18 @@
+#include <holdfast/checks/record/check.hpp>
 #include <holdfast/gate/gate.hpp>
 
 #include "cli/session.hpp"
+#include "cli/signing.hpp"
 
 namespace holdfast::cli {
 namespace {
 
+const checks::record::RecordCheck* as_record(const checks::Check* check) {
+  return dynamic_cast<const checks::record::RecordCheck*>(check);
+}
+
 int run_update(const Arguments& arguments) {
+  const auto key = signing_key(arguments);
   const gate::Project project = load_project(arguments);
   std::vector<const checks::Check*> storing;
   for (const auto* entry :
@@ -18,12 +25,18 @@ int run_update(const Arguments& arguments) {
   // What is being rewritten must not make the tree count as dirty for the records made in this run.
   git::OwnPaths stored;
   for (const auto& entry : project.entries) {
-    for (const auto& path : entry.check->policy_files()) stored.push_back(project.root / path);
+    if (const auto* record = as_record(entry.check.get())) {
+      for (const auto& path : record->stored_files()) stored.push_back(project.root / path);
+    }
   }
   Session session(arguments, project.root, stored);
   std::vector<report::Check> results;
   for (const checks::Check* check : storing) {
-    results.push_back(session.run(*check, [&] { return check->update(session.context()).value(); }));
+    results.push_back(session.run(*check, [&] {
+      const auto* record = as_record(check);
+      return record != nullptr ? record->update(session.context(), key)
+                               : check->update(session.context()).value();
+    }));
   }
   return session.finish(session.report(std::move(results)));
 }
@@ -39,7 +52,8 @@ Command update_command() {
                       {.name = "tag",
                        .value = "TAG",
                        .help = "update the checks that have this tag",
-                       .repeatable = true}},
+                       .repeatable = true},
+                      sign_option("the records")},
           .most_operands = any_number,
           .reports = true,
           .run = run_update};

@@ -1,6 +1,7 @@
 #include <holdfast/gate/kinds.hpp>
 
 #include <holdfast/checks/flake/flake.hpp>
+#include <holdfast/checks/record/check.hpp>
 
 namespace holdfast::gate {
 
@@ -10,7 +11,7 @@ const std::vector<checks::Kind>& kinds() {
 
       {"flake", checks::flake::read, checks::flake::pool},
 
-      // record
+      {checks::record::kind_name, checks::record::read, nullptr},
   };
   return table;
 }

@@ -70,22 +70,4 @@ bool sort_lines(std::string_view text, const std::function<void(std::string_view
   return changed;
 }
 
-void LineBag::write(std::string_view bytes) {
-  for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
-    add(partial_.empty() ? bytes.substr(0, end) : partial_.append(bytes.substr(0, end)));
-    bytes.remove_prefix(end + 1);
-  }
-  if (partial_.append(bytes).size() > line_limit) add(partial_);
-}
-
-std::uint64_t LineBag::finish() {
-  if (!partial_.empty()) add(partial_);
-  return sum_;
-}
-
-void LineBag::add(std::string_view line) {
-  sum_ += std::hash<std::string_view>()(without_position(line));
-  partial_.clear();
-}
-
 }  // namespace holdfast::normalise

@@ -1,7 +1,6 @@
 #include <holdfast/base/random.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/normalise/normalise.hpp>
-#include <holdfast/normalise/order.hpp>
 
 #include "support/catch.hpp"
 
@@ -171,13 +170,7 @@ TEST_CASE("an unknown normaliser or version is refused", "[normalise]") {
 TEST_CASE("unordered ignores order and progress, but not repeats or totals", "[normalise]") {
   const auto same = [](std::string_view left, std::string_view right) {
     const Set set = choose({.unordered = true});
-    LineBag left_bag;
-    LineBag right_bag;
-    left_bag.write(left);
-    right_bag.write(right);
-    const bool equal = text(left, here, set) == text(right, here, set);
-    CHECK((left_bag.finish() == right_bag.finish()) == equal);
-    return equal;
+    return text(left, here, set) == text(right, here, set);
   };
   CHECK(same("b\na", "a\nb\n"));
   CHECK(same(" 9/10 Test  #1: a\n10/10 Test #10: b\n", " 9/10 Test #10: b\n10/10 Test  #1: a\n"));

@@ -1,0 +1,109 @@
+#include "cli/records.hpp"
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/process/system.hpp>
+#include <holdfast/writers/formats.hpp>
+#include <holdfast/writers/terminal.hpp>
+
+#include "cli/console.hpp"
+
+namespace holdfast::cli {
+
+namespace fs = std::filesystem;
+namespace record = checks::record;
+
+Option records_folder_option() {
+  return {.name = "cwd",
+          .value = "DIR",
+          .help = "the project's folder: commands run there, and .holdfast/ is in it"};
+}
+
+fs::path records_folder(const Arguments& arguments) {
+  const fs::path folder = arguments.text("cwd").value_or(".");
+  if (std::error_code ignored; !fs::is_directory(folder, ignored))
+    throw Error("there is no folder " + folder.string());
+  return fs::canonical(folder);
+}
+
+normalise::Choices line_choices(const Arguments& arguments) {
+  normalise::Choices choices{.unordered = arguments.has("unordered")};
+  for (const auto& regex : arguments.regexes("drop")) choices.drop.push_back(regex.pattern());
+  return choices;
+}
+
+std::string visible_command(const std::vector<std::string>& argv) {
+  return printable(
+      replace_all(replace_all(replace_all(shell_join(argv), "\x1b", "\\e"), "\r", "\\r"), "\n", "\\n"));
+}
+
+std::string record_summary(const record::Stored& stored) {
+  const record::Record& made = stored.record;
+  const auto& [outcome, output, files] = made.run;
+  std::vector<std::vector<std::string>> rows{
+      {"id", made.id},
+      {"command", visible_command(made.command)},
+      {"exit", outcome.ending == process::Ending::exited ? std::to_string(outcome.code) : outcome.describe()},
+      {"started", made.started_at},
+      {"duration", format_duration(outcome.wall)},
+      {"lines", std::to_string(output.lines)},
+      {"digest", output.normalised_sha256}};
+  if (made.cwd != ".") rows.insert(rows.begin() + 2, {"folder", made.cwd});
+  for (const auto& file : files) {
+    rows.push_back({"file", fmt::format("{}, {}, sha256 {}", file.path, plural(file.bytes, "byte"),
+                                        file.sha256.substr(0, 12))});
+  }
+  rows.push_back({"git", record::describe(made.git)});
+  rows.push_back({"machine", record::describe(made.machine)});
+  rows.push_back({"strength", record::strength(output.applied)});
+  rows.push_back({"stored", fs::proximate(stored.path)});
+  if (const auto envelope = record::beside(stored.path, record::envelope_suffix); fs::exists(envelope)) {
+    rows.push_back({"signature", fs::proximate(envelope)});
+  }
+  std::string text = writers::align_columns(rows);
+  if (made.dirty()) {
+    text += made.patch_sha256.empty() ? "\nwarning: the tree was dirty, so the commit does not describe what "
+                                        "ran (--with-diff keeps the changes)\n"
+                                      : "\nwarning: the tree was dirty, so the commit describes what ran "
+                                        "only with the patch beside the record\n";
+  }
+  return writers::disarm(printable(text));
+}
+
+bool log_takes_commands() {
+  return process::environment_value("GITHUB_ACTIONS") || process::environment_value("GITLAB_CI");
+}
+
+Relay::Relay(bool stdout_is_taken)
+    : disarming_(log_takes_commands()), channels_{{{stdout_is_taken ? print_error : print}, {print_error}}} {}
+
+Relay::~Relay() { finish(); }
+
+record::Echo Relay::echo() {
+  return {.out = [this](std::string_view bytes) { write(channels_[0], bytes); },
+          .err = [this](std::string_view bytes) { write(channels_[1], bytes); }};
+}
+
+void Relay::write(Channel& channel, std::string_view bytes) {
+  if (bytes.empty()) return;
+  shown_ = true;
+  channel.in_line = !bytes.ends_with('\n');
+  if (!disarming_) return channel.print(bytes);
+  // Only whole lines can be disarmed, so one that would not fit in memory is broken.
+  channel.held += bytes;
+  if (channel.held.size() > normalise::line_limit) channel.held += '\n';
+  if (!channel.held.ends_with('\n') && !contains(bytes, "\n")) return;
+  const std::size_t whole = channel.held.rfind('\n') + 1;
+  channel.print(writers::disarm(std::string_view(channel.held).substr(0, whole)));
+  channel.held.erase(0, whole);
+}
+
+bool Relay::finish() {
+  for (auto& channel : channels_) {
+    if (channel.in_line) write(channel, "\n");
+  }
+  return shown_;
+}
+
+}  // namespace holdfast::cli

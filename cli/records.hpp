@@ -1,0 +1,56 @@
+#pragma once
+// What record, verify, list and show share.
+
+#include <array>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/record/capture.hpp>
+#include <holdfast/checks/record/stored.hpp>
+
+#include "cli/command.hpp"
+
+namespace holdfast::cli {
+
+Option records_folder_option();
+/// --cwd, or else the current folder.
+std::filesystem::path records_folder(const Arguments& arguments);
+/// --drop and --unordered.
+normalise::Choices line_choices(const Arguments& arguments);
+
+/// A command as one line in which every character shows, so that none can hide another.
+std::string visible_command(const std::vector<std::string>& argv);
+/// A record's facts as aligned lines, and a warning if its tree was dirty.
+std::string record_summary(const checks::record::Stored& stored);
+
+/// Whether this is a CI system that takes some lines of a log for commands.
+bool log_takes_commands();
+
+/// Shows a subject's output as it comes. In CI, where a line could act as a command, it is disarmed.
+class Relay {
+ public:
+  /// `stdout_is_taken` sends both streams to stderr.
+  explicit Relay(bool stdout_is_taken);
+  ~Relay();
+  Relay(const Relay&) = delete;
+  Relay& operator=(const Relay&) = delete;
+
+  checks::record::Echo echo();
+  /// Ends any line left open, and says whether anything was shown.
+  bool finish();
+
+ private:
+  struct Channel {
+    void (*print)(std::string_view);
+    std::string held{};
+    bool in_line = false;
+  };
+  void write(Channel& channel, std::string_view bytes);
+
+  bool disarming_;
+  bool shown_ = false;
+  std::array<Channel, 2> channels_;
+};
+
+}  // namespace holdfast::cli

@@ -1,0 +1,89 @@
+#include "cli/signing.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/gate/attestation.hpp>
+#include <holdfast/report/json.hpp>
+#include <holdfast/store/files.hpp>
+
+#include "cli/console.hpp"
+
+namespace holdfast::cli {
+namespace {
+
+constexpr std::string_view signing_variable = "HOLDFAST_SIGNING_KEY";
+
+/// The variable's value, which from now on only this function knows.
+const std::string& taken_from_environment(const std::string& name) {
+  static std::map<std::string, std::string> taken;
+  if (char* const value = std::getenv(name.c_str())) {
+    taken[name] = value;
+    // unsetenv leaves the bytes where a child can still read them, in /proc/PID/environ.
+    std::memset(value, 0, std::strlen(value));
+    unsetenv(name.c_str());
+  }
+  return taken[name];
+}
+
+std::string key_text(const std::string& source) {
+  if (contains(source, "PRIVATE KEY")) {
+    throw Error(fmt::format("every process can read a command line; put the key in {0}, and give env:{0}",
+                            signing_variable));
+  }
+  if (!source.starts_with("env:")) return store::read_file(source, 64 << 10);
+  const std::string name = source.substr(4);
+  if (taken_from_environment(name).empty()) throw Error(fmt::format("the variable {} is not set", name));
+  return taken_from_environment(name);
+}
+
+}  // namespace
+
+void hide_signing_key() { taken_from_environment(std::string(signing_variable)); }
+
+Option sign_option(const std::string& what) {
+  return {.name = "sign",
+          .value = "KEY",
+          .help = fmt::format("sign {} with this key: a file, or env:{}", what, signing_variable)};
+}
+
+std::optional<digest::PrivateKey> signing_key(const Arguments& arguments) {
+  const auto source = arguments.text("sign");
+  if (!source) return std::nullopt;
+  try {
+    return *digest::PrivateKey::from_pem(key_text(*source));
+  } catch (const Error& error) {
+    throw Error(fmt::format("--sign: {}", error.what()));
+  }
+}
+
+ReportSigner::ReportSigner(const Arguments& arguments) : key_(signing_key(arguments)) {
+  if (const auto folder = arguments.text("out"))
+    envelope_ = std::filesystem::path(*folder) / "report.intoto.jsonl";
+  if (!key_) return;
+  if (envelope_.empty()) throw Error("--sign needs --out DIR, where the report and its signature go");
+  store::require_writable(envelope_);
+}
+
+git::OwnPaths ReportSigner::paths() const {
+  return envelope_.empty() ? git::OwnPaths() : git::OwnPaths{envelope_};
+}
+
+int ReportSigner::sign(const report::Report& report, const gate::Project& policy, int exit_code) const {
+  if (!key_) return exit_code;
+  try {
+    // Of the report as it is in memory: a file on disk could have been replaced by now.
+    const auto statement = gate::attestation(report, digest::sha256(report::to_json(report)), policy);
+    store::write_file(envelope_, digest::seal(statement, *key_));
+    return exit_code;
+  } catch (const Error& error) {
+    print_error(fmt::format("holdfast: {}\n", error.what()));
+    return exit_code == 0 ? 3 : exit_code;
+  }
+}
+
+}  // namespace holdfast::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include <holdfast/digest/keys.hpp>
+#include <holdfast/gate/project.hpp>
+
+#include "cli/command.hpp"
+
+namespace holdfast::cli {
+
+/// Takes HOLDFAST_SIGNING_KEY out of the environment, so that no child inherits it. Call it before any
+/// starts.
+void hide_signing_key();
+
+Option sign_option(const std::string& what);
+/// The key that --sign names, as a file or as env:NAME; that variable is hidden too. None without --sign.
+std::optional<digest::PrivateKey> signing_key(const Arguments& arguments);
+
+/// `check --sign`: an envelope beside the report.json in --out.
+class ReportSigner {
+ public:
+  /// Throws an Error, before anything runs, if there would be nothing to sign with or nowhere to write.
+  explicit ReportSigner(const Arguments& arguments);
+
+  git::OwnPaths paths() const;
+  /// Returns `exit_code`, but never 0 if the envelope could not be written.
+  int sign(const report::Report& report, const gate::Project& policy, int exit_code) const;
+
+ private:
+  std::optional<digest::PrivateKey> key_;
+  std::filesystem::path envelope_;
+};
+
+}  // namespace holdfast::cli

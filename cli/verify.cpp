@@ -1,0 +1,156 @@
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/record/check.hpp>
+#include <holdfast/checks/record/rebuild.hpp>
+#include <holdfast/checks/record/rules.hpp>
+#include <holdfast/checks/record/signature.hpp>
+#include <holdfast/process/interrupt.hpp>
+
+#include "cli/console.hpp"
+#include "cli/records.hpp"
+#include "cli/session.hpp"
+
+namespace holdfast::cli {
+namespace {
+
+namespace fs = std::filesystem;
+namespace record = checks::record;
+
+bool lies_in(const fs::path& folder, const fs::path& path) {
+  const fs::path relative = fs::weakly_canonical(path).lexically_relative(folder);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+/// The folder that a record of this project was made in, which its paths are relative to.
+fs::path home_of(const fs::path& file, const fs::path& here) {
+  const fs::path above = file.parent_path().parent_path().parent_path();
+  if (file.parent_path() == record::shelf(above)) return above;
+  const auto config = gate::find_config(file.parent_path());
+  return config && lies_in(gate::top_of(here), *config) ? config->parent_path() : here;
+}
+
+/// A line from the terminal; empty after an interrupt, which would not end a plain read.
+std::string read_answer() {
+  std::array<pollfd, 2> sources{{{STDIN_FILENO, POLLIN, 0}, {process::interrupt_descriptor(), POLLIN, 0}}};
+  if (poll(sources.data(), sources.size(), -1) < 0 || sources[1].revents != 0) return "";
+  std::array<char, 256> line{};
+  const auto count = read(STDIN_FILENO, line.data(), line.size());
+  return {line.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
+}
+
+/// Verifying runs the record's command, so a stranger's record is as dangerous as a stranger's script.
+void require_consent(const record::Record& foreign) {
+  const std::string facts = fmt::format("this record comes from outside the project. It would run{}:\n  {}\n",
+                                        foreign.cwd == "." ? "" : ", in " + visible_command({foreign.cwd}),
+                                        visible_command(foreign.command));
+  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0)
+    throw Error(facts + "Nothing was run. To allow it, add --trust");
+  print_error("holdfast: " + facts + "Run it? [y/N] ");
+  if (const std::string answer = lower(trim(read_answer())); answer != "y" && answer != "yes")
+    throw Error("nothing was run");
+}
+
+record::Spec verifying_spec(const Arguments& arguments, Session& session,
+                            const Result<record::Stored>& stored) {
+  checks::Common common =
+      session.subject("verify", stored ? stored->record.command : std::vector<std::string>());
+  common.timeout = arguments.duration("timeout");
+  record::Spec spec = stored ? record::spec_of(stored->record, common) : record::Spec{.common = common};
+  spec.record = arguments.operands.front();
+  spec.key = arguments.text("key").value_or("");
+  spec.times = arguments.integer("times", 1, 100'000).value_or(1);
+  spec.raw = arguments.has("raw");
+  spec.verbose = arguments.has("verbose");
+  spec.loosen = line_choices(arguments);
+  if (spec.raw && (arguments.has("drop") || arguments.has("unordered"))) {
+    throw Error("--raw compares every byte, so it cannot go with --drop or --unordered");
+  }
+  if (arguments.has("setup") && !arguments.has("at-commit"))
+    throw Error("--setup builds the checkout of --at-commit, so it needs that too");
+  return spec;
+}
+
+/// The result for a record that must not be run; none if it may be.
+std::optional<report::Check> refuse_record(const Arguments& arguments, const record::Spec& spec,
+                                           const fs::path& file, const Result<record::Stored>& stored) {
+  const auto key =
+      arguments.has("key") ? std::optional(record::read_public_key(spec.key, spec.key)) : std::nullopt;
+  if (!stored) {
+    return record::refusal(spec, record::rules::damaged,
+                           fmt::format("{} cannot be used: {}", file.filename().string(), stored.error()),
+                           "Get an intact copy, or record it again.");
+  }
+  const auto problem = key ? record::signature_problem(*stored, *key) : std::nullopt;
+  if (!problem) return std::nullopt;
+  return record::refusal(spec, record::rules::bad_signature, *problem,
+                         "Nothing was run. Ask the key's holder for the record and its .intoto.jsonl.");
+}
+
+int run_verify(const Arguments& arguments) {
+  const fs::path here = records_folder(arguments);
+  const fs::path file = record::locate(here, arguments.operands.front());
+  const bool ours = file.parent_path() == record::shelf(here) || lies_in(gate::top_of(here), file);
+  Session session(arguments, ours && !arguments.has("cwd") ? home_of(file, here) : here);
+  const auto stored = record::load(file);
+  const record::Spec spec = verifying_spec(arguments, session, stored);
+  if (auto refused = refuse_record(arguments, spec, file, stored))
+    return session.finish(session.report({std::move(*refused)}));
+  if (!ours && !arguments.has("trust")) require_consent(stored->record);
+
+  // Someone who watches one run wants to see it; logs and repeated runs want only the report.
+  Relay relay(true);
+  const auto echo =
+      stderr_is_terminal() && !arguments.has("quiet") && spec.times == 1 ? relay.echo() : record::Echo();
+  report::Check result = session.run(record::RecordCheck(spec), [&] {
+    if (!arguments.has("at-commit"))
+      return record::judge(spec, record::collect(session.context(), spec, *stored, echo));
+    const auto setup =
+        arguments.has("setup") ? process::shell(*arguments.text("setup")) : std::vector<std::string>();
+    return record::verify_at_commit(session.context(), session.trees(), spec, *stored, setup, echo);
+  });
+  if (relay.finish()) print_error("\n");
+  return session.finish(session.report({std::move(result)}));
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {.name = "verify",
+          .summary = "run a record's command again, and say whether its result is reproduced",
+          .usage = "ID|FILE",
+          .examples = {"holdfast verify 3f2a9c",
+                       "holdfast verify result.json --key ci.pub --at-commit --setup make"},
+          .options =
+              {{.name = "times",
+                .value = "N",
+                .help = "run it N times, and say if the runs disagree (default: 1)"},
+               {.name = "raw", .help = "compare the output byte for byte, with no normaliser"},
+               {.name = "at-commit", .help = "run it in a checkout of the record's own commit"},
+               {.name = "setup",
+                .value = "CMD",
+                .help = "with --at-commit, a shell command that builds the checkout"},
+               {.name = "key", .value = "PUB", .help = "refuse the record unless this public key signed it"},
+               {.name = "trust", .help = "run a record from outside the project without asking"},
+               {.name = "timeout",
+                .value = "SECS",
+                .help = "end each run after this long (default: the record's)"},
+               records_folder_option(),
+               {.name = "drop",
+                .value = "REGEX",
+                .help = "also leave out the lines that match, with a warning",
+                .repeatable = true},
+               {.name = "unordered", .help = "also ignore the order of lines, with a warning"},
+               {.name = "quiet", .help = "do not show the command's output on a terminal", .letter = 'q'}},
+          .least_operands = 1,
+          .most_operands = 1,
+          .reports = true,
+          .run = run_verify};
+}
+
+}  // namespace holdfast::cli

@@ -1,0 +1,74 @@
+#include <holdfast/checks/record/verify.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/process/system.hpp>
+
+namespace holdfast::checks::record {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path loosened_text(const Stored& stored, const normalise::Set& filters, const fs::path& scratch) {
+  const auto text = normalised_text(stored, scratch);
+  if (!text) {
+    throw Error(
+        "--drop and --unordered need the record's output, which is not beside it; record again with them "
+        "instead");
+  }
+  store::PendingFile copy(scratch);
+  normalise::Stream stream(filters, {}, [&](std::string_view bytes) { copy.write(bytes); });
+  store::read_pieces(*text, [&](std::string_view bytes) { stream.write(bytes); });
+  stream.finish();
+  copy.commit(scratch / "loosened");
+  return scratch / "loosened";
+}
+
+}  // namespace
+
+Spec spec_of(const Record& record, Common common) {
+  common.run = record.command;
+  common.cwd = record.cwd == "." ? "" : record.cwd;
+  if (!common.timeout) common.timeout = record.timeout;
+  common.secrets.insert(common.secrets.end(), record.secrets.begin(), record.secrets.end());
+  return {.common = std::move(common)};
+}
+
+Observations collect(Context& context, const Spec& spec, const Stored& stored, const Echo& echo) {
+  const Record& record = stored.record;
+  Observations seen{.record = record,
+                    .expected_sha256 = compared_sha256(spec, record.run),
+                    .git = context.git,
+                    .in_checkout = !context.tree.commit.empty(),
+                    .machine = process::this_machine()};
+  const store::TemporaryFolder scratch(process::scratch_folder());
+  normalise::Set set = spec.raw ? normalise::Set() : record.normalisers;
+  std::optional<fs::path> expected_text;
+  if (const auto filters = normalise::line_filters(spec.loosen); !filters.empty() && !spec.raw) {
+    expected_text = loosened_text(stored, filters, scratch.path());
+    seen.expected_sha256 = digest::sha256_file(*expected_text);
+    set.insert(set.end(), filters.begin(), filters.end());
+  }
+  std::vector<std::string> files;
+  for (const auto& file : record.run.files) files.push_back(file.path);
+
+  bool differed = false;
+  if (!echo.out) context.progress.begin(spec.common.name, spec.times);
+  for (int done = 0; done < spec.times; ++done) {
+    store::PendingFile text(scratch.path());
+    const Copies copies{.normalised = differed ? nullptr : &text, .echo = echo};
+    const Run& run = seen.runs.emplace_back(observe(context, spec.common, set, files, copies)).run;
+    if (!ran(run.outcome)) break;
+    if (!echo.out) context.progress.advance(done + 1);
+    if (differed || compared_sha256(spec, run) == seen.expected_sha256) continue;
+    differed = true;
+    if (!expected_text) {
+      expected_text = spec.raw ? stored_text(stored, raw_suffix, seen.expected_sha256, scratch.path())
+                               : normalised_text(stored, scratch.path());
+    }
+    if (expected_text) seen.difference = difference(*expected_text, text.readable_path());
+  }
+  if (!echo.out) context.progress.end();
+  return seen;
+}
+
+}  // namespace holdfast::checks::record

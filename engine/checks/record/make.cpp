@@ -1,0 +1,142 @@
+#include <holdfast/checks/record/make.hpp>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/process/secrets.hpp>
+#include <holdfast/process/system.hpp>
+
+namespace holdfast::checks::record {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// With milliseconds, so that records made within one second still list in order.
+std::string timestamp_now() {
+  using namespace std::chrono;
+  const auto now = system_clock::now();
+  const std::string whole = format_timestamp(floor<seconds>(now));
+  return fmt::format("{}.{:03}Z", whole.substr(0, whole.size() - 1),
+                     duration_cast<milliseconds>(now - floor<seconds>(now)).count());
+}
+
+/// All that is known before the run.
+Record planned(const Context& context, const Spec& spec, const std::string& patch) {
+  Record record{.command = spec.common.run,
+                .cwd = portable_path(context.tree.root, spec.common.cwd),
+                .started_at = timestamp_now(),
+                .timeout = spec.common.timeout,
+                .normalisers = *normalise::supported(normalise::choose(spec.normalise)),
+                .secrets = spec.common.secrets,
+                .git = context.git,
+                .patch_sha256 = patch.empty() ? "" : digest::sha256(patch),
+                .machine = process::this_machine()};
+  // git's own words may name the home folder.
+  if (record.git) record.git->problem.clear();
+  for (const auto& path : spec.files)
+    record.run.files.push_back({.path = portable_path(context.tree.root, path)});
+  return identified(record);
+}
+
+/// Masking these would make a record that cannot be verified, so they are refused.
+void refuse_secrets(const Record& record, const Spec& spec, const std::string& patch) {
+  const auto secrets = secret_values(spec.common);
+  const auto leaks = [&](const std::string& text) { return process::mask_secrets(text, secrets) != text; };
+  std::vector<std::string> words = record.command;
+  for (const auto& each : record.normalisers) words.push_back(each.match);
+  for (const auto& file : record.run.files) words.push_back(file.path);
+  if (std::any_of(words.begin(), words.end(), leaks)) {
+    throw Error(
+        "the command, a pattern or a file's name holds a secret's value, which the record would then hold "
+        "too; "
+        "let the command read the variable itself");
+  }
+  if (leaks(patch))
+    throw Error("the uncommitted changes hold a secret's value, so they cannot be kept with the record");
+}
+
+void refuse_unsound(const Run& run, const Spec& spec, const fs::path& root) {
+  // A check that promised a crash or a hang would stay green for as long as the fault lasted.
+  if (!ran(run.outcome) || (spec.common.configured && run.outcome.ending != process::Ending::exited)) {
+    throw Error(fmt::format("nothing was recorded: {}", run.outcome.describe()));
+  }
+  for (const auto& file : run.files) {
+    if (!file.sha256.empty()) continue;
+    throw Error(
+        fmt::format("nothing was recorded: {} {} after the run ({})", file.path,
+                    fs::is_directory(root / file.path) ? "is a folder, not a file," : "does not exist",
+                    run.outcome.describe()));
+  }
+  if (all_dropped(run))
+    throw Error("nothing was recorded: every line was dropped, so no change could ever be seen");
+}
+
+bool says_the_same(const Record& old, const Record& fresh) {
+  return old.command == fresh.command && old.cwd == fresh.cwd && old.normalisers == fresh.normalisers &&
+         old.secrets == fresh.secrets && old.run.outcome.describe() == fresh.run.outcome.describe() &&
+         old.run.output.normalised_sha256 == fresh.run.output.normalised_sha256 &&
+         old.run.files == fresh.run.files;
+}
+
+/// The record at `path`, if it and its text could stand for `fresh`.
+std::optional<Stored> equivalent(const fs::path& path, const Record& fresh) {
+  const auto old = load(path);
+  if (!old || !says_the_same(old->record, fresh)) return std::nullopt;
+  const store::TemporaryFolder scratch(process::scratch_folder());
+  return normalised_text(*old, scratch.path()) ? std::optional(*old) : std::nullopt;
+}
+
+}  // namespace
+
+std::string portable_path(const fs::path& root, const std::string& path) {
+  fs::path normal = fs::path(path).lexically_normal();
+  if (const auto inside = normal.lexically_relative(root);
+      normal.is_absolute() && !inside.empty() && *inside.begin() != "..") {
+    normal = inside;
+  }
+  if (!normal.has_filename()) normal = normal.parent_path();
+  return normal.empty() ? "." : normal.string();
+}
+
+Made make(Context& context, const Spec& spec, const Echo& echo, const std::string& patch) {
+  const fs::path& root = context.tree.root;
+  Record record = planned(context, spec, patch);
+  refuse_secrets(record, spec, patch);
+  std::vector<std::string> files;
+  for (const auto& file : record.run.files) files.push_back(file.path);
+
+  // Opened first, so that a read-only tree is found out before the command has run.
+  const bool shelved = spec.record.empty();
+  const fs::path folder = shelved ? shelf(root) : (root / spec.record).parent_path();
+  store::PendingFile json(folder);
+  store::PendingFile raw(folder);
+  store::PendingFile normalised(folder);
+  // A check's record is committed, and raw output would bring home folders and ever-changing timings with it.
+  Observed observed = observe(context, spec.common, record.normalisers, files,
+                              {.raw = shelved ? &raw : nullptr, .normalised = &normalised, .echo = echo});
+  refuse_unsound(observed.run, spec, root);
+  record.run = std::move(observed.run);
+  record = identified(record);
+
+  const fs::path path = shelved ? folder / (record.id + ".json") : root / spec.record;
+  if (const auto old = shelved ? std::nullopt : equivalent(path, record)) {
+    return {.stored = *old, .not_written = observed.not_written, .unchanged = true};
+  }
+  // The command may have removed the folder, as `git clean` does. The JSON goes last: it is the record.
+  fs::create_directories(folder);
+  json.write(to_json(record));
+  const bool exact = record.run.output.normalised_sha256 == record.run.output.raw_sha256;
+  if (!patch.empty()) store::write_file(beside(path, patch_suffix), patch);
+  if (shelved) raw.commit(beside(path, raw_suffix));
+  if (!shelved || !exact) normalised.commit(beside(path, exact ? raw_suffix : normalised_suffix));
+  json.commit(path);
+  if (!shelved) {
+    for (const auto stale : {exact ? normalised_suffix : raw_suffix, envelope_suffix})
+      fs::remove(beside(path, stale));
+  }
+  return {.stored = {.record = record, .path = path}, .not_written = observed.not_written};
+}
+
+}  // namespace holdfast::checks::record

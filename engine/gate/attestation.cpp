@@ -1,0 +1,39 @@
+#include <holdfast/gate/attestation.hpp>
+
+#include <holdfast/base/json.hpp>
+
+namespace holdfast::gate {
+
+digest::Statement attestation(const report::Report& report, const std::string& report_sha256,
+                              const Project& policy) {
+  std::vector<std::string> passed;
+  std::vector<std::string> warned;
+  std::vector<std::string> failed;
+  for (const auto& check : report.checks) {
+    if (check.verdict == report::Verdict::skipped) continue;
+    (check.fails_gate()                       ? failed
+     : check.verdict == report::Verdict::held ? passed
+                                              : warned)
+        .push_back(check.name);
+  }
+  const Json configuration{{"name", policy.prefix + policy.file_name},
+                           {"digest", {{"sha256", policy.sha256}}}};
+  const Json predicate{{"result", report::exit_code(report) != 0 ? "FAILED"
+                                  : warned.empty()               ? "PASSED"
+                                                                 : "WARNED"},
+                       {"configuration", Json::array({configuration})},
+                       {"passedTests", passed},
+                       {"warnedTests", warned},
+                       {"failedTests", failed}};
+  digest::Statement statement{.subjects = {{"report.json", report_sha256}},
+                              .predicate_type = "https://in-toto.io/attestation/test-result/v0.1",
+                              .predicate = dump_json(predicate, -1)};
+  // A dirty tree is not its commit, and one shard's result is not the commit's.
+  const bool whole = report.complete && (!report.shard || report.shard->count == 1);
+  if (whole && report.git && report.git->commit && report.git->dirty == false) {
+    statement.subjects.push_back({"source", *report.git->commit, "gitCommit"});
+  }
+  return statement;
+}
+
+}  // namespace holdfast::gate
