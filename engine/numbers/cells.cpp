@@ -125,8 +125,8 @@ std::optional<std::vector<Cell>> Header::fit(const ScannedLine& row) const {
   const auto wide = cells_between_gaps(row.text, 2);
   const bool gapless = wide.size() < 2 && row.numbers.size() < 2;
   if (gapless) return std::nullopt;
-  if (auto cells = fit_by_count(wide_, wide, row)) return cells;
   if (auto cells = fit_by_count(wide_, tight, row)) return cells;
+  if (auto cells = fit_by_count(wide_, wide, row)) return cells;
   if (auto cells = fit_by_count(words_, tight, row)) return cells;
   return fit_by_position(wide_, wide);
 }

@@ -117,10 +117,6 @@ std::string spare_label(const ScannedLine& line, std::string_view above) {
     if (index < line.numbers.size() && !line.numbers[index].label.empty()) break;
     if (auto label = clean_label(line.before(index)); !label.empty()) return label;
   }
-  for (std::size_t index = 1; index < line.numbers.size(); ++index) {
-    if (!line.numbers[index].label.empty() && !ends_as_key(line.before(index)))
-      return line.numbers[index].label;
-  }
   auto heading = ends_as_key(above) ? clean_label(above) : "";
   return heading.empty() ? "value" : heading;
 }
@@ -133,11 +129,12 @@ void label_line(ScannedLine& line, std::string_view above) {
     if (numbers[index].label.empty()) numbers[index].label = label_after(line, index, claimed);
     claimed = claimed && !numbers[index].label.empty();
   }
-  const bool headed = !label_before(line, 0).empty();
+  bool headed = !label_before(line, 0).empty();
   std::string inherited = numbers[0].label.empty() ? spare_label(line, above) : "";
   for (auto& number : numbers) {
     if (!number.label.empty()) {
       inherited = number.label;
+      headed = headed || &number != numbers.data();
       continue;
     }
     number.label = inherited;
@@ -153,6 +150,7 @@ void label_line(ScannedLine& line, std::string_view above) {
 std::string subject_of(const ScannedLine& line) {
   const auto& first = line.numbers[0].label;
   if (const auto colon = first.rfind(": "); colon != nowhere) return first.substr(0, colon + 1);
+  if (trim(line.before(0)).ends_with(':')) return first + ":";
   return trim(line.before(0)).ends_with('=') ? first.substr(0, first.rfind(' ')) : first;
 }
 

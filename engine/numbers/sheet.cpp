@@ -47,7 +47,11 @@ void Sheet::add_number(Reading reading) {
 
 void Sheet::add_error(std::string_view message) {
   constexpr std::size_t most_errors = 1000;
-  if (extraction_.errors.size() < most_errors) extraction_.errors.push_back(printable(shorten(message, 500)));
+  auto& errors = extraction_.errors;
+  if (errors.size() == most_errors) return;
+  // Each repetition of a benchmark reports its error again.
+  auto error = printable(shorten(message, 500));
+  if (errors.empty() || errors.back() != error) errors.push_back(std::move(error));
 }
 
 /// Only their order tells lines with one label apart, so they may not move, nor may the line above each.

@@ -205,6 +205,8 @@ std::size_t skip_name(std::string_view text, std::size_t begin) {
       at += 2;
     } else if (one_of(c, "[(<") && skip_arguments(text, at) > at) {
       at = skip_arguments(text, at);
+    } else if (c == '=' && char_at(text, begin - 1) == '-' && one_of(char_at(text, begin - 2), " -")) {
+      ++at;  // a command line's flag
     } else if (one_of(c, ":=") && takes_argument(text.substr(begin, at - begin), text.substr(at))) {
       ++at;
     } else {

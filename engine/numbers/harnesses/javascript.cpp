@@ -25,7 +25,7 @@ void read_benchmark_js(const Lines& lines, Results& results) {
 void read_vitest(const Lines& lines, Results& results) {
   static const Regex header(R"(^ +name +hz +min +max +mean +p75 )");
   static const Regex group(R"(^ *\S+ (.*?)(?: \(\d+\))?(?: +[\d.]+m?s)? *$)");
-  static const Regex row(R"(^ +· (.+?) +\S+ +(\S+) +\S+ +(\S+)(?: +\S+){4} +±\S+ +\d+)");
+  static const Regex row(R"(^ +· (.+?) +(\S+)(?: +\S+){7} +±\S+ +\d+)");
   Regex::Match title;
   bool in_table = false;
   for (std::size_t at = 1; at < lines.size(); ++at) {
@@ -36,8 +36,10 @@ void read_vitest(const Lines& lines, Results& results) {
     const auto match = in_table ? row.find(lines[at].text) : Regex::Match();
     if (match.empty()) continue;
     results.start(match[1], lines[at], title.empty() ? "" : title[1]);
-    results.main(value_of(match[3], "ms"));
-    results.also("min", value_of(match[2], "ms"));
+    // The mean's own column stops at 100 ns; the rate is its reciprocal, with more digits.
+    const auto rate = value_of(match[2], "");
+    const double mean = 1000 / rate.number;
+    results.main({mean, mean * rate.step / rate.number, "ms"});
   }
 }
 

@@ -52,7 +52,7 @@ std::size_t add_asv_table(const Lines& lines, std::size_t top, std::string_view 
   std::vector<std::string_view> columns;
   std::size_t at = top + 3;
   // With two parameters or more, the last one's values head the columns, in a second header.
-  if (at + 1 < lines.size() && ruled(at + 1, "--")) {
+  if (at + 1 < lines.size() && ruled(top + 1, "--")) {
     columns = words_of(lines[at].text);
     const auto parameters =
         std::min(columns.size(), std::max<std::size_t>(words_of(lines[at - 1].text).size(), 2) - 1);
