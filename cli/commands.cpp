@@ -21,6 +21,7 @@ Command show_command();
 Command keygen_command();
 
 // Causes
+Command bisect_command();
 
 // holdfast itself
 
@@ -38,6 +39,7 @@ std::vector<Command> commands() {
       record_command(), verify_command(), list_command(), show_command(), keygen_command(),
 
       // Causes
+      bisect_command(),
 
       // holdfast itself
   };

@@ -1,0 +1,208 @@
+#include <holdfast/bisect/answer.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/bisect/rules.hpp>
+#include <holdfast/checks/failure.hpp>
+
+namespace holdfast::bisect {
+namespace {
+
+constexpr std::size_t most_suspects_listed = 20;
+constexpr std::size_t longest_title = 60;
+
+std::string in_words(const Symptom& symptom) {
+  if (symptom.manner.empty()) return symptom.subject.empty() ? "any failure" : symptom.subject;
+  return symptom.subject.empty() ? symptom.manner : symptom.subject + ": " + symptom.manner;
+}
+
+class Answer {
+ public:
+  Answer(report::Check& result, const Outcome& outcome) : result_(result), outcome_(outcome) {}
+
+  void write() {
+    result_.runs = evidence_.runs;
+    state_facts();
+    list_trials();
+    switch (outcome_.ending) {
+      case Ending::found:
+        name_culprit();
+        break;
+      case Ending::inseparable:
+      case Ending::out_of_budget:
+      case Ending::interrupted:
+        give_range();
+        break;
+      case Ending::end_unusable:
+        refuse_end();
+        break;
+      case Ending::bad_is_good:
+        refuse_bad();
+        break;
+      case Ending::good_is_bad:
+        refuse(rules::good_is_bad,
+               fmt::format("the failure is as old as the good commit, {}", short_id(History::good())),
+               "give an older --good");
+        break;
+    }
+    add_notes();
+  }
+
+ private:
+  std::string short_id(std::size_t commit) const { return short_commit(history_.id(commit)); }
+  std::string title(std::size_t commit) const {
+    return shorten(outcome_.title(history_.id(commit)), longest_title);
+  }
+  std::string trials(int count) const { return plural(static_cast<std::size_t>(count), outcome_.probe.unit); }
+  Belief belief() const { return {history_, outcome_.probe.model, evidence_.tallies}; }
+
+  void state_facts() {
+    if (evidence_.symptom) result_.facts.push_back({"failure", in_words(*evidence_.symptom)});
+    const auto resumed = outcome_.trials_resumed;
+    result_.facts.push_back(
+        {"searched",
+         fmt::format("{}..{}, {}, in {}{}", short_id(History::good()), short_id(history_.bad()),
+                     plural(history_.bad(), "commit"), trials(evidence_.trials),
+                     resumed > 0 ? fmt::format(" ({} from before it was resumed)", resumed) : "")});
+  }
+
+  void list_trials() {
+    report::Table table{.title = "Commits tried, oldest first",
+                        .columns = {"commit", "failed", "role", "title"}};
+    const auto culprit = outcome_.ending == Ending::found ? belief().likeliest() : history_.size();
+    for (std::size_t commit = 0; commit < history_.size(); ++commit) {
+      const Tally& tally = evidence_.tallies[commit];
+      if (tally.shown + tally.clear == 0 && tally.skipped.empty()) continue;
+      table.rows.push_back({short_id(commit),
+                            tally.shown + tally.clear == 0
+                                ? "skipped"
+                                : fmt::format("{} of {}", tally.shown, tally.shown + tally.clear),
+                            commit == culprit           ? "culprit"
+                            : commit == History::good() ? "good"
+                            : commit == history_.bad()  ? "bad"
+                                                        : "",
+                            title(commit)});
+    }
+    if (evidence_.symptom) result_.tables.push_back(std::move(table));
+  }
+
+  void name_culprit() {
+    const auto found = belief();
+    const auto commit = found.likeliest();
+    const double probability = found.probability_of({commit});
+    result_.culprit = {history_.id(commit), probability};
+    result_.result = "FOUND";
+    result_.summary = fmt::format("{} broke {}, with probability {}: {}", short_id(commit), result_.name,
+                                  odds(probability), title(commit));
+    result_.raise(rules::culprit, fmt::format("the first bad commit is {}", history_.id(commit))).subject =
+        evidence_.symptom->subject;
+    result_.next = "git show " + short_id(commit);
+  }
+
+  void give_range() {
+    const auto found = belief();
+    const bool stuck = outcome_.ending == Ending::inseparable;
+    auto suspects = found.inseparable();
+    const double confidence = outcome_.request.limits.confidence;
+    if (found.probability_of(suspects) < confidence) suspects = found.credible(confidence);
+
+    result_.result = "RANGE";
+    result_.summary = !evidence_.symptom
+                          ? "the budget ended before the failure had been seen often enough at the bad commit"
+                          : fmt::format("{} one of {} from {} to {}, with probability {}",
+                                        stuck ? "skipped commits hide the culprit:"
+                                              : "the budget ended, and the culprit is",
+                                        plural(suspects.size(), "commit"), short_id(suspects.front()),
+                                        short_id(suspects.back()), odds(found.probability_of(suspects)));
+    result_.raise(rules::range, result_.summary);
+    result_.next = stuck ? "read those commits, or make them build with --overlay PATH"
+                         : "run the same command again to go on from here";
+    if (!evidence_.symptom) return;
+
+    std::stable_sort(suspects.begin(), suspects.end(),
+                     [&](auto a, auto b) { return found.probabilities()[a] > found.probabilities()[b]; });
+    report::Table table{.title = "Suspects", .columns = {"commit", "probability", "title"}};
+    if (suspects.size() > most_suspects_listed) {
+      table.title += fmt::format(", the likeliest {} of {}", most_suspects_listed, suspects.size());
+      suspects.resize(most_suspects_listed);
+    }
+    for (const auto commit : suspects) {
+      table.rows.push_back(
+          {short_id(commit), odds(found.probabilities()[commit]),
+           commit == History::good() ? "(the good commit, or an older one)" : title(commit)});
+    }
+    result_.tables.push_back(std::move(table));
+  }
+
+  void refuse(const report::Rule& rule, const std::string& text, const std::string& next) {
+    result_.result = "UNTRUSTED";
+    result_.summary = checks::raise_with_log(result_, rule, text).message;
+    result_.next = next;
+  }
+
+  void refuse_end() {
+    const bool bad = !evidence_.tallies.back().skipped.empty();
+    const auto commit = bad ? history_.bad() : History::good();
+    const std::string_view end = bad ? "bad" : "good";
+    refuse(rules::end_unusable,
+           fmt::format("the {} commit, {}, cannot be tried: {}", end, short_id(commit),
+                       evidence_.tallies[commit].skipped),
+           fmt::format("give another --{}, or --overlay PATH for files that it lacks", end));
+  }
+
+  void refuse_bad() {
+    const auto& subject = outcome_.request.subject;
+    refuse(rules::bad_is_good,
+           fmt::format("{} did not fail in {} at the bad commit, {}", subject.value_or(result_.name),
+                       trials(evidence_.trials), short_id(history_.bad())),
+           fmt::format("see whether{} it fails here: holdfast check {}",
+                       subject ? ", and under what name," : "", shell_quote(result_.name)));
+  }
+
+  void add_notes() {
+    for (std::size_t commit = 1; commit < history_.bad(); ++commit) {
+      const auto& reason = evidence_.tallies[commit].skipped;
+      if (reason.empty()) continue;
+      auto& finding = checks::raise_with_log(result_, rules::skipped,
+                                             fmt::format("skipped {}: {}", short_id(commit), reason));
+      finding.subject = history_.id(commit);
+      // The log matters only where the commit stands in the way.
+      if (outcome_.ending == Ending::found) finding.detail.clear();
+    }
+    std::vector<std::string> others;
+    bool reworded = false;
+    for (const auto& seen : evidence_.survey) {
+      if (!evidence_.symptom || seen.first == *evidence_.symptom) continue;
+      others.push_back(in_words(seen.first));
+      reworded = reworded || (result_.kind == "flake" && seen.first.subject == evidence_.symptom->subject);
+    }
+    if (!others.empty()) {
+      result_
+          .raise(rules::other_failures,
+                 "also at the bad commit, and not searched for: " + join_some(others, 5))
+          .next = reworded ? "if these are one failure in other words, add --any-message"
+                           : fmt::format("to follow another: holdfast bisect {} NAME --good {}",
+                                         shell_quote(result_.name), shell_quote(outcome_.request.good));
+    }
+    if (outcome_.dirty) result_.raise(rules::uncommitted, "uncommitted changes were not searched");
+  }
+
+  report::Check& result_;
+  const Outcome& outcome_;
+  const History& history_ = outcome_.history;
+  const Evidence& evidence_ = outcome_.evidence;
+};
+
+}  // namespace
+
+std::string odds(double probability) {
+  return fmt::format("{:.1f}%", std::min(std::floor(probability * 1000), 999.0) / 10);
+}
+
+void answer(report::Check& result, const Outcome& outcome) { Answer(result, outcome).write(); }
+
+}  // namespace holdfast::bisect

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <holdfast/bisect/probe.hpp>
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::bisect {
+
+/// A search that has ended.
+struct Outcome {
+  const History& history;
+  const Request& request;
+  const Probe& probe;
+  const Evidence& evidence;
+  Ending ending;
+  int trials_resumed = 0;
+  bool dirty = false;  ///< the user's tree
+  /// The first line of a commit's message.
+  std::function<std::string(const std::string& commit)> title{};
+};
+
+/// A probability in words, rounded down so that doubt never reads as 100%.
+std::string odds(double probability);
+
+/// Fills `result` in with the culprit, or the range, or what is wrong with the ends. Pure.
+void answer(report::Check& result, const Outcome& outcome);
+
+}  // namespace holdfast::bisect

@@ -1,0 +1,156 @@
+#include <holdfast/bisect/bisection.hpp>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/bisect/answer.hpp>
+#include <holdfast/bisect/journal.hpp>
+#include <holdfast/bisect/range.hpp>
+#include <holdfast/digest/sha256.hpp>
+#include <holdfast/process/interrupt.hpp>
+#include <holdfast/store/files.hpp>
+#include <holdfast/workspace/cache.hpp>
+#include <holdfast/workspace/overlay.hpp>
+
+namespace holdfast::bisect {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t journal_limit = std::uint64_t{64} << 20;
+
+}  // namespace
+
+/// Checkouts are held to the end, since the search comes back to commits and must not build one twice.
+class Bisection::RealLab : public Lab, private checks::Trees {
+ public:
+  RealLab(const Bisection& bisection, checks::Context& context) : self_(bisection), context_(context) {}
+
+  std::string prepare(std::size_t commit) override {
+    const auto tree = tree_at(commit);
+    context_.progress.begin(self_.common_.name + ": bisect", 0);
+    if (tree) return "";
+    self_.trees_.release(self_.history_.id(commit));
+    return tree.error();
+  }
+
+  Trial attempt(std::size_t commit, const Evidence& evidence) override {
+    const Attempt attempt{evidence.trials + 1, commit == History::good(), evidence.symptom};
+    checks::Progress silence;
+    checks::Context there{.runner = context_.runner,
+                          .progress = silence,
+                          .trees = *this,
+                          .tree = *tree_at(commit),
+                          .seed = checks::seed_of_run(context_.seed, attempt.number),
+                          .today = context_.today,
+                          .git = context_.git,
+                          .own_paths = context_.own_paths,
+                          .top = context_.top,
+                          .read_policy_file = gate::files_on_disk(self_.project_.root).read};
+    Trial trial;
+    try {
+      trial = self_.probe_.attempt(there, attempt);
+    } catch (const Error& error) {
+      trial.obstacle = error.what();
+    }
+    if (const auto& wanted = self_.request_.subject) {
+      std::erase_if(trial.symptoms, [&](const Symptom& seen) {
+        return seen.subject != *wanted && !glob_match(*wanted, seen.subject);
+      });
+    }
+    return trial;
+  }
+
+  void note(const Evidence& evidence, const Belief* belief) override {
+    store::write_file(self_.journal_, write_journal(self_.history_, evidence));
+    if (belief == nullptr) return context_.progress.advance(evidence.trials, "looking for the failure");
+    const auto best = belief->likeliest();
+    context_.progress.advance(
+        evidence.trials,
+        fmt::format("{} left; {} at {}",
+                    plural(belief->credible(self_.request_.limits.confidence).size(), "suspect"),
+                    short_commit(self_.history_.id(best)), odds(belief->probabilities()[best])));
+  }
+
+  Seconds now() const override { return context_.runner.now(); }
+  bool interrupted() const override { return process::interrupt_signal() != 0; }
+
+ private:
+  Result<checks::Tree> tree_at(std::size_t commit) {
+    return self_.trees_.at(self_.history_.id(commit), self_.check_.common(), self_.variation_);
+  }
+
+  Result<checks::Tree> base(const checks::Common& /*common*/,
+                            const std::vector<std::string>& /*overlay*/) override {
+    return tree_at(History::good());
+  }
+
+  const Bisection& self_;
+  checks::Context& context_;
+};
+
+Bisection::Bisection(const gate::Project& project, const std::string& name, Request request,
+                     checks::ProjectTrees& trees)
+    : project_(project),
+      check_(project.named(name)),
+      trees_(trees),
+      request_(std::move(request)),
+      common_(check_.common()),
+      probe_(probe_for(check_, request_)),
+      history_(read_range(*trees.repository(), request_.good, request_.bad)) {
+  common_.setup.clear();
+  common_.required = true;
+  common_.strict = request_.strict;
+  for (const auto* paths : {&probe_.overlay, &request_.overlay}) {
+    for (const auto& path : *paths) variation_.overlay.push_back(fs::path(project.prefix) / path);
+  }
+  journal_ = journal_path();
+}
+
+/// Named after all that gives a trial its meaning, so that only the same search finds it.
+fs::path Bisection::journal_path() const {
+  std::vector<std::string> identity{
+      std::string(version()),
+      project_.root,
+      common_.name,
+      history_.id(History::good()),
+      history_.id(history_.bad()),
+      request_.subject.value_or(""),
+      request_.any_message ? "any message" : "",
+      workspace::Overlay(trees_.repository()->root(), variation_.overlay).digest()};
+  for (const auto& [key, term] : project_.find(common_.name)->terms)
+    identity.insert(identity.end(), {key, term.value});
+  for (const auto& file : check_.policy_files()) {
+    identity.push_back(gate::files_on_disk(project_.root).read(file).value_or(""));
+  }
+  return workspace::cache_folder() / "bisect" /
+         (digest::sha256(shell_join(identity)).substr(0, 24) + ".json");
+}
+
+report::Check Bisection::run(checks::Context& context) const {
+  Evidence evidence;
+  if (!request_.fresh && fs::exists(journal_)) {
+    evidence = read_journal(history_, store::read_file(journal_, journal_limit)).value_or(Evidence{});
+  }
+  const int resumed = evidence.trials;
+  RealLab lab(*this, context);
+  const Ending ending = search(history_, probe_.model, request_.limits, lab, evidence);
+  if (ending != Ending::interrupted && ending != Ending::out_of_budget) fs::remove(journal_);
+
+  auto result = checks::blank_result(common_, kind());
+  result.seed = context.seed;
+  answer(result, {.history = history_,
+                  .request = request_,
+                  .probe = probe_,
+                  .evidence = evidence,
+                  .ending = ending,
+                  .trials_resumed = resumed,
+                  .dirty = context.git && context.git->dirty == true,
+                  .title = [&](const std::string& commit) -> std::string {
+                    // After an interrupt no program can be started, and some repositories need one.
+                    return ending == Ending::interrupted ? "" : trees_.repository()->subject(commit);
+                  }});
+  return result;
+}
+
+}  // namespace holdfast::bisect
