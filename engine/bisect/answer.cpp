@@ -12,7 +12,7 @@
 namespace holdfast::bisect {
 namespace {
 
-constexpr std::size_t most_suspects_listed = 20;
+constexpr std::size_t most_suspects_listed = 10;
 constexpr std::size_t longest_title = 60;
 
 std::string in_words(const Symptom& symptom) {
@@ -112,13 +112,12 @@ class Answer {
 
     result_.result = "RANGE";
     result_.summary = !evidence_.symptom
-                          ? "the budget ended before the failure had been seen often enough at the bad commit"
-                          : fmt::format("{} one of {} from {} to {}, with probability {}",
-                                        stuck ? "skipped commits hide the culprit:"
-                                              : "the budget ended, and the culprit is",
+                          ? "the failure has not yet been seen often enough at the bad commit"
+                          : fmt::format("the culprit is one of {} from {} to {}, with probability {}",
                                         plural(suspects.size(), "commit"), short_id(suspects.front()),
                                         short_id(suspects.back()), odds(found.probability_of(suspects)));
-    result_.raise(rules::range, result_.summary);
+    result_.raise(rules::range, stuck ? "only skipped commits could tell the suspects apart"
+                                      : "the budget ended before one commit stood out");
     result_.next = stuck ? "read those commits, or make them build with --overlay PATH"
                          : "run the same command again to go on from here";
     if (!evidence_.symptom) return;
@@ -140,7 +139,8 @@ class Answer {
 
   void refuse(const report::Rule& rule, const std::string& text, const std::string& next) {
     result_.result = "UNTRUSTED";
-    result_.summary = checks::raise_with_log(result_, rule, text).message;
+    result_.summary = "no commit can be blamed";
+    checks::raise_with_log(result_, rule, text);
     result_.next = next;
   }
 
@@ -155,12 +155,23 @@ class Answer {
   }
 
   void refuse_bad() {
-    const auto& subject = outcome_.request.subject;
-    refuse(rules::bad_is_good,
-           fmt::format("{} did not fail in {} at the bad commit, {}", subject.value_or(result_.name),
-                       trials(evidence_.trials), short_id(history_.bad())),
-           fmt::format("see whether{} it fails here: holdfast check {}",
-                       subject ? ", and under what name," : "", shell_quote(result_.name)));
+    const auto& others = outcome_.passed_over;
+    refuse(
+        rules::bad_is_good,
+        fmt::format(
+            "{} did not fail in {} at the bad commit, {}{}", outcome_.request.subject.value_or(result_.name),
+            trials(evidence_.trials), short_id(history_.bad()),
+            others.empty() ? "" : "; what did is quarantined or has another name: " + join_some(others, 5)),
+        others.empty() ? "see whether it fails here: holdfast check " + shell_quote(result_.name)
+                       : command_to_follow(others.front()));
+  }
+
+  std::string command_to_follow(const std::string& subject) const {
+    const auto& request = outcome_.request;
+    std::vector<std::string> words{"holdfast", "bisect", result_.name, subject, "--good", request.good};
+    if (request.bad != Request().bad) words.insert(words.end(), {"--bad", request.bad});
+    for (const auto& path : request.overlay) words.insert(words.end(), {"--overlay", path});
+    return shell_join(words);
   }
 
   void add_notes() {
@@ -185,8 +196,7 @@ class Answer {
           .raise(rules::other_failures,
                  "also at the bad commit, and not searched for: " + join_some(others, 5))
           .next = reworded ? "if these are one failure in other words, add --any-message"
-                           : fmt::format("to follow another: holdfast bisect {} NAME --good {}",
-                                         shell_quote(result_.name), shell_quote(outcome_.request.good));
+                           : "to follow another: " + command_to_follow("NAME");
     }
     if (outcome_.dirty) result_.raise(rules::uncommitted, "uncommitted changes were not searched");
   }
@@ -200,6 +210,7 @@ class Answer {
 }  // namespace
 
 std::string odds(double probability) {
+  if (probability < 0.001) return "<0.1%";
   return fmt::format("{:.1f}%", std::min(std::floor(probability * 1000), 999.0) / 10);
 }
 

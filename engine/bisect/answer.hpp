@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include <holdfast/bisect/probe.hpp>
 #include <holdfast/report/model.hpp>
@@ -16,7 +17,8 @@ struct Outcome {
   const Evidence& evidence;
   Ending ending;
   int trials_resumed = 0;
-  bool dirty = false;  ///< the user's tree
+  std::vector<std::string> passed_over{};  ///< what failed, but was quarantined or not the one named
+  bool dirty = false;                      ///< the user's tree
   /// The first line of a commit's message.
   std::function<std::string(const std::string& commit)> title{};
 };

@@ -1,5 +1,7 @@
 #include <holdfast/bisect/bisection.hpp>
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
@@ -24,11 +26,15 @@ constexpr std::uint64_t journal_limit = std::uint64_t{64} << 20;
 /// Checkouts are held to the end, since the search comes back to commits and must not build one twice.
 class Bisection::RealLab : public Lab, private checks::Trees {
  public:
-  RealLab(const Bisection& bisection, checks::Context& context) : self_(bisection), context_(context) {}
+  RealLab(const Bisection& bisection, checks::Context& context) : self_(bisection), context_(context) {
+    show_activity();
+  }
+
+  std::vector<std::string> passed_over() const { return {passed_over_.begin(), passed_over_.end()}; }
 
   std::string prepare(std::size_t commit) override {
     const auto tree = tree_at(commit);
-    context_.progress.begin(self_.common_.name + ": bisect", 0);
+    show_activity();
     if (tree) return "";
     self_.trees_.release(self_.history_.id(commit));
     return tree.error();
@@ -53,11 +59,11 @@ class Bisection::RealLab : public Lab, private checks::Trees {
     } catch (const Error& error) {
       trial.obstacle = error.what();
     }
-    if (const auto& wanted = self_.request_.subject) {
-      std::erase_if(trial.symptoms, [&](const Symptom& seen) {
-        return seen.subject != *wanted && !glob_match(*wanted, seen.subject);
-      });
-    }
+    std::erase_if(trial.symptoms, [&](const Symptom& seen) {
+      if (is_followed(seen.subject)) return false;
+      if (!seen.subject.empty()) passed_over_.insert(seen.subject);
+      return true;
+    });
     return trial;
   }
 
@@ -76,6 +82,14 @@ class Bisection::RealLab : public Lab, private checks::Trees {
   bool interrupted() const override { return process::interrupt_signal() != 0; }
 
  private:
+  void show_activity() { context_.progress.begin(self_.common_.name + ": bisect", 0); }
+
+  bool is_followed(const std::string& subject) const {
+    const auto& named = self_.request_.subject;
+    return named ? subject == *named || glob_match(*named, subject)
+                 : !self_.probe_.excuses(subject, context_.today);
+  }
+
   Result<checks::Tree> tree_at(std::size_t commit) {
     return self_.trees_.at(self_.history_.id(commit), self_.check_.common(), self_.variation_);
   }
@@ -87,6 +101,7 @@ class Bisection::RealLab : public Lab, private checks::Trees {
 
   const Bisection& self_;
   checks::Context& context_;
+  std::set<std::string> passed_over_;
 };
 
 Bisection::Bisection(const gate::Project& project, const std::string& name, Request request,
@@ -145,6 +160,7 @@ report::Check Bisection::run(checks::Context& context) const {
                   .evidence = evidence,
                   .ending = ending,
                   .trials_resumed = resumed,
+                  .passed_over = lab.passed_over(),
                   .dirty = context.git && context.git->dirty == true,
                   .title = [&](const std::string& commit) -> std::string {
                     // After an interrupt no program can be started, and some repositories need one.

@@ -50,7 +50,6 @@ Trial try_flake(const flake::Spec& spec, const Request& request, checks::Context
 
   Trial trial{.obstacle = with_log(what_hides(run, attempt.wanted ? attempt.wanted->subject : ""))};
   for (auto& failure : flake::symptoms(run)) {
-    if (!request.subject && is_quarantined(spec, failure.test, context.today)) continue;
     // With no report, a command's last words are all the message there is.
     const auto last_words = run.report ? "" : testreports::signature(last_lines(trim(run.log), 1));
     if (!last_words.empty()) failure.signature += ": " + last_words;
@@ -92,11 +91,13 @@ Trial try_record(const checks::Check& check, checks::Context& context) {
 
 Probe probe_for(const checks::Check& check, const Request& request) {
   if (const auto* hunt = dynamic_cast<const flake::FlakeCheck*>(&check)) {
-    return {.model = flake_model(hunt->spec().runs),
-            .unit = "run",
-            .attempt = [&, hunt](auto& context, auto& attempt) {
-              return try_flake(hunt->spec(), request, context, attempt);
-            }};
+    return {
+        .model = flake_model(hunt->spec().runs),
+        .unit = "run",
+        .attempt = [&, hunt](auto& context,
+                             auto& attempt) { return try_flake(hunt->spec(), request, context, attempt); },
+        .excuses = [hunt](const auto& test,
+                          Date today) { return is_quarantined(hunt->spec(), test, today); }};
   }
   return {.model = record_model(), .unit = "run", .attempt = [&](auto& context, auto&) {
             return try_record(check, context);

@@ -23,6 +23,8 @@ struct Probe {
   std::vector<std::string> overlay{};  ///< the check's own, which every commit gets
   /// Tries the context's tree, whose base is the good commit.
   std::function<Trial(checks::Context&, const Attempt&)> attempt{};
+  /// Whether the gate excuses this test on that day, so that it is followed only if it is named.
+  std::function<bool(const std::string&, Date)> excuses = [](const std::string&, Date) { return false; };
 };
 
 /// It refers to both arguments.

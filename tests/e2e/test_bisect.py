@@ -75,6 +75,15 @@ def test_the_test_to_follow_can_be_named(suite):
     assert bisect(suite, commits[0], "cach*")["culprit"]["commit"] == commits[2]
 
 
+def test_a_quarantined_test_is_followed_only_by_name(suite):
+    suite.config("""
+        it: { kind: flake, run: [./suite], quarantine: [{ test: "*cache", until: 2999-01-01, reason: races }] }
+    """)
+    commits = history(suite, {1: "touch flaky"}, length=1)
+    command = bisect(suite, commits[0], code=3)["next"]
+    assert f"{commits[1][:10]} broke it" in suite.exec("sh", "-c", command).stdout
+
+
 def test_only_the_same_message_counts_unless_asked(project):
     project.config("it: { kind: flake, run: 'if [ -e why ]; then cat why; exit 1; fi' }")
     commits = history(project, {2: "echo no disk > why", 3: "echo timed out > why"}, length=4)
