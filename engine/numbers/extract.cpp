@@ -41,15 +41,17 @@ Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& opt
     throw Error(fmt::format("there is no format '{}': use one of {}", format, join(names, ", ")));
   }
   Output output{visible_lines(streams, options)};
-  if (format != "text") output.documents = take_json(output.lines);
-  if (format != "text" && format != "json") {
-    auto extraction = read_harnesses(output, format);
-    if (!extraction.format.empty()) return extraction;
-  }
+  std::vector<std::string> errors;
+  if (format != "text") output.documents = take_json(output.lines, errors);
   Sheet sheet;
-  mask_json(output.documents, sheet);
-  if (format != "json") mask_text(output.lines, sheet);
-  return std::move(sheet).finish(format == "json" || !output.documents.empty() ? "json" : "text");
+  auto found = format == "text" || format == "json" ? "" : read_harnesses(output, format, sheet);
+  if (found.empty()) {
+    mask_json(output.documents, sheet);
+    if (format != "json") mask_text(output.lines, sheet);
+    found = format == "json" || !output.documents.empty() ? "json" : "text";
+  }
+  for (const auto& error : errors) sheet.add_error(error);
+  return std::move(sheet).finish(found);
 }
 
 bool glob_reaches(std::string_view glob, std::string_view name, bool secondary) {

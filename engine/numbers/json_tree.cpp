@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include <holdfast/base/json.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/digits.hpp>
@@ -25,6 +27,7 @@ struct Outline {
   std::string text{};
   std::vector<Value> values{};  ///< one for each key and each value, in order
   int depth = 0;
+  bool in_string = false;
 };
 
 std::optional<Digits> json_number(std::string_view word) {
@@ -43,7 +46,8 @@ bool extend_outline(Outline& outline, const Line& line) {
     if (outline.depth == 0 && !outline.text.empty()) return false;
     if (c == '"') {
       while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
-      if (end++ >= text.size()) return false;
+      outline.in_string = end++ >= text.size();
+      if (outline.in_string) return false;
       outline.values.push_back({line.number});
     } else if (c == '[' || c == '{') {
       if (++outline.depth > deepest_nesting) return false;
@@ -115,16 +119,26 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
 };
 
 /// Leaves `end` after the document or, if there is none, after the lines that cannot start one either.
-std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t begin, std::size_t& end) {
+std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t begin, std::size_t& end,
+                                    std::vector<std::string>& errors) {
   end = begin + 1;
-  const char first = char_at(trim(lines[begin].text), 0);
+  const auto& top = lines[begin];
+  if (!trim(top.text).starts_with('{') && !trim(top.text).starts_with('[')) return std::nullopt;
+  const auto stream_ends = [&](std::size_t at) {
+    return at == lines.size() || lines[at].stream != top.stream;
+  };
   Outline outline;
-  if ((first != '{' && first != '[') || !extend_outline(outline, lines[begin])) return std::nullopt;
-  for (; outline.depth > 0; ++end) {
-    if (end == lines.size() || lines[end].stream != lines[begin].stream) return std::nullopt;
-    if (!extend_outline(outline, lines[end])) return std::nullopt;
+  std::size_t at = begin;
+  bool fits = true;
+  do {
+    fits = extend_outline(outline, lines[at++]);
+  } while (fits && outline.depth > 0 && !stream_ends(at));
+  end = std::max(end, fits ? at : at - 1);
+  if (outline.depth > 0 && stream_ends(at) && (fits || outline.in_string) && contains(outline.text, "\":")) {
+    errors.push_back(fmt::format("the JSON that starts on {} line {} is cut off", top.stream, top.number));
   }
-  TreeBuilder builder(outline, lines[begin].stream);
+  if (!fits || outline.depth > 0) return std::nullopt;
+  TreeBuilder builder(outline, top.stream);
   if (!Json::sax_parse(outline.text, &builder)) return std::nullopt;
   return builder.take();
 }
@@ -139,11 +153,11 @@ const JsonNode& JsonNode::operator[](std::string_view name) const {
   return found == items.end() ? missing : *found;
 }
 
-std::vector<JsonNode> take_json(std::vector<Line>& lines) {
+std::vector<JsonNode> take_json(std::vector<Line>& lines, std::vector<std::string>& errors) {
   std::vector<JsonNode> documents;
   std::size_t kept = 0;
   for (std::size_t at = 0, end = 0; at < lines.size(); at = end) {
-    if (auto document = document_at(lines, at, end)) {
+    if (auto document = document_at(lines, at, end, errors)) {
       documents.push_back(std::move(*document));
       continue;
     }

@@ -28,7 +28,8 @@ struct JsonNode {
   const JsonNode& operator[](std::string_view name) const;
 };
 
-/// Takes out of `lines` each object or array that starts a line and ends one.
-std::vector<JsonNode> take_json(std::vector<Line>& lines);
+/// Takes out of `lines` each object or array that starts a line and ends one. One that is cut off is an
+/// error.
+std::vector<JsonNode> take_json(std::vector<Line>& lines, std::vector<std::string>& errors);
 
 }  // namespace holdfast::numbers

@@ -181,7 +181,8 @@ void qualify_shared_labels(const std::vector<ScannedLine*>& rows) {
 
 std::string clean_label(std::string_view text) {
   if (trim(text).empty()) return "";
-  const std::string spaced = replace_all(replace_all(with_single_spaces(text), "[ ]", ""), "( )", "");
+  std::string spaced = with_single_spaces(text);
+  for (const auto* noise : {"[ ]", "( )", "{\"", "{'"}) spaced = replace_all(spaced, noise, "");
   std::string_view label = spaced;
   label.remove_prefix(std::min(label.find_first_not_of(" -*>|:;,=)]}+\"'`"), label.size()));
   if (label.starts_with("# ") || label.starts_with(". ")) label.remove_prefix(2);

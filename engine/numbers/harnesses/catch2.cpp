@@ -33,17 +33,22 @@ class Catch2Block {
   bool has_mean() const { return mean_.has_value(); }
 
  private:
-  /// Catch2 breaks a word that is too long for the column with a hyphen.
+  /// Catch2 breaks a word that is too long for the column at its punctuation, or else with a hyphen.
   void append(std::string_view part) {
     constexpr std::size_t column_width = 30;
     if (part.empty()) return;
-    if (broken_word_) name_.pop_back();
-    name_.append(name_.empty() || broken_word_ ? "" : " ").append(part);
-    broken_word_ = part.size() >= column_width && part.ends_with('-') && !contains(part, " ");
+    const bool one_word = !previous_.empty() && !contains(previous_, " ");
+    const bool hyphenated = one_word && previous_.size() >= column_width && previous_.ends_with('-');
+    const bool punctuated =
+        one_word && (contains("])}>.,:;*+-=&/\\", previous_.substr(previous_.size() - 1)) ||
+                     contains("[({<|", part.substr(0, 1)));
+    if (hyphenated) name_.pop_back();
+    name_.append(name_.empty() || punctuated ? "" : " ").append(part);
+    previous_ = part;
   }
 
   std::string name_;
-  bool broken_word_ = false;
+  std::string_view previous_;
   const Line* first_ = nullptr;
   std::optional<Value> mean_;
 };
@@ -85,7 +90,7 @@ void read_catch2(const Lines& lines, Results& results) {
     const bool rule = is_catch2_rule(text, '-') || is_catch2_rule(text, '=');
     const bool failed = text.ends_with(": FAILED:") || contains(text, "Benchmark failed (");
     if (text.empty() || rule || failed) block.finish(test_case, results);
-    if (failed) results.error(test_case, text);
+    if (failed) results.error(test_case, text.substr(text.rfind("  ") + 1));
     if (is_catch2_rule(text, '.')) test_case = test_case_above(lines, at);
     if (is_header(lines[at])) {
       part = Part::header;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
@@ -36,16 +37,33 @@ Value counter_value(std::string_view name, std::string_view text) {
   return value;
 }
 
+/// After the counters comes the row's label, which is free text.
+bool is_counter(std::string_view text) {
+  static const Regex counter(R"((?i)^-?([\d.]+(e[+-]?\d+)?[kmgtunp]?i?|nan|inf)(/s|s)?$)");
+  return counter.found_in(text);
+}
+
+/// The counters that --benchmark_counters_tabular names in the header. A name may hold a space, but no column
+/// is narrower than ten.
+std::vector<std::string_view> counter_columns(std::string_view header) {
+  std::vector<std::string_view> columns;
+  while (header.size() > 10 && !header.ends_with(" UserCounters...")) {
+    const auto end = std::min(header.find(' ', header.find_first_not_of(' ', 10)), header.size());
+    columns.push_back(trim(header.substr(0, end)));
+    header.remove_prefix(end);
+  }
+  return columns;
+}
+
 void add_counters(std::string_view text, Results& results) {
   const auto words = words_of(text);
+  const char* name_begin = text.data();
   for (std::size_t index = 0; index < words.size(); ++index) {
     const auto word = words[index];
     if (const auto equals = word.rfind('='); equals != std::string_view::npos) {
-      // The row's label, free text, comes last and may hold an equals sign too.
-      static const Regex counter(R"((?i)^-?([\d.]+(e[+-]?\d+)?[kmgtunp]?i?|nan|inf)(/s|s)?$)");
-      const auto name = word.substr(0, equals);
-      if (equals > 0 && counter.found_in(word.substr(equals + 1)))
-        results.also(name, counter_value(name, word.substr(equals + 1)));
+      const auto name = trim({std::exchange(name_begin, word.data() + word.size()), word.data() + equals});
+      const auto value = word.substr(equals + 1);
+      if (!name.empty() && is_counter(value)) results.also(name, counter_value(name, value));
     } else if (is_digit(word[0]) && word.ends_with("B/s")) {
       results.also("bytes_per_second", counter_value("bytes_per_second", word));
     } else if (is_digit(word[0]) && index + 1 < words.size() && words[index + 1] == "items/s") {
@@ -55,7 +73,6 @@ void add_counters(std::string_view text, Results& results) {
   }
 }
 
-/// With --benchmark_counters_tabular the header names the counters.
 void add_console_row(const ConsoleRow& row, std::string_view name,
                      const std::vector<std::string_view>& columns, Results& results) {
   results.start_or_repeat(name, *row.line);
@@ -64,7 +81,7 @@ void add_console_row(const ConsoleRow& row, std::string_view name,
   if (columns.empty()) return add_counters(row.match[7], results);
   const auto cells = words_of(row.match[7]);
   for (std::size_t index = 0; index < std::min(cells.size(), columns.size()); ++index) {
-    results.also(columns[index], counter_value(columns[index], cells[index]));
+    if (is_counter(cells[index])) results.also(columns[index], counter_value(columns[index], cells[index]));
   }
 }
 
@@ -128,7 +145,7 @@ void read_google_benchmark(const Lines& lines, Results& results) {
         !top.empty()) {
       add_console_table(rows, columns, results);
       rows.clear();
-      columns = contains(top[1], "UserCounters...") ? std::vector<std::string_view>() : words_of(top[1]);
+      columns = counter_columns(top[1]);
       results.next_process();
       in_table = true;
     } else if (!in_table) {

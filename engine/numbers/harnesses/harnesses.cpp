@@ -41,7 +41,7 @@ std::vector<std::string> harness_names() {
   return names;
 }
 
-Extraction read_harnesses(const Output& output, std::string_view only) {
+std::string read_harnesses(const Output& output, std::string_view only, Sheet& sheet) {
   Results results;
   std::vector<std::string> found;
   for (const auto& harness : harnesses) {
@@ -53,9 +53,8 @@ Extraction read_harnesses(const Output& output, std::string_view only) {
     if (harness.read_console && results.size() == before) harness.read_console(output.lines, results);
     if (results.size() > before || !only.empty()) found.emplace_back(harness.name);
   }
-  Sheet sheet;
   results.write_to(sheet);
-  return std::move(sheet).finish(join(found, ", "));
+  return join(found, ", ");
 }
 
 }  // namespace holdfast::numbers

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/numbers/extract.hpp>
 #include <holdfast/numbers/json_tree.hpp>
 #include <holdfast/numbers/lines.hpp>
+#include <holdfast/numbers/sheet.hpp>
 
 namespace holdfast::numbers {
 
@@ -18,7 +18,7 @@ struct Output {
 
 std::vector<std::string> harness_names();
 
-/// Reads every harness in the output, or `only` that one. The format is empty if none was found or asked for.
-Extraction read_harnesses(const Output& output, std::string_view only);
+/// Reads every harness in the output, or `only` that one, and returns their names; empty if there is none.
+std::string read_harnesses(const Output& output, std::string_view only, Sheet& sheet);
 
 }  // namespace holdfast::numbers

@@ -129,6 +129,11 @@ TEST_CASE("JSON names a number by its path", "[numbers]") {
                       R"([{"t": 2, "algo": "b"}, {"t": 1, "algo": "a"}])"));
   CHECK_FALSE(aligned("{\"t\": 1, \"of\": \"a\"}\n{\"t\": 2, \"of\": \"b\"}",
                       "{\"t\": 2, \"of\": \"b\"}\n{\"t\": 1, \"of\": \"a\"}"));
+  CHECK(described("result: {'a': 1, 'b': 2}") == "result: a=1 | b=2");
+  for (const auto* cut : {"x\n{\"a\": 1,\n \"b\": 2", "x\n[{\"a\": 1, \"b"}) {
+    CHECK(contains(described(cut), "!the JSON that starts on stdout line 2 is cut off"));
+  }
+  CHECK(from_stdout(R"({"a": 1, "b": True})").errors.empty());
   CHECK_FALSE(aligned(R"({"a": 1})", R"({"a": null})"));
 }
 

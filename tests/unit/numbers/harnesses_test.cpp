@@ -21,8 +21,10 @@ TEST_CASE("Google Benchmark's console", "[numbers]") {
   CHECK(described(header + aggregates + "a_BigO  2.1 N  2.1 N\na_RMS  4 %  4 %\n") == "a=2ns | a:cpu=2ns");
   CHECK(described(header + "BM_mean  4 ns  3 ns  70\n") == "BM_mean=4ns | BM_mean:cpu=3ns");
   CHECK(described(header + "a  ERROR OCCURRED: 'no input'\n") == "!a: 'no input'");
-  CHECK(described("Benchmark  Time  CPU  Iterations  hits\na  1 ms  2 ms  9  1.5k\n") ==
-        "a=1ms | a:cpu=2ms | a:hits=1.5k");
+  CHECK(described(
+            "Benchmark  Time  CPU  Iterations       hits  two words\na  1 ms  2 ms  9  1.5k  3 label\n") ==
+        "a=1ms | a:cpu=2ms | a:hits=1.5k | a:two words=3");
+  CHECK(described(header + "a  1 ms  2 ms  9 two words=3\n") == "a=1ms | a:cpu=2ms | a:two words=3");
   CHECK(contains(described(header + "a  1 ms  2 ms  9 hit=nan\n"), "!a:hit is not a finite"));
 }
 
@@ -50,6 +52,7 @@ TEST_CASE("Catch2's mean, under a name that wraps", "[numbers]") {
   };
   const std::string figures = "   100   3   9 ms\n    2 us  1 us  3 us\n    5 ns  4 ns  6 ns\n";
   CHECK(described(test_case("one", "sort 10 with a\nlong name" + figures)) == "sort 10 with a long name=2us");
+  CHECK(described(test_case("one", "map<int>\n::insert" + figures)) == "map<int>::insert=2us");
   CHECK(described(test_case("one", "x" + figures) + test_case("two", "x" + figures)) ==
         "x (one)=2us | x (two)=2us");
   CHECK(contains(described(test_case("one", "x   100   3   9 ms\nBenchmark failed (boom)\n")),
