@@ -9,6 +9,8 @@ Command update_command();
 Command merge_command();
 
 // Numbers
+Command repeat_command();
+Command compare_command();
 
 // Flakes
 Command hunt_command();
@@ -31,6 +33,7 @@ std::vector<Command> commands() {
       check_command(), validate_command(), update_command(), merge_command(),
 
       // Numbers
+      repeat_command(), compare_command(),
 
       // Flakes
       hunt_command(),

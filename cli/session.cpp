@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include <holdfast/checks/subject_files.hpp>
 #include <holdfast/gate/execute.hpp>
 #include <holdfast/process/interrupt.hpp>
 
@@ -65,17 +65,10 @@ Session::Session(const Arguments& arguments, const fs::path& root, const git::Ow
 
 checks::Common Session::subject(const std::string& name, const std::vector<std::string>& argv) {
   checks::Common common{.name = name, .place = {"README.md", 1, 1}, .run = argv};
-  // A script given to a shell is one word of the argv, so words are split again.
-  static const Regex word(R"([^\s;|&<>()'"=]+)");
-  std::vector<std::string> candidates;
-  for (const auto& argument : argv) {
-    candidates.push_back(argument);
-    for (const auto& match : word.find_all(argument)) candidates.emplace_back(match[0]);
-  }
+  auto candidates = checks::files_named_by({.argv = argv, .cwd = root_});
   for (const char* readme : {"README.md", "README", "README.rst", "README.txt", "readme.md"})
     candidates.push_back(context_.top / readme);
-  for (const auto& candidate : candidates) {
-    const auto path = (root_ / candidate).lexically_normal();
+  for (const auto& path : candidates) {
     const std::string relative = path.lexically_relative(context_.top);
     std::error_code ignored;
     if (relative.starts_with("..") || !fs::is_regular_file(fs::symlink_status(path, ignored))) continue;

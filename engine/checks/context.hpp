@@ -55,6 +55,9 @@ struct Context {
   std::filesystem::path top{};
   /// Set when another revision's policy judges: reads one of its files, by a path relative to the tree.
   std::function<std::optional<std::string>(const std::string&)> read_policy_file{};
+  /// Whether the base's configuration has the same entry as the one at this place. Unset means that it has
+  /// none.
+  std::function<bool(const Place&)> in_base_config{};
 };
 
 /// The seed of one run, from 1 to 99999, which is a range that every test runner takes. Run 1 gets `seed`

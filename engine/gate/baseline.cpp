@@ -57,6 +57,14 @@ std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
 }
 
+bool Baseline::has_term(const Entry& entry, const Place& place) const {
+  const Entry* in_base = project_ ? project_->find(entry.check->common().name) : nullptr;
+  if (in_base == nullptr) return false;
+  return std::any_of(entry.terms.begin(), entry.terms.end(), [&](const auto& term) {
+    return term.second.place == place && in_base->terms.contains(term.first);
+  });
+}
+
 void Baseline::annotate(const Entry& entry, report::Check& result) const {
   const Entry* in_head = head_.find(result.name);
   if (project_ && in_head != nullptr) {

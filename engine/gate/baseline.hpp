@@ -18,6 +18,8 @@ class Baseline {
 
   /// None if the check has to run, as it always does without `paths` or without a base.
   std::optional<std::string> reason_to_skip(const Entry& entry) const;
+  /// Whether the base's version of the check has the same term as the one at `place`.
+  bool has_term(const Entry& entry, const Place& place) const;
   /// Adds the `policy-changed` warnings, or the note that says why there can be none.
   void annotate(const Entry& entry, report::Check& result) const;
   std::vector<report::Check> removed_checks(const std::function<bool(const checks::Common&)>& selected) const;

@@ -69,7 +69,9 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));
     } else {
-      results.push_back(execute(check, context, trees));
+      checks::Context own = context;
+      own.in_base_config = [&](const Place& place) { return baseline.has_term(*entry, place); };
+      results.push_back(execute(check, own, trees));
     }
     report::Check& result = results.back();
     if (owner == context.shard.index) baseline.annotate(*entry, result);

@@ -1,5 +1,6 @@
 #include <holdfast/gate/kinds.hpp>
 
+#include <holdfast/checks/bench/check.hpp>
 #include <holdfast/checks/flake/flake.hpp>
 #include <holdfast/checks/record/check.hpp>
 
@@ -7,7 +8,7 @@ namespace holdfast::gate {
 
 const std::vector<checks::Kind>& kinds() {
   static const std::vector<checks::Kind> table{
-      // bench
+      {"bench", checks::bench::read, nullptr},
 
       {"flake", checks::flake::read, checks::flake::pool},
 

@@ -12,7 +12,8 @@ namespace {
 std::string one_line(const std::string& value) { return shorten(replace_all(trim(value), "\n", "\\n"), 200); }
 
 report::Finding& warn(report::Check& result, const std::string& subject, const std::string& change) {
-  report::Finding& finding = result.raise(rules::policy_changed, fmt::format("{} {}", subject, change));
+  report::Finding& finding =
+      result.raise(rules::policy_changed, fmt::format("{} {}", one_line(subject), change));
   finding.subject = subject;
   return finding;
 }
@@ -21,7 +22,8 @@ void note_term_changes(const Entry& head, const Entry& base, report::Check& resu
   for (const auto& [key, term] : head.terms) {
     const auto old = base.terms.find(key);
     if (old == base.terms.end()) {
-      warn(result, key, "was added: " + one_line(term.value)).place = term.place;
+      warn(result, key, term.value.empty() ? "was added" : "was added: " + one_line(term.value)).place =
+          term.place;
     } else if (old->second.value != term.value) {
       auto& finding =
           warn(result, key,
@@ -32,7 +34,8 @@ void note_term_changes(const Entry& head, const Entry& base, report::Check& resu
     }
   }
   for (const auto& [key, term] : base.terms) {
-    if (!head.terms.contains(key)) warn(result, key, "was removed: it was " + one_line(term.value));
+    if (!head.terms.contains(key))
+      warn(result, key, term.value.empty() ? "was removed" : "was removed: it was " + one_line(term.value));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/digest/sha256.hpp>
+#include <holdfast/gate/docs.hpp>
 #include <holdfast/gate/kinds.hpp>
 
 namespace holdfast::gate {
@@ -54,13 +55,8 @@ void add_terms(const config::Value& value, const std::string& path, Terms& terms
     if (value && path != "description") terms[path] = {value.render(), value.place()};
     return;
   }
-  // An entry of a list such as `quarantine` is known by its first value, so that adding one does not move the
-  // rest.
-  for (const auto& item : items) {
-    const auto entries = item.is_map() ? item.entries() : std::vector<config::Value>{};
-    Term& term = terms[fmt::format("{}[{}]", path, entries.empty() ? "" : entries.front().render())];
-    term = {term.value + item.render(), item.place()};
-  }
+  // Each entry of a list such as `quarantine` is a term of its own, known by all that it says.
+  for (const auto& item : items) terms[fmt::format("{} {}", path, item.render())] = {"", item.place()};
 }
 
 std::optional<Entry> read_check(const config::Value& definition, checks::Common common, Terms terms) {
@@ -108,8 +104,7 @@ void read_project(config::Document& document, const Files& files, Project& proje
     if (auto entry = read_check(definition, defaults, default_terms))
       project.entries.push_back(std::move(*entry));
   }
-  top["docs"];
-  (void)files;
+  attach_quotes(top["docs"], files, document, project);
 }
 
 }  // namespace

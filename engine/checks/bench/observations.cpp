@@ -1,0 +1,33 @@
+#include <holdfast/checks/bench/observations.hpp>
+
+#include <cmath>
+
+namespace holdfast::checks::bench {
+
+void Side::add(const numbers::Reading& reading) {
+  const auto [entry, is_new] = by_name_.try_emplace(reading.name, series_.size());
+  if (is_new) series_.push_back({.first = reading, .first_missed = runs_ == 0 ? 0 : 1});
+  Series& series = series_[entry->second];
+  const auto in_its_unit = [&](double value) {
+    return reading.unit == series.unit() ? value : numbers::convert(value, reading.unit, series.unit());
+  };
+  const auto value = in_its_unit(reading.value);
+  if (!value || !std::isfinite(*value)) return;
+  series.values.push_back(*value);
+  series.steps.push_back(in_its_unit(reading.step).value_or(0));
+}
+
+void Side::end_run() {
+  ++runs_;
+  for (auto& series : series_) {
+    if (series.first_missed == 0 && series.values.size() != static_cast<std::size_t>(runs_))
+      series.first_missed = runs_;
+  }
+}
+
+const Series* Side::find(const std::string& name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() || series_[found->second].values.empty() ? nullptr : &series_[found->second];
+}
+
+}  // namespace holdfast::checks::bench

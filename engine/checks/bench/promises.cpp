@@ -1,0 +1,202 @@
+#include <holdfast/checks/bench/promises.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/rules.hpp>
+#include <holdfast/stats/summary.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+using report::Verdict;
+
+enum class Bound { upper, lower };
+
+bool violates(double value, double limit, Bound bound) {
+  return bound == Bound::upper ? stats::exceeds(value, limit) : stats::exceeds(limit, value);
+}
+
+/// A limit is settled by the first runs only if they leave no doubt, because a slow spell outlasts them.
+Standing early_standing(const Spec& spec, const Series& series, double limit, Bound bound) {
+  const auto first = stats::summarise(
+      std::span(series.values).first(std::min(series.values.size(), static_cast<std::size_t>(spec.runs))));
+  const double worst = bound == Bound::upper ? first.max : first.min;
+  const double best = bound == Bound::upper ? first.min : first.max;
+  if (!violates(worst, limit, bound)) return Standing::held;
+  const bool off_by_two = std::abs(best - limit) >= std::abs(limit) * (bound == Bound::upper ? 1 : 0.5);
+  return violates(best, limit, bound) && (first.spread == 0 || off_by_two) ? Standing::broken
+                                                                           : Standing::open;
+}
+
+Referee referee_of(const Spec& spec, const std::vector<Target>& targets) {
+  std::vector<const Contest*> contests;
+  for (const auto& target : targets) {
+    if (target.contest) contests.push_back(&*target.contest);
+  }
+  return {contests, spec.runs};
+}
+
+std::string written(const numbers::Quantity& quantity) {
+  return numbers::format_quantity(quantity.value, quantity.unit);
+}
+
+/// Judges one target, and notes the outcome on its number.
+class Assessor {
+ public:
+  Assessor(const Spec& spec, const Target& target, report::Number& number, report::Check& result)
+      : spec_(spec), target_(target), hold_(*target.hold), number_(number), result_(result) {}
+
+  void assess(const Referee& referee) {
+    if (hold_.quote) promise(fmt::format("{} says {}", hold_.doc, quoted(hold_.quote->digits)));
+    if (target_.max) assess_limit(*target_.max, *hold_.max, Bound::upper);
+    if (target_.min) assess_limit(*target_.min, *hold_.min, Bound::lower);
+    if (hold_.spread) assess_spread();
+    if (target_.contest) assess_contest(referee);
+  }
+
+ private:
+  void promise(const std::string& words) {
+    number_.promise += number_.promise.empty() ? words : ", " + words;
+    number_.verdict = number_.verdict.value_or(Verdict::held);
+  }
+
+  report::Finding& raise(const report::Rule& rule, Verdict verdict, const std::string& message) {
+    number_.verdict = std::max(*number_.verdict, verdict);
+    return raise_on(result_, rule, hold_.place, number_.name, message);
+  }
+
+  std::string shown(double value) const { return numbers::format_quantity(value, number_.unit); }
+  std::string quoted(const std::string& digits) const {
+    const std::string& unit = hold_.quote->quoted.unit;
+    return fmt::format("{}{}{}", digits, unit.empty() || unit == "%" ? "" : " ", unit);
+  }
+
+  void assess_limit(double limit, const numbers::Quantity& as_written, Bound bound) {
+    const char* key = bound == Bound::upper ? "max" : "min";
+    auto& shown_limit = bound == Bound::upper ? number_.max_limit : number_.min_limit;
+    if (!shown_limit || violates(*shown_limit, limit, bound)) shown_limit = limit;
+    if (!hold_.quote) promise(fmt::format("{} {}", key, written(as_written)));
+    const Standing early = early_standing(spec_, *target_.series, limit, bound);
+    if (early == Standing::held || (early == Standing::open && !violates(number_.median, limit, bound)))
+      return;
+
+    if (hold_.quote) {
+      const std::string fresh =
+          quoted(numbers::restate(*hold_.quote, in_quoted_unit(number_.median, *target_.series, hold_)));
+      raise(rules::stale_quote, Verdict::broken,
+            fmt::format("is {}, but {} says {}", fresh, hold_.doc, quoted(hold_.quote->digits)))
+          .next =
+          fmt::format("write {} there, or run: holdfast update {}", fresh, shell_quote(spec_.common.name));
+      return;
+    }
+    const auto in_rule_unit = numbers::convert(number_.median, number_.unit, as_written.unit);
+    std::string median = in_rule_unit ? written({*in_rule_unit, as_written.unit}) : shown(number_.median);
+    if (median == written(as_written)) median = trim(fmt::format("{:.12g} {}", number_.median, number_.unit));
+    raise(rules::limit_exceeded, Verdict::broken,
+          fmt::format("is {}, {} its {} of {} (the median of {})", median,
+                      bound == Bound::upper ? "above" : "below", key, written(as_written),
+                      plural(number_.samples.size(), "run")));
+  }
+
+  void assess_spread() {
+    promise("spread " + percent(*hold_.spread));
+    if (stats::classify({.spread = number_.spread}, *hold_.spread) != stats::Stability::unstable) return;
+    raise(rules::spread_exceeded, Verdict::broken,
+          fmt::format("has a spread of {} in {} runs, above its {}",
+                      number_.spread ? percent(*number_.spread) : "more than its median of zero", spec_.runs,
+                      percent(*hold_.spread)));
+  }
+
+  void assess_contest(const Referee& referee) {
+    const Contest& contest = *target_.contest;
+    promise("regress " + written(target_.threshold));
+    const auto& comparison = number_.comparison.emplace(referee.comparison(contest));
+    const Standing standing = referee.standing(contest);
+    const std::size_t pairs = contest.head.size();
+    if (standing == Standing::broken) {
+      const std::string interval = referee.is_exact(contest) || !comparison.low
+                                       ? ""
+                                       : fmt::format("{} to {} in {} pairs; ", percent(*comparison.low),
+                                                     percent(*comparison.high), pairs);
+      raise(rules::regression, Verdict::broken,
+            fmt::format("is {}worse: {} to {} ({}{} allowed)",
+                        comparison.base_median == 0 ? "" : percent(comparison.change) + " ",
+                        shown(comparison.base_median), shown(number_.median), interval,
+                        written(target_.threshold)));
+    } else if (standing != Standing::held && Referee::is_coarse(contest)) {
+      raise(rules::too_coarse, Verdict::untrusted,
+            fmt::format("is printed in steps of {}, too coarse to see {} of {}", shown(contest.step),
+                        written(target_.threshold), shown(comparison.base_median)))
+          .next = "print more digits, do more work in each run, or raise the threshold";
+    } else if (standing == Standing::open) {
+      const std::string doubt =
+          comparison.high ? fmt::format("up to {} worse", percent(*comparison.high)) : "worse";
+      raise(rules::undecided, Verdict::inconclusive,
+            fmt::format("may be {}: {} pairs did not settle it (best guess {}; {} allowed)", doubt, pairs,
+                        percent(comparison.change), written(target_.threshold)))
+          .next =
+          fmt::format("raise {}, or use a quieter machine",
+                      setting(spec_, static_cast<int>(pairs) < spec_.max_runs ? "budget" : "max_runs"));
+    }
+    if (standing != Standing::broken && referee.has_tail(contest)) {
+      raise(rules::tail, Verdict::held,
+            "has a tail: some runs are far worse than the base's, though the median is not")
+          .next = "see the runs with --html FILE";
+    }
+  }
+
+  const Spec& spec_;
+  const Target& target_;
+  const Hold& hold_;
+  report::Number& number_;
+  report::Check& result_;
+};
+
+/// Whether a comparison that needs the test had no way of going red.
+bool starved(const Spec& spec, const Target& target, const Referee& referee) {
+  if (!target.contest || referee.is_exact(*target.contest)) return false;
+  const bool cut_short = static_cast<int>(target.contest->head.size()) < referee.fewest_pairs() &&
+                         referee.standing(*target.contest) == Standing::open;
+  return cut_short || std::max(spec.max_runs, spec.runs) < referee.fewest_pairs();
+}
+
+}  // namespace
+
+bool all_decided(const Spec& spec, const std::vector<Target>& targets) {
+  const Referee referee = referee_of(spec, targets);
+  return std::none_of(targets.begin(), targets.end(), [&](const Target& target) {
+    return (target.max &&
+            early_standing(spec, *target.series, *target.max, Bound::upper) == Standing::open) ||
+           (target.min &&
+            early_standing(spec, *target.series, *target.min, Bound::lower) == Standing::open) ||
+           (target.contest && referee.standing(*target.contest) == Standing::open);
+  });
+}
+
+void judge_promises(const Spec& spec, const std::vector<Target>& targets, report::Check& result) {
+  const Referee referee = referee_of(spec, targets);
+  std::unordered_map<std::string_view, report::Number*> numbers;
+  for (auto& number : result.numbers) numbers[number.name] = &number;
+  for (const auto& target : targets)
+    Assessor(spec, target, *numbers.at(target.series->name()), result).assess(referee);
+
+  const auto hungry = std::find_if(targets.begin(), targets.end(),
+                                   [&](const Target& target) { return starved(spec, target, referee); });
+  if (hungry == targets.end()) return;
+  const bool by_count = std::max(spec.max_runs, spec.runs) < referee.fewest_pairs();
+  result
+      .raise(rules::budget_too_small,
+             fmt::format("a regression takes at least {} pairs to show, and {} allows only {}",
+                         referee.fewest_pairs(), setting(spec, by_count ? "max_runs" : "budget"),
+                         by_count ? static_cast<std::size_t>(spec.max_runs) : hungry->contest->head.size()))
+      .next = fmt::format("raise {}: most comparisons take 20 to 100 pairs",
+                          setting(spec, by_count ? "max_runs" : "budget"));
+}
+
+}  // namespace holdfast::checks::bench

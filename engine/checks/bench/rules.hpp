@@ -1,0 +1,63 @@
+#pragma once
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::checks::bench::rules {
+
+using report::Effect;
+using report::Rule;
+
+inline constexpr Rule unstable_number{"unstable-number", Effect::broken,
+                                      "A number does not repeat within the tolerance."};
+inline constexpr Rule shape_changed{"shape-changed", Effect::broken,
+                                    "The output differs between runs in more than its numbers."};
+inline constexpr Rule spread_exceeded{"spread-exceeded", Effect::broken,
+                                      "A number varies more than its rule allows."};
+inline constexpr Rule limit_exceeded{"limit-exceeded", Effect::broken,
+                                     "A number's median is beyond its limit."};
+inline constexpr Rule stale_quote{"stale-quote", Effect::broken,
+                                  "A number quoted in a doc is not what is measured."};
+inline constexpr Rule regression{"regression", Effect::broken,
+                                 "A number is worse than at the base by more than its threshold."};
+
+inline constexpr Rule undecided{"comparison-undecided", Effect::inconclusive,
+                                "The budget ended before a comparison was decided."};
+
+inline constexpr Rule control_failed{"control-failed", Effect::untrusted,
+                                     "A control failed, so the verdict would mean nothing."};
+inline constexpr Rule benchmark_failed{"benchmark-failed", Effect::untrusted,
+                                       "A benchmark run failed, or reported an error."};
+inline constexpr Rule no_such_number{"no-such-number", Effect::untrusted, "A rule matches no number."};
+inline constexpr Rule unit_mismatch{"unit-mismatch", Effect::untrusted,
+                                    "A rule's unit does not fit its number."};
+inline constexpr Rule direction_unknown{"direction-unknown", Effect::untrusted,
+                                        "It is not known whether higher or lower is better."};
+inline constexpr Rule base_unusable{"base-unusable", Effect::untrusted,
+                                    "There is no base, or it could not be built or run."};
+inline constexpr Rule same_file{"same-file", Effect::untrusted,
+                                "Base and head would run one and the same file."};
+inline constexpr Rule nothing_compared{"nothing-compared", Effect::untrusted,
+                                       "No number is in both base and head."};
+inline constexpr Rule budget_too_small{"budget-too-small", Effect::untrusted,
+                                       "So few pairs could never show a regression."};
+inline constexpr Rule too_coarse{"too-coarse", Effect::untrusted,
+                                 "A timing is printed in steps that are too large for its threshold."};
+
+inline constexpr Rule nonzero_exit{"nonzero-exit", Effect::warning,
+                                   "The command failed, so its numbers may not mean much."};
+inline constexpr Rule tail{"tail", Effect::warning,
+                           "Some runs are far worse than at the base, though the median is not."};
+inline constexpr Rule number_removed{"number-removed", Effect::warning,
+                                     "The base has a number that head lacks."};
+inline constexpr Rule accepted{"slowdown-accepted", Effect::warning,
+                               "An `accept` entry raised a number's threshold."};
+
+inline constexpr Rule number_added{"number-added", Effect::note,
+                                   "Head has a number that the base lacks, so it was not compared."};
+inline constexpr Rule accept_unused{"accept-unused", Effect::note,
+                                    "An `accept` entry has lapsed, or matches no compared number."};
+inline constexpr Rule background_process{"background-process", Effect::note,
+                                         "A run left a process behind that held its output open."};
+inline constexpr Rule quote_updated{"quote-updated", Effect::note, "A quoted number was rewritten."};
+
+}  // namespace holdfast::checks::bench::rules

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/common.hpp>
+#include <holdfast/numbers/extract.hpp>
+#include <holdfast/numbers/quotes.hpp>
+
+namespace holdfast::checks::bench {
+
+/// One entry of `hold`, or one number quoted in a doc.
+struct Hold {
+  std::string key{};
+  Place place{};
+
+  std::optional<numbers::Quantity> max{};
+  std::optional<numbers::Quantity> min{};
+  std::optional<double> spread{};
+  std::optional<numbers::Quantity> regress{};  ///< a percentage, or an amount
+  numbers::Better better = numbers::Better::unknown;
+
+  // At most one of these defines the number; otherwise `key` finds it in the output.
+  std::vector<std::string> ratio{};
+  std::optional<Regex> match{};
+  std::string size{};
+
+  std::optional<numbers::Quote> quote{};
+  std::string doc{};  ///< of the quote, relative to the tree
+
+  bool has_rule() const { return max || min || spread || regress; }
+  bool defines_number() const { return !ratio.empty() || match || !size.empty(); }
+};
+
+struct Accept {
+  std::string number{};
+  numbers::Quantity up_to{};
+  std::string reason{};
+  Place place{};
+};
+
+struct Spec {
+  Common common{};
+  int runs = 7;
+  int warmup = 1;
+  double tolerance = 0.1;
+  std::vector<Regex> ignore{};
+  numbers::ExtractOptions reading{};
+  std::string report{};
+  int max_runs = 400;
+  Seconds budget{300};
+  std::vector<Hold> holds{};  ///< with none, every number must repeat
+  std::vector<std::string> overlay{};
+  std::vector<Accept> accepts{};
+  /// For `compare A B`: the other side is this argv in the same tree, instead of `run` in the base.
+  std::vector<std::string> rival{};
+  /// For `repeat`: a failing exit is shown, but only repetition is judged.
+  bool any_exit = false;
+
+  bool compares() const;
+  /// Whether a rule, or a ratio's operand, names this `process.` number.
+  bool wants(std::string_view process_number) const;
+  /// Whether any rule needs the numbers in the output.
+  bool reads_output() const;
+};
+
+inline constexpr int most_runs = 1'000'000;
+
+bool is_process_number(std::string_view name);
+/// "5%", "0.05" (the same) or an amount such as "2 ms".
+Result<numbers::Quantity> parse_threshold(std::string_view text);
+Hold hold_of(const numbers::Quote& quote, const std::string& doc, const Place& place);
+/// Those with no rule, whose number no other hold uses either.
+std::vector<const Hold*> idle_holds(const Spec& spec);
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,221 @@
+#include <holdfast/checks/bench/targets.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/rules.hpp>
+#include <holdfast/stats/summary.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+using numbers::Better;
+
+/// Literally, and only failing that as a glob.
+std::vector<const Series*> matching(const Hold& hold, const Side& side) {
+  if (const Series* exact = side.find(hold.key)) return {exact};
+  std::vector<const Series*> found;
+  if (hold.quote || hold.defines_number()) return found;
+  for (const auto& series : side.series()) {
+    const bool reachable =
+        !series.values.empty() &&
+        (!is_process_number(series.name()) || is_process_number(hold.key) || !series.first.stream.empty());
+    if (reachable && numbers::glob_reaches(hold.key, series.name(), series.first.secondary))
+      found.push_back(&series);
+  }
+  return found;
+}
+
+/// Such a unit may be printed as ms in one run and as s in the next, so a bare number says nothing about it.
+bool may_rescale(const std::string& unit) {
+  return numbers::is_time(unit) || numbers::convert(1, unit, "B") ||
+         numbers::better_by_unit(unit) == Better::higher;
+}
+
+/// How many of `series`'s units one `unit` is.
+std::optional<double> scale_to(const Series& series, const std::string& unit, bool quoted) {
+  if (const auto scale = numbers::convert(1, unit, series.unit())) return scale;
+  // Prose and tables often keep the unit elsewhere, and so does JSON.
+  if (quoted ? unit.empty() || series.unit().empty() : unit.empty() && !may_rescale(series.unit())) return 1;
+  return std::nullopt;
+}
+
+class TargetFinder {
+ public:
+  TargetFinder(const Spec& spec, const Observations& seen, report::Check& result)
+      : spec_(spec), seen_(seen), result_(result) {}
+
+  std::vector<Target> find() {
+    std::vector<Target> targets;
+    for (const auto& hold : spec_.holds) {
+      const auto found = matching(hold, seen_.head);
+      if (found.empty()) raise_unmatched(hold);
+      for (const Series* series : found) {
+        if (!hold.has_rule() || !is_whole(hold, *series, "")) continue;
+        Target& target = targets.emplace_back(Target{.hold = &hold, .series = series});
+        if (hold.max) target.max = amount(target, *hold.max);
+        if (hold.min) target.min = amount(target, *hold.min);
+        if (hold.regress) add_contest(target);
+      }
+      if (hold.regress && !found.empty()) raise_removed(hold);
+    }
+    if (spec_.compares()) raise_unused(targets);
+    return targets;
+  }
+
+ private:
+  void raise_unmatched(const Hold& hold) {
+    std::vector<std::string> names;
+    for (const auto& series : seen_.head.series()) names.push_back(series.name());
+    const auto cause = seen_.underivable.find(hold.key);
+    auto& finding =
+        raise_on(result_, rules::no_such_number, hold.place, hold.key,
+                 cause == seen_.underivable.end() ? "matches no number" : "has no value: " + cause->second);
+    if (hold.match || !hold.size.empty()) return;
+    finding.detail = names.empty() ? "" : "the names found: " + join_some(names, 40);
+    const std::string close = nearest(hold.key, names);
+    finding.next = close.empty()
+                       ? "list every name with: holdfast repeat --verbose -- " + shell_join(spec_.common.run)
+                       : fmt::format("did you mean '{}'?", close);
+  }
+
+  bool is_whole(const Hold& hold, const Series& series, std::string_view whose) {
+    if (series.first_missed == 0) return true;
+    raise_on(result_, whose.empty() ? rules::shape_changed : rules::base_unusable, hold.place, series.name(),
+             fmt::format("is not in every run{}: run {} lacks it", whose, series.first_missed));
+    return false;
+  }
+
+  std::optional<double> amount(const Target& target, const numbers::Quantity& quantity) {
+    const Series& series = *target.series;
+    if (const auto scale = scale_to(series, quantity.unit, target.hold->quote.has_value()))
+      return quantity.value * *scale;
+    const std::string written = numbers::format_quantity(quantity.value, quantity.unit);
+    const std::string has = series.unit().empty() ? "has no unit" : "is in " + series.unit();
+    raise_on(result_, rules::unit_mismatch, target.hold->place, series.name(),
+             fmt::format("{}, which cannot be compared with {}", has, written))
+        .next = fmt::format("write the amount like {}",
+                            numbers::format_quantity(series.values.front(), series.unit()));
+    return std::nullopt;
+  }
+
+  Better direction_of(const Target& target) {
+    const Series& series = *target.series;
+    for (const Better better :
+         {target.hold->better, series.first.better, numbers::better_by_unit(series.unit())}) {
+      if (better != Better::unknown) return better;
+    }
+    raise_on(result_, rules::direction_unknown, target.hold->place, series.name(),
+             "has no unit that says whether higher or lower is better")
+        .next = spec_.common.configured ? "add `better: lower` or `better: higher` to the rule"
+                                        : "add --better lower or --better higher";
+    return Better::unknown;
+  }
+
+  numbers::Quantity threshold_of(const Target& target) {
+    for (const auto& accept : spec_.accepts) {
+      const std::string& name = target.series->name();
+      if (has_lapsed(accept) || (accept.number != name &&
+                                 !numbers::glob_reaches(accept.number, name, target.series->first.secondary)))
+        continue;
+      used_accepts_.push_back(&accept);
+      raise_on(result_, rules::accepted, accept.place, name,
+               fmt::format("may be up to {} worse in this change: {}",
+                           numbers::format_quantity(accept.up_to.value, accept.up_to.unit), accept.reason));
+      return accept.up_to;
+    }
+    return *target.hold->regress;
+  }
+
+  void add_contest(Target& target) {
+    const Series& head = *target.series;
+    const Series* base = seen_.base.find(head.name());
+    if (base == nullptr) {
+      raise_on(result_, rules::number_added, target.hold->place, head.name(),
+               "is new, so it was not compared");
+      return;
+    }
+    const Better better = direction_of(target);
+    const auto scale = amount(target, {1, base->unit()});
+    target.threshold = threshold_of(target);
+    const bool relative = target.threshold.unit == "%";
+    const auto allowed = relative ? 0 : amount(target, target.threshold);
+    if (!is_whole(*target.hold, *base, " of the base") || better == Better::unknown || !scale || !allowed)
+      return;
+    if (relative && better == Better::higher && target.threshold.value >= 100) {
+      raise_on(result_, rules::unit_mismatch, target.hold->place, head.name(),
+               "is better when higher, and cannot fall by more than 100%");
+      return;
+    }
+
+    Contest contest{.head = head.values,
+                    .base = base->values,
+                    .higher_is_better = better == Better::higher,
+                    .fraction = relative ? target.threshold.value / 100 : 0,
+                    .amount = *allowed};
+    for (double& value : contest.base) value *= *scale;
+    // A count is exact in whole steps, whereas a timing or a rate has been rounded to them.
+    if (numbers::is_time(head.unit()) || numbers::better_by_unit(head.unit()) == Better::higher) {
+      contest.step = std::max(stats::median(head.steps), stats::median(base->steps) * *scale);
+    }
+    target.contest = std::move(contest);
+  }
+
+  void raise_removed(const Hold& hold) {
+    for (const Series* series : matching(hold, seen_.base)) {
+      if (seen_.head.find(series->name()) == nullptr)
+        raise_on(result_, rules::number_removed, hold.place, series->name(),
+                 "is in the base but not in head");
+    }
+  }
+
+  bool has_lapsed(const Accept& accept) const {
+    return std::count(seen_.lapsed_accepts.begin(), seen_.lapsed_accepts.end(), accept.place) != 0;
+  }
+
+  void raise_unused(const std::vector<Target>& targets) {
+    for (const auto& accept : spec_.accepts) {
+      if (std::count(used_accepts_.begin(), used_accepts_.end(), &accept) != 0) continue;
+      raise_on(result_, rules::accept_unused, accept.place, accept.number,
+               has_lapsed(accept) ? "has an `accept` entry that is in the base, so it has lapsed"
+                                  : "has an `accept` entry, but is not compared")
+          .next = "remove the entry";
+    }
+    const bool compared = std::any_of(targets.begin(), targets.end(),
+                                      [](const Target& target) { return target.contest.has_value(); });
+    if (compared || result_.verdict != report::Verdict::held) return;
+    result_.raise(rules::nothing_compared, "none of the numbers is in the base, so nothing was compared")
+        .next = fmt::format("give the base head's copy of the benchmark with {}", setting(spec_, "overlay"));
+  }
+
+  const Spec& spec_;
+  const Observations& seen_;
+  report::Check& result_;
+  std::vector<const Accept*> used_accepts_;
+};
+
+}  // namespace
+
+std::vector<Target> find_targets(const Spec& spec, const Observations& seen, report::Check& result) {
+  return TargetFinder(spec, seen, result).find();
+}
+
+double in_quoted_unit(double value, const Series& series, const Hold& hold) {
+  return value / scale_to(series, hold.quote->quoted.unit, true).value_or(1);
+}
+
+report::Finding& raise_on(report::Check& result, const report::Rule& rule, const Place& place,
+                          const std::string& name, const std::string& message) {
+  report::Finding& finding = result.raise(rule, fmt::format("{} {}", name, message));
+  finding.subject = name;
+  if (!place.file.empty()) finding.place = place;
+  return finding;
+}
+
+std::string setting(const Spec& spec, std::string_view key) {
+  return spec.common.configured ? fmt::format("`{}`", key) : "--" + replace_all(key, "_", "-");
+}
+
+}  // namespace holdfast::checks::bench

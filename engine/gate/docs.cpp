@@ -1,0 +1,75 @@
+#include <holdfast/gate/docs.hpp>
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/check.hpp>
+
+namespace holdfast::gate {
+namespace {
+
+std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
+  std::set<std::string> paths;
+  if (!docs) return {"README.md"};
+  for (const auto& item : docs.items()) {
+    const auto pattern = item.text();
+    const auto found = pattern ? files.glob(*pattern) : std::vector<std::string>{};
+    // A doc that was renamed would otherwise take its promises with it, unnoticed.
+    if (pattern && found.empty() && !contains(*pattern, "*"))
+      item.error(fmt::format("there is no file {}", *pattern));
+    paths.insert(found.begin(), found.end());
+  }
+  return paths;
+}
+
+/// Returns the problem, if the quote cannot be attached.
+std::optional<std::string> attach(const numbers::Quote& quote, const std::string& path, const Place& place,
+                                  Project& project) {
+  const auto entry = std::find_if(project.entries.begin(), project.entries.end(), [&](const Entry& each) {
+    return each.check->common().name == quote.check;
+  });
+  if (entry == project.entries.end()) return project.suggest(quote.check);
+  auto* bench = dynamic_cast<checks::bench::BenchCheck*>(entry->check.get());
+  if (bench == nullptr)
+    return fmt::format("'{}' is a {} check, and only bench checks have numbers", quote.check,
+                       entry->check->kind());
+
+  bench->spec.holds.push_back(checks::bench::hold_of(quote, path, place));
+  if (entry->docs.empty() || entry->docs.back() != path) entry->docs.push_back(path);
+  Term& term = entry->terms[fmt::format("{} as quoted in {}", quote.number, path)];
+  const std::string words = fmt::format("{} {} {}", quote.digits, quote.quoted.unit, quote.bound);
+  term = {fmt::format("{}{}{}", term.value, term.value.empty() ? "" : ", ", trim(words)), place};
+  return std::nullopt;
+}
+
+}  // namespace
+
+void attach_quotes(const config::Value& docs, const Files& files, config::Document& document,
+                   Project& project) {
+  for (const auto& path : doc_paths(docs, files)) {
+    const std::string text = files.read(path).value_or("");
+    const std::string file = std::filesystem::path(project.prefix + path).lexically_normal();
+    const auto found = numbers::find_quotes(text);
+    for (const auto& problem : found.problems)
+      document.problems().add({file, problem.line, problem.column}, problem.message, text);
+    for (const auto& quote : found.quotes) {
+      const Place place{file, quote.line, quote.column};
+      if (const auto problem = attach(quote, path, place, project))
+        document.problems().add(place, *problem, text);
+    }
+  }
+  if (!document.problems().empty()) return;
+  // Only now is it known whether a doc uses a number that has no rule of its own.
+  for (const auto& entry : project.entries) {
+    const auto* bench = dynamic_cast<const checks::bench::BenchCheck*>(entry.check.get());
+    if (bench == nullptr) continue;
+    for (const auto* hold : checks::bench::idle_holds(bench->spec)) {
+      document.error(hold->place,
+                     fmt::format("{}: this could never fail. Add max, min, spread or regress", hold->key));
+    }
+  }
+}
+
+}  // namespace holdfast::gate
