@@ -31,12 +31,11 @@ std::string patch_to_keep(Session& session) {
 
 record::Spec recording_spec(const Arguments& arguments) {
   if (arguments.argv.empty()) throw Error("there is no command to record: holdfast record -- COMMAND...");
-  record::Spec spec{.common = {.name = "record",
-                               .run = arguments.argv,
-                               .timeout = arguments.duration("timeout"),
-                               .secrets = arguments.texts("secret")},
-                    .files = arguments.texts("file"),
-                    .normalise = line_choices(arguments)};
+  const checks::Common common{.name = "record",
+                              .run = arguments.argv,
+                              .timeout = arguments.duration("timeout"),
+                              .secrets = arguments.texts("secret")};
+  record::Spec spec{.common = common, .files = arguments.texts("file"), .normalise = line_choices(arguments)};
   for (const auto& name : spec.common.secrets) {
     // A value given by mistake would be stored as a name, so it is not repeated here either.
     if (!process::environment_value(name))

@@ -17,6 +17,7 @@ struct Timing {
   std::size_t start = 0;
   std::size_t end = 0;
   bool fractional = false;
+  bool coarse = false;  ///< in whole minutes or hours, as data more often is than a timing
 };
 
 /// The end of `12` or `1.5` at `at`.
@@ -29,16 +30,13 @@ std::size_t decimal_end(const Block& block, std::size_t at) {
 std::size_t unit_end(const Block& block, std::size_t at) {
   const std::size_t start = block[at] == ' ' ? at + 1 : at;
   if (static_cast<unsigned char>(block[start]) >= 0x80) {
-    return starts_with_any(block.from(start), {"µs", "μs"}) ? start + 3 : at;
+    return starts_with_any(block.from(start), "µs", "μs") ? start + 3 : at;
   }
   const std::size_t end = block.skip(start, is_letter);
   const auto unit = block.slice(start, end);
-  for (const std::string_view known :
-       {"ms", "s", "sec", "us", "ns", "m", "h", "secs", "second", "seconds", "msec", "millis", "milliseconds",
-        "microseconds", "min", "mins", "minute", "minutes"}) {
-    if (unit == known) return end;
-  }
-  return at;
+  const bool known = is_any(unit, "ms", "s", "sec", "us", "ns", "m", "h", "secs", "second", "seconds", "msec",
+                            "millis", "milliseconds", "microseconds", "min", "mins", "minute", "minutes");
+  return known ? end : at;
 }
 
 /// The duration whose first number ends at `at`: `12 ms`, `1.5s`, `1m30s`, `1 minute 2.5 seconds`.
@@ -53,17 +51,44 @@ std::optional<Timing> timing_at(const Block& block, std::size_t at) {
   // Only hours and minutes go on with a smaller unit. Alone, `5 m` may as well be metres.
   for (int part = 0; part < 2; ++part) {
     const auto unit = block.slice(block.skip(at, is_blank), timing.end);
-    if (unit != "h" && unit != "m" && !unit.starts_with("min")) break;
+    if (!is_any(unit, "h", "m") && !starts_with_any(unit, "min")) break;
     const std::size_t next = block[timing.end] == ' ' ? timing.end + 1 : timing.end;
     at = decimal_end(block, next);
     if (at == next || unit_end(block, at) == at) {
       if (unit == "m" && block[timing.end - 2] == ' ') return std::nullopt;
+      timing.coarse = true;
       break;
     }
     timing.end = unit_end(block, at);
   }
   const bool rate = block[timing.end] == '/' || block.has(timing.end, " per ") || block.has(timing.end, " ±");
   return rate || is_word(block[timing.end]) ? std::nullopt : std::optional(timing);
+}
+
+/// In rising order of weight.
+enum class Sense {
+  none,
+  report,  ///< something was done
+  result,  ///< the number is what was measured or asked for
+};
+
+Sense sense_of(std::string_view word) {
+  if (is_digit(word.front())) return Sense::report;
+  const Lowered lowered(word);
+  const std::string_view text = lowered;
+  const bool percentile = text.size() > 2 && text[0] == 'p' && is_digit(text[1]) && is_digit(text[2]);
+  if (percentile ||
+      is_any(text, "mean", "median", "avg", "average", "min", "max", "best", "worst", "fastest", "slowest",
+             "latency", "bench", "benchmark", "per", "timeout", "limit", "should", "must", "expected")) {
+    return Sense::result;
+  }
+  const bool past = text.size() > 3 && is_any(text.substr(text.size() - 2), "ed");
+  return past || is_any(text, "done", "ran", "built", "complete", "ready", "successful") ? Sense::report
+                                                                                         : Sense::none;
+}
+
+bool is_status(std::string_view word) {
+  return is_any(word, "passed", "ok", "failed", "pass", "fail", "skipped", "skip");
 }
 
 class DurationMasker {
@@ -89,9 +114,7 @@ class DurationMasker {
         }
         return;
       case LineKind::ctest:
-        if (timing->fractional && block_.has_before(timing->start, "  ") && ends_column(timing->end))
-          mask(*timing);
-        if (ends_column(timing->end) && block_.has(timing->end - 4, " sec")) mask(*timing);
+        if (ends_line(timing->end) && block_.has_before(timing->end, " sec")) mask(*timing);
         return;
       case LineKind::other:
         return elsewhere(*timing);
@@ -109,16 +132,16 @@ class DurationMasker {
     if (start == end || !is_digit(block_[start])) return;
     line_ = lines_.around(at);
     const bool named =
-        spells_any(key, {"duration_ms", "durationms", "duration_s", "durationinseconds", "elapsed_ms"}) ||
+        is_any(Lowered(key), "duration_ms", "durationms", "duration_s", "durationinseconds", "elapsed_ms") ||
         (key == "Elapsed" && block_[at - 1] == '"') ||
         (key == "time" && (block_.has(end, "=\"") || block_[at - 1] == '_'));
-    const bool heads_line = at == line_.indented && spells_any(key, {"time", "duration", "elapsed"});
+    const bool heads_line = at == line_.indented && key == "Time";
     std::size_t stop = decimal_end(block_, start);
     while (block_.has_shape(stop, ":99")) stop = decimal_end(block_, stop + 1);
     if (block_.has_shape(stop, "e-9")) stop = block_.skip(stop + 2, is_digit);
-    // A bare whole number after such a plain word could be anything.
-    const bool clocked =
-        heads_line && block_.skip(start, is_digit) < stop && (ends_line(stop) || block_[stop] == ',');
+    // JUnit's `Time: 0.012` and PHPUnit's `Time: 00:00.012`; with no fraction it could be the time of day.
+    const bool clocked = heads_line && block_[block_.skip_back(stop, is_digit) - 1] == '.' &&
+                         (ends_line(stop) || block_[stop] == ',');
     if (line_.kind == LineKind::other && (named || clocked) && unit_end(block_, stop) == stop &&
         block_[stop] != '-') {
       mask({.start = start, .end = stop});
@@ -153,7 +176,6 @@ class DurationMasker {
   bool ends_line(std::size_t at) const {
     return block_[at] == '\n' || block_[at] == '\r' || block_.has(at, "\\n\"");
   }
-  bool ends_column(std::size_t at) const { return ends_line(at) || block_.has(at, "   "); }
 
   /// Whether it stands in brackets of its own at the end of the line.
   bool closes_line(const Timing& timing) const {
@@ -180,7 +202,7 @@ class DurationMasker {
   }
 
   bool is_go_summary(std::size_t at) const {
-    if (block_[at - 1] == '\t') return starts_with_any(block_.from(line_.start), {"ok  \t", "FAIL\t"});
+    if (block_[at - 1] == '\t') return starts_with_any(block_.from(line_.start), "ok  \t", "FAIL\t");
     return block_.has_before(at, "\\t") && block_.has(line_.start, "{\"");
   }
 
@@ -188,15 +210,15 @@ class DurationMasker {
   /// CTest's totals and the shell's `time`.
   bool in_known_place(const Timing& timing) const {
     const auto after = block_.from(timing.end);
-    if (is_go_summary(timing.start) || after.starts_with("*proc")) return true;
+    if (is_go_summary(timing.start) || starts_with_any(after, "*proc")) return true;
     if (timing.start == line_.indented) {
-      return timing.fractional && starts_with_any(after, {": ", " call ", " setup ", " teardown "}) &&
+      return timing.fractional && starts_with_any(after, ": ", " call ", " setup ", " teardown ") &&
              block_[timing.end - 1] == 's' && !is_letter(block_[timing.end - 2]);
     }
     const auto before = block_.slice(line_.indented, block_.skip_back(timing.start, is_blank));
-    if (after.starts_with("] "))
-      return spells_any(before, {"pass [", "fail [", "slow [", "leak [", "summary ["});
-    return before == "Total Test time (real) =" || before == "real" || before == "user" || before == "sys";
+    if (starts_with_any(after, "] "))
+      return is_any(before, "PASS [", "FAIL [", "SLOW [", "LEAK [", "Summary [");
+    return is_any(before, "Total Test time (real) =", "real", "user", "sys");
   }
 
   /// The word that ends at or just before `at`, past blanks and one `:` or `=`.
@@ -205,48 +227,43 @@ class DurationMasker {
     if (block_[at - 1] == ':' || block_[at - 1] == '=') {
       at = block_.skip_back(at - 1, [](char c) { return is_blank(c) || c == '"'; });
     }
-    return block_.slice(block_.skip_back(at, is_letter), at);
+    return block_.slice(block_.skip_back(at, [](char c) { return is_letter(c) || is_digit(c); }), at);
+  }
+  std::size_t start_of(std::string_view word) const {
+    return static_cast<std::size_t>(word.data() - block_.text().data());
   }
 
-  /// Whether any of the last few words before `at` passes `test`.
-  bool any_word_before(std::size_t at, auto test) const {
-    const std::size_t first = at - std::min(at - line_.start, context_reach);
-    for (std::size_t start = first; start < at; ++start) {
+  /// What the last few words before `at` say about a number that follows them.
+  Sense sense_before(std::size_t at) const {
+    Sense sense = Sense::none;
+    for (std::size_t start = at - std::min(at - line_.start, context_reach); start < at; ++start) {
       std::size_t end = start;
       while (end < at && (is_letter(block_[end]) || is_digit(block_[end]))) ++end;
-      if (end > start && test(block_.slice(start, end))) return true;
+      if (end > start) sense = std::max(sense, sense_of(block_.slice(start, end)));
       start = end;
     }
-    return false;
-  }
-
-  bool is_measurement(std::size_t at) const {
-    return any_word_before(at, [](std::string_view word) {
-      if ((word[0] | 0x20) == 'p' && word.size() > 2 && is_digit(word[1]) && is_digit(word[2])) return true;
-      return spells_any(
-          word, {"mean", "median", "avg", "average", "min", "max", "best", "worst", "fastest", "slowest",
-                 "latency", "bench", "benchmark", "per", "timeout", "limit", "should", "must", "expected"});
-    });
+    return sense;
   }
 
   bool is_labelled(const Timing& timing) const {
-    const auto label = word_before(timing.start);
-    const auto label_start = static_cast<std::size_t>(label.data() - block_.text().data());
-    if (spells_any(label, {"took", "elapsed", "duration", "runtime"}) || block_.has(timing.end, " elapsed"))
-      return true;
-    if (spells(label, "after")) return timing.fractional;
-    if (spells(label, "time")) {
-      const auto kind = word_before(label_start);
-      return kind.empty() || block_.has(label_start + 4, "=") ||
-             spells_any(kind, {"total", "elapsed", "test", "testing", "run", "running", "build", "execution",
-                               "wall"});
+    if (timing.coarse) return false;
+    const auto word = word_before(timing.start);
+    const Lowered label(word);
+    if (is_status(label)) return true;
+    const bool joined = block_[start_of(word) - 1] == '_' || block_[start_of(word) - 1] == '-';
+    const Lowered earlier(word_before(start_of(word) - (joined ? 1 : 0)));
+    if (is_any(label, "in")) {
+      if (is_status(earlier)) return true;
+      // "finished in 2s" and "3 tests in 2s" are reports; "responds in 2s" is a name or a promise.
+      const Sense sense = sense_before(start_of(word));
+      return sense == Sense::report || (sense == Sense::none && timing.fractional);
     }
-    // "finished in 2s" and "3 tests in 2s" are reports; "responds in 2s" is a name or a promise.
-    return spells(label, "in") &&
-           (timing.fractional || any_word_before(label_start, [](std::string_view word) {
-              return is_digit(word[0]) || (word.size() > 3 && spells(word.substr(word.size() - 2), "ed")) ||
-                     spells_any(word, {"done", "ran", "built", "complete", "ready", "successful", "ok"});
-            }));
+    const bool timed = is_any(label, "time") && ((!joined && block_.has(start_of(word) + 4, "=")) ||
+                                                 is_any(earlier, "", "total", "elapsed", "test", "testing",
+                                                        "run", "running", "build", "execution", "wall"));
+    const bool labelled = timed || is_any(label, "took", "elapsed", "duration", "runtime") ||
+                          block_.has(timing.end, " elapsed") || (is_any(label, "after") && timing.fractional);
+    return labelled && sense_before(timing.start) != Sense::result;
   }
 
   /// pytest centres its summary between two rules, whose lengths then depend on the timing.
@@ -265,19 +282,20 @@ class DurationMasker {
     if (in_known_place(timing)) return mask(timing);
     const auto start = block_.from(line_.indented);
     if (closes_line(timing)) {
-      if (starts_with_any(start, {"PASS ", "FAIL "}))
+      if (starts_with_any(start, "PASS ", "FAIL "))
         return block_.replace(timing.start - 2, timing.end + 1, "");
-      if (start.starts_with('[') || !is_measurement(timing.start)) mask(timing);
+      const auto word = word_before(timing.start - 1);
+      if (word.empty() || start.starts_with('[') || sense_of(word) != Sense::result) mask(timing);
       return;
     }
     if (block_.has_before(timing.start, "[< ") && block_.has(timing.end, "]\n")) {
       return mask({.start = timing.start - 2, .end = timing.end});
     }
-    if (!is_labelled(timing) || is_measurement(timing.start)) return;
+    if (!is_labelled(timing)) return;
     // These summaries go on with a breakdown, an estimate or rates, all of which follow from the timing.
     const auto rest = block_.slice(timing.end, line_.end);
-    if (starts_with_any(start, {"Finished in ", "Duration ", "Time: "}) &&
-        (starts_with_any(rest, {", estimated ", " (transform ", " (files took "}) ||
+    if (starts_with_any(start, "Finished in ", "Duration ", "Time: ") &&
+        (starts_with_any(rest, ", estimated ", " (transform ", " (files took ") ||
          rest.ends_with(" assertions/s.") || rest.ends_with(" sync)"))) {
       timing.end = line_.end;
     }

@@ -85,8 +85,8 @@ auto masking_integers(Block& block, Lines& lines, std::size_t (*start_of)(const 
 /// Whether these hex digits lie where Linux or Go put a randomised heap, stack or library. A checksum of 32
 /// or 64 bits does not.
 bool is_pointer(std::string_view hex) {
-  if (hex.size() == 10) return hex.starts_with("c0");
-  return hex.size() == 12 && starts_with_any(hex, {"5", "6", "7", "aaa", "fff"});
+  if (hex.size() == 10) return starts_with_any(hex, "c0");
+  return hex.size() == 12 && starts_with_any(hex, "5", "6", "7", "aaa", "fff");
 }
 
 void mask_hex_address(Block& block, std::size_t at) {

@@ -11,16 +11,18 @@ bool numbered(std::string_view line, std::string_view prefix) {
 }
 
 LineKind kind_of_bracketed(std::string_view line) {
-  if (starts_with_any(line, {"[       OK ]", "[  FAILED  ]", "[  SKIPPED ]"})) return LineKind::result;
-  return starts_with_any(line, {"[ RUN      ]", "[gw"}) ? LineKind::name : LineKind::other;
+  if (starts_with_any(line, "[       OK ]", "[  FAILED  ]", "[  SKIPPED ]")) return LineKind::result;
+  return starts_with_any(line, "[ RUN      ]", "[gw") ? LineKind::name : LineKind::other;
 }
 
 LineKind kind_of_numbered(std::string_view line) {
   const auto rest = line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
-  if (starts_with_any(rest, {") ", " - "})) return LineKind::name;
+  if (starts_with_any(rest, ") ", " - ")) return LineKind::name;
   if (!numbered(rest, "/")) return LineKind::other;
   const auto count_end = rest.find_first_not_of("0123456789", 1);
-  return count_end != std::string_view::npos && rest[count_end] == ' ' ? LineKind::ctest : LineKind::other;
+  return count_end != std::string_view::npos && starts_with_any(rest.substr(count_end), " Test ")
+             ? LineKind::ctest
+             : LineKind::other;
 }
 
 LineKind kind_by_start(std::string_view line) {
@@ -29,30 +31,30 @@ LineKind kind_by_start(std::string_view line) {
     case '[':
       return kind_of_bracketed(line);
     case '-':
-      return when(starts_with_any(line, {"--- PASS:", "--- FAIL:", "--- SKIP:"}), LineKind::result);
+      return when(starts_with_any(line, "--- PASS:", "--- FAIL:", "--- SKIP:"), LineKind::result);
     case '=':
-      return when(starts_with_any(line, {"=== RUN", "=== PAUSE", "=== CONT", "=== NAME"}), LineKind::name);
+      return when(starts_with_any(line, "=== RUN", "=== PAUSE", "=== CONT", "=== NAME"), LineKind::name);
     case '#':
-      return when(line.starts_with("# Subtest:"), LineKind::name);
+      return when(starts_with_any(line, "# Subtest:"), LineKind::name);
     case 'o':
-      return when(line.size() > 3 && line.starts_with("ok ") && is_digit(line[3]), LineKind::name);
+      return when(line.size() > 3 && starts_with_any(line, "ok ") && is_digit(line[3]), LineKind::name);
     case 'n':
       return when(numbered(line, "not ok "), LineKind::name);
     case 'S':
       return when(numbered(line, "Start "), LineKind::name);
     case 'F':
-      return when(line.starts_with("FAILED ") && line.find("::") != std::string_view::npos, LineKind::name);
+      return when(starts_with_any(line, "FAILED ") && line.find("::") != std::string_view::npos,
+                  LineKind::name);
     case 't':
-      return when(line.starts_with("test ") && line.find(" ... ") != std::string_view::npos,
+      return when(starts_with_any(line, "test ") && line.find(" ... ") != std::string_view::npos,
                   LineKind::result);
     default:
       break;
   }
   if (is_digit(line.front())) return kind_of_numbered(line);
   if (static_cast<unsigned char>(line.front()) < 0x80) return LineKind::other;
-  if (starts_with_any(line, {"✔", "✓", "√", "✖", "✕", "✗", "✘", "×", "﹣", "⚠", "❯"}))
-    return LineKind::ticked;
-  return when(starts_with_any(line, {"▶", "●", "○", "↓"}), LineKind::name);
+  if (starts_with_any(line, "✔", "✓", "√", "✖", "✕", "✗", "✘", "×", "﹣", "⚠", "❯")) return LineKind::ticked;
+  return when(starts_with_any(line, "▶", "●", "○", "↓"), LineKind::name);
 }
 
 LineKind kind_of(std::string_view line) {

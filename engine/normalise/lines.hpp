@@ -10,7 +10,7 @@ enum class LineKind {
   name,    ///< a test's name and no timing: `ok 1 - name`, `[ RUN      ] name`
   result,  ///< a name, then perhaps a timing in brackets: `--- PASS: name (0.01s)`
   ticked,  ///< the same after a tick or a cross, where runners leave out short timings
-  ctest,   ///< `1/6 Test #1: name ....   Passed    0.01 sec`, and Meson's like it
+  ctest,   ///< `1/6 Test #1: name ....   Passed    0.01 sec`
 };
 
 struct Line {

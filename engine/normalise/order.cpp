@@ -18,7 +18,7 @@ std::string_view without_counter(std::string_view line) {
   const auto after = line.find_first_not_of(numerals, slash + 1);
   if (after == std::string_view::npos || after == slash + 1) return line;
   const bool counts = ninja ? line.substr(after).starts_with("] ")
-                            : starts_with_any(line.substr(after), {" Test #", " Test  "});
+                            : starts_with_any(line.substr(after), " Test #", " Test  ");
   return counts ? line.substr(slash) : line;
 }
 

@@ -7,13 +7,10 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
 namespace holdfast::normalise {
-
-using Words = std::initializer_list<std::string_view>;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
@@ -21,18 +18,29 @@ constexpr bool is_hex(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c |
 constexpr bool is_word(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-/// Whether `text` is `word`, which is in lower case, in any case.
-inline bool spells(std::string_view text, std::string_view word) {
-  return std::equal(text.begin(), text.end(), word.begin(), word.end(),
-                    [](char c, char wanted) { return (is_letter(c) ? c | 0x20 : c) == wanted; });
+// Literals are taken as arrays here and below: with their lengths known, comparing is a few instructions.
+template <std::size_t... Sizes>
+[[gnu::always_inline]] inline bool starts_with_any(std::string_view text, const char (&... starts)[Sizes]) {
+  return ((text.size() >= Sizes - 1 && std::memcmp(text.data(), starts, Sizes - 1) == 0) || ...);
 }
-inline bool spells_any(std::string_view text, Words words) {
-  return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return spells(text, word); });
+template <std::size_t... Sizes>
+[[gnu::always_inline]] inline bool is_any(std::string_view text, const char (&... words)[Sizes]) {
+  return ((text.size() == Sizes - 1 && std::memcmp(text.data(), words, Sizes - 1) == 0) || ...);
 }
-inline bool starts_with_any(std::string_view text, Words starts) {
-  return std::any_of(starts.begin(), starts.end(),
-                     [&](std::string_view each) { return text.starts_with(each); });
-}
+
+/// A word in lower case, to be compared with many. One that is longer than any of those comes out empty.
+class Lowered {
+ public:
+  explicit Lowered(std::string_view word) : size_(word.size() > letters_.size() ? 0 : word.size()) {
+    for (std::size_t i = 0; i < size_; ++i)
+      letters_[i] = is_letter(word[i]) ? static_cast<char>(word[i] | 0x20) : word[i];
+  }
+  operator std::string_view() const { return {letters_.data(), size_}; }
+
+ private:
+  std::array<char, 24> letters_{};
+  std::size_t size_;
+};
 
 /// Sixteen bytes, compared all at once.
 using Lanes = unsigned char __attribute__((vector_size(16)));
@@ -51,16 +59,26 @@ class Block {
   std::string_view slice(std::size_t from, std::size_t to) const { return {text_.data() + from, to - from}; }
   std::string_view from(std::size_t at) const { return slice(std::min(at, text_.size()), text_.size()); }
   bool has(std::size_t at, std::string_view part) const { return from(at).starts_with(part); }
-  bool has_before(std::size_t at, std::string_view part) const { return slice(0, at).ends_with(part); }
+  template <std::size_t Size>
+  bool has(std::size_t at, const char (&part)[Size]) const {
+    return starts_with_any(from(at), part);
+  }
+  template <std::size_t Size>
+  bool has_before(std::size_t at, const char (&part)[Size]) const {
+    return has(at - (Size - 1), part);
+  }
   bool has_word(std::size_t at, std::string_view word) const {
-    return spells(from(at).substr(0, word.size()), word);
+    return Lowered(from(at).substr(0, word.size())) == word;
   }
   /// Whether the bytes at `at` have that shape, in which 9 stands for any digit.
-  bool has_shape(std::size_t at, std::string_view shape) const {
-    return std::all_of(shape.begin(), shape.end(), [&](char wanted) {
-      const char c = (*this)[at++];
-      return wanted == '9' ? is_digit(c) : c == wanted;
-    });
+  template <std::size_t Size>
+  bool has_shape(std::size_t at, const char (&shape)[Size]) const {
+    const std::string_view bytes = from(at);
+    if (bytes.size() < Size - 1) return false;
+    for (std::size_t i = 0; i < Size - 1; ++i) {
+      if (shape[i] == '9' ? !is_digit(bytes[i]) : bytes[i] != shape[i]) return false;
+    }
+    return true;
   }
 
   /// The end of the run of bytes that `fits` from `at` on, and the start of the one that ends at `at`.

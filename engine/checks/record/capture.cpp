@@ -26,13 +26,16 @@ std::uint64_t count_line_ends(std::string_view bytes) {
   return total + static_cast<std::uint64_t>(std::count(bytes.begin(), bytes.end(), '\n'));
 }
 
-/// Digests the raw output on the calling thread, and normalises each full batch on another meanwhile.
+/// Normalises each full batch on a second thread, while the calling one digests and writes.
 class Digester {
  public:
   Digester(const normalise::Set& set, normalise::Surroundings surroundings, const Copies& copies)
       : copies_(copies), stream_(set, std::move(surroundings), [this](std::string_view bytes) {
-          normalised_.update(bytes);
-          if (copies_.normalised != nullptr) copies_.normalised->write(bytes);
+          if (in_batch_) {
+            produced_ += bytes;
+          } else {
+            keep(bytes);
+          }
         }) {}
 
   void write(std::string_view bytes) {
@@ -46,7 +49,9 @@ class Digester {
     wait();
     filling_.swap(draining_);
     filling_.clear();
+    in_batch_ = true;
     worker_ = std::async(std::launch::async, [this] { stream_.write(draining_); });
+    keep(finished_);
   }
 
   void end_stdout() {
@@ -65,13 +70,22 @@ class Digester {
   }
 
  private:
-  static constexpr std::size_t batch_size = std::size_t{2} << 20;
+  static constexpr std::size_t batch_size = std::size_t{1} << 20;
 
+  void keep(std::string_view normalised) {
+    normalised_.update(normalised);
+    if (copies_.normalised != nullptr) copies_.normalised->write(normalised);
+  }
+  /// Leaves what the last batch produced in `finished_`.
   void wait() {
     if (worker_.valid()) worker_.get();
+    in_batch_ = false;
+    finished_.swap(produced_);
+    produced_.clear();
   }
   void drain() {
     wait();
+    keep(finished_);
     stream_.write(filling_);
     filling_.clear();
   }
@@ -83,7 +97,11 @@ class Digester {
   Output output_;
   bool in_line_ = false;
   std::string filling_;
+  std::string finished_;
+  // While `in_batch_`, these two and `stream_` are the worker's.
   std::string draining_;
+  std::string produced_;
+  bool in_batch_ = false;
   std::future<void> worker_;  ///< last, so that it is joined before what it uses goes
 };
 

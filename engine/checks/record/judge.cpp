@@ -108,7 +108,7 @@ class Judge {
     if (flaky) {
       result_.summary = tally;
     } else if (failed()) {
-      result_.summary = join_some(changes, 3) + " changed";
+      result_.summary = "changed: " + join_some(changes, 3);
     } else {
       result_.summary = fmt::format(
           "{}, {}{}, {}", first.outcome.describe(), plural(first.output.lines, "line"),

@@ -71,24 +71,27 @@ process::Outcome decode_outcome(const Json& json) {
   return outcome;
 }
 
+Output decode_output(const Json& json) {
+  return {.lines = json.at("lines").get<std::uint64_t>(),
+          .bytes = json.at("bytes").get<std::uint64_t>(),
+          .raw_sha256 = json.at("rawSha256").get<std::string>(),
+          .normalised_sha256 = json.at("normalisedSha256").get<std::string>(),
+          .applied = json.at("normalisersApplied").get<std::vector<std::string>>()};
+}
+
 Record decode(const Json& json) {
-  const Json& output = json.at("output");
-  Record record{
-      .id = json.at("id").get<std::string>(),
-      .command = json.at("command").get<std::vector<std::string>>(),
-      .cwd = json.at("cwd").get<std::string>(),
-      .started_at = json.at("startedAt").get<std::string>(),
-      .run = {.outcome = decode_outcome(json),
-              .output = {.lines = output.at("lines").get<std::uint64_t>(),
-                         .bytes = output.at("bytes").get<std::uint64_t>(),
-                         .raw_sha256 = output.at("rawSha256").get<std::string>(),
-                         .normalised_sha256 = output.at("normalisedSha256").get<std::string>(),
-                         .applied = output.at("normalisersApplied").get<std::vector<std::string>>()}},
-      .secrets = json.value("secrets", std::vector<std::string>()),
-      .git = git_from_json(json.at("git")),
-      .patch_sha256 = json.value("patchSha256", ""),
-      .machine = machine_from_json(json.at("machine")),
-      .canonical = canonical_form(json)};
+  // Built apart: if a later field throws, GCC 12 destroys a nested braced member twice.
+  const Run run{.outcome = decode_outcome(json), .output = decode_output(json.at("output"))};
+  Record record{.id = json.at("id").get<std::string>(),
+                .command = json.at("command").get<std::vector<std::string>>(),
+                .cwd = json.at("cwd").get<std::string>(),
+                .started_at = json.at("startedAt").get<std::string>(),
+                .run = run,
+                .secrets = json.value("secrets", std::vector<std::string>()),
+                .git = git_from_json(json.at("git")),
+                .patch_sha256 = json.value("patchSha256", ""),
+                .machine = machine_from_json(json.at("machine")),
+                .canonical = canonical_form(json)};
   if (json.contains("timeoutMs")) record.timeout = from_milliseconds(json.at("timeoutMs"));
   for (const auto& each : json.at("normalisers")) {
     record.normalisers.push_back({.name = each.at("name").get<std::string>(),
