@@ -106,6 +106,8 @@ Header::Header(std::string_view raw) {
   const std::string text = replace_all(raw, "┃", "│");
   if (!delimiter_.empty()) delimited_ = named_columns(text, cells_between(text, delimiter_));
   wide_ = named_columns(text, cells_between_gaps(text, 2));
+  // "Parser results  (lower is better)" is a title.
+  if (wide_.size() == 2 && wide_[1].in(text).starts_with('(')) wide_.clear();
   words_ = named_columns(text, cells_between_gaps(text, 1));
 }
 
@@ -121,7 +123,9 @@ std::optional<std::vector<Cell>> Header::fit(const ScannedLine& row) const {
   }
   if (row.numbers.empty() || row.numbers.size() > widest_header) return std::nullopt;
   const auto tight = cells_around_numbers(row);
-  if (!evident()) return row.numbers.size() > 1 ? fit_by_count(words_, tight, row) : std::nullopt;
+  if (!evident()) {
+    return row.numbers.size() > 1 && words_.size() > 2 ? fit_by_count(words_, tight, row) : std::nullopt;
+  }
   const auto wide = cells_between_gaps(row.text, 2);
   const bool gapless = wide.size() < 2 && row.numbers.size() < 2;
   if (gapless) return std::nullopt;

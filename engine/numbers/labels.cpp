@@ -9,6 +9,7 @@
 #include <holdfast/numbers/digits.hpp>
 #include <holdfast/numbers/measure.hpp>
 #include <holdfast/numbers/moments.hpp>
+#include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -58,6 +59,15 @@ void turn_into_text(ScannedLine& line, std::size_t count) {
   line.numbers.erase(line.numbers.begin(), line.numbers.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
+/// A list's number, "1. parse: 5 ms", or a percentile, "99%  5 ms".
+bool starts_with_key(const ScannedLine& line) {
+  if (line.numbers.size() < 2 || !trim(line.before(0)).empty()) return false;
+  const auto& first = line.numbers[0];
+  if (first.unit == "%")
+    return first.value >= 50 && line.numbers.size() == 2 && is_time(line.numbers[1].unit);
+  return first.whole() && (line.before(1).starts_with(". ") || line.before(1).starts_with(") "));
+}
+
 bool needs_labels(const ScannedLine& line) { return !line.numbers.empty() && line.numbers[0].label.empty(); }
 
 /// A number right before the colon is always part of the heading. Those further from it are so only where
@@ -66,10 +76,7 @@ void absorb_headings(std::vector<ScannedLine>& lines) {
   std::unordered_map<std::string, std::vector<ScannedLine*>> alike;
   for (auto& line : lines) {
     if (!needs_labels(line)) continue;
-    const bool numbered = line.numbers.size() > 1 && line.numbers[0].whole() &&
-                          trim(line.before(0)).empty() &&
-                          (line.before(1).starts_with(". ") || line.before(1).starts_with(") "));
-    if (numbered) turn_into_text(line, 1);
+    if (starts_with_key(line)) turn_into_text(line, 1);
     const auto count = numbers_in_heading(line);
     if (count == 0) continue;
     if (trim(line.before(count)).starts_with(':')) {
@@ -189,7 +196,8 @@ std::string clean_label(std::string_view text) {
   for (std::size_t size = 0; size != label.size();) {
     size = label.size();
     label = label.substr(0, label.find_last_not_of(" :=.-|,;([{<~$*\"'`") + 1);
-    if (label.ends_with("->") || label.ends_with("=>") || label.ends_with(" >")) label.remove_suffix(2);
+    if (label.ends_with("->") || label.ends_with("=>") || label.ends_with(" >") || label.ends_with(" #"))
+      label.remove_suffix(2);
   }
   if ((label.starts_with('(') && !contains(label, ")")) ||
       (label.starts_with('[') && !contains(label, "]"))) {

@@ -89,6 +89,8 @@ std::vector<Line> visible_lines(const std::vector<Stream>& streams, const Extrac
   std::vector<Line> lines;
   lines.reserve(count + streams.size());
   for (const auto& stream : streams) {
+    // So that nothing which spans lines runs on from one stream into the next.
+    if (!lines.empty()) lines.push_back({"", stream.name, 0});
     bool started = !options.from;
     int number = 0;
     for (const auto raw : split_lines(without_byte_order_mark(stream.text))) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include <holdfast/base/text.hpp>
 
@@ -105,9 +106,7 @@ Measure simple_measure(std::string_view written) {
   return {word.size() > 3 && word.ends_with('s') ? word.substr(0, word.size() - 1) : word};
 }
 
-}  // namespace
-
-Measure measure_of(std::string_view unit) {
+Measure compound_measure(std::string_view unit) {
   const std::string spelt = replace_all(trim(unit), " per ", "/");
   const auto slash = spelt.find('/');
   if (slash == std::string::npos) return simple_measure(spelt);
@@ -127,6 +126,19 @@ Measure measure_of(std::string_view unit) {
   top.per *= bottom.times;
   top.known = !under.empty() && (bottom.known || (top.known && !over.empty()));
   return top;
+}
+
+}  // namespace
+
+Measure measure_of(std::string_view unit) {
+  // A run repeats a few units for each of its numbers, and reading one takes dozens of comparisons.
+  thread_local std::array<std::pair<std::string, std::optional<Measure>>, 64> recent;
+  auto& [spelling, measure] = recent[std::hash<std::string_view>()(unit) % recent.size()];
+  if (!measure || spelling != unit) {
+    measure = compound_measure(unit);
+    spelling = unit;
+  }
+  return *measure;
 }
 
 }  // namespace holdfast::numbers

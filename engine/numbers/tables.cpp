@@ -57,39 +57,69 @@ std::vector<Number> numbers_in_cell(std::string_view text) {
   return scan_line(text).numbers;
 }
 
+struct Content {
+  const Cell* cell;
+  std::string_view text;
+  std::vector<Number> numbers;
+
+  /// Whether words come before any number in it.
+  bool worded() const {
+    return !clean_label(numbers.empty() ? text : text.substr(0, numbers[0].begin)).empty();
+  }
+};
+
+/// "Fib 10" can name a row, and so can "4" under "threads"; "mean 3.2 ms" and "runs: 5" cannot.
+bool names_row(const Content& content, const Header& header) {
+  if (content.numbers.empty()) return true;
+  const auto& number = content.numbers[0];
+  if (!content.worded()) return number.whole() && is_parameter(content.cell->column);
+  return header.delimited() || (number.whole() && !contains(content.text, ": "));
+}
+
+/// Takes out the cells that name the row: those before its first measurement, or else the last one.
+std::string take_row_name(std::vector<Content>& contents, const Header& header) {
+  const auto first = std::find_if(contents.begin(), contents.end() - 1,
+                                  [&](const Content& content) { return !names_row(content, header); });
+  std::vector<std::string> parts;
+  for (auto content = contents.begin(); content != first; ++content) {
+    if (auto part = clean_label(content->text); !part.empty()) parts.push_back(std::move(part));
+  }
+  contents.erase(contents.begin(), first);
+  if (parts.empty() && contents.size() > 1 && contents.back().worded() &&
+      names_row(contents.back(), header)) {
+    parts.push_back(clean_label(contents.back().text));
+    contents.pop_back();
+  }
+  return shorten(join(parts, " "), 300);
+}
+
 /// The row's measurements with their labels; none if it reads as a sentence rather than a row.
 std::optional<std::vector<Number>> read_row(const ScannedLine& row, const Header& header) {
   const auto cells = header.fit(row);
   if (!cells) return std::nullopt;
-  std::string name;
-  std::vector<Number> found;
+  std::vector<Content> contents;
   for (const auto& cell : *cells) {
     const auto text = cell.in(row.text);
-    auto numbers = numbers_in_cell(text);
-    const bool worded = numbers.empty() || !clean_label(text.substr(0, numbers[0].begin)).empty();
-    const bool keyed =
-        !numbers.empty() && text.substr(0, numbers[0].begin).find_first_of(":=") != std::string_view::npos;
-    const bool last = &cell == &cells->back();
-    if (found.empty() && !last &&
-        (worded ? !keyed || !contains(text, ": ")
-                : numbers[0].whole() && is_parameter(cell.column) && name.empty())) {
-      if (const auto part = clean_label(text); !part.empty()) name += (name.empty() ? "" : " ") + part;
-      continue;
-    }
-    if (!numbers.empty() && (worded || cell.column.empty()) && !header.delimited()) return std::nullopt;
-    for (auto& number : numbers) {
-      for (auto* offset : {&number.begin, &number.digits_end, &number.end}) *offset += cell.begin;
-      number.label = join({shorten(name, 300), cell.column}, name.empty() || cell.column.empty() ? "" : ":");
+    if (!text.empty()) contents.push_back({&cell, text, numbers_in_cell(text)});
+  }
+  // "p50:   37 ms" has a label of its own, whatever stands above it.
+  if (contents.empty() || (cells->size() == 2 && contents[0].text.ends_with(':'))) return std::nullopt;
+
+  const auto name = take_row_name(contents, header);
+  std::vector<Number> found;
+  for (auto& content : contents) {
+    const auto& column = content.cell->column;
+    if (!content.numbers.empty() && (content.worded() || column.empty()) && !header.delimited())
+      return std::nullopt;
+    for (auto& number : content.numbers) {
+      for (auto* offset : {&number.begin, &number.digits_end, &number.end}) *offset += content.cell->begin;
+      number.label = join({name, column}, name.empty() || column.empty() ? "" : ":");
       if (number.label.empty()) number.label = "value";
-      if (number.unit.empty()) number.unit = unit_in_label(cell.column);
+      if (number.unit.empty()) number.unit = unit_in_label(column);
       found.push_back(std::move(number));
     }
   }
-  // "p50:   37 ms" has a label of its own, whatever stands above it.
-  const bool labelled =
-      found.size() == 1 && trim(std::string_view(row.text).substr(0, found[0].begin)).ends_with(':');
-  if (found.empty() || (labelled && cells->size() == 2)) return std::nullopt;
-  return found;
+  return found.empty() ? std::nullopt : std::optional(std::move(found));
 }
 
 /// Labels the rows under `lines[top]`, and returns the index of the first line that is not one of them.

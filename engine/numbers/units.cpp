@@ -91,9 +91,8 @@ Result<Quantity> parse_quantity(std::string_view text) {
 Result<Seconds> parse_duration(std::string_view text) {
   const auto quantity = parse_quantity(text);
   if (!quantity && contains(quantity.error(), "two things")) return Failure{quantity.error()};
-  const auto seconds = !quantity                ? std::nullopt
-                       : quantity->unit.empty() ? quantity->value
-                                                : convert(quantity->value, lower(quantity->unit), "s");
+  std::optional<double> seconds;
+  if (quantity) seconds = convert(quantity->value, quantity->unit.empty() ? "s" : lower(quantity->unit), "s");
   const auto typed = shorten(trim(text), 200);
   if (!seconds)
     return Failure{fmt::format("'{}' is not a duration: write one like 90s, 10m or 1h30m", typed)};

@@ -103,6 +103,9 @@ TEST_CASE("tables name a number by row and column", "[numbers]") {
         "name   time (ms)  rss\nlex    1.5   2\nold    n/a   n/a\nrun    3     4\n"}) {
     CHECK(described(text) == "lex:time (ms)=1.5ms | lex:rss=2 | run:time (ms)=3ms | run:rss=4");
   }
+  CHECK(described("| ns/op | name\n|--:|:--\n| 7.5 | `sort 10`") == "sort 10:ns/op=7.5ns/op");
+  CHECK(described("Latency Distribution\n  50%  2 ms\n  99%  5 ms") == "50%=2ms | 99%=5ms");
+  CHECK(described("Results  (lower is better)\np50   2 ms") == "p50=2ms");
   CHECK(described("name a b\nx 1 2\ny 3 4") == "x:a=1 | x:b=2 | y:a=3 | y:b=4");
   CHECK(described("case      time\nFib 10    5 ns") == "Fib 10:time=5ns");
   CHECK(described("threads  ops\n1  50\n2  90") == "1:ops=50 | 2:ops=90");

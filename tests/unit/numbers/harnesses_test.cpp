@@ -52,6 +52,8 @@ TEST_CASE("Catch2's mean, under a name that wraps", "[numbers]") {
   };
   const std::string figures = "   100   3   9 ms\n    2 us  1 us  3 us\n    5 ns  4 ns  6 ns\n";
   CHECK(described(test_case("one", "sort 10 with a\nlong name" + figures)) == "sort 10 with a long name=2us");
+  const auto cut_short = test_case("one", "x   100   3   9 ms\n    2 us  1 us  3 us");
+  CHECK(extract({{"stdout", cut_short}, {"stderr", "warning"}}, {}).readings.at(0).name == "x");
   CHECK(described(test_case("one", "map<int>\n::insert" + figures)) == "map<int>::insert=2us");
   CHECK(described(test_case("one", "x" + figures) + test_case("two", "x" + figures)) ==
         "x (one)=2us | x (two)=2us");
