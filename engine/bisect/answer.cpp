@@ -58,7 +58,7 @@ class Answer {
     return shorten(outcome_.title(history_.id(commit)), longest_title);
   }
   std::string trials(int count) const { return plural(static_cast<std::size_t>(count), outcome_.probe.unit); }
-  Belief belief() const { return {history_, outcome_.probe.model, evidence_.tallies}; }
+  Belief belief() const { return belief_from(history_, outcome_.probe.model, evidence_); }
 
   void state_facts() {
     if (evidence_.symptom) result_.facts.push_back({"failure", in_words(*evidence_.symptom)});
@@ -104,23 +104,25 @@ class Answer {
   }
 
   void give_range() {
-    const auto found = belief();
     const bool stuck = outcome_.ending == Ending::inseparable;
-    auto suspects = found.inseparable();
-    const double confidence = outcome_.request.limits.confidence;
-    if (found.probability_of(suspects) < confidence) suspects = found.credible(confidence);
-
     result_.result = "RANGE";
-    result_.summary = !evidence_.symptom
-                          ? "the failure has not yet been seen often enough at the bad commit"
-                          : fmt::format("the culprit is one of {} from {} to {}, with probability {}",
-                                        plural(suspects.size(), "commit"), short_id(suspects.front()),
-                                        short_id(suspects.back()), odds(found.probability_of(suspects)));
     result_.raise(rules::range, stuck ? "only skipped commits could tell the suspects apart"
                                       : "the budget ended before one commit stood out");
     result_.next = stuck ? "read those commits, or make them build with --overlay PATH"
                          : "run the same command again to go on from here";
-    if (!evidence_.symptom) return;
+    result_.summary = "the failure has not yet been seen often enough at the bad commit";
+    if (evidence_.symptom) list_suspects();
+  }
+
+  void list_suspects() {
+    const auto found = belief();
+    auto suspects = found.inseparable();
+    const double confidence = outcome_.request.limits.confidence;
+    if (found.probability_of(suspects) < confidence) suspects = found.credible(confidence);
+
+    result_.summary = fmt::format("the culprit is among {} from {} to {}, with probability {}",
+                                  plural(suspects.size(), "commit"), short_id(suspects.front()),
+                                  short_id(suspects.back()), odds(found.probability_of(suspects)));
 
     std::stable_sort(suspects.begin(), suspects.end(),
                      [&](auto a, auto b) { return found.probabilities()[a] > found.probabilities()[b]; });

@@ -82,7 +82,8 @@ Model bench_model() {
           .attempts = 2};
 }
 
-Belief::Belief(const History& history, const Model& model, const std::vector<Tally>& tallies)
+Belief::Belief(const History& history, const Model& model, const std::vector<Tally>& tallies,
+               bool good_is_certain)
     : history_(history), tallies_(tallies) {
   std::vector<std::size_t> tried;
   int all_shown = 0;
@@ -93,6 +94,7 @@ Belief::Belief(const History& history, const Model& model, const std::vector<Tal
     all_clear += tallies[commit].clear;
   }
 
+  const double doubt = good_is_certain ? 0 : doubt_in_good;
   // Culprits between the same tried commits have the same counts, and so the same fits.
   std::map<std::pair<int, int>, std::pair<Fit, Fit>> fits;
   std::vector<const std::pair<Fit, Fit>*> fit_of;
@@ -111,7 +113,7 @@ Belief::Belief(const History& history, const Model& model, const std::vector<Tal
     }
     fit_of.push_back(&fit->second);
     const double prior =
-        culprit == History::good() ? doubt_in_good : (1 - doubt_in_good) / static_cast<double>(history.bad());
+        culprit == History::good() ? doubt : (1 - doubt) / static_cast<double>(history.bad());
     probabilities_.push_back(std::log(prior) + fit->second.first.log_likelihood +
                              fit->second.second.log_likelihood);
   }

@@ -42,8 +42,9 @@ struct Tally {
 
 class Belief {
  public:
-  /// Keeps references to all three. There is one tally for each commit.
-  Belief(const History& history, const Model& model, const std::vector<Tally>& tallies);
+  /// Keeps references to `history` and `tallies`, of which there is one for each commit.
+  Belief(const History& history, const Model& model, const std::vector<Tally>& tallies,
+         bool good_is_certain = false);
 
   const std::vector<double>& probabilities() const { return probabilities_; }
   /// The expected chance that a trial of an affected commit shows the symptom.

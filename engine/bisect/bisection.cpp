@@ -41,13 +41,12 @@ class Bisection::RealLab : public Lab, private checks::Trees {
   }
 
   Trial attempt(std::size_t commit, const Evidence& evidence) override {
-    const Attempt attempt{evidence.trials + 1, commit == History::good(), evidence.symptom};
     checks::Progress silence;
     checks::Context there{.runner = context_.runner,
                           .progress = silence,
                           .trees = *this,
                           .tree = *tree_at(commit),
-                          .seed = checks::seed_of_run(context_.seed, attempt.number),
+                          .seed = checks::seed_of_run(context_.seed, evidence.trials + 1),
                           .today = context_.today,
                           .git = context_.git,
                           .own_paths = context_.own_paths,
@@ -55,7 +54,7 @@ class Bisection::RealLab : public Lab, private checks::Trees {
                           .read_policy_file = gate::files_on_disk(self_.project_.root).read};
     Trial trial;
     try {
-      trial = self_.probe_.attempt(there, attempt);
+      trial = self_.probe_.attempt(there, evidence);
     } catch (const Error& error) {
       trial.obstacle = error.what();
     }

@@ -12,6 +12,8 @@ std::string write_journal(const History& history, const Evidence& evidence) {
   for (const auto& [symptom, count] : evidence.survey) {
     json["survey"].push_back({{"subject", symptom.subject},
                               {"manner", symptom.manner},
+                              {"promise", symptom.promise},
+                              {"relative", symptom.relative},
                               {"count", count},
                               {"chosen", symptom == evidence.symptom}});
   }
@@ -32,7 +34,8 @@ std::optional<Evidence> read_journal(const History& history, std::string_view te
   try {
     Evidence evidence{.trials = json->at("trials"), .runs = json->at("runs")};
     for (const auto& seen : json->at("survey")) {
-      const Symptom symptom{seen.at("subject").get<std::string>(), seen.at("manner").get<std::string>()};
+      const Symptom symptom{seen.at("subject").get<std::string>(), seen.at("manner").get<std::string>(),
+                            seen.at("promise"), seen.at("relative")};
       evidence.survey[symptom] = seen.at("count");
       if (seen.at("chosen") == true) evidence.symptom = symptom;
     }

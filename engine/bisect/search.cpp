@@ -25,7 +25,7 @@ class Search {
   Ending run() {
     while (!lab_.interrupted()) {
       std::optional<Belief> belief;
-      if (evidence_.symptom) belief.emplace(history_, model_, evidence_.tallies);
+      if (evidence_.symptom) belief.emplace(belief_from(history_, model_, evidence_));
       lab_.note(evidence_, belief ? &*belief : nullptr);
       if (const auto ending = conclusion(belief)) return *ending;
 
@@ -48,7 +48,7 @@ class Search {
   const Tally& bad() const { return evidence_.tallies.back(); }
 
   bool good_is_checked(const Belief& belief) const {
-    return std::pow(1 - belief.rate(), good().clear) <= lucky_good;
+    return evidence_.symptom->relative || std::pow(1 - belief.rate(), good().clear) <= lucky_good;
   }
 
   std::optional<Ending> conclusion(const std::optional<Belief>& belief) const {
@@ -128,6 +128,10 @@ class Search {
 };
 
 }  // namespace
+
+Belief belief_from(const History& history, const Model& model, const Evidence& evidence) {
+  return {history, model, evidence.tallies, evidence.symptom->relative};
+}
 
 Ending search(const History& history, const Model& model, const Limits& limits, Lab& lab,
               Evidence& evidence) {

@@ -19,6 +19,8 @@ inline constexpr double default_confidence = 0.995;
 struct Symptom {
   std::string subject{};  ///< the test or the number; empty for the whole command
   std::string manner{};   ///< the normalised message, or the rule
+  int promise = -1;       ///< which of a benchmark's `hold` entries, if one
+  bool relative = false;  ///< it is a difference from the good commit, which therefore cannot show it
   auto operator<=>(const Symptom&) const = default;
 };
 
@@ -39,6 +41,9 @@ struct Evidence {
   int runs = 0;
   bool operator==(const Evidence&) const = default;
 };
+
+/// Only once `evidence` has its symptom.
+Belief belief_from(const History& history, const Model& model, const Evidence& evidence);
 
 class Lab {
  public:

@@ -67,7 +67,7 @@ std::string compare_with_head(const Program& user, const Status& status, Program
 
   if (!status.missing.empty()) git.must({"update-index", "--force-remove", "-z", "--stdin"}, status.missing);
   if (!status.present.empty()) {
-    Program::Words add{"-c", "core.safecrlf=false", "update-index", "--add", "--replace"};
+    Program::Words add{"-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace"};
     if (!with_content) add.emplace_back("--info-only");
     add.insert(add.end(), {"-z", "--stdin"});
     git.must(add, status.present);

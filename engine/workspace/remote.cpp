@@ -14,10 +14,17 @@ namespace {
 constexpr int fetch_attempts = 20;
 constexpr std::chrono::milliseconds fetch_pause{250};
 
+Result<std::string> required_remote(const git::Program& git) {
+  const auto names = git.items({"remote"}, '\n');
+  if (!names) return Failure{names.error()};
+  if (names->empty()) return Failure{"the repository has no remote"};
+  return std::count(names->begin(), names->end(), "origin") != 0 ? "origin" : names->front();
+}
+
 Result<std::string> fetch(const git::Program& git, const std::vector<std::string>& commits,
                           const std::string& depth_option) {
-  const auto remote = remote_name(git);
-  if (!remote) return Failure{"the repository has no remote"};
+  const auto remote = required_remote(git);
+  if (!remote) return Failure{remote.error()};
   git::Program::Words words{"-c",
                             "gc.auto=0",
                             "-c",
@@ -36,7 +43,11 @@ Result<std::string> fetch(const git::Program& git, const std::vector<std::string
     auto done = git.run(words);
     const bool collided = !done && (contains(done.error(), "shallow.lock") ||
                                     contains(done.error(), "shallow file has changed"));
-    if (!collided || attempt == fetch_attempts) return done;
+    if (!collided) return done;
+    if (attempt == fetch_attempts) {
+      return Failure{fmt::format("{} is in the way; remove it if no other git is running",
+                                 git.internal_path("shallow.lock").string())};
+    }
     std::this_thread::sleep_for(fetch_pause);
   }
 }
@@ -49,14 +60,13 @@ bool is_shallow(const git::Program& git) {
 }
 
 std::optional<std::string> remote_name(const git::Program& git) {
-  const auto names = git.items({"remote"}, '\n');
-  if (!names || names->empty()) return std::nullopt;
-  return std::count(names->begin(), names->end(), "origin") != 0 ? "origin" : names->front();
+  const auto name = required_remote(git);
+  return name ? std::optional(*name) : std::nullopt;
 }
 
 Result<std::string> remote_tip(const git::Program& git, const std::string& name) {
-  const auto remote = remote_name(git);
-  if (!remote) return Failure{"the repository has no remote"};
+  const auto remote = required_remote(git);
+  if (!remote) return Failure{remote.error()};
   const auto lines = git.items({"ls-remote", "--", *remote, name, name + "^{}"}, '\n');
   if (!lines) return Failure{lines.error()};
   // In git's own order of preference. "^{}" marks the commit behind an annotated tag.

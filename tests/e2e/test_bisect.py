@@ -105,6 +105,30 @@ def test_a_record_is_verified_against_heads_copy(totals):
     assert rules(bisect(totals, commits[0], "--bad", commits[4], code=3)) == ["bad-is-good"]
 
 
+@pytest.mark.parametrize("hold, rule", [
+    ("'*': { regress: 5% }", "regression"),
+    ("parse: { max: 110 ms }, print: { regress: 50% }", "limit-exceeded"),
+    ("share: { ratio: [parse, print], max: 11 }", "limit-exceeded"),
+    ("jitter: { spread: 10% }", "spread-exceeded"),
+    ("", "unstable-number"),
+])
+def test_a_number_is_traced_under_each_kind_of_rule(project, hold, rule):
+    project.write("bench", """
+        #!/bin/sh
+        read -r parse swing < costs
+        echo "parse: $parse.00 ms"
+        echo "print: 10.00 ms"
+        echo "jitter: $((100 + swing * (HOLDFAST_RUN % 2))).00 ms"
+    """)
+    project.config(f"it: {{ kind: bench, run: [./bench], {f'hold: {{ {hold} }}' if hold else ''} }}")
+    swing = 0 if rule == "regression" else 30
+    commits = history(project, {0: "echo 100 0 > costs", 1: "echo 102 0 > costs", 3: f"echo 115 {swing} > costs"}, 4)
+    check = project.check("bisect", "it", "--good", commits[0])
+    assert check["culprit"]["commit"] == commits[3] and check["facts"][0]["value"].endswith(rule)
+    refusal = "bad-is-good" if rule == "regression" else "good-is-bad"
+    assert rules(bisect(project, commits[3], code=3)) == [refusal]
+
+
 @pytest.mark.parametrize("change", ["side", "merge"])
 def test_merges(totals, change):
     good = history(totals, {}, length=2)[0]

@@ -62,7 +62,7 @@ struct Simulation : Lab {
     model = chosen;
     return search(history, model, limits, *this, evidence);
   }
-  Belief belief() const { return {history, model, evidence.tallies}; }
+  Belief belief() const { return belief_from(history, model, evidence); }
 
   const History& history;
   std::size_t culprit;
