@@ -108,8 +108,9 @@ class Answer {
     result_.result = "RANGE";
     result_.raise(rules::range, stuck ? "only skipped commits could tell the suspects apart"
                                       : "the budget ended before one commit stood out");
-    result_.next = stuck ? "read those commits, or make them build with --overlay PATH"
-                         : "run the same command again to go on from here";
+    result_.next =
+        stuck ? "read those commits, or put right what got them skipped (--overlay PATH supplies files)"
+              : "run the same command again to go on from here";
     result_.summary = "the failure has not yet been seen often enough at the bad commit";
     if (evidence_.symptom) list_suspects();
   }
@@ -153,7 +154,8 @@ class Answer {
     refuse(rules::end_unusable,
            fmt::format("the {} commit, {}, cannot be tried: {}", end, short_id(commit),
                        evidence_.tallies[commit].skipped),
-           fmt::format("give another --{}, or --overlay PATH for files that it lacks", end));
+           fmt::format("put that right (--overlay PATH supplies files that it lacks), or give another --{}",
+                       end));
   }
 
   void refuse_bad() {

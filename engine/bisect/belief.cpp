@@ -79,7 +79,7 @@ Model bench_model() {
   return {.affected = {{0.99, 0.85}, {0.8, 0.1}, {0.5, 0.05}},
           .unaffected = {{0.005, 0.9}, {0.1, 0.1}},
           .patience = 2,
-          .attempts = 2};
+          .attempts = 3};
 }
 
 Belief::Belief(const History& history, const Model& model, const std::vector<Tally>& tallies,

@@ -36,7 +36,7 @@ std::string obstacle_in(const report::Check& result) {
   for (const auto& finding : result.findings) {
     if (finding.level == report::Level::error) return finding.message + '\n' + finding.detail;
   }
-  return std::string(report::name_of(result.verdict)) + ": " + result.summary;
+  return result.summary + "; " + result.next;
 }
 
 }  // namespace holdfast::bisect

@@ -17,7 +17,7 @@ test_packages=(
   # What the local CI runners need around them.
   iproute2 rsync
   # Real subjects.
-  libbenchmark-dev libgtest-dev nodejs time valgrind zstd
+  git-lfs libbenchmark-dev libgtest-dev nodejs time valgrind zstd
 )
 
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)

@@ -2,7 +2,7 @@
 """How often `holdfast bisect` names the right commit of 64.
 
 flake     a test that fails 20% of the time from one commit on, beside `git bisect run` with one run a step
-slowdown  a workload that does 15% more work from one commit on, beside a bursty CPU hog on every core
+slowdown  a workload of some 20 ms that does 15% more work from one commit on, beside a bursty CPU hog on every core
 
 Each try has a history of its own, with the culprit drawn at random. Needs git, and cc for the slowdown.
 """
@@ -40,7 +40,7 @@ int main(void) {
   if (!setting || fscanf(setting, "%ld", &percent) != 1) return 1;
   volatile unsigned long state = 1;
   const double start = now();
-  for (long i = 0; i < percent * 25000; ++i) state = state * 6364136223846793005UL + 1;
+  for (long i = 0; i < percent * 120000; ++i) state = state * 6364136223846793005UL + 1;
   printf("work: %.4f ms\n", now() - start);
 }
 """

@@ -47,7 +47,8 @@ KINDS = {
     "plain": "true",
     "detached": "git checkout -q --detach",
     "linked worktree": "cd ..; mv project main; git -C main worktree add -q ../project -b side",
-    "shallow": "git commit -q --allow-empty -m 2; cd ..; mv project far; git clone -q --depth 1 file://$PWD/far project",
+    "shallow": "git commit -q --allow-empty -m 2; cd ..; mv project far;"
+               "git clone -q --depth 1 file://$PWD/far project",
     "blobless": "git config uploadpack.allowFilter true; cd ..; mv project far;"
                 "git clone -q --filter=blob:none file://$PWD/far project",
     "sparse": "git sparse-checkout set in",
