@@ -26,6 +26,7 @@ void mask_stream(std::span<const Line> lines, Sheet& sheet) {
   label_tables(scanned);
   label_by_words(scanned);
 
+  sheet.expect(lines.size(), count);
   std::string heading;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const auto& line = lines[index];
@@ -61,6 +62,12 @@ std::vector<std::string> own_names(const std::vector<JsonNode>& items) {
     if (!name.empty() && uses[name] > 1) name.clear();
   }
   return names;
+}
+
+std::size_t count_values(const std::vector<JsonNode>& nodes) {
+  std::size_t count = nodes.size();
+  for (const auto& node : nodes) count += count_values(node.items);
+  return count;
 }
 
 class PathWalker {
@@ -118,6 +125,8 @@ void mask_text(const std::vector<Line>& lines, Sheet& sheet) {
 }
 
 void mask_json(const std::vector<JsonNode>& documents, Sheet& sheet) {
+  const auto values = count_values(documents);
+  sheet.expect(values, values);
   const auto names = documents.size() > 1 ? own_names(documents) : std::vector<std::string>(1);
   for (std::size_t index = 0; index < documents.size(); ++index) {
     PathWalker walker(sheet, names[index].empty() ? std::to_string(index) : "");

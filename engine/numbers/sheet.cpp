@@ -9,12 +9,22 @@
 
 namespace holdfast::numbers {
 
-std::string UniqueNames::next(const std::string& label) {
-  int& uses = uses_[label];
+void Sheet::expect(std::size_t lines, std::size_t numbers) {
+  extraction_.shape.reserve(extraction_.shape.size() + lines);
+  extraction_.readings.reserve(extraction_.readings.size() + numbers);
+  labels_.reserve(labels_.size() + numbers);
+}
+
+std::string Sheet::unique_name(const std::string& label, std::size_t line) {
+  auto& [first_line, uses] = labels_.try_emplace(label, Label{line}).first->second;
   if (++uses == 1) return label;
+  if (first_line != line) {
+    pin(first_line);
+    pin(line);
+  }
   for (;; ++uses) {
     auto name = fmt::format("{}#{}", label, uses);
-    if (uses_.try_emplace(name, 1).second) return name;
+    if (labels_.try_emplace(name, Label{line, 1}).second) return name;
   }
 }
 
@@ -26,12 +36,7 @@ void Sheet::add_line(ShapeLine line) {
 
 void Sheet::add_number(Reading reading) {
   const auto line = extraction_.shape.size() - 1;
-  const auto first = first_line_of_label_.try_emplace(reading.name, line).first->second;
-  if (first != line) {
-    pin(first);
-    pin(line);
-  }
-  reading.name = names_.next(reading.name);
+  reading.name = unique_name(reading.name, line);
   reading.stream = extraction_.shape[line].stream;
   reading.line = extraction_.shape[line].line;
   if (!std::isfinite(reading.value)) {

@@ -10,29 +10,28 @@
 
 namespace holdfast::numbers {
 
-/// Hands out `label`, `label#2`, `label#3`, never the same name twice.
-class UniqueNames {
- public:
-  std::string next(const std::string& label);
-
- private:
-  std::unordered_map<std::string, int> uses_;
-};
-
 class Sheet {
  public:
+  /// Growing tables of names costs more than filling them.
+  void expect(std::size_t lines, std::size_t numbers);
   void add_line(ShapeLine line);
-  /// A number on the line added last, named by its label. One that is not finite becomes an error.
+  /// A number on the line added last, named by its label: `label`, `label#2`, never one name twice.
+  /// One that is not finite becomes an error.
   void add_number(Reading reading);
   void add_error(std::string_view message);
   Extraction finish(std::string format) &&;
 
  private:
+  struct Label {
+    std::size_t first_line = 0;
+    int uses = 0;
+  };
+
+  std::string unique_name(const std::string& label, std::size_t line);
   void pin(std::size_t line);
 
   Extraction extraction_;
-  UniqueNames names_;
-  std::unordered_map<std::string, std::size_t> first_line_of_label_;
+  std::unordered_map<std::string, Label> labels_;
   std::vector<bool> pinned_;
 };
 

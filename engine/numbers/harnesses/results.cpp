@@ -19,6 +19,7 @@ std::string as_name(std::string_view text) { return printable(shorten(trim(text)
 /// The median, in the first repetition's unit. One repetition without a value spoils them all.
 Value fold(const std::vector<Value>& repetitions) {
   Value folded = repetitions[0];
+  if (repetitions.size() == 1) return folded;
   std::vector<double> numbers;
   for (const auto& each : repetitions) {
     numbers.push_back(convert(each.number, each.unit, folded.unit).value_or(no_value));
@@ -74,14 +75,21 @@ void Results::error(std::string_view name, std::string_view what) {
 }
 
 void Results::write_to(Sheet& sheet) const {
-  std::unordered_map<std::string_view, int> uses;
-  for (const auto& benchmark : benchmarks_) ++uses[benchmark.name];
-  UniqueNames names;
+  std::unordered_map<std::string_view, int> uses(benchmarks_.size());
+  std::size_t count = 0;
   for (const auto& benchmark : benchmarks_) {
-    // The scope comes last, so that a glob such as Benchmark* still reaches the name.
-    const bool scoped = uses[benchmark.name] > 1 && !benchmark.scope.empty();
-    const auto name =
-        names.next(scoped ? fmt::format("{} ({})", benchmark.name, benchmark.scope) : benchmark.name);
+    ++uses[benchmark.name];
+    count += benchmark.measures.size();
+  }
+  sheet.expect(count, count);
+  std::unordered_map<std::string, int> namesakes;
+  for (const auto& benchmark : benchmarks_) {
+    std::string name = benchmark.name;
+    if (uses.size() < benchmarks_.size() && uses[benchmark.name] > 1) {
+      // The scope comes last, so that a glob such as Benchmark* still reaches the name.
+      if (!benchmark.scope.empty()) name += fmt::format(" ({})", benchmark.scope);
+      if (const int ordinal = ++namesakes[name]; ordinal > 1) name += fmt::format("#{}", ordinal);
+    }
     for (const auto& [measure, repetitions] : benchmark.measures) {
       const auto full = measure.empty() ? name : fmt::format("{}:{}", name, measure);
       const auto value = fold(repetitions);

@@ -153,6 +153,8 @@ TEST_CASE("the formats of other benchmark trackers", "[numbers]") {
   CHECK(described(R"({"a": {"throughput": {"value": 2}, "latency": {"value": 5, "lower_value": 4}}})") ==
         "a=5ns | a:throughput=2ops/s");
   CHECK(described(R"([{"name": "a", "value": 5, "unit": "req/s", "range": "3"}])") == "a=5req/s");
+  CHECK(described(R"([{"name": "a", "value": 5, "unit": "s"}, {"name": "a", "value": 6, "unit": "s"}])") ==
+        "a=5s | a#2=6s");
   CHECK(from_stdout(R"({"a": {"b": {"value": 2, "count": 3}}})").format == "json");
 }
 
