@@ -20,6 +20,8 @@ test_packages=(
   git-lfs libbenchmark-dev libgtest-dev nodejs time valgrind zstd
 )
 
+fuzz_packages=(clang libclang-rt-dev)
+
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 
 is_installed() {
