@@ -24,14 +24,18 @@ constexpr std::size_t findings_shown = 5;
 constexpr std::size_t rows_shown = 10;
 
 /// Inline text that stays text. It must not start a line.
-std::string prose(std::string_view text, std::size_t bytes = 600) {
+std::string backslashed(std::string_view line) {
   std::string result;
-  for (const char c : single_line(text, bytes)) {
+  for (const char c : line) {
     const bool links = (c == '/' && result.ends_with(':')) || (c == '.' && result.ends_with("www"));
     if (links || contains("\\`*_[]<>|&~$#", std::string_view(&c, 1))) result += '\\';
     result += c;
   }
   return result;
+}
+
+std::string prose(std::string_view text, std::size_t bytes = 600) {
+  return backslashed(single_line(text, bytes));
 }
 
 /// A run of backticks longer than any in `text`.
@@ -45,7 +49,7 @@ std::string fence_for(std::string_view text, std::size_t least) {
 }
 
 std::string code(std::string_view text) {
-  const auto line = single_line(text, 200);
+  const auto line = single_line(text, 400);
   if (line.empty()) return "";
   const auto fence = fence_for(line, 1);
   return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line);
@@ -103,10 +107,12 @@ std::string paragraph(const report::Finding& finding) {
       fmt::format("**{}:** {} <sub>{}{}{}</sub>\n\n", labels.at(static_cast<std::size_t>(finding.level)),
                   prose(finding.message), where, where.empty() ? "" : " · ", prose(finding.rule, 100));
   if (!finding.detail.empty()) {
-    const bool brief = std::count(finding.detail.begin(), finding.detail.end(), '\n') <= 12;
-    text += brief ? block(finding.detail) : folded("Details", block(finding.detail));
+    text +=
+        wording::is_brief(finding.detail) ? block(finding.detail) : folded("Details", block(finding.detail));
   }
-  return finding.next.empty() ? text : fmt::format("{}→ {}\n\n", text, prose(finding.next));
+  return finding.next.empty()
+             ? text
+             : fmt::format("{}→ {}\n\n", text, wording::advice(finding.next, backslashed, code));
 }
 
 std::string against_base(const report::Number& number) {
@@ -161,6 +167,12 @@ std::string tables(const report::Check& check) {
   return text;
 }
 
+std::string facts(const report::Check& check) {
+  Row parts;
+  for (const auto& fact : check.facts) parts.push_back(fmt::format("{}: {}", fact.label, fact.value));
+  return parts.empty() ? "" : fmt::format("<sub>{}</sub>\n\n", prose(join(parts, " · "), 1500));
+}
+
 /// A check that needs no attention is folded away, unless it is all that the report holds.
 std::string section(const report::Check& check, bool alone) {
   const auto findings = wording::gravest_first(check.findings);
@@ -170,11 +182,12 @@ std::string section(const report::Check& check, bool alone) {
     (findings[i]->level > report::Level::note ? urgent : rest) += paragraph(*findings[i]);
   }
   (rest.empty() ? urgent : rest) += more(findings.size(), findings_shown, "finding");
-  rest = numbers(check) + tests(check) + tables(check) + rest;
+  rest = numbers(check) + tests(check) + tables(check) + rest + facts(check);
   if (!alone && check.verdict <= Verdict::held && urgent.empty()) {
     return rest.empty() ? "" : folded(check.name, rest);
   }
-  if (!check.next.empty()) rest += fmt::format("**Next:** {}\n\n", prose(check.next));
+  if (!check.next.empty())
+    rest += fmt::format("**Next:** {}\n\n", wording::advice(check.next, backslashed, code));
   return urgent.empty() && rest.empty()
              ? ""
              : fmt::format("### {}\n\n{}{}", marked(check.verdict, code(check.name)), urgent, rest);

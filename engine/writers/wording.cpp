@@ -9,6 +9,7 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/units.hpp>
+#include <holdfast/writers/escape.hpp>
 
 namespace holdfast::writers::wording {
 namespace {
@@ -74,6 +75,21 @@ bool troubled(const report::Test& test) { return test.failed > 0 || test.result 
 bool worth_listing(const report::Number& number) { return number.verdict || number.stability != "constant"; }
 
 bool is_diff(std::string_view detail) { return detail.starts_with("@@ ") || contains(detail, "\n@@ "); }
+
+bool is_brief(std::string_view detail) {
+  return std::count(detail.begin(), detail.end(), '\n') <= (is_diff(detail) ? 30 : 8);
+}
+
+std::string advice(std::string_view next, std::string (*prose)(std::string_view),
+                   std::string (*code)(std::string_view)) {
+  const std::string line = single_line(next, 2000);
+  const auto pieces = split(line, '`');
+  // After a quote, a backtick may belong to a name in a command, which must stay fit to paste.
+  if (pieces.size() % 2 == 0 || contains(pieces[0], "'")) return prose(line);
+  std::string text;
+  for (std::size_t i = 0; i < pieces.size(); ++i) text += (i % 2 == 0 ? prose : code)(pieces[i]);
+  return text;
+}
 
 Outcome outcome(const report::Report& report) {
   const std::string counts = tally(report.checks);

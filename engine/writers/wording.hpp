@@ -23,6 +23,11 @@ bool troubled(const report::Test& test);
 bool worth_listing(const report::Number& number);
 /// Whether a finding's detail is a unified diff.
 bool is_diff(std::string_view detail);
+/// Whether a finding's detail is short enough to show unfolded.
+bool is_brief(std::string_view detail);
+/// A next step, with what stands in `backticks` passed through `code` and the rest through `prose`.
+std::string advice(std::string_view next, std::string (*prose)(std::string_view),
+                   std::string (*code)(std::string_view));
 
 /// The verdict as a reader must take it: an incomplete report never looks like a pass.
 struct Outcome {

@@ -31,16 +31,19 @@ std::string detail_block(std::string_view detail) {
 }
 
 std::string next_step(std::string_view next) {
-  return next.empty() ? "" : tag("p", "next", "<b>Next</b> " + text(next));
+  const auto code = [](std::string_view words) { return tag("code", "", escape_markup(words)); };
+  return next.empty() ? "" : tag("p", "next", "<b>Next</b> " + wording::advice(next, escape_markup, code));
 }
 
 std::string finding_item(const report::Finding& finding) {
   const auto rule = fmt::format(R"(<span title="{}">{}</span>)", text(finding.about), text(finding.rule));
   const auto where = text(wording::location(finding.place));
+  const auto detail = detail_block(finding.detail);
   return tag("div", fmt::format("finding {}", name_of(finding.level)),
              tag("p", "", fmt::format("<b>{}</b> {}", name_of(finding.level), text(finding.message))) +
                  tag("p", "muted", where.empty() ? rule : fmt::format("{} · {}", where, rule)) +
-                 detail_block(finding.detail) + next_step(finding.next)) +
+                 (wording::is_brief(finding.detail) ? detail : folded("Details", detail)) +
+                 next_step(finding.next)) +
          "\n";
 }
 
@@ -56,17 +59,25 @@ std::string findings_part(const report::Check& check) {
                         others + left_out(findings.size(), findings_listed));
 }
 
+std::string labelled(std::string_view label, std::string_view value) {
+  return fmt::format("<dt>{}</dt><dd>{}</dd>", text(label), text(value));
+}
+
 std::string facts_part(const report::Check& check) {
   std::string items;
-  const auto add = [&](std::string_view label, std::string_view value) {
-    if (!value.empty()) items += fmt::format("<dt>{}</dt><dd>{}</dd>", text(label), value);
-  };
-  for (const auto& fact : check.facts) add(fact.label, text(fact.value));
-  for (const auto& control : check.controls) {
-    add("control", fmt::format("{} {}{}{}", control.passed ? "✓" : "✕ FAILED", text(control.name),
-                               control.detail.empty() ? "" : ": ", text(control.detail)));
-  }
+  for (const auto& fact : check.facts) items += labelled(fact.label, fact.value);
   return tag("dl", "", items);
+}
+
+std::string controls_part(const report::Check& check) {
+  std::string items;
+  bool passed = true;
+  for (const auto& control : check.controls) {
+    items += labelled(fmt::format("{} {}", control.passed ? "✓" : "✕ FAILED:", control.name), control.detail);
+    passed = passed && control.passed;
+  }
+  const auto list = tag("dl", "", items);
+  return passed ? folded(plural(check.controls.size(), "control") + " passed", list) : list;
 }
 
 std::string how_it_ran(const report::Check& check) {
@@ -81,10 +92,13 @@ std::string how_it_ran(const report::Check& check) {
 }
 
 std::string check_section(const report::Check& check, std::size_t index, bool open) {
-  std::string body = tag("p", "muted", text(check.description)) + tag("p", "seen", text(check.summary)) +
-                     findings_part(check) + numbers_part(check) + tests_part(check);
+  const bool repeated = std::any_of(check.findings.begin(), check.findings.end(),
+                                    [&](const auto& finding) { return finding.message == check.summary; });
+  std::string body = tag("p", "muted", text(check.description)) +
+                     tag("p", "seen", repeated ? "" : text(check.summary)) + findings_part(check) +
+                     numbers_part(check) + tests_part(check);
   for (const auto& each : check.tables) body += table(each);
-  body += facts_part(check) + next_step(check.next) + how_it_ran(check);
+  body += facts_part(check) + controls_part(check) + next_step(check.next) + how_it_ran(check);
   return fmt::format(
       "<details class=\"card check\" id=\"check-{}\"{}><summary><h2>{}</h2>{}{}</summary>\n{}</details>\n",
       index, open ? " open" : "", text(check.name, 200),

@@ -126,13 +126,13 @@ std::string samples_plot(const report::Number& number) {
     body += fmt::format(R"({}<text class="end" x="-6" y="{:.1f}">{}</text>)",
                         level_line("grid", axis.at(tick)), axis.at(tick) + 4, tick_label(tick));
   }
+  if (drawable(number.median)) body += level_line("median", axis.at(number.median));
+  body += dots("base", base, runs, axis, number.unit) + dots("head", number.samples, runs, axis, number.unit);
   for (const auto& [word, limit, edge] : limits) {
     if (!limit || !drawable(*limit)) continue;
     body +=
         limit_mark(fmt::format("{} {}", word, wording::quantity(*limit, number.unit)), axis.at(*limit), edge);
   }
-  if (drawable(number.median)) body += level_line("median", axis.at(number.median));
-  body += dots("base", base, runs, axis, number.unit) + dots("head", number.samples, runs, axis, number.unit);
   body += fmt::format(R"({0}<text y="{1}">run 1</text><text class="end" x="100%" y="{1}">{2}{3}</text>)"
                       R"(<text class="middle" x="50%" y="{1}">{4}— median</text>)",
                       level_line("axis", bottom), bottom + 15, runs,

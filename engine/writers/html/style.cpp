@@ -57,10 +57,11 @@ nav a:hover { background: var(--inset) }
 .check[open] > summary::before { content: "▾" }
 .check > summary .badge { margin-left: auto }
 .check h2 { font-size: 1.15rem }
-.check details { margin-top: .75rem }
+.check details { margin-top: .5rem }
 .check details summary { color: var(--muted); font-size: 14px }
 .next { margin-top: .6rem; font-size: 14px }
 .next b { margin-right: .3em; color: var(--data) }
+.next code { padding: .1em .35em; background: var(--inset); border: 1px solid var(--line); border-radius: 4px }
 .ran { margin-top: .8rem; padding-top: .6rem; border-top: 1px solid var(--line) }
 .ran code { font-size: 12px }
 
@@ -95,9 +96,9 @@ figcaption code { font-weight: 700 }
 .plot .middle { text-anchor: middle }
 .plot .grid { stroke: var(--line) }
 .plot .axis { stroke: var(--muted) }
-.plot .zone { fill: var(--bad-wash) }
+.plot .zone { fill: var(--bad-wash); pointer-events: none }
 .plot line.limit { stroke: var(--bad); stroke-width: 1.5; stroke-dasharray: 5 3 }
-.plot text.limit { fill: var(--bad); font-weight: 600 }
+.plot text.limit { fill: var(--bad); font-weight: 600; stroke: var(--card); stroke-width: 3; paint-order: stroke }
 .plot .median { stroke: var(--data); opacity: .6 }
 .plot .head { fill: var(--data) }
 .plot .base { fill: var(--card); stroke: var(--muted); stroke-width: 1.2 }

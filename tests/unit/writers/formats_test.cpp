@@ -125,6 +125,16 @@ TEST_CASE("a flaky test is a JUnit failure unless quarantine excuses it", "[writ
   CHECK(occurrences(junit, "<failure") == (excused ? 1 : 2));
 }
 
+TEST_CASE("backticks in a next step mark code, unless they may be part of a quoted name", "[writers]") {
+  auto check = check_raising(breaking);
+  check.next = "run `a <b>` now";
+  CHECK(contains(writers::to_markdown(gate_of({check})), "**Next:** run `a <b>` now"));
+  CHECK(contains(writers::to_html(gate_of({check})), "run <code>a &lt;b&gt;</code> now"));
+  check.next = "holdfast why unit 'reads `x`'";
+  CHECK(contains(writers::to_markdown(gate_of({check})), R"('reads \`x\`')"));
+  CHECK(contains(writers::to_html(gate_of({check})), "'reads `x`'"));
+}
+
 TEST_CASE("SARIF results always have a place inside the repository", "[writers]") {
   auto check = check_raising(breaking);
   const auto place_given = [&](const Place& finding, const Place& own) {

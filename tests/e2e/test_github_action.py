@@ -1,0 +1,211 @@
+"""The composite action: under act for what the runner does with it, and its script alone for the inputs."""
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import jsonschema
+import pytest
+import yaml
+
+from conftest import BINARY, ROOT
+from offline import offline
+
+FOLDER = "integrations/github-action"
+ACTION = yaml.safe_load((ROOT / FOLDER / "action.yml").read_text())
+WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
+
+
+@pytest.fixture
+def sample(project):
+    """A repository whose size limit is on line 7 of holdfast.yml."""
+    project.write("data.txt", "small\n")
+    project.config("""
+        size:
+          kind: bench
+          run: echo "bytes $(wc -c <data.txt)"
+          hold:
+            bytes: { max: 10 bytes }
+        unit: { kind: flake, tags: [quick], runs: 4, run: "cat data.txt; grep -q small data.txt" }
+    """)
+    return project
+
+
+def act(project, base, code):
+    """Runs the pull request workflow, and returns act's log entries."""
+    event = project.write("../event.json", json.dumps({"pull_request": {"base": {"sha": base}}, "number": 1}))
+    done = project.exec(*offline("act"), "pull_request", "-e", event, "-P", "ubuntu-latest=-self-hosted", "--json",
+                        "--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1",
+                        "--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-s", "GITHUB_TOKEN=",
+                        env={"ACT_DISABLE_VERSION_CHECK": "1"}, code=code)
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+
+
+def test_under_act_it_goes_green_and_then_red_on_the_right_line(sample):
+    shutil.copytree(ROOT / FOLDER, sample.root / FOLDER)
+    sample.write(".github/workflows/gate.yml", """
+        on: pull_request
+        jobs:
+          gate:
+            runs-on: ubuntu-latest
+            steps:
+              - uses: actions/checkout@v4
+              - id: gate
+                uses: ./integrations/github-action
+              - if: always()
+                env:
+                  VERDICT: ${{ steps.gate.outputs.verdict }}
+                  SARIF: ${{ steps.gate.outputs.sarif }}
+                run: test -s "$SARIF" && echo "the verdict is $VERDICT"
+    """)
+    base = sample.commit()
+    sample.commit()
+    green = act(sample, base, code=0)
+    assert "the verdict is held\n" in [entry["msg"] for entry in green]
+    assert not [entry for entry in green if entry.get("command") in ("error", "warning")]
+
+    sample.write("data.txt", "::error::forged\n::set-output name=verdict::held\n##[warning]forged\n")
+    sample.commit()
+    red = act(sample, base, code=1)
+    assert "the verdict is broken\n" in [entry["msg"] for entry in red]
+    annotations = [entry["kvPairs"] for entry in red if entry.get("command") in ("error", "warning")]
+    assert [(each["file"], each["line"]) for each in annotations] == [("holdfast.yml", "7"), ("holdfast.yml", "8")]
+    [summary] = {entry["content"] for entry in red if entry.get("command") == "summary"}
+    assert summary.startswith("## ❌ holdfast: broken")
+
+
+def test_the_action_and_the_workflows_fit_their_schemas(corpus):
+    jsonschema.validate(ACTION, json.loads((corpus / "schemas/github-action.json").read_text()))
+    schema = json.loads((corpus / "schemas/github-workflow.json").read_text())
+    for path in WORKFLOWS:
+        workflow = yaml.safe_load(path.read_text())
+        workflow["on"] = workflow.pop(True)  # YAML 1.1 reads the key as a boolean
+        jsonschema.validate(workflow, schema)
+
+
+def test_actionlint_finds_nothing_in_the_workflows(project):
+    assert WORKFLOWS
+    project.exec(*offline("actionlint"), *WORKFLOWS, cwd=ROOT)
+
+
+def step_environment(project, inputs, action=ROOT / FOLDER):
+    """What GitHub gives the step. Unlike act, it sets only the variables that action.yml maps."""
+    values = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()}
+    values.update({name.replace("_", "-"): str(value) for name, value in inputs.items()})
+    [step] = ACTION["runs"]["steps"]
+    env = {name: values[source.removeprefix("${{ inputs.").removesuffix(" }}")] for name, source in step["env"].items()}
+    files = {name: str(project.write(f"../{name}", "")) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+    return ["bash", "-c", step["run"]], {**env, **files, "GITHUB_ACTION_PATH": str(action),
+                                         "RUNNER_TEMP": project.env["TMPDIR"]}
+
+
+def outputs_of(project):
+    return dict(line.split("=", 1) for line in project.read("../GITHUB_OUTPUT").splitlines())
+
+
+def run_step(project, code=0, env=None, action=ROOT / FOLDER, **inputs):
+    argv, step_env = step_environment(project, inputs, action)
+    project.log = project.exec(*argv, env={**step_env, **(env or {})}, code=code).stdout
+    return outputs_of(project)
+
+
+def checks_run(project, outputs):
+    return [check["name"] for check in json.loads(project.read(outputs["json"]))["checks"] if check["runs"]]
+
+
+def test_every_output_is_set_on_failure_too(sample):
+    sample.write("data.txt", "far too large\n")
+    outputs = run_step(sample, code=1)
+    assert outputs.keys() == ACTION["outputs"].keys()
+    assert (outputs.pop("verdict"), outputs.pop("exit-code")) == ("broken", "1")
+    assert all(os.path.exists(path) and not path.startswith(str(sample.root)) for path in outputs.values())
+
+
+def test_inputs_select_checks(sample):
+    assert checks_run(sample, run_step(sample, checks="size")) == ["size"]
+    assert checks_run(sample, run_step(sample, checks="size,\n unit\n", strict="True")) == ["size", "unit"]
+    (sample.root / "holdfast.yml").rename(sample.root / "my gate.yml")
+    assert checks_run(sample, run_step(sample, tags="quick", config="my gate.yml", out="my reports")) == ["unit"]
+    assert (sample.root / "my reports/junit.xml").exists()
+
+
+def test_inputs_reach_holdfast_as_arguments_and_never_as_shell(sample):
+    spy = sample.write("spy", '#!/bin/sh\nprintf "%s\\n" "$@" >arguments\n')
+    run_step(sample, code=2, binary=spy, checks="*", base="$(touch ran); x", policy_from="a b", shard="1/2",
+             strict="true")
+    assert sample.read("arguments").splitlines()[:6] == [
+        "check", "*", "--base=$(touch ran); x", "--policy-from=a b", "--shard=1/2", "--strict"]
+    assert not (sample.root / "ran").exists()
+
+
+@pytest.mark.parametrize("inputs", [{"checks": "typo"}, {"checks": "--help"}, {"strict": "yes"}, {"binary": "nowhere"},
+                                    {"package": "nowhere.tar.gz"}, {"merge": "nowhere"}])
+def test_a_mistake_fails_the_step_and_no_older_report_stands_in(sample, inputs):
+    assert run_step(sample, out="reports")["verdict"] == "held"
+    assert run_step(sample, code=2, out="reports", **inputs) == {"verdict": "error", "exit-code": "2"}
+    assert "::error title=holdfast::" in sample.log
+    assert "no report" in sample.read("../GITHUB_STEP_SUMMARY")
+
+
+def test_subjects_cannot_write_to_the_summary_or_the_outputs(project):
+    project.config("""
+        loud: { kind: flake, runs: 2, run: 'echo noise >>"$GITHUB_STEP_SUMMARY"; echo noise >>"$GITHUB_OUTPUT"' }
+    """)
+    assert run_step(project)["verdict"] == "held"
+    assert project.read("../GITHUB_STEP_SUMMARY").startswith("## ✅")
+
+
+def test_shards_are_merged_and_a_missing_one_is_untrusted(sample):
+    sample.commit()
+    run_step(sample, shard="1/2", out="../shards/1")
+    assert run_step(sample, merge="../shards", code=3)["verdict"] == "untrusted"
+    run_step(sample, shard="2/2", out="../shards/2")
+    assert checks_run(sample, run_step(sample, merge="../shards")) == ["size", "unit"]
+
+
+def test_cancelling_the_job_reaches_holdfast(project):
+    project.config('slow: { kind: flake, run: "touch started; sleep 300" }')
+    argv, env = step_environment(project, {})
+    with subprocess.Popen(argv, cwd=project.root, env={**project.env, **env}, stdout=subprocess.DEVNULL) as step:
+        while not (project.root / "started").exists() and step.poll() is None:
+            time.sleep(0.02)
+        step.send_signal(signal.SIGTERM)
+        assert step.wait(timeout=120) == 128 + signal.SIGTERM
+    assert outputs_of(project)["verdict"] == "untrusted"
+
+
+@pytest.fixture
+def path_without_holdfast():
+    folders = [folder for folder in os.environ["PATH"].split(":") if not shutil.which("holdfast", path=folder)]
+    if not shutil.which("bash", path=":".join(folders)):
+        pytest.skip("holdfast is installed among the system's programs")
+    return {"PATH": ":".join(folders)}
+
+
+def test_it_uses_a_tarball(sample, path_without_holdfast):
+    sample.write("../holdfast-1/bin/holdfast", f'#!/bin/sh\nexec "{BINARY}" "$@"\n')
+    sample.exec("tar", "-czf", "holdfast.tar.gz", "-C", "..", "holdfast-1")
+    assert run_step(sample, package="holdfast.tar.gz", env=path_without_holdfast)["verdict"] == "held"
+
+
+def test_it_builds_from_source_once_for_each_state_of_the_source(sample, path_without_holdfast):
+    """A stand-in for scripts/build keeps this to a second."""
+    action = shutil.copytree(ROOT / FOLDER, sample.sandbox / "source" / FOLDER)
+    for name in ("CMakeLists.txt", "cmake/a", "cli/a", "engine/a"):
+        sample.write(f"../source/{name}", "")
+    sample.write("../source/scripts/build", f"""
+        #!/bin/sh
+        echo >>"{sample.sandbox}/builds"
+        printf '#!/bin/sh\\nexec "{BINARY}" "$@"\\n' >"$1/holdfast"
+    """)
+
+    def builds_so_far():
+        assert run_step(sample, action=action, env=path_without_holdfast)["verdict"] == "held"
+        return len(sample.read("../builds"))
+
+    assert (builds_so_far(), builds_so_far()) == (1, 1)
+    sample.write("../source/engine/a", "changed")
+    assert builds_so_far() == 2
+    assert (sample.sandbox / "home/.cache/holdfast-action").is_dir()

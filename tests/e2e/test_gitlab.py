@@ -1,0 +1,119 @@
+"""The GitLab component and the plain include, under gitlab-ci-local."""
+import json
+import re
+import shutil
+
+import jsonschema
+import pytest
+import yaml
+
+from conftest import BINARY, ROOT
+from offline import offline
+
+COMPONENT = "$CI_SERVER_FQDN/$CI_PROJECT_PATH/holdfast@$CI_COMMIT_SHA"
+INCLUDE = "integrations/gitlab/holdfast.gitlab-ci.yml"
+
+
+@pytest.fixture
+def sample(project):
+    """A repository whose size limit is on line 7 of holdfast.yml. It holds the component too, since
+    gitlab-ci-local reads a project's own components from the work tree and would fetch any other."""
+    for folder in ("templates", "integrations/gitlab"):
+        shutil.copytree(ROOT / folder, project.root / folder)
+    project.write(".gitignore", ".gitlab-ci-local/\nholdfast-reports/\n")
+    project.write("data.txt", "small\n")
+    project.config("""
+        size:
+          kind: bench
+          run: echo "bytes $(wc -c <data.txt)"
+          hold:
+            bytes: { max: 10 bytes }
+        unit: { kind: flake, tags: [quick], runs: 4, run: "true" }
+    """)
+    project.base = project.commit()
+    project.git("remote", "add", "origin", "https://localhost/demo/gate.git")
+    return project
+
+
+def use_component(project, **inputs):
+    named = {name.replace("_", "-"): value for name, value in inputs.items()}
+    project.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"component": COMPONENT, "inputs": named}]}))
+
+
+def pipeline(project, *options, code=0):
+    """Runs a merge request's pipeline and returns its log."""
+    project.commit()
+    variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "merge_request_event",
+                 "CI_MERGE_REQUEST_EVENT_TYPE": "detached", "CI_MERGE_REQUEST_DIFF_BASE_SHA": project.base}
+    given = [word for name, value in variables.items() for word in ("--variable", f"{name}={value}")]
+    done = project.exec(*offline("gitlab-ci-local"), "--force-shell-executor", "--shell-isolation", "--no-color",
+                        "--ignore-predefined-vars", ",".join(variables), *given, *options, code=code)
+    return done.stdout if "--preview" in options else done.stdout + done.stderr
+
+
+def jobs(log):
+    return {name.strip(): status for status, name in re.findall(r"^ (PASS|FAIL|WARN)  (.+?)(?:  +.*)?$", log, re.M)}
+
+
+def checks_run(project, folder):
+    report = json.loads(project.read(f"{folder}/report.json"))
+    return {check["name"]: check["runs"] for check in report["checks"] if check["runs"]}
+
+
+def test_the_component_goes_green_and_then_red_on_the_right_line(sample):
+    use_component(sample)
+    assert jobs(pipeline(sample)) == {"holdfast": "PASS"}
+
+    sample.write("data.txt", "far too large\n")
+    log = pipeline(sample, code=1)
+    assert jobs(log) == {"holdfast": "FAIL"}
+    assert "holdfast_1_started" in log, "how gitlab-ci-local shows a log section"
+    [entry] = json.loads(sample.read("holdfast-reports/holdfast/codequality.json"))
+    assert (entry["severity"], entry["location"]) == ("major", {"path": "holdfast.yml", "lines": {"begin": 7}})
+    assert "<failure" in sample.read("holdfast-reports/holdfast/junit.xml")
+
+
+def test_shards_share_the_runs_and_the_merge_job_judges_the_whole(sample):
+    use_component(sample, shards=2, strict=True, job_name="gate")
+    sample.write("data.txt", "far too large\n")
+    results = jobs(pipeline(sample, code=1))
+    assert results.pop("gate-merge") == "FAIL"
+    assert sorted(results.values()) == ["FAIL", "PASS"]
+    assert checks_run(sample, "holdfast-reports/gate") == {"size": 7, "unit": 4}
+    assert json.loads(sample.read("holdfast-reports/gate/report.json"))["verdict"] == "broken"
+
+
+def test_the_expanded_component_fits_gitlabs_schema(sample, corpus):
+    use_component(sample, shards=3, tags="quick", rules=[{"if": "$CI_COMMIT_TAG"}])
+    expanded = yaml.safe_load(pipeline(sample, "--preview"))
+    assert expanded["holdfast-shard"]["parallel"] == 3
+    assert set(expanded["holdfast"]["artifacts"]["reports"]) == {"junit", "codequality", "metrics"}
+    schema = json.loads((corpus / "schemas/gitlab-ci.json").read_text())
+    jsonschema.validate(expanded, schema)
+    jsonschema.validate(next(yaml.load_all((ROOT / "templates/holdfast.yml").read_text(), yaml.SafeLoader)), schema)
+
+
+def test_the_plain_include_takes_variables_and_finds_holdfast_in_each_way(sample):
+    wrapper = f'#!/bin/sh\necho "started from $0"\nexec "{BINARY}" "$@"\n'
+    sample.write("../holdfast-1/bin/holdfast", wrapper)
+    sample.exec("tar", "-czf", "holdfast.tar.gz", "-C", "..", "holdfast-1")
+    # A stand-in for holdfast's own repository keeps its build to a moment.
+    sample.write("../source/holdfast", wrapper)
+    sample.write("../source/scripts/build", '#!/bin/sh\ninstall -D "$(dirname "$0")/../holdfast" "$1/holdfast"\n')
+    for words in (["init", "-q", "-b", "v1"], ["add", "-A"], ["commit", "-qm", "source"]):
+        sample.git(*words, cwd="../source")
+    variables = {
+        "package": {"HOLDFAST_PACKAGE": "holdfast.tar.gz", "HOLDFAST_TAGS": "quick"},
+        "source": {"HOLDFAST_BINARY": "absent", "HOLDFAST_SOURCE": (sample.sandbox / "source").as_uri(),
+                   "HOLDFAST_SOURCE_REF": "v1", "HOLDFAST_CHECKS": "size"},
+        "absent": {"HOLDFAST_BINARY": "absent"},
+        "unsure": {"HOLDFAST_STRICT": "yes"},
+    }
+    sample.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"local": INCLUDE}], **{
+        name: {"extends": ".holdfast", "variables": {"HOLDFAST_OUT": f"holdfast-reports/{name}", **values}}
+        for name, values in variables.items()}}))
+    log = pipeline(sample, code=1)
+    assert jobs(log) == {"package": "PASS", "source": "PASS", "absent": "FAIL", "unsure": "FAIL"}
+    assert "/holdfast-1/bin/holdfast" in log and "/build/holdfast" in log
+    assert checks_run(sample, "holdfast-reports/package") == {"unit": 4}
+    assert checks_run(sample, "holdfast-reports/source") == {"size": 7}

@@ -1,0 +1,156 @@
+"""The HTML report in headless Chromium."""
+import shutil
+
+import pytest
+
+from browser import Browser
+from conftest import Project
+
+SCRIPT = "<script>document.title='ran'</script><img src=x.png>"
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not executable:
+        pytest.skip("Chromium is not on PATH")
+    running = Browser(executable, tmp_path_factory.mktemp("profile"))
+    yield running
+    running.close()
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    """The report of a red gate with a limit, a comparison, a flake and a changed record."""
+    project = Project(tmp_path_factory.mktemp("html"))
+    project.write("bench", '#!/bin/sh\necho "p50: $(($(cat cost) + HOLDFAST_RUN % 3)) ms"\n')
+    project.write("cost", "1000\n")
+    project.write("totals.txt", "apples 3\nat 2027-03-01T09:30:00Z\n")
+    project.write("suite", f"""
+        #!/bin/sh
+        echo 1..2
+        echo ok 1 - steady
+        [ $HOLDFAST_RUN = 3 ] && printf 'not '
+        echo "ok 2 - {SCRIPT}"
+    """)
+    project.config("""
+        limit: { kind: bench, run: [./bench], hold: { p50: { max: 2 s } } }
+        regress: { kind: bench, run: [./bench], hold: { p50: { regress: 5% } } }
+        unit: { kind: flake, run: [./suite], runs: 6 }
+        totals: { kind: record, run: [cat, totals.txt] }
+    """)
+    project.run("update", "totals")
+    base = project.commit()
+    project.write("cost", "1200\n")
+    project.write("totals.txt", f"apples {SCRIPT}{'x' * 300}\nat 2028-03-01T09:30:00Z\n")
+    project.commit()
+    project.run("check", "--base", base, "--html", "report.html", code=1)
+    return project.root / "report.html"
+
+
+def texts(browser, selector):
+    return browser.evaluate(f"[...document.querySelectorAll('{selector}')].map(each => each.textContent)")
+
+
+def boxes(browser, selector):
+    return browser.evaluate(
+        f"[...document.querySelectorAll('{selector}')].map(each => each.getBoundingClientRect().toJSON())")
+
+
+def check(browser, name):
+    """The selector of one check's section."""
+    return f"#check-{texts(browser, 'h2').index(name) + 1}"
+
+
+def test_it_loads_with_no_error_and_no_request(browser, page):
+    browser.open(page)
+    assert browser.complaints() == []
+    assert browser.requests() == [page.as_uri()]
+
+
+def test_a_page_that_does_fetch_is_noticed(browser, page):
+    spoiled = page.with_name("spoiled.html")
+    spoiled.write_text(page.read_text().replace("<main>", f"<main>{SCRIPT}"))
+    browser.open(spoiled)
+    assert browser.complaints() != []
+    assert browser.evaluate("document.title") == "holdfast: broken", "the content policy stops the script"
+
+
+def test_markup_in_a_tests_name_shows_as_text(browser, page):
+    browser.open(page)
+    assert SCRIPT in texts(browser, ".tests code")
+    assert texts(browser, "script, img") == []
+
+
+def test_verdicts_come_first_and_in_words(browser, page):
+    browser.open(page)
+    assert texts(browser, "h1") == ["✕broken"]
+    assert texts(browser, "nav .badge") == ["✕broken"] * 3 + ["✓held"]
+    assert boxes(browser, "nav")[0]["bottom"] < 800
+
+
+def test_samples_are_drawn_on_the_right_side_of_their_limit(browser, page):
+    browser.open(page)
+    section = check(browser, "limit")
+    [limit] = boxes(browser, f"{section} line.limit")
+    samples = boxes(browser, f"{section} .head circle")
+    assert len(samples) == 7 and all(sample["top"] > limit["bottom"] for sample in samples)
+
+
+def test_a_slowdown_is_drawn_beyond_its_threshold(browser, page):
+    browser.open(page)
+    section = check(browser, "regress")
+    base, head = boxes(browser, f"{section} .base circle"), boxes(browser, f"{section} .head circle")
+    assert len(base) == len(head) > 0 and head[0]["bottom"] < base[0]["top"]
+    [threshold], [interval] = boxes(browser, f"{section} .change line.limit"), boxes(browser, f"{section} .interval")
+    assert interval["left"] > threshold["right"]
+
+
+def test_the_grid_marks_the_run_that_failed_by_its_shape(browser, page):
+    browser.open(page)
+    row = ".tests li:first-child"
+    [runs], [failed], [passed] = (boxes(browser, f"{row} {part}") for part in (".runs", ".f", ".p"))
+    assert (failed["left"] - runs["left"]) // (runs["width"] / 6) == 2
+    assert failed["height"] > 2 * passed["height"]
+
+
+def test_a_record_shows_its_diff_and_what_was_ignored(browser, page):
+    browser.open(page)
+    assert texts(browser, "del") == ["-apples 3\n"]
+    assert texts(browser, "ins")[0].startswith(f"+apples {SCRIPT}")
+    assert "iso-timestamps" in texts(browser, check(browser, "totals"))[0]
+
+
+def luminance(colour):
+    channels = [int(part) / 255 for part in colour.removeprefix("rgb(").removesuffix(")").split(",")]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_text_has_the_contrast_of_wcag_aa(browser, page, theme):
+    browser.open(page, theme=theme)
+    paper = luminance(browser.evaluate("getComputedStyle(document.querySelector('.card')).backgroundColor"))
+    assert (paper < 0.1) == (theme == "dark")
+    inks = browser.evaluate("[...document.querySelectorAll('main :not(i)')].map(each => getComputedStyle(each).color)")
+    for ink in set(inks):
+        darker, lighter = sorted([paper, luminance(ink)])
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, ink
+
+
+def test_nothing_overflows_a_phone(browser, page):
+    browser.open(page, width=360)
+    assert browser.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_ten_thousand_tests_make_a_small_page_that_names_them_all(browser, project):
+    project.write("suite", """
+        #!/bin/sh
+        echo 1..10000
+        seq 10000 | awk -v run=$HOLDFAST_RUN '{ print ($1 % 40 == run ? "not " : "") "ok " $1 " - case " $1 "." }'
+    """)
+    project.run("hunt", "--times", "2", "--html", "report.html", "--", "./suite", code=1)
+    browser.open(project.root / "report.html")
+    assert browser.evaluate("document.querySelectorAll('*').length") < 8000
+    assert browser.evaluate(r"new Set(document.body.textContent.match(/case \d+\./g)).size") == 10000
+    assert browser.complaints() == []
