@@ -4,6 +4,7 @@ namespace holdfast::cli {
 
 // The gate
 Command check_command();
+Command init_command();
 Command validate_command();
 Command update_command();
 Command merge_command();
@@ -26,25 +27,35 @@ Command keygen_command();
 Command bisect_command();
 
 // holdfast itself
+Command canary_command();
 
 std::vector<Command> commands() {
   return {
       // The gate
-      check_command(), validate_command(), update_command(), merge_command(),
+      check_command(),
+      validate_command(),
+      update_command(),
+      merge_command(),
 
       // Numbers
-      repeat_command(), compare_command(),
+      repeat_command(),
+      compare_command(),
 
       // Flakes
       hunt_command(),
 
       // Records
-      record_command(), verify_command(), list_command(), show_command(), keygen_command(),
+      record_command(),
+      verify_command(),
+      list_command(),
+      show_command(),
+      keygen_command(),
 
       // Causes
       bisect_command(),
 
       // holdfast itself
+      canary_command(),
   };
 }
 

@@ -3,6 +3,7 @@
 #include <holdfast/checks/flake/flake.hpp>
 #include <holdfast/store/files.hpp>
 
+#include "cli/canary.hpp"
 #include "cli/parse.hpp"
 #include "cli/session.hpp"
 #include "cli/test_command.hpp"
@@ -73,6 +74,7 @@ int rank_reports(const Arguments& arguments) {
 }
 
 int hunt(const Arguments& arguments) {
+  if (arguments.has("canary")) return run_canary(arguments);
   if (arguments.has("from")) return rank_reports(with_every_report(arguments));
   const auto argv = test_command(arguments);
   if (argv.empty()) throw Error("no command to hunt in: give one with --cmd STRING or after --");
@@ -108,6 +110,7 @@ Command hunt_command() {
               {"shuffle", "", "shuffle the tests, even where no seed can replay the order"},
               {"no-shuffle", "", "keep the runner's own order"},
               {"from", "REPORT...", "run nothing: read these reports, one file or folder a run", 0, true},
+              {"canary", "", "prove that this binary can go red and green, as `holdfast canary` does"},
           }),
           .takes_argv = true,
           .reports = true,

@@ -7,9 +7,8 @@
 #include <vector>
 
 #include <holdfast/checks/check.hpp>
-#include <holdfast/checks/trees.hpp>
 #include <holdfast/gate/project.hpp>
-#include <holdfast/process/system.hpp>
+#include <holdfast/gate/world.hpp>
 
 #include "cli/command.hpp"
 #include "cli/outputs.hpp"
@@ -24,31 +23,27 @@ class Session {
   /// --seed where the command has them. `own` is what else the command writes, such as --keep-logs.
   Session(const Arguments& arguments, const std::filesystem::path& root, const git::OwnPaths& own = {});
 
-  checks::Context& context() { return context_; }
-  checks::ProjectTrees& trees() { return trees_; }
+  checks::Context& context() { return world_.context(); }
+  checks::ProjectTrees& trees() { return world_.trees(); }
 
-  /// The keys for a subject given on the command line, placed on a tracked file that it names or the README.
-  checks::Common subject(const std::string& name, const std::vector<std::string>& argv);
+  checks::Common subject(const std::string& name, const std::vector<std::string>& argv) {
+    return world_.subject(name, argv);
+  }
 
-  /// Runs the check's `setup` and then `work`, by default the check itself. Times it, masks its secrets, and
-  /// turns a thrown Error or an interrupt into a finding.
+  /// See gate::execute().
   report::Check run(const checks::Check& check, const std::function<report::Check()>& work = {});
 
-  /// A report of these checks, with its verdict, git state and machine filled in.
-  report::Report report(std::vector<report::Check> checks) const;
+  report::Report report(std::vector<report::Check> checks) const {
+    return world_.report(command_, std::move(checks));
+  }
   /// Prints the report, writes every format asked for, and returns the exit code.
   int finish(const report::Report& report);
 
  private:
   std::string command_;
   Outputs outputs_;
-  git::OwnPaths own_paths_;
-  std::filesystem::path root_;
-  std::optional<GitState> git_;
-  process::SystemRunner runner_;
   ConsoleProgress progress_;
-  checks::ProjectTrees trees_;
-  checks::Context context_;
+  gate::World world_;
 };
 
 /// --config, for commands that read holdfast.yml.

@@ -19,6 +19,18 @@ foreach(folder IN LISTS folders)
   set_tests_properties(unit.${folder} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran")
 endforeach()
 
+add_subdirectory("${PROJECT_SOURCE_DIR}/examples/library" library)
+add_test(NAME example.library COMMAND library_example)
+
+# The linker wraps symbols by their mangled names; if a signature changes, the link fails and names the old one.
+set(classify _ZN8holdfast5stats8classifyERKNS0_7SummaryEd)
+set(extract _ZN8holdfast7numbers7extractERKSt6vectorINS0_6StreamESaIS2_EERKNS0_14ExtractOptionsE)
+add_executable(sabotaged_holdfast)
+holdfast_sources(sabotaged_holdfast sabotage/*.cpp)
+target_compile_definitions(sabotaged_holdfast PRIVATE CLASSIFY="${classify}" EXTRACT="${extract}")
+target_link_options(sabotaged_holdfast PRIVATE "LINKER:--wrap=${classify},--wrap=${extract}")
+target_link_libraries(sabotaged_holdfast PRIVATE holdfast_cli)
+
 # The distribution's Python comes first, because that is where its packages put pytest and the validators.
 find_program(HOLDFAST_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)

@@ -1,0 +1,81 @@
+#include <holdfast/holdfast.hpp>
+
+#include <holdfast/checks/bench/collect.hpp>
+#include <holdfast/checks/bench/judge.hpp>
+#include <holdfast/checks/record/make.hpp>
+#include <holdfast/gate/execute.hpp>
+#include <holdfast/gate/world.hpp>
+#include <holdfast/report/json.hpp>
+#include <holdfast/writers/formats.hpp>
+#include <holdfast/writers/terminal.hpp>
+
+namespace holdfast {
+namespace {
+
+/// A world in which `common` is ready to run `command`.
+struct Prepared {
+  Prepared(const std::filesystem::path& folder, const std::string& name, const Argv& command,
+           checks::Common& common)
+      : world(folder, silence, {}) {
+    common.run = command;
+    if (common.name.empty()) common.name = name;
+    if (common.place.file.empty()) common.place = world.subject(name, command).place;
+    if (const auto tree = world.trees().head(common); !tree) throw Error(tree.error());
+  }
+
+  checks::Progress silence;
+  gate::World world;
+};
+
+/// Each kind's `judge` is found through the namespace of its arguments.
+template <typename Spec, typename Observations>
+report::Report judged(const Runs<Spec, Observations>& runs) {
+  report::Report report = runs.blank;
+  report.checks = {judge(runs.spec, runs.seen)};
+  gate::mask_result(report.checks.front(), checks::secret_values(runs.spec.common));
+  report.verdict = report::overall_verdict(report.checks);
+  return report;
+}
+
+}  // namespace
+
+RepeatRuns run_repeatedly(const Argv& command, RepeatOptions options, const std::filesystem::path& folder) {
+  if (options.runs < 2)
+    throw Error("one run cannot show whether a number repeats: `runs` must be at least 2");
+  Prepared prepared(folder, "repeat", command, options.common);
+  return {options, collect(options, prepared.world.context()), prepared.world.report("repeat", {})};
+}
+
+HuntRuns hunt(const Argv& command, HuntOptions options, const std::filesystem::path& folder) {
+  if (options.runs < 2) throw Error("one run cannot show a flake: `runs` must be at least 2");
+  Prepared prepared(folder, "hunt", command, options.common);
+  return {options, collect(options, prepared.world.context()), prepared.world.report("hunt", {})};
+}
+
+StoredRecord record(const Argv& command, RecordOptions options, const std::filesystem::path& folder) {
+  Prepared prepared(folder, "record", command, options.common);
+  return make(prepared.world.context(), options).stored;
+}
+
+VerifyRuns verify(const StoredRecord& stored, int times, const std::filesystem::path& folder) {
+  if (times < 1) throw Error("`times` must be at least 1");
+  RecordOptions options = checks::record::spec_of(stored.record, {});
+  options.times = times;
+  Prepared prepared(folder, "verify", stored.record.command, options.common);
+  return {options, collect(prepared.world.context(), options, stored), prepared.world.report("verify", {})};
+}
+
+report::Report analyse(const RepeatRuns& runs) { return judged(runs); }
+report::Report analyse(const HuntRuns& runs) { return judged(runs); }
+report::Report analyse(const VerifyRuns& runs) { return judged(runs); }
+
+std::string format_report(const report::Report& report, std::string_view format) {
+  if (format == "terminal") return writers::terminal(report, {});
+  if (format == "json") return report::to_json(report);
+  for (const auto& each : writers::formats()) {
+    if (each.flag == format) return each.render(report);
+  }
+  throw Error(std::string("there is no report format named ").append(format));
+}
+
+}  // namespace holdfast
