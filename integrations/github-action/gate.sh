@@ -36,6 +36,7 @@ merge_arguments() {
 # The runner signals only this shell when a job is cancelled. holdfast must hear of it too, to end its
 # subjects and write the reports so far.
 run_holdfast() {
+  trap 'kill -TERM $! 2>/dev/null || true' INT TERM
   (
     trap - INT QUIT
     # A test runner that adds to the summary would do so once for each run, and bury the verdict.
@@ -43,7 +44,6 @@ run_holdfast() {
       exec "$holdfast" "${arguments[@]}" --out "$out" --annotations github
   ) &
   local child=$!
-  trap 'kill -TERM "$child" 2>/dev/null' INT TERM
   while true; do
     wait "$child" && code=0 || code=$?
     kill -0 "$child" 2>/dev/null || break

@@ -1,6 +1,7 @@
 """The composite action: under act for what the runner does with it, and its script alone for the inputs."""
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -85,9 +86,11 @@ def test_the_action_and_the_workflows_fit_their_schemas(corpus):
         jsonschema.validate(workflow, schema)
 
 
-def test_actionlint_finds_nothing_in_the_workflows(project):
-    assert WORKFLOWS
-    project.exec(*offline("actionlint"), *WORKFLOWS, cwd=ROOT)
+def test_actionlint_finds_nothing_in_our_workflows_or_the_manuals(project):
+    examples = re.findall(r"```yaml\n(on:.*?)```", (ROOT / "docs/github.md").read_text(), re.S)
+    assert WORKFLOWS and examples
+    files = [project.write(f"example-{index}.yml", text) for index, text in enumerate(examples)]
+    project.exec(*offline("actionlint"), *WORKFLOWS, *files, cwd=ROOT)
 
 
 def step_environment(project, inputs, action=ROOT / FOLDER):
@@ -105,9 +108,9 @@ def outputs_of(project):
     return dict(line.split("=", 1) for line in project.read("../GITHUB_OUTPUT").splitlines())
 
 
-def run_step(project, code=0, env=None, action=ROOT / FOLDER, **inputs):
+def run_step(project, code=0, env=None, cwd=".", action=ROOT / FOLDER, **inputs):
     argv, step_env = step_environment(project, inputs, action)
-    project.log = project.exec(*argv, env={**step_env, **(env or {})}, code=code).stdout
+    project.log = project.exec(*argv, env={**step_env, **(env or {})}, code=code, cwd=cwd).stdout
     return outputs_of(project)
 
 
@@ -121,6 +124,14 @@ def test_every_output_is_set_on_failure_too(sample):
     assert outputs.keys() == ACTION["outputs"].keys()
     assert (outputs.pop("verdict"), outputs.pop("exit-code")) == ("broken", "1")
     assert all(os.path.exists(path) and not path.startswith(str(sample.root)) for path in outputs.values())
+
+
+def test_annotations_are_placed_from_the_repositorys_root(sample):
+    sample.write("part/holdfast.yml", sample.read("holdfast.yml"))
+    sample.write("part/data.txt", "far too large\n")
+    sample.commit()
+    run_step(sample, code=1, cwd="part")
+    assert "::error file=part/holdfast.yml,line=7," in sample.log
 
 
 def test_inputs_select_checks(sample):
