@@ -25,6 +25,7 @@ Command keygen_command();
 
 // Causes
 Command bisect_command();
+Command why_command();
 
 // holdfast itself
 Command canary_command();
@@ -53,6 +54,7 @@ std::vector<Command> commands() {
 
       // Causes
       bisect_command(),
+      why_command(),
 
       // holdfast itself
       canary_command(),

@@ -52,8 +52,9 @@ void describe_failure(Case& test, std::string_view stated, std::string_view outp
 
 std::string signature(std::string_view message) {
   static const Regex path(R"((^|[\s'"(=])(?:/[^\s/'"()]+){2,})");
-  static const Regex number(R"((?i)\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|)"
-                            R"(\b[0-9a-f]{8,}\b|-?\d+(?:[.,]\d+)*(?:e[+-]?\d+)?)");
+  static const Regex number(
+      R"((?i)object <[0-9a-f .-]+>|\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|)"
+      R"(\b[0-9a-f]{8,}\b|-?\d+(?:[.,]\d+)*(?:e[+-]?\d+)?)");
   return number.replace_all(path.replace_all(message, "\\1<path>"), "N");
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/testreports/formats.hpp>
 #include <holdfast/testreports/messages.hpp>
@@ -88,6 +89,7 @@ class TapLines {
     if (auto point = point_of(content)) {
       take_point(std::move(*point), indent);
     } else if (const auto plan = plan_of(content)) {
+      explain();
       // Plans add up, since a script may run several producers in a row.
       auto& planned = level_at(indent).planned;
       planned = planned.value_or(0) + *plan;
@@ -216,7 +218,13 @@ class TapLines {
     if (!std::exchange(explaining_, false)) return;
     Case& test = report_.cases.back();
     const std::string error = diagnostic(diagnostics_, "error:");
-    describe_failure(test, error.empty() ? diagnostic(diagnostics_, "message:") : error, diagnostics_);
+    // Node's diagnostics are mostly bookkeeping, and its stacks mostly its own frames.
+    static const Regex own_frame(R"((?m)^.*(?:\bnode:|\(<anonymous>\)).*\n)");
+    const bool from_node = contains(diagnostics_, "failureType:");
+    describe_failure(test, error.empty() ? diagnostic(diagnostics_, "message:") : error,
+                     from_node ? fmt::format("{}\n{}", trim(error),
+                                             own_frame.replace_all(diagnostic(diagnostics_, "stack:"), ""))
+                               : diagnostics_);
     const auto places = mentioned_places(diagnostic(diagnostics_, "location:"));
     if (!places.empty()) test.place = places.front();
     diagnostics_.clear();

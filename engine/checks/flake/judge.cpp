@@ -79,7 +79,7 @@ void judge_failures_outside_tests(report::Check& result, const Spec& spec, const
   for (const auto& [key, failure] : seen.unaccounted) {
     auto& finding = result.raise(
         rules::unaccounted,
-        fmt::format("{} in {}, and no test accounts for it", failure.message, runs_in_words(failure.runs)));
+        fmt::format("{} ({}), and no test accounts for it", failure.message, runs_in_words(failure.runs)));
     finding.subject = key;
     finding.detail = failure.detail;
     if (!seen.downloaded)
@@ -184,7 +184,10 @@ void add_facts(report::Check& result, const Spec& spec, const Observations& seen
     if (!value.empty()) result.facts.push_back({std::move(label), value});
   };
   if (!seen.downloaded) add("statuses", statuses_in_words(seen));
-  add("runner", seen.runner);
+  const bool order_may_matter = seen.shuffled && result.result == "FLAKY";
+  const std::string_view way_out = spec.common.configured ? " ('shuffle: false' keeps its own order)"
+                                                          : " (--no-shuffle keeps its own order)";
+  add("runner", seen.runner + std::string(order_may_matter ? way_out : ""));
   if (!seen.new_tests.empty()) {
     add("new tests", fmt::format("{} for {}", plural(static_cast<std::size_t>(seen.extra_runs), "extra run"),
                                  join_some(seen.new_tests, 5)));

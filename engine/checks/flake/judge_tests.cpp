@@ -122,7 +122,9 @@ class TestJudge {
     if (test.excused) return;
     finding.detail = detail_of(tally);
     if (!varies(tally)) {
-      if (test.failed > 1) finding.next = "fix it: it fails every time, so this is a bug and not a race";
+      // Some runners list a file or a hook only when it fails.
+      const bool in_every_run = test.failed > 1 && tally.present == seen_.reported;
+      if (in_every_run) finding.next = "fix it: it fails every time, so this is a bug and not a race";
       return;
     }
     finding.next = why_command(spec_, test.id);

@@ -5,6 +5,7 @@
 
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
+#include <holdfast/process/system.hpp>
 #include <holdfast/store/files.hpp>
 #include <holdfast/testreports/report.hpp>
 
@@ -97,11 +98,13 @@ std::vector<Preset> presets() {
        .report = {{"--output-junit", "$HOLDFAST_REPORT"}, {"--output-junit"}},
        .shuffle = {{"--schedule-random"}, {"--schedule-random"}},
        .replays_order = false,
+       .shuffles_unasked = false,
        .select = select_ctest},
       {.name = "pytest",
        .report = {{"--junitxml=$HOLDFAST_REPORT"}, {"--junitxml", "--junit-xml"}},
        .shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
        .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}},
+       .helper = pytest_plugin(),
        .select = select_pytest,
        .before = "--"},
       {.name = "go",
@@ -112,7 +115,9 @@ std::vector<Preset> presets() {
        .before = "-args"},
       {.name = "node",
        .report = {{"--test-reporter=tap"}, {"--test-reporter"}},
+       .shuffle = {{"--require=$HOLDFAST_HELPERS/holdfast_node.cjs"}, {"--test-random"}},
        .seed = {{"--random-seed=$HOLDFAST_SEED"}, {"--random-seed"}},
+       .helper = node_preload(),
        .select = select_node,
        .after = "--test"},
   };
@@ -139,11 +144,8 @@ Preset from_template(const Template& words) {
   return preset;
 }
 
-/// The framework that a native program was built with, by the help text or the library's name inside it.
-std::string framework_in(const std::filesystem::path& program) {
-  // Written with classes, so that a program that links this file does not match them.
-  static const Regex googletest(R"(This program contains tests written usin[g]|libgtes[t]d?\.so)");
-  static const Regex catch2(R"(list all/matching test case[s]|libCatch[2]d?\.so)");
+/// The first match of `pattern` inside a native program; empty if there is none.
+std::string text_in_program(const std::filesystem::path& program, const Regex& pattern) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(program, ignored)) return "";
   std::string found, window;
@@ -154,12 +156,21 @@ std::string framework_in(const std::filesystem::path& program) {
       if (!*native || !found.empty()) return;
       window.erase(0, window.size() - std::min<std::size_t>(window.size(), 64));
       window += piece;
-      found = googletest.found_in(window) ? "googletest" : catch2.found_in(window) ? "catch2" : "";
+      if (const auto match = pattern.find(window); !match.empty()) found = match[0];
     });
   } catch (const Error&) {
     return "";  // a program may be executable without being readable
   }
   return found;
+}
+
+/// The framework that a program was built with, by its help text or its library's name.
+std::string framework_in(const std::filesystem::path& program) {
+  // Written with classes, so that a program that links this file does not match.
+  static const Regex marks(
+      R"(--gtest_list_test[s]|libgtes[t]d?\.so|list all/matching test case[s]|libCatch[2]d?\.so)");
+  const std::string mark = text_in_program(program, marks);
+  return mark.empty() ? "" : contains(mark, "gtest") ? "googletest" : "catch2";
 }
 
 /// The words of a command, or none for a script that does more than run one program.
@@ -189,6 +200,16 @@ std::string detect(const Words& argv, const std::filesystem::path& cwd) {
   return contains(words[0], "/") ? framework_in(cwd / words[0]) : "";
 }
 
+/// CTest takes a seed from version 4.1 on.
+void offer_ctest_seed(Preset& preset, const Words& argv, const std::filesystem::path& cwd) {
+  const Words words = plain_words(argv);
+  const bool by_path = !words.empty() && words[0].ends_with("/ctest");
+  const auto program = by_path ? cwd / words[0] : process::find_program("ctest").value_or("");
+  if (text_in_program(program, Regex("--schedule-random-seed")).empty()) return;
+  preset.seed = {{"--schedule-random-seed", "$HOLDFAST_SEED"}, {"--schedule-random-seed"}};
+  preset.shuffle_takes_seed = preset.replays_order = preset.shuffles_unasked = true;
+}
+
 std::string with_words_in_script(std::string_view script, const Words& words, const Preset& preset) {
   const std::string added = shell_join(words);
   if (contains(script, "\"$@\"")) return replace_all(script, "\"$@\"", added);
@@ -216,7 +237,11 @@ std::optional<Preset> preset_for(const Spec& spec, const std::filesystem::path& 
   if (spec.runner_template) return from_template(*spec.runner_template);
   const std::string name = spec.runner.empty() ? detect(spec.common.run, cwd) : spec.runner;
   for (auto& preset : presets()) {
-    if (preset.name == name) return std::move(preset);
+    if (preset.name != name) continue;
+    if (name == "ctest") offer_ctest_seed(preset, spec.common.run, cwd);
+    // Its shuffle reaches into the runner's internals, which a mere guess at the runner does not warrant.
+    if (name == "node") preset.shuffles_unasked = !spec.runner.empty();
+    return std::move(preset);
   }
   return std::nullopt;
 }

@@ -19,10 +19,16 @@ struct TestName {
   std::string group{};
 };
 
-/// Words for the command, in which $HOLDFAST_REPORT and $HOLDFAST_SEED stand for the run's.
+/// Words for the command, in which $HOLDFAST_REPORT, $HOLDFAST_SEED and $HOLDFAST_HELPERS are replaced.
 struct Addition {
   Words words{};
   Words unless{};  ///< left out if the command already holds one of these, since the user has chosen
+};
+
+/// A file that a runner loads from the folder $HOLDFAST_HELPERS.
+struct Helper {
+  std::string_view file{};
+  std::string_view source{};
 };
 
 struct Preset {
@@ -33,6 +39,8 @@ struct Preset {
   Addition seed{};                  ///< fixes the runner's own randomness
   bool shuffle_takes_seed = false;  ///< whether the order comes from `seed`
   bool replays_order = true;
+  bool shuffles_unasked = true;
+  Helper helper{};
   std::function<Words(const std::vector<TestName>&)> select{};
   std::string after{};   ///< the word that additions must follow; by default they go last
   std::string before{};  ///< a word that they must precede
@@ -46,8 +54,8 @@ bool is_shell(const Words& argv);
 /// `argv` with `words` where the runner takes them. In a shell string, "$@" marks the spot.
 Words with_words(Words argv, const Words& words, const Preset& preset);
 
-/// The source of the module that gives pytest the --holdfast-* options.
-std::string_view pytest_plugin();
-inline constexpr std::string_view pytest_plugin_name = "holdfast_pytest";
+/// Gives pytest the --holdfast-* options.
+Helper pytest_plugin();
+Helper node_preload();
 
 }  // namespace holdfast::checks::flake

@@ -24,12 +24,6 @@ Problem problem_of(const testreports::Defect& defect) {
   return {std::string(rule.id), defect.message};
 }
 
-/// A shell reports its child's death as 128 plus the signal, and timeout(1) gives 124.
-bool ended_by_itself(const process::Outcome& outcome) {
-  return outcome.ending == process::Ending::exited && outcome.code != 124 &&
-         (outcome.code <= 128 || outcome.code >= 160);
-}
-
 /// A report may hold a secret in an escaped form, which shows only once it has been read.
 void mask_cases(testreports::Report& report, const std::vector<std::string>& secrets) {
   if (secrets.empty()) return;
@@ -52,9 +46,15 @@ std::vector<testreports::Report> read_reports(const std::vector<ReportFile>& fil
 
 }  // namespace
 
+bool crashed(const process::Outcome& outcome) {
+  // A shell reports its child's death as 128 plus the signal, and timeout(1) gives 124.
+  return outcome.ending != process::Ending::exited || outcome.code == 124 ||
+         (outcome.code > 128 && outcome.code < 160);
+}
+
 bool status_is_accounted_for(const Run& run) {
   if (run.outcome.succeeded()) return true;
-  if (!run.report || !ended_by_itself(run.outcome)) return false;
+  if (!run.report || crashed(run.outcome)) return false;
   // A test that passed on its retry did not make the runner fail.
   const auto failed = [](const testreports::Case& test) {
     return test.failed > 0 && (test.passed == 0 || test.repeatable);
@@ -101,9 +101,10 @@ Subject::Subject(const Spec& spec, process::Runner& runner, Tree tree, std::file
       command_text_(join(spec.common.run, " ")),
       preset_(preset_for(spec, cwd())) {
   for (const auto& [name, value] : spec.common.env) command_text_ += " " + value;
-  if (!preset_ || preset_->name != "pytest") return;
-  if (helpers_.empty()) helpers_ = process::scratch_folder() / "pytest";
-  store::write_file(helpers_ / (std::string(pytest_plugin_name) + ".py"), pytest_plugin());
+  if (!preset_ || preset_->helper.file.empty()) return;
+  if (helpers_.empty()) helpers_ = process::scratch_folder() / "helpers";
+  store::write_file(helpers_ / preset_->helper.file, preset_->helper.source);
+  store::write_file(helpers_ / ".gitignore", "*\n");
 }
 
 bool Subject::applies(const Addition& addition) const {
@@ -127,8 +128,9 @@ Words Subject::additions(const Trial& trial, const std::filesystem::path& report
   const auto add = [&](const Addition& addition, bool wanted) {
     if (!wanted || !applies(addition)) return;
     for (const auto& word : addition.words) {
-      words.push_back(replace_all(replace_all(word, "$HOLDFAST_SEED", std::to_string(trial.seed)),
-                                  "$HOLDFAST_REPORT", report.string()));
+      const std::string seeded = replace_all(word, "$HOLDFAST_SEED", std::to_string(trial.seed));
+      words.push_back(replace_all(replace_all(seeded, "$HOLDFAST_HELPERS", helpers_.native()),
+                                  "$HOLDFAST_REPORT", report.native()));
     }
   };
   const bool shuffle = can_shuffle() && trial.shuffle.value_or(shuffles());
@@ -159,7 +161,7 @@ process::Command Subject::command(const Trial& trial, const std::filesystem::pat
   Words words = additions(trial, report);
   if (std::any_of(words.begin(), words.end(),
                   [](const auto& word) { return word.starts_with("--holdfast-"); })) {
-    words.insert(words.begin(), {"-p", std::string(pytest_plugin_name)});
+    words.insert(words.begin(), {"-p", std::filesystem::path(preset_->helper.file).stem().string()});
     offer_pytest_plugin(command);
   }
   command.argv = with_words(std::move(command.argv), words, *preset_);
@@ -192,7 +194,7 @@ Run Subject::run(const Trial& trial) const {
   if (!trial.only.empty())
     std::erase_if(run.problems, [](const auto& each) { return each.rule == rules::too_few_tests.id; });
   // A crash explains whatever is wrong with its report.
-  if (!ended_by_itself(run.outcome)) run.problems.clear();
+  if (crashed(run.outcome)) run.problems.clear();
   run.could_not_start = run.outcome.ending == process::Ending::not_started ||
                         (exited && is_shell(spec_.common.run) && !run.report &&
                          (run.outcome.code == 126 || run.outcome.code == 127));

@@ -50,6 +50,8 @@ struct Symptom {
   std::string signature{};  ///< the same for the same failure, in any run and any tree
 };
 
+/// Whether a signal, a timeout or a limit ended it.
+bool crashed(const process::Outcome& outcome);
 /// Whether the run's status is a pass, or the plain failure of a runner that reported what failed.
 bool status_is_accounted_for(const Run& run);
 /// Each failed test, and each failure outside the tests. Empty if nothing failed.
@@ -71,7 +73,7 @@ class Subject {
   std::filesystem::path cwd() const { return tree_.root / spec_.common.cwd; }
   bool can_select() const { return preset_ && preset_->select; }
   bool can_shuffle() const { return preset_ && applies(preset_->shuffle); }
-  bool shuffles() const { return can_shuffle() && spec_.shuffle.value_or(preset_->replays_order); }
+  bool shuffles() const { return can_shuffle() && spec_.shuffle.value_or(preset_->shuffles_unasked); }
   /// Whether the preset, and not the command itself, asks for the report.
   bool asks_for_report() const;
 

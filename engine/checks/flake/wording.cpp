@@ -50,7 +50,7 @@ std::string rate_in_words(int failed, int samples) {
 
 std::string runs_in_words(const RunSet& runs) {
   return runs.count == 1 ? fmt::format("run {}", runs.first)
-                         : fmt::format("{} runs, the first being run {}", runs.count, runs.first);
+                         : fmt::format("{} runs, from run {}", runs.count, runs.first);
 }
 
 std::string command_again(const Spec& spec, const std::string& options) {

@@ -1,0 +1,62 @@
+"""`why` on real processes. How often it is right is measured by scripts/measure/zoo.py."""
+import subprocess
+
+import pytest
+from conftest import finding
+
+# A TAP runner that takes the names of the tests to run.
+RUNNER = """
+#!/bin/sh
+[ $# = 0 ] && set -- first polluter other victim last
+echo 1..$#
+status=0
+for name; do
+  [ $name = polluter ] && polluted=yes
+  [ $name = victim ] && { FAULT; } && printf 'not ' && status=1
+  echo "ok - $name"
+done
+exit $status
+"""
+
+
+def ask(project, fault, *words):
+    project.write("sub dir/suite", RUNNER.replace("FAULT", fault))
+    project.config("unit: { kind: flake, cwd: sub dir, run: [./suite], runner: { select: '{name}' } }")
+    return project.check("why", "unit", *words)
+
+
+@pytest.mark.parametrize("fault, cause", [
+    ('[ "$polluted" ]', "ORDER"),
+    ("[ $((HOLDFAST_SEED % 3)) = 0 ]", "SEED"),
+    ('[ "$(date -d @1700000000 +%d)" != 14 ]', "TIME-ZONE"),
+    ('[ "$LC_ALL" = C ]', "LOCALE"),
+    ('! mkdir "$TMPDIR/fixed" 2>/dev/null', "TEMPORARY-FOLDER"),
+])
+def test_the_cause_is_named_and_the_last_line_reproduces_it(project, fault, cause):
+    project.env["TZ"] = "UTC"
+    check = ask(project, fault, "victim", "--seed", "1")
+    assert check["result"] == cause
+    assert "# failed 20 of 20" in check["next"]
+    assert "not ok - victim" in project.exec("sh", "-c", check["next"], code=1).stdout
+
+
+def test_it_finds_the_test_and_its_polluter_by_itself(project):
+    check = ask(project, '[ "$polluted" ]')
+    assert finding(check, "order-culprit")["message"] == "victim fails after polluter"
+
+
+def test_a_plain_bug_has_no_cause_and_no_load_is_left(project):
+    project.env["HOLDFAST_TEST_MARK"] = str(project.root)
+    out = project.run("why", "--cmd", "exit 1").stdout
+    assert "RESULT: UNKNOWN" in out and "it failed every time" in out and "starved of CPU" in out
+    left = f"grep -lF HOLDFAST_TEST_MARK={project.root} /proc/[0-9]*/environ 2>/dev/null"
+    wait = f'for i in $(seq 500); do [ -z "$({left})" ] && exit; sleep 0.02; done; exit 1'
+    assert subprocess.run(["sh", "-c", wait]).returncode == 0
+
+
+def test_misuse(project):
+    project.config("numbers: { kind: record, run: 'true' }\nunit: { kind: flake, run: 'echo 1..1; echo ok 1 - real' }")
+    for words in ([], ["absent"], ["numbers"], ["unit", "test", "--", "true"]):
+        project.run("why", *words, code=2)
+    assert "Did you mean real?" in project.run("why", "unit", "reel", code=3).stdout
+    assert "did not start" in project.run("why", "--", "./absent", code=3).stdout
