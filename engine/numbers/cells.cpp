@@ -20,7 +20,7 @@ std::string_view delimiter_of(std::string_view header) {
   for (const std::string_view mark : {";", ","}) {
     if (contains(header, mark) && !contains(header, std::string(mark) + " ")) return mark;
   }
-  return {};
+  return std::count(header.begin(), header.end(), ',') > 1 ? ", " : "";
 }
 
 Cells cells_between(std::string_view text, std::string_view delimiter) {

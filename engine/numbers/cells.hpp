@@ -30,8 +30,9 @@ class Header {
   /// The row's cells, each with its column's name; none if the row does not fit.
   std::optional<std::vector<Cell>> fit(const ScannedLine& row) const;
   /// Whether anything more than single spaces sets its columns apart.
-  bool evident() const { return !delimiter_.empty() || wide_.size() > 1; }
-  bool delimited() const { return !delimiter_.empty() && delimiter_ != "\t"; }
+  bool evident() const { return delimited() || wide_.size() > 1; }
+  /// Whether its delimiter is one that sentences do not have.
+  bool delimited() const { return !delimiter_.empty() && delimiter_ != "\t" && delimiter_ != ", "; }
 
  private:
   std::string_view delimiter_;

@@ -54,7 +54,8 @@ std::vector<std::string> own_names(const std::vector<JsonNode>& items) {
   std::unordered_map<std::string, int> uses;
   for (std::size_t index = 0; index < items.size(); ++index) {
     for (const auto* key : {"name", "label", "benchmark", "test", "id"}) {
-      if (names[index].empty()) names[index] = items[index][key].text;
+      const auto& name = items[index][key];
+      if (names[index].empty() && name.kind == JsonNode::Kind::string) names[index] = name.text;
     }
     if (!names[index].empty()) ++uses[names[index]];
   }
@@ -92,7 +93,7 @@ class PathWalker {
   }
 
   static std::string below(const std::string& path, std::string_view key) {
-    return shorten(path + (path.empty() ? "" : ".") + printable(shorten(key, 300)), 600);
+    return shorten(path + (path.empty() ? "" : ".") + as_name(key), 2000);
   }
 
  private:
@@ -106,8 +107,7 @@ class PathWalker {
     sheet_.add_line({path + "\n" + (number ? "" : "=" + mask_of({hide_moments(node.text)})),
                      path + ": " + shown, std::string(node.stream), node.line, context_});
     if (!number) return;
-    if (number->unit.empty())
-      number->unit = unit.empty() ? unit_in_label(node.key) : printable(shorten(unit, 40));
+    if (number->unit.empty()) number->unit = unit.empty() ? unit_in_label(node.key) : as_name(unit);
     sheet_.add_number({path.empty() ? "value" : path, number->value, number->unit, number->step});
   }
 

@@ -1,5 +1,6 @@
 #include <holdfast/numbers/sheet.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -8,6 +9,13 @@
 #include <holdfast/numbers/lines.hpp>
 
 namespace holdfast::numbers {
+
+std::string as_name(std::string_view text) {
+  auto name = printable(shorten(trim(text), 1000));
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return c == '\n' || c == '\t'; }, ' ');
+  return name;
+}
 
 void Sheet::expect(std::size_t lines, std::size_t numbers) {
   extraction_.shape.reserve(extraction_.shape.size() + lines);

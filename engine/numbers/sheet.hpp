@@ -10,6 +10,9 @@
 
 namespace holdfast::numbers {
 
+/// Any text as a name that fits on one line of a report.
+std::string as_name(std::string_view text);
+
 class Sheet {
  public:
   /// Growing tables of names costs more than filling them.

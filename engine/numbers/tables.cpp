@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
@@ -18,10 +19,15 @@ bool is_rule(const ScannedLine& line) {
   return line.numbers.empty() && !trim(line.text).empty() && clean_label(line.text).empty();
 }
 
+bool stands_for_no_result(std::string_view text) {
+  static const Regex excuse(
+      R"((?i)(^|[\s|,;])(-+|n/?a|fail(ed)?|error|skip(ped)?|timeout|timed out)[\s|]*$)");
+  return excuse.found_in(text);
+}
+
 /// A row that has nothing to show must not be taken for the header of the rows below it.
 bool is_row_without_result(const ScannedLine& line) {
-  static const Regex excuse(R"((?i)[\s|,;](-+|n/?a|fail(ed)?|error|skip(ped)?|timeout|timed out)[\s|]*$)");
-  return line.numbers.empty() && excuse.found_in(line.text);
+  return line.numbers.empty() && stands_for_no_result(line.text);
 }
 
 bool is_parameter(std::string_view column) {
@@ -82,6 +88,7 @@ std::string take_row_name(std::vector<Content>& contents, const Header& header) 
                                   [&](const Content& content) { return !names_row(content, header); });
   std::vector<std::string> parts;
   for (auto content = contents.begin(); content != first; ++content) {
+    if (!parts.empty() && stands_for_no_result(content->text)) continue;
     if (auto part = clean_label(content->text); !part.empty()) parts.push_back(std::move(part));
   }
   contents.erase(contents.begin(), first);
@@ -133,10 +140,15 @@ std::size_t label_rows(std::vector<ScannedLine>& lines, std::size_t top) {
   const Header header(lines[top].text);
   // Any sentence has words: with only single spaces to go by, it takes two rows to make a table.
   if (!header.evident() && (at + 1 == lines.size() || !read_row(lines[at + 1], header))) return top + 1;
-  for (; at < lines.size(); ++at) {
+  for (bool after_gap = false; at < lines.size(); ++at) {
+    if (trim(lines[at].text).find_first_not_of(",;") == std::string_view::npos) {
+      after_gap = true;
+      continue;
+    }
     if (is_rule(lines[at]) || is_row_without_result(lines[at])) continue;
     auto numbers = read_row(lines[at], header);
-    if (!numbers) break;
+    // A blank line may part groups of rows; a label and one number after it are more likely a summary.
+    if (!numbers || (std::exchange(after_gap, false) && numbers->size() < 2 && !header.delimited())) break;
     lines[at].numbers = std::move(*numbers);
     lines[top].numbers.clear();
   }

@@ -14,8 +14,6 @@ namespace {
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
-std::string as_name(std::string_view text) { return printable(shorten(trim(text), 1000)); }
-
 /// The median, in the first repetition's unit. One repetition without a value spoils them all.
 Value fold(const std::vector<Value>& repetitions) {
   Value folded = repetitions[0];
@@ -56,7 +54,8 @@ std::vector<std::string_view> words_of(std::string_view text) {
 
 void Results::start(std::string_view name, Where where, std::string_view scope) {
   current_ = benchmarks_.size();
-  benchmarks_.push_back({trim(name).empty() ? "unnamed" : as_name(name), as_name(scope), where});
+  benchmarks_.push_back({as_name(name), as_name(scope), where});
+  if (benchmarks_.back().name.empty()) benchmarks_.back().name = "unnamed";
 }
 
 void Results::start_or_repeat(std::string_view name, Where where, std::string_view scope) {

@@ -96,7 +96,8 @@ TEST_CASE("tables name a number by row and column", "[numbers]") {
   for (const auto* text :
        {"name   time (ms)  rss\n-----------\nlex          1.5    2\nrun          3      4\n",
         "| name | time (ms) | rss |\n|---|--:|---|\n| lex | 1.5 | 2 |\n| run | 3 | 4 |\n",
-        "name,time (ms),rss\nlex,1.5,2\nrun,3,4\n", "name;time (ms);rss\nlex;1,5;2\nrun;3;4\n",
+        "name,time (ms),rss\nlex,1.5,2\n,,\nrun,3,4\n", "name, time (ms), rss\nlex, 1.5, 2\nrun, 3, 4\n",
+        "name  time (ms)  rss\nlex  1.5  2\n\nrun  3  4\n", "name;time (ms);rss\nlex;1,5;2\nrun;3;4\n",
         "name\ttime (ms)\trss\nlex\t1.5\t2\nrun\t3\t4\n",
         "      time (ms)  rss\nlex:  1.5 2\nrun:    3   4\n",
         "┃ name ┃ time (ms) ┃ rss ┃\n┡━━╇━━┩\n│ lex │ 1.5 │ 2 │\n│ run │ 3 │ 4 │\n",
@@ -106,6 +107,10 @@ TEST_CASE("tables name a number by row and column", "[numbers]") {
   CHECK(described("| ns/op | name\n|--:|:--\n| 7.5 | `sort 10`") == "sort 10:ns/op=7.5ns/op");
   CHECK(described("Latency Distribution\n  50%  2 ms\n  99%  5 ms") == "50%=2ms | 99%=5ms");
   CHECK(described("Results  (lower is better)\np50   2 ms") == "p50=2ms");
+  CHECK(described("name  a  b\nx  n/a  2") == "x:b=2");
+  CHECK(described("name  a\nx  1\n\ntotal  2") == "x:a=1 | total=2");
+  CHECK(described("ready, set, go\na: 1, b: 2, c: 3\nd: 4, e: 5, f: 6") ==
+        "a=1 | b=2 | c=3 | d=4 | e=5 | f=6");
   CHECK(described("name a b\nx 1 2\ny 3 4") == "x:a=1 | x:b=2 | y:a=3 | y:b=4");
   CHECK(described("case      time\nFib 10    5 ns") == "Fib 10:time=5ns");
   CHECK(described("threads  ops\n1  50\n2  90") == "1:ops=50 | 2:ops=90");
@@ -132,6 +137,7 @@ TEST_CASE("JSON names a number by its path", "[numbers]") {
                       R"([{"t": 2, "algo": "b"}, {"t": 1, "algo": "a"}])"));
   CHECK_FALSE(aligned("{\"t\": 1, \"of\": \"a\"}\n{\"t\": 2, \"of\": \"b\"}",
                       "{\"t\": 2, \"of\": \"b\"}\n{\"t\": 1, \"of\": \"a\"}"));
+  CHECK(described(R"([{"name": " a\nb ", "t": 1}, {"name": null, "t": 2}])") == "a b.t=1 | [1].t=2");
   CHECK(described("result: {'a': 1, 'b': 2}") == "result: a=1 | b=2");
   for (const auto* cut : {"x\n{\"a\": 1,\n \"b\": 2", "x\n[{\"a\": 1, \"b"}) {
     CHECK(contains(described(cut), "!the JSON that starts on stdout line 2 is cut off"));
