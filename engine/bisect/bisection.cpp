@@ -34,6 +34,7 @@ class Bisection::RealLab : public Lab, private checks::Trees {
 
   std::string prepare(std::size_t commit) override {
     const auto tree = tree_at(commit);
+    ++prepared_;
     show_activity();
     if (tree) return "";
     self_.trees_.release(self_.history_.id(commit));
@@ -81,7 +82,10 @@ class Bisection::RealLab : public Lab, private checks::Trees {
   bool interrupted() const override { return process::interrupt_signal() != 0; }
 
  private:
-  void show_activity() { context_.progress.begin(self_.common_.name + ": bisect", 0); }
+  void show_activity() {
+    context_.progress.begin(
+        fmt::format("{}: bisect, {} checked out", self_.common_.name, plural(prepared_, "commit")), 0);
+  }
 
   bool is_followed(const std::string& subject) const {
     const auto& named = self_.request_.subject;
@@ -101,6 +105,7 @@ class Bisection::RealLab : public Lab, private checks::Trees {
   const Bisection& self_;
   checks::Context& context_;
   std::set<std::string> passed_over_;
+  std::size_t prepared_ = 0;
 };
 
 Bisection::Bisection(const gate::Project& project, const std::string& name, Request request,

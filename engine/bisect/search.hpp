@@ -21,6 +21,7 @@ struct Symptom {
   std::string manner{};   ///< the normalised message, or the rule
   int promise = -1;       ///< which of a benchmark's `hold` entries, if one
   bool relative = false;  ///< it is a difference from the good commit, which therefore cannot show it
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison with 0
   auto operator<=>(const Symptom&) const = default;
 };
 
