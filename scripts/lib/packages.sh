@@ -17,7 +17,7 @@ test_packages=(
   # What the local CI runners need around them.
   iproute2 rsync
   # Real subjects.
-  git-lfs libbenchmark-dev libgtest-dev nodejs time valgrind zstd
+  git-lfs golang-go libbenchmark-dev libgtest-dev nodejs time tzdata valgrind zstd
 )
 
 fuzz_packages=(clang libclang-rt-dev)
