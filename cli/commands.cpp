@@ -29,6 +29,8 @@ Command why_command();
 
 // holdfast itself
 Command canary_command();
+Command completion_command();
+Command manual_command();
 
 std::vector<Command> commands() {
   return {
@@ -58,6 +60,8 @@ std::vector<Command> commands() {
 
       // holdfast itself
       canary_command(),
+      completion_command(),
+      manual_command(),
   };
 }
 

@@ -14,6 +14,14 @@ std::string spelling(const Option& option) {
                      option.value.empty() ? "" : " ", option.value);
 }
 
+std::string explanation(const Option& option) {
+  return option.help + (option.repeatable && !contains(option.help, "repeatable") ? " (repeatable)" : "");
+}
+
+std::string synopsis(const Command& command) {
+  return std::string(trim(fmt::format("holdfast {} [OPTIONS] {}", command.name, command.usage)));
+}
+
 std::string general_help() {
   std::vector<std::vector<std::string>> rows;
   for (const auto& command : commands()) rows.push_back({command.name, command.summary});
@@ -29,15 +37,11 @@ std::string general_help() {
 std::string command_help(const Command& command) {
   std::vector<std::vector<std::string>> rows;
   for (const auto& option : all_options(command)) {
-    rows.push_back(
-        {(option.letter != 0 ? "" : "    ") + spelling(option),
-         option.help + (option.repeatable && !contains(option.help, "repeatable") ? " (repeatable)" : "")});
+    rows.push_back({(option.letter != 0 ? "" : "    ") + spelling(option), explanation(option)});
   }
   const std::string alias = command.alias.empty() ? "" : fmt::format("Alias: holdfast {}\n", command.alias);
   return fmt::format("holdfast {}: {}\n\nUsage: {}\n{}\nOptions:\n{}\n{}:\n  {}\n", command.name,
-                     command.summary,
-                     trim(fmt::format("holdfast {} [OPTIONS] {}", command.name, command.usage)), alias,
-                     writers::align_columns(rows, "  "),
+                     command.summary, synopsis(command), alias, writers::align_columns(rows, "  "),
                      command.examples.size() == 1 ? "Example" : "Examples", join(command.examples, "\n  "));
 }
 
