@@ -28,6 +28,13 @@ include(cmake/Sources.cmake)
 add_subdirectory(engine)
 add_subdirectory(cli)
 
+include(integrations/cmake/AddCheck.cmake)
+include(integrations/cmake/DiscoverChecks.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+  include(cmake/Packaging.cmake)
+endif()
+
 if(HOLDFAST_TESTS)
   enable_testing()
   add_subdirectory(tests)

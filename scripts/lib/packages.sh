@@ -10,12 +10,16 @@ build_packages=(
 
 quickstart_packages=(gzip openssl)
 
+packaging_packages=(dpkg-dev file patchelf)
+
 test_packages=(
   catch2 python3-pytest python3-jsonschema python3-yaml
   # Independent readers of our reports.
   python3-junitparser python3-prometheus-client libxml2-utils cmark-gfm chromium
   # What the local CI runners need around them.
   iproute2 rsync
+  # The packages, and the readers of what they install.
+  "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
   # Real subjects.
   git-lfs golang-go libbenchmark-dev libgtest-dev nodejs time tzdata valgrind zstd
 )

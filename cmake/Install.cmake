@@ -1,0 +1,51 @@
+# What `cmake --install` puts under the prefix.
+include(CMakePackageConfigHelpers)
+
+# Libraries from outside the system's folders are still found once it is installed.
+set_target_properties(holdfast PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS holdfast holdfast_engine)
+
+# A header that needs an outside library's headers is private.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}/engine/*.hpp")
+foreach(header IN LISTS headers)
+  file(STRINGS "${PROJECT_SOURCE_DIR}/engine/${header}" outside LIMIT_COUNT 1
+    REGEX "^#include <(boost/|fmt/|git2|nlohmann/|openssl/|pugixml|re2/|yaml-cpp/|holdfast/base/json.hpp)")
+  if(NOT outside)
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES "engine/${header}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/holdfast/${folder}")
+  endif()
+endforeach()
+
+# Not CMAKE_INSTALL_LIBDIR: a project with no compiler does not search lib64 or lib/<architecture>.
+set(package_folder lib/cmake/holdfast)
+configure_package_config_file(integrations/cmake/holdfastConfig.cmake.in package/holdfastConfig.cmake
+  INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO
+  PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+write_basic_package_version_file(package/holdfastConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(DIRECTORY integrations/cmake/ "${PROJECT_BINARY_DIR}/package/" DESTINATION ${package_folder}
+  FILES_MATCHING PATTERN *.cmake)
+
+install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/holdfast")
+install(DIRECTORY docs TYPE DOC)
+install(FILES LICENSE TYPE DOC)
+
+# Installs what holdfast prints for `arguments`. It is run at install time, so building the program is enough.
+function(holdfast_install_output arguments destination)
+  string(CONFIGURE [[
+  set(file "@destination@")
+  cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+  cmake_path(GET file PARENT_PATH folder)
+  message(STATUS "Installing: $ENV{DESTDIR}${file}")
+  file(MAKE_DIRECTORY "$ENV{DESTDIR}${folder}")
+  execute_process(COMMAND "$<TARGET_FILE:holdfast>" @arguments@ OUTPUT_FILE "$ENV{DESTDIR}${file}"
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(CHMOD "$ENV{DESTDIR}${file}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${file}")]] code @ONLY)
+  install(CODE "${code}")
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  holdfast_install_output("manual" "${CMAKE_INSTALL_MANDIR}/man1/holdfast.1")
+  holdfast_install_output("completion bash" "${CMAKE_INSTALL_DATADIR}/bash-completion/completions/holdfast")
+  holdfast_install_output("completion zsh" "${CMAKE_INSTALL_DATADIR}/zsh/site-functions/_holdfast")
+endif()

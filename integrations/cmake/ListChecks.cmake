@@ -1,0 +1,61 @@
+# The half of holdfast_discover_checks() that runs inside CTest. Its arguments arrive as holdfast_* variables.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.21)
+include("${CMAKE_CURRENT_LIST_DIR}/TestProperties.cmake")
+
+# Sets `out` to the indices of the array at `key`.
+function(_holdfast_json_indices out json key)
+  string(JSON count LENGTH "${json}" ${key})
+  set(indices "")
+  if(count GREATER 0)
+    math(EXPR last "${count} - 1")
+    foreach(index RANGE ${last})
+      list(APPEND indices ${index})
+    endforeach()
+  endif()
+  set(${out} "${indices}" PARENT_SCOPE)
+endfunction()
+
+function(_holdfast_add_listed_check check)
+  string(JSON name GET "${check}" name)
+  string(JSON kind GET "${check}" kind)
+  string(JSON serial GET "${check}" serial)
+  set(labels ${kind} ${holdfast_LABELS})
+  _holdfast_json_indices(indices "${check}" tags)
+  foreach(index IN LISTS indices)
+    string(JSON tag GET "${check}" tags ${index})
+    list(APPEND labels "${tag}")
+  endforeach()
+
+  set(test "${holdfast_TEST_PREFIX}${name}")
+  add_test("${test}" "${holdfast_PROGRAM}" check "${name}" --config "${holdfast_CONFIG}" ${holdfast_EXTRA_ARGS})
+  _holdfast_set_test_properties("${test}" ${serial} "${labels}")
+  if(NOT holdfast_PARALLEL)
+    # The checks of one file are written to run in turn: they often share a `setup` that builds in one folder.
+    set_tests_properties("${test}" PROPERTIES RESOURCE_LOCK "${holdfast_CONFIG}")
+  endif()
+  set_tests_properties("${test}" PROPERTIES ENVIRONMENT "${holdfast_ENVIRONMENT}" ${holdfast_PROPERTIES})
+endfunction()
+
+function(_holdfast_add_listed_checks)
+  list(TRANSFORM holdfast_TAGS PREPEND "--tag=" OUTPUT_VARIABLE selection)
+  set(validate "${holdfast_PROGRAM}" validate --config "${holdfast_CONFIG}" ${selection})
+  execute_process(COMMAND ${validate} --json RESULT_VARIABLE status OUTPUT_VARIABLE listing ERROR_VARIABLE problem)
+  if(NOT status EQUAL 0)
+    # Printed too, because a filter such as -R may leave the test out.
+    message("holdfast could not list the checks of ${holdfast_CONFIG} (${status})\n${problem}")
+    set(test "${holdfast_TEST_PREFIX}configuration")
+    add_test("${test}" ${validate})
+    # It must fail even if the file is mended before it runs, since this run then still lacks the checks.
+    set_tests_properties("${test}" PROPERTIES
+      FAIL_REGULAR_EXPRESSION "." LABELS "holdfast;${holdfast_TAGS};${holdfast_LABELS}")
+    return()
+  endif()
+  _holdfast_json_indices(indices "${listing}" checks)
+  foreach(index IN LISTS indices)
+    string(JSON check GET "${listing}" checks ${index})
+    _holdfast_add_listed_check("${check}")
+  endforeach()
+endfunction()
+
+cmake_policy(POP)

@@ -1,0 +1,242 @@
+"""Separate CMake projects that use the installed package. Every path in them has a space."""
+import json
+import re
+import shutil
+
+import pytest
+from conftest import ROOT, SANITIZED
+from installing import BUILD, install
+
+# Stands in for a compiled target, so that most projects here need no compiler.
+SCRIPT_TARGET = """
+add_executable(app IMPORTED)
+set_target_properties(app PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_SOURCE_DIR}/app")
+"""
+CHECKS = """
+version: 1
+checks:
+  the speed: {kind: bench, run: cat speed, tags: [quick, nightly], hold: {p50: {max: 40 ms}}}
+  unit: {kind: flake, run: "true", runs: 2, tags: [quick]}
+"""
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("installed"))
+
+
+class Consumer:
+    def __init__(self, project, prefix):
+        self.project, self.prefix, self.build = project, prefix, project.root / "the build"
+
+    def write(self, name, content):
+        return self.project.write(f"the source/{name}", content)
+
+    def configure(self, body, *options, languages="NONE", components="", generator="Ninja", code=0):
+        self.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.21)
+project(consumer {languages})
+enable_testing()
+find_package(holdfast 0.1 REQUIRED {components})
+{body}""")
+        return self.project.exec("cmake", "-S", "the source", "-B", self.build, "-G", generator,
+                                 f"-DCMAKE_PREFIX_PATH={self.prefix}", *options, code=code)
+
+    def make(self, *options):
+        self.project.exec("cmake", "--build", self.build, *options)
+
+    def ctest(self, *options, code=0):
+        done = self.project.exec("ctest", "--test-dir", self.build, "--output-on-failure", *options, code=code)
+        self.output = done.stdout + done.stderr
+        return dict(re.findall(r"Test +#\d+: (.+?) \.+[ *]*(Passed|Failed|Skipped|Not Run)", done.stdout))
+
+    def properties(self):
+        listing = json.loads(self.project.exec("ctest", "--test-dir", self.build, "--show-only=json-v1").stdout)
+        return {test["name"]: {each["name"]: each["value"] for each in test["properties"]} for test in listing["tests"]}
+
+
+@pytest.fixture
+def consumer(project, prefix):
+    project.env["PATH"] = project.env["PATH"].split(":", 1)[1]  # only the installed holdfast may be found
+    return Consumer(project, prefix)
+
+
+def test_discovered_checks_go_green_and_then_red(consumer):
+    consumer.write("holdfast.yml", CHECKS)
+    consumer.write("speed", "p50: 37 ms\n")
+    consumer.configure("holdfast_discover_checks()")
+    assert consumer.ctest() == {"holdfast.the speed": "Passed", "holdfast.unit": "Passed"}
+    tests = consumer.properties()
+    assert tests["holdfast.the speed"]["LABELS"] == ["bench", "holdfast", "nightly", "quick"]
+    assert tests["holdfast.the speed"]["RUN_SERIAL"] and "RUN_SERIAL" not in tests["holdfast.unit"]
+    assert tests["holdfast.unit"]["RESOURCE_LOCK"] == tests["holdfast.the speed"]["RESOURCE_LOCK"]
+
+    consumer.write("speed", "p50: 95 ms\n")
+    consumer.write("holdfast.yml", CHECKS + "  added: {kind: flake, run: 'true', runs: 2}\n")
+    assert consumer.ctest(code=8) == {
+        "holdfast.the speed": "Failed", "holdfast.unit": "Passed", "holdfast.added": "Passed"}
+    assert "95 ms" in consumer.output
+
+
+def test_the_options_of_discovery(consumer):
+    consumer.write("ci/gate.yml", CHECKS.replace("cat speed", "echo $SPEED"))
+    consumer.configure("""holdfast_discover_checks(CONFIG ci/gate.yml TEST_PREFIX "gate/" TAGS nightly LABELS mine
+        PARALLEL ENVIRONMENT "SPEED=p50: 3 ms" OTHER=1 EXTRA_ARGS --junit "a report.xml" PROPERTIES TIMEOUT 500)""")
+    assert consumer.ctest("-L", "mine") == {"gate/the speed": "Passed"}
+    assert (consumer.build / "a report.xml").exists()
+    [properties] = consumer.properties().values()
+    assert properties["TIMEOUT"] == 500 and "RESOURCE_LOCK" not in properties
+
+
+@pytest.mark.parametrize("checks, options, cause", [
+    (CHECKS.replace("runs:", "rnus:"), "", "rnus"),
+    (None, "", "there is no"),
+    (CHECKS, "TAGS slow", "no check has the tag 'slow'"),
+])
+def test_a_configuration_error_is_a_failing_test(consumer, checks, options, cause):
+    if checks:
+        consumer.write("holdfast.yml", checks)
+    consumer.configure(f"holdfast_discover_checks({options})")
+    assert consumer.ctest("-L", "holdfast", code=8) == {"holdfast.configuration": "Failed"}
+    assert cause in consumer.output
+
+
+def test_a_skipped_check_is_a_skipped_test_and_no_subject_can_claim_to_be_one(consumer):
+    consumer.write("holdfast.yml", """
+        version: 1
+        checks:
+          idle: {kind: flake, run: "false", paths: [src]}
+          loud: {kind: flake, runs: 2, run: "echo; echo 'RESULT: skipped (1 skipped)'; exit 1"}
+        """)
+    consumer.project.write(".gitignore", "the build\n")
+    consumer.configure("holdfast_discover_checks()")
+    consumer.project.commit()
+    consumer.project.commit()
+    assert consumer.ctest(code=8) == {"holdfast.idle": "Skipped", "holdfast.loud": "Failed"}
+    assert "RESULT: skipped" in consumer.output
+
+
+def test_every_kind_on_a_compiled_target_in_each_configuration(consumer):
+    source = r"""
+        #include <cstdio>
+        int main(int, char** argv) { return std::printf("p50: %d ms\n", SPEED) < 0 || !std::fopen(argv[1], "r"); }
+        """
+    consumer.write("app.cpp", source)
+    consumer.write("the data", "")
+    consumer.write("holdfast.yml", """
+        version: 1
+        checks: {found: {kind: bench, run: '"$APP" "the data"', hold: {p50: {max: 40 ms}}}}
+        """)
+    consumer.configure("""
+        add_executable(app app.cpp)
+        target_compile_definitions(app PRIVATE SPEED=$<IF:$<CONFIG:Release>,37,95>)
+        set(data "${CMAKE_CURRENT_SOURCE_DIR}/the data")
+        holdfast_add_check(speed KIND bench TARGET app ARGS "${data}" HOLD p50 MAX "40 ms" RUNS 3 TAGS quick)
+        holdfast_add_check(steady KIND flake TARGET app ARGS "the data" RUNS 2
+                           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}$<$<CONFIG:Debug>:/..>")
+        holdfast_add_check(same KIND record TARGET app ARGS "${data}")
+        holdfast_discover_checks(ENVIRONMENT "APP=$<TARGET_FILE:app>")
+        """, languages="CXX", generator="Ninja Multi-Config")
+    consumer.make("--config", "Debug")
+    consumer.make("--config", "Release", "--target", "holdfast-update")
+    names = [f"holdfast.{name}" for name in ("found", "speed", "steady", "same")]
+    assert consumer.ctest("-C", "release") == dict.fromkeys(names, "Passed")
+    assert consumer.ctest("-C", "Debug", code=8) == dict.fromkeys(names, "Failed")
+    assert "RESULT: untrusted" not in consumer.output
+    assert consumer.ctest(code=8)["holdfast.configuration"] == "Not Run"
+
+
+def test_a_record_lives_with_the_source_and_fits_another_build_folder(consumer):
+    consumer.write("app", '#!/bin/sh\ncat "$1" total | tee "$2"\n')
+    consumer.write("head", "total:\n")
+    consumer.write("total", "12\n")
+    lists = SCRIPT_TARGET + """
+        holdfast_add_check(sum KIND record TARGET app WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" FILES sum.txt
+                           ARGS "${CMAKE_CURRENT_SOURCE_DIR}/head" "${CMAKE_CURRENT_BINARY_DIR}/sum.txt")"""
+    consumer.configure(lists)
+    assert consumer.ctest(code=8) == {"holdfast.sum": "Failed"}
+    assert "holdfast-update-sum" in consumer.output
+    consumer.make("--target", "holdfast-update-sum")
+    assert str(consumer.project.root) not in consumer.project.read("the source/records/sum.json")
+
+    shutil.rmtree(consumer.build)
+    consumer.build = consumer.project.sandbox / "elsewhere"
+    consumer.configure(lists)
+    assert consumer.ctest() == {"holdfast.sum": "Passed"}
+    consumer.write("total", "13\n")
+    assert consumer.ctest(code=8) == {"holdfast.sum": "Failed"}
+    assert "13" in consumer.output
+
+
+@pytest.mark.parametrize("kind", ["flake", "record"])
+def test_words_reach_the_subject_as_they_were_written(consumer, kind):
+    words = ["two words", "", "a;b", "[", "it's", '"q"', "back\\slash", "$HOME", "`id`", "# x: y", "é\tü\nz", "null"]
+    consumer.write("app", '#!/bin/sh\nprintf "<%s>" "$@" "$VALUE" > seen\n')
+    quoted = " ".join(f"[==[{word}]==]" for word in words)
+    consumer.configure(SCRIPT_TARGET + f"""
+        holdfast_add_check(words KIND {kind} TARGET app ARGS {quoted} ENVIRONMENT [==[VALUE=a="b;c"]==])""")
+    if kind == "record":
+        consumer.make("--target", "holdfast-update")
+    assert consumer.ctest() == {"holdfast.words": "Passed"}
+    assert (consumer.build / "seen").read_text() == "".join(f"<{word}>" for word in [*words, 'a="b;c"'])
+
+
+def test_rules_quarantine_and_further_yaml(consumer):
+    consumer.write("app", """
+        #!/bin/sh
+        [ "$1" = tap ] || exec echo "slow: 90 ms, fast: 10 ms"
+        echo 1..1; [ "$HOLDFAST_RUN" = 1 ] && echo "not ok 1 - racy" && exit 1; echo "ok 1 - racy"
+        """)
+    consumer.configure(SCRIPT_TARGET + r"""
+        holdfast_add_check(ratio KIND bench TARGET app HOLD gain RATIO slow fast MIN 3
+                           HOLD own MATCH [[fast: (\d+ ms)]] MAX 20ms)
+        holdfast_add_check(ratio-red KIND bench TARGET app HOLD gain RATIO slow fast MIN 30)
+        holdfast_add_check(excused KIND flake TARGET app ARGS tap
+                           QUARANTINE racy UNTIL 2999-01-01 REASON "a race" RUNS 3)
+        holdfast_add_check(racy KIND flake TARGET app ARGS tap RUNS 3)
+        holdfast_add_check(yaml KIND bench TARGET app YAML "hold:\n  fast: {max: 2 ms}")
+        holdfast_add_check(mistaken KIND bench TARGET app RUNS many)""")
+    assert consumer.ctest(code=8) == {
+        "holdfast.ratio": "Passed", "holdfast.ratio-red": "Failed", "holdfast.excused": "Passed",
+        "holdfast.racy": "Failed", "holdfast.yaml": "Failed", "holdfast.mistaken": "Failed"}
+    assert consumer.output.count("RESULT: broken") == 3 and "many" in consumer.output
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ("x KIND bench", "KIND and TARGET are required"),
+    ("KIND bench TARGET app", "expected a name"),
+    ("x KIND bench TARGET app HOLD p50 MAX 40 ms", "unexpected argument 'ms'"),
+    ("x KIND bench TARGET app HOLD p50 MAX", "MAX needs a value"),
+    ("x KIND bench TARGET app HOLD p50 REGRESS 5%", "holdfast_discover_checks"),
+    ("x KIND bench TARGET app ARGS --quick MAX 4", "MAX must follow HOLD"),
+    ("x KIND bench TARGET app RUNS 3 RUNS 4", "RUNS is given twice"),
+])
+def test_a_mistaken_call_stops_cmake(consumer, arguments, message):
+    done = consumer.configure(SCRIPT_TARGET + f"holdfast_add_check({arguments})", code=1)
+    assert message in " ".join(done.stderr.split())
+
+
+def test_only_the_engine_needs_development_files(consumer):
+    consumer.project.env["PKG_CONFIG_LIBDIR"] = str(consumer.project.root)
+    consumer.configure("add_library(fmt::fmt INTERFACE IMPORTED)", languages="CXX")
+    done = consumer.configure("", languages="CXX", components="COMPONENTS engine", code=1)
+    assert "development files of fmt" in " ".join(done.stderr.split())
+
+
+def test_installed_headers_need_only_each_other_and_the_standard_library(project, prefix):
+    headers = list((prefix / "include").rglob("*.hpp"))
+    project.write("all.cpp", "".join(f"#include <{path.relative_to(prefix / 'include')}>\n" for path in headers))
+    needed = project.exec("c++", "-std=c++20", "-I", prefix / "include", "-M", "all.cpp").stdout
+    assert "holdfast/report/model.hpp" in needed
+    assert not re.findall(r"include/(?:boost|CLI|fmt|git2|nlohmann|openssl|pugi|re2|yaml-cpp)\S*", needed)
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitized library links only into a sanitized program")
+def test_the_library_example_builds_against_the_installed_engine(project, prefix):
+    shutil.copytree(ROOT / "examples/library", project.root / "the example")
+    # The same libraries as the engine was built with.
+    cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+    project.exec("cmake", "-S", "the example", "-B", "build", "-G", "Ninja",
+                 f"-DCMAKE_PREFIX_PATH={prefix};{cache.get('CMAKE_PREFIX_PATH', '')}",
+                 f"-DCMAKE_CXX_STANDARD_LIBRARIES={cache.get('CMAKE_CXX_STANDARD_LIBRARIES', '')}")
+    project.exec("cmake", "--build", "build")
+    assert "RESULT: FLAKY" in project.exec(project.root / "build/library_example").stdout
