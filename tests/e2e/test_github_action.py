@@ -13,6 +13,7 @@ import yaml
 
 from conftest import BINARY, ROOT
 from offline import offline
+from sample_gate import write_sample_gate
 
 FOLDER = "integrations/github-action"
 ACTION = yaml.safe_load((ROOT / FOLDER / "action.yml").read_text())
@@ -21,16 +22,7 @@ WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 
 @pytest.fixture
 def sample(project):
-    """A repository whose size limit is on line 7 of holdfast.yml."""
-    project.write("data.txt", "small\n")
-    project.config("""
-        size:
-          kind: bench
-          run: echo "bytes $(wc -c <data.txt)"
-          hold:
-            bytes: { max: 10 bytes }
-        unit: { kind: flake, tags: [quick], runs: 4, run: "cat data.txt; grep -q small data.txt" }
-    """)
+    write_sample_gate(project)
     return project
 
 

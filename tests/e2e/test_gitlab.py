@@ -9,6 +9,7 @@ import yaml
 
 from conftest import BINARY, ROOT
 from offline import offline
+from sample_gate import write_sample_gate
 
 COMPONENT = "$CI_SERVER_FQDN/$CI_PROJECT_PATH/holdfast@$CI_COMMIT_SHA"
 INCLUDE = "integrations/gitlab/holdfast.gitlab-ci.yml"
@@ -16,20 +17,11 @@ INCLUDE = "integrations/gitlab/holdfast.gitlab-ci.yml"
 
 @pytest.fixture
 def sample(project):
-    """A repository whose size limit is on line 7 of holdfast.yml. It holds the component too, since
-    gitlab-ci-local reads a project's own components from the work tree and would fetch any other."""
+    """It holds the component too: gitlab-ci-local reads a project's own from the work tree, and fetches others."""
     for folder in ("templates", "integrations/gitlab"):
         shutil.copytree(ROOT / folder, project.root / folder)
     project.write(".gitignore", ".gitlab-ci-local/\nholdfast-reports/\n")
-    project.write("data.txt", "small\n")
-    project.config("""
-        size:
-          kind: bench
-          run: echo "bytes $(wc -c <data.txt)"
-          hold:
-            bytes: { max: 10 bytes }
-        unit: { kind: flake, tags: [quick], runs: 4, run: "true" }
-    """)
+    write_sample_gate(project)
     project.base = project.commit()
     project.git("remote", "add", "origin", "https://localhost/demo/gate.git")
     return project
@@ -64,7 +56,7 @@ def test_the_component_goes_green_and_then_red_on_the_right_line(sample):
     use_component(sample)
     assert jobs(pipeline(sample)) == {"holdfast": "PASS"}
 
-    sample.write("data.txt", "far too large\n")
+    sample.write("data.txt", "small no longer\n")
     log = pipeline(sample, code=1)
     assert jobs(log) == {"holdfast": "FAIL"}
     assert "holdfast_1_started" in log, "how gitlab-ci-local shows a log section"
@@ -75,7 +67,7 @@ def test_the_component_goes_green_and_then_red_on_the_right_line(sample):
 
 def test_shards_share_the_runs_and_the_merge_job_judges_the_whole(sample):
     use_component(sample, shards=2, strict=True, job_name="gate")
-    sample.write("data.txt", "far too large\n")
+    sample.write("data.txt", "small no longer\n")
     results = jobs(pipeline(sample, code=1))
     assert results.pop("gate-merge") == "FAIL"
     assert sorted(results.values()) == ["FAIL", "PASS"]
