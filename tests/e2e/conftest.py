@@ -70,6 +70,11 @@ class Project:
     def run(self, *args, **options):
         return self.exec(BINARY, *args, **options)
 
+    def capped(self, megabytes, *args, **options):
+        """Runs holdfast with a cap on its address space, which the sanitizers' shadow memory would not fit."""
+        cap = "unlimited" if SANITIZED else megabytes * 1024
+        return self.exec("sh", "-c", f'ulimit -v {cap}; exec "$@"', "sh", BINARY, *args, **options)
+
     def report(self, command, *args, **options):
         """Runs holdfast with --json. Every report that a test sees must fit the schema."""
         report = json.loads(self.run(command, "--json", *args, **options).stdout)

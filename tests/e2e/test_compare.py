@@ -1,0 +1,149 @@
+"""Comparing with the base, `compare`, and numbers quoted in docs. No subject here reads a clock."""
+import os
+from pathlib import Path
+
+import pytest
+from conftest import BINARY, finding, rules
+
+GATE = """
+    speed:
+      kind: bench
+      setup: cp source built && echo "$PWD" >> "$HOME/setups"
+      run: [sh, bench.sh]
+      hold:
+        "*": { regress: 5% }
+    """
+
+
+@pytest.fixture
+def based(project):
+    project.config(GATE)
+    project.write(".gitignore", "built\n")
+    project.write("source", "100")
+    project.write("bench.sh", "echo parse: $(cat built).$((HOLDFAST_RUN % 10)) ms\n")
+    project.commit()
+    return project
+
+
+def test_a_slower_head_is_broken_and_the_base_is_built_once_elsewhere(based):
+    based.write("source", "104")
+    assert based.check("check")["result"] == "HELD"
+    based.write("source", "120")
+    before = (based.git("status", "--porcelain"), based.git("for-each-ref"), based.git("worktree", "list"))
+    check = based.check("check", code=1)
+    assert (finding(check, "regression")["subject"], finding(check, "regression")["line"]) == ("parse", 8)
+    assert check["numbers"][0]["comparison"]["low"] == pytest.approx(0.2, abs=0.01)
+    assert (based.git("status", "--porcelain"), based.git("for-each-ref"), based.git("worktree", "list")) == before
+    assert len([line for line in based.read("../home/setups").splitlines() if line != str(based.root)]) == 1
+
+
+def test_an_accepted_slowdown_lapses_once_it_is_in_the_base(based):
+    based.config(GATE + "  accept: [{ number: parse, up_to: 25%, reason: checks bounds }]")
+    based.write("source", "120")
+    assert "slowdown-accepted" in rules(based.check("check"))
+    based.commit()
+    based.write("source", "144")
+    assert {"regression", "accept-unused"} <= set(rules(based.check("check", code=1)))
+
+
+def test_overlay_gives_the_base_a_new_benchmark(based):
+    based.config(GATE.replace("bench.sh", "new/bench.sh"))
+    based.write("new/bench.sh", based.read("bench.sh"))
+    assert "overlay" in based.check("check", code=3)["next"]
+    based.config(GATE.replace("bench.sh", "new/bench.sh") + "  overlay: [new/]")
+    based.run("check")
+    based.write("source", "120")
+    based.run("check", code=1)
+
+
+def test_a_base_that_is_missing_or_does_not_build_is_untrusted(project):
+    project.config(GATE)
+    project.write("bench.sh", "echo t: 1 B")
+    project.write("source", "")
+    assert "no base" in finding(project.check("check", code=3), "base-unusable")["message"]
+    (project.root / "source").unlink()
+    project.commit()
+    project.write("source", "")
+    assert "setup failed" in finding(project.check("check", code=3), "base-unusable")["message"]
+
+
+def test_running_heads_file_on_both_sides_is_untrusted(based):
+    based.write("tools/bench", "#!/bin/sh\necho t: 1 B\n")
+    based.commit()
+    options = ["compare", "--base", "HEAD", "--number", "t", "--"]
+    based.run(*options, "tools/bench", based.root / "source")
+    based.run(*options, "$HOLDFAST_TREE/tools/bench")
+    assert rules(based.check(*options, based.root / "tools/bench", "source", code=3)) == ["same-file"]
+    assert rules(based.check(*options, "sh", "-c", f"sh {based.root}/bench.sh", code=3)) == ["same-file"]
+    assert rules(based.check(*options, "bench", env={"PATH": f"{based.root}/tools:/usr/bin:/bin"}, code=3)) == ["same-file"]
+
+
+def test_pairs_share_a_run_number_and_a_seed_replays_their_order_and_padding(project):
+    def order(seed):
+        script = "echo %s $HOLDFAST_RUN $HOLDFAST_SEED ${#HOLDFAST_PADDING} >> log; echo t: 10$HOLDFAST_RUN.0 ms"
+        project.write("log", "")
+        project.run("compare", "--seed", seed, "--number", "t", "-w", 0, script % "A", script % "B")
+        return [line.split() for line in project.read("log").splitlines()]
+    runs = order(1)
+    assert all(first[1:3] == second[1:3] and first[0] != second[0] for first, second in zip(runs[::2], runs[1::2]))
+    assert {first[0] for first in runs[::2]} == {"A", "B"}
+    assert len({run[3] for run in runs}) > 10
+    assert order(1) == runs != order(2)
+
+
+def test_compare_refuses_what_it_cannot_judge(project):
+    assert "of B failed: exit 1" in project.check("compare", "true", "false", code=3)["summary"]
+    for wrong in ([], ["true"], ["a", "b", "c"], ["a", "b", "--base", "x"], ["a", "b", "--regress", "x"]):
+        project.run("compare", *wrong, code=2)
+
+
+def test_recorded_noise_replays_within_the_error_rates(project, corpus):
+    tests = Path(os.environ.get("HOLDFAST_BUILD", BINARY.parent)) / "tests/unit_tests"
+    assert "bursty: broken" in project.exec(tests, "[corpus]", env={"HOLDFAST_CORPUS": str(corpus)}).stdout
+
+
+README = ("\ufeff# Parser\r\n\r\nIt takes **37 ms** <!-- holdfast: parser/p50 --> in 2 threads.\r\n\r\n"
+          "| size | `1,200 kB` <!-- holdfast: parser/size --> |\r\n"
+          "Always under 0.5 s <!-- holdfast: parser/p50 max -->, `9 ms <!-- holdfast: example/x -->`")
+
+
+@pytest.fixture
+def quoting(project):
+    project.config("parser: { kind: bench, run: [sh, bench.sh] }")
+    project.write("README.md", README.encode())
+    return project
+
+
+def test_a_stale_quote_is_broken_on_its_own_line_and_update_rewrites_only_its_digits(quoting):
+    quoting.write("bench.sh", "echo p50: 40.1 ms; echo size: 1.2 MB; echo unquoted: $HOLDFAST_RUN")
+    quoting.run("check")
+    quoting.write("bench.sh", "echo p50: 0.1204 s; echo size: 2.5 MB")
+    stale = quoting.check("check", code=1)["findings"]
+    assert [(each["rule"], each["file"], each["line"]) for each in stale] == [("stale-quote", "README.md", 3), ("stale-quote", "README.md", 5)]
+    assert "is 120 ms, but README.md says 37 ms" in stale[0]["message"]
+    quoting.run("update")
+    assert (quoting.root / "README.md").read_bytes() == README.replace("37", "120").replace("1,200", "2,500").encode()
+    quoting.run("check")
+
+
+def test_update_refuses_a_number_that_does_not_repeat(quoting):
+    quoting.write("bench.sh", "echo p50: ${HOLDFAST_RUN}0 ms; echo size: 1.2 MB")
+    assert "was not rewritten" in quoting.run("update", code=1).stdout
+    assert (quoting.root / "README.md").read_bytes() == README.encode()
+
+
+def test_a_marker_must_name_a_check_and_a_number(quoting):
+    quoting.write("bench.sh", "echo p50: 37 ms")
+    assert (finding(quoting.check("check", code=3), "no-such-number")["line"]) == 5
+    quoting.run("update", code=3)
+    quoting.write("README.md", "3 ms <!-- holdfast: praser/p50 -->")
+    assert "README.md:1:1: error: holdfast.yml has no check named 'praser'" in quoting.run("check", code=2).stderr
+
+
+def test_changing_a_quote_is_a_change_of_policy(quoting):
+    quoting.write("bench.sh", "echo p50: 37 ms; echo size: 1.2 MB")
+    quoting.commit()
+    quoting.write("README.md", "It takes 38 ms <!-- holdfast: parser/p50 -->")
+    messages = [each["message"] for each in quoting.check("check")["findings"]]
+    assert messages == ["p50 as quoted in README.md changed from 37 ms, 0.5 s max to 38 ms",
+                        "size as quoted in README.md was removed: it was 1,200 kB"]

@@ -1,0 +1,190 @@
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/check.hpp>
+
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
+#include "support/scripted.hpp"
+
+using namespace holdfast;
+using report::Verdict;
+using testing::finding;
+
+namespace {
+
+/// What a run prints, by its number and its side.
+using Printer = std::function<std::string(int run, bool base)>;
+
+report::Check bench(const std::string& keys, const Printer& print, Seconds wall = Seconds(0.01)) {
+  config::Document document("holdfast.yml", keys);
+  auto fields = config::Value(document, document.root(), "", {}).fields();
+  const auto check = checks::bench::read({.name = "c", .run = {"subject"}, .configured = true}, fields);
+  document.problems().raise();
+  testing::World world([&](const process::Command& command, int) {
+    return testing::Scripted{.out = print(std::stoi(command.env.at("HOLDFAST_RUN")), command.cwd == "/base"),
+                             .wall = wall};
+  });
+  return check->run(world.context);
+}
+
+Printer in_turn(const std::vector<std::string>& values) {
+  return [values](int run, bool) {
+    return fmt::format("t: {}\n", values[static_cast<std::size_t>(run) % values.size()]);
+  };
+}
+
+/// Both sides share a run's noise, and head is `factor` times the base.
+Printer scaled(double factor, const std::string& unit = "ms") {
+  return [=](int run, bool base) {
+    return fmt::format("t: {:.3f} {}\n", (100 + run * 37 % 50) * (base ? 1 : factor), unit);
+  };
+}
+
+Printer sides(const std::string& in_base, const std::string& in_head) {
+  return [=](int, bool base) { return base ? in_base : in_head; };
+}
+
+}  // namespace
+
+TEST_CASE("without rules every number must repeat", "[bench]") {
+  CHECK(bench("{}", in_turn({"100 ms", "105 ms"})).result == "STABLE");
+  CHECK(bench("{}", in_turn({"100 ms", "125 ms"})).result == "UNSTABLE");
+  CHECK(bench("tolerance: 30%", in_turn({"100 ms", "125 ms"})).result == "STABLE");
+  CHECK(bench("{}", in_turn({"100 ms", "100 ms (retried)"})).result == "SHAPE-CHANGED");
+  CHECK(bench("{}", [](int run, bool) { return run == 0 ? "cold: 900 ms" : "t: 1 ms"; }).result == "STABLE");
+}
+
+TEST_CASE("a failed control outranks whatever the numbers say", "[bench]") {
+  CHECK(bench("tolerance: 49%", in_turn({"1"})).verdict == Verdict::held);
+  CHECK(bench("tolerance: 50%", in_turn({"1", "9"})).verdict == Verdict::untrusted);
+  CHECK(bench("{}", in_turn({"none"})).verdict == Verdict::untrusted);
+  CHECK(bench("ignore: t", in_turn({"1"})).verdict == Verdict::untrusted);
+}
+
+TEST_CASE("a limit is settled early only when there is no doubt", "[bench]") {
+  const std::string keys = "{max_runs: 40, hold: {t: {max: 40 ms}}}";
+  const auto outcome = [&](const std::vector<std::string>& values) {
+    const auto result = bench(keys, in_turn(values));
+    return fmt::format("{} after {}", result.result, result.runs);
+  };
+  CHECK(outcome({"40 ms", "39000 us"}) == "HELD after 7");
+  CHECK(outcome({"0.041 s"}) == "BEYOND-LIMIT after 7");
+  CHECK(outcome({"81 ms", "99 ms"}) == "BEYOND-LIMIT after 7");
+  CHECK(outcome({"41 ms", "45 ms"}) == "BEYOND-LIMIT after 40");
+  CHECK(outcome({"30 ms", "30 ms", "90 ms"}) == "HELD after 40");
+  const Printer slow_spell = [](int run, bool) { return fmt::format("t: {} ms", run <= 10 ? 50 + run : 30); };
+  CHECK(bench(keys, slow_spell).verdict == Verdict::held);
+  CHECK(bench("{budget: 20s, hold: {t: {max: 40 ms}}}", in_turn({"41 ms", "45 ms"}), Seconds(1)).runs == 20);
+}
+
+TEST_CASE("min, spread, ratio and match each hold and break", "[bench]") {
+  CHECK(bench("hold: {t: {min: 900 MB/s}}", in_turn({"1.1 GB/s"})).verdict == Verdict::held);
+  CHECK(bench("hold: {t: {min: 900 MB/s}}", in_turn({"0.8 GB/s"})).verdict == Verdict::broken);
+  CHECK(bench("hold: {t: {spread: 30%}}", in_turn({"100", "125"})).verdict == Verdict::held);
+  CHECK(bench("hold: {t: {spread: 3%}}", in_turn({"100", "105"})).verdict == Verdict::broken);
+  const Printer two = sides("", "slow: 1.2 ms\nfast: 300 us\npass 1, 7 MB/s\npass 2, 9 MB/s\n");
+  CHECK(bench("hold: {gain: {ratio: [slow, fast], min: 3.9}}", two).verdict == Verdict::held);
+  CHECK(bench("hold: {gain: {ratio: [slow, fast], min: 4.1}}", two).verdict == Verdict::broken);
+  CHECK(bench("hold: {gain: {ratio: [slow, fsat], min: 1}}", two).verdict == Verdict::untrusted);
+  CHECK(bench(R"(hold: {rate: {match: ', (\d+ MB/s)', min: 8 MB/s}})", two).verdict == Verdict::held);
+  CHECK(bench(R"(hold: {rate: {match: ', (\d+ MB/s)', max: 8 MB/s}})", two).verdict == Verdict::broken);
+}
+
+TEST_CASE("a rule that cannot be applied is never a pass", "[bench]") {
+  const auto unmatched = bench("hold: {p99: {max: 1 s}}", in_turn({"1 ms"}));
+  CHECK(unmatched.verdict == Verdict::untrusted);
+  CHECK(finding(unmatched, "no-such-number")->detail == "the names found: t");
+  CHECK(finding(bench("hold: {t: {max: 2 MB}}", in_turn({"1 ms"})), "unit-mismatch"));
+  CHECK(finding(bench("hold: {t: {max: 40}}", in_turn({"2 s"})), "unit-mismatch"));
+  CHECK(bench("hold: {t: {max: 1 s}}", in_turn({"1 ms", "skipped"})).result == "SHAPE-CHANGED");
+  CHECK(bench("hold: {t: {max: 1 s}}", [](int run, bool) {
+          return run == 2 ? "noise\nt: 1 ms" : "t: 1 ms";
+        }).result == "HELD");
+}
+
+TEST_CASE("process numbers are judged only when they are named", "[bench]") {
+  CHECK(bench("hold: {'*': {max: 5 ms}}", in_turn({"1 ms"}), Seconds(1)).verdict == Verdict::held);
+  CHECK(bench("hold: {'*': {max: 5 ms}, process.wall: {max: 2 s}}", in_turn({"1 ms"}), Seconds(1)).verdict ==
+        Verdict::held);
+  CHECK(bench("hold: {process.wall: {max: 5 ms}}", in_turn({"none"}), Seconds(1)).verdict == Verdict::broken);
+}
+
+TEST_CASE("a comparison stops as soon as it is decided", "[bench]") {
+  const auto same = bench("hold: {t: {regress: 5%}}", scaled(1.04));
+  CHECK(same.verdict == Verdict::held);
+  CHECK(same.runs == 18);
+  const auto slower = bench("hold: {t: {regress: 5%}}", scaled(1.06));
+  CHECK(slower.result == "REGRESSED");
+  CHECK(slower.runs == 18);
+  CHECK(*slower.numbers[0].comparison->low == Approx(0.06).margin(1e-4));
+  CHECK(bench("hold: {t: {regress: 10 ms}}", scaled(1.06)).verdict == Verdict::held);
+  CHECK(bench("hold: {t: {regress: 0.005 s}}", scaled(1.06)).verdict == Verdict::broken);
+}
+
+TEST_CASE("the direction comes from the unit or the rule", "[bench]") {
+  CHECK(bench("hold: {t: {regress: 5%}}", scaled(1.5, "MB/s")).verdict == Verdict::held);
+  CHECK(bench("hold: {t: {regress: 5%}}", scaled(0.9, "MB/s")).verdict == Verdict::broken);
+  CHECK(bench("hold: {t: {regress: 100%}}", scaled(0.1, "MB/s")).verdict == Verdict::untrusted);
+  CHECK(finding(bench("hold: {t: {regress: 5%}}", scaled(1, "")), "direction-unknown"));
+  CHECK(bench("hold: {t: {regress: 5%, better: higher}}", scaled(0.9, "")).verdict == Verdict::broken);
+  CHECK(bench("hold: {t: {regress: 5%, better: lower}}", scaled(0.9, "")).verdict == Verdict::held);
+}
+
+TEST_CASE("constants compare exactly, unless they are rounded timings", "[bench]") {
+  CHECK(bench("hold: {t: {regress: 0%}}", sides("t: 3 B", "t: 3 B")).verdict == Verdict::held);
+  CHECK(bench("hold: {t: {regress: 0%}}", sides("t: 3 B", "t: 4 B")).verdict == Verdict::broken);
+  CHECK(bench("hold: {t: {regress: 5%}}", sides("t: 0 B", "t: 4 B")).verdict == Verdict::broken);
+  CHECK(bench("hold: {t: {regress: 5%}}", sides("t: 999 us", "t: 1.02 ms")).verdict == Verdict::held);
+  CHECK(finding(bench("hold: {t: {regress: 5%}}", sides("t: 3 ms", "t: 3 ms")), "too-coarse"));
+  CHECK(finding(bench("hold: {t: {regress: 5%}}", sides("t: 3 ms", "t: 4 ms")), "too-coarse"));
+  CHECK(finding(bench("hold: {t: {regress: 5%}}", in_turn({"3 ms", "3 ms", "4 ms"})), "too-coarse"));
+  CHECK(bench("hold: {t: {regress: 5%}}", sides("t: 3 ms", "t: 6 ms")).verdict == Verdict::broken);
+  CHECK(bench("hold: {t: {regress: 5%}}", sides("t: 6 ms", "t: 3 ms")).verdict == Verdict::held);
+}
+
+TEST_CASE("too little evidence is inconclusive, and too small a budget is untrusted", "[bench]") {
+  const Printer on_the_fence = [](int run, bool base) {
+    return fmt::format("t: {}.0 ms", base ? 100 : run % 2 == 0 ? 102 : 108);
+  };
+  const auto open = bench("{max_runs: 30, hold: {t: {regress: 5%}}}", on_the_fence);
+  CHECK(open.verdict == Verdict::inconclusive);
+  CHECK(contains(open.summary, "up to 8% worse"));
+  CHECK(bench("{max_runs: 9, hold: {t: {regress: 5%}}}", scaled(2)).verdict == Verdict::broken);
+  CHECK(bench("{max_runs: 8, hold: {t: {regress: 5%}}}", scaled(2)).verdict == Verdict::untrusted);
+  CHECK(finding(bench("{budget: 1s, hold: {t: {regress: 5%}}}", scaled(1), Seconds(1)), "budget-too-small"));
+}
+
+TEST_CASE("a subject whose runs alternate is not blamed", "[bench]") {
+  int calls = 0;
+  const auto result = bench("hold: {t: {regress: 5%}}",
+                            [&](int, bool) { return ++calls % 2 == 0 ? "t: 150.0 ms" : "t: 100.0 ms"; });
+  CHECK(result.verdict != Verdict::broken);
+}
+
+TEST_CASE("a tail that the median misses is a warning", "[bench]") {
+  const auto doubling = [](bool both) {
+    return [both](int run, bool base) {
+      return fmt::format("t: {}.0 ms", (100 + run % 7) * (run % 3 == 0 && (both || !base) ? 2 : 1));
+    };
+  };
+  const auto tailed = bench("hold: {t: {regress: 5%}}", doubling(false));
+  CHECK(tailed.verdict == Verdict::held);
+  CHECK(finding(tailed, "tail"));
+  CHECK_FALSE(finding(bench("hold: {t: {regress: 5%}}", doubling(true)), "tail"));
+}
+
+TEST_CASE("numbers on one side only are named, and something must be compared", "[bench]") {
+  const auto mixed = bench("hold: {'*': {regress: 5%}}", sides("a: 1 B\nold: 1 B", "a: 1 B\nnew: 9 B"));
+  CHECK(mixed.verdict == Verdict::held);
+  CHECK(finding(mixed, "number-added")->subject == "new");
+  CHECK(finding(mixed, "number-removed")->subject == "old");
+  CHECK(finding(bench("hold: {'*': {regress: 5%}}", sides("old: 1 B", "new: 9 B")), "nothing-compared"));
+}
+
+TEST_CASE("accept raises the threshold only so far", "[bench]") {
+  const std::string keys =
+      "{hold: {t: {regress: 5%}}, accept: [{number: t, up_to: 25%, reason: checks bounds}]}";
+  CHECK(bench(keys, scaled(1.2)).verdict == Verdict::held);
+  CHECK(finding(bench(keys, scaled(1.2)), "slowdown-accepted"));
+  CHECK(bench(keys, scaled(1.3)).verdict == Verdict::broken);
+}

@@ -1,0 +1,73 @@
+#include <holdfast/base/random.hpp>
+#include <holdfast/process/secrets.hpp>
+#include <holdfast/process/system.hpp>
+
+#include "support/catch.hpp"
+
+using namespace holdfast;
+using namespace holdfast::process;
+
+namespace {
+
+Captured run_real(const Command& command) {
+  SystemRunner runner;
+  return capture(runner, command);
+}
+
+}  // namespace
+
+TEST_CASE("each way of ending is told from the others", "[process]") {
+  CHECK(run_real({.argv = {"true"}}).outcome.succeeded());
+  CHECK(run_real({.argv = shell("exit 3")}).outcome.describe() == "exit 3");
+  CHECK(run_real({.argv = shell("kill -TERM $$")}).outcome.describe() == "signal 15 (SIGTERM)");
+  CHECK(run_real({.argv = {"sleep", "1000"}, .timeout = Seconds(0.01)}).outcome.describe() == "timeout");
+  CHECK(run_real({.argv = {"yes"}, .output_limit = 1 << 20}).outcome.describe() ==
+        "printed more than the limit of 1 MiB");
+  CHECK(run_real({.argv = {"no-such-program"}}).outcome.describe() ==
+        "could not start: no-such-program: not found on PATH");
+  CHECK(run_real({.argv = {"/etc/passwd"}}).outcome.describe() ==
+        "could not start: /etc/passwd: Permission denied");
+  CHECK(run_real({.argv = {"true"}, .cwd = "/absent"}).outcome.describe() ==
+        "could not start: folder /absent: No such file or directory");
+}
+
+TEST_CASE("a child has its own group, folder, variables and streams", "[process]") {
+  const auto run =
+      run_real({.argv = shell("cat; pwd; echo $HOME >&2; test $(cut -d' ' -f5 /proc/$$/stat) = $$"),
+                .cwd = "/usr",
+                .env = {{"HOME", "a b"}}});
+  CHECK(run.out == "/usr\n");
+  CHECK(run.err == "a b\n");
+  CHECK(run.outcome.succeeded());
+}
+
+TEST_CASE("all that a child printed arrives", "[process]") {
+  const auto run = run_real({.argv = shell("head -c 3000000 /dev/zero; head -c 2000000 /dev/zero >&2")});
+  CHECK(run.out.size() == 3'000'000);
+  CHECK(run.err.size() == 2'000'000);
+}
+
+TEST_CASE("a sink that throws ends the child", "[process]") {
+  SystemRunner runner;
+  const Sink full = [](std::string_view) { throw Error("disk full"); };
+  CHECK_THROWS_AS(runner.run({.argv = shell("echo x; sleep 1000")}, full, full), Error);
+}
+
+TEST_CASE("secrets are masked wherever the reads fall", "[process]") {
+  const std::vector<std::string> secrets{"abab", "bc", "abcca"};
+  CHECK(mask_secrets("x ababab y bc", secrets) == "x *** y ***");
+  Random random(4);
+  for (int round = 0; round < 2000; ++round) {
+    std::string text(random.below(30), ' ');
+    for (char& c : text) c = static_cast<char>('a' + random.below(3));
+    std::string streamed;
+    const Sink sink = [&](std::string_view bytes) { streamed += bytes; };
+    SecretMasker masker(secrets, sink);
+    for (std::size_t at = 0, step = 0; at < text.size(); at += step) {
+      step = 1 + random.below(5);
+      masker.write(std::string_view(text).substr(at, step));
+    }
+    masker.finish();
+    REQUIRE(streamed == mask_secrets(text, secrets));
+  }
+}

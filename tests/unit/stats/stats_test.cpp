@@ -1,0 +1,94 @@
+#include <holdfast/base/random.hpp>
+#include <holdfast/stats/rates.hpp>
+#include <holdfast/stats/sign_test.hpp>
+#include <holdfast/stats/summary.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "support/catch.hpp"
+
+using namespace holdfast;
+using namespace holdfast::stats;
+
+namespace {
+
+Stability stability_of(const std::vector<double>& values, double tolerance = 0.1) {
+  return classify(summarise(values), tolerance);
+}
+
+}  // namespace
+
+TEST_CASE("spread is range over median", "[stats]") {
+  CHECK(stability_of({5, 5, 5}) == Stability::constant);
+  CHECK(stability_of({0, 0, 0}) == Stability::constant);
+  CHECK(stability_of({100, 110, 100}) == Stability::stable);
+  CHECK(stability_of({1.0, 1.1, 1.0}) == Stability::stable);
+  CHECK(stability_of({100, 111, 100}) == Stability::unstable);
+  CHECK(stability_of({-100, -111, -100}) == Stability::unstable);
+  CHECK(stability_of({-1e-9, 0, 1e-9}, 0.49) == Stability::unstable);
+}
+
+TEST_CASE("the median is that of the sorted values", "[stats]") {
+  Random random(2);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<double> values(1 + random.below(12));
+    for (double& value : values) value = static_cast<double>(random.below(20));
+    const double found = median(values);
+    std::sort(values.begin(), values.end());
+    REQUIRE(found == (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2);
+  }
+}
+
+TEST_CASE("a clean hunt bounds the rate", "[stats]") {
+  CHECK(rate_upper_bound(0, 5) == Approx(0.4507).margin(1e-4));
+  CHECK(rate_upper_bound(0, 20) == Approx(0.1391).margin(1e-4));
+  CHECK(runs_to_bound(0.05) == 59);
+  CHECK(runs_to_bound(0.01) == 299);
+  CHECK(rate_interval(3, 30).low == Approx(0.0211).margin(1e-4));
+  CHECK(rate_interval(3, 30).high == Approx(0.2653).margin(1e-4));
+  CHECK(more_failures_p_value(3, 4, 1, 4) == Approx(17.0 / 70));
+}
+
+TEST_CASE("a rate's interval holds the true rate 95 times in 100", "[stats]") {
+  Random random(3);
+  int missed = 0;
+  for (int round = 0; round < 1000; ++round) {
+    const double rate = random.uniform();
+    int failures = 0;
+    for (int run = 0; run < 25; ++run) failures += random.uniform() < rate ? 1 : 0;
+    const Interval interval = rate_interval(failures, 25);
+    missed += rate < interval.low || rate > interval.high ? 1 : 0;
+  }
+  CHECK(missed <= 50);
+  CHECK(missed > 0);
+}
+
+TEST_CASE("the sign test needs more pairs as more numbers share its error", "[stats]") {
+  CHECK(std::exp(log_sign_evidence(9, 9)) == Approx(102.3));
+  CHECK(SignTest(0.01).fewest_pairs() == 9);
+  CHECK(SignTest(0.01 / 20).fewest_pairs() == 14);
+  CHECK(SignTest(0.01 / 200).fewest_pairs() == 18);
+  SignTest test(0.01);
+  for (int n = 1; n <= 60; ++n) {
+    for (int k = 0; k <= n; ++k) REQUIRE(test.shows(k, n) == (log_sign_evidence(k, n) >= std::log(100.0)));
+  }
+  CHECK_FALSE(test.shows(50'100, 100'000));
+  CHECK(test.shows(51'000, 100'000));
+}
+
+TEST_CASE("looking after every pair keeps the error below 1%, by exact count", "[stats]") {
+  SignTest test(0.01);
+  std::vector<double> chance{1};
+  double fooled = 0;
+  for (int n = 1; n <= 1000; ++n) {
+    chance.push_back(0);
+    for (std::size_t k = chance.size(); k-- > 0;) {
+      chance[k] = (chance[k] + (k > 0 ? chance[k - 1] : 0)) / 2;
+      if (test.shows(static_cast<int>(k), n)) fooled += std::exchange(chance[k], 0);
+    }
+  }
+  CHECK(fooled < 0.01);
+  CHECK(fooled > 0.005);
+}
