@@ -36,6 +36,7 @@ std::vector<Command> commands() {
   return {
       // The gate
       check_command(),
+      init_command(),
       validate_command(),
       update_command(),
       merge_command(),

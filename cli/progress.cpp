@@ -29,7 +29,7 @@ void ConsoleProgress::advance(int done, const std::string& note) {
   if (Clock::now() - shown_ < Seconds(live_ ? 0.1 : 20)) return;
   shown_ = Clock::now();
   std::string line = fmt::format("{}  {}", activity_, done);
-  if (done > 0 && done <= total_) {
+  if (done > 0 && done < total_) {
     line += fmt::format("/{}  ETA {}", total_,
                         format_duration(Seconds(shown_ - started_) / done * (total_ - done)));
   }

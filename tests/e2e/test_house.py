@@ -9,7 +9,7 @@ from conftest import ROOT, validate
 PURE = {"base", "numbers", "stats", "testreports", "normalise", "report", "writers"}
 # A box may include only those before it.
 ORDER = ["base", "numbers", "stats", "testreports", "normalise", "report", "writers", "store", "digest", "process", "git",
-         "workspace", "attest", "config", "checks", "gate", "why", "bisect"]
+         "workspace", "config", "checks", "gate", "why", "bisect"]
 LIBRARIES = {"yaml-cpp/": {"config"}, "pugixml": {"testreports", "writers"}, "git2": {"git", "workspace"}, "openssl/": {"digest"},
              "re2/": {"base", "normalise"}, "nlohmann/": {"base"}, "boost/process": {"process"}, "boost/math": {"stats"},
              "CLI/": {"cli"}, "regex>": set()}

@@ -46,7 +46,7 @@ class Hunt {
   }
 
   Observations go() {
-    make_runs("running", context_.shard.index, spec_.runs, context_.shard.count);
+    make_runs(spec_.common.name, context_.shard.index, spec_.runs, context_.shard.count);
     if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();
     for (const auto& folder : logs_) folder.finish();
     Observations seen = tally_.take();
@@ -151,7 +151,7 @@ class Hunt {
     if (only_.empty()) return;
     // A shard that had no run of the suite does not know its tests.
     const int last = spec_.runs + spec_.new_test_runs;
-    make_runs("running new tests", spec_.runs + context_.shard.index, last,
+    make_runs(spec_.common.name + ": new tests", spec_.runs + context_.shard.index, last,
               std::min(context_.shard.count, spec_.runs));
     if (!stopped_ && next_ <= last) {
       tally_.add_problem({}, {std::string(rules::too_few_runs.id),

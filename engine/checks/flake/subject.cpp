@@ -175,6 +175,10 @@ Run Subject::run(const Trial& trial) const {
   if (trial.own_tmpdir) started.env["TMPDIR"] = tmpdir.emplace(process::scratch_folder()).path().string();
   if (trial.adjust) trial.adjust(started);
   auto captured = process::capture(runner_, started);
+  // holdfast ended this run, so its status says nothing about the tests.
+  if (captured.outcome.ending == process::Ending::flooded) {
+    throw Error(fmt::format("a run {}: send its log to a file", captured.outcome.describe()));
+  }
 
   Run run{.number = trial.number, .seed = trial.seed, .outcome = std::move(captured.outcome)};
   const bool exited = run.outcome.ending == process::Ending::exited;
