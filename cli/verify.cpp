@@ -27,6 +27,15 @@ bool lies_in(const fs::path& folder, const fs::path& path) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+/// A home folder is no project, though all that its user downloads lies in it.
+bool belongs_to_project(const fs::path& file, const fs::path& here) {
+  if (file.parent_path() == record::shelf(here)) return true;
+  const fs::path top = gate::top_of(here);
+  const auto home = process::environment_value("HOME");
+  std::error_code ignored;
+  return lies_in(top, file) && !fs::equivalent(top, home.value_or("/"), ignored);
+}
+
 /// The folder that a record of this project was made in, which its paths are relative to.
 fs::path home_of(const fs::path& file, const fs::path& here) {
   const fs::path above = file.parent_path().parent_path().parent_path();
@@ -95,7 +104,7 @@ std::optional<report::Check> refuse_record(const Arguments& arguments, const rec
 int run_verify(const Arguments& arguments) {
   const fs::path here = records_folder(arguments);
   const fs::path file = record::locate(here, arguments.operands.front());
-  const bool ours = file.parent_path() == record::shelf(here) || lies_in(gate::top_of(here), file);
+  const bool ours = belongs_to_project(file, here);
   Session session(arguments, ours && !arguments.has("cwd") ? home_of(file, here) : here);
   const auto stored = record::load(file);
   const record::Spec spec = verifying_spec(arguments, session, stored);

@@ -57,7 +57,8 @@ std::size_t pid_start(const Block& block, std::size_t at) {
 std::size_t seed_start(const Block& block, std::size_t at) {
   if (block.has(at, "shuffle ")) return block.has_before(at, "-test.") ? at + 8 : at;
   if (!starts_word(block, at)) return at;
-  for (const std::string_view label : {"seeded to", "seeded with", "seed of", "seed is", "seed"}) {
+  for (const std::string_view label :
+       {"seeded to", "seeded with", "seed of", "seed is", "seed\" value", "seed"}) {
     if (!block.has_word(at, label)) continue;
     const auto start = value_after(block, at + label.size());
     // "seed 100 rows" is a count.
@@ -93,8 +94,13 @@ void mask_hex_address(Block& block, std::size_t at) {
   const auto end = block.skip(at + 2, is_hex);
   if (is_word(block[at - 1]) || is_word(block[end]) || end - at > 18) return;
   const auto hex = block.slice(block.skip(at + 2, [](char c) { return c == '0'; }), end);
-  const bool python = block.has_before(at, " at ") && block[end] == '>';
-  if (python || is_pointer(hex)) block.replace(at, end, "<address>");
+  const bool python = block.has_before(at, " at ");
+  if (python && block.has(end, "...")) {
+    // pytest shortens a long line at its end, and a long value in its middle.
+    const auto rest = block.skip(end + 3, is_hex);
+    return block.replace(at, block[rest] == '>' ? rest : end, "<address>");
+  }
+  if ((python && block[end] == '>') || is_pointer(hex)) block.replace(at, end, "<address>");
 }
 
 /// GoogleTest prints a pointer that it cannot name as `8-byte object <DF-AE B0-E8 CE-55 00-00>`.

@@ -176,6 +176,7 @@ def test_a_foreign_record_shows_its_command_and_runs_only_with_consent(project):
     ran.rmdir()
     refusal = project.run("verify", foreign, code=2, stdin="y\n").stderr
     assert "mkdir ran" in refusal and "--trust" in refusal
+    project.run("verify", foreign, cwd="..", env={"HOME": str(project.sandbox)}, code=2)
 
     for answer, code in ((b"\n", 2), (b"y\n", 0)):
         assert not ran.exists()

@@ -29,6 +29,8 @@ const std::vector<std::pair<std::string, std::string>> masked{
     {"Randomness seeded to: 3022624766", "Randomness seeded to: <seed>"},
     {"Using --randomly-seed=856699136", "Using --randomly-seed=<seed>"},
     {"orders with a seed of 4242 .", "orders with a seed of <seed> ."},
+    {R"(<property name="random-seed" value="17"/>)", R"(<property name="random-seed" value="<seed>"/>)"},
+    {"<A at 0x7f4...3c0> and <B at 0x7f43e0...", "<A at <address>> and <B at <address>..."},
     {"-test.shuffle 1700000000", "-test.shuffle <seed>"},
     {"0x7ffd5e8c1a2c 0x000055d0c0a01234 0xc000012345", "<address> <address> <address>"},
     {"<A object at 0x10a2b3c40>", "<A object at <address>>"},
