@@ -4,7 +4,7 @@
 
 // The EVP interface loads a configuration and providers on first use, which costs more than all the rest of a
 // short run. These functions are the same code without that.
-#define OPENSSL_SUPPRESS_DEPRECATED
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <openssl/sha.h>
 
 #include <fmt/format.h>

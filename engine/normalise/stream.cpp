@@ -11,15 +11,15 @@ constexpr std::size_t block_size = std::size_t{64} << 10;
 /// Sorting needs a few bytes for each line, however short.
 constexpr std::size_t unordered_line_limit = 10'000'000;
 
-struct Step {
-  std::string name;
-  Pass pass;
-  bool applied = false;
-};
-
 }  // namespace
 
 struct Stream::State {
+  struct Step {
+    std::string name;
+    Pass pass;
+    bool applied = false;
+  };
+
   Surroundings surroundings;
   Sink sink;
   std::vector<Step> steps{};

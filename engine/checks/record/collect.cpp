@@ -58,7 +58,7 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
     const Copies copies{.normalised = differed ? nullptr : &text, .echo = echo};
     const Run& run = seen.runs.emplace_back(observe(context, spec.common, set, files, copies)).run;
     if (!ran(run.outcome)) break;
-    if (!echo.out) context.progress.advance(done + 1);
+    if (!echo.out && spec.times > 1) context.progress.advance(done + 1);
     if (differed || compared_sha256(spec, run) == seen.expected_sha256) continue;
     differed = true;
     if (!expected_text) {

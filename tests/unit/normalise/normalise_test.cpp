@@ -210,6 +210,11 @@ TEST_CASE("the result depends neither on the pieces nor on neighbouring lines", 
   }
 }
 
+TEST_CASE("more lines than can be sorted are refused", "[normalise]") {
+  const Set set = line_filters({.unordered = true});
+  CHECK_THROWS_AS(text(std::string(std::size_t{11} << 20, '\n'), here, set), Error);
+}
+
 TEST_CASE("an overlong line goes through as it is, and the next is normalised again", "[normalise]") {
   const std::string line = "pid 1 " + std::string(line_limit, 'x') + " pid 2\n";
   const bool as_expected = text(line + "pid 3\n") == line + "pid <pid>\n";
