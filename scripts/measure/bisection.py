@@ -7,20 +7,18 @@ slowdown  a workload of some 20 ms that does 15% more work from one commit on, b
 Each try has a history of its own, with the culprit drawn at random. Needs git, and cc for the slowdown.
 """
 import argparse
-import contextlib
 import json
-import multiprocessing
 import os
 import random
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-BINARY = Path(os.environ.get("HOLDFAST_BIN", Path(__file__).resolve().parents[2] / "build/holdfast")).resolve()
+from common import HOLDFAST, bursty_hogs
+
 COMMITS = 64
 
 FLAKY_TEST = """read -r percent < setting
@@ -81,7 +79,7 @@ class History:
 
     def with_holdfast(self) -> Try:
         start = time.monotonic()
-        report = self.run(str(BINARY), "bisect", "subject", "--good", self.good, "--json", check=False)
+        report = self.run(HOLDFAST, "bisect", "subject", "--good", self.good, "--json", check=False)
         [check] = json.loads(report)["checks"]
         return Try(self.mark((check.get("culprit") or {}).get("commit")), check["runs"], time.monotonic() - start)
 
@@ -91,29 +89,6 @@ class History:
         log = self.run("git", "bisect", "run", "sh", "test.sh")
         named = self.run("git", "rev-parse", "refs/bisect/bad").strip()
         return Try(self.mark(named), log.count("running "), time.monotonic() - start)
-
-
-def hog(seed: int, parent: int) -> None:
-    """Busy and idle by turns, each for 50 to 500 ms."""
-    rng = random.Random(seed)
-    while os.getppid() == parent:
-        until = time.monotonic() + rng.uniform(0.05, 0.5)
-        while time.monotonic() < until:
-            pass
-        time.sleep(rng.uniform(0.05, 0.5))
-
-
-@contextlib.contextmanager
-def hogs(count: int) -> Iterator[None]:
-    context = multiprocessing.get_context("fork")
-    workers = [context.Process(target=hog, args=(seed, os.getpid())) for seed in range(count)]
-    for worker in workers:
-        worker.start()
-    try:
-        yield
-    finally:
-        for worker in workers:
-            worker.terminate()
 
 
 def configuration(check: dict[str, object]) -> str:
@@ -140,7 +115,7 @@ def measure_slowdown(folder: Path, tries: int, hog_count: int, rng: random.Rando
     check: dict[str, object] = {"kind": "bench", "setup": ["cp", program, "workload"], "run": ["./workload"],
                                 "hold": {"work": {"regress": "5%"}}}
     histories = [History(folder, {"holdfast.yml": configuration(check)}, 100, 115, rng) for _ in range(tries)]
-    with hogs(hog_count):
+    with bursty_hogs(hog_count):
         print_row(f"15% slowdown, {hog_count} hogs, `holdfast bisect`", [each.with_holdfast() for each in histories])
 
 

@@ -1,0 +1,151 @@
+#!/usr/bin/env python3
+"""Runs holdfast beside a peer on each speed and memory target, interleaved, and prints the ratios of the medians."""
+import argparse
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from common import HOLDFAST, print_header, print_row
+
+Argv = list[str]
+
+
+def seconds(argv: Argv, code: int = 0) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    elapsed = time.perf_counter() - start
+    if done.returncode != code:
+        raise SystemExit(f"exit {done.returncode} from {argv}")
+    return elapsed
+
+
+def with_peak(argv: Argv, code: int = 0) -> tuple[float, float]:
+    """Seconds, and the peak memory in MB as GNU time gives it."""
+    elapsed = seconds(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak.txt", *argv], code)
+    return elapsed, int(Path("peak.txt").read_text()) * 1024 / 1e6
+
+
+def race(work: str, ours: Argv, peer: Argv, target: float, rounds: int) -> None:
+    sides = [ours, peer]
+    times: list[list[float]] = [[], []]
+    for _ in range(rounds + 1):
+        for side in random.sample(range(2), 2):
+            times[side].append(seconds(sides[side]))
+            shutil.rmtree(".holdfast", ignore_errors=True)
+    mine, theirs = (statistics.median(each[1:]) for each in times)
+    print_row([work, f"{mine * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", f"{mine / theirs:.2f}", f"at most {target:.3g}",
+               "met" if mine / theirs <= target else "MISSED"])
+
+
+def commit_all() -> None:
+    identity = ["-c", "user.name=measure", "-c", "user.email=measure@example.invalid", "-c", "gc.auto=0"]
+    for words in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "files"]):
+        subprocess.run(["git", *words], check=True)
+
+
+def write_log(name: str, megabytes: int) -> None:
+    """A GoogleTest log, with a timing on every other line."""
+    block = "".join(f"[ RUN      ] Suite{n % 97}.HandlesCase{n}\n[       OK ] Suite{n % 97}.HandlesCase{n} ({n % 250} ms)\n"
+                    for n in range(20_000)).encode()
+    block = block[:block.rindex(b"\n", 0, 1_000_000) + 1]
+    with open(name, "wb") as log:
+        for _ in range(megabytes):
+            log.write(block)
+
+
+def spawning() -> None:
+    race("`hunt --times 2000 -- true` against `hyperfine -N --output=pipe`", [HOLDFAST, "hunt", "--times", "2000", "--", "true"],
+         ["hyperfine", "-N", "--output=pipe", "--runs", "2000", "true"], 1, 11)
+
+
+def start_up() -> None:
+    Path("README.md").write_text("small\n")
+    commit_all()
+    race("`--version` against `node -e 0`", [HOLDFAST, "--version"], ["node", "-e", "0"], 0.1, 50)
+    race("`record -- true` against `node -e 0`", [HOLDFAST, "record", "--", "true"], ["node", "-e", "0"], 0.3, 50)
+
+
+def large_logs() -> None:
+    record = [HOLDFAST, "record", "--quiet", "--", "cat", "log"]
+    write_log("log", 100)
+    race("`record --quiet` of 100 MB against `sha256sum`", record, ["sha256sum", "log"], 1.5, 7)
+    figures = []
+    for megabytes in (100, 1000):
+        shutil.rmtree(".holdfast", ignore_errors=True)
+        write_log("log", megabytes)
+        os.sync()
+        recorded = with_peak(record)
+        with open("log", "r+b") as log:
+            log.seek(-500_000, os.SEEK_END)
+            log.readline()
+            log.write(b"[  FAILED  ]")
+        os.sync()
+        figures.append((recorded, with_peak([HOLDFAST, "verify", str(next(Path(".holdfast/records").glob("*.json")))], 1)))
+    for name, (small, _), (large, peak) in zip(("`record`", "`verify` with one line changed"), *figures):
+        print_row([f"{name}, 1 GB against 100 MB", f"{large:.2f} s, {peak:.0f} MB", f"{small:.2f} s", f"{large / small:.1f}",
+                   "at most 12, and 64 MB", "met" if large / small <= 12 and peak <= 64 else "MISSED"])
+
+
+def dirty_state() -> None:
+    for number in range(50_000):
+        path = Path(f"d{number // 100}/f{number}.txt")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"{number}\n")
+    # Files as new as the index would have to be read again by both.
+    time.sleep(1)
+    commit_all()
+    Path("d0/f0.txt").write_text("changed\n")
+    race("all of `record -- true` in 50,000 dirty files against `git status --porcelain`", [HOLDFAST, "record", "--", "true"],
+         ["git", "status", "--porcelain"], 2, 15)
+
+
+def scaling() -> None:
+    for count in (10_000, 100_000):
+        Path(f"{count}.txt").write_text("".join(f"case_{n}: {n % 977}.5 ms\n" for n in range(count)))
+        cases = "".join(f'<testcase classname="Suite{n % 97}" name="case_{n}" time="0.01"/>\n' for n in range(count))
+        Path(f"{count}.xml").write_text(f"<testsuite name='all'>\n{cases}</testsuite>\n")
+    repeat = [HOLDFAST, "repeat", "--", "cat"]
+    race("`repeat` on 100,000 numbers against 10,000", [*repeat, "100000.txt"], [*repeat, "10000.txt"], 12, 7)
+    hunt = [HOLDFAST, "hunt", "--", "cp"]
+    race("`hunt` on 100,000 cases against 10,000", [*hunt, "100000.xml", "$HOLDFAST_REPORT"], [*hunt, "10000.xml", "$HOLDFAST_REPORT"], 12, 7)
+
+
+def jobs() -> None:
+    hunt = [HOLDFAST, "hunt", "--times", "20", "--cmd", "awk 'BEGIN { for (i = 0; i < 2000000; i++) s += i }'", "--jobs"]
+    race("`hunt --jobs 2` against `--jobs 1`", [*hunt, "2"], [*hunt, "1"], 1 / 1.8, 5)
+
+
+def peak_memory() -> None:
+    for name, child in (("1 MB", ["true"]), ("100 MB", ["dd", "if=/dev/zero", "of=/dev/null", "bs=100MB", "count=1"])):
+        check = {"kind": "bench", "run": child, "hold": {"process.max_rss": {"min": "1 B"}}}
+        Path("holdfast.yml").write_text(json.dumps({"checks": {"memory": check}}))
+        report = json.loads(subprocess.run([HOLDFAST, "check", "--json"], capture_output=True, check=True).stdout)
+        mine = report["checks"][0]["numbers"][0]["median"] * 2**20 / 1e6
+        theirs = statistics.median(with_peak(child)[1] for _ in range(7))
+        print_row([f"`process.max_rss` of a {name} child against GNU time", f"{mine:.1f} MB", f"{theirs:.1f} MB",
+                   f"{mine - theirs:+.1f} MB", "within 2 MB", "met" if abs(mine - theirs) <= 2 else "MISSED"])
+
+
+def main() -> None:
+    rows: list[Callable[[], None]] = [spawning, start_up, large_logs, dirty_state, scaling, jobs, peak_memory]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=[row.__name__ for row in rows])
+    only = parser.parse_args().only
+    print_header(["Work", "holdfast", "Peer", "Ratio", "Target", ""])
+    for row in rows:
+        if not only or row.__name__ in only:
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                row()
+                os.chdir("/")
+
+
+if __name__ == "__main__":
+    main()
