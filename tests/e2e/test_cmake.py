@@ -199,6 +199,7 @@ def test_rules_quarantine_and_further_yaml(consumer):
         "holdfast.ratio": "Passed", "holdfast.ratio-red": "Failed", "holdfast.excused": "Passed",
         "holdfast.racy": "Failed", "holdfast.yaml": "Failed", "holdfast.mistaken": "Failed"}
     assert consumer.output.count("RESULT: broken") == 3 and "many" in consumer.output
+    assert f"--config '{consumer.build}/holdfast-racy.yml'" in consumer.output
 
 
 @pytest.mark.parametrize("arguments, message", [
