@@ -38,7 +38,7 @@ bool belongs_to_project(const fs::path& file, const fs::path& here) {
 
 /// The folder that a record of this project was made in, which its paths are relative to.
 fs::path home_of(const fs::path& file, const fs::path& here) {
-  const fs::path above = file.parent_path().parent_path().parent_path();
+  fs::path above = file.parent_path().parent_path().parent_path();
   if (file.parent_path() == record::shelf(above)) return above;
   const auto config = gate::find_config(file.parent_path());
   return config && lies_in(gate::top_of(here), *config) ? config->parent_path() : here;
