@@ -12,7 +12,8 @@
 
 namespace holdfast::gate {
 
-Baseline::Baseline(const Project& head, checks::ProjectTrees& trees, const git::OwnPaths& own) : head_(head) {
+Baseline::Baseline(const Project& head, bool for_paths, checks::ProjectTrees& trees, const git::OwnPaths& own)
+    : head_(head) {
   const auto& base = trees.base_commit();
   if (!base) {
     problem_ = "there is no base: " + base.error();
@@ -21,8 +22,10 @@ Baseline::Baseline(const Project& head, checks::ProjectTrees& trees, const git::
   commit_ = base->commit;
   files_ = files_at_commit(*trees.repository(), commit_, head.prefix);
   try {
-    // The list is needed even if only another revision's policy has `paths`, so it is always made.
-    changed_ = trees.repository()->changed_since(commit_, own);
+    if (for_paths) {
+      base_paths_ = trees.repository()->files(commit_);
+      changed_ = trees.repository()->changed_since(commit_, own);
+    }
     load_base_project();
   } catch (const Error& error) {
     problem_ = fmt::format("the base {} could not be read: {}", short_commit(commit_),
@@ -40,19 +43,30 @@ void Baseline::load_base_project() {
   }
 }
 
+bool Baseline::any_fits(const std::vector<std::string>& paths, const std::string& pattern) const {
+  const std::string from_top = std::filesystem::path(head_.prefix + pattern).lexically_normal();
+  // A submodule is listed as one path, and may hold what the pattern means.
+  return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
+    return path_match(from_top, path) || from_top.starts_with(path + "/");
+  });
+}
+
+std::vector<std::string> Baseline::unmatched_paths(const Entry& entry) const {
+  std::vector<std::string> patterns = entry.check->common().paths;
+  std::erase_if(patterns, [&](const std::string& pattern) {
+    return !changed_ || any_fits(base_paths_, pattern) || any_fits(*changed_, pattern);
+  });
+  return patterns;
+}
+
 std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   const auto& paths = entry.check->common().paths;
-  if (paths.empty() || !changed_) return std::nullopt;
+  if (!changed_ || unmatched_paths(entry).size() == paths.size()) return std::nullopt;
   for (const auto& patterns :
        {paths, entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
-    for (const auto& pattern : patterns) {
-      const std::string from_top = std::filesystem::path(head_.prefix + pattern).lexically_normal();
-      // A submodule is listed as one path, and may hold what the pattern means.
-      const auto touches = [&](const std::string& path) {
-        return path_match(from_top, path) || from_top.starts_with(path + "/");
-      };
-      if (std::any_of(changed_->begin(), changed_->end(), touches)) return std::nullopt;
-    }
+    if (std::any_of(patterns.begin(), patterns.end(),
+                    [&](const auto& pattern) { return any_fits(*changed_, pattern); }))
+      return std::nullopt;
   }
   return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
 }
@@ -66,6 +80,12 @@ bool Baseline::has_term(const Entry& entry, const Place& place) const {
 }
 
 void Baseline::annotate(const Entry& entry, report::Check& result) const {
+  for (const auto& pattern : unmatched_paths(entry)) {
+    auto& finding =
+        result.raise(rules::paths_unmatched, fmt::format("`paths` has {}, which matches no file", pattern));
+    finding.subject = pattern;
+    finding.next = "correct it: * stays within one name, and ** crosses folders";
+  }
   const Entry* in_head = head_.find(result.name);
   if (project_ && in_head != nullptr) {
     const Entry* in_base = project_->find(result.name);

@@ -14,9 +14,9 @@ namespace holdfast::gate {
 /// what the checks write does not count as a change.
 class Baseline {
  public:
-  Baseline(const Project& head, checks::ProjectTrees& trees, const git::OwnPaths& own);
+  Baseline(const Project& head, bool for_paths, checks::ProjectTrees& trees, const git::OwnPaths& own);
 
-  /// None if the check has to run, as it always does without `paths` or without a base.
+  /// None if the check has to run, as it always does without a base, or without `paths` that match a file.
   std::optional<std::string> reason_to_skip(const Entry& entry) const;
   /// Whether the base's version of the check has the same term as the one at `place`.
   bool has_term(const Entry& entry, const Place& place) const;
@@ -26,6 +26,9 @@ class Baseline {
 
  private:
   void load_base_project();
+  bool any_fits(const std::vector<std::string>& paths, const std::string& pattern) const;
+  /// Those of the check's `paths` that match no file, at the base or now.
+  std::vector<std::string> unmatched_paths(const Entry& entry) const;
 
   const Project& head_;
   std::string commit_;   ///< empty without a base
@@ -33,6 +36,7 @@ class Baseline {
   Files files_;
   std::optional<Project> project_;
   std::optional<std::vector<std::string>> changed_;
+  std::vector<std::string> base_paths_;  ///< listed only if a check has `paths`
 };
 
 }  // namespace holdfast::gate

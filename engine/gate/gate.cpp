@@ -54,7 +54,9 @@ std::vector<const Entry*> select(const Project& project, const Selection& select
 std::vector<report::Check> run_gate(const Project& policy, const Project& head, const Options& options,
                                     checks::Context& context, checks::ProjectTrees& trees) {
   const auto selected = select(policy, options.selection);
-  const Baseline baseline(head, trees, context.own_paths);
+  const auto has_paths = [](const Entry* entry) { return !entry->check->common().paths.empty(); };
+  const Baseline baseline(head, std::any_of(selected.begin(), selected.end(), has_paths), trees,
+                          context.own_paths);
   std::vector<report::Check> results;
   int dealt = 0;
   bool stopped = false;

@@ -84,8 +84,9 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
   for (const auto& part : parts) whole.duration_ms += part.duration_ms;
   // The gate's own findings are the same in every shard, and no kind knows of them.
   for (const auto& finding : parts.front().findings) {
-    if (finding.rule == rules::policy_changed.id || finding.rule == rules::base_unknown.id)
-      whole.findings.push_back(finding);
+    for (const auto& rule : {rules::policy_changed, rules::paths_unmatched, rules::base_unknown}) {
+      if (finding.rule == rule.id) whole.findings.push_back(finding);
+    }
   }
   return whole;
 }

@@ -15,6 +15,9 @@ inline constexpr Rule interrupted{"interrupted", Effect::untrusted,
                                   "holdfast was interrupted before the check had a result."};
 inline constexpr Rule policy_changed{"policy-changed", Effect::warning,
                                      "What the gate demands differs from what it demanded at the base."};
+inline constexpr Rule paths_unmatched{
+    "paths-unmatched", Effect::warning,
+    "A pattern in `paths` matches no file, so it could never make the check run."};
 inline constexpr Rule base_unknown{"base-unknown", Effect::note,
                                    "The base could not be read, so nothing was compared with it."};
 inline constexpr Rule shards_unsound{"shards-unsound", Effect::untrusted,

@@ -160,9 +160,7 @@ std::optional<std::string> Repository::read(const std::string& commit, const std
 
 std::vector<std::string> Repository::files(const std::string& commit) const {
   std::vector<std::string> paths;
-  for (const auto& [path, entry] : handle_->ask(&Reader::tree, commit)) {
-    if (entry.mode != submodule_mode) paths.push_back(path);
-  }
+  for (const auto& entry : handle_->ask(&Reader::tree, commit)) paths.push_back(entry.first);
   return paths;
 }
 

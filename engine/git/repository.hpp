@@ -36,6 +36,7 @@ class Repository {
   std::string subject(const std::string& commit) const;
   /// None if that commit has no such file. Follows a symbolic link that stays in the repository.
   std::optional<std::string> read(const std::string& commit, const std::string& path) const;
+  /// A submodule is one path.
   std::vector<std::string> files(const std::string& commit) const;
   bool tracks(const std::string& path) const;
   /// Paths that differ between `commit` and the work tree, untracked ones and both ends of a move included.

@@ -45,8 +45,10 @@ std::string instrument_report(report::Check check, const TerminalStyle& style) {
       check.command.empty()
           ? ""
           : tinted("$ " + shorten(terminal_line(shell_join(check.command)), 300), Tint::bold, style) + "\n";
+  const bool said_below = std::any_of(check.findings.begin(), check.findings.end(),
+                                      [&](const auto& finding) { return finding.message == check.summary; });
   const std::string unpublishable = do_not_publish(check, style);
-  return paragraphs({command + terminal_line(check.summary) + "\n", facts_block(check),
+  return paragraphs({said_below ? command : command + terminal_line(check.summary) + "\n", facts_block(check),
                      numbers_block(check, style, check.name == "compare"), tests_block(check, style),
                      tables_block(check, style), unpublishable, controls_block(check, style),
                      findings_block(check, style, false),

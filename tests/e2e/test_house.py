@@ -81,7 +81,9 @@ def test_a_pages_links_lead_somewhere_and_its_examples_work(project, page):
             project.write("holdfast.yml", block)
             project.write("README.md", "")
             project.run("validate")
-            validate(json.loads(json.dumps(yaml.safe_load(block), default=str)), "config.schema.json")
+            # PyYAML follows YAML 1.1, in which the key `off` is a boolean.
+            as_json = json.dumps(yaml.safe_load(block), default=str).replace('"false":', '"off":')
+            validate(json.loads(as_json), "config.schema.json")
         elif language != "yaml":
             for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
                 output = project.exec("sh", "-c", f"exec 2>&1; {command}", code=None).stdout

@@ -173,12 +173,14 @@ bool Sampler::give_up(int number, const std::string& what, const std::string& lo
                             : spec_.rival.empty() ? ""
                             : role_ == Role::base ? " of A"
                                                   : " of B";
-  seen_.mishap = {
-      .rule = at_base ? &rules::base_unusable : &rules::benchmark_failed,
-      .text = fmt::format("{}{} failed: {}\n{}", run, whose, what, log),
-      .next = at_base ? fmt::format("if the benchmark is new, give the base head's copy of it with {}",
-                                    common_.configured ? "`overlay`" : "--overlay")
-                      : "make this succeed: " + shell_join(common_.run)};
+  const std::string for_base =
+      common_.setup.empty()
+          ? fmt::format("build the base with {} or, if the benchmark is new, give it head's copy with {}",
+                        setting(spec_, "setup"), setting(spec_, "overlay"))
+          : "if the benchmark is new, give the base head's copy of it with " + setting(spec_, "overlay");
+  seen_.mishap = {.rule = at_base ? &rules::base_unusable : &rules::benchmark_failed,
+                  .text = fmt::format("{}{} failed: {}\n{}", run, whose, what, log),
+                  .next = at_base ? for_base : "make this succeed: " + shell_join(common_.run)};
   return false;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <holdfast/base/text.hpp>
 
 namespace holdfast::checks::bench {
@@ -21,6 +23,10 @@ bool any_name_sought(const Spec& spec, Test test) {
 }
 
 }  // namespace
+
+std::string setting(const Spec& spec, std::string_view key) {
+  return spec.common.configured ? fmt::format("`{}`", key) : "--" + replace_all(key, "_", "-");
+}
 
 bool is_process_number(std::string_view name) { return name.starts_with("process."); }
 

@@ -67,6 +67,8 @@ struct Spec {
 
 inline constexpr int most_runs = 1'000'000;
 
+/// "`key`" in holdfast.yml, or "--key" on the command line.
+std::string setting(const Spec& spec, std::string_view key);
 bool is_process_number(std::string_view name);
 /// "5%", "0.05" (the same) or an amount such as "2 ms".
 Result<numbers::Quantity> parse_threshold(std::string_view text);

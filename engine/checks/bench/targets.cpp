@@ -214,8 +214,4 @@ report::Finding& raise_on(report::Check& result, const report::Rule& rule, const
   return finding;
 }
 
-std::string setting(const Spec& spec, std::string_view key) {
-  return spec.common.configured ? fmt::format("`{}`", key) : "--" + replace_all(key, "_", "-");
-}
-
 }  // namespace holdfast::checks::bench

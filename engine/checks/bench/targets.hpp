@@ -29,7 +29,4 @@ double in_quoted_unit(double value, const Series& series, const Hold& hold);
 report::Finding& raise_on(report::Check& result, const report::Rule& rule, const Place& place,
                           const std::string& name, const std::string& message);
 
-/// "`key`" in holdfast.yml, or "--key" on the command line.
-std::string setting(const Spec& spec, std::string_view key);
-
 }  // namespace holdfast::checks::bench
