@@ -65,9 +65,10 @@ bool glob_reaches(std::string_view glob, std::string_view name, bool secondary) 
 }
 
 Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& pattern) {
-  for (auto stream = streams.rbegin(); stream != streams.rend(); ++stream) {
+  for (auto index = streams.size(); index-- > 0;) {
+    const Stream& stream = streams[index];
     std::string text;
-    for (const auto& line : visible_lines({*stream}, {})) text.append(line.text).push_back('\n');
+    for (const auto& line : visible_lines({stream}, {})) text.append(line.text).push_back('\n');
     // ^ and $ are the ends of a line, as in `from` and `drop`, yet a pattern may still span lines.
     const auto by_line = Regex::compile("(?m)" + pattern.pattern());
     Regex::Match last;
@@ -91,7 +92,7 @@ Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& patt
                    number->unit,
                    number->step,
                    better_by_unit(number->unit),
-                   std::string(stream->name),
+                   std::string(stream.name),
                    static_cast<int>(line)};
   }
   return Failure{fmt::format("nothing in the output matches '{}'", pattern.pattern())};

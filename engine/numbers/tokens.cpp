@@ -194,6 +194,7 @@ bool takes_argument(std::string_view name, std::string_view rest) {
 }
 
 std::size_t skip_name(std::string_view text, std::size_t begin) {
+  const bool is_flag = char_at(text, begin - 1) == '-' && one_of(char_at(text, begin - 2), " -");
   std::size_t at = begin;
   while (at < text.size()) {
     const char c = text[at];
@@ -205,9 +206,8 @@ std::size_t skip_name(std::string_view text, std::size_t begin) {
       at += 2;
     } else if (one_of(c, "[(<") && skip_arguments(text, at) > at) {
       at = skip_arguments(text, at);
-    } else if (c == '=' && char_at(text, begin - 1) == '-' && one_of(char_at(text, begin - 2), " -")) {
-      ++at;  // a command line's flag
-    } else if (one_of(c, ":=") && takes_argument(text.substr(begin, at - begin), text.substr(at))) {
+    } else if ((c == '=' && is_flag) ||
+               (one_of(c, ":=") && takes_argument(text.substr(begin, at - begin), text.substr(at)))) {
       ++at;
     } else {
       break;
