@@ -46,20 +46,23 @@ void add_asv_row(const Line& line, std::string_view name, const std::vector<std:
 /// The table that opens with the rule at `top`. Returns the index of its last line.
 std::size_t add_asv_table(const Lines& lines, std::size_t top, std::string_view name, std::string_view scope,
                           Results& results) {
+  const auto beyond = [&](std::size_t at) {
+    return at >= lines.size() || lines[at].stream != lines[top].stream;
+  };
   const auto ruled = [&](std::size_t at, std::string_view rule) {
-    return at >= lines.size() || trim(lines[at].text).starts_with(rule);
+    return trim(lines[at].text).starts_with(rule);
   };
   std::vector<std::string_view> columns;
   std::size_t at = top + 3;
   // With two parameters or more, the last one's values head the columns, in a second header.
-  if (at + 1 < lines.size() && ruled(top + 1, "--")) {
+  if (!beyond(at + 1) && ruled(top + 1, "--")) {
     columns = words_of(lines[at].text);
     const auto parameters =
         std::min(columns.size(), std::max<std::size_t>(words_of(lines[at - 1].text).size(), 2) - 1);
     columns.erase(columns.begin(), columns.begin() + static_cast<std::ptrdiff_t>(parameters));
     at += 2;
   }
-  for (; !ruled(at, "=="); ++at) add_asv_row(lines[at], name, columns, scope, results);
+  for (; !beyond(at) && !ruled(at, "=="); ++at) add_asv_row(lines[at], name, columns, scope, results);
   return at;
 }
 
@@ -70,7 +73,7 @@ void read_pytest_benchmark(const Lines& lines, Results& results) {
   static const Regex title(R"(^-+ benchmark '(.*)': \d+ tests? -+$)");
   for (std::size_t at = 0; at < lines.size(); ++at) {
     const auto top = lines[at].text.starts_with("Name (") ? header.find(lines[at].text) : Regex::Match();
-    if (top.empty()) continue;
+    if (top.empty() || at + 1 == lines.size() || !lines[at + 1].text.starts_with("---")) continue;
     const auto group = at > 0 ? title.find(lines[at - 1].text) : Regex::Match();
     const auto columns = without_brackets(top[2]);
     const bool has_mean = std::count(columns.begin(), columns.end(), "Mean") > 0;

@@ -96,6 +96,8 @@ TEST_CASE("Python's harnesses", "[numbers]") {
   const std::string header = "Name (time in us)   Max   Mean   Outliers  OPS (Kops/s)\n--------\n";
   const std::string row = "test[a b]   28,505.3 (>1000.0)  1,200.5 (1.0)  1;11  108.0 (0.14)\n";
   CHECK(described(header + row + "--------\n3 passed in 0.7s") == "test[a b]=1200.5us");
+  const std::string cut_short = "[ 50.00%] ··· a.time_x  ok\n[ 50.00%] ··· == ==\n n\n -- --\n 10  1±0ms";
+  CHECK(extract({{"stdout", cut_short}, {"stderr", "took 2"}}, {}).readings.size() == 1);
   CHECK(contains(described(header + row + row), "--benchmark-name=long"));
   CHECK(described(
             R"({"benchmarks": [{"fullname": "b.py::t", "stats": {"mean": 2, "median": 1, "rounds": 9}}]})") ==
