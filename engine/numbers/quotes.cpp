@@ -97,6 +97,12 @@ void set_limits(Quote& quote, double step, double tolerance) {
   if (quote.bound != "min") quote.max = high + std::abs(high) * tolerance;
 }
 
+/// From 1 to 30.
+std::ptrdiff_t significant_digits(std::string_view digits) {
+  digits.remove_prefix(std::min(digits.find_first_of("123456789"), digits.size()));
+  return std::clamp<std::ptrdiff_t>(std::count_if(digits.begin(), digits.end(), is_digit), 1, 30);
+}
+
 std::string with_groups(std::string digits, std::string_view separator) {
   const auto first = digits.find_first_not_of("+-");
   for (auto at = std::min(digits.find('.'), digits.size()); at > first + 3;)
@@ -144,8 +150,9 @@ std::string restate(const Quote& quote, double value) {
   const auto match = parts.find(quote.digits);
   if (match.empty()) return fmt::format("{}", value);
   const auto decimals = std::min<std::size_t>(match[3].size(), 30);
-  std::string text =
-      match[4].empty() ? fmt::format("{:.{}f}", value, decimals) : fmt::format("{:.{}e}", value, decimals);
+  const auto mantissa = std::string_view(quote.digits).substr(0, quote.digits.size() - match[4].size());
+  std::string text = match[4].empty() ? fmt::format("{:.{}f}", value, decimals)
+                                      : fmt::format("{:.{}e}", value, significant_digits(mantissa) - 1);
   // "0 ms" would promise nothing, so a value that rounds away gets the digits it needs.
   for (auto more = decimals + 1; value != 0 && quote.quoted.value != 0 && more < 30; ++more) {
     if (text.find_first_of("123456789") != std::string::npos) break;

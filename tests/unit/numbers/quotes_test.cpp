@@ -106,6 +106,7 @@ TEST_CASE("a new value is written like the old one", "[numbers]") {
   CHECK(restated("1,5 s", 2.26) == "2,3");
   CHECK(restated("+5%", 7) == "+7");
   CHECK(restated("1.5e6", 2.26e7) == "2.3e7");
+  CHECK(restated("31e3", 32400) == "3.2e4");
   CHECK(restated("2 ms", 0.04) == "0.04");
   CHECK(restated("0", -0.2) == "0");
 }
