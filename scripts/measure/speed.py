@@ -40,8 +40,16 @@ def race(work: str, ours: Argv, peer: Argv, target: float, rounds: int) -> None:
             times[side].append(seconds(sides[side]))
             shutil.rmtree(".holdfast", ignore_errors=True)
     mine, theirs = (statistics.median(each[1:]) for each in times)
-    print_row([work, f"{mine * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", f"{mine / theirs:.2f}", f"at most {target:.3g}",
-               "met" if mine / theirs <= target else "MISSED"])
+    print_row(
+        [
+            work,
+            f"{mine * 1000:.1f} ms",
+            f"{theirs * 1000:.1f} ms",
+            f"{mine / theirs:.2f}",
+            f"at most {target:.3g}",
+            "met" if mine / theirs <= target else "MISSED",
+        ]
+    )
 
 
 def commit_all() -> None:
@@ -52,17 +60,24 @@ def commit_all() -> None:
 
 def write_log(name: str, megabytes: int) -> None:
     """A GoogleTest log, with a timing on every other line."""
-    block = "".join(f"[ RUN      ] Suite{n % 97}.HandlesCase{n}\n[       OK ] Suite{n % 97}.HandlesCase{n} ({n % 250} ms)\n"
-                    for n in range(20_000)).encode()
-    block = block[:block.rindex(b"\n", 0, 1_000_000) + 1]
+    block = "".join(
+        f"[ RUN      ] Suite{n % 97}.HandlesCase{n}\n[       OK ] Suite{n % 97}.HandlesCase{n} ({n % 250} ms)\n"
+        for n in range(20_000)
+    ).encode()
+    block = block[: block.rindex(b"\n", 0, 1_000_000) + 1]
     with open(name, "wb") as log:
         for _ in range(megabytes):
             log.write(block)
 
 
 def spawning() -> None:
-    race("`hunt --times 2000 -- true` against `hyperfine -N --output=pipe`", [HOLDFAST, "hunt", "--times", "2000", "--", "true"],
-         ["hyperfine", "-N", "--output=pipe", "--runs", "2000", "true"], 1, 11)
+    race(
+        "`hunt --times 2000 -- true` against `hyperfine -N --output=pipe`",
+        [HOLDFAST, "hunt", "--times", "2000", "--", "true"],
+        ["hyperfine", "-N", "--output=pipe", "--runs", "2000", "true"],
+        1,
+        11,
+    )
 
 
 def start_up() -> None:
@@ -87,10 +102,20 @@ def large_logs() -> None:
             log.readline()
             log.write(b"[  FAILED  ]")
         os.sync()
-        figures.append((recorded, with_peak([HOLDFAST, "verify", str(next(Path(".holdfast/records").glob("*.json")))], 1)))
+        figures.append(
+            (recorded, with_peak([HOLDFAST, "verify", str(next(Path(".holdfast/records").glob("*.json")))], 1))
+        )
     for name, (small, _), (large, peak) in zip(("`record`", "`verify` with one line changed"), *figures):
-        print_row([f"{name}, 1 GB against 100 MB", f"{large:.2f} s, {peak:.0f} MB", f"{small:.2f} s", f"{large / small:.1f}",
-                   "at most 12, and 64 MB", "met" if large / small <= 12 and peak <= 64 else "MISSED"])
+        print_row(
+            [
+                f"{name}, 1 GB against 100 MB",
+                f"{large:.2f} s, {peak:.0f} MB",
+                f"{small:.2f} s",
+                f"{large / small:.1f}",
+                "at most 12, and 64 MB",
+                "met" if large / small <= 12 and peak <= 64 else "MISSED",
+            ]
+        )
 
 
 def dirty_state() -> None:
@@ -102,8 +127,13 @@ def dirty_state() -> None:
     time.sleep(1)
     commit_all()
     Path("d0/f0.txt").write_text("changed\n")
-    race("all of `record -- true` in 50,000 dirty files against `git status --porcelain`", [HOLDFAST, "record", "--", "true"],
-         ["git", "status", "--porcelain"], 2, 15)
+    race(
+        "all of `record -- true` in 50,000 dirty files against `git status --porcelain`",
+        [HOLDFAST, "record", "--", "true"],
+        ["git", "status", "--porcelain"],
+        2,
+        15,
+    )
 
 
 def scaling() -> None:
@@ -114,11 +144,25 @@ def scaling() -> None:
     repeat = [HOLDFAST, "repeat", "--", "cat"]
     race("`repeat` on 100,000 numbers against 10,000", [*repeat, "100000.txt"], [*repeat, "10000.txt"], 12, 7)
     hunt = [HOLDFAST, "hunt", "--", "cp"]
-    race("`hunt` on 100,000 cases against 10,000", [*hunt, "100000.xml", "$HOLDFAST_REPORT"], [*hunt, "10000.xml", "$HOLDFAST_REPORT"], 12, 7)
+    race(
+        "`hunt` on 100,000 cases against 10,000",
+        [*hunt, "100000.xml", "$HOLDFAST_REPORT"],
+        [*hunt, "10000.xml", "$HOLDFAST_REPORT"],
+        12,
+        7,
+    )
 
 
 def jobs() -> None:
-    hunt = [HOLDFAST, "hunt", "--times", "20", "--cmd", "awk 'BEGIN { for (i = 0; i < 2000000; i++) s += i }'", "--jobs"]
+    hunt = [
+        HOLDFAST,
+        "hunt",
+        "--times",
+        "20",
+        "--cmd",
+        "awk 'BEGIN { for (i = 0; i < 2000000; i++) s += i }'",
+        "--jobs",
+    ]
     race("`hunt --jobs 2` against `--jobs 1`", [*hunt, "2"], [*hunt, "1"], 1 / 1.8, 5)
 
 
@@ -129,8 +173,16 @@ def peak_memory() -> None:
         report = json.loads(subprocess.run([HOLDFAST, "check", "--json"], capture_output=True, check=True).stdout)
         mine = report["checks"][0]["numbers"][0]["median"] * 2**20 / 1e6
         theirs = statistics.median(with_peak(child)[1] for _ in range(7))
-        print_row([f"`process.max_rss` of a {name} child against GNU time", f"{mine:.1f} MB", f"{theirs:.1f} MB",
-                   f"{mine - theirs:+.1f} MB", "within 2 MB", "met" if abs(mine - theirs) <= 2 else "MISSED"])
+        print_row(
+            [
+                f"`process.max_rss` of a {name} child against GNU time",
+                f"{mine:.1f} MB",
+                f"{theirs:.1f} MB",
+                f"{mine - theirs:+.1f} MB",
+                "within 2 MB",
+                "met" if abs(mine - theirs) <= 2 else "MISSED",
+            ]
+        )
 
 
 def main() -> None:

@@ -75,7 +75,9 @@ def test_running_heads_file_on_both_sides_is_untrusted(based):
     based.run(*options, "$HOLDFAST_TREE/tools/bench")
     assert rules(based.check(*options, based.root / "tools/bench", "source", code=3)) == ["same-file"]
     assert rules(based.check(*options, "sh", "-c", f"sh {based.root}/bench.sh", code=3)) == ["same-file"]
-    assert rules(based.check(*options, "bench", env={"PATH": f"{based.root}/tools:/usr/bin:/bin"}, code=3)) == ["same-file"]
+    assert rules(based.check(*options, "bench", env={"PATH": f"{based.root}/tools:/usr/bin:/bin"}, code=3)) == [
+        "same-file"
+    ]
 
 
 def test_pairs_share_a_run_number_and_a_seed_replays_their_order_and_padding(project):
@@ -84,6 +86,7 @@ def test_pairs_share_a_run_number_and_a_seed_replays_their_order_and_padding(pro
         project.write("log", "")
         project.run("compare", "--seed", seed, "--number", "t", "-w", 0, script % "A", script % "B")
         return [line.split() for line in project.read("log").splitlines()]
+
     runs = order(1)
     assert all(first[1:3] == second[1:3] and first[0] != second[0] for first, second in zip(runs[::2], runs[1::2]))
     assert {first[0] for first in runs[::2]} == {"A", "B"}
@@ -102,9 +105,11 @@ def test_recorded_noise_replays_within_the_error_rates(project, corpus):
     assert "bursty: broken" in project.exec(tests, "[corpus]", env={"HOLDFAST_CORPUS": str(corpus)}).stdout
 
 
-README = ("\ufeff# Parser\r\n\r\nIt takes **37 ms** <!-- holdfast: parser/p50 --> in 2 threads.\r\n\r\n"
-          "| size | `1,200 kB` <!-- holdfast: parser/size --> |\r\n"
-          "Always under 0.5 s <!-- holdfast: parser/p50 max -->, `9 ms <!-- holdfast: example/x -->`")
+README = (
+    "\ufeff# Parser\r\n\r\nIt takes **37 ms** <!-- holdfast: parser/p50 --> in 2 threads.\r\n\r\n"
+    "| size | `1,200 kB` <!-- holdfast: parser/size --> |\r\n"
+    "Always under 0.5 s <!-- holdfast: parser/p50 max -->, `9 ms <!-- holdfast: example/x -->`"
+)
 
 
 @pytest.fixture
@@ -119,7 +124,10 @@ def test_a_stale_quote_is_broken_on_its_own_line_and_update_rewrites_only_its_di
     quoting.run("check")
     quoting.write("bench.sh", "echo p50: 0.1204 s; echo size: 2.5 MB")
     stale = quoting.check("check", code=1)["findings"]
-    assert [(each["rule"], each["file"], each["line"]) for each in stale] == [("stale-quote", "README.md", 3), ("stale-quote", "README.md", 5)]
+    assert [(each["rule"], each["file"], each["line"]) for each in stale] == [
+        ("stale-quote", "README.md", 3),
+        ("stale-quote", "README.md", 5),
+    ]
     assert "is 120 ms, but README.md says 37 ms" in stale[0]["message"]
     quoting.run("update")
     assert (quoting.root / "README.md").read_bytes() == README.replace("37", "120").replace("1,200", "2,500").encode()
@@ -145,5 +153,7 @@ def test_changing_a_quote_is_a_change_of_policy(quoting):
     quoting.commit()
     quoting.write("README.md", "It takes 38 ms <!-- holdfast: parser/p50 -->")
     messages = [each["message"] for each in quoting.check("check")["findings"]]
-    assert messages == ["p50 as quoted in README.md changed from 37 ms, 0.5 s max to 38 ms",
-                        "size as quoted in README.md was removed: it was 1,200 kB"]
+    assert messages == [
+        "p50 as quoted in README.md changed from 37 ms, 0.5 s max to 38 ms",
+        "size as quoted in README.md was removed: it was 1,200 kB",
+    ]

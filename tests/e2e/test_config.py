@@ -28,7 +28,9 @@ def errors(project, text):
 
 
 def test_every_error_is_listed_with_its_place_and_nothing_runs(project):
-    output = errors(project, """
+    output = errors(
+        project,
+        """
         version: 1
         checks:
           fine: { kind: flake, run: touch ran }
@@ -46,50 +48,67 @@ def test_every_error_is_listed_with_its_place_and_nothing_runs(project):
             run: ./test
             quarantine:
               - { test: x, until: 2027-02-30, reason: y }
-        """)
-    assert re.findall(r"^holdfast.yml:(\d+:\d+): error", output, re.M) == ["7:5", "8:11", "9:11", "10:5", "12:19", "17:27"]
+        """,
+    )
+    assert re.findall(r"^holdfast.yml:(\d+:\d+): error", output, re.M) == [
+        "7:5",
+        "8:11",
+        "9:11",
+        "10:5",
+        "12:19",
+        "17:27",
+    ]
     assert "Did you mean 'timeout'?\n  7 |     tiemout: 1m\n    |     ^\n" in output
     assert "duplicate key 'runs' (first on line 8)" in output
     assert not (project.root / "ran").exists()
 
 
-@pytest.mark.parametrize("text, message", [
-    ("", "expected a mapping"),
-    ("version: 2\nchecks: {a: {kind: flake, run: x}}", "version 1 only"),
-    ("version: 1\nchecks: {}", "could never fail"),
-    ("checks: {a: {run: x}}", "'kind' is missing"),
-    ("checks: {a: {kind: flaky, run: x}}", "Did you mean 'flake'?"),
-    ("checks: {a: {kind: flake}}", "'run' is missing"),
-    ("checks: {a: {kind: flake, run: []}}", "the command is empty"),
-    ("checks: {../a: {kind: flake, run: x}}", "a check's name"),
-    ("checks:\n  a:\n    kind: flake\n    run: ! grep x y", "leading !"),
-    ("checks:\n  a:\n    kind: flake\n    run: 'echo", "never closed"),
-    ("checks:\n\ta:\n\t\tkind: flake", "tabs"),
-    ("checks: {a: {kind: flake, run: x}}\n---\nchecks: {}", "second YAML document"),
-    ("checks: &a {a: *a}", "inside its own anchor"),
-    ("checks: {a: {kind: bench, run: x, hold: {p50: {better: lower}}}}", "could never fail"),
-    ("checks: {a: {kind: bench, run: x, hold: {p50: {min: 2 s, max: 5 ms}}}}", "could never hold"),
-    ("checks: {a: {kind: bench, run: x, hold: {p50: {max: 1,5 s}}}}", "a comma ends the value"),
-    ("docs: [GUIDE.md]\nchecks: {a: {kind: flake, run: x}}", "there is no file GUIDE.md"),
-    (", x", "error"),
-])
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("", "expected a mapping"),
+        ("version: 2\nchecks: {a: {kind: flake, run: x}}", "version 1 only"),
+        ("version: 1\nchecks: {}", "could never fail"),
+        ("checks: {a: {run: x}}", "'kind' is missing"),
+        ("checks: {a: {kind: flaky, run: x}}", "Did you mean 'flake'?"),
+        ("checks: {a: {kind: flake}}", "'run' is missing"),
+        ("checks: {a: {kind: flake, run: []}}", "the command is empty"),
+        ("checks: {../a: {kind: flake, run: x}}", "a check's name"),
+        ("checks:\n  a:\n    kind: flake\n    run: ! grep x y", "leading !"),
+        ("checks:\n  a:\n    kind: flake\n    run: 'echo", "never closed"),
+        ("checks:\n\ta:\n\t\tkind: flake", "tabs"),
+        ("checks: {a: {kind: flake, run: x}}\n---\nchecks: {}", "second YAML document"),
+        ("checks: &a {a: *a}", "inside its own anchor"),
+        ("checks: {a: {kind: bench, run: x, hold: {p50: {better: lower}}}}", "could never fail"),
+        ("checks: {a: {kind: bench, run: x, hold: {p50: {min: 2 s, max: 5 ms}}}}", "could never hold"),
+        ("checks: {a: {kind: bench, run: x, hold: {p50: {max: 1,5 s}}}}", "a comma ends the value"),
+        ("docs: [GUIDE.md]\nchecks: {a: {kind: flake, run: x}}", "there is no file GUIDE.md"),
+        (", x", "error"),
+    ],
+)
 def test_a_mistake_is_named(project, text, message):
     assert message in errors(project, text)
 
 
-@pytest.mark.parametrize("text, message", [
-    ("# " + "x" * (1 << 20), "limit of 1 MiB"),
-    ("a: " + "[" * 100_000, "limit of 32 levels"),
-    ("x-0: &a0 [x]\n" + "".join(f"x-{i}: &a{i} [{f'*a{i - 1}, ' * 9}]\n" for i in range(1, 30)), "limit of 8 MiB"),
-    ("x-0: &a0 [x]\n" + "".join(f"x-{i}: &a{i} [*a{i - 1}]\n" for i in range(1, 99)), "limit of 32 levels"),
-], ids=["size", "nesting", "aliases", "nesting-by-alias"])
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("# " + "x" * (1 << 20), "limit of 1 MiB"),
+        ("a: " + "[" * 100_000, "limit of 32 levels"),
+        ("x-0: &a0 [x]\n" + "".join(f"x-{i}: &a{i} [{f'*a{i - 1}, ' * 9}]\n" for i in range(1, 30)), "limit of 8 MiB"),
+        ("x-0: &a0 [x]\n" + "".join(f"x-{i}: &a{i} [*a{i - 1}]\n" for i in range(1, 99)), "limit of 32 levels"),
+    ],
+    ids=["size", "nesting", "aliases", "nesting-by-alias"],
+)
 def test_input_past_a_limit_is_refused_in_little_memory(project, text, message):
     project.write("holdfast.yml", text)
     assert message in project.capped(300, "validate", code=2).stderr
 
 
 def test_defaults_anchors_and_merges(project):
-    project.write("holdfast.yml", """
+    project.write(
+        "holdfast.yml",
+        """
         version: 1
         defaults: { env: { A: default, B: default }, setup: echo x >> setups }
         x-short: &short { kind: flake, runs: 2, run: 'echo $A $B >> seen' }
@@ -97,18 +116,36 @@ def test_defaults_anchors_and_merges(project):
           one: *short
           two: { runs: 3, <<: *short }
           three: { <<: [{ runs: 4 }, *short], env: { B: own }, setup: [] }
-        """)
+        """,
+    )
     assert [check["runs"] for check in project.report("check")["checks"]] == [2, 3, 4]
     assert project.read("seen") == "default default\n" * 5 + "default own\n" * 4
     assert project.read("setups") == "x\n"
 
 
-@pytest.mark.parametrize("data", [
-    CLEAN.replace("\n", "\r\n").encode(), CLEAN.encode("utf-8-sig"), CLEAN.encode("utf-16"), CLEAN.rstrip().encode(),
-    ("---\n" + CLEAN + "...\n").encode(), CLEAN.replace("max: ", "max:\t").encode(),
-    *(CLEAN.replace(*change).encode() for change in [
-        ("10%", "10 %"), ("10%", "0.1"), ("36 ms", "36ms"), ("36 ms", "36 MS"), ("1.5 s", "1,5 s"), ("true", "yes")]),
-], ids=range(12))
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.rstrip().encode(),
+        ("---\n" + CLEAN + "...\n").encode(),
+        CLEAN.replace("max: ", "max:\t").encode(),
+        *(
+            CLEAN.replace(*change).encode()
+            for change in [
+                ("10%", "10 %"),
+                ("10%", "0.1"),
+                ("36 ms", "36ms"),
+                ("36 ms", "36 MS"),
+                ("1.5 s", "1,5 s"),
+                ("true", "yes"),
+            ]
+        ),
+    ],
+    ids=range(12),
+)
 def test_a_file_as_people_save_it_gives_the_same_result(project, data):
     project.write("holdfast.yml", data)
     check = project.check("check", code=1, env={"LC_ALL": "de_DE.UTF-8", "TZ": "Asia/Tokyo"})
@@ -177,7 +214,9 @@ def test_the_schema_and_the_code_agree_on_words_and_types(project):
     for node, wrap in mappings(SCHEMA, lambda value: value):
         for key, child in node["properties"].items():
             child = resolved(child)
-            good = child.get("enum", []) + {"boolean": [True], "integer": [child.get("minimum", 1)]}.get(str(child.get("type")), [])
+            good = child.get("enum", []) + {"boolean": [True], "integer": [child.get("minimum", 1)]}.get(
+                str(child.get("type")), []
+            )
             for value in good:
                 project.write("holdfast.yml", json.dumps(wrap({key: value})))
                 assert f"error: {key}:" not in project.run("validate", code=None).stderr
@@ -185,11 +224,19 @@ def test_the_schema_and_the_code_agree_on_words_and_types(project):
                 assert f"error: {key}:" in errors(project, json.dumps(wrap({key: wrong[child["type"]]})))
 
 
-@pytest.mark.parametrize("files, command", [
-    ({"CMakeLists.txt": "", "Makefile": ""}, "ctest"), ({"Cargo.toml": ""}, "cargo test"), ({"go.mod": ""}, "go test"),
-    ({"pyproject.toml": "", "setup.py": ""}, "pytest"), ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
-    ({"package.json": "{}"}, "node --test"), ({"Makefile": "check:\n"}, "make check"), ({}, "exit 1"),
-])
+@pytest.mark.parametrize(
+    "files, command",
+    [
+        ({"CMakeLists.txt": "", "Makefile": ""}, "ctest"),
+        ({"Cargo.toml": ""}, "cargo test"),
+        ({"go.mod": ""}, "go test"),
+        ({"pyproject.toml": "", "setup.py": ""}, "pytest"),
+        ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
+        ({"package.json": "{}"}, "node --test"),
+        ({"Makefile": "check:\n"}, "make check"),
+        ({}, "exit 1"),
+    ],
+)
 def test_init_writes_a_configuration_that_validates(project, files, command):
     for name, text in files.items():
         project.write(name, text)

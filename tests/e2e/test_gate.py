@@ -14,20 +14,23 @@ def verdicts(report):
     return {check["name"]: check["verdict"] for check in report["checks"]}
 
 
-@pytest.mark.parametrize("definition, code, result, rule", [
-    ("kind: bench, run: echo t 5 ms", 0, "STABLE", None),
-    ("kind: bench, run: 'echo t $HOLDFAST_RUN ms'", 1, "UNSTABLE", "unstable-number"),
-    ("kind: bench, run: 'seq $HOLDFAST_RUN'", 1, "SHAPE-CHANGED", "shape-changed"),
-    ("kind: bench, run: echo t 5 ms; exit 1", 3, "UNTRUSTED", "benchmark-failed"),
-    ("kind: bench, run: sleep 1000, timeout: 50 ms", 3, "UNTRUSTED", "benchmark-failed"),
-    ("kind: flake, run: 'true'", 0, "STABLE-PASS", None),
-    ("kind: flake, run: 'exit $((HOLDFAST_RUN % 2))'", 1, "FLAKY", None),
-    ("kind: flake, run: 'false'", 1, "STABLE-FAIL", None),
-    ("kind: flake, run: sleep 1000, timeout: 50 ms, runs: 2", 1, "STABLE-FAIL", None),
-    ("kind: flake, run: 'true', setup: echo no compiler; exit 1", 3, "UNTRUSTED", "setup-failed"),
-    ("kind: flake, run: 'true', setup: sleep 1000, setup_timeout: 50 ms", 3, "UNTRUSTED", "setup-failed"),
-    ("kind: record, run: echo 1", 3, "UNTRUSTED", "record-missing"),
-])
+@pytest.mark.parametrize(
+    "definition, code, result, rule",
+    [
+        ("kind: bench, run: echo t 5 ms", 0, "STABLE", None),
+        ("kind: bench, run: 'echo t $HOLDFAST_RUN ms'", 1, "UNSTABLE", "unstable-number"),
+        ("kind: bench, run: 'seq $HOLDFAST_RUN'", 1, "SHAPE-CHANGED", "shape-changed"),
+        ("kind: bench, run: echo t 5 ms; exit 1", 3, "UNTRUSTED", "benchmark-failed"),
+        ("kind: bench, run: sleep 1000, timeout: 50 ms", 3, "UNTRUSTED", "benchmark-failed"),
+        ("kind: flake, run: 'true'", 0, "STABLE-PASS", None),
+        ("kind: flake, run: 'exit $((HOLDFAST_RUN % 2))'", 1, "FLAKY", None),
+        ("kind: flake, run: 'false'", 1, "STABLE-FAIL", None),
+        ("kind: flake, run: sleep 1000, timeout: 50 ms, runs: 2", 1, "STABLE-FAIL", None),
+        ("kind: flake, run: 'true', setup: echo no compiler; exit 1", 3, "UNTRUSTED", "setup-failed"),
+        ("kind: flake, run: 'true', setup: sleep 1000, setup_timeout: 50 ms", 3, "UNTRUSTED", "setup-failed"),
+        ("kind: record, run: echo 1", 3, "UNTRUSTED", "record-missing"),
+    ],
+)
 def test_each_subject_gets_its_verdict(project, definition, code, result, rule):
     project.config(f"c: {{ {definition} }}")
     check = project.check("check", code=code)
@@ -41,7 +44,10 @@ def test_the_quickstart_is_green_until_its_subject_changes(project):
     shutil.copytree(ROOT / "examples/quickstart", project.root, dirs_exist_ok=True)
     assert {check["kind"] for check in project.report("check")["checks"]} == {"bench", "flake", "record"}
     project.write("holdfast.yml", project.read("holdfast.yml").replace("200000", "300000"))
-    assert verdicts(project.report("check", "compression", "digest", code=1)) == {"compression": "broken", "digest": "broken"}
+    assert verdicts(project.report("check", "compression", "digest", code=1)) == {
+        "compression": "broken",
+        "digest": "broken",
+    }
 
 
 def test_broken_outranks_untrusted_and_optional_checks_fail_nothing(project):
@@ -53,13 +59,15 @@ def test_broken_outranks_untrusted_and_optional_checks_fail_nothing(project):
 
 
 def test_inconclusive_fails_only_when_strict(project):
-    project.config("""
+    project.config(
+        """
         c:
           kind: bench
           run: echo t $((100 + $(cat step) * (HOLDFAST_RUN % 2))).0 ms
           max_runs: 12
           hold: { t: { regress: 5% } }
-        """)
+        """
+    )
     project.write("step", "0")
     project.commit()
     project.write("step", "10")
@@ -125,10 +133,18 @@ def test_a_weakened_gate_is_called_out_and_can_be_judged_by_the_old_one(project)
     project.run("update")
     speed, totals, gone = project.report("check", "--base", base)["checks"]
     changed = finding(speed, "policy-changed")
-    assert (changed["message"], changed["line"], changed["level"]) == ("hold.t.max changed from 40 ms to 99 ms", 7, "warning")
+    assert (changed["message"], changed["line"], changed["level"]) == (
+        "hold.t.max changed from 40 ms to 99 ms",
+        7,
+        "warning",
+    )
     assert "records/totals.json" in finding(totals, "policy-changed")["message"]
     assert "was removed" in finding(gone, "policy-changed")["message"]
-    assert verdicts(project.report("check", "--policy-from", base, code=1)) == {"speed": "broken", "totals": "broken", "gone": "held"}
+    assert verdicts(project.report("check", "--policy-from", base, code=1)) == {
+        "speed": "broken",
+        "totals": "broken",
+        "gone": "held",
+    }
 
 
 def test_untagging_a_check_or_quarantining_a_test_is_called_out(project):
@@ -142,13 +158,15 @@ def test_untagging_a_check_or_quarantining_a_test_is_called_out(project):
 
 @pytest.fixture
 def shards(project):
-    project.config(f"""
+    project.config(
+        f"""
         rare: {{ kind: flake, run: 'test $HOLDFAST_RUN != 7', runs: 10 }}
         sound: {{ kind: flake, run: 'echo $HOLDFAST_RUN >> ../runs', runs: 3 }}
         fast: {{ kind: bench, run: echo t 5 ms }}
         slow: {{ kind: bench, run: echo t 5 ms, hold: {{ t: {{ max: 1 ms }} }} }}
         silent: {UNTRUSTED}
-        """)
+        """
+    )
     project.commit()
     for index in range(1, 5):
         project.run("check", "--shard", f"{index}/4", "--out", f"../shards/{index}", code=None)
@@ -160,6 +178,7 @@ def test_shards_merge_to_the_verdicts_of_one_run(project, shards):
 
     def essence(report):
         return [(c["name"], c["verdict"], c["result"], c["runs"], rules(c)) for c in report["checks"]]
+
     whole = essence(project.report("check", code=1))
     assert essence(project.report("merge", *reversed(shards), code=1)) == whole
     assert essence(project.report("merge", "../shards", code=1)) == whole
@@ -175,8 +194,11 @@ def test_anything_but_the_complete_set_of_shards_is_untrusted(project, shards):
     assert complaint(*shards[1:]) == "missing: shard 1/4"
     assert "repeated" in complaint(*shards, shards[0])
     last = json.loads(project.read(shards[3]))
-    for change, words in [({"complete": False}, "incomplete"), ({"configSha256": "0" * 64}, "another configuration"),
-                          ({"git": {**last["git"], "commit": "0" * 40}}, "another commit")]:
+    for change, words in [
+        ({"complete": False}, "incomplete"),
+        ({"configSha256": "0" * 64}, "another configuration"),
+        ({"git": {**last["git"], "commit": "0" * 40}}, "another commit"),
+    ]:
         project.write("../odd.json", json.dumps({**last, **change}))
         assert words in complaint(*shards[:3], "../odd.json")
     project.write("../odd.json", json.dumps(last)[:200])

@@ -35,15 +35,21 @@ def await_no_orphan(project):
 
 
 def start(project, *args, **options):
-    return subprocess.Popen([BINARY, *args], cwd=project.root, env=project.env, **{"stdout": subprocess.DEVNULL, **options})
+    return subprocess.Popen(
+        [BINARY, *args], cwd=project.root, env=project.env, **{"stdout": subprocess.DEVNULL, **options}
+    )
 
 
-@pytest.mark.parametrize("script", [
-    "trap '' TERM; sleep 1000 & echo $$ $! >> pids; wait",
-    "(trap '' TERM; exec sleep 1000) & echo $! >> pids; wait",
-    "echo $$ >> pids; kill -STOP $$",
-    "echo $$ >> pids; exec >&- 2>&-; sleep 1000",
-], ids=["ignores-term", "child-ignores-term", "stops-itself", "closes-outputs"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "trap '' TERM; sleep 1000 & echo $$ $! >> pids; wait",
+        "(trap '' TERM; exec sleep 1000) & echo $! >> pids; wait",
+        "echo $$ >> pids; kill -STOP $$",
+        "echo $$ >> pids; exec >&- 2>&-; sleep 1000",
+    ],
+    ids=["ignores-term", "child-ignores-term", "stops-itself", "closes-outputs"],
+)
 def test_a_timeout_ends_the_whole_group(project, script):
     assert "timeout" in project.check("repeat", "--timeout", "0.3", "--", "sh", "-c", script, code=2)["summary"]
     await_no_orphan(project)
@@ -57,13 +63,15 @@ def test_a_run_ends_with_its_child_though_a_daemon_keeps_the_pipe(project):
 
 
 def test_what_a_run_leaves_is_ended_but_what_setup_starts_lasts_through_the_checks(project):
-    project.config("""
+    project.config(
+        """
         c:
           kind: flake
           runs: 2
           setup: sleep 1000 >/dev/null 2>&1 & echo $! > pids
           run: kill -0 $(head -1 pids) && { sleep 1000 >/dev/null 2>&1 & echo $! >> pids; }
-        """)
+        """
+    )
     project.run("check")
     assert len(pids(project)) == 3
     await_no_orphan(project)
@@ -128,7 +136,9 @@ def test_a_kill_at_any_moment_leaves_reports_and_docs_whole(project):
         holdfast.kill()
         holdfast.wait()
         assert project.read("README.md").endswith(" ms <!-- holdfast: c/t -->\n" + filler)
-        assert not (project.root / "out/report.json").exists() or json.loads(project.read("out/report.json"))["complete"]
+        assert (
+            not (project.root / "out/report.json").exists() or json.loads(project.read("out/report.json"))["complete"]
+        )
 
 
 def test_a_full_disk_keeps_the_old_files_and_is_no_pass(project):
@@ -174,7 +184,9 @@ def test_several_at_once_leave_one_whole_report(project):
 
 def test_a_secret_reaches_no_log_record_or_report(project):
     project.write("leak", "#!/bin/sh\nprintf 'n: 1 hunter'; sleep 0.05; echo 2sesame; echo $TOKEN >&2; exit ${1:-0}\n")
-    project.write("holdfast.yml", """
+    project.write(
+        "holdfast.yml",
+        """
         defaults: { secrets: [TOKEN] }
         checks:
           a: { kind: bench, run: ./leak 1 }
@@ -182,9 +194,13 @@ def test_a_secret_reaches_no_log_record_or_report(project):
           c: { kind: record, run: ./leak }
           d: { kind: flake, run: 'true', setup: ./leak 1 }
           e: { kind: flake, run: [hunter2sesame] }
-        """)
+        """,
+    )
     env = {"TOKEN": "hunter2sesame"}
-    runs = [project.run("update", env=env), project.run("check", "-v", "--out", "out", "--annotations=github", env=env, code=1)]
+    runs = [
+        project.run("update", env=env),
+        project.run("check", "-v", "--out", "out", "--annotations=github", env=env, code=1),
+    ]
     texts = [run.stdout + run.stderr for run in runs] + [path.read_text() for path in project.root.glob("[or]*/*")]
     assert len(texts) > 9 and "n: 1 ***" in texts[1]
     assert not any("sesame" in text for text in texts)

@@ -8,11 +8,37 @@ from conftest import ROOT, validate
 
 PURE = {"base", "numbers", "stats", "testreports", "normalise", "report", "writers"}
 # A box may include only those before it.
-ORDER = ["base", "numbers", "stats", "testreports", "normalise", "report", "writers", "store", "digest", "process", "git",
-         "workspace", "config", "checks", "gate", "why", "bisect"]
-LIBRARIES = {"yaml-cpp/": {"config"}, "pugixml": {"testreports", "writers"}, "git2": {"git", "workspace"}, "openssl/": {"digest"},
-             "re2/": {"base", "normalise"}, "nlohmann/": {"base"}, "boost/process": {"process"}, "boost/math": {"stats"},
-             "CLI/": {"cli"}, "regex>": set()}
+ORDER = [
+    "base",
+    "numbers",
+    "stats",
+    "testreports",
+    "normalise",
+    "report",
+    "writers",
+    "store",
+    "digest",
+    "process",
+    "git",
+    "workspace",
+    "config",
+    "checks",
+    "gate",
+    "why",
+    "bisect",
+]
+LIBRARIES = {
+    "yaml-cpp/": {"config"},
+    "pugixml": {"testreports", "writers"},
+    "git2": {"git", "workspace"},
+    "openssl/": {"digest"},
+    "re2/": {"base", "normalise"},
+    "nlohmann/": {"base"},
+    "boost/process": {"process"},
+    "boost/math": {"stats"},
+    "CLI/": {"cli"},
+    "regex>": set(),
+}
 WORLD = ("unistd.h", "fstream", "iostream", "filesystem", "sys/", "ctime")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
@@ -47,7 +73,11 @@ def test_no_kind_of_check_knows_another():
 
 
 def test_every_rule_is_in_the_manual():
-    ids = [rule for path in ROOT.glob("engine/**/*.?pp") for rule in re.findall(r'Rule \w+\{\s*"([a-z-]+)"', path.read_text())]
+    ids = [
+        rule
+        for path in ROOT.glob("engine/**/*.?pp")
+        for rule in re.findall(r'Rule \w+\{\s*"([a-z-]+)"', path.read_text())
+    ]
     assert len(ids) > 50
     assert [rule for rule in ids if f"`{rule}`" not in MANUAL] == []
 
@@ -59,16 +89,23 @@ def test_every_command_and_option_is_in_the_manual_and_help_has_examples(project
         text = project.run(command, "--help").stdout
         assert re.search(r"\nExamples?:\n  .*holdfast ", text), command
         assert re.search(rf"`(holdfast )?{command}\b", MANUAL), command
-        assert [flag for flag in re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", text, re.M) if not re.search(rf"{flag}\b", MANUAL)] == []
+        assert [
+            flag for flag in re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", text, re.M) if not re.search(rf"{flag}\b", MANUAL)
+        ] == []
 
 
 def test_every_key_is_in_the_manual():
     keys = set()
-    json.loads((ROOT / "schemas/config.schema.json").read_text(), object_hook=lambda node: keys.update(node.get("properties", [])) or node)
+    json.loads(
+        (ROOT / "schemas/config.schema.json").read_text(),
+        object_hook=lambda node: keys.update(node.get("properties", [])) or node,
+    )
     assert [key for key in keys if not re.search(rf"`{key}[`:]|\b{key}:", MANUAL)] == []
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "ARCHITECTURE.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "ARCHITECTURE.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
 def test_a_pages_links_lead_somewhere_and_its_examples_work(project, page):
     """Each holdfast.yml must validate. In a console block marked `tested`, each command must print the lines below
     it, in order; `...` stands for anything."""

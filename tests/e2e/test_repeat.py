@@ -19,7 +19,9 @@ def test_the_report_lists_what_moves_worst_first(project):
     assert "\n  size " in project.run("repeat", "--verbose", *MOVING, code=1).stdout
 
 
-@pytest.mark.parametrize("options", [["-i", "wild"], ["-d", "^wild"], ["--ignore=wild", "--ignore", "x"], ["-n2", "-t", "70%"]])
+@pytest.mark.parametrize(
+    "options", [["-i", "wild"], ["-d", "^wild"], ["--ignore=wild", "--ignore", "x"], ["-n2", "-t", "70%"]]
+)
 def test_options_leave_a_number_out(project, options):
     project.run("repeat", *options, *MOVING, code=2 if "-t" in options else 0)
 
@@ -40,17 +42,26 @@ def test_a_failing_command_is_shown_but_only_repetition_is_judged(project):
 def test_it_swaps_the_codes_for_untrusted_and_usage(project):
     for untrusted in (["echo", "words"], ["./absent"], ["-t", "0.5", "echo", "1"]):
         assert "RESULT: UNTRUSTED" in project.run("repeat", *untrusted, code=2).stdout
-    for usage in ([], ["-n", "1", "true"], ["-t", "x", "true"], ["-i", "(", "true"], ["--bogus", "true"], ["-C", "absent", "true"]):
+    for usage in (
+        [],
+        ["-n", "1", "true"],
+        ["-t", "x", "true"],
+        ["-i", "(", "true"],
+        ["--bogus", "true"],
+        ["-C", "absent", "true"],
+    ):
         project.run("repeat", *usage, code=3)
 
 
 def test_numbers_come_from_this_runs_report_and_never_a_stale_one(project):
-    project.config("""
+    project.config(
+        """
         fresh: { kind: bench, run: 'echo t 9 ms; echo t 1 ms > "$HOLDFAST_REPORT"', hold: { t: { max: 2 ms } } }
         unwritten: { kind: bench, run: [echo, t 1 ms, $HOLDFAST_REPORT], hold: { t: { max: 2 ms } } }
         fixed: { kind: bench, run: echo t 1 ms > out.txt, report: '*.txt', hold: { t: { max: 2 ms } } }
         stale: { kind: bench, run: 'true', report: out.txt, hold: { t: { max: 2 ms } } }
-        """)
+        """
+    )
     checks = project.report("check", code=3)["checks"]
     assert [check["verdict"] for check in checks] == ["held", "untrusted", "held", "untrusted"]
     assert "stale" in checks[3]["summary"]
@@ -67,14 +78,16 @@ def test_a_size_needs_no_command(project):
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers make the probe itself large")
 def test_peak_memory_is_the_childs_own(project):
-    project.config("""
+    project.config(
+        """
         small: { kind: bench, runs: 2, run: [head, -c, 50000000, /dev/zero], hold: { process.max_rss: { max: 5 MiB } } }
         large:
           kind: bench
           runs: 2
           run: [dd, if=/dev/zero, of=/dev/null, bs=100M, count=1]
           hold: { process.max_rss: { max: 5 MiB } }
-        """)
+        """
+    )
     small, large = project.report("check", code=1)["checks"]
     assert small["verdict"] == "held"
     assert 100 <= large["numbers"][0]["median"] <= 105
@@ -82,10 +95,13 @@ def test_peak_memory_is_the_childs_own(project):
 
 def test_instructions_are_counted_and_the_report_says_how(project):
     def count(work):
-        project.config(f"c: {{ kind: bench, runs: 2, run: seq {work} | cat, hold: {{ process.instructions: {{ min: 1 }} }} }}")
+        project.config(
+            f"c: {{ kind: bench, runs: 2, run: seq {work} | cat, hold: {{ process.instructions: {{ min: 1 }} }} }}"
+        )
         check = project.check("check")
         assert re.search("counted by (valgrind|hardware counters)", str(check["facts"]))
         return check["numbers"][0]["median"]
+
     assert count(200_000) > 3 * count(1)
 
 

@@ -6,8 +6,11 @@ from conftest import finding, rules
 
 
 def junit(*failing, names=("alpha", "beta")):
-    cases = (f'<testcase classname="Suite" name="{name}" file="src/suite.cpp" line="7">'
-             f'{"<failure message=%r/>" % "timed out" if name in failing else ""}</testcase>' for name in names)
+    cases = (
+        f'<testcase classname="Suite" name="{name}" file="src/suite.cpp" line="7">'
+        f'{"<failure message=%r/>" % "timed out" if name in failing else ""}</testcase>'
+        for name in names
+    )
     return f'<testsuite name="Suite">{"".join(cases)}</testsuite>'
 
 
@@ -21,11 +24,14 @@ def suite(project):
     project.write("green.xml", junit())
     project.write("red.xml", junit("beta"))
     project.write("src/suite.cpp", "")
-    project.write("suite", """
+    project.write(
+        "suite",
+        """
         #!/bin/sh
         [ $((HOLDFAST_RUN % 4)) = 0 ] && cp red.xml "$HOLDFAST_REPORT" && exit 1
         cp green.xml "$HOLDFAST_REPORT"
-    """)
+    """,
+    )
     return project
 
 
@@ -52,10 +58,15 @@ def test_a_place_that_does_not_exist_falls_back_to_the_check(suite):
 
 def test_each_way_of_proving_nothing_has_its_own_message(suite):
     suite.write("old.xml", junit())
-    ways = [["--cmd", ': "$HOLDFAST_REPORT"'], ["--cmd", ': > "$HOLDFAST_REPORT"'],
-            ["--cmd", 'head -c 90 green.xml > "$HOLDFAST_REPORT"'],
-            ["--cmd", 'echo "<testsuite tests=\'6\'/>" > "$HOLDFAST_REPORT"'], ["--min-tests", "3", "./suite"],
-            ["--report", "old.xml", "true"], ["--report", "absent.xml", "true"]]
+    ways = [
+        ["--cmd", ': "$HOLDFAST_REPORT"'],
+        ["--cmd", ': > "$HOLDFAST_REPORT"'],
+        ["--cmd", 'head -c 90 green.xml > "$HOLDFAST_REPORT"'],
+        ["--cmd", 'echo "<testsuite tests=\'6\'/>" > "$HOLDFAST_REPORT"'],
+        ["--min-tests", "3", "./suite"],
+        ["--report", "old.xml", "true"],
+        ["--report", "absent.xml", "true"],
+    ]
     messages = {suite.check("hunt", "--times", "2", *way, code=3)["findings"][0]["message"] for way in ways}
     assert len(messages) == len(ways)
     assert suite.check("hunt", "--min-tests", "2", "--report", "o*.xml", "cp", "green.xml", "old.xml")["tests"]
@@ -75,7 +86,9 @@ def test_downloaded_reports_are_ranked(project):
 
 
 def test_a_secret_stays_masked_when_the_report_escapes_it(project):
-    project.write("red.xml", '<testsuite><testcase name="t"><failure message="key a&amp;b-123"/></testcase></testsuite>')
+    project.write(
+        "red.xml", '<testsuite><testcase name="t"><failure message="key a&amp;b-123"/></testcase></testsuite>'
+    )
     project.config("unit: { kind: flake, runs: 2, secrets: [KEY], run: [cp, red.xml, $HOLDFAST_REPORT] }")
     out = project.run("check", "--json", "--shard", "1/2", env={"KEY": "a&b-123"}, code=1).stdout
     assert "key ***" in out and "b-123" not in out and "b-N" not in out
@@ -83,8 +96,14 @@ def test_a_secret_stays_masked_when_the_report_escapes_it(project):
 
 def test_real_reports_give_their_counts_or_a_refusal(project, corpus):
     folder = corpus / "corpus/test-reports"
-    refusals = {"empty": "bad-report", "truncated": "bad-report", "no_cases": "nothing-ran",
-                "bail_out": "incomplete-run", "plan_mismatch": "incomplete-run", "build_failed": "unaccounted-failure"}
+    refusals = {
+        "empty": "bad-report",
+        "truncated": "bad-report",
+        "no_cases": "nothing-ran",
+        "bail_out": "incomplete-run",
+        "plan_mismatch": "incomplete-run",
+        "build_failed": "unaccounted-failure",
+    }
     for name, expected in json.loads((folder / "expected.json").read_text()).items():
         check = project.check("hunt", "--from", folder / name, code=None)
         tests = check["tests"]
@@ -95,6 +114,9 @@ def test_real_reports_give_their_counts_or_a_refusal(project, corpus):
         # JUnit's counts are of cases, and holdfast also counts the failed attempt inside a flaky one.
         retried = (expected["flaky_in_run"] or 0) if expected["format"] == "junit" else 0
         assert [sum(test[key] for test in tests) for key in ("passed", "failed", "skipped")] == [
-            expected["passed"] or 0, (expected["failed"] or 0) + retried, expected["skipped"] or 0], name
+            expected["passed"] or 0,
+            (expected["failed"] or 0) + retried,
+            expected["skipped"] or 0,
+        ], name
         assert list(results(check).values()).count("FLAKY") == (expected["flaky_in_run"] or 0), name
         assert len(tests) == expected.get("distinct_tests", len(results(check))), name
