@@ -21,7 +21,7 @@ test_packages=(
   # The packages, and the readers of what they install.
   "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
   # Real subjects.
-  git-lfs golang-go libbenchmark-dev libgtest-dev nodejs time tzdata valgrind zstd
+  git-lfs golang-go libbenchmark-dev libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
 )
 
 fuzz_packages=(clang libclang-rt-dev)
