@@ -15,7 +15,7 @@ set_source_files_properties(unit/report/json_test.cpp PROPERTIES
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)
 list(REMOVE_ITEM folders support)
 foreach(folder IN LISTS folders)
-  add_test(NAME unit.${folder} COMMAND unit_tests "[${folder}]" --warn NoAssertions)
+  add_test(NAME unit.${folder} COMMAND unit_tests "[${folder}]")
   set_tests_properties(unit.${folder} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran")
 endforeach()
 

@@ -203,3 +203,13 @@ def test_anything_but_the_complete_set_of_shards_is_untrusted(project, shards):
         assert words in complaint(*shards[:3], "../odd.json")
     project.write("../odd.json", json.dumps(last)[:200])
     assert "not a readable report" in complaint(*shards[:3], "../odd.json")
+
+
+def test_the_first_releases_configuration_and_reports_still_open(project):
+    """Never regenerate these files: they stand for what users have stored."""
+    stored = ROOT / "tests/e2e/first-release"
+    assert "3 checks" in project.run("validate", stored / "holdfast.yml").stdout
+    speed, unit, totals = project.report("merge", *stored.glob("shard-*.json"), "--out", "out", code=1)["checks"]
+    assert (speed["result"], speed["numbers"][0]["samples"]) == ("BEYOND-LIMIT", [41, 42, 43, 44, 45, 46, 47])
+    assert (unit["verdict"], unit["result"], unit["runs"]) == ("held", "FLAKY", 4)
+    assert totals["result"] == "REPRODUCED"
