@@ -9,14 +9,14 @@
 namespace holdfast::testreports {
 namespace {
 
-constexpr std::size_t message_limit = 200;
+constexpr std::size_t message_limit = 240;
 constexpr std::size_t detail_limit = 4000;
 
 /// The first lines that say something, as one line.
 std::string headline(std::string_view text) {
   static const Regex chatter(
       R"(^(?:=== |--- |\[[ =A-Z-]{10}\]|FAILED:$|Running main\(\)|Note: |Traceback ))");
-  static const Regex trace(R"(^(?:at \S|goroutine \d|Stack trace:|note: run with))");
+  static const Regex trace(R"(^(?:at \S|goroutine \d|Stack trace:|note: run with|(?:E +)?\+ +where ))");
   static const Regex leading_place(R"(^\S+\.\w+:\d+(?::\d+)?:?(?: Failure| error:)?(?:\s+|$))");
   static const Regex spaces(R"(\s+)");
   std::vector<std::string> kept;
@@ -55,7 +55,8 @@ std::string signature(std::string_view message) {
   static const Regex number(
       R"((?i)object <[0-9a-f .-]+>|\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|)"
       R"(\b[0-9a-f]{8,}\b|-?\d+(?:[.,]\d+)*(?:e[+-]?\d+)?)");
-  return number.replace_all(path.replace_all(message, "\\1<path>"), "N");
+  // Well short of a message's own limit, which falls elsewhere in the text when a number is longer.
+  return shorten(number.replace_all(path.replace_all(message, "\\1<path>"), "N"), message_limit / 2);
 }
 
 std::vector<Place> mentioned_places(std::string_view text) {

@@ -72,6 +72,11 @@ def test_each_way_of_proving_nothing_has_its_own_message(suite):
     assert suite.check("hunt", "--min-tests", "2", "--report", "o*.xml", "cp", "green.xml", "old.xml")["tests"]
 
 
+def test_a_green_report_of_cached_results_is_untrusted(suite):
+    script = 'printf "ok  \\tcache\\t(cached)\\n"; cp green.xml "$HOLDFAST_REPORT"'
+    assert rules(suite.check("hunt", "--cmd", script, code=3)) == ["nothing-ran"]
+
+
 def test_downloaded_reports_are_ranked(project):
     for run, failing in enumerate([(), ("alpha", "beta"), ("beta",), ()]):
         project.write(f"ci/run {run}/deep/a.xml", junit(*failing, names=["alpha"]))

@@ -171,6 +171,7 @@ std::string summary_of(const report::Check& result, const Observations& seen) {
 
 std::string result_word(const report::Check& result, const Observations& seen) {
   if (result.verdict == report::Verdict::untrusted) return "UNTRUSTED";
+  if (seen.runs == 0 && result.verdict == report::Verdict::held) return "NO-RUNS";
   const bool some_runs_only =
       std::any_of(seen.unaccounted.begin(), seen.unaccounted.end(),
                   [&](const auto& failure) { return failure.second.runs.count < seen.runs; });

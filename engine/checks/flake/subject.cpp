@@ -151,7 +151,9 @@ void Subject::offer_pytest_plugin(process::Command& command) const {
       own != command.env.end() ? own->second : process::environment_value("PYTHONPATH").value_or("");
   command.env["PYTHONPATH"] = helpers_.string() + (rest.empty() ? "" : ":" + rest);
   const std::string folder = is_shell(command.argv) ? shell_quote(helpers_.string()) : helpers_.string();
-  for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", "PYTHONPATH=" + folder + ":");
+  // A command that sets the variable itself would hide the plugin again.
+  const std::string widened = "PYTHONPATH=" + folder + ":";
+  for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
 }
 
 process::Command Subject::command(const Trial& trial, const std::filesystem::path& report) const {
@@ -183,12 +185,17 @@ Run Subject::run(const Trial& trial) const {
   Run run{.number = trial.number, .seed = trial.seed, .outcome = std::move(captured.outcome)};
   const bool exited = run.outcome.ending == process::Ending::exited;
   const auto files = reports.read(started.secrets);
+  const std::string_view printed =
+      run.outcome.ending == process::Ending::flooded ? std::string_view() : captured.out;
   if (!files) {
     run.problems.push_back({std::string(rules::no_report.id), files.error()});
-  } else if (auto parts = read_reports(*files, captured.out); !parts.empty()) {
+  } else if (auto parts = read_reports(*files, printed); !parts.empty()) {
     attach_report(run, std::move(parts), spec_);
     mask_cases(*run.report, started.secrets);
-  } else if (const auto idle = testreports::idle_run(captured.out, captured.err);
+    // A report that was converted from Go's output no longer shows that its results were replayed.
+    const auto idle = contains(printed, "(cached)") ? testreports::idle_run(printed, "") : std::nullopt;
+    if (idle && idle->flaw == testreports::Flaw::cached) run.problems.push_back(problem_of(*idle));
+  } else if (const auto idle = testreports::idle_run(printed, captured.err);
              idle && run.outcome.succeeded()) {
     run.problems.push_back(problem_of(*idle));
   } else if (expects_report()) {

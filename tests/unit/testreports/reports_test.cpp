@@ -191,6 +191,13 @@ TEST_CASE("TAP's directives and plans", "[testreports]") {
 TEST_CASE("messages that differ only in what varies have one signature", "[testreports]") {
   using testreports::signature;
   CHECK(signature("took 31.5 ms at 0x7ffe12 in /tmp/a1/x") == signature("took 7 ms at 0xbeef in /tmp/zz/y"));
+  const auto long_message = [](const std::string& number) {
+    return parsed(
+               suite("<testcase><failure message='got " + number + std::string(500, 'x') + "'/></testcase>"))
+        .cases.at(0)
+        .message;
+  };
+  CHECK(signature(long_message("1 ")) == signature(long_message("0.123456789 ")));
   CHECK(signature("connection refused") != signature("connection reset"));
 }
 
