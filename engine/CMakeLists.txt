@@ -7,7 +7,11 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(holdfast_git2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
-pkg_check_modules(holdfast_re2 REQUIRED IMPORTED_TARGET re2)
+# Debian 12 has no CMake package for RE2. Newer ones need Abseil, whose graph pkg-config is slow to walk.
+find_package(re2 CONFIG QUIET)
+if(NOT re2_FOUND)
+  pkg_check_modules(holdfast_re2 REQUIRED IMPORTED_TARGET re2)
+endif()
 
 # Headers are included as <holdfast/...> both here and once installed.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
@@ -23,5 +27,5 @@ target_include_directories(holdfast_engine PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_libraries(holdfast_engine PRIVATE
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml Threads::Threads
-  PkgConfig::holdfast_git2 PkgConfig::holdfast_re2
+  PkgConfig::holdfast_git2 $<IF:$<BOOL:${re2_FOUND}>,re2::re2,PkgConfig::holdfast_re2>
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

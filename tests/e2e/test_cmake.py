@@ -223,6 +223,12 @@ def test_only_the_engine_needs_development_files(consumer):
     assert "development files of fmt" in " ".join(done.stderr.split())
 
 
+def test_naming_only_the_program_skips_the_engine(consumer):
+    report = "if(TARGET holdfast::engine)\nmessage(engine)\nendif()"
+    assert "engine" not in consumer.configure(report, languages="CXX", components="COMPONENTS holdfast").stderr
+    assert "engine" in consumer.configure(report, languages="CXX").stderr
+
+
 def test_installed_headers_need_only_each_other_and_the_standard_library(project, prefix):
     headers = list((prefix / "include").rglob("*.hpp"))
     project.write("all.cpp", "".join(f"#include <{path.relative_to(prefix / 'include')}>\n" for path in headers))
