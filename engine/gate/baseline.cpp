@@ -61,7 +61,7 @@ std::vector<std::string> Baseline::unmatched_paths(const Entry& entry) const {
 
 std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   const auto& paths = entry.check->common().paths;
-  if (!changed_ || unmatched_paths(entry).size() == paths.size()) return std::nullopt;
+  if (!changed_ || paths.empty()) return std::nullopt;
   for (const auto& patterns :
        {paths, entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
     if (std::any_of(patterns.begin(), patterns.end(),

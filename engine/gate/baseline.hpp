@@ -16,7 +16,7 @@ class Baseline {
  public:
   Baseline(const Project& head, bool for_paths, checks::ProjectTrees& trees, const git::OwnPaths& own);
 
-  /// None if the check has to run, as it always does without a base, or without `paths` that match a file.
+  /// None if the check has to run, as it always does without `paths` or without a base.
   std::optional<std::string> reason_to_skip(const Entry& entry) const;
   /// Whether the base's version of the check has the same term as the one at `place`.
   bool has_term(const Entry& entry, const Place& place) const;

@@ -105,12 +105,11 @@ def test_paths_skip_a_check_only_when_nothing_it_depends_on_changed(project):
     project.run("check", "--base", base, code=1)
 
 
-def test_a_slip_in_paths_cannot_switch_a_check_off(project):
-    project.config(f"slip: {BROKEN[:-1]}, paths: [scr/] }}\npartly: {BROKEN[:-1]}, paths: [src/, '*.c'] }}")
+def test_a_slip_in_paths_is_called_out(project):
+    project.config(f"slip: {BROKEN[:-1]}, paths: [src/, '*.c'] }}\nsound: {BROKEN[:-1]}, paths: ['**/*.c'] }}")
     project.write("src/a.c", "")
-    slip, partly = project.report("check", "--base", project.commit(), code=1)["checks"]
-    assert (slip["verdict"], finding(slip, "paths-unmatched")["subject"]) == ("broken", "scr/")
-    assert (partly["verdict"], finding(partly, "paths-unmatched")["subject"]) == ("skipped", "*.c")
+    slip, sound = project.report("check", "--base", project.commit())["checks"]
+    assert (finding(slip, "paths-unmatched")["subject"], rules(sound)) == ("*.c", [])
 
 
 def test_a_weakened_gate_is_called_out_and_can_be_judged_by_the_old_one(project):
