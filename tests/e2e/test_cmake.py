@@ -107,6 +107,7 @@ def test_a_skipped_check_is_a_skipped_test_and_no_subject_can_claim_to_be_one(co
           idle: {kind: flake, run: "false", paths: [src]}
           loud: {kind: flake, runs: 2, run: "echo; echo 'RESULT: skipped (1 skipped)'; exit 1"}
         """)
+    consumer.write("src/unchanged", "")
     consumer.project.write(".gitignore", "the build\n")
     consumer.configure("holdfast_discover_checks()")
     consumer.project.commit()
