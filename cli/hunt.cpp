@@ -94,7 +94,7 @@ int hunt(const Arguments& arguments) {
 
 Command hunt_command() {
   return {.name = "hunt",
-          .summary = "Run a command many times: is it flaky, and which test",
+          .summary = "run a command many times: is it flaky, and which test",
           .usage = "-- COMMAND...",
           .examples = {"holdfast hunt --times 20 -- ctest --test-dir build",
                        "holdfast hunt --cmd 'make test' --max-rate 5% --keep-logs logs",

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include <holdfast/base/text.hpp>
 #include <holdfast/gate/execute.hpp>
 
 namespace holdfast::cli {
@@ -18,6 +19,16 @@ gate::World::Options world_options(const Arguments& arguments, git::OwnPaths own
   return options;
 }
 
+/// The commands that next steps suggest would not find a configuration that had to be named.
+void point_advice_at(const std::string& config, std::vector<report::Check>& checks) {
+  static const Regex command("holdfast (?:check|update|why|bisect) ");
+  const std::string rewrite = "\\0--config " + replace_all(shell_quote(config), "\\", "\\\\") + " ";
+  for (auto& check : checks) {
+    check.next = command.replace_all(check.next, rewrite);
+    for (auto& finding : check.findings) finding.next = command.replace_all(finding.next, rewrite);
+  }
+}
+
 fs::path config_path(const Arguments& arguments) {
   if (const auto given = arguments.text("config")) return *given;
   if (const auto found = gate::find_config(fs::current_path())) return *found;
@@ -28,11 +39,17 @@ fs::path config_path(const Arguments& arguments) {
 
 Session::Session(const Arguments& arguments, const fs::path& root, const git::OwnPaths& own)
     : command_(arguments.command),
+      config_(arguments.text("config")),
       outputs_(arguments),
       world_(root, progress_, world_options(arguments, own, outputs_)) {}
 
 report::Check Session::run(const checks::Check& check, const std::function<report::Check()>& work) {
   return gate::execute(check, context(), trees(), work);
+}
+
+report::Report Session::report(std::vector<report::Check> checks) const {
+  if (config_) point_advice_at(*config_, checks);
+  return world_.report(command_, std::move(checks));
 }
 
 int Session::finish(const report::Report& report) {

@@ -33,14 +33,13 @@ class Session {
   /// See gate::execute().
   report::Check run(const checks::Check& check, const std::function<report::Check()>& work = {});
 
-  report::Report report(std::vector<report::Check> checks) const {
-    return world_.report(command_, std::move(checks));
-  }
+  report::Report report(std::vector<report::Check> checks) const;
   /// Prints the report, writes every format asked for, and returns the exit code.
   int finish(const report::Report& report);
 
  private:
   std::string command_;
+  std::optional<std::string> config_;
   Outputs outputs_;
   ConsoleProgress progress_;
   gate::World world_;

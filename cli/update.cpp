@@ -31,6 +31,7 @@ int run_update(const Arguments& arguments) {
   }
   Session session(arguments, project.root, stored);
   std::vector<report::Check> results;
+  results.reserve(storing.size());
   for (const checks::Check* check : storing) {
     results.push_back(session.run(*check, [&] {
       const auto* record = as_record(check);

@@ -52,7 +52,7 @@ Command why_command() {
   auto options = with_test_command_options({{"budget", "TIME", "how long to experiment (default 5m)"}});
   options.push_back(config_option());
   return {.name = "why",
-          .summary = "Find the condition that makes a flaky test fail",
+          .summary = "find the condition that makes a flaky test fail",
           .usage = "CHECK [TEST] | [TEST] -- COMMAND...",
           .examples = {"holdfast why unit Cache.Refresh", "holdfast why --budget 20m -- pytest tests"},
           .options = std::move(options),

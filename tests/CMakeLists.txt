@@ -36,7 +36,7 @@ find_program(HOLDFAST_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
-  string(REGEX REPLACE "^test_" "e2e." name "${name}")
+  string(REGEX REPLACE "^test_(.*)" "e2e.\\1" name "${name}")
   add_test(NAME ${name} COMMAND "${HOLDFAST_PYTHON}" -B -m pytest -q "${suite}")
   set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
     ENVIRONMENT "HOLDFAST_BIN=$<TARGET_FILE:holdfast>;HOLDFAST_BUILD=${PROJECT_BINARY_DIR}")

@@ -56,9 +56,15 @@ report::Check execute(const checks::Check& check, checks::Context& context, chec
                              : checks::blank_result(check.common(), check.kind());
   context.progress.end();
   if (process::interrupt_signal() != 0) mark_interrupted(result);
+  if (check.common().configured) ensure_next_step(result);
   result.duration_ms = std::chrono::duration<double, std::milli>(context.runner.now() - start).count();
   mask_result(result, checks::secret_values(check.common()));
   return result;
+}
+
+void ensure_next_step(report::Check& result) {
+  if (result.verdict > report::Verdict::held && result.next.empty())
+    result.next = "see it again with: holdfast check " + shell_quote(result.name);
 }
 
 void mask_result(report::Check& result, const std::vector<std::string>& secrets) {

@@ -12,6 +12,9 @@ namespace holdfast::gate {
 report::Check execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
                       const std::function<report::Check()>& work = {});
 
+/// Gives a check that did not hold a next step, if its kind had none for it.
+void ensure_next_step(report::Check& result);
+
 /// Masks the values in all of a result's text. Output is masked as it is read; this catches the rest, such as
 /// a value written into a command line or an error message.
 void mask_result(report::Check& result, const std::vector<std::string>& secrets);

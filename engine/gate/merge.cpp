@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/gate/execute.hpp>
 #include <holdfast/gate/gate.hpp>
 #include <holdfast/gate/kinds.hpp>
 #include <holdfast/gate/rules.hpp>
@@ -80,6 +81,7 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
     return untrusted_part(parts.front(), "several shards ran this check");
   report::Check whole = kind->pool(parts);
   whole.strict = parts.front().strict;
+  ensure_next_step(whole);
   whole.duration_ms = 0;
   for (const auto& part : parts) whole.duration_ms += part.duration_ms;
   // The gate's own findings are the same in every shard, and no kind knows of them.

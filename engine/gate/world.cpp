@@ -60,9 +60,10 @@ checks::Common World::subject(const std::string& name, const std::vector<std::st
 }
 
 report::Report World::report(const std::string& command, std::vector<report::Check> checks) const {
+  const auto verdict = report::overall_verdict(checks);
   return {.version = std::string(version()),
           .command = command,
-          .verdict = report::overall_verdict(checks),
+          .verdict = verdict,
           .complete = process::interrupt_signal() == 0,
           .git = git_,
           .machine = process::this_machine(),

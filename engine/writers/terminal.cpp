@@ -119,12 +119,9 @@ std::string gate_closing(const report::Report& report, const TerminalStyle& styl
         return std::tuple(a.kind == "merge", a.fails_gate(), a.verdict) <
                std::tuple(b.kind == "merge", b.fails_gate(), b.verdict);
       });
-  std::string next;
-  if (gravest != report.checks.end() && (gravest->verdict > Verdict::held || report.command == "update")) {
-    next = gravest->next.empty() && gravest->verdict > Verdict::held
-               ? "see it again with: holdfast check " + shell_quote(gravest->name)
-               : gravest->next;
-  }
+  const bool has_next =
+      gravest != report.checks.end() && (gravest->verdict > Verdict::held || report.command == "update");
+  const std::string next = has_next ? gravest->next : "";
   return closing_lines(report::name_of(report.verdict), report.verdict,
                        fmt::format(" ({})", join(counts, ", ")), next, style);
 }

@@ -108,15 +108,11 @@ function(holdfast_add_check check_name)
   set(file "${CMAKE_CURRENT_BINARY_DIR}/holdfast-${check_name}$<$<BOOL:${multi_config}>:-$<CONFIG>>.yml")
   _holdfast_write_configuration("${file}")
 
-  # The commands that a report suggests would not find this configuration.
-  set(hint "CMake declares this check, so add to holdfast's commands: --config '$4'")
   if(kind STREQUAL "record")
     _holdfast_add_update_target("${file}")
-    string(APPEND hint "\nTo make the record, build the target holdfast-update-${check_name}")
-  endif()
+    endif()
   _holdfast_values(extra_args "${top_EXTRA_ARGS}")
-  add_test(NAME "holdfast.${check_name}" COMMAND sh -c "\"$@\" && exit; status=$?; echo \"${hint}\"; exit $status" sh
-    "$<TARGET_FILE:holdfast::holdfast>" check --config "${file}" ${extra_args})
+  add_test(NAME "holdfast.${check_name}" COMMAND holdfast::holdfast check --config "${file}" ${extra_args})
   _holdfast_values(tags "${top_TAGS}")
   string(COMPARE EQUAL "${kind}" bench serial)
   _holdfast_set_test_properties("holdfast.${check_name}" ${serial} "${kind};${tags}")

@@ -84,6 +84,13 @@ def test_a_selection_of_nothing_is_a_usage_error(project):
         project.run("check", *wrong, code=2)
 
 
+def test_the_next_step_can_be_pasted_even_with_a_configuration_elsewhere(project):
+    project.write("my ci/gate.yml", "checks: {c: {kind: record, run: echo 1}}")
+    advice = project.run("check", "--config", "my ci/gate.yml", code=3).stdout.splitlines()[-1]
+    project.exec("sh", "-c", advice[advice.index("holdfast "):])
+    project.run("check", "--config", "my ci/gate.yml")
+
+
 def test_an_unwritable_report_fails_before_anything_runs(project):
     project.config("c: { kind: flake, run: touch ran }")
     for option in ("--junit", "--sarif", "--out"):
