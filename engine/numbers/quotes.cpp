@@ -93,8 +93,24 @@ Result<double> read_quoted(std::string_view text, std::size_t offset, Quote& quo
 void set_limits(Quote& quote, double step, double tolerance) {
   const double low = quote.quoted.value - step / 2;
   const double high = quote.quoted.value + step / 2;
-  if (quote.bound != "max") quote.min = low - std::abs(low) * tolerance;
-  if (quote.bound != "min") quote.max = high + std::abs(high) * tolerance;
+  // "Under 1 s" is a bound as it stands: with a margin it would pass at 1.6 s.
+  if (quote.bound != "max")
+    quote.min = quote.bound == "min" ? quote.quoted.value : low - std::abs(low) * tolerance;
+  if (quote.bound != "min")
+    quote.max = quote.bound == "max" ? quote.quoted.value : high + std::abs(high) * tolerance;
+}
+
+/// A `max` rounds up and a `min` down, so that the sentence stays true. Adds to `decimals` where that gives
+/// zero.
+double rounded_outward(const Quote& quote, double value, std::size_t& decimals) {
+  const double sign = quote.bound == "max" ? 1 : -1;
+  for (double step = scan_digits(quote.digits, true)->step;; step /= 10, ++decimals) {
+    // The slack keeps 0.3 / 0.1 from counting as more than 3.
+    const double steps = sign * value / step;
+    const double rounded = sign * std::ceil(steps - std::abs(steps) * 1e-15) * step;
+    if (!std::isfinite(rounded)) return value;
+    if (rounded != 0 || value == 0 || decimals >= 30) return rounded;
+  }
 }
 
 /// From 1 to 30.
@@ -149,7 +165,8 @@ std::string restate(const Quote& quote, double value) {
   static const Regex parts(R"(^(?:[+-]|−)?\d*(?:([^\d.eE]+)\d{3})*(?:([.,])(\d+))?([eE].*)?$)");
   const auto match = parts.find(quote.digits);
   if (match.empty()) return fmt::format("{}", value);
-  const auto decimals = std::min<std::size_t>(match[3].size(), 30);
+  auto decimals = std::min<std::size_t>(match[3].size(), 30);
+  if (quote.bound == "max" || quote.bound == "min") value = rounded_outward(quote, value, decimals);
   const auto mantissa = std::string_view(quote.digits).substr(0, quote.digits.size() - match[4].size());
   std::string text = match[4].empty() ? fmt::format("{:.{}f}", value, decimals)
                                       : fmt::format("{:.{}e}", value, significant_digits(mantissa) - 1);

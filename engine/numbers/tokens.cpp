@@ -67,11 +67,57 @@ bool extend_by_smaller_units(std::string_view text, Number& number) {
   return true;
 }
 
+/// "2 min 5 s" and "1 s 900 ms". Columns are further apart than one space.
+bool extend_by_spelt_units(std::string_view text, Number& number) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  const auto unit_at = [&](std::size_t at) {
+    return leading(text.substr(at + (char_at(text, at) == ' ' ? 1 : 0)), letters);
+  };
+  const auto end_of = [&](std::string_view part) {
+    return static_cast<std::size_t>(part.data() - text.data()) + part.size();
+  };
+  const auto first_end = number.digits_end;
+  for (auto unit = unit_at(first_end); number.step == 1;) {
+    const auto at = end_of(unit) + 1;
+    if (char_at(text, at - 1) != ' ' || !is_digit(char_at(text, at)) || !is_time(unit)) break;
+    // In "2 min 5 s max 9 s" it is a label.
+    if (unit == "min" && contains(text.substr(at, horizon), "max")) break;
+    const auto digits = *scan_digits(text.substr(at));
+    const auto smaller = unit_at(at + digits.length);
+    const double ratio = convert(1, unit, smaller).value_or(0);
+    if (ratio <= 1 || ratio > 3600 || digits.value >= ratio) break;
+    number = {number.begin, at + digits.length, end_of(smaller), number.value * ratio + digits.value,
+              digits.step};
+    number.unit = unit = smaller;
+  }
+  return number.digits_end != first_end;
+}
+
+/// "1.234.567 bytes" and "1 234 567 bytes". With fewer groups, or no unit, they could be a fraction or a
+/// list.
+std::optional<Digits> loosely_grouped(std::string_view rest) {
+  const auto lead = leading(rest, "0123456789").size();
+  const char mark = char_at(rest, lead);
+  if (lead == 0 || lead > 3 || !one_of(mark, ". ")) return std::nullopt;
+  auto end = lead;
+  while (end < horizon && char_at(rest, end) == mark &&
+         leading(rest.substr(end + 1), "0123456789").size() == 3)
+    end += 4;
+  if (end < lead + 8 || unit_after(rest.substr(end)).empty()) return std::nullopt;
+  return scan_digits(replace_all(rest.substr(0, end), std::string_view(&mark, 1), ","));
+}
+
 /// A comma is a list's in "a,100,200" and "[100,200]", and a decimal point in "1,5 s".
 std::optional<Digits> digits_in_context(std::string_view text, std::size_t at) {
   const auto rest = text.substr(at);
   const auto digits = scan_digits(rest);
   if (!digits) return digits;
+  // Only as the whole value of a label: a row of a table may well be "8 100 250 ms".
+  const auto back = std::min<std::size_t>(at, 16);
+  const auto before = trim(text.substr(at - back, back));
+  if (before.ends_with(':') || before.ends_with('=')) {
+    if (const auto grouped = loosely_grouped(rest)) return grouped;
+  }
   const auto first_field = rest.substr(0, rest.substr(0, digits->length).find(','));
   const char previous = char_at(text, at - 1);
   const char next = char_at(rest, digits->length);
@@ -130,7 +176,8 @@ std::optional<Number> finite_at(std::string_view text, std::size_t at) {
     number.unit = "x";
     return number.whole() || runs_into_name(text, number) ? std::nullopt : std::optional(number);
   }
-  if (is_digit(text[at]) && (extend_by_colons(text, number) || extend_by_smaller_units(text, number)))
+  if (is_digit(text[at]) && (extend_by_colons(text, number) || extend_by_smaller_units(text, number) ||
+                             extend_by_spelt_units(text, number)))
     return number;
   take_unit(text, number);
   if (number.unit.empty() && runs_into_name(text, number)) return std::nullopt;

@@ -128,7 +128,7 @@ def test_a_stale_quote_is_broken_on_its_own_line_and_update_rewrites_only_its_di
         ("stale-quote", "README.md", 3),
         ("stale-quote", "README.md", 5),
     ]
-    assert "is 120 ms, but README.md says 37 ms" in stale[0]["message"]
+    assert "is 120.4 ms, but README.md says 37 ms" in stale[0]["message"]
     quoting.run("update")
     assert (quoting.root / "README.md").read_bytes() == README.replace("37", "120").replace("1,200", "2,500").encode()
     quoting.run("check")
@@ -157,3 +157,16 @@ def test_changing_a_quote_is_a_change_of_policy(quoting):
         "p50 as quoted in README.md changed from 37 ms, 0.5 s max to 38 ms",
         "size as quoted in README.md was removed: it was 1,200 kB",
     ]
+
+
+@pytest.mark.parametrize("claim, bound, measured, mended", [
+    ("1 s", "max", "1001 ms", "2 s"), ("30 ms", "max", "37.4 ms", "38 ms"), ("0.2 s", "max", "300 ms", "0.3 s"),
+    ("1 million", "min", "999999", "0.9 million"), ("2 million", "min", "5000", "0.005 million"),
+])
+def test_a_quoted_bound_is_exact_and_update_leaves_it_true(quoting, claim, bound, measured, mended):
+    quoting.write("bench.sh", f"echo n: {measured}")
+    quoting.write("README.md", f"{claim} <!-- holdfast: parser/n {bound} -->")
+    quoting.run("check", code=1)
+    quoting.run("update")
+    assert quoting.read("README.md") == f"{mended} <!-- holdfast: parser/n {bound} -->"
+    quoting.run("check")

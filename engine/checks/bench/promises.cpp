@@ -87,10 +87,11 @@ class Assessor {
       return;
 
     if (hold_.quote) {
-      const std::string fresh =
-          quoted(numbers::restate(*hold_.quote, in_quoted_unit(number_.median, *target_.series, hold_)));
+      const double measured = in_quoted_unit(number_.median, *target_.series, hold_);
+      const std::string fresh = quoted(numbers::restate(*hold_.quote, measured));
       raise(rules::stale_quote, Verdict::broken,
-            fmt::format("is {}, but {} says {}", fresh, hold_.doc, quoted(hold_.quote->digits)))
+            fmt::format("is {}, but {} says {}", written({measured, hold_.quote->quoted.unit}), hold_.doc,
+                        quoted(hold_.quote->digits)))
           .next =
           fmt::format("write {} there, or run: holdfast update {}", fresh, shell_quote(spec_.common.name));
       return;

@@ -45,6 +45,8 @@ inline constexpr Rule too_coarse{"too-coarse", Effect::untrusted,
 
 inline constexpr Rule nonzero_exit{"nonzero-exit", Effect::warning,
                                    "The command failed, so its numbers may not mean much."};
+inline constexpr Rule label_repeated{"label-repeated", Effect::warning,
+                                     "A rule judges only the first of several numbers with its label."};
 inline constexpr Rule tail{"tail", Effect::warning,
                            "Some runs are far worse than at the base, though the median is not."};
 inline constexpr Rule number_removed{"number-removed", Effect::warning,

@@ -42,6 +42,15 @@ std::optional<double> scale_to(const Series& series, const std::string& unit, bo
   return std::nullopt;
 }
 
+std::string unit_advice(const numbers::Quantity& written, const std::string& unit) {
+  if (written.unit.empty())
+    return "add the unit that you mean, as in " + numbers::format_quantity(written.value, unit);
+  if (unit.empty()) return "leave the unit out, and give the amount as the number is printed";
+  if (lower(written.unit) == lower(unit))
+    return "b may mean bits, and B means bytes: print the number with bit or B in its unit";
+  return "write the amount in " + unit;
+}
+
 class TargetFinder {
  public:
   TargetFinder(const Spec& spec, const Observations& seen, report::Check& result)
@@ -61,6 +70,7 @@ class TargetFinder {
       }
       if (hold.regress && !found.empty()) raise_removed(hold);
     }
+    raise_namesakes(targets);
     if (spec_.compares()) raise_unused(targets);
     return targets;
   }
@@ -96,8 +106,7 @@ class TargetFinder {
     const std::string has = series.unit().empty() ? "has no unit" : "is in " + series.unit();
     raise_on(result_, rules::unit_mismatch, target.hold->place, series.name(),
              fmt::format("{}, which cannot be compared with {}", has, written))
-        .next = fmt::format("write the amount like {}",
-                            numbers::format_quantity(series.values.front(), series.unit()));
+        .next = unit_advice(quantity, series.unit());
     return std::nullopt;
   }
 
@@ -161,6 +170,19 @@ class TargetFinder {
       contest.step = std::max(stats::median(head.steps), stats::median(base->steps) * *scale);
     }
     target.contest = std::move(contest);
+  }
+
+  void raise_namesakes(const std::vector<Target>& targets) {
+    for (const auto& target : targets) {
+      const std::string& name = target.series->name();
+      const Series* second = target.hold->key == name ? seen_.head.find(name + "#2") : nullptr;
+      const auto is_second = [&](const Target& other) { return other.series == second; };
+      if (second == nullptr || std::any_of(targets.begin(), targets.end(), is_second)) continue;
+      raise_on(result_, rules::label_repeated, target.hold->place, name,
+               fmt::format("labels several numbers, and only the first is judged; the second is {}",
+                           numbers::format_quantity(second->values.front(), second->unit())))
+          .next = fmt::format("hold them all with '{}*', or pick one out with `match`", name);
+    }
   }
 
   void raise_removed(const Hold& hold) {

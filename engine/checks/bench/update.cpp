@@ -48,8 +48,14 @@ std::size_t rewrite_doc(const Spec& spec, const Hold& hold, const std::filesyste
                "was not rewritten: it " + describe_instability(*number, spec.tolerance));
       continue;
     }
-    const double value = in_quoted_unit(number->median, *seen.head.find(quote.number), {.quote = quote});
-    const std::string digits = numbers::restate(quote, value);
+    const auto as_quoted = [&](double value) {
+      return in_quoted_unit(value, *seen.head.find(quote.number), {.quote = quote});
+    };
+    const double value = as_quoted(number->median);
+    // A bound set at the median would break in half of all later runs.
+    const std::string digits = numbers::restate(quote, !quote.min   ? as_quoted(number->max)
+                                                       : !quote.max ? as_quoted(number->min)
+                                                                    : value);
     // "Under 40 ms" is a claim that was chosen, not measured, and stays while it is true.
     const bool true_bound = (!quote.max && value >= *quote.min) || (!quote.min && value <= *quote.max);
     if (digits == quote.digits || true_bound) continue;

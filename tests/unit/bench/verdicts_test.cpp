@@ -188,3 +188,23 @@ TEST_CASE("accept raises the threshold only so far", "[bench]") {
   CHECK(finding(bench(keys, scaled(1.2)), "slowdown-accepted"));
   CHECK(bench(keys, scaled(1.3)).verdict == Verdict::broken);
 }
+
+TEST_CASE("a value is judged whole, however it is grouped or split into units", "[bench]") {
+  for (const char* value : {"1 234 567 bytes", "1.234.567 bytes"}) {
+    CHECK(bench("hold: {t: {max: 1234567 B}}", in_turn({value})).verdict == Verdict::held);
+    CHECK(bench("hold: {t: {max: 1234566 B}}", in_turn({value})).verdict == Verdict::broken);
+  }
+  for (const char* value : {"2 min 5 s", "2 minutes 5 seconds", "2m 5s", "2 min 4 s 999 ms"}) {
+    CHECK(bench("hold: {t: {max: 125 s}}", in_turn({value})).verdict == Verdict::held);
+    CHECK(bench("hold: {t: {max: 124.9 s}}", in_turn({value})).verdict == Verdict::broken);
+  }
+  for (const char* two : {"4 120 ms", "2 s  900 ms", "5 ms 6 ms"})
+    CHECK(bench("{}", in_turn({two})).numbers.size() == 2);
+}
+
+TEST_CASE("a rule says so when its label has more numbers than it judges", "[bench]") {
+  const Printer twice = sides("", "errors: 0\nerrors: 7\n");
+  CHECK(finding(bench("hold: {errors: {max: 0}}", twice), "label-repeated"));
+  CHECK(bench("hold: {errors*: {max: 0}}", twice).verdict == Verdict::broken);
+  CHECK(bench("hold: {errors: {max: 0}, 'errors#2': {max: 7}}", twice).findings.empty());
+}
