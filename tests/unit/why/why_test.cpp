@@ -29,6 +29,7 @@ using Fault = std::function<bool(const Setting&)>;
 Scripted run_suite(const process::Command& command, const Fault& fails) {
   const std::string line = join(command.argv, " ") + " ";
   std::vector<std::string> tests;
+  tests.reserve(20);
   for (int number = 0; number < 20; ++number) tests.push_back("t" + std::to_string(number));
   if (const auto at = line.rfind("--shuffle="); at != std::string::npos)
     Random(std::stoull(line.substr(at + 10))).shuffle(tests);
