@@ -40,6 +40,7 @@ class Project:
             "HOME": str(sandbox / "home"), "TMPDIR": str(sandbox / "tmp"),
             "GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.invalid",
             "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.invalid",
+            "LSAN_OPTIONS": os.environ.get("LSAN_OPTIONS", ""),
         }
 
     def write(self, name, content):
