@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import BINARY, finding, rules
+from conftest import BINARY, SANITIZED, finding, rules
 
 GATE = """
     speed:
@@ -100,6 +100,7 @@ def test_compare_refuses_what_it_cannot_judge(project):
         project.run("compare", *wrong, code=2)
 
 
+@pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers; the synthetic replay covers the same code")
 def test_recorded_noise_replays_within_the_error_rates(project, corpus):
     tests = Path(os.environ.get("HOLDFAST_BUILD", BINARY.parent)) / "tests/unit_tests"
     assert "bursty: broken" in project.exec(tests, "[corpus]", env={"HOLDFAST_CORPUS": str(corpus)}).stdout

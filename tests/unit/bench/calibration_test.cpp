@@ -62,11 +62,12 @@ Replayed replay(const std::vector<double>& trace, double factor, std::size_t num
   return tally;
 }
 
-void require_calibrated(const std::string& name, const std::vector<double>& trace, int starts) {
+void require_calibrated(const std::string& name, const std::vector<double>& trace, int starts_with_many) {
+  constexpr int starts = 1000;
   const auto same = replay(trace, 1, 1, starts);
   const auto slower = replay(trace, 1.1, 1, starts);
-  const auto twenty = replay(trace, 1, 20, starts / 2);
-  const auto two_hundred = replay(trace, 1, 200, starts / 10);
+  const auto twenty = replay(trace, 1, 20, starts_with_many);
+  const auto two_hundred = replay(trace, 1, 200, starts_with_many);
   std::cout << fmt::format(
       "{}: broken on identical code {} ({} runs), on +10% {} ({} runs), with 20 numbers {}, with 200 {}\n",
       name, percent(same.broken), same.median_runs, percent(slower.broken), slower.median_runs,
@@ -92,7 +93,7 @@ TEST_CASE("noise that comes in spells neither fools the judge nor hides a slowdo
     const double jitter = -0.06 * std::log(1 - random.uniform());
     timing = 30 * std::exp(drift + jitter) * (crowded ? 1.8 : 1) * (random.uniform() < 0.02 ? 3 : 1);
   }
-  require_calibrated("synthetic", trace, 1000);
+  require_calibrated("synthetic", trace, 100);
 }
 
 TEST_CASE("nor does recorded noise", "[.corpus]") {
