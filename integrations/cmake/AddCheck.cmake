@@ -110,7 +110,7 @@ function(holdfast_add_check check_name)
 
   if(kind STREQUAL "record")
     _holdfast_add_update_target("${file}")
-    endif()
+  endif()
   _holdfast_values(extra_args "${top_EXTRA_ARGS}")
   add_test(NAME "holdfast.${check_name}" COMMAND holdfast::holdfast check --config "${file}" ${extra_args})
   _holdfast_values(tags "${top_TAGS}")

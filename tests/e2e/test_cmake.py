@@ -155,7 +155,7 @@ def test_a_record_lives_with_the_source_and_fits_another_build_folder(consumer):
                            ARGS "${CMAKE_CURRENT_SOURCE_DIR}/head" "${CMAKE_CURRENT_BINARY_DIR}/sum.txt")"""
     consumer.configure(lists)
     assert consumer.ctest(code=8) == {"holdfast.sum": "Failed"}
-    assert "holdfast-update-sum" in consumer.output
+    assert re.search(r"Next: .*holdfast update .*--config .*holdfast-sum.yml", consumer.output)
     consumer.make("--target", "holdfast-update-sum")
     assert str(consumer.project.root) not in consumer.project.read("the source/records/sum.json")
 
