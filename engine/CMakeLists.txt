@@ -17,6 +17,13 @@ endif()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include/holdfast" SYMBOLIC)
 
+# The runners' helpers are files of their own, for their linters, and string literals in the binary.
+foreach(helper holdfast_node.cjs holdfast_pytest.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS checks/flake/helpers/${helper})
+  file(READ checks/flake/helpers/${helper} text)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/quoted/${helper}.inc" CONTENT [[R"helper(@text@)helper"]] @ONLY)
+endforeach()
+
 add_library(holdfast_engine STATIC)
 add_library(holdfast::engine ALIAS holdfast_engine)
 holdfast_sources(holdfast_engine *.cpp)

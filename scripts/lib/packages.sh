@@ -26,11 +26,11 @@ test_packages=(
 
 fuzz_packages=(clang libclang-rt-dev)
 
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
+lint_packages=(clang-format clang-tidy flake8 mypy shellcheck npm python3-pytest)
 
 is_installed() {
-  # node is often installed by other means than apt.
-  [[ $1 == nodejs ]] && command -v node >/dev/null && return 0
+  # These two are often installed by other means than apt.
+  [[ $1 == nodejs || $1 == npm ]] && command -v "${1%js}" >/dev/null && return 0
   dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
 }
 
