@@ -17,7 +17,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import HOLDFAST, bursty_hogs
+from common import HOLDFAST, bursty_hogs, print_header, print_row
 
 COMMITS = 64
 
@@ -95,18 +95,17 @@ def configuration(check: dict[str, object]) -> str:
     return json.dumps({"version": 1, "checks": {"subject": check}})
 
 
-def print_row(label: str, tries: list[Try]) -> None:
+def print_tries(label: str, tries: list[Try]) -> None:
     right, wrong, silent = (sum(each.outcome == word for each in tries) for word in ("right", "wrong", "no answer"))
-    print(f"| {label} | {right} of {len(tries)} | {wrong} | {silent} | "
-          f"{statistics.median(each.runs for each in tries):g} | "
-          f"{statistics.median(each.seconds for each in tries):.1f} s |", flush=True)
+    print_row([label, f"{right} of {len(tries)}", wrong, silent, f"{statistics.median(each.runs for each in tries):g}",
+               f"{statistics.median(each.seconds for each in tries):.1f} s"])
 
 
 def measure_flake(folder: Path, tries: int, rng: random.Random) -> None:
     files = {"test.sh": FLAKY_TEST, "holdfast.yml": configuration({"kind": "flake", "run": ["sh", "test.sh"]})}
     histories = [History(folder, files, 0, 20, rng) for _ in range(tries)]
-    print_row("20% flake, `holdfast bisect`", [each.with_holdfast() for each in histories])
-    print_row("20% flake, `git bisect run`", [each.with_git() for each in histories])
+    print_tries("20% flake, `holdfast bisect`", [each.with_holdfast() for each in histories])
+    print_tries("20% flake, `git bisect run`", [each.with_git() for each in histories])
 
 
 def measure_slowdown(folder: Path, tries: int, hog_count: int, rng: random.Random) -> None:
@@ -116,7 +115,7 @@ def measure_slowdown(folder: Path, tries: int, hog_count: int, rng: random.Rando
                                 "hold": {"work": {"regress": "5%"}}}
     histories = [History(folder, {"holdfast.yml": configuration(check)}, 100, 115, rng) for _ in range(tries)]
     with bursty_hogs(hog_count):
-        print_row(f"15% slowdown, {hog_count} hogs, `holdfast bisect`", [each.with_holdfast() for each in histories])
+        print_tries(f"15% slowdown, {hog_count} hogs, `holdfast bisect`", [each.with_holdfast() for each in histories])
 
 
 def main() -> None:
@@ -127,7 +126,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="places the culprits")
     options = parser.parse_args()
     rng = random.Random(options.seed)
-    print("| Search | Right | Wrong | No answer | Median runs | Median time |\n|---|---|---|---|---|---|")
+    print_header(["Search", "Right", "Wrong", "No answer", "Median runs", "Median time"])
     with tempfile.TemporaryDirectory() as folder:
         if options.only != "slowdown":
             measure_flake(Path(folder), options.tries or 20, rng)

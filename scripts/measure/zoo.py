@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-BINARY = Path(os.environ.get("HOLDFAST_BIN", Path(__file__).resolve().parents[2] / "build/holdfast")).resolve()
+from common import HOLDFAST, print_header, print_row
+
 MOST_NARROWING_RUNS = 40
 
 # One program holds every GoogleTest case, and $ZOO picks the fault. The victim is test 60 of 200.
@@ -117,7 +118,7 @@ def ask_why(case: Case, folder: Path, seed: int) -> dict[str, Any]:
     subject = ["test_victim", "--", os.environ.get("HOLDFAST_PYTHON", "/usr/bin/python3"), "-m", "pytest", "-q"]
     env = {**os.environ, "ZOO": case.name, "ZOO_FOLDER": str(folder), "TZ": "UTC",
            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = subprocess.run([str(BINARY), "why", "--json", "--seed", str(seed),
+    done = subprocess.run([HOLDFAST, "why", "--json", "--seed", str(seed),
                            *(subject if case.in_pytest else ["Suite6.Test60", "--", "./zoo"])],
                           cwd=folder, env=env, capture_output=True, text=True)
     if done.returncode != 0:
@@ -137,8 +138,8 @@ def measure(case: Case, folder: Path, tries: int) -> bool:
         runs.append(check["runs"])
         if culprit:
             narrowing.append(int(facts["narrowed in"].split()[0]))
-    print(f"| {case.planted} | {'pytest' if case.in_pytest else 'GoogleTest'} | {case.expected} | {right} of {tries} "
-          f"| {max(runs)} | {max(narrowing, default='')} | {(time.monotonic() - start) / tries:.1f} s |", flush=True)
+    print_row([case.planted, "pytest" if case.in_pytest else "GoogleTest", case.expected, f"{right} of {tries}",
+               max(runs), max(narrowing, default=""), f"{(time.monotonic() - start) / tries:.1f} s"])
     needed = 0.95 if case.expected == "UNKNOWN" else 0.9
     return right >= needed * tries and max(narrowing, default=0) <= MOST_NARROWING_RUNS
 
@@ -157,8 +158,7 @@ def main() -> int:
         (folder / "test_zoo.py").write_text(PYTEST)
         subprocess.run([os.environ.get("CXX", "c++"), "zoo.cpp", "-o", "zoo", "-lgtest", "-pthread"],
                        cwd=folder, check=True)
-        print("| Planted | Runner | Right answer | Given | Most runs | Most runs to narrow | Mean time |")
-        print("|---|---|---|---|---|---|---|", flush=True)
+        print_header(["Planted", "Runner", "Right answer", "Given", "Most runs", "Most runs to narrow", "Mean time"])
         chosen = [case for case in CASES if case.name in (options.cases or names)]
         met = [measure(case, folder, options.tries or case.tries) for case in chosen]
     return 0 if all(met) else 1
