@@ -93,12 +93,12 @@ std::optional<report::Check> refuse_record(const Arguments& arguments, const rec
   if (!stored) {
     return record::refusal(spec, record::rules::damaged,
                            fmt::format("{} cannot be used: {}", file.filename().string(), stored.error()),
-                           "Get an intact copy, or record it again.");
+                           "get an intact copy, or record it again");
   }
   const auto problem = key ? record::signature_problem(*stored, *key) : std::nullopt;
   if (!problem) return std::nullopt;
   return record::refusal(spec, record::rules::bad_signature, *problem,
-                         "Nothing was run. Ask the key's holder for the record and its .intoto.jsonl.");
+                         "nothing was run; ask the key's holder for the record and its .intoto.jsonl");
 }
 
 int run_verify(const Arguments& arguments) {

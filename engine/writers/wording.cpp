@@ -97,7 +97,10 @@ Outcome outcome(const report::Report& report) {
     return {std::max(report.verdict, Verdict::untrusted), "incomplete",
             fmt::format("Not everything was run. So far: {}.", counts)};
   }
-  const std::string word(name_of(report.verdict));
+  // A search that names what broke has held nothing.
+  const bool answered =
+      report.verdict == Verdict::held && (report.command == "bisect" || report.command == "why");
+  const std::string word(answered ? "answered" : name_of(report.verdict));
   const bool instrument = report.command != "check" && report.command != "merge" && report.checks.size() == 1;
   if (instrument && !report.checks[0].result.empty()) {
     return {report.verdict, word, fmt::format("holdfast {}: {}", report.command, report.checks[0].result)};

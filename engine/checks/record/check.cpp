@@ -57,23 +57,23 @@ report::Check RecordCheck::run(Context& context) const {
   const fs::path& path = files.front();
   if (!fs::exists(path)) {
     return refusal(spec_, rules::missing, "there is no record at " + spec_.record,
-                   "Make it, and commit it: " + update);
+                   "make it, and commit it: " + update);
   }
   const auto stored = load(path);
   if (!stored) {
     return refusal(spec_, rules::damaged, fmt::format("{} cannot be used: {}", spec_.record, stored.error()),
-                   "Restore it from git, or make it again: " + update);
+                   "restore it from git, or make it again: " + update);
   }
 
   if (!spec_.key.empty()) {
     const auto key = read_public_key(policy_file(context, spec_.key, scratch.path() / "key"), spec_.key);
     if (const auto problem = signature_problem(*stored, key)) {
-      return refusal(spec_, rules::bad_signature, *problem, "Have the key's holder run: " + update);
+      return refusal(spec_, rules::bad_signature, *problem, "have the key's holder run: " + update);
     }
   }
   if (const auto other = mismatch(spec_, stored->record, context.tree.root)) {
     return refusal(spec_, rules::mismatch, fmt::format("{} is a record of {}", spec_.record, *other),
-                   "Make it again: " + update);
+                   "make it again: " + update);
   }
 
   report::Check result = judge(spec_, collect(context, spec_, *stored));
@@ -118,7 +118,7 @@ report::Check RecordCheck::update(Context& context, const std::optional<digest::
                     shell_quote(spec_.common.name), spec_.key);
   }
   if (!made.unchanged || key)
-    result.next = fmt::format("Review and commit {}.*", beside(spec_.record, "").string());
+    result.next = fmt::format("review and commit {}.*", beside(spec_.record, "").string());
   return result;
 }
 

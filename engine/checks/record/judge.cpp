@@ -49,13 +49,13 @@ class Judge {
       result_.raise(rules::not_run,
                     seen_.runs.empty() ? "nothing was run" : seen_.runs.back().run.outcome.describe());
       return untrusted(seen_.in_checkout && !spec_.common.configured
-                           ? "If it has to be built first, give --setup COMMAND."
-                           : "Run it yourself: " + shell_join(spec_.common.run));
+                           ? "if it has to be built first, give --setup COMMAND"
+                           : "run it yourself: " + shell_join(spec_.common.run));
     }
     compare();
     if (result_.verdict == report::Verdict::held && all_dropped(seen_.runs.front().run)) {
       result_.raise(rules::nothing_compared, "every line of the output was dropped");
-      return untrusted("Narrow the patterns that drop lines.");
+      return untrusted("narrow the patterns that drop lines");
     }
     note_what_was_ignored();
     note_files_not_written();
@@ -231,31 +231,31 @@ class Judge {
   std::string next_step() const {
     const std::string& name = spec_.common.name;
     if (spec_.raw && !record_.run.output.applied.empty()) {
-      return "--raw also counts what normalisers would ignore. Without it: holdfast verify " +
+      return "--raw also counts what normalisers would ignore; without it: holdfast verify " +
              shell_quote(reference());
     }
     const auto remedy = seen_.difference && !spec_.raw ? seen_.difference->remedy : normalise::Choices();
     if (!is_empty(remedy)) {
-      const auto* const cause = remedy.drop.empty() ? "The output differs only in the order of its lines."
+      const auto* const cause = remedy.drop.empty() ? "the output differs only in the order of its lines"
                                 : remedy.unordered
-                                    ? "The output differs only in order and in a build tool's chatter."
-                                    : "The output differs only in a build tool's chatter.";
+                                    ? "the output differs only in order and in a build tool's chatter"
+                                    : "the output differs only in a build tool's chatter";
       return spec_.common.configured
-                 ? fmt::format("{} If that does not matter, add {} and run: holdfast update {}", cause,
+                 ? fmt::format("{}; if that does not matter, add {} and run: holdfast update {}", cause,
                                as_keys(remedy), shell_quote(name))
-                 : fmt::format("{} If that does not matter: {}", cause, recording_command(record_, remedy));
+                 : fmt::format("{}; if that does not matter: {}", cause, recording_command(record_, remedy));
     }
     if (result_.result == "FLAKY")
-      return "Find what varies from run to run; recording it again will not help.";
-    if (spec_.common.configured) return "If the change is meant: holdfast update " + shell_quote(name);
+      return "find what varies from run to run; recording it again will not help";
+    if (spec_.common.configured) return "if the change is meant: holdfast update " + shell_quote(name);
     if (!seen_.in_checkout && (record_.dirty() ? !record_.patch_sha256.empty() : at_other_commit())) {
-      return fmt::format("To run it as it was then: holdfast verify {} --at-commit",
+      return fmt::format("to run it as it was then: holdfast verify {} --at-commit",
                          shell_quote(reference()));
     }
     if (seen_.in_checkout)
-      return "Its own commit gives another result: look at what git does not hold (--setup, ignored files, "
-             "tools).";
-    return "If the change is meant: " + recording_command(record_, {});
+      return "its own commit gives another result: look at what git does not hold (--setup, ignored files, "
+             "tools)";
+    return "if the change is meant: " + recording_command(record_, {});
   }
 
   std::string reference() const { return spec_.record.empty() ? record_.id : spec_.record; }

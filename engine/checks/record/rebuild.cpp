@@ -62,7 +62,7 @@ report::Check verify_at_commit(const Context& context, ProjectTrees& trees, Spec
   const Record& record = stored.record;
   const auto refuse = [&](const std::string& why) {
     return refusal(spec, rules::not_rebuilt, why,
-                   "Put that right, or leave out --at-commit to verify in this tree.");
+                   "put that right, or leave out --at-commit to verify in this tree");
   };
   if (!record.commit())
     return refuse("the record names no commit: it was made outside a repository, or before the first");

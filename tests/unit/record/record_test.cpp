@@ -143,7 +143,7 @@ TEST_CASE("a diff shows the place in a long line, and characters that do not pri
 TEST_CASE("a flag is suggested only where it would help", "[record]") {
   CHECK(contains(verified({{"a\nb\n"}, {"b\na\n"}}).next, "--unordered"));
   CHECK(contains(verified({{"   Compiling a\nok\n"}, {"ok\n"}}).next, "--drop"));
-  CHECK(verified({{"a\nb\n"}, {"b\nc\n"}}).next == "If the change is meant: holdfast record -- report");
+  CHECK(verified({{"a\nb\n"}, {"b\nc\n"}}).next == "if the change is meant: holdfast record -- report");
   CHECK_FALSE(contains(verified({{"   Compiling a\nok\n"}, {"bad\n"}}).next, "--drop"));
 }
 
