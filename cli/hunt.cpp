@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <holdfast/checks/flake/flake.hpp>
 #include <holdfast/store/files.hpp>
@@ -60,10 +61,13 @@ int rank_reports(const Arguments& arguments) {
   }
   const auto names = arguments.texts("from");
   const std::vector<std::filesystem::path> runs(names.begin(), names.end());
+  std::set<std::filesystem::path> distinct;
   for (const auto& path : runs) {
     std::error_code ignored;
     if (!std::filesystem::exists(path, ignored))
       throw Error("--from: there is no file or folder " + path.string());
+    if (!distinct.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)).second)
+      throw Error("--from: " + path.string() + " is given twice, and would count as two runs");
   }
   Session session(arguments, std::filesystem::current_path());
   const flake::FlakeCheck check(hunt_spec(arguments, session.subject("hunt", {})));

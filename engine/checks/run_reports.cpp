@@ -75,4 +75,12 @@ Result<std::vector<ReportFile>> RunReports::read(const std::vector<std::string>&
   return files;
 }
 
+std::vector<std::string> RunReports::stale() const {
+  std::vector<std::string> names;
+  for (const auto& [path, stamp] : stamps_before_) {
+    if (stamp == stamp_of(path)) names.push_back(path.lexically_proximate(root_).string());
+  }
+  return names;
+}
+
 }  // namespace holdfast::checks

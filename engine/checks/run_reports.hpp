@@ -31,6 +31,8 @@ class RunReports {
   /// What this run wrote, and never what an earlier one left. With no pattern, having written nothing is no
   /// failure; with one, a missing file and a stale file each fail with their own message.
   Result<std::vector<ReportFile>> read(const std::vector<std::string>& secrets) const;
+  /// The files that fit the pattern, but that this run did not write.
+  std::vector<std::string> stale() const;
 
  private:
   std::filesystem::path root_;

@@ -25,6 +25,9 @@ void enforce_limits(std::size_t cases, std::size_t depth);
 /// Fills in a failed case's message and detail. `stated` is the runner's own summary, which may be empty.
 void describe_failure(Case& test, std::string_view stated, std::string_view output);
 
+/// Whether a runner's word for a failure says that a signal or a time limit ended the test.
+bool means_crash(std::string_view status);
+
 /// Calls `take` with each line, until it returns false. Unlike split_lines() it needs no memory.
 template <typename Take>
 void for_each_line(std::string_view text, Take take) {

@@ -51,6 +51,7 @@ class GoEvents {
  private:
   struct Package {
     std::map<std::string, std::string> running{};  ///< each test's output so far
+    std::string crash{};
     bool has_failed_test = false;
     bool open = false;
   };
@@ -88,15 +89,22 @@ class GoEvents {
   void take_package(const std::string& name, const std::string& action, const Json& event) {
     Package& package = packages_[name];
     if (action == "output") {
-      const auto idle = idle_run(field(event, "Output"), "");
+      const std::string output = field(event, "Output");
+      // TestMain may crash after a test has already failed the package.
+      for (const auto* crash : {"panic: ", "fatal error: ", "signal: "}) {
+        if (output.starts_with(crash) && package.crash.empty()) package.crash = shorten(trim(output), 200);
+      }
+      const auto idle = idle_run(output, "");
       if (idle && idle->flaw == Flaw::cached) report_.defects.push_back(*idle);
     } else if (action == "pass" || action == "fail" || action == "skip") {
       // A benchmark starts and never gets a result of its own.
       if (action == "pass")
         std::erase_if(package.running, [](const auto& test) { return test.first.starts_with("Benchmark"); });
-      const bool explained =
-          fail_running(name, package) || package.has_failed_test || event.contains("FailedBuild");
-      if (action == "fail" && !explained) {
+      const bool unfinished = fail_running(name, package);
+      if (action == "fail" && !unfinished && !package.crash.empty()) {
+        report_.stray_failures.push_back(fmt::format("the package {} crashed: {}", name, package.crash));
+      } else if (action == "fail" && !unfinished && !package.has_failed_test &&
+                 !event.contains("FailedBuild")) {
         report_.stray_failures.push_back(fmt::format("the package {} failed outside its tests", name));
       }
       packages_.erase(name);

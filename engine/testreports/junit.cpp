@@ -41,6 +41,8 @@ void read_failure(Case& test, pugi::xml_node node, pugi::xml_node failure) {
   describe_failure(test, trim(stated) == trim(output) ? "" : stated, output);
   if (test.place.file.empty()) test.place = place_of(failure);
   test.failed = 1;
+  const bool from_ctest = attribute(node, "status") == "fail";
+  test.crashed = (from_ctest && means_crash(stated)) || means_crash(attribute(failure, "type"));
 }
 
 void read_result(Case& test, pugi::xml_node node) {

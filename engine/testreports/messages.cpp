@@ -50,6 +50,14 @@ void describe_failure(Case& test, std::string_view stated, std::string_view outp
   test.detail = printable(shorten(trim(shown), detail_limit));
 }
 
+bool means_crash(std::string_view status) {
+  // CTest's words, then Node's, then nextest's.
+  static const Regex words(
+      R"(^(?:Timeout|SEGFAULT|ILLEGAL|INTERRUPT|NUMERICAL|OTHER_FAULT|Bus error|SIG[A-Z]+|(?:Subprocess|Child) \w+|)"
+      R"(testTimeoutFailure|test timeout|test abort)$)");
+  return words.found_in(status);
+}
+
 std::string signature(std::string_view message) {
   static const Regex path(R"((^|[\s'"(=])(?:/[^\s/'"()]+){2,})");
   static const Regex number(

@@ -52,6 +52,7 @@ void add_attempt(Case& test, Case attempt) {
   test.passed += attempt.passed;
   test.failed += attempt.failed;
   test.skipped += attempt.skipped;
+  test.crashed |= attempt.crashed;
 }
 
 template <typename T>
@@ -126,6 +127,22 @@ Report combine(std::vector<Report> parts) {
     whole.defects.push_back({Flaw::no_cases, "the report holds no test cases, so nothing ran"});
   }
   return whole;
+}
+
+void mark_ctest_crashes(Report& report, std::string_view console) {
+  static const Regex entry(R"((?m)^\t *\d+ - (.*) \(([\w ]+)\)(?: .*)?\r?$)");
+  const auto summary = console.rfind("The following tests FAILED:");
+  if (summary == std::string_view::npos) return;
+  std::unordered_map<std::string_view, std::string_view> statuses;
+  for (const auto& match : entry.find_all(console.substr(summary))) {
+    if (means_crash(match[2])) statuses.emplace(match[1], match[2]);
+  }
+  for (auto& test : report.cases) {
+    const auto status = statuses.find(test.name);
+    if (status == statuses.end() || test.failed == 0) continue;
+    test.crashed = true;
+    test.message = status->second;
+  }
 }
 
 std::optional<Defect> idle_run(std::string_view out, std::string_view err) {

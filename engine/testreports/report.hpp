@@ -25,6 +25,7 @@ struct Case {
   int passed = 0;
   int failed = 0;
   int skipped = 0;
+  bool crashed = false;   ///< the runner says that a signal or its time limit ended it
   std::string message{};  ///< why it failed, in one line
   std::string detail{};
   Place place{};  ///< as the report spells it
@@ -54,6 +55,9 @@ Report read_file(std::string_view text);
 std::optional<Report> read_output(std::string_view out);
 /// The parts of one run as one report, in which every id is unique.
 Report combine(std::vector<Report> parts);
+
+/// CTest 3.25 tells a crash from a failure only on its console.
+void mark_ctest_crashes(Report& report, std::string_view console);
 
 /// What a runner's console says when it ran nothing, or replayed old results, and still exits with 0.
 std::optional<Defect> idle_run(std::string_view out, std::string_view err);

@@ -185,9 +185,7 @@ class TapLines {
       if (levels_[levels_.size() - 2].indent <= indent) suites_[inner.suite].name = point.id;
       if (point.skipped > 0 && inner.has_failure) skip_failures_from(inner.first_case);
     }
-    if (has_cases && point.failed > 0 && !has_failure) {
-      report_.stray_failures.push_back(fmt::format("\"{}\" failed, though its subtests passed", point.id));
-    }
+    subtests_passed_ = !has_failure;
     return has_cases;
   }
 
@@ -206,9 +204,12 @@ class TapLines {
     point.id = point.name.empty() ? fmt::format("test {}", number) : shorten(point.name, name_limit);
     const bool is_suite = close_subtests(point, indent);
     levels_.back().has_failure |= point.failed > 0;
-    if (is_suite) return;
-    enforce_limits(report_.cases.size() + 1, 0);
     explaining_ = point.failed > 0;
+    if (is_suite) {
+      if (explaining_) failed_suite_ = point.id;
+      return;
+    }
+    enforce_limits(report_.cases.size() + 1, 0);
     report_.cases.push_back(std::move(point));
     suite_of_case_.push_back(levels_.back().suite);
   }
@@ -216,7 +217,27 @@ class TapLines {
   /// Gives the latest failure the diagnostics that followed it.
   void explain() {
     if (!std::exchange(explaining_, false)) return;
-    Case& test = report_.cases.back();
+    failed_suite_ ? explain_suite(*failed_suite_) : explain_test(report_.cases.back());
+    failed_suite_.reset();
+    diagnostics_.clear();
+  }
+
+  /// Node says whether a suite failed through its subtests, or through a hook or code of its own.
+  void explain_suite(const std::string& name) {
+    const std::string type = diagnostic(diagnostics_, "failureType:");
+    if (!type.empty() && type != "subtestsFailed") {
+      Case suite;
+      explain_test(suite);
+      report_.stray_failures.push_back(
+          fmt::format("\"{}\" failed outside its subtests: {}", name, suite.message));
+    } else if (subtests_passed_) {
+      report_.stray_failures.push_back(fmt::format("\"{}\" failed, though its subtests passed", name));
+    }
+  }
+
+  void explain_test(Case& test) const {
+    test.crashed = means_crash(diagnostic(diagnostics_, "failureType:")) ||
+                   means_crash(diagnostic(diagnostics_, "signal:"));
     const std::string error = diagnostic(diagnostics_, "error:");
     // Node's diagnostics are mostly bookkeeping, and its stacks mostly its own frames.
     static const Regex own_frame(R"((?m)^.*(?:\bnode:|\(<anonymous>\)).*\n)");
@@ -227,7 +248,6 @@ class TapLines {
                                : diagnostics_);
     const auto places = mentioned_places(diagnostic(diagnostics_, "location:"));
     if (!places.empty()) test.place = places.front();
-    diagnostics_.clear();
   }
 
   Report report_;
@@ -236,6 +256,8 @@ class TapLines {
   std::vector<std::size_t> suite_of_case_;
   std::optional<std::size_t> yaml_indent_;
   std::string diagnostics_;
+  std::optional<std::string> failed_suite_;  ///< the suite, if the point being explained is one
+  bool subtests_passed_ = false;
   bool after_point_ = false;
   bool explaining_ = false;
 };

@@ -1,4 +1,5 @@
 """Presets on real runners. Each suite has a test that fails in even runs, one that always fails, and sound ones."""
+import json
 import os
 import subprocess
 import sys
@@ -191,3 +192,55 @@ def test_go_s_cached_results_are_untrusted(project, built):
     project.write("quiet_test.go", 'package cache\nimport "testing"\nfunc TestQuiet(t *testing.T) {}\n')
     assert rules(project.check("hunt", "--times", "2", "--runner", "none", "--", *command, code=3)) == ["nothing-ran"]
     assert project.check("hunt", "--times", "2", "--", *command)["result"] == "STABLE-PASS"
+
+
+NODE_HEAD = "const {after, describe, it} = require('node:test'); const even = process.env.HOLDFAST_RUN % 2 == 0;\n"
+GO_MAIN = """
+package cache
+import ("os"; "testing")
+var even = os.Getenv("HOLDFAST_RUN") == "2"
+func TestA(t *testing.T) { if even { t.Error("flake") } }
+func TestMain(m *testing.M) { code := m.Run(); if even { WORSE }; os.Exit(code) }
+"""
+PYTEST_ENDING = """
+import os, pytest
+@pytest.fixture
+def even(): return os.environ["HOLDFAST_RUN"] == "2"
+def testA(even): assert not even
+def test_last(even):
+    if even: WORSE
+"""
+
+
+@pytest.mark.parametrize("name, source, plain, worse, rule", [
+    ("ctest", 'add_test(A sh -c "[ $HOLDFAST_RUN = 1 ] || WORSE")', "false", "kill -SEGV $$", "flaky-test"),
+    ("ctest", 'add_test(A sh -c "[ $HOLDFAST_RUN = 1 ] || WORSE")', "false",
+     'sleep 600")\nif($ENV{HOLDFAST_RUN} EQUAL 2)\nset_tests_properties(A PROPERTIES TIMEOUT 0.1)\nendif()\nset(x "',
+     "flaky-test"),
+    ("go", GO_MAIN, "", 'panic("teardown")', "unaccounted-failure"),
+    ("node", NODE_HEAD + "describe('s', () => { after(() => { WORSE }); it('A', () => { if (even) throw 1; }); });",
+     "", "if (even) throw Error('leak');", "unaccounted-failure"),
+    ("node", NODE_HEAD + "it('A', {timeout: even ? 50 : Infinity}, () => { if (even) WORSE; });",
+     "throw 1", "return new Promise((done) => setTimeout(done, 100))", "flaky-test"),
+    ("pytest", PYTEST_ENDING, "pass", "pytest.exit('gone', returncode=3)", "unaccounted-failure"),
+], ids=["ctest-crash", "ctest-timeout", "go-panic", "node-hook", "node-timeout", "pytest-abort"])
+def test_quarantine_excuses_a_plain_failure_and_nothing_worse(project, built, name, source, plain, worse, rule):
+    suite = install(project, built, name)
+    entry = {"test": "*A", "until": "2999-01-01", "reason": "known"}
+    project.config("unit: " + json.dumps(
+        {"kind": "flake", "run": suite.run, "runs": 2, "shuffle": False, "quarantine": [entry]}))
+    project.write(suite.file, source.replace("WORSE", plain))
+    assert "quarantined" in rules(project.check("check"))
+    project.write(suite.file, source.replace("WORSE", worse))
+    assert rule in rules(project.check("check", code=1))
+
+
+def test_a_report_that_goes_elsewhere_is_named(project, built):
+    install(project, built, "googletest")
+    own = ["./suite", "--gtest_filter=Disk.*", "--gtest_output=xml:mine.xml"]
+    assert "--report" in finding(project.check("hunt", "--", *own), "tests-not-read")["next"]
+    project.write("old.xml", "")
+    check = project.check("hunt", "--report", "*.xml", "--", *own)
+    assert (rules(check), len(check["tests"])) == ([], 1)
+    assert {"label": "stale, not read", "value": "old.xml"} in check["facts"]
+    assert "twice" in project.run("hunt", "--from", "mine.xml", "./mine.xml", code=2).stderr

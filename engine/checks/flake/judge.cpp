@@ -115,6 +115,10 @@ void raise_problems(report::Check& result, const Spec& spec, const Observations&
   if (seen.unreported.count > 0 && !seen.tests.empty()) {
     result.raise(rules::no_report,
                  fmt::format("no report in {}, though other runs had one", runs_in_words(seen.unreported)));
+  } else if (seen.unreported.count > 0 && !seen.runner.empty()) {
+    result.raise(rules::tests_not_read, "only exit statuses were judged: the runner's report went elsewhere")
+        .next = fmt::format("name its file with {}, or take the command's own report flag out",
+                            spec.common.configured ? "'report'" : "--report");
   }
 }
 
@@ -193,6 +197,7 @@ void add_facts(report::Check& result, const Spec& spec, const Observations& seen
     add("new tests", fmt::format("{} for {}", plural(static_cast<std::size_t>(seen.extra_runs), "extra run"),
                                  join_some(seen.new_tests, 5)));
   }
+  add("stale, not read", join_some(seen.stale_reports, 3));
   add("logs", spec.keep_logs);
   add("sample logs", spec.keep_samples);
 }
@@ -242,6 +247,7 @@ report::Check judge(const Spec& spec, const Observations& seen) {
   result.summary = summary_of(result, seen);
   result.next = next_step(result, spec, seen);
   add_facts(result, spec, seen);
+  if (result.result == "NO-RUNS") result.verdict = report::Verdict::skipped;
   return result;
 }
 

@@ -99,7 +99,8 @@ class TestJudge {
   }
 
   void judge_failure(report::Test& test, const TestTally& tally) {
-    const Excuse excuse = excuse_for(test, spec_, seen_);
+    Excuse excuse = excuse_for(test, spec_, seen_);
+    if (tally.crashed) excuse.refusal = "quarantine does not excuse a crash or a timeout";
     test.excused = excuse.holds();
     if (++(test.excused ? excused_ : blamed_) > most_findings) {
       unlisted_ += test.excused ? 0 : 1;
@@ -128,7 +129,7 @@ class TestJudge {
       return;
     }
     finding.next = why_command(spec_, test.id);
-    if (excuse.entry == nullptr) {
+    if (excuse.entry == nullptr && !tally.crashed) {
       finding.detail += "To keep merging meanwhile, add this to the check's quarantine:\n" +
                         entry_to_paste(test, seen_.today);
     }
@@ -151,9 +152,10 @@ class TestJudge {
   }
 
   void judge_presence() {
-    Tallies retried, missing, unreached, skipped;
+    Tallies retried, missing, unreached, skipped, seldom;
     for (const auto* test : order_) {
       if (test->passed + test->failed == 0) skipped.push_back(test);
+      if (test->passed + test->failed > 0 && test->skipped > 0) seldom.push_back(test);
       if (test->present == seen_.reported) continue;
       (test->position > 1                                                                  ? retried
        : test->present_in_green < seen_.green && test->present_in_green + test->passed > 0 ? missing
@@ -168,6 +170,8 @@ class TestJudge {
                   "listed more often in some runs, so the runner's retries may hide flakes",
                   "turn the runner's retries off while hunting");
     raise_for_all(rules::always_skipped, skipped, "skipped in every run", "");
+    raise_for_all(rules::sometimes_skipped, seldom, "skipped in some runs, so tried less often than the rest",
+                  "");
   }
 
   void note_tests_that_fail_together() {

@@ -101,6 +101,7 @@ TestTally& Tally::count(const Run& run, const testreports::Case& test) {
   tally.skipped += test.skipped;
   if (test.failed == 0) return tally;
   tally.failing.add(run);
+  tally.crashed |= test.crashed;
   Occurrence& failure = entry_of(tally.failures, testreports::signature(test.message), messages_per_test);
   if (note(failure, run)) failure = {failure.runs, test.message, test.detail};
   return tally;
@@ -124,6 +125,7 @@ void Tally::add_failures_outside_tests(const Run& run) {
 
 void Tally::add(const Run& run) {
   ++seen_.runs;
+  if (seen_.stale_reports.empty()) seen_.stale_reports = run.stale_reports;
   Occurrence& status = seen_.statuses[run.outcome.describe()];
   if (note(status, run)) status.detail = excerpt(run.log);
   for (const auto& problem : run.problems) add_problem(run, problem);
@@ -185,6 +187,7 @@ void Tally::merge(const Observations& part) {
   merge_all(seen_.problems, part.problems, kinds_per_hunt);
   seen_.today = std::max(seen_.today, part.today);
   if (seen_.new_tests.empty()) seen_.new_tests = part.new_tests;
+  if (seen_.stale_reports.empty()) seen_.stale_reports = part.stale_reports;
   for (const auto& theirs : part.tests) {
     TestTally& ours = tally_of(theirs.name.id);
     ours.name = theirs.name;
@@ -196,6 +199,7 @@ void Tally::merge(const Observations& part) {
     ours.present += theirs.present;
     ours.present_in_green += theirs.present_in_green;
     ours.failing.merge(theirs.failing);
+    ours.crashed |= theirs.crashed;
     merge_all(ours.failures, theirs.failures, messages_per_test);
     for (std::size_t index = 0; index < theirs.history.size(); ++index) {
       if (theirs.history[index] != '-') mark(ours.history, index, theirs.history[index]);

@@ -45,6 +45,7 @@ struct TestTally {
   int present_in_green = 0;  ///< those of them that passed
   RunSet failing{};
   Occurrences failures{};  ///< by signature
+  bool crashed = false;
   std::string history{};
   Place place{};
 };
@@ -68,6 +69,7 @@ struct Observations {
   std::string runner{};     ///< the preset and what it did, in words
   bool shuffled = false;
   std::vector<std::string> new_tests{};
+  std::vector<std::string> stale_reports{};  ///< of the first run that had any
 };
 
 /// Builds Observations.

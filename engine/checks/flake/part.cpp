@@ -18,12 +18,12 @@ auto fields_of(Is<Occurrence> auto& x) { return std::tie(x.runs, x.message, x.de
 auto fields_of(Is<Quarantined> auto& x) { return std::tie(x.test, x.until, x.reason, x.max_rate, x.place); }
 auto fields_of(Is<TestTally> auto& x) {
   return std::tie(x.name.id, x.position, x.passed, x.failed, x.skipped, x.present, x.present_in_green,
-                  x.failing, x.failures, x.history, x.place);
+                  x.failing, x.failures, x.history, x.place, x.crashed);
 }
 auto fields_of(Is<Observations> auto& x) {
   return std::tie(x.runs, x.extra_runs, x.reported, x.green, x.failing, x.unreported, x.statuses,
                   x.unaccounted, x.problems, x.tests, x.today, x.seed, x.shard, x.runner, x.shuffled,
-                  x.new_tests);
+                  x.new_tests, x.stale_reports);
 }
 auto fields_of(Is<Spec> auto& x) {
   return std::tie(x.common.configured, x.runs, x.jobs, x.budget, x.quarantine);

@@ -86,6 +86,7 @@ std::vector<Preset> presets() {
        .shuffle = {{"--gtest_shuffle"}, {"--gtest_shuffle"}},
        .seed = {{"--gtest_random_seed=$HOLDFAST_SEED"}, {"--gtest_random_seed"}},
        .shuffle_takes_seed = true,
+       .failure_code = 1,
        .select = select_googletest},
       {.name = "catch2",
        .report = {{"--reporter", "junit", "--out", "$HOLDFAST_REPORT"},
@@ -104,6 +105,7 @@ std::vector<Preset> presets() {
        .report = {{"--junitxml=$HOLDFAST_REPORT"}, {"--junitxml", "--junit-xml"}},
        .shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
        .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}},
+       .failure_code = 1,
        .helper = pytest_plugin(),
        .select = select_pytest,
        .before = "--"},
@@ -117,6 +119,7 @@ std::vector<Preset> presets() {
        .report = {{"--test-reporter=tap"}, {"--test-reporter"}},
        .shuffle = {{"--require=$HOLDFAST_HELPERS/holdfast_node.cjs"}, {"--test-random"}},
        .seed = {{"--random-seed=$HOLDFAST_SEED"}, {"--random-seed"}},
+       .failure_code = 1,
        .helper = node_preload(),
        .select = select_node,
        .after = "--test"},
@@ -238,6 +241,7 @@ std::optional<Preset> preset_for(const Spec& spec, const std::filesystem::path& 
   const std::string name = spec.runner.empty() ? detect(spec.common.run, cwd) : spec.runner;
   for (auto& preset : presets()) {
     if (preset.name != name) continue;
+    if (!spec.runner.empty() && detect(spec.common.run, cwd) != name) preset.failure_code.reset();
     if (name == "ctest") offer_ctest_seed(preset, spec.common.run, cwd);
     // Its shuffle reaches into the runner's internals, which a mere guess at the runner does not warrant.
     if (name == "node") preset.shuffles_unasked = !spec.runner.empty();

@@ -40,6 +40,7 @@ struct Preset {
   bool shuffle_takes_seed = false;  ///< whether the order comes from `seed`
   bool replays_order = true;
   bool shuffles_unasked = true;
+  std::optional<int> failure_code{};  ///< its exit code for failed tests; none where a script may change it
   Helper helper{};
   std::function<Words(const std::vector<TestName>&)> select{};
   std::string after{};   ///< the word that additions must follow; by default they go last

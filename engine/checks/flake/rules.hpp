@@ -37,6 +37,10 @@ inline constexpr Rule cut_short{"test-not-reached", Effect::warning,
                                 "A test was absent from a run that failed."};
 inline constexpr Rule hidden_retries{"hidden-retries", Effect::warning,
                                      "A test is listed more often in some runs than in others."};
+inline constexpr Rule sometimes_skipped{"sometimes-skipped", Effect::warning,
+                                        "A test ran in some runs, and was skipped in others."};
+inline constexpr Rule tests_not_read{"tests-not-read", Effect::warning,
+                                     "A known runner gave no report, so only exit statuses were judged."};
 inline constexpr Rule quarantined{"quarantined", Effect::warning,
                                   "A flaky test was excused by the quarantine."};
 inline constexpr Rule expired{"quarantine-expired", Effect::warning, "A quarantine entry is past its day."};

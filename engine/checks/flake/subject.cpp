@@ -55,6 +55,8 @@ bool crashed(const process::Outcome& outcome) {
 bool status_is_accounted_for(const Run& run) {
   if (run.outcome.succeeded()) return true;
   if (!run.report || crashed(run.outcome)) return false;
+  if (run.failure_code && run.outcome.code != *run.failure_code && run.report->stray_failures.empty())
+    return false;
   // A test that passed on its retry did not make the runner fail.
   const auto failed = [](const testreports::Case& test) {
     return test.failed > 0 && (test.passed == 0 || test.repeatable);
@@ -185,12 +187,14 @@ Run Subject::run(const Trial& trial) const {
   Run run{.number = trial.number, .seed = trial.seed, .outcome = std::move(captured.outcome)};
   const bool exited = run.outcome.ending == process::Ending::exited;
   const auto files = reports.read(started.secrets);
-  const std::string_view printed =
-      run.outcome.ending == process::Ending::flooded ? std::string_view() : captured.out;
+  if (files) run.stale_reports = reports.stale();
+  if (preset_) run.failure_code = preset_->failure_code;
+  const std::string_view printed = captured.out;
   if (!files) {
     run.problems.push_back({std::string(rules::no_report.id), files.error()});
   } else if (auto parts = read_reports(*files, printed); !parts.empty()) {
     attach_report(run, std::move(parts), spec_);
+    if (!run.outcome.succeeded()) testreports::mark_ctest_crashes(*run.report, printed);
     mask_cases(*run.report, started.secrets);
     // A report that was converted from Go's output no longer shows that its results were replayed.
     const auto idle = contains(printed, "(cached)") ? testreports::idle_run(printed, "") : std::nullopt;

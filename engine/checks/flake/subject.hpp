@@ -39,6 +39,10 @@ struct Run {
   std::optional<testreports::Report> report{};
   std::vector<Problem> problems{};  ///< why it cannot count as a pass, whatever its status
 
+  std::vector<std::string> stale_reports{};
+  /// What the runner exits with when tests fail, if that is known.
+  std::optional<int> failure_code{};
+
   /// Also true of the 126 and 127 by which sh says so.
   bool could_not_start = false;
 };

@@ -228,3 +228,16 @@ TEST_CASE("a preset adds its words where the runner takes them", "[flake]") {
   CHECK(line({"ctest", "--output-junit", "mine.xml"}, "", {.only = {{.name = "a+b"}, {.name = "c"}}}) ==
         "ctest --output-junit mine.xml -R ^(a\\+b|c)$");
 }
+
+TEST_CASE("a test that is skipped in some runs is named", "[flake]") {
+  CHECK(finding(hunt(spec_of(4), [](int) { return tap("pp"); }), "sometimes-skipped") == nullptr);
+  const auto check = hunt(spec_of(4), [](int run) { return tap(run == 1 ? "pp" : "ps"); });
+  CHECK(check.verdict == Verdict::held);
+  REQUIRE(finding(check, "sometimes-skipped") != nullptr);
+  CHECK(finding(check, "sometimes-skipped")->subject == "b");
+}
+
+TEST_CASE("a shard with no share of the runs is skipped", "[flake]") {
+  CHECK(hunt(spec_of(2), sometimes_b, {3, 3}).verdict == Verdict::skipped);
+  CHECK(hunt(spec_of(3), sometimes_b, {3, 3}).verdict == Verdict::broken);
+}

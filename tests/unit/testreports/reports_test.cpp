@@ -231,3 +231,15 @@ TEST_CASE("a damaged report is read without a crash, and with unique ids", "[tes
     REQUIRE(report.cases.size() + report.defects.size() + report.stray_failures.size() > 0);
   }
 }
+
+TEST_CASE("a runner's word for a crash is told from a message that sounds like one", "[testreports]") {
+  const auto crashed = [](const std::string& attributes, const std::string& failure) {
+    return parsed(suite("<testcase name='a' " + attributes + "><failure " + failure + "/></testcase>"))
+        .cases.at(0)
+        .crashed;
+  };
+  CHECK(crashed("status='fail'", "message='SEGFAULT'"));
+  CHECK(crashed("", "type='test timeout'"));
+  CHECK_FALSE(crashed("status='fail'", "message='Failed'"));
+  CHECK_FALSE(crashed("", "message='Timeout'"));
+}

@@ -33,12 +33,12 @@ def pytest_configure(config: pytest.Config) -> None:
     reseed(config)
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_runtest_setup(item: pytest.Item) -> None:
     reseed(item.config)
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(trylast=True)  # type: ignore[misc]
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     only = config.getoption("holdfast_only")
     seed = config.getoption("holdfast_shuffle")
