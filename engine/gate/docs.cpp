@@ -13,6 +13,7 @@ namespace {
 std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
   std::set<std::string> paths;
   if (!docs) return {"README.md"};
+  bool has_glob = false;
   for (const auto& item : docs.items()) {
     const auto pattern = item.text();
     const auto found = pattern ? files.glob(*pattern) : std::vector<std::string>{};
@@ -20,7 +21,9 @@ std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
     if (pattern && found.empty() && !contains(*pattern, "*"))
       item.error(fmt::format("there is no file {}", *pattern));
     paths.insert(found.begin(), found.end());
+    has_glob |= pattern && contains(*pattern, "*");
   }
+  if (paths.empty() && has_glob) docs.error("no file matches, so no quoted number would be checked");
   return paths;
 }
 

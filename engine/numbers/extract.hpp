@@ -25,6 +25,8 @@ struct Reading {
   std::string stream{};
   int line = 0;            ///< from 1; 0 if unknown
   bool secondary = false;  ///< a harness's NAME:measure, which a glob reaches only if it has the colon
+  /// A benchmark's scope and printed name. Unlike `name`, it does not depend on which others ran.
+  std::string identity{};
 };
 
 /// One line of output with its numbers masked.

@@ -133,7 +133,10 @@ Quotes find_quotes(std::string_view document) {
   Cursor cursor(document);
   std::size_t previous_end = 0;
   for (const auto& comment : comments_in(document)) {
-    const auto body = trim(comment.body);
+    // Editors and habit give a comment no-break spaces and extra dashes.
+    static const Regex padding(R"(^[\s\x{A0}-]+|[\s\x{A0}]-+$)");
+    const std::string plain = replace_all(padding.replace_all(comment.body, ""), "\u00A0", " ");
+    const auto body = trim(plain);
     const auto word = lower(body.substr(0, 8));
     const auto rest = trim(body.substr(word.size()));
     // "holdfast parser/p50" is a marker that lacks its colon; "holdfast checks this table" is a remark.

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/random.hpp>
+#include <holdfast/checks/bench/borrowing.hpp>
 #include <holdfast/checks/bench/judge.hpp>
 #include <holdfast/checks/bench/rules.hpp>
 #include <holdfast/checks/bench/sampler.hpp>
-#include <holdfast/checks/subject_files.hpp>
 
 namespace holdfast::checks::bench {
 namespace {
@@ -14,38 +14,6 @@ namespace {
 /// The size of the environment shifts the stack, and with it what shares a cache line. Padding that is
 /// uniform over a page makes every shift equally likely on both sides, whatever the lengths of their paths.
 constexpr std::size_t page_size = 4096;
-
-bool is_inside(const std::filesystem::path& file, const std::filesystem::path& folder) {
-  std::error_code ignored;
-  return !folder.empty() && !file.lexically_relative(std::filesystem::weakly_canonical(folder, ignored))
-                                 .native()
-                                 .starts_with("..");
-}
-
-/// A file of head's that the base's run would use in place of its own, which would compare head with itself.
-std::optional<std::string> borrowed_file(const Spec& spec, const Context& context, const Tree& base) {
-  const auto head_top = context.tree.commit.empty() ? context.top : context.tree.root;
-  bool runs_its_own = false;
-  for (const auto& file : files_named_by(command_for(spec.common, base))) {
-    std::error_code ignored;
-    const auto real = std::filesystem::canonical(file, ignored);
-    const bool executable = (std::filesystem::status(real, ignored).permissions() &
-                             std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
-    if (is_inside(real, base.root)) {
-      runs_its_own = true;
-    } else if (is_inside(real, head_top) && (executable || !runs_its_own)) {
-      // Data that the base's own program is given may well be shared.
-      return real.lexically_relative(head_top);
-    }
-  }
-  for (const auto& hold : spec.holds) {
-    std::error_code ignored;
-    if (hold.regress && !hold.size.empty() &&
-        std::filesystem::equivalent(base.root / hold.size, context.tree.root / hold.size, ignored))
-      return hold.size;
-  }
-  return std::nullopt;
-}
 
 /// The tree that the other side runs in; none after a mishap.
 std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations& seen) {
@@ -58,7 +26,7 @@ std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations&
     return std::nullopt;
   }
   seen.base_commit = base->commit;
-  if (const auto file = borrowed_file(spec, context, *base)) {
+  if (const auto file = borrowed_path(spec, context, *base)) {
     seen.mishap = {
         .rule = &rules::same_file,
         .text = fmt::format("base and head would both use head's {}", *file),

@@ -45,6 +45,10 @@ std::vector<report::Number> describe_numbers(const Spec& spec, const Side& side)
 void add_circumstances(const Spec& spec, const Observations& seen, report::Check& result) {
   if (!spec.rival.empty()) result.facts.push_back({"compared with", shell_join(spec.rival)});
   if (!seen.base_commit.empty()) result.facts.push_back({"base", short_commit(seen.base_commit)});
+  if (!seen.base_commit.empty() && !spec.overlay.empty())
+    result.facts.push_back({"base takes from head", join_some(spec.overlay, 5)});
+  if (!seen.stale_reports.empty())
+    result.facts.push_back({"stale, not read", join_some(seen.stale_reports, 3)});
   if (spec.compares()) result.facts.push_back({"seed", std::to_string(seen.seed)});
   if (!seen.format.empty() && seen.format != "text" && seen.format != "json")
     result.facts.push_back({"read as", seen.format});
@@ -155,7 +159,9 @@ report::Check judge(const Spec& spec, const Observations& seen) {
     raise_with_log(result, *seen.mishap->rule, seen.mishap->text);
     result.next = seen.mishap->next;
   } else if (!apply_controls(spec, seen, result)) {
-    result.summary = result.controls.back().passed ? "a control failed" : "0 numbers found";
+    result.summary = result.controls.back().passed ? "a control failed"
+                     : seen.underivable.empty()    ? "0 numbers found"
+                                                   : seen.underivable.begin()->second;
   } else if (spec.holds.empty()) {
     judge_repetition(spec, seen, result);
   } else if (const auto targets = find_targets(spec, seen, result); result.verdict == Verdict::held) {

@@ -7,6 +7,7 @@ namespace holdfast::checks::bench {
 void Side::add(const numbers::Reading& reading) {
   const auto [entry, is_new] = by_name_.try_emplace(reading.name, series_.size());
   if (is_new) series_.push_back({.first = reading, .first_missed = runs_ == 0 ? 0 : 1});
+  if (is_new && !reading.identity.empty()) name_by_identity_.try_emplace(reading.identity, reading.name);
   Series& series = series_[entry->second];
   const auto in_its_unit = [&](double value) {
     return reading.unit == series.unit() ? value : numbers::convert(value, reading.unit, series.unit());
@@ -28,6 +29,11 @@ void Side::end_run() {
 const Series* Side::find(const std::string& name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() || series_[found->second].values.empty() ? nullptr : &series_[found->second];
+}
+
+const Series* Side::counterpart(const Series& other) const {
+  const auto known = name_by_identity_.find(other.first.identity);
+  return find(known == name_by_identity_.end() ? other.name() : known->second);
 }
 
 }  // namespace holdfast::checks::bench

@@ -35,11 +35,14 @@ class Side {
   int runs() const { return runs_; }
   const std::vector<Series>& series() const { return series_; }
   const Series* find(const std::string& name) const;
+  /// The same number as one of the other side, whose name a new benchmark may have changed.
+  const Series* counterpart(const Series& other) const;
 
  private:
   int runs_ = 0;
   std::vector<Series> series_;
   std::unordered_map<std::string, std::size_t> by_name_;
+  std::unordered_map<std::string, std::string> name_by_identity_;
 };
 
 /// What ended the collecting, if it left nothing sound to judge.
@@ -56,6 +59,8 @@ struct Observations {
   std::optional<numbers::ShapeChange> shape_change{};  ///< between the first run and head's last
   std::map<std::string, int> failing_exits{};          ///< how many runs ended so, where that is let pass
   std::set<std::string> ignored{};
+  std::set<std::string> matched_twice{};  ///< keys whose `match` fits both stdout and stderr
+  std::vector<std::string> stale_reports{};
   std::map<std::string, std::string>
       underivable{};  ///< why a `match`, `size` or `ratio` gave no number in head
   std::vector<Place> lapsed_accepts{};

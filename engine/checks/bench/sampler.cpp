@@ -18,6 +18,16 @@ bool mentions_report(const Common& common) {
                      [&](const auto& entry) { return mentions(entry.second); });
 }
 
+/// A secret such as 15 turns 1500 into ***00, which would be read as zero.
+bool masks_a_number(const std::vector<std::string>& secrets, const std::vector<numbers::Stream>& streams) {
+  static const Regex numeric(R"(^[\d.,+-]+$)");
+  static const Regex cut(R"(\d[.,]?\*\*\*|\*\*\*[.,]?\d)");
+  return std::any_of(secrets.begin(), secrets.end(),
+                     [](const auto& each) { return numeric.found_in(each); }) &&
+         std::any_of(streams.begin(), streams.end(),
+                     [](const auto& each) { return cut.found_in(each.text); });
+}
+
 Result<numbers::Reading> size_of(const std::filesystem::path& root, const std::string& path) {
   std::error_code error;
   const auto bytes = std::filesystem::file_size(root / path, error);
@@ -72,6 +82,7 @@ bool Sampler::run(int number, std::size_t padding) {
     if (written->empty() && mentions_report(common_))
       return give_up(number, "it wrote nothing to $HOLDFAST_REPORT");
     files = std::move(*written);
+    if (role_ == Role::head && number == 1) seen_.stale_reports = reports.stale();
   } else if (number == 0) {
     return true;
   }
@@ -81,10 +92,15 @@ bool Sampler::run(int number, std::size_t padding) {
   reported.reserve(files.size());
   for (const auto& file : files) reported.push_back({"report", file.text});
   if (role_ == Role::head && number == 1) seen_.last_output = last_lines(run.out, 6) + last_lines(run.err, 6);
+  std::vector<numbers::Stream> all = printed;
+  all.insert(all.end(), reported.begin(), reported.end());
+  if (masks_a_number(secret_values(common_), all))
+    return give_up(
+        number, "a value in `secrets` is part of a number that it printed, and masking changed that number");
+
   const bool go_on = !spec_.reads_output() || read(reported.empty() ? printed : reported, number);
   add_process_numbers(run.outcome);
-  reported.insert(reported.begin(), printed.begin(), printed.end());
-  add_defined_numbers(reported);
+  add_defined_numbers(all);
   side_.end_run();
   return go_on;
 }
@@ -151,6 +167,8 @@ void Sampler::add_defined_numbers(const std::vector<numbers::Stream>& streams) {
     for (const auto& hold : spec_.holds) {
       if (!hold.defines_number() || hold.ratio.empty() == ratios) continue;
       if (auto reading = derive(hold, streams)) {
+        if (hold.match && reading->stream == "stderr" && numbers::match_last({streams.front()}, *hold.match))
+          seen_.matched_twice.insert(hold.key);
         reading->name = hold.key;
         side_.add(*reading);
       } else if (role_ == Role::head) {

@@ -83,9 +83,12 @@ class TargetFinder {
     auto& finding =
         raise_on(result_, rules::no_such_number, hold.place, hold.key,
                  cause == seen_.underivable.end() ? "matches no number" : "has no value: " + cause->second);
-    if (hold.match || !hold.size.empty()) return;
+    const auto exists = [&](const std::string& name) { return seen_.head.find(name) != nullptr; };
+    if (hold.defines_number() && std::all_of(hold.ratio.begin(), hold.ratio.end(), exists)) return;
     finding.detail = names.empty() ? "" : "the names found: " + join_some(names, 40);
-    const std::string close = nearest(hold.key, names);
+    const std::string close = nearest(
+        hold.ratio.empty() ? hold.key : *std::find_if_not(hold.ratio.begin(), hold.ratio.end(), exists),
+        names);
     finding.next = close.empty()
                        ? "list every name with: holdfast repeat --verbose -- " + shell_join(spec_.common.run)
                        : fmt::format("did you mean '{}'?", close);
@@ -140,19 +143,25 @@ class TargetFinder {
 
   void add_contest(Target& target) {
     const Series& head = *target.series;
-    const Series* base = seen_.base.find(head.name());
+    const Series* base = seen_.base.counterpart(head);
     if (base == nullptr) {
       raise_on(result_, rules::number_added, target.hold->place, head.name(),
                "is new, so it was not compared");
       return;
     }
+    const auto scale = scale_to(head, base->unit(), false);
+    if (!scale) {
+      const auto unit_of = [](const Series& side) { return side.unit().empty() ? "no unit" : side.unit(); };
+      raise_on(result_, rules::unit_mismatch, target.hold->place, head.name(),
+               fmt::format("has {} in head, but {} in the base", unit_of(head), unit_of(*base)))
+          .next = "give a number that measures something else a new name";
+      return;
+    }
     const Better better = direction_of(target);
-    const auto scale = amount(target, {1, base->unit()});
     target.threshold = threshold_of(target);
     const bool relative = target.threshold.unit == "%";
     const auto allowed = relative ? 0 : amount(target, target.threshold);
-    if (!is_whole(*target.hold, *base, " of the base") || better == Better::unknown || !scale || !allowed)
-      return;
+    if (!is_whole(*target.hold, *base, " of the base") || better == Better::unknown || !allowed) return;
     if (relative && better == Better::higher && target.threshold.value >= 100) {
       raise_on(result_, rules::unit_mismatch, target.hold->place, head.name(),
                "is better when higher, and cannot fall by more than 100%");
@@ -174,20 +183,34 @@ class TargetFinder {
 
   void raise_namesakes(const std::vector<Target>& targets) {
     for (const auto& target : targets) {
-      const std::string& name = target.series->name();
-      const Series* second = target.hold->key == name ? seen_.head.find(name + "#2") : nullptr;
-      const auto is_second = [&](const Target& other) { return other.series == second; };
-      if (second == nullptr || std::any_of(targets.begin(), targets.end(), is_second)) continue;
-      raise_on(result_, rules::label_repeated, target.hold->place, name,
-               fmt::format("labels several numbers, and only the first is judged; the second is {}",
-                           numbers::format_quantity(second->values.front(), second->unit())))
-          .next = fmt::format("hold them all with '{}*', or pick one out with `match`", name);
+      const Hold& hold = *target.hold;
+      if (seen_.matched_twice.contains(hold.key)) {
+        raise_on(result_, rules::label_repeated, hold.place, hold.key,
+                 "matches in stdout and in stderr, and only the match in stderr is judged")
+            .next = "narrow the pattern";
+      }
+      for (const auto& name : hold.ratio) raise_namesake(hold, name, targets);
+      if (hold.key == target.series->name()) raise_namesake(hold, hold.key, targets);
     }
+  }
+
+  void raise_namesake(const Hold& hold, const std::string& name, const std::vector<Target>& targets) {
+    const Series* second = seen_.head.find(name + "#2");
+    const auto is_second = [&](const Target& other) { return other.series == second; };
+    if (second == nullptr || std::count(hold.ratio.begin(), hold.ratio.end(), second->name()) > 0 ||
+        std::any_of(targets.begin(), targets.end(), is_second))
+      return;
+    raise_on(result_, rules::label_repeated, hold.place, name,
+             fmt::format("labels several numbers, and only the first is judged; the second is {}",
+                         numbers::format_quantity(second->values.front(), second->unit())))
+        .next = hold.ratio.empty()
+                    ? fmt::format("hold them all with '{}*', or pick one out with `match`", name)
+                    : fmt::format("if the second is meant, name it '{}'", second->name());
   }
 
   void raise_removed(const Hold& hold) {
     for (const Series* series : matching(hold, seen_.base)) {
-      if (seen_.head.find(series->name()) == nullptr)
+      if (seen_.head.counterpart(*series) == nullptr)
         raise_on(result_, rules::number_removed, hold.place, series->name(),
                  "is in the base but not in head");
     }

@@ -25,11 +25,18 @@ bool is_go_benchmark(std::string_view word) {
   return word.starts_with("Benchmark") && (next < 'a' || next > 'z') && next != ':';
 }
 
+/// What a benchmark prints without a line end stands just before its iteration count.
+std::size_t result_start(const std::vector<std::string_view>& words, bool named) {
+  const std::size_t usual = named ? 1 : 0;
+  const auto unit = static_cast<std::size_t>(std::find(words.begin(), words.end(), "ns/op") - words.begin());
+  return unit < words.size() && unit >= usual + 2 && all_digits(words[unit - 2]) ? unit - 2 : usual;
+}
+
 /// An iteration count, then pairs of a value and its unit.
 bool is_go_result(const std::vector<std::string_view>& words, std::size_t from, bool announced) {
   if (words.size() < from + 3 || (words.size() - from) % 2 == 0 || !all_digits(words[from])) return false;
   const bool timed = std::find(words.begin(), words.end(), "ns/op") != words.end();
-  return timed || (announced && from == 1 && scan_digits(words[2]));
+  return timed || (announced && scan_digits(words[2]));
 }
 
 /// Go appends -GOMAXPROCS to every name, unless it is 1; a sub-benchmark may end in -1024 of its own accord.
@@ -70,14 +77,17 @@ void read_go(const Lines& lines, Results& results) {
     const auto words = words_of(text);
     const bool named = !words.empty() && is_go_benchmark(words[0]);
     if (named) waiting = words[0];
-    if (!waiting.empty() && is_go_result(words, named ? 1 : 0, !package.empty())) {
-      rows.push_back({&line, package, waiting, {words.begin() + (named ? 2 : 1), words.end()}});
+    const auto from = result_start(words, named);
+    if (!waiting.empty() && is_go_result(words, from, named && !package.empty())) {
+      rows.push_back(
+          {&line, package, waiting, {words.begin() + static_cast<std::ptrdiff_t>(from) + 1, words.end()}});
       waiting = {};
     }
   }
   const auto suffix = cpu_suffix_length(rows);
   for (const auto& row : rows) {
     results.start_or_repeat(row.name.substr(0, row.name.size() - suffix), *row.line, row.package);
+    results.printed_as(row.name);
     for (std::size_t at = 0; at < row.measures.size(); at += 2) {
       add_go_measure(row.measures[at], row.measures[at + 1], results);
     }

@@ -84,10 +84,17 @@ void Results::write_to(Sheet& sheet) const {
   std::unordered_map<std::string, int> namesakes;
   for (const auto& benchmark : benchmarks_) {
     std::string name = benchmark.name;
+    std::string identity =
+        benchmark.scope.empty()
+            ? ""
+            : fmt::format("{}\n{}", benchmark.scope, benchmark.printed.empty() ? name : benchmark.printed);
     if (uses.size() < benchmarks_.size() && uses[benchmark.name] > 1) {
       // The scope comes last, so that a glob such as Benchmark* still reaches the name.
       if (!benchmark.scope.empty()) name += fmt::format(" ({})", benchmark.scope);
-      if (const int ordinal = ++namesakes[name]; ordinal > 1) name += fmt::format("#{}", ordinal);
+      if (const int ordinal = ++namesakes[name]; ordinal > 1) {
+        name += fmt::format("#{}", ordinal);
+        identity.clear();
+      }
     }
     for (const auto& [measure, repetitions] : benchmark.measures) {
       const auto full = measure.empty() ? name : fmt::format("{}:{}", name, measure);
@@ -98,7 +105,8 @@ void Results::write_to(Sheet& sheet) const {
                         .unit = value.unit,
                         .step = value.step,
                         .better = value.better,
-                        .secondary = !measure.empty()});
+                        .secondary = !measure.empty(),
+                        .identity = identity.empty() ? "" : fmt::format("{}\n{}", identity, measure)});
     }
   }
   for (const auto& error : errors_) sheet.add_error(error);

@@ -44,6 +44,8 @@ class Results {
   void start_or_repeat(std::string_view name, Where where, std::string_view scope = {});
   void next_process() { repeatable_ = {}; }
 
+  /// For a benchmark whose name was shortened.
+  void printed_as(std::string_view name) { benchmarks_.at(current_).printed = name; }
   void main(Value value) { also("", std::move(value)); }
   void also(std::string_view measure, Value value);
   void error(std::string_view name, std::string_view what);
@@ -57,6 +59,7 @@ class Results {
     std::string scope;
     Where where;
     std::map<std::string, std::vector<Value>> measures{};
+    std::string printed{};
   };
 
   std::vector<Benchmark> benchmarks_;

@@ -208,3 +208,30 @@ TEST_CASE("a rule says so when its label has more numbers than it judges", "[ben
   CHECK(bench("hold: {errors*: {max: 0}}", twice).verdict == Verdict::broken);
   CHECK(bench("hold: {errors: {max: 0}, 'errors#2': {max: 7}}", twice).findings.empty());
 }
+
+TEST_CASE("a benchmark meets its base whatever others come and go", "[bench]") {
+  const auto row = [](const std::string& package, const std::string& name, int time) {
+    return fmt::format("pkg: {}\n{}-8 \t1000\t {}.0 ns/op\n", package, name, time);
+  };
+  const std::string keys = "hold: {'Benchmark*': {regress: 5%}}";
+  for (const auto* name : {"BenchmarkGet", "BenchmarkGet/small"}) {
+    const std::string base = row("a", name, 100);
+    const std::string added = row("b", "BenchmarkGet", 500);
+    CHECK(bench(keys, sides(base, base + added)).verdict == Verdict::held);
+    CHECK(finding(bench(keys, sides(base, base + added)), "number-removed") == nullptr);
+    CHECK(bench(keys, sides(base, row("a", name, 900) + added)).verdict == Verdict::broken);
+    CHECK(bench(keys, sides(base + added, row("a", name, 900))).verdict == Verdict::broken);
+  }
+  const auto noisy = "pkg: a\nBenchmarkGet-8 \t...... 1000\t 900.0 ns/op\n";
+  CHECK(bench(keys, sides(row("a", "BenchmarkGet", 100), noisy)).verdict == Verdict::broken);
+}
+
+TEST_CASE("what keeps a number from being judged is named", "[bench]") {
+  const auto changed = bench("hold: {t: {regress: 5%}}", sides("t: 100 ms", "t: 900 MB"));
+  CHECK(changed.verdict == Verdict::untrusted);
+  CHECK(changed.summary == "t has MB in head, but ms in the base");
+  const std::string ratio = "hold: {r: {ratio: [a, b], min: 3}}";
+  CHECK(bench(ratio, sides("", "a: 1 ms\nb: 0 ms")).summary == "r has no value: 'b' is zero");
+  CHECK(finding(bench(ratio, sides("", "a: 100 ms\na: 1 ms\nb: 10 ms")), "label-repeated") != nullptr);
+  CHECK(finding(bench(ratio, sides("", "a: 100 ms\nb: 10 ms")), "label-repeated") == nullptr);
+}
