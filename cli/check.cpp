@@ -50,10 +50,14 @@ int run_check(const Arguments& arguments) {
     throw Error(session.trees().base_commit().error());
   }
 
+  // Untracked files are left out: each job of a matrix has logs and downloads of its own.
+  const bool dirty_shard = shard && session.context().git && session.context().git->diff_sha256;
+  const std::string changes = dirty_shard ? *session.trees().repository()->tracked_changes() : "";
+
   report::Report report =
       session.report(gate::run_gate(policy, head, options, session.context(), session.trees()));
   report.shard = shard;
-  report.config_sha256 = gate::run_digest(policy, options);
+  report.config_sha256 = gate::run_digest(policy, options, changes);
   return signer.sign(report, policy, session.finish(report));
 }
 

@@ -70,6 +70,11 @@ Outputs::Outputs(const Arguments& arguments)
 std::vector<std::filesystem::path> Outputs::paths() const {
   std::vector<std::filesystem::path> paths;
   for (const auto& file : files_) paths.push_back(file.path);
+  // The shell makes the file of `> report.json` before holdfast looks at the tree.
+  for (const char* stream : {"/proc/self/fd/1", "/proc/self/fd/2"}) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(stream, ignored))
+      paths.emplace_back(stream);
+  }
   return paths;
 }
 

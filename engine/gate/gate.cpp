@@ -90,8 +90,9 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
   return results;
 }
 
-std::string run_digest(const Project& policy, const Options& options) {
-  std::vector<std::string> words{policy.sha256, policy.prefix, options.strict ? "strict" : ""};
+std::string run_digest(const Project& policy, const Options& options, const std::string& tracked_changes) {
+  std::vector<std::string> words{policy.sha256 + tracked_changes, policy.prefix,
+                                 options.strict ? "strict" : ""};
   for (const Entry* entry : select(policy, options.selection)) words.push_back(entry->check->common().name);
   return digest::sha256(shell_join(words));
 }

@@ -32,6 +32,6 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
                                     checks::Context& context, checks::ProjectTrees& trees);
 
 /// Equal for two jobs only if they can be shards of one run.
-std::string run_digest(const Project& policy, const Options& options);
+std::string run_digest(const Project& policy, const Options& options, const std::string& tracked_changes);
 
 }  // namespace holdfast::gate

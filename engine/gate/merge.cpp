@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -18,21 +19,19 @@ namespace {
 report::Shard shard_of(const ShardReport& shard) { return shard.report.shard.value_or(report::Shard{}); }
 
 /// The branch is left out: the same commit may be checked out under different names.
-std::string tree_of(const report::Report& report) {
-  if (!report.git) return "no repository";
-  const std::string commit = report.git->commit.value_or("no commit");
-  return report.git->diff_sha256 ? fmt::format("{} with the changes {}", commit, *report.git->diff_sha256)
-                                 : commit;
+std::string commit_of(const report::Report& report) {
+  return report.git ? report.git->commit.value_or("no commit") : "no repository";
 }
 
 std::optional<std::string> mismatch(const ShardReport& first, const ShardReport& other) {
   const auto differs = [&](std::string_view what) {
     return fmt::format("{} is from another {} than {}", other.file, what, first.file);
   };
-  if (tree_of(other.report) != tree_of(first.report))
-    return fmt::format("{} ({}, not {})", differs("commit"), tree_of(other.report), tree_of(first.report));
+  if (commit_of(other.report) != commit_of(first.report))
+    return fmt::format("{} ({}, not {})", differs("commit"), commit_of(other.report),
+                       commit_of(first.report));
   if (other.report.config_sha256 != first.report.config_sha256)
-    return differs("configuration or selection of checks");
+    return differs("configuration, selection of checks or uncommitted change");
   if (other.report.version != first.report.version) return differs("version of holdfast");
   if (other.report.base && first.report.base && other.report.base != first.report.base)
     return differs("base");
@@ -43,10 +42,12 @@ std::optional<std::string> mismatch(const ShardReport& first, const ShardReport&
 /// Leaves in `shards` only those that can be pooled, and says what is wrong with the set.
 void sift(std::vector<ShardReport>& shards, std::vector<std::string>& problems) {
   std::map<int, ShardReport> by_index;
+  std::set<int> given;
   const ShardReport first = shards.front();
   const int count = shard_of(first).count;
   for (auto& shard : shards) {
     const int index = shard_of(shard).index;
+    given.insert(index);
     if (auto problem = mismatch(first, shard)) {
       problems.push_back(std::move(*problem));
     } else if (by_index.contains(index)) {
@@ -60,7 +61,7 @@ void sift(std::vector<ShardReport>& shards, std::vector<std::string>& problems) 
   }
   std::vector<std::string> missing;
   for (int index = 1; index <= count && missing.size() < 1000; ++index) {
-    if (!by_index.contains(index)) missing.push_back(fmt::format("{}/{}", index, count));
+    if (!given.contains(index)) missing.push_back(fmt::format("{}/{}", index, count));
   }
   if (!missing.empty()) problems.push_back(fmt::format("missing: shard {}", join_some(missing, 10)));
   shards.clear();

@@ -170,6 +170,11 @@ bool Repository::tracks(const std::string& path) const {
   return handle_->ask(&Reader::tracks, normal.string());
 }
 
+Result<std::string> Repository::tracked_changes() const {
+  auto patch = Program(root()).run({"diff-index", "--binary", "--ignore-submodules=untracked", "HEAD"});
+  return patch && !patch->empty() ? digest::sha256(*patch) : patch;
+}
+
 std::vector<std::string> Repository::changed_since(const std::string& commit, const OwnPaths& own) const {
   auto now = handle_->ask(&Reader::uncommitted, own_test(root(), own));
   if (const auto head = handle_->ask(&Reader::head).commit) now.merge(handle_->ask(&Reader::tree, *head));

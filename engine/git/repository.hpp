@@ -29,6 +29,9 @@ class Repository {
   /// The uncommitted changes that `diff_sha256` covers, as a patch.
   std::string uncommitted_patch(const OwnPaths& own) const;
 
+  /// A digest of the uncommitted changes to tracked files; empty if there are none.
+  Result<std::string> tracked_changes() const;
+
   Result<std::string> resolve(std::string_view revision) const;
   /// As the commit itself lists them, even where a shallow clone lacks them.
   std::vector<std::string> parents(const std::string& commit) const;

@@ -147,8 +147,10 @@ class BaseFinder {
   Base diverged_from(const std::string& tip, const std::string& name) const {
     const auto commit = tip == head_ ? head_ : merge_base(tip, name);
     if (commit != head_) return {commit, "the merge base with " + name};
-    if (dirty_) return {head_, "HEAD, without the uncommitted changes"};
     const auto parents = repository_.parents(head_);
+    // A stray file, such as a log or a download, must not make HEAD its own base.
+    if (dirty_ && (parents.empty() || !repository_.tracked_changes()->empty()))
+      return {head_, "HEAD, without the uncommitted changes"};
     if (parents.empty())
       throw Error("HEAD is the first commit, so there is nothing before it to compare with");
     const auto parent = obtain_id(repository_, parents.front());

@@ -17,7 +17,7 @@ struct Base {
 Result<std::string> obtain_commit(const git::Repository& repository, const std::string& revision);
 
 /// `requested`, else what the CI event implies, else the merge base with the default branch or, where that is
-/// a clean HEAD itself, its first parent. A failure gives the exact fix.
+/// HEAD itself and no tracked file is changed, its first parent. A failure gives the exact fix.
 Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,
                           bool dirty);
 

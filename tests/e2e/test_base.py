@@ -70,6 +70,8 @@ def up(project):
 def test_locally(up):
     assert up.base() == up.fork
     up.project.write("edit", "")
+    assert up.base() == up.fork
+    up.project.git("add", "edit")
     assert up.base() == up.tip
     up.project.git("checkout", "-q", "feature")
     assert up.base() == up.fork

@@ -1,4 +1,5 @@
 """Comparing with the base, `compare`, and numbers quoted in docs. No subject here reads a clock."""
+import json
 import os
 from pathlib import Path
 
@@ -80,6 +81,39 @@ def test_running_heads_file_on_both_sides_is_untrusted(based):
     ]
 
 
+def test_reaching_heads_folder_from_the_base_is_untrusted(based):
+    based.write("deps/lib.py", "")
+    based.write("source", "200")
+    options = ["compare", "--base", "HEAD", "--setup", "cp source built", "--number", "parse", "--", "sh", "-c"]
+    shared = {"PYTHONPATH": str(based.root / "deps"), "WORKSPACE": str(based.root)}
+    assert rules(based.check(*options, 'cd "$HOLDFAST_TREE" && sh bench.sh', env=shared, code=1)) == ["regression"]
+    for script in ('cd "$WORKSPACE" && sh bench.sh', "sh ${WORKSPACE}/bench.sh"):
+        assert rules(based.check(*options, script, env=shared, code=3)) == ["same-file"]
+    assert rules(based.check(*options, "sh bench.sh", env={"PYTHONPATH": str(based.root)}, code=3)) == ["same-file"]
+
+
+def test_a_stray_file_does_not_hide_the_last_commits_slowdown(based):
+    based.write("source", "200")
+    based.commit()
+    based.exec("sh", "-c", "holdfast check --json > report.json", code=1)
+    assert json.loads(based.read("report.json"))["git"]["dirty"] is False
+    based.run("check", code=1)
+
+
+def test_a_number_that_a_secret_cut_into_is_not_judged(project):
+    project.config('a: { kind: bench, secrets: [PIN], run: "echo p50: 1500 ms", hold: { p50: { max: 1 s } } }')
+    project.run("check", env={"PIN": "77"}, code=1)
+    assert "secrets" in project.check("check", env={"PIN": "15"}, code=3)["summary"]
+
+
+def test_a_match_in_both_streams_is_named(project):
+    hold = "hold: { s: { match: 'took (.*)', max: 60 ms } }"
+    project.config(f"a: {{ kind: bench, run: 'echo took 1 ms >&2; echo took 500 ms', {hold} }}")
+    assert rules(project.check("check")) == ["label-repeated"]
+    project.config(f"a: {{ kind: bench, run: 'echo took 1 ms >&2', {hold} }}")
+    assert rules(project.check("check")) == []
+
+
 def test_pairs_share_a_run_number_and_a_seed_replays_their_order_and_padding(project):
     def order(seed):
         script = "echo %s $HOLDFAST_RUN $HOLDFAST_SEED ${#HOLDFAST_PADDING} >> log; echo t: 10$HOLDFAST_RUN.0 ms"
@@ -147,6 +181,21 @@ def test_a_marker_must_name_a_check_and_a_number(quoting):
     quoting.run("update", code=3)
     quoting.write("README.md", "3 ms <!-- holdfast: praser/p50 -->")
     assert "README.md:1:1: error: holdfast.yml has no check named 'praser'" in quoting.run("check", code=2).stderr
+
+
+@pytest.mark.parametrize("marker", ["<!--\u00a0holdfast:\u00a0parser/p50\u00a0-->", "<!--- holdfast: parser/p50 --->"])
+def test_a_marker_as_people_type_it_is_still_a_promise(quoting, marker):
+    quoting.write("bench.sh", "echo p50: 52 ms")
+    for quoted, code in ((52, 0), (37, 1)):
+        quoting.write("README.md", f"{quoted} ms {marker}")
+        quoting.run("check", code=code)
+
+
+def test_docs_must_find_some_file(quoting):
+    quoting.write("holdfast.yml", quoting.read("holdfast.yml") + "\ndocs: [doc/*.md]\n")
+    assert "no file matches" in quoting.run("validate", code=2).stderr
+    quoting.write("doc/a.md", "")
+    quoting.run("validate")
 
 
 def test_changing_a_quote_is_a_change_of_policy(quoting):

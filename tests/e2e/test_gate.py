@@ -211,6 +211,19 @@ def test_anything_but_the_complete_set_of_shards_is_untrusted(project, shards):
     assert "not a readable report" in complaint(*shards[:3], "../odd.json")
 
 
+def test_shards_may_differ_in_untracked_files_but_not_in_tracked_ones(project):
+    project.config("unit: { kind: flake, run: [cat, source] }")
+    project.write("source", "one")
+    project.commit()
+    for index in (1, 2):
+        project.run("check", "--shard", f"{index}/2", "--out", f"shard-{index}")
+    project.run("merge", "shard-1", "shard-2")
+    project.write("source", "two")
+    project.run("check", "--shard", "2/2", "--out", "shard-2")
+    [problem] = project.report("merge", "shard-1", "shard-2", code=3)["checks"][-1]["findings"]
+    assert "uncommitted change" in problem["message"]
+
+
 def test_the_first_releases_configuration_and_reports_still_open(project):
     """Never regenerate these files: they stand for what users have stored."""
     stored = ROOT / "tests/e2e/first-release"
