@@ -66,8 +66,8 @@ Result<Tree> ProjectTrees::base(const Common& common, const std::vector<std::str
 
 Result<Tree> ProjectTrees::at(const std::string& commit, const Common& common,
                               const workspace::Variation& variation) {
-  const std::string key =
-      fmt::format("{} {} {}", commit, shell_join(variation.overlay), digest::sha256(variation.patch));
+  const std::string key = fmt::format("{} {} {} {}", commit, shell_join(variation.overlay),
+                                      digest::sha256(variation.patch), variation.purpose);
   try {
     auto& checkout = checkouts_.try_emplace(key, *repository(), commit, variation).first->second;
     const auto prefix = root_.lexically_relative(repository()->root());

@@ -288,6 +288,13 @@ class DurationMasker {
       if (word.empty() || start.starts_with('[') || sense_of(word) != Sense::result) mask(timing);
       return;
     }
+    // Maven's total past a minute, and dotnet's below a millisecond.
+    if (block_.has(timing.end - 4, " min") && block_.has_shape(timing.start - 3, "99:99") &&
+        starts_with_any(start, "[INFO] Total time:")) {
+      return mask({.start = timing.start - 3, .end = timing.end});
+    }
+    if (block_.has_before(timing.start, "Duration: < "))
+      return mask({.start = timing.start - 2, .end = timing.end});
     if (block_.has_before(timing.start, "[< ") && block_.has(timing.end, "]\n")) {
       return mask({.start = timing.start - 2, .end = timing.end});
     }

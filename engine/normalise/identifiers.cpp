@@ -41,7 +41,11 @@ bool starts_word(const Block& block, std::size_t at) {
 
 /// Where the number would start if `at` is the telltale of a process id.
 std::size_t pid_start(const Block& block, std::size_t at) {
-  if (block[at] == '=') return block.has(block.skip(at + 2, is_digit), "==") ? at + 2 : at;
+  if (block[at] == '=') {
+    const auto end = block.skip(at + 2, is_digit);
+    // `1==2==3` is a comparison.
+    return block.has(end, "==") && !is_word(block[at - 1]) && !is_digit(block[end + 2]) ? at + 2 : at;
+  }
   if (block.has(at, "(node:")) return at + 6;
   if (block.has(at, "' (")) return block.has(block.skip(at + 3, is_digit), ") panicked") ? at + 3 : at;
   const bool labelled = starts_word(block, at) || (block.has_word(at - 1, "p") && starts_word(block, at - 1));

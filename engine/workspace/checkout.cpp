@@ -50,8 +50,8 @@ Checkout::Checkout(const git::Repository& repository, const std::string& commit,
   };
   try {
     const Overlay overlay(repository.root(), variation.overlay);
-    const auto identity = digest::sha256(
-        shell_join({repository.root(), commit, overlay.digest(), digest::sha256(variation.patch)}));
+    const auto identity = digest::sha256(shell_join(
+        {repository.root(), commit, overlay.digest(), digest::sha256(variation.patch), variation.purpose}));
     lease_ = std::make_shared<Lease>(fmt::format("{}-{}", short_commit(commit), identity.substr(0, 16)));
     if (lease_->read_seal()) return;
 

@@ -13,6 +13,7 @@ namespace holdfast::workspace {
 struct Variation {
   std::vector<std::string> overlay{};  ///< paths, from the repository's root, taken from the user's work tree
   std::string patch{};                 ///< from Repository::uncommitted_patch()
+  std::string purpose{};               ///< keeps it from what was built or run for any other
 };
 
 /// A commit's files, with submodules, in a bounded cache outside the work tree. It is this process's alone

@@ -217,6 +217,7 @@ def test_at_commit_reproduces_after_later_commits_and_leaves_the_tree_alone(proj
     project.run("verify", made["id"], "--at-commit", code=1)
     assert "record-not-rebuilt" in rules(project.check("verify", made["id"], "--at-commit", "--setup", "false", code=3))
     assert project.check("verify", made["id"], "--at-commit", "--setup", "cp source built")["result"] == "REPRODUCED"
+    project.run("verify", made["id"], "--at-commit", code=1)
     assert project.git("status", "--porcelain=v2", "--branch", "--ignored") == before
     assert project.read("built") == "two\n"
 

@@ -12,7 +12,8 @@ fs::path loosened_text(const Stored& stored, const normalise::Set& filters, cons
   const auto text = normalised_text(stored, scratch);
   if (!text) {
     throw Error(
-        "--drop and --unordered need the record's output, which is not beside it; record again with them "
+        "--drop and --unordered need the record's output, which is missing or altered; record again with "
+        "them "
         "instead");
   }
   store::PendingFile copy(scratch);

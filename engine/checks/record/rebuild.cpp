@@ -47,12 +47,15 @@ void redirect(std::vector<std::string>& argv, const fs::path& from, const fs::pa
 Tree rebuilt(ProjectTrees& trees, Common common, const Record& record, const std::string& patch,
              const std::vector<std::string>& setup) {
   const auto commit = workspace::obtain_commit(*trees.repository(), *record.commit());
-  const Tree tree = *trees.at(*commit, common, {.patch = patch});
+  // What another setup or command left behind must not stand in for what the commit lacks.
+  const workspace::Variation variation{
+      .patch = patch, .purpose = shell_join({shell_join(setup), shell_join(record.command), common.cwd})};
+  const Tree tree = *trees.at(*commit, common, variation);
   if (!patch.empty() && !has_recorded_changes(tree, record)) {
     throw Error("the commit and the patch together do not give the record's diffSha256");
   }
   common.setup = setup;
-  return *trees.at(*commit, common, {.patch = patch});
+  return *trees.at(*commit, common, variation);
 }
 
 }  // namespace
