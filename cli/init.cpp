@@ -21,7 +21,7 @@ int run_init(const Arguments& /*arguments*/) {
   store::write_file("holdfast.yml", starter.yaml);
   print(
       starter.found.empty()
-          ? "Wrote holdfast.yml, but found no CMake, Cargo, Go, Python, Node or Make project here.\n"
+          ? "Wrote holdfast.yml, but found no CMake, Cargo, Go, Python or Node project, and no `make test`.\n"
             "Next: put your test command in it, then run: holdfast check\n"
           : fmt::format("Wrote holdfast.yml for {}.\nNext: holdfast check\n", join(starter.found, " and ")));
   return 0;

@@ -107,7 +107,7 @@ class Answer {
     const bool stuck = outcome_.ending == Ending::inseparable;
     result_.result = "RANGE";
     result_.raise(rules::range, stuck ? "only skipped commits could tell the suspects apart"
-                                      : "the budget ended before one commit stood out");
+                                      : "the time or the trials ran out before one commit stood out");
     result_.next =
         stuck ? "read those commits, or put right what got them skipped (--overlay PATH supplies files)"
               : "run the same command again to go on from here";

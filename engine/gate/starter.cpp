@@ -19,7 +19,7 @@ struct Ecosystem {
 };
 
 // The first row of each name that fits is used.
-constexpr std::array<Ecosystem, 13> ecosystems{{
+constexpr std::array<Ecosystem, 12> ecosystems{{
     {"CMake", "CMakeLists.txt", "", "cmake -S . -B build && cmake --build build",
      "[ctest, --test-dir, build]", "[build/bench]"},
     {"Cargo", "Cargo.toml", "", "cargo test --no-run", "[cargo, test]", "[cargo, bench]"},
@@ -35,7 +35,7 @@ constexpr std::array<Ecosystem, 13> ecosystems{{
     {"Node", "package.json", "", "", "[node, --test]", "[node, bench.js]"},
     {"Make", "Makefile", R"((?m)^test\s*:)", "make", "[make, test]", "[./bench]"},
     {"Make", "Makefile", R"((?m)^check\s*:)", "make", "[make, check]", "[./bench]"},
-    {"Make", "Makefile", "", "make", "[make, test]", "[./bench]"},
+
 }};
 
 /// Fails until it is edited, because a gate that cannot fail is worse than none.

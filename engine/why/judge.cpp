@@ -87,8 +87,9 @@ void admit_unknown(report::Check& result, const Evidence& evidence) {
   result.summary = "the cause is unknown";
   auto& finding =
       result.raise(rules::unknown, reason + (evidence.budget_ended ? ", before the budget ended" : ""));
-  finding.next = evidence.budget_ended      ? "give it a larger --budget"
-                 : evidence.command.empty() ? "run this on the machine where it fails"
+  const bool always_failed = !evidence.command.empty() && !ever_passed;
+  finding.next = evidence.budget_ended && !always_failed ? "give it a larger --budget"
+                 : evidence.command.empty()              ? "run this on the machine where it fails"
                  : !ever_passed
                      ? "look for a plain bug, or for something that an earlier run left outside TMPDIR"
                      : "look for a race, the network, the clock, or randomness that no seed reaches";

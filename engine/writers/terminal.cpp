@@ -8,6 +8,7 @@
 #include <holdfast/base/time.hpp>
 #include <holdfast/writers/formats.hpp>
 #include <holdfast/writers/terminal_parts.hpp>
+#include <holdfast/writers/wording.hpp>
 
 namespace holdfast::writers {
 namespace {
@@ -106,14 +107,6 @@ std::string check_details(const report::Check& check, std::size_t index, const T
 
 std::string gate_closing(const report::Report& report, const TerminalStyle& style) {
   using report::Verdict;
-  std::vector<std::string> counts;
-  for (const auto verdict :
-       {Verdict::broken, Verdict::untrusted, Verdict::inconclusive, Verdict::held, Verdict::skipped}) {
-    const auto count = std::count_if(report.checks.begin(), report.checks.end(),
-                                     [&](const auto& check) { return check.verdict == verdict; });
-    if (count != 0) counts.push_back(fmt::format("{} {}", count, report::name_of(verdict)));
-  }
-  if (!report.complete) counts.emplace_back("incomplete");
   const auto gravest =
       std::max_element(report.checks.begin(), report.checks.end(), [](const auto& a, const auto& b) {
         return std::tuple(a.kind == "merge", a.fails_gate(), a.verdict) <
@@ -122,8 +115,10 @@ std::string gate_closing(const report::Report& report, const TerminalStyle& styl
   const bool has_next =
       gravest != report.checks.end() && (gravest->verdict > Verdict::held || report.command == "update");
   const std::string next = has_next ? gravest->next : "";
-  return closing_lines(report::name_of(report.verdict), report.verdict,
-                       fmt::format(" ({})", join(counts, ", ")), next, style);
+  return closing_lines(
+      report::name_of(report.verdict), report.verdict,
+      fmt::format(" ({}{})", wording::tally(report.checks), report.complete ? "" : ", incomplete"), next,
+      style);
 }
 
 }  // namespace

@@ -30,22 +30,6 @@ double or_worst(std::optional<double> value) {
   return value && std::isfinite(*value) ? *value : std::numeric_limits<double>::max();
 }
 
-std::string tally(const std::vector<report::Check>& checks) {
-  std::vector<std::string> parts;
-  for (int rank = static_cast<int>(Verdict::broken); rank >= 0; --rank) {
-    const auto verdict = static_cast<Verdict>(rank);
-    std::size_t count = 0;
-    std::size_t optional = 0;
-    for (const auto& check : checks) {
-      count += check.verdict == verdict ? 1 : 0;
-      optional += check.verdict == verdict && verdict > Verdict::held && !check.required ? 1 : 0;
-    }
-    if (count > optional) parts.push_back(fmt::format("{} {}", count - optional, name_of(verdict)));
-    if (optional > 0) parts.push_back(fmt::format("{} {} but not required", optional, name_of(verdict)));
-  }
-  return parts.empty() ? "no checks" : join(parts, ", ");
-}
-
 }  // namespace
 
 std::vector<const report::Check*> gravest_first(const std::vector<report::Check>& checks) {
@@ -89,6 +73,22 @@ std::string advice(std::string_view next, std::string (*prose)(std::string_view)
   std::string text;
   for (std::size_t i = 0; i < pieces.size(); ++i) text += (i % 2 == 0 ? prose : code)(pieces[i]);
   return text;
+}
+
+std::string tally(const std::vector<report::Check>& checks) {
+  std::vector<std::string> parts;
+  for (int rank = static_cast<int>(Verdict::broken); rank >= 0; --rank) {
+    const auto verdict = static_cast<Verdict>(rank);
+    std::size_t count = 0;
+    std::size_t optional = 0;
+    for (const auto& check : checks) {
+      count += check.verdict == verdict ? 1 : 0;
+      optional += check.verdict == verdict && verdict > Verdict::held && !check.required ? 1 : 0;
+    }
+    if (count > optional) parts.push_back(fmt::format("{} {}", count - optional, name_of(verdict)));
+    if (optional > 0) parts.push_back(fmt::format("{} {} but not required", optional, name_of(verdict)));
+  }
+  return parts.empty() ? "no checks" : join(parts, ", ");
 }
 
 Outcome outcome(const report::Report& report) {

@@ -36,6 +36,8 @@ struct Outcome {
   std::string sentence{};  ///< "The gate fails: 1 broken, 2 held."
 };
 Outcome outcome(const report::Report& report);
+/// "1 broken, 2 held"
+std::string tally(const std::vector<report::Check>& checks);
 /// "commit 1a2b3c4d5e on main", "base 9f8e7d6c5b", "linux x86_64, 2 cores", …
 std::vector<std::string> provenance(const report::Report& report);
 /// "broken", "broken, not required", "inconclusive, strict"
