@@ -87,25 +87,29 @@ def start_up() -> None:
     race("`record -- true` against `node -e 0`", [HOLDFAST, "record", "--", "true"], ["node", "-e", "0"], 0.3, 50)
 
 
+RECORD_LOG = [HOLDFAST, "record", "--quiet", "--", "cat", "log"]
+
+
+def record_and_verify(megabytes: int) -> list[tuple[float, float]]:
+    shutil.rmtree(".holdfast", ignore_errors=True)
+    write_log("log", megabytes)
+    os.sync()
+    recorded = with_peak(RECORD_LOG)
+    with open("log", "r+b") as log:
+        log.seek(-500_000, os.SEEK_END)
+        log.readline()
+        log.write(b"[  FAILED  ]")
+    os.sync()
+    return [recorded, with_peak([HOLDFAST, "verify", str(next(Path(".holdfast/records").glob("*.json")))], 1)]
+
+
 def large_logs() -> None:
-    record = [HOLDFAST, "record", "--quiet", "--", "cat", "log"]
     write_log("log", 100)
-    race("`record --quiet` of 100 MB against `sha256sum`", record, ["sha256sum", "log"], 1.5, 7)
-    figures = []
-    for megabytes in (100, 1000):
-        shutil.rmtree(".holdfast", ignore_errors=True)
-        write_log("log", megabytes)
-        os.sync()
-        recorded = with_peak(record)
-        with open("log", "r+b") as log:
-            log.seek(-500_000, os.SEEK_END)
-            log.readline()
-            log.write(b"[  FAILED  ]")
-        os.sync()
-        figures.append(
-            (recorded, with_peak([HOLDFAST, "verify", str(next(Path(".holdfast/records").glob("*.json")))], 1))
-        )
-    for name, (small, _), (large, peak) in zip(("`record`", "`verify` with one line changed"), *figures):
+    race("`record --quiet` of 100 MB against `sha256sum`", RECORD_LOG, ["sha256sum", "log"], 1.5, 7)
+    rounds = [(record_and_verify(100), record_and_verify(1000)) for _ in range(5)]
+    for step, name in enumerate(("`record`", "`verify` with one line changed")):
+        small, large = (statistics.median(each[size][step][0] for each in rounds) for size in (0, 1))
+        peak = max(each[1][step][1] for each in rounds)
         print_row(
             [
                 f"{name}, 1 GB against 100 MB",
