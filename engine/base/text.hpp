@@ -28,6 +28,8 @@ std::string plural(std::size_t count, std::string_view noun);
 /// A fraction as a percentage with sensible precision: "14%", "4.9%", "0.12%".
 std::string percent(double fraction);
 
+/// The length of the ECMA-48 sequence that starts at `text`'s ESC. It never reaches past its line.
+std::size_t escape_length(std::string_view text);
 /// Removes whole terminal escape sequences: colours, cursor moves, titles and links.
 std::string strip_ansi(std::string_view text);
 /// Valid UTF-8 that XML 1.0 and a terminal both take as text: escape sequences and CRs before LFs go, and

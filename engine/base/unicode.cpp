@@ -32,7 +32,16 @@ char32_t take_character(std::string_view& text) {
   return valid ? code : invalid;
 }
 
-/// The length of the ECMA-48 sequence that starts at `text`'s ESC. It never reaches past its line.
+std::size_t columns_of(char32_t code) {
+  const auto in = [code](char32_t low, char32_t high) { return code >= low && code <= high; };
+  if (in(0x300, 0x36F) || in(0x200B, 0x200F) || in(0xFE00, 0xFE0F)) return 0;
+  const bool wide = in(0x1100, 0x115F) || in(0x2E80, 0xA4CF) || in(0xAC00, 0xD7A3) || in(0xF900, 0xFAFF) ||
+                    in(0xFF00, 0xFF60) || in(0x1F300, 0x1FAFF) || in(0x20000, 0x3FFFD);
+  return wide ? 2 : 1;
+}
+
+}  // namespace
+
 std::size_t escape_length(std::string_view text) {
   const auto within = [&](std::size_t at, char low, char high) {
     return at < text.size() && text[at] >= low && text[at] <= high;
@@ -47,16 +56,6 @@ std::size_t escape_length(std::string_view text) {
   while (within(at, ' ', control_sequence ? '?' : '/')) ++at;
   return within(at, '0', '~') ? at + 1 : at;
 }
-
-std::size_t columns_of(char32_t code) {
-  const auto in = [code](char32_t low, char32_t high) { return code >= low && code <= high; };
-  if (in(0x300, 0x36F) || in(0x200B, 0x200F) || in(0xFE00, 0xFE0F)) return 0;
-  const bool wide = in(0x1100, 0x115F) || in(0x2E80, 0xA4CF) || in(0xAC00, 0xD7A3) || in(0xF900, 0xFAFF) ||
-                    in(0xFF00, 0xFF60) || in(0x1F300, 0x1FAFF) || in(0x20000, 0x3FFFD);
-  return wide ? 2 : 1;
-}
-
-}  // namespace
 
 std::string strip_ansi(std::string_view text) {
   std::string result;

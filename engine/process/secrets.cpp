@@ -1,39 +1,55 @@
 #include <holdfast/process/secrets.hpp>
 
 #include <algorithm>
+#include <utility>
+
+#include <holdfast/base/text.hpp>
 
 namespace holdfast::process {
 namespace {
 
 using Span = std::pair<std::size_t, std::size_t>;
 
-/// Where secrets stand, in order. Those that overlap become one span, so that no part of either shows.
-std::vector<Span> secret_spans(std::string_view text, const std::vector<std::string>& secrets) {
-  std::vector<Span> found;
-  for (const auto& secret : secrets) {
-    for (auto at = text.find(secret); !secret.empty() && at != std::string_view::npos;
-         at = text.find(secret, at + 1)) {
-      found.emplace_back(at, at + secret.size());
-    }
-  }
-  std::sort(found.begin(), found.end());
-  std::vector<Span> merged;
-  for (const auto& span : found) {
-    if (merged.empty() || span.first >= merged.back().second) merged.push_back(span);
-    merged.back().second = std::max(merged.back().second, span.second);
-  }
-  return merged;
+/// Of escape sequences between two characters, so that a stream is never held back for long.
+constexpr std::size_t longest_gap = 256;
+
+struct Sightings {
+  std::vector<Span> spans{};        ///< in order. Those that overlap are one, so that no part of either shows
+  std::size_t unfinished_from = 0;  ///< the longest tail that more bytes could turn into a secret
+};
+
+/// Colour inside a secret, as grep adds it, does not hide it: a terminal and our own reports join the parts.
+std::size_t past_escapes(std::string_view text, std::size_t at, char wanted) {
+  const auto reach = text.substr(0, at + longest_gap);
+  while (at < reach.size() && text[at] == '\x1b' && text[at] != wanted) at += escape_length(reach.substr(at));
+  return at;
 }
 
-/// Where the longest tail of `text` begins that more bytes could turn into a secret.
-std::size_t unfinished_from(std::string_view text, const std::vector<std::string>& secrets) {
-  std::size_t from = text.size();
-  for (const auto& secret : secrets) {
-    for (auto at = text.size() - std::min(text.size(), secret.size()); at < from; ++at) {
-      if (text.size() - at < secret.size() && secret.starts_with(text.substr(at))) from = at;
+void look_for(std::string_view secret, std::string_view text, Sightings& found) {
+  for (auto begin = text.find(secret[0]); begin != std::string_view::npos;
+       begin = text.find(secret[0], begin + 1)) {
+    std::size_t at = begin;
+    std::size_t matched = 0;
+    for (; matched < secret.size(); ++matched, ++at) {
+      at = past_escapes(text, at, secret[matched]);
+      if (at == text.size()) found.unfinished_from = std::min(found.unfinished_from, begin);
+      if (at == text.size() || text[at] != secret[matched]) break;
     }
+    if (matched == secret.size()) found.spans.emplace_back(begin, at);
   }
-  return from;
+}
+
+Sightings sightings(std::string_view text, const std::vector<std::string>& secrets) {
+  Sightings found{.unfinished_from = text.size()};
+  for (const auto& secret : secrets) {
+    if (!secret.empty()) look_for(secret, text, found);
+  }
+  std::sort(found.spans.begin(), found.spans.end());
+  for (const auto& span : std::exchange(found.spans, {})) {
+    if (found.spans.empty() || span.first >= found.spans.back().second) found.spans.push_back(span);
+    found.spans.back().second = std::max(found.spans.back().second, span.second);
+  }
+  return found;
 }
 
 }  // namespace
@@ -41,7 +57,7 @@ std::size_t unfinished_from(std::string_view text, const std::vector<std::string
 std::string mask_secrets(std::string_view text, const std::vector<std::string>& secrets) {
   std::string masked;
   std::size_t done = 0;
-  for (const auto& [begin, end] : secret_spans(text, secrets)) {
+  for (const auto& [begin, end] : sightings(text, secrets).spans) {
     masked.append(text.substr(done, begin - done)).append("***");
     done = end;
   }
@@ -50,8 +66,9 @@ std::string mask_secrets(std::string_view text, const std::vector<std::string>& 
 
 void SecretMasker::write(std::string_view bytes) {
   pending_ += bytes;
-  std::size_t safe = unfinished_from(pending_, secrets_);
-  for (const auto& [begin, end] : secret_spans(pending_, secrets_)) {
+  const auto found = sightings(pending_, secrets_);
+  std::size_t safe = found.unfinished_from;
+  for (const auto& [begin, end] : found.spans) {
     if (begin < safe && safe < end) safe = begin;
   }
   if (safe > 0) sink_(mask_secrets(std::string_view(pending_).substr(0, safe), secrets_));

@@ -56,10 +56,13 @@ TEST_CASE("a sink that throws ends the child", "[process]") {
 TEST_CASE("secrets are masked wherever the reads fall", "[process]") {
   const std::vector<std::string> secrets{"abab", "bc", "abcca"};
   CHECK(mask_secrets("x ababab y bc", secrets) == "x *** y ***");
+  CHECK(mask_secrets("x a\x1b[01;31m\x1b[Kba\x1b[mb y", secrets) == "x *** y");
+  CHECK(mask_secrets("a\x1b[1mb\x1b[m a b", secrets) == "a\x1b[1mb\x1b[m a b");
+  const std::vector<std::string> pieces{"a", "a", "b", "b", "c", "c", "\x1b[1m"};
   Random random(4);
   for (int round = 0; round < 2000; ++round) {
-    std::string text(random.below(30), ' ');
-    for (char& c : text) c = static_cast<char>('a' + random.below(3));
+    std::string text;
+    for (auto left = random.below(30); left > 0; --left) text += pieces[random.below(pieces.size())];
     std::string streamed;
     const Sink sink = [&](std::string_view bytes) { streamed += bytes; };
     SecretMasker masker(secrets, sink);
