@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include <holdfast/base/text.hpp>
@@ -41,59 +40,6 @@ std::string with_single_spaces(std::string_view text) {
   return result;
 }
 
-bool ends_as_key(std::string_view text) { return trim(text).ends_with(':') || trim(text).ends_with('='); }
-
-/// How many of the line's first numbers stand in a heading that ends at a colon: "16 threads: 5 ms".
-std::size_t numbers_in_heading(const ScannedLine& line) {
-  for (std::size_t index = 0; index < line.numbers.size(); ++index) {
-    const auto text = line.before(index);
-    if (index > 0 && text.find_first_of(",;|") != nowhere) return 0;
-    if (index > 0 && (contains(text, ": ") || contains(text, ":\t"))) return index;
-    if (contains(text, ":") && index == 0 && ends_as_key(text)) return 0;
-    if (!line.numbers[index].whole()) return 0;
-  }
-  return 0;
-}
-
-void turn_into_text(ScannedLine& line, std::size_t count) {
-  line.numbers.erase(line.numbers.begin(), line.numbers.begin() + static_cast<std::ptrdiff_t>(count));
-}
-
-/// A list's number, "1. parse: 5 ms", or a percentile, "99%  5 ms".
-bool starts_with_key(const ScannedLine& line) {
-  if (line.numbers.size() < 2 || !trim(line.before(0)).empty()) return false;
-  const auto& first = line.numbers[0];
-  if (first.unit == "%")
-    return first.value >= 50 && line.numbers.size() == 2 && is_time(line.numbers[1].unit);
-  return first.whole() && (line.before(1).starts_with(". ") || line.before(1).starts_with(") "));
-}
-
-bool needs_labels(const ScannedLine& line) { return !line.numbers.empty() && line.numbers[0].label.empty(); }
-
-/// A number right before the colon is always part of the heading. Those further from it are so only where
-/// they are all that tells several rows apart: alone, "after 1234 steps: 5 ms" holds two measurements.
-void absorb_headings(std::vector<ScannedLine>& lines) {
-  std::unordered_map<std::string, std::vector<ScannedLine*>> alike;
-  for (auto& line : lines) {
-    if (!needs_labels(line)) continue;
-    if (starts_with_key(line)) turn_into_text(line, 1);
-    const auto count = numbers_in_heading(line);
-    if (count == 0) continue;
-    if (trim(line.before(count)).starts_with(':')) {
-      turn_into_text(line, count);
-    } else {
-      alike[mask_of(line)].push_back(&line);
-    }
-  }
-  for (const auto& [mask, rows] : alike) {
-    std::unordered_set<std::string> headings;
-    for (const auto* row : rows)
-      headings.insert(row->text.substr(0, row->numbers[numbers_in_heading(*row) - 1].end));
-    if (rows.size() < 2 || headings.size() < rows.size()) continue;
-    for (auto* row : rows) turn_into_text(*row, numbers_in_heading(*row));
-  }
-}
-
 /// The words before a number, back to the start of its clause.
 std::string label_before(const ScannedLine& line, std::size_t index) {
   const auto text = line.before(index);
@@ -128,13 +74,32 @@ std::string spare_label(const ScannedLine& line, std::string_view above) {
   return heading.empty() ? "value" : heading;
 }
 
+/// GNU time writes "0.01user 99%CPU (0major+107minor)pagefaults": each word clings to its own number.
+bool label_by_clinging_words(ScannedLine& line) {
+  std::vector<std::string_view> words;
+  for (std::size_t index = 1; index <= line.numbers.size(); ++index) {
+    const auto text = line.before(index);
+    words.emplace_back(text.begin(), std::find_if_not(text.begin(), text.end(), is_letter));
+    if (words.back().empty()) return false;
+  }
+  if (words.size() < 2) return false;
+  for (std::size_t index = 0; index < words.size(); ++index) line.numbers[index].label = words[index];
+  return true;
+}
+
 void label_line(ScannedLine& line, std::string_view above) {
+  if (label_by_clinging_words(line)) return;
   auto& numbers = line.numbers;
   bool claimed = false;
   for (std::size_t index = 0; index < numbers.size(); ++index) {
     if (!std::exchange(claimed, false)) numbers[index].label = label_before(line, index);
     if (numbers[index].label.empty()) numbers[index].label = label_after(line, index, claimed);
     claimed = claimed && !numbers[index].label.empty();
+  }
+  // In "1.5 +- 0.1 s elapsed" and "20+0 records in" the words are about the first number above all.
+  for (auto index = numbers.size(); index-- > 1;) {
+    const bool joined = is_plus_minus(line.before(index)) || line.before(index) == "+";
+    if (joined && numbers[index - 1].label.empty()) numbers[index - 1].label = numbers[index].label;
   }
   bool headed = !label_before(line, 0).empty();
   std::string inherited = numbers[0].label.empty() ? spare_label(line, above) : "";
@@ -186,6 +151,8 @@ void qualify_shared_labels(const std::vector<ScannedLine*>& rows) {
 
 }  // namespace
 
+bool ends_as_key(std::string_view text) { return trim(text).ends_with(':') || trim(text).ends_with('='); }
+
 std::string clean_label(std::string_view text) {
   if (trim(text).empty()) return "";
   std::string spaced = with_single_spaces(text);
@@ -230,11 +197,10 @@ std::string mask_of(const ScannedLine& line) {
 }
 
 void label_by_words(std::vector<ScannedLine>& lines) {
-  absorb_headings(lines);
   std::vector<ScannedLine*> rows;
   std::string_view above;
   for (auto& line : lines) {
-    if (needs_labels(line)) {
+    if (line.needs_labels()) {
       label_line(line, above);
       if (line.numbers.size() > 1) rows.push_back(&line);
     }

@@ -12,10 +12,13 @@ namespace holdfast::numbers {
 /// `text` as a name: without padding, leaders, bullets or a trailing ":" or "=". Empty if it has no word.
 std::string clean_label(std::string_view text);
 
+/// Whether it ends in ":" or "=", and so announces a value.
+bool ends_as_key(std::string_view text);
+
 /// What is left of a line once its numbers, its padding and the lengths of its rules are gone.
 std::string mask_of(const ScannedLine& line);
 
-/// Labels each number that has none yet. Whole numbers that tell rows apart ("size 64: 5 ms") become text.
+/// Labels each number that has none yet.
 void label_by_words(std::vector<ScannedLine>& lines);
 
 }  // namespace holdfast::numbers

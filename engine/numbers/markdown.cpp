@@ -57,6 +57,11 @@ bool starts_block(std::string_view content) {
          (content.starts_with('#') && is_blank(char_at(content, run_length(content, 0))));
 }
 
+bool is_table_rule(std::string_view content) {
+  return contains(content, "|") && contains(content, "-") &&
+         content.find_first_not_of("|-: \t") == std::string_view::npos;
+}
+
 /// Tells the lines of code blocks, fenced or indented, from the others.
 class CodeBlocks {
  public:
@@ -124,6 +129,8 @@ std::vector<Comment> comments_in(std::string_view document) {
   std::vector<Comment> comments;
   CodeBlocks blocks;
   std::size_t paragraph = 0;
+  std::string_view above;
+  std::string_view table_header;
   std::size_t at = document.size() - without_byte_order_mark(document).size();
   for (std::size_t begin = at, end = 0; begin < document.size(); begin = end + 1) {
     end = std::min(document.find('\n', begin), document.size());
@@ -135,8 +142,11 @@ std::vector<Comment> comments_in(std::string_view document) {
         paragraph = end;
         continue;
       }
+      if (line.content.empty()) table_header = {};
+      if (is_table_rule(line.content)) table_header = above;
+      above = line.content;
       // A list item's own number is not one that it quotes.
-      if (starts_block(line.content)) {
+      if (starts_block(line.content) || !table_header.empty()) {
         paragraph =
             static_cast<std::size_t>(line.content.data() - document.data()) + bullet_length(line.content);
       }
@@ -147,6 +157,7 @@ std::vector<Comment> comments_in(std::string_view document) {
       } else if (document.substr(at).starts_with("<!--")) {
         comments.push_back(comment_at(document, at));
         comments.back().paragraph = std::min(paragraph, at);
+        comments.back().table_header = table_header;
         at = comments.back().end;
       } else {
         at += document[at] == '\\' && at + 1 < end ? 2U : 1U;
@@ -154,6 +165,13 @@ std::vector<Comment> comments_in(std::string_view document) {
     }
   }
   return comments;
+}
+
+std::vector<std::string> cells_of_row(std::string_view row) {
+  const std::string plain = without_markup(replace_all(row.substr(row.starts_with('|') ? 1 : 0), "\\|", " "));
+  std::vector<std::string> cells;
+  for (const auto cell : split(plain, '|')) cells.emplace_back(trim(cell));
+  return cells;
 }
 
 std::string without_markup(std::string_view text) {

@@ -14,10 +14,14 @@ struct Comment {
   std::size_t end = 0;
   std::size_t paragraph = 0;  ///< where its paragraph, list item or table row starts
   bool closed = true;
+  std::string_view table_header{};  ///< the first line of the table that it is in
 };
 
 /// The HTML comments outside code spans and code blocks.
 std::vector<Comment> comments_in(std::string_view document);
+
+/// The cells of a table's row, or of its beginning.
+std::vector<std::string> cells_of_row(std::string_view row);
 
 /// `text`, byte for byte, with spaces in place of emphasis, tags, links' targets and line ends.
 std::string without_markup(std::string_view text);

@@ -6,14 +6,25 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/numbers/headings.hpp>
 #include <holdfast/numbers/labels.hpp>
 #include <holdfast/numbers/moments.hpp>
 #include <holdfast/numbers/tables.hpp>
 #include <holdfast/numbers/tokens.hpp>
 #include <holdfast/numbers/unit_words.hpp>
+#include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {
 namespace {
+
+/// In the unit that its label states, if it has none of its own. "IOPS=10.1k" has only a multiplier.
+Reading in_stated_unit(const Number& number) {
+  const auto stated = unit_in_label(number.label);
+  const bool scalable = number.unit.empty() || better_by_unit(stated) == Better::higher;
+  const auto scale = scalable ? convert(1, number.unit, "") : std::nullopt;
+  if (!scale) return {number.label, number.value, number.unit, number.step};
+  return {number.label, number.value * *scale, stated, number.step * *scale};
+}
 
 void mask_stream(std::span<const Line> lines, Sheet& sheet) {
   std::vector<ScannedLine> scanned;
@@ -24,6 +35,7 @@ void mask_stream(std::span<const Line> lines, Sheet& sheet) {
     refuse_beyond_limit(count += scanned.back().numbers.size(), "numbers");
   }
   label_tables(scanned);
+  absorb_headings(scanned);
   label_by_words(scanned);
 
   sheet.expect(lines.size(), count);
@@ -40,10 +52,9 @@ void mask_stream(std::span<const Line> lines, Sheet& sheet) {
         {std::move(mask), line.text, std::string(line.stream), line.number, numbers.empty() ? "" : heading});
     for (const auto& number : numbers) {
       // Only the number next to it is in the unit that a label states.
-      const bool stated =
-          number.unit.empty() && (&number == numbers.data() || number.label != (&number - 1)->label);
-      sheet.add_number(
-          {number.label, number.value, stated ? unit_in_label(number.label) : number.unit, number.step});
+      const bool adjacent = &number == numbers.data() || number.label != (&number - 1)->label;
+      sheet.add_number(adjacent ? in_stated_unit(number)
+                                : Reading{number.label, number.value, number.unit, number.step});
     }
   }
 }

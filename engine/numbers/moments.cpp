@@ -41,7 +41,8 @@ bool is_time_of_day(std::string_view before, std::string_view clock, std::string
   const char next = char_at(after, 0);
   if (is_digit(next) || (next == '.' && is_digit(char_at(after, 1))) || clock.starts_with("0:")) return false;
   if (before.ends_with('.')) return false;
-  static const Regex elapsed(R"((?i)(elapsed|took|duration|run ?time|total time|\breal|\bin)\b[^0-9]*$)");
+  static const Regex elapsed(
+      R"((?i)(elapsed|took|duration|run ?time|total time|\btotal|\breal|\bin)\b[^0-9]*$)");
   return !after.starts_with("elapsed") &&
          !elapsed.found_in(before.substr(before.size() - std::min<std::size_t>(before.size(), 60)));
 }

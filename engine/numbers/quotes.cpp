@@ -11,6 +11,7 @@
 #include <holdfast/numbers/digits.hpp>
 #include <holdfast/numbers/markdown.hpp>
 #include <holdfast/numbers/tokens.hpp>
+#include <holdfast/numbers/unit_words.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -87,7 +88,24 @@ Result<double> read_quoted(std::string_view text, std::size_t offset, Quote& quo
                      (before.ends_with(',') || (text[number.begin - 1] == ' ' &&
                                                 quote.digits.substr(0, quote.digits.find('.')).size() == 3));
   if (split) return Failure{"the digits before this marker could be one number or two: write 1,200 or 1.5"};
+  const auto joint = line.numbers.size() > 1 ? line.before(line.numbers.size() - 1) : "";
+  if (is_plus_minus(joint))
+    return Failure{"the number before this marker is a margin: put the marker before the ±"};
+  if (is_range_mark(joint) && quote.bound != "max") {
+    return Failure{
+        "the number before this marker ends a range: quote one number, or end the marker with max"};
+  }
   return number.step;
+}
+
+/// The unit that a table states for a bare number, in its column's header or its row's first cell.
+std::string unit_in_table(std::string_view document, const Comment& comment, const Quote& quote) {
+  if (comment.table_header.empty() || quote.offset - comment.paragraph > quote_reach) return "";
+  const auto row = cells_of_row(document.substr(comment.paragraph, quote.offset + 1 - comment.paragraph));
+  const auto header = cells_of_row(comment.table_header.substr(0, quote_reach));
+  if (row.empty() || row.size() > header.size()) return "";
+  const auto unit = unit_in_label(header[row.size() - 1]);
+  return unit.empty() && row.size() > 1 ? unit_in_label(row[0]) : unit;
 }
 
 void set_limits(Quote& quote, double step, double tolerance) {
@@ -157,6 +175,7 @@ Quotes find_quotes(std::string_view document) {
       found.problems.push_back({step.error(), line, column});
       continue;
     }
+    if (quote.quoted.unit.empty()) quote.quoted.unit = unit_in_table(document, comment, quote);
     set_limits(quote, *step, *tolerance);
     std::tie(quote.line, quote.column) = cursor.at(quote.offset);
     found.quotes.push_back(std::move(quote));

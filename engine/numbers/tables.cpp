@@ -8,6 +8,7 @@
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/cells.hpp>
 #include <holdfast/numbers/digits.hpp>
+#include <holdfast/numbers/headings.hpp>
 #include <holdfast/numbers/labels.hpp>
 #include <holdfast/numbers/unit_words.hpp>
 #include <holdfast/numbers/units.hpp>
@@ -28,13 +29,6 @@ bool stands_for_no_result(std::string_view text) {
 /// A row that has nothing to show must not be taken for the header of the rows below it.
 bool is_row_without_result(const ScannedLine& line) {
   return line.numbers.empty() && stands_for_no_result(line.text);
-}
-
-bool is_parameter(std::string_view column) {
-  constexpr std::string_view names =
-      " # n id run round trial step epoch size length len level depth batch threads workers jobs cores procs "
-      "clients connections concurrency ";
-  return !column.empty() && contains(names, " " + lower(column.substr(0, column.find(" ("))) + " ");
 }
 
 bool is_round(double value) {

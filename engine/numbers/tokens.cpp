@@ -86,6 +86,8 @@ bool extend_by_spelt_units(std::string_view text, Number& number) {
     const auto smaller = unit_at(at + digits.length);
     const double ratio = convert(1, unit, smaller).value_or(0);
     if (ratio <= 1 || ratio > 3600 || digits.value >= ratio) break;
+    // "100s 10ms/step" is a total and then a pace.
+    if (char_at(text, end_of(smaller)) == '/') break;
     number = {number.begin, at + digits.length, end_of(smaller), number.value * ratio + digits.value,
               digits.step};
     number.unit = unit = smaller;
@@ -270,15 +272,20 @@ void share_units(ScannedLine& line) {
     const auto& unit = line.numbers[index].unit;
     if (!previous.unit.empty() || unit.empty() || unit == "%") continue;
     const auto raw = line.before(index);
-    const auto joint = trim(raw);
-    if (joint == "±" || joint == "+/-" || joint == "+-" || raw == "/" || raw == "-" || raw == "–" ||
-        joint == "..") {
-      previous.unit = unit;
-    }
+    if (is_plus_minus(raw) || is_range_mark(raw) || raw == "/") previous.unit = unit;
   }
 }
 
 }  // namespace
+
+bool is_plus_minus(std::string_view between) {
+  between = trim(between);
+  return between == "±" || between == "+/-" || between == "+-";
+}
+
+bool is_range_mark(std::string_view between) {
+  return between == "-" || between == "–" || trim(between) == "..";
+}
 
 std::size_t word_char_at(std::string_view text, std::size_t at) {
   const char c = char_at(text, at);

@@ -27,12 +27,17 @@ struct ScannedLine {
 
   /// The text between number `index` and the one before it; with index == numbers.size(), the tail.
   std::string_view before(std::size_t index) const;
+  bool needs_labels() const { return !numbers.empty() && numbers[0].label.empty(); }
 };
 
 ScannedLine scan_line(std::string_view text);
 
 /// The number, with any unit, that is all of `text`: "37 ms", "1,5", "nan".
 std::optional<Number> lone_number(std::string_view text);
+
+/// Whether the text between two numbers makes them a value and its error, or the ends of a range.
+bool is_plus_minus(std::string_view between);
+bool is_range_mark(std::string_view between);
 
 /// The length of the letter, digit or underscore at `at`, in any script written with spaces; else 0.
 std::size_t word_char_at(std::string_view text, std::size_t at);

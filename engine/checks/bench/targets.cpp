@@ -64,6 +64,8 @@ class TargetFinder {
       for (const Series* series : found) {
         if (!hold.has_rule() || !is_whole(hold, *series, "")) continue;
         Target& target = targets.emplace_back(Target{.hold = &hold, .series = series});
+        // A mismatch is told once, of the number in the doc and not of the limits that follow from it.
+        if (hold.quote && !amount(target, hold.quote->quoted)) continue;
         if (hold.max) target.max = amount(target, *hold.max);
         if (hold.min) target.min = amount(target, *hold.min);
         if (hold.regress) add_contest(target);

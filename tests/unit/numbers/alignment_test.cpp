@@ -32,6 +32,32 @@ TEST_CASE("a number is named by its label", "[numbers]") {
   CHECK(described("a: 1\na#2: 2\na: 3") == "a=1 | a#2=2 | a#3=3");
 }
 
+TEST_CASE("words after a number go to the number that they are about", "[numbers]") {
+  CHECK(described("1.50 +- 0.01 seconds time elapsed") ==
+        "time elapsed=1.5seconds | time elapsed#2=0.01seconds");
+  CHECK(described("20+0 records in") == "records in=20 | records in#2=0");
+  CHECK(described("0inputs+8outputs (1major+107minor)pagefaults 2swaps") ==
+        "inputs=0 | outputs=8 | major=1 | minor=107 | swaps=2");
+  CHECK(described("fit 100s 10ms/step") == "fit=100s | fit#2=10ms/step");
+  CHECK(described("total 1:02:03") == "total=3723s");
+}
+
+TEST_CASE("rows that a parameter tells apart go by it, in any order", "[numbers]") {
+  CHECK(described("thread 1 took 5 ms\nthread 0 took 9 ms") == "thread 1 took=5ms | thread 0 took=9ms");
+  CHECK(described("n=1 size=8 t=5\nn=1 size=9 t=6") == "n=1 size=8 t=5 | n=1 size=9 t=6");
+  CHECK(described("level=1 size=900 t=5\nlevel=9 size=700 t=6") ==
+        "level=1 size=900 | level=1 t=5 | level=9 size=700 | level=9 t=6");
+  CHECK(described("size=900 t=5") == "size=900 | t=5");
+  CHECK(aligned("worker 0 took 5 ms\nworker 1 took 9 ms", "worker 1 took 9 ms\nworker 0 took 5 ms"));
+  CHECK_FALSE(aligned("size=1 t=5\nsize=2 t=9", "size=1 t=5\nsize=4 t=9"));
+}
+
+TEST_CASE("a multiplier scales the rate that a label states", "[numbers]") {
+  CHECK(described("read: IOPS=10.1k") == "read: IOPS=10100IOPS");
+  CHECK(aligned("read: IOPS=9987", "read: IOPS=10.1k"));
+  CHECK(described("Transfer/sec: 1.2MB") == "Transfer/sec=1.2MB");
+}
+
 TEST_CASE("numbers are read in all their spellings", "[numbers]") {
   CHECK(described("a: -1.5e-3\nb=+4\nc −2\nd: .5\ne: 12.5 %") == "a=-0.0015 | b=4 | c=-2 | d=0.5 | e=12.5%");
   CHECK(described("a: 1,234,567.5\nb: 1_000\nc: 1,5 s\nd: 1'000") ==

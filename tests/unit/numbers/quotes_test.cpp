@@ -63,6 +63,20 @@ TEST_CASE("a marker promises the last number before it", "[numbers]") {
         "parser BM_copy/64 2:6");
 }
 
+TEST_CASE("a table lends a bare number the unit of its column or row", "[numbers]") {
+  CHECK(
+      quoted_in("| case | **p50 (ms)** | n |\r\n|--|--:|--|\r\n| a \\| b | 37 @ | 5 @ |\r\n| c | 2 s @ |") ==
+      "37ms 5 2s");
+  CHECK(quoted_in("what | now\n-- | --\nsize (MB) | 4 @\ncount | 7 @\n\n8 @") == "4MB 7 8");
+}
+
+TEST_CASE("the end of a range and a margin are not taken for the value", "[numbers]") {
+  CHECK(contains(quoted_in("10-20 ms @"), "ends a range"));
+  CHECK(contains(quoted_in("37 ± 2 ms @"), "is a margin"));
+  CHECK(quoted_in("10–20 ms <!-- holdfast: a/b max -->") == "20ms");
+  CHECK(quoted_in("37 ms @ ± 2 ms, down from 50 to 40 ms @") == "37ms 40ms");
+}
+
 TEST_CASE("markers in code are examples", "[numbers]") {
   for (const auto* text :
        {"`37 ms @`", "`` a ` 37 ms @ ``", "`37 ms\nmore @`", "```md\n37 ms @\n```", "~~~\n37 ms @\n~~~",
