@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <holdfast/checks/run_reports.hpp>
@@ -21,6 +23,17 @@ std::vector<std::filesystem::path> report_files(const std::vector<std::string>& 
   return files;
 }
 
+/// `merge reports --out reports` finds, the second time, what it wrote the first.
+void drop_earlier_result(std::vector<gate::ShardReport>& shards, const Outputs& outputs) {
+  if (shards.size() < 2) return;
+  const auto written = outputs.paths();
+  const auto earlier = std::find_if(shards.begin(), shards.end(), [&](const gate::ShardReport& shard) {
+    const auto path = std::filesystem::absolute(shard.file).lexically_normal();
+    return !shard.report.shard && std::find(written.begin(), written.end(), path) != written.end();
+  });
+  if (earlier != shards.end()) shards.erase(earlier);
+}
+
 int run_merge(const Arguments& arguments) {
   const Outputs outputs(arguments);
   std::vector<gate::ShardReport> shards;
@@ -35,7 +48,10 @@ int run_merge(const Arguments& arguments) {
   }
   if (shards.empty())
     throw Error(unreadable.empty() ? "there is no report.json in those folders" : unreadable.front());
-  return outputs.finish(gate::merge(std::move(shards), std::move(unreadable)));
+  drop_earlier_result(shards, outputs);
+  auto merged = gate::merge(std::move(shards), std::move(unreadable));
+  for (auto& check : merged.checks) check.strict = check.strict || arguments.has("strict");
+  return outputs.finish(merged);
 }
 
 }  // namespace
@@ -46,6 +62,7 @@ Command merge_command() {
           .usage = "REPORT|FOLDER...",
           .examples = {"holdfast merge shard-*/report.json --out reports",
                        "holdfast merge report.json --html report.html"},
+          .options = {{.name = "strict", .help = "fail on inconclusive checks too"}},
           .least_operands = 1,
           .most_operands = any_number,
           .reports = true,

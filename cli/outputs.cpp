@@ -44,6 +44,20 @@ std::vector<Option> report_options() {
 // GitHub finds ##[ anywhere in a line. In JSON it can only stand in a string, where an escape means the same.
 void print_json(std::string_view json) { print(replace_all(json, "##[", "#\\u0023[")); }
 
+void annotate_problems(const Arguments& arguments, const config::Invalid& invalid) {
+  if (annotation_style(arguments) != "github") return;
+  report::Report report;
+  report::Check& check = report.checks.emplace_back();
+  check.name = "configuration";
+  for (const auto& problem : invalid.problems()) {
+    check.findings.push_back({.rule = "invalid",
+                              .level = report::Level::error,
+                              .message = problem.message,
+                              .place = problem.place});
+  }
+  print_error(writers::github_annotations(report));
+}
+
 Outputs::Outputs(const Arguments& arguments)
     : annotations_(annotation_style(arguments)),
       json_(arguments.has("json")),

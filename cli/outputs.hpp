@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <holdfast/config/document.hpp>
 #include <holdfast/report/model.hpp>
 
 #include "cli/command.hpp"
@@ -15,6 +16,9 @@ std::vector<Option> report_options();
 
 /// Prints JSON in a form that no CI runner can take for one of its commands.
 void print_json(std::string_view json);
+
+/// Under GitHub, marks the lines that kept a command from making a report.
+void annotate_problems(const Arguments& arguments, const config::Invalid& invalid);
 
 /// Everywhere that one report is to go.
 class Outputs {

@@ -63,8 +63,13 @@ Option config_option() {
 
 gate::Project load_project(const Arguments& arguments) {
   const fs::path config = config_path(arguments);
-  return gate::load_project(config,
-                            gate::files_on_disk(fs::weakly_canonical(fs::absolute(config).parent_path())));
+  try {
+    return gate::load_project(config,
+                              gate::files_on_disk(fs::weakly_canonical(fs::absolute(config).parent_path())));
+  } catch (const config::Invalid& invalid) {
+    annotate_problems(arguments, invalid);
+    throw;
+  }
 }
 
 }  // namespace holdfast::cli

@@ -74,7 +74,11 @@ git::OwnPaths ReportSigner::paths() const {
 }
 
 int ReportSigner::sign(const report::Report& report, const gate::Project& policy, int exit_code) const {
-  if (!key_) return exit_code;
+  if (!key_) {
+    // An earlier envelope would go on saying PASSED beside a report that it is not about.
+    if (std::error_code ignored; !envelope_.empty()) std::filesystem::remove(envelope_, ignored);
+    return exit_code;
+  }
   try {
     // Of the report as it is in memory: a file on disk could have been replaced by now.
     const auto statement = gate::attestation(report, digest::sha256(report::to_json(report)), policy);

@@ -127,11 +127,12 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void add_entry(Open& map, Node::Entry entry) {
-    if (entry.key == "<<") return add_merge(map, entry);
     if (const auto [first, is_new] = map.key_lines.emplace(entry.key, entry.place.line); !is_new) {
-      return document_.error(entry.place,
-                             fmt::format("duplicate key '{}' (first on line {})", entry.key, first->second));
+      return document_.error(
+          entry.place, fmt::format("duplicate key '{}' (first on line {}){}", entry.key, first->second,
+                                   entry.key == "<<" ? ": write <<: [*a, *b], where the first wins" : ""));
     }
+    if (entry.key == "<<") return add_merge(map, entry);
     map.node.children.push_back(std::move(entry));
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <holdfast/base/provenance.hpp>
+#include <holdfast/base/result.hpp>
 
 namespace holdfast::config {
 
@@ -32,16 +33,34 @@ struct Node {
 /// One line of a file, counted from 1.
 std::string source_line(std::string_view source, int line);
 
+struct Problem {
+  Place place{};
+  std::string message{};
+  std::string excerpt{};
+
+  bool operator==(const Problem&) const = default;
+};
+
+/// Its text lists the problems.
+class Invalid : public Error {
+ public:
+  explicit Invalid(std::vector<Problem> sorted);
+  const std::vector<Problem>& problems() const { return *problems_; }
+
+ private:
+  std::shared_ptr<const std::vector<Problem>> problems_;  // so that copying cannot throw
+};
+
 /// Errors in the user's files, each with its place and source line.
 class Problems {
  public:
   void add(const Place& place, const std::string& message, std::string_view source);
   bool empty() const { return entries_.empty(); }
-  /// Throws one Error that lists them all in order, if there are any.
+  /// Throws them all as one Invalid, if there are any.
   void raise() const;
 
  private:
-  std::vector<std::pair<Place, std::string>> entries_;
+  std::vector<Problem> entries_;
 };
 
 class Document {

@@ -24,7 +24,20 @@ std::string excerpt(std::string_view line, const Place& place) {
                      "", number.size(), "^", display_width(shown(line.substr(start, column - start))) + 1);
 }
 
+std::string listing(const std::vector<Problem>& problems) {
+  std::string text =
+      fmt::format("{}{} in the configuration; nothing was run\n",
+                  problems.size() > most_listed ? "at least " : "", plural(problems.size(), "error"));
+  for (const auto& [place, message, source] : problems)
+    text += fmt::format("{}:{}:{}: error: {}\n{}", place.file, place.line, place.column, message, source);
+  text.pop_back();
+  return text;
+}
+
 }  // namespace
+
+Invalid::Invalid(std::vector<Problem> sorted)
+    : Error(listing(sorted)), problems_(std::make_shared<const std::vector<Problem>>(std::move(sorted))) {}
 
 std::string source_line(std::string_view source, int line) {
   source = without_byte_order_mark(
@@ -39,8 +52,7 @@ std::string source_line(std::string_view source, int line) {
 
 void Problems::add(const Place& place, const std::string& message, std::string_view source) {
   if (entries_.size() > most_listed) return;
-  std::pair entry(place, fmt::format("{}:{}:{}: error: {}\n{}", place.file, place.line, place.column,
-                                     shorten(message, 600), excerpt(source_line(source, place.line), place)));
+  Problem entry{place, shorten(message, 600), excerpt(source_line(source, place.line), place)};
   // A value that is shared through an anchor is read once for each use.
   if (std::find(entries_.begin(), entries_.end(), entry) == entries_.end())
     entries_.push_back(std::move(entry));
@@ -50,15 +62,10 @@ void Problems::raise() const {
   if (entries_.empty()) return;
   auto sorted = entries_;
   std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.first.file, a.first.line, a.first.column) <
-           std::tie(b.first.file, b.first.line, b.first.column);
+    return std::tie(a.place.file, a.place.line, a.place.column) <
+           std::tie(b.place.file, b.place.line, b.place.column);
   });
-  std::string text =
-      fmt::format("{}{} in the configuration; nothing was run\n",
-                  sorted.size() > most_listed ? "at least " : "", plural(sorted.size(), "error"));
-  for (const auto& entry : sorted) text += entry.second;
-  text.pop_back();
-  throw Error(text);
+  throw Invalid(std::move(sorted));
 }
 
 }  // namespace holdfast::config

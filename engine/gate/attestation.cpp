@@ -1,5 +1,8 @@
 #include <holdfast/gate/attestation.hpp>
 
+#include <algorithm>
+#include <set>
+
 #include <holdfast/base/json.hpp>
 
 namespace holdfast::gate {
@@ -28,8 +31,13 @@ digest::Statement attestation(const report::Report& report, const std::string& r
   digest::Statement statement{.subjects = {{"report.json", report_sha256}},
                               .predicate_type = "https://in-toto.io/attestation/test-result/v0.1",
                               .predicate = dump_json(predicate, -1)};
-  // A dirty tree is not its commit, and one shard's result is not the commit's.
-  const bool whole = report.complete && (!report.shard || report.shard->count == 1);
+  // A dirty tree is not its commit, and the result of one shard or of some checks is not the commit's.
+  std::set<std::string> reported;
+  for (const auto& check : report.checks) reported.insert(check.name);
+  const bool all_selected =
+      std::all_of(policy.entries.begin(), policy.entries.end(),
+                  [&](const Entry& entry) { return reported.contains(entry.check->common().name); });
+  const bool whole = all_selected && report.complete && (!report.shard || report.shard->count == 1);
   if (whole && report.git && report.git->commit && report.git->dirty == false) {
     statement.subjects.push_back({"source", *report.git->commit, "gitCommit"});
   }

@@ -92,11 +92,11 @@ std::string marked(Verdict verdict, std::string_view words) {
   return fmt::format("{} {}", marks.at(static_cast<std::size_t>(verdict)), words);
 }
 
-std::string overview(const std::vector<const report::Check*>& checks) {
+std::string overview(const std::vector<const report::Check*>& checks, bool answered) {
   return table({"Verdict", "Check", "What was seen"}, checks, checks_shown, "check",
-               [](const report::Check* check) {
-                 return Row{marked(check->verdict, wording::standing(*check)), code_cell(check->name),
-                            prose(check->summary)};
+               [answered](const report::Check* check) {
+                 return Row{marked(check->verdict, answered ? "answered" : wording::standing(*check)),
+                            code_cell(check->name), prose(check->summary)};
                });
 }
 
@@ -125,7 +125,11 @@ std::string against_base(const report::Number& number) {
 
 std::string numbers(const report::Check& check) {
   auto listed = wording::gravest_first(check.numbers);
-  std::erase_if(listed, [](const auto* number) { return !wording::worth_listing(*number); });
+  const bool ruled = std::any_of(listed.begin(), listed.end(),
+                                 [](const auto* number) { return number->verdict.has_value(); });
+  std::erase_if(listed, [ruled](const auto* number) {
+    return ruled ? !number->verdict : !wording::worth_listing(*number);
+  });
   const bool compared = std::any_of(listed.begin(), listed.end(),
                                     [](const auto* number) { return number->comparison.has_value(); });
   const Row columns{"Verdict", "Number", "Median", "Spread", compared ? "Against the base" : "Range",
@@ -201,7 +205,7 @@ std::string to_markdown(const report::Report& report) {
   const auto outcome = wording::outcome(report);
   const auto checks = wording::gravest_first(report.checks);
   std::string text = fmt::format("## {}\n\n{}\n\n{}", marked(outcome.looks_like, "holdfast: " + outcome.word),
-                                 prose(outcome.sentence), overview(checks));
+                                 prose(outcome.sentence), overview(checks, outcome.word == "answered"));
   std::string quiet;
   std::size_t shown = 0;
   for (; shown < checks.size() && text.size() + quiet.size() < size_budget; ++shown) {

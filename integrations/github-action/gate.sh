@@ -19,11 +19,6 @@ check_arguments() {
   while read -r tag; do arguments+=("--tag=$tag"); done < <(words_of "$GATE_TAGS")
   arguments+=(${GATE_CONFIG:+"--config=$GATE_CONFIG"} ${GATE_BASE:+"--base=$GATE_BASE"})
   arguments+=(${GATE_POLICY_FROM:+"--policy-from=$GATE_POLICY_FROM"} ${GATE_SHARD:+"--shard=$GATE_SHARD"})
-  case ${GATE_STRICT,,} in
-    true) arguments+=(--strict) ;;
-    false | "") ;;
-    *) fail "strict must be true or false, not '$GATE_STRICT'" ;;
-  esac
 }
 
 merge_arguments() {
@@ -70,6 +65,11 @@ trap publish EXIT
 out=$(realpath -m "${GATE_OUT:-$(mktemp -d "$RUNNER_TEMP/holdfast.XXXXXX")}")
 rm -f "$out/report.json" # or an earlier run's verdict could pass for this one's
 if [[ -n $GATE_MERGE ]]; then merge_arguments; else check_arguments; fi
+case ${GATE_STRICT,,} in
+  true) arguments+=(--strict) ;;
+  false | "") ;;
+  *) fail "strict must be true or false, not '$GATE_STRICT'" ;;
+esac
 locate_holdfast
 run_holdfast
 [[ -f $out/report.json ]] || fail "holdfast exited with $code and wrote no report; the lines above say why"

@@ -67,6 +67,7 @@ def test_every_error_is_listed_with_its_place_and_nothing_runs(project):
     "text, message",
     [
         ("", "expected a mapping"),
+        ("checks: {a: {<<: {kind: flake}, <<: {run: x}}}", "duplicate key '<<'"),
         ("version: 2\nchecks: {a: {kind: flake, run: x}}", "version 1 only"),
         ("version: 1\nchecks: {}", "could never fail"),
         ("checks: {a: {run: x}}", "'kind' is missing"),
@@ -258,3 +259,10 @@ def test_init_gives_a_working_gate_and_never_overwrites(project):
     project.write("holdfast.yml", "mine")
     project.run("init", code=2)
     assert project.read("holdfast.yml") == "mine"
+
+
+def test_on_github_an_error_is_annotated_on_its_line(project):
+    project.config("a: { kind: flake, run: x }\nb: { kind: flake, run: x, tiemout: 1s }")
+    assert "::error" not in project.run("check", code=2).stderr
+    output = project.run("check", env={"GITHUB_ACTIONS": "true"}, code=2).stderr
+    assert "::error file=holdfast.yml,line=4,col=29,title=configuration%3A invalid::unknown key 'tiemout'" in output

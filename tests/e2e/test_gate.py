@@ -73,6 +73,9 @@ def test_inconclusive_fails_only_when_strict(project):
     project.write("step", "10")
     assert project.report("check")["verdict"] == "inconclusive"
     assert project.report("check", "--strict", code=3)["verdict"] == "inconclusive"
+    project.run("check", "--out", "out")
+    project.run("merge", "out")
+    project.run("merge", "out", "--strict", code=3)
 
 
 def test_a_selection_of_nothing_is_a_usage_error(project):
@@ -187,7 +190,8 @@ def test_shards_merge_to_the_verdicts_of_one_run(project, shards):
 
     whole = essence(project.report("check", code=1))
     assert essence(project.report("merge", *reversed(shards), code=1)) == whole
-    assert essence(project.report("merge", "../shards", code=1)) == whole
+    for _ in range(2):
+        assert essence(project.report("merge", "../shards", "--out", "../shards", code=1)) == whole
 
 
 def test_anything_but_the_complete_set_of_shards_is_untrusted(project, shards):

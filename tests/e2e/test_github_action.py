@@ -168,6 +168,13 @@ def test_shards_are_merged_and_a_missing_one_is_untrusted(sample):
     assert checks_run(sample, run_step(sample, merge="../shards")) == ["size", "unit"]
 
 
+def test_strict_counts_in_the_merging_job(project):
+    project.config("unit: { kind: flake, run: sleep 0.2, runs: 100, budget: 10ms }")
+    project.run("check", "--out", "../shards/1")
+    assert run_step(project, merge="../shards")["verdict"] == "inconclusive"
+    run_step(project, merge="../shards", strict="true", code=3)
+
+
 def test_cancelling_the_job_reaches_holdfast(project):
     project.config('slow: { kind: flake, run: "touch started; sleep 300" }')
     argv, env = step_environment(project, {})

@@ -133,6 +133,16 @@ def test_a_signed_report_states_the_result_and_claims_only_a_clean_commit(projec
     assert len(statement["subject"]) == 1
 
 
+def test_some_checks_do_not_vouch_for_the_commit_nor_an_old_envelope_for_a_new_report(project):
+    project.config("a: { kind: flake, run: 'true' }\nb: { kind: flake, run: 'false' }")
+    project.commit()
+    project.run("check", "a", "--sign", KEY, "--out", "out")
+    envelope = project.root / "out/report.intoto.jsonl"
+    assert [subject["name"] for subject in statement_in(envelope)["subject"]] == ["report.json"]
+    project.run("check", "--out", "out", code=1)
+    assert not envelope.exists()
+
+
 @pytest.fixture
 def cosign(project):
     """Runs cosign with no network, and says whether it accepts the envelope for that file."""

@@ -114,6 +114,16 @@ class Assessor {
                       percent(*hold_.spread)));
   }
 
+  /// Under shifting load the two medians tell another story than the pairs, and only the pairs count.
+  std::string worsening(const report::Comparison& comparison) const {
+    const auto medians = fmt::format("{} to {}", shown(comparison.base_median), shown(number_.median));
+    if (comparison.base_median == 0) return "worse: " + medians;
+    const bool agree =
+        std::abs(std::abs(number_.median / comparison.base_median - 1) - comparison.change) < 0.02;
+    return fmt::format("{} worse{}", percent(comparison.change),
+                       agree ? ": " + medians : " in the median pair");
+  }
+
   void assess_contest(const Referee& referee) {
     const Contest& contest = *target_.contest;
     promise("regress " + written(target_.threshold));
@@ -126,10 +136,7 @@ class Assessor {
                                        : fmt::format("{} to {} in {} pairs; ", percent(*comparison.low),
                                                      percent(*comparison.high), pairs);
       raise(rules::regression, Verdict::broken,
-            fmt::format("is {}worse: {} to {} ({}{} allowed)",
-                        comparison.base_median == 0 ? "" : percent(comparison.change) + " ",
-                        shown(comparison.base_median), shown(number_.median), interval,
-                        written(target_.threshold)));
+            fmt::format("is {} ({}{} allowed)", worsening(comparison), interval, written(target_.threshold)));
     } else if (standing != Standing::held && Referee::is_coarse(contest)) {
       raise(rules::too_coarse, Verdict::untrusted,
             fmt::format("is printed in steps of {}, too coarse to see {} of {}", shown(contest.step),
