@@ -33,7 +33,7 @@ process::Command with_variables_filled_in(process::Command command) {
       filled.append(word, done, at - done).append(value.empty() ? match[0] : value);
       done = at + match[0].size();
     }
-    word = filled + word.substr(done);
+    word.replace(0, done, filled);
   }
   return command;
 }
