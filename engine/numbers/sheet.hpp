@@ -2,6 +2,7 @@
 // Gathers one run's lines and numbers into an Extraction.
 
 #include <cstddef>
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -34,7 +35,9 @@ class Sheet {
   void pin(std::size_t line);
 
   Extraction extraction_;
-  std::unordered_map<std::string, Label> labels_;
+  // Freed all at once: one by one, a large run's labels leave the heap in pieces.
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<std::string, Label> labels_{&arena_};
   std::vector<bool> pinned_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <iterator>
+#include <memory_resource>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -99,7 +100,9 @@ Report combine(std::vector<Report> parts) {
   for (const auto& part : parts) total += part.cases.size();
   Report whole;
   whole.cases.reserve(total);
-  std::unordered_map<std::string, Seen> seen(total);
+  // Freed all at once: one by one, a large report's ids leave the heap in pieces.
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<std::string, Seen> seen(total, &arena);
   for (auto& part : parts) {
     if (whole.format.empty()) whole.format = part.format;
     move_to_end(whole.stray_failures, part.stray_failures);

@@ -4,11 +4,20 @@
 
 namespace holdfast::checks::bench {
 
-void Side::add(const numbers::Reading& reading) {
+std::size_t Side::place_of(const numbers::Reading& reading) {
+  // Runs print their numbers in one order, and with very many of them a look-up misses the cache.
+  if (expected_next_ < series_.size() && series_[expected_next_].name() == reading.name)
+    return expected_next_;
   const auto [entry, is_new] = by_name_.try_emplace(reading.name, series_.size());
   if (is_new) series_.push_back({.first = reading, .first_missed = runs_ == 0 ? 0 : 1});
   if (is_new && !reading.identity.empty()) name_by_identity_.try_emplace(reading.identity, reading.name);
-  Series& series = series_[entry->second];
+  return entry->second;
+}
+
+void Side::add(const numbers::Reading& reading) {
+  const std::size_t place = place_of(reading);
+  expected_next_ = place + 1;
+  Series& series = series_[place];
   const auto in_its_unit = [&](double value) {
     return reading.unit == series.unit() ? value : numbers::convert(value, reading.unit, series.unit());
   };
@@ -20,6 +29,7 @@ void Side::add(const numbers::Reading& reading) {
 
 void Side::end_run() {
   ++runs_;
+  expected_next_ = 0;
   for (auto& series : series_) {
     if (series.first_missed == 0 && series.values.size() != static_cast<std::size_t>(runs_))
       series.first_missed = runs_;

@@ -39,7 +39,11 @@ class Side {
   const Series* counterpart(const Series& other) const;
 
  private:
+  /// In series_, where a new name gets a new one.
+  std::size_t place_of(const numbers::Reading& reading);
+
   int runs_ = 0;
+  std::size_t expected_next_ = 0;
   std::vector<Series> series_;
   std::unordered_map<std::string, std::size_t> by_name_;
   std::unordered_map<std::string, std::string> name_by_identity_;

@@ -84,8 +84,12 @@ Tally::Tally(Observations start) : seen_(std::move(start)) {
 }
 
 TestTally& Tally::tally_of(const std::string& id) {
+  // Reports mostly list their tests in one order, and with very many of them a look-up misses the cache.
+  if (expected_next_ < seen_.tests.size() && seen_.tests[expected_next_].name.id == id)
+    return seen_.tests[expected_next_++];
   const auto [entry, is_new] = index_.try_emplace(id, seen_.tests.size());
   if (is_new) seen_.tests.emplace_back();
+  expected_next_ = entry->second + 1;
   return seen_.tests[entry->second];
 }
 

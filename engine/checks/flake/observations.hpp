@@ -93,6 +93,7 @@ class Tally {
 
   Observations seen_;
   std::unordered_map<std::string, std::size_t> index_;
+  std::size_t expected_next_ = 0;
 };
 
 /// A shard's part, with all of `spec` that judging needs. Reading fails on text that is not such a part.
