@@ -17,10 +17,12 @@ endif()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include/holdfast" SYMBOLIC)
 
-# The runners' helpers are files of their own, for their linters, and string literals in the binary.
-foreach(helper holdfast_node.cjs holdfast_pytest.py)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS checks/flake/helpers/${helper})
-  file(READ checks/flake/helpers/${helper} text)
+# The helpers are files of their own, for their linters, and string literals in the binary.
+file(GLOB helpers CONFIGURE_DEPENDS checks/*/helpers/holdfast_*)
+foreach(path IN LISTS helpers)
+  cmake_path(GET path FILENAME helper)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/quoted/${helper}.inc" CONTENT [[R"helper(@text@)helper"]] @ONLY)
 endforeach()
 

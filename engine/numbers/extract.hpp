@@ -27,6 +27,10 @@ struct Reading {
   bool secondary = false;  ///< a harness's NAME:measure, which a glob reaches only if it has the colon
   /// A benchmark's scope and printed name. Unlike `name`, it does not depend on which others ran.
   std::string identity{};
+  /// The benchmark's name as its harness printed it, and its package, test case or group. Empty for a number
+  /// that is no harness's.
+  std::string benchmark{};
+  std::string scope{};
 };
 
 /// One line of output with its numbers masked.
@@ -43,6 +47,7 @@ struct Extraction {
   std::vector<Reading> readings{};
   std::vector<std::string> errors{};  ///< rows that report an error, or a value that is not finite
   std::vector<ShapeLine> shape{};
+  std::vector<std::string> unmeasured{};  ///< the benchmarks that a harness names as skipped or failed
 };
 
 struct ExtractOptions {

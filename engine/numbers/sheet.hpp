@@ -23,6 +23,7 @@ class Sheet {
   /// One that is not finite becomes an error.
   void add_number(Reading reading);
   void add_error(std::string_view message);
+  void add_unmeasured(const std::string& benchmark) { extraction_.unmeasured.push_back(benchmark); }
   Extraction finish(std::string format) &&;
 
  private:

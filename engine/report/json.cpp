@@ -45,6 +45,9 @@ void keys(auto& io, Is<Comparison> auto& comparison) {
   io.key("high", comparison.high);
   io.key("threshold", comparison.threshold);
   io.key("baseSamples", comparison.base_samples);
+  io.sparse("higherIsBetter", comparison.higher_is_better);
+  io.sparse("pairs", comparison.pairs);
+  io.sparse("layouts", comparison.layouts);
 }
 
 void keys(auto& io, Is<Number> auto& number) {
@@ -63,6 +66,7 @@ void keys(auto& io, Is<Number> auto& number) {
   io.sparse("minLimit", number.min_limit);
   io.sparse("maxLimit", number.max_limit);
   io.sparse("comparison", number.comparison);
+  io.sparse("pairing", number.pairing);
 }
 
 void keys(auto& io, Is<Test> auto& test) {
@@ -272,6 +276,7 @@ class Reader {
     value = json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
   }
   static void read(const Json& json, Verdict& value) { value = named(json, Verdict::broken); }
+  static void read(const Json& json, Pairing& value) { value = named(json, Pairing::together); }
   static void read(const Json& json, Level& value) { value = named(json, Level::error); }
   static void read(const Json& json, std::optional<GitState>& git) { git = git_from_json(json); }
   static void read(const Json& json, Machine& machine) { machine = machine_from_json(json); }

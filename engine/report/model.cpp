@@ -15,6 +15,8 @@ std::string_view name_of(Level level) {
   return names.at(static_cast<std::size_t>(level));
 }
 
+std::string_view name_of(Pairing pairing) { return pairing == Pairing::together ? "together" : "in-turn"; }
+
 Finding& Check::raise(const Rule& rule, std::string message) {
   if (rule.effect == Effect::inconclusive) verdict = std::max(verdict, Verdict::inconclusive);
   if (rule.effect == Effect::untrusted) verdict = std::max(verdict, Verdict::untrusted);

@@ -40,14 +40,21 @@ struct Finding {
   std::string next{};     ///< what to do about it
 };
 
+/// How the two runs of a pair were made: one after the other, or at the same moment on one CPU.
+enum class Pairing { in_turn, together };
+std::string_view name_of(Pairing pairing);
+
 /// Head against base. Changes are fractions of the base, and positive when head is worse.
 struct Comparison {
-  std::vector<double> base_samples{};  ///< pair by pair with Number::samples
+  std::vector<double> base_samples{};  ///< pair by pair with Number::samples; both are from runs alone
   double base_median = 0;
   double change = 0;
   std::optional<double> low{};  ///< the change's interval; none while too few pairs bound it
   std::optional<double> high{};
   double threshold = 0;
+  bool higher_is_better = false;
+  int pairs = 0;    ///< behind `change`, including those run together, which give no samples
+  int layouts = 0;  ///< how many code layouts of each side they were spread over; 0 for the one build
 };
 
 struct Number {
@@ -66,6 +73,7 @@ struct Number {
   std::optional<double> min_limit{};  ///< in `unit`
   std::optional<double> max_limit{};
   std::optional<Comparison> comparison{};
+  std::optional<Pairing> pairing{};  ///< of a compared number
 };
 
 struct Test {

@@ -6,29 +6,12 @@
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
 #include <holdfast/testreports/report.hpp>
 
 namespace holdfast::checks::flake {
 namespace {
 
 using Tests = std::vector<TestName>;
-
-std::string backslashed(std::string_view text, std::string_view special) {
-  std::string result;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) result += '\\';
-    result += letter;
-  }
-  return result;
-}
-
-/// A regular expression for exactly these names, in the syntax that CMake, Go and JavaScript share.
-std::string any_of(const std::set<std::string>& names) {
-  Words escaped;
-  for (const auto& name : names) escaped.push_back(backslashed(name, R"(\^$.|?*+()[]{})"));
-  return "^(" + join(escaped, "|") + ")$";
-}
 
 std::set<std::string> names_of(const Tests& tests) {
   std::set<std::string> names;
@@ -55,7 +38,7 @@ Words select_catch2(const Tests& tests) {
   return {join(escaped, ",")};
 }
 
-Words select_ctest(const Tests& tests) { return {"-R", any_of(names_of(tests))}; }
+Words select_ctest(const Tests& tests) { return {"-R", exact_pattern(names_of(tests))}; }
 
 Words select_pytest(const Tests& tests) {
   Words words;
@@ -66,7 +49,7 @@ Words select_pytest(const Tests& tests) {
 Words select_go(const Tests& tests) {
   std::set<std::string> names;
   for (const auto& test : tests) names.insert(test.name.substr(0, test.name.find('/')));
-  return {"-run=" + any_of(names)};
+  return {"-run=" + exact_pattern(names)};
 }
 
 /// A subtest runs only if the tests around it match too.
@@ -76,7 +59,7 @@ Words select_node(const Tests& tests) {
     const std::string path = replace_all(test.id, testreports::suite_separator, "\n");
     for (const auto name : split(path, '\n')) names.emplace(name);
   }
-  return {"--test-name-pattern=" + any_of(names)};
+  return {"--test-name-pattern=" + exact_pattern(names)};
 }
 
 std::vector<Preset> presets() {
@@ -133,7 +116,7 @@ Preset from_template(const Template& words) {
     Words filled;
     if (contains(join(select, " "), "{pattern}")) {
       for (const auto& word : select)
-        filled.push_back(replace_all(word, "{pattern}", any_of(names_of(tests))));
+        filled.push_back(replace_all(word, "{pattern}", exact_pattern(names_of(tests))));
       return filled;
     }
     for (const auto& test : tests) {
@@ -145,26 +128,6 @@ Preset from_template(const Template& words) {
     return filled;
   };
   return preset;
-}
-
-/// The first match of `pattern` inside a native program; empty if there is none.
-std::string text_in_program(const std::filesystem::path& program, const Regex& pattern) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(program, ignored)) return "";
-  std::string found, window;
-  std::optional<bool> native;
-  try {
-    store::read_pieces(program, [&](std::string_view piece) {
-      if (!native) native = piece.starts_with("\177ELF");
-      if (!*native || !found.empty()) return;
-      window.erase(0, window.size() - std::min<std::size_t>(window.size(), 64));
-      window += piece;
-      if (const auto match = pattern.find(window); !match.empty()) found = match[0];
-    });
-  } catch (const Error&) {
-    return "";  // a program may be executable without being readable
-  }
-  return found;
 }
 
 /// The framework that a program was built with, by its help text or its library's name.
@@ -249,8 +212,6 @@ std::optional<Preset> preset_for(const Spec& spec, const std::filesystem::path& 
   }
   return std::nullopt;
 }
-
-bool is_shell(const Words& argv) { return argv.size() == 3 && argv[0] == "sh" && argv[1] == "-c"; }
 
 Words with_words(Words argv, const Words& words, const Preset& preset) {
   if (words.empty()) return argv;

@@ -7,11 +7,10 @@
 #include <string>
 #include <vector>
 
+#include <holdfast/checks/command_line.hpp>
 #include <holdfast/checks/flake/spec.hpp>
 
 namespace holdfast::checks::flake {
-
-using Words = std::vector<std::string>;
 
 struct TestName {
   std::string id{};
@@ -51,7 +50,6 @@ std::vector<std::string> preset_names();
 /// The one that `spec` names or describes, or that its command plainly is. `cwd` is where that runs.
 std::optional<Preset> preset_for(const Spec& spec, const std::filesystem::path& cwd);
 
-bool is_shell(const Words& argv);
 /// `argv` with `words` where the runner takes them. In a shell string, "$@" marks the spot.
 Words with_words(Words argv, const Words& words, const Preset& preset);
 

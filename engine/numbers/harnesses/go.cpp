@@ -72,6 +72,9 @@ void read_go(const Lines& lines, Results& results) {
     if (const auto at = text.find("--- FAIL: Benchmark"); at != std::string_view::npos) {
       results.error(words_of(text.substr(at))[2], "failed");
     }
+    if (const auto at = text.find("--- SKIP: Benchmark"); at != std::string_view::npos) {
+      results.skipped(words_of(text.substr(at))[2]);
+    }
     if (text.starts_with("FAIL\t") || text.starts_with("panic: ")) failures.push_back(text);
     if (waiting.empty() && !text.starts_with("Benchmark")) continue;
     const auto words = words_of(text);

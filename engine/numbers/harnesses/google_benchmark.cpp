@@ -137,6 +137,7 @@ void read_google_benchmark(const Lines& lines, Results& results) {
   static const Regex header(R"(^Benchmark +Time +CPU +Iterations(.*)$)");
   static const Regex timed(R"(^(\S.*?) +(\S+) ([num]?s) +(\S+) ([num]?s) +(\d+)( .*)?$)");
   static const Regex failed(R"(^(\S.*?) +ERROR OCCURRED: (.*)$)");
+  static const Regex skipped(R"(^(\S.*?) +SKIPPED: )");
   std::vector<ConsoleRow> rows;
   std::vector<std::string_view> columns;
   bool in_table = false;
@@ -152,6 +153,8 @@ void read_google_benchmark(const Lines& lines, Results& results) {
       continue;
     } else if (const auto error = failed.find(line.text); !error.empty()) {
       results.error(error[1], error[2]);
+    } else if (const auto skip = skipped.find(line.text); !skip.empty()) {
+      results.skipped(skip[1]);
     } else if (auto match = timed.find(line.text); !match.empty()) {
       rows.push_back({&line, std::move(match)});
     }
@@ -164,8 +167,10 @@ void read_google_benchmark_json(const Documents& documents, Results& results) {
     results.next_process();
     std::unordered_set<std::string_view> measured;
     for (const auto& row : document["benchmarks"].items) {
-      if (!row.has("time_unit") || !row.has("name") || row["skipped"].text == "true") continue;
-      if (row["error_occurred"].text == "true") {
+      if (!row.has("time_unit") || !row.has("name")) continue;
+      if (row["skipped"].text == "true") {
+        results.skipped(row["name"].text);
+      } else if (row["error_occurred"].text == "true") {
         results.error(row["name"].text, row["error_message"].text);
       } else if (row["run_type"].text == "aggregate") {
         const auto& name = row["run_name"].text;

@@ -71,7 +71,10 @@ void Results::also(std::string_view measure, Value value) {
 
 void Results::error(std::string_view name, std::string_view what) {
   errors_.push_back(fmt::format("{}: {}", as_name(name), as_name(what)));
+  skipped(name);
 }
+
+void Results::skipped(std::string_view name) { unmeasured_.push_back(as_name(name)); }
 
 void Results::write_to(Sheet& sheet) const {
   std::unordered_map<std::string_view, int> uses(benchmarks_.size());
@@ -106,10 +109,13 @@ void Results::write_to(Sheet& sheet) const {
                         .step = value.step,
                         .better = value.better,
                         .secondary = !measure.empty(),
-                        .identity = identity.empty() ? "" : fmt::format("{}\n{}", identity, measure)});
+                        .identity = identity.empty() ? "" : fmt::format("{}\n{}", identity, measure),
+                        .benchmark = benchmark.printed.empty() ? benchmark.name : benchmark.printed,
+                        .scope = benchmark.scope});
     }
   }
   for (const auto& error : errors_) sheet.add_error(error);
+  for (const auto& name : unmeasured_) sheet.add_unmeasured(name);
 }
 
 void add_summary(const JsonNode& statistics, std::string_view unit, Results& results) {

@@ -49,6 +49,8 @@ class Results {
   void main(Value value) { also("", std::move(value)); }
   void also(std::string_view measure, Value value);
   void error(std::string_view name, std::string_view what);
+  /// It has no result, and that is no error.
+  void skipped(std::string_view name);
 
   std::size_t size() const { return benchmarks_.size() + errors_.size(); }
   void write_to(Sheet& sheet) const;
@@ -64,6 +66,7 @@ class Results {
 
   std::vector<Benchmark> benchmarks_;
   std::vector<std::string> errors_;
+  std::vector<std::string> unmeasured_;
   std::unordered_map<std::string, std::size_t> repeatable_;
   std::size_t current_ = 0;
 };

@@ -1,0 +1,102 @@
+#pragma once
+// An adapter holds all that is particular to one benchmark harness: how it is recognised, and how it lists,
+// selects and shortens its benchmarks. A new one is a file in this folder and a row in adapters.cpp.
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <holdfast/checks/command_line.hpp>
+#include <holdfast/numbers/extract.hpp>
+#include <holdfast/process/runner.hpp>
+
+namespace holdfast::checks::bench {
+
+/// A command in one build. It gets the check's own `env`, `timeout` and secrets too.
+struct Invocation {
+  Words argv{};
+  std::map<std::string, std::string> env{};
+  std::filesystem::path cwd{};  ///< absolute; empty for the check's own
+};
+
+/// The least that a harness can be told to run. It may print the results of several benchmarks.
+struct Benchmark {
+  std::string id{};    ///< unique in the suite, and the same in both builds: no absolute path, no hash
+  std::string name{};  ///< what Adapter::name_in() gives for all of its numbers; empty if that is not known
+  std::string program{};  ///< only benchmarks of one program can share a process
+};
+
+struct Listing {
+  std::vector<Benchmark> benchmarks{};  ///< in the order of a whole run, and only those that it would run
+  Seconds
+      startup{};  ///< what a process costs before it measures. If that is much, named benchmarks share one
+};
+
+/// One side's build, as an adapter may use it.
+class Build {
+ public:
+  virtual ~Build() = default;
+  /// Where the check's command runs.
+  virtual const std::filesystem::path& cwd() const = 0;
+  /// An empty folder of this build's own, outside the project, that lasts until the check ends.
+  virtual const std::filesystem::path& scratch() = 0;
+  /// A variable as the check's command would see it; empty if it is unset.
+  virtual std::string variable(const std::string& name) const = 0;
+  /// Throws an Error with the end of its output unless it exits with 0.
+  virtual process::Captured run(const Invocation& invocation) = 0;
+  /// Copies of `executable` with its code at other addresses, made by running `rebuild`, or else the check's
+  /// `setup`, again behind a linker wrapper. None if that did not work.
+  virtual std::vector<std::filesystem::path> relink(const std::filesystem::path& executable,
+                                                    const std::optional<Invocation>& rebuild) = 0;
+};
+
+/// One object serves one build. The user's own filter and time flags are always kept: where they have set the
+/// time, `length` is ignored.
+class Adapter {
+ public:
+  virtual ~Adapter() = default;
+
+  /// Called first, and once. It may build, which is not counted against the budget. After an Error, the
+  /// command is run whole.
+  virtual Listing list(Build& build) = 0;
+  /// The whole suite with each benchmark measured for about `length`. Its outputs, joined, must name the
+  /// numbers as the user's own command does.
+  virtual std::vector<Invocation> whole(Seconds length) const = 0;
+  /// Exactly these benchmarks, which are of one program, each measured for about `length` or, with none, for
+  /// as long as the user's command would. Two of these must be able to run at once in one build.
+  virtual Invocation select(const std::vector<Benchmark>& benchmarks,
+                            std::optional<Seconds> length) const = 0;
+
+  /// The shortest `length` that still measures well.
+  virtual Seconds shortest() const { return Seconds(0.02); }
+  /// The benchmark that a number belongs to, in a form that does not depend on which others ran, or on how
+  /// many CPUs it had.
+  virtual std::string name_in(const numbers::Reading& reading) const { return reading.benchmark; }
+  /// The measure, as in NAME:measure, that is the CPU time behind the main one; empty if there is none.
+  virtual std::string cpu_measure() const { return ""; }
+
+  /// Whether a linker decides where the measured code lies.
+  virtual bool is_linked() const { return false; }
+  /// Other layouts of a program, each to stand in for the first word of select()'s command. None if the
+  /// toolchain cannot make them.
+  virtual std::vector<std::filesystem::path> layouts(const std::string& /*program*/, Build& /*build*/) {
+    return {};
+  }
+};
+
+/// One row of the table of adapters.
+struct Harness {
+  std::string_view name;
+  /// Whether these words, run in `cwd`, start this harness. It may read files, but runs nothing.
+  bool (*recognises)(const Words& command, const std::filesystem::path& cwd);
+  /// If `recognises` said no, `command` is a script that passes on the words which are added to it.
+  std::unique_ptr<Adapter> (*make)(Words command);
+};
+
+/// In the order in which they are tried.
+const std::vector<Harness>& harnesses();
+
+}  // namespace holdfast::checks::bench

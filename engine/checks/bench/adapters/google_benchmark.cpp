@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/adapters/adapter.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+class GoogleBenchmark : public Adapter {
+ public:
+  explicit GoogleBenchmark(Words command) : command_(std::move(command)) {}
+
+  Listing list(Build& build) override {
+    has_own_time_ =
+        has_flag(command_, "--benchmark_min_time") || !build.variable("BENCHMARK_MIN_TIME").empty();
+    const auto listed = build.run(with({"--benchmark_list_tests=true"}, std::nullopt));
+    Listing listing{.startup = listed.outcome.wall};
+    std::set<std::string_view> seen;
+    for (const auto line : split_lines(listed.out)) {
+      const auto name = trim(line);
+      if (name.empty() || !seen.insert(name).second) continue;
+      listing.benchmarks.push_back({std::string(name), std::string(name), command_.front()});
+    }
+    return listing;
+  }
+
+  std::vector<Invocation> whole(Seconds length) const override { return {with({}, length)}; }
+
+  /// The last filter wins, and the user's own has narrowed the list already.
+  Invocation select(const std::vector<Benchmark>& benchmarks, std::optional<Seconds> length) const override {
+    std::set<std::string> names;
+    for (const auto& benchmark : benchmarks) names.insert(benchmark.id);
+    return with({"--benchmark_filter=" + exact_pattern(names)}, length);
+  }
+
+  /// With its search for an iteration count, a run then spans several of the kernel's time slices.
+  Seconds shortest() const override { return Seconds(0.01); }
+  std::string cpu_measure() const override { return "cpu"; }
+  bool is_linked() const override { return true; }
+
+  std::vector<std::filesystem::path> layouts(const std::string& program, Build& build) override {
+    return build.relink(build.cwd() / program, std::nullopt);
+  }
+
+ private:
+  Invocation with(const Words& flags, std::optional<Seconds> length) const {
+    Invocation invocation{.argv = command_};
+    invocation.argv.insert(invocation.argv.end(), flags.begin(), flags.end());
+    // Versions before 1.8 refuse a unit, and later ones only remark on its absence.
+    if (length && !has_own_time_)
+      invocation.argv.push_back(fmt::format("--benchmark_min_time={}", length->count()));
+    return invocation;
+  }
+
+  Words command_;
+  bool has_own_time_ = false;
+};
+
+bool is_google_benchmark(const Words& command, const std::filesystem::path& cwd) {
+  // Written with classes, so that a program that links this file does not match.
+  static const Regex marks(R"(\[--benchmark_list_test[s]|libbenchmar[k](_main)?d?\.so)");
+  return contains(command.front(), "/") && !text_in_program(cwd / command.front(), marks).empty();
+}
+
+}  // namespace
+
+Harness google_benchmark_harness() {
+  return {"google-benchmark", is_google_benchmark, [](Words command) -> std::unique_ptr<Adapter> {
+            return std::make_unique<GoogleBenchmark>(std::move(command));
+          }};
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,91 @@
+#include <holdfast/checks/command_line.hpp>
+
+#include <algorithm>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/store/files.hpp>
+
+namespace holdfast::checks {
+namespace {
+
+/// Whether the shell would do more with this piece of a word than copy it. holdfast fills in its own
+/// variables with or without a shell.
+bool needs_shell(std::string_view piece, std::string_view special) {
+  static const Regex own_variable(R"(\$\{?HOLDFAST_(?:TREE|RUN|SEED|REPORT)\b\}?|\$$)");
+  return own_variable.replace_all(piece, "").find_first_of(special) != std::string::npos;
+}
+
+}  // namespace
+
+bool is_shell(const Words& argv) { return argv.size() == 3 && argv[0] == "sh" && argv[1] == "-c"; }
+
+std::optional<SimpleCommand> simple_command(const Words& argv) {
+  if (!is_shell(argv)) return SimpleCommand{.words = argv};
+  static const Regex piece(R"re('([^']*)'|"([^"]*)"|([^ \t'"]+)|[ \t]+|(.))re");
+  static const Regex assignment(R"(^([A-Za-z_]\w*)=(.*)$)");
+  SimpleCommand command;
+  bool in_word = false;
+  for (const auto& match : piece.find_all(trim(argv[2]))) {
+    const bool blank = trim(match[0]).empty() && match[3].empty();
+    if (!blank && !in_word) command.words.emplace_back();
+    in_word = !blank;
+    if (blank) continue;
+    // A flag such as --filter=BM_.* names no file, so the shell would leave its star alone.
+    const bool is_flag = command.words.back().starts_with('-') || match[3].starts_with('-');
+    if (!match[4].empty() || needs_shell(match[2], "$`\\") ||
+        needs_shell(match[3], is_flag ? "$`\\;|&<>()\n" : "$`\\;|&<>()\n#~*?[{"))
+      return std::nullopt;
+    command.words.back().append(match[1]).append(match[2]).append(match[3]);
+  }
+  for (; !command.words.empty(); command.words.erase(command.words.begin())) {
+    const auto match = assignment.find(command.words.front());
+    if (match.empty()) return command;
+    command.env[std::string(match[1])] = match[2];
+  }
+  return std::nullopt;
+}
+
+bool has_flag(const Words& words, std::string_view flag) {
+  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+    for (const auto part : split(word, ' ')) {
+      if (part.substr(0, part.find('=')) == flag) return true;
+    }
+    return false;
+  });
+}
+
+std::string backslashed(std::string_view text, std::string_view special) {
+  std::string result;
+  for (const char letter : text) {
+    if (special.find(letter) != std::string_view::npos) result += '\\';
+    result += letter;
+  }
+  return result;
+}
+
+std::string exact_pattern(const std::set<std::string>& names) {
+  Words escaped;
+  for (const auto& name : names) escaped.push_back(backslashed(name, R"(\^$.|?*+()[]{})"));
+  return "^(" + join(escaped, "|") + ")$";
+}
+
+std::string text_in_program(const std::filesystem::path& program, const Regex& pattern) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(program, ignored)) return "";
+  std::string found, window;
+  std::optional<bool> native;
+  try {
+    store::read_pieces(program, [&](std::string_view piece) {
+      if (!native) native = piece.starts_with("\177ELF");
+      if (!*native || !found.empty()) return;
+      window.erase(0, window.size() - std::min<std::size_t>(window.size(), 64));
+      window += piece;
+      if (const auto match = pattern.find(window); !match.empty()) found = match[0];
+    });
+  } catch (const Error&) {
+    return "";  // a program may be executable without being readable
+  }
+  return found;
+}
+
+}  // namespace holdfast::checks
