@@ -79,7 +79,7 @@ Command check_command() {
             .value = "REV",
             .help = "judge by that revision's configuration, docs and records"},
            {.name = "strict", .help = "fail on inconclusive checks too"},
-           {.name = "fail-fast", .help = "stop after the first check that fails the gate"},
+           {.name = "fail-fast", .help = "stop at the first regression, or check that fails the gate"},
            sign_option("the report in --out"),
            {.name = "shard", .value = "I/N", .help = "do the Ith of N parts; `holdfast merge` joins them"}},
       .most_operands = any_number,

@@ -20,8 +20,14 @@ void ConsoleProgress::begin(const std::string& activity, int total) {
   const std::lock_guard lock(mutex_);
   activity_ = activity;
   total_ = total;
+  limit_.reset();
   started_ = shown_ = Clock::now();
   if (live_ || in_ci_) show(activity);
+}
+
+void ConsoleProgress::limit(Seconds left) {
+  const std::lock_guard lock(mutex_);
+  limit_ = Seconds(Clock::now() - started_) + left;
 }
 
 void ConsoleProgress::advance(int done, const std::string& note) {
@@ -29,9 +35,13 @@ void ConsoleProgress::advance(int done, const std::string& note) {
   if (Clock::now() - shown_ < Seconds(live_ ? 0.1 : 20)) return;
   shown_ = Clock::now();
   std::string line = fmt::format("{}  {}", activity_, done);
-  if (done > 0 && done < total_) {
-    line += fmt::format("/{}  ETA {}", total_,
-                        format_duration(Seconds(shown_ - started_) / done * (total_ - done)));
+  if (done < total_) line += fmt::format("/{}", total_);
+  const Seconds spent = shown_ - started_;
+  const Seconds at_this_pace = done > 0 ? spent / done * (total_ - done) : Seconds::max();
+  if (limit_ && *limit_ > spent && *limit_ - spent < at_this_pace) {
+    line += fmt::format("  ETA {} at most", format_duration(*limit_ - spent));
+  } else if (done > 0 && done < total_ && !(limit_ && *limit_ <= spent)) {
+    line += fmt::format("  ETA {}", format_duration(at_this_pace));
   }
   show(note.empty() ? line : fmt::format("{}  {}", line, note));
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include <holdfast/checks/context.hpp>
@@ -16,6 +17,7 @@ class ConsoleProgress : public checks::Progress {
   ~ConsoleProgress() override { ConsoleProgress::end(); }
 
   void begin(const std::string& activity, int total) override;
+  void limit(Seconds left) override;
   void advance(int done, const std::string& note) override;
   void end() override;
 
@@ -28,6 +30,7 @@ class ConsoleProgress : public checks::Progress {
   std::mutex mutex_;
   std::string activity_;
   int total_ = 0;
+  std::optional<Seconds> limit_;  ///< from the start of the activity
   bool line_open_ = false;
   Clock::time_point started_;
   Clock::time_point shown_;

@@ -29,6 +29,8 @@ class Check {
   virtual std::vector<std::string> policy_files() const { return {}; }
   /// Whether shards each take a share of its runs, instead of one shard taking it whole.
   virtual bool divisible() const { return false; }
+  /// Whether it may prove divisible once it is built. Every shard then starts it, and it decides.
+  virtual bool may_divide(const Tree& /*tree*/) const { return false; }
   /// Whether `run` must be given.
   virtual bool needs_command() const { return true; }
   /// Whether other work on the machine would disturb it.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <holdfast/base/text.hpp>
 #include <holdfast/process/system.hpp>
 
@@ -89,6 +91,14 @@ report::Check blank_result(const Common& common, std::string_view kind) {
           .strict = common.strict,
           .command = common.run,
           .place = common.place};
+}
+
+report::Check left_to_owner(const Common& common, std::string_view kind, const Context& context) {
+  report::Check result = blank_result(common, kind);
+  result.verdict = report::Verdict::skipped;
+  result.result = other_shard;
+  result.summary = fmt::format("runs in shard {}/{}", context.owner, context.shard.count);
+  return result;
 }
 
 }  // namespace holdfast::checks

@@ -28,6 +28,8 @@ class Progress {
   virtual ~Progress() = default;
   /// `total` is the most steps there will be; 0 if that is unknown.
   virtual void begin(const std::string& /*activity*/, int /*total*/) {}
+  /// The activity will be over within this time, however many steps are left.
+  virtual void limit(Seconds /*left*/) {}
   virtual void advance(int /*done*/, const std::string& /*note*/ = {}) {}
   virtual void end() {}
 };
@@ -38,6 +40,11 @@ class Trees {
   /// The base, with the check's `setup` done and with head's copy of `overlay` (relative to the tree).
   /// A failure's first line is its cause and remedy; any further lines are the end of a log.
   virtual Result<Tree> base(const Common& common, const std::vector<std::string>& overlay) = 0;
+  /// Runs the check's `setup` in the tree once more, with `env` added. Returns whether it succeeded.
+  virtual bool rebuild(const Tree& /*tree*/, const Common& /*common*/,
+                       const std::map<std::string, std::string>& /*env*/) {
+    return false;
+  }
 };
 
 struct Context {
@@ -58,6 +65,10 @@ struct Context {
   /// Whether the base's configuration has the same entry as the one at this place. Unset means that it has
   /// none.
   std::function<bool(const Place&)> in_base_config{};
+  /// The shard that runs this check whole, if it turns out that it cannot be divided.
+  int owner = 1;
+  /// Whether to end at the first failure.
+  bool fail_fast = false;
 };
 
 /// The seed of one run, from 1 to 99999, which is a range that every test runner takes. Run 1 gets `seed`
@@ -78,6 +89,11 @@ process::Command command_for(const Common& common, const Tree& tree,
 
 /// The values to mask: those of `secrets`, from `env` or else the environment.
 std::vector<std::string> secret_values(const Common& common);
+
+/// The result word of a check that another shard runs.
+inline constexpr std::string_view other_shard = "OTHER-SHARD";
+/// The result of a check that `context.owner` runs.
+report::Check left_to_owner(const Common& common, std::string_view kind, const Context& context);
 
 /// A `held` result with no findings yet, filled in with all that `common` says.
 report::Check blank_result(const Common& common, std::string_view kind);

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/digest/sha256.hpp>
+#include <holdfast/process/system.hpp>
 
 namespace holdfast::checks {
 namespace {
@@ -15,6 +17,24 @@ std::string setup_key(const Common& common, const std::filesystem::path& prefix)
   for (const auto& [name, value] : common.env) words.push_back(fmt::format("{}={}", name, value));
   return digest::sha256(shell_join(words));
 }
+
+/// What a build inherits: every variable but those that only tell one job or terminal from the next. Those
+/// count too if `setup` names them.
+std::string inherited_key(const Common& common) {
+  static const Regex incidental(
+      "^(?:(?:ACTIONS|CI|GITHUB|GITLAB|HOLDFAST|RUNNER|SSH|TMUX|XDG_SESSION)(?:_.*)?|_|COLUMNS|HOSTNAME|"
+      "INVOCATION_ID|JOURNAL_STREAM|LINES|OLDPWD|PWD|SHLVL|SYSTEMD_EXEC_PID|TERM|WINDOWID)$");
+  std::string script = join(common.setup, " ");
+  for (const auto& [name, value] : common.env) script += value;
+  std::vector<std::string> words;
+  for (const auto& [name, value] : process::environment()) {
+    if (!incidental.found_in(name) || contains(script, "$" + name) || contains(script, "${" + name))
+      words.push_back(fmt::format("{}={}", name, value));
+  }
+  return digest::sha256(shell_join(words));
+}
+
+std::string tree_key(const Tree& tree) { return fmt::format("{} {}", tree.commit, tree.root.string()); }
 
 /// Appends to a log of which only the end will be shown.
 void keep_end(std::string& log, std::string_view bytes) {
@@ -66,11 +86,14 @@ Result<Tree> ProjectTrees::base(const Common& common, const std::vector<std::str
 
 Result<Tree> ProjectTrees::at(const std::string& commit, const Common& common,
                               const workspace::Variation& variation) {
-  const std::string key = fmt::format("{} {} {} {}", commit, shell_join(variation.overlay),
-                                      digest::sha256(variation.patch), variation.purpose);
   try {
-    auto& checkout = checkouts_.try_emplace(key, *repository(), commit, variation).first->second;
     const auto prefix = root_.lexically_relative(repository()->root());
+    // A build owns its folder, so that nothing which another one left there can pass for its own.
+    workspace::Variation build = variation;
+    if (!common.setup.empty()) build.purpose += setup_key(common, prefix) + inherited_key(common);
+    const std::string key = fmt::format("{} {} {} {}", commit, shell_join(build.overlay),
+                                        digest::sha256(build.patch), build.purpose);
+    auto& checkout = checkouts_.try_emplace(key, *repository(), commit, build).first->second;
     return set_up({.root = prefix == "." ? checkout.root() : checkout.root() / prefix, .commit = commit},
                   common, &checkout);
   } catch (const Error& error) {
@@ -81,39 +104,59 @@ Result<Tree> ProjectTrees::at(const std::string& commit, const Common& common,
 void ProjectTrees::release(const std::string& commit) {
   const auto of_commit = [&](const auto& entry) { return entry.first.starts_with(commit); };
   std::erase_if(setups_, of_commit);
+  std::erase_if(settled_, of_commit);
   std::erase_if(checkouts_, of_commit);
+}
+
+bool ProjectTrees::rebuild(const Tree& tree, const Common& common,
+                           const std::map<std::string, std::string>& env) {
+  const auto done = setups_.find(tree_key(tree));
+  // A second copy of a server would fight the first.
+  if (common.setup.empty() || done == setups_.end() || done->second.left_running) return false;
+  Common again = common;
+  for (const auto& [name, value] : env) again.env[name] = value;
+  return static_cast<bool>(run_setup(tree, again, done->second));
 }
 
 Result<Tree> ProjectTrees::set_up(const Tree& tree, const Common& common, workspace::Checkout* checkout) {
   if (common.setup.empty()) return tree;
+  const std::string key =
+      setup_key(common, checkout != nullptr ? tree.root.lexically_relative(checkout->root()) : "");
+  const std::string attempt = fmt::format("{} {}", tree_key(tree), key);
+  if (const auto known = settled_.find(attempt); known != settled_.end()) return known->second;
+  // In the user's own tree one setup may overwrite what another built, so only the last is known to stand.
+  Setup& last = setups_[tree_key(tree)];
+  if (last.key == key) return tree;
+  last = {.key = key, .checkout = checkout};
+  if (checkout != nullptr && checkout->built(key)) return tree;
+  auto result = run_setup(tree, common, last);
+  if (!result || last.left_running) settled_.emplace(attempt, result);
+  return result;
+}
+
+Result<Tree> ProjectTrees::run_setup(const Tree& tree, const Common& common, Setup& setup) {
   Common step = common;
   step.run = common.setup;
   step.timeout = common.setup_timeout;
-  const std::string key =
-      setup_key(step, checkout != nullptr ? tree.root.lexically_relative(checkout->root()) : "");
-  const std::string memo = fmt::format("{} {} {}", tree.commit, tree.root.string(), key);
-  if (const auto done = setups_.find(memo); done != setups_.end()) return done->second;
-  if (checkout != nullptr && checkout->built(key)) return tree;
-
   process::Command command = command_for(step, tree);
   command.keep_background = true;
   command.output_limit = std::uint64_t{2} << 30;
   const std::string where = tree.commit.empty() ? "" : " at " + short_commit(tree.commit);
   std::string log;
   const process::Sink to_log = [&](std::string_view bytes) { keep_end(log, bytes); };
-  if (checkout != nullptr) checkout->begin_build();
+  if (setup.checkout != nullptr) setup.checkout->begin_build();
   progress_.begin(fmt::format("{}: setup{}", common.name, where), 0);
   const auto outcome = runner_.run(command, to_log, to_log);
   progress_.end();
   if (!outcome.succeeded()) {
-    return setups_
-        .emplace(memo,
-                 Failure{fmt::format("setup failed{} ({}): {}\n{}", where, outcome.describe(),
-                                     replace_all(shell_join(common.setup), "\n", " "), last_lines(log, 20))})
-        .first->second;
+    setup.key.clear();
+    return Failure{fmt::format("setup failed{} ({}): {}\n{}", where, outcome.describe(),
+                               replace_all(shell_join(common.setup), "\n", " "), last_lines(log, 20))};
   }
-  if (checkout != nullptr) checkout->finish_build(key);
-  return setups_.emplace(memo, tree).first->second;
+  setup.left_running = outcome.left_running;
+  // What it left running ends with holdfast, so the next job must run it again.
+  if (setup.checkout != nullptr) setup.checkout->finish_build(outcome.left_running ? "" : setup.key);
+  return tree;
 }
 
 }  // namespace holdfast::checks

@@ -11,7 +11,8 @@
 
 namespace holdfast::checks {
 
-/// Gets real trees ready to run in: checks them out, and runs each distinct `setup` once in each.
+/// Gets real trees ready to run in: checks them out, and runs `setup` in them. A checkout is named by all
+/// that made its build: the commit, the overlay, `setup` and the environment.
 class ProjectTrees : public Trees {
  public:
   /// `root` is the user's own tree, and `dirty` its state before anything ran. `requested_base` is --base.
@@ -26,12 +27,21 @@ class ProjectTrees : public Trees {
   /// A failure's first line is its cause; any further lines are the end of a log.
   Result<Tree> head(const Common& common);
   Result<Tree> base(const Common& common, const std::vector<std::string>& overlay) override;
+  bool rebuild(const Tree& tree, const Common& common,
+               const std::map<std::string, std::string>& env) override;
   /// Any commit. Its checkout is held until release(), or until this object goes.
   Result<Tree> at(const std::string& commit, const Common& common,
                   const workspace::Variation& variation = {});
   void release(const std::string& commit);
 
  private:
+  struct Setup {
+    std::string key{};
+    workspace::Checkout* checkout = nullptr;  ///< null in the user's own tree
+    bool left_running = false;
+  };
+
+  Result<Tree> run_setup(const Tree& tree, const Common& common, Setup& setup);
   Result<Tree> set_up(const Tree& tree, const Common& common, workspace::Checkout* checkout);
 
   process::Runner& runner_;
@@ -42,7 +52,9 @@ class ProjectTrees : public Trees {
   std::optional<Result<git::Repository>> repository_;
   std::optional<Result<workspace::Base>> base_;
   std::map<std::string, workspace::Checkout> checkouts_;  ///< by commit and variation
-  std::map<std::string, Result<Tree>> setups_;            ///< by tree and `setup`
+  std::map<std::string, Setup> setups_;                   ///< the last in each tree
+  /// By tree and `setup`, those that must not run again: they failed, or left a server running.
+  std::map<std::string, Result<Tree>> settled_;
 };
 
 }  // namespace holdfast::checks

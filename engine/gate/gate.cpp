@@ -62,21 +62,21 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
   bool stopped = false;
   for (const Entry* entry : selected) {
     const checks::Check& check = *entry->check;
-    const int owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
-    if (owner != context.shard.index) {
-      results.push_back(
-          skipped(check, other_shard, fmt::format("runs in shard {}/{}", owner, context.shard.count)));
+    checks::Context own = context;
+    own.owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
+    own.fail_fast = options.fail_fast;
+    own.in_base_config = [&](const Place& place) { return baseline.has_term(*entry, place); };
+    if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
+      results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
     } else if (const auto reason = baseline.reason_to_skip(*entry)) {
       results.push_back(skipped(check, "UNCHANGED", *reason));
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));
     } else {
-      checks::Context own = context;
-      own.in_base_config = [&](const Place& place) { return baseline.has_term(*entry, place); };
       results.push_back(execute(check, own, trees));
     }
     report::Check& result = results.back();
-    if (owner == context.shard.index) baseline.annotate(*entry, result);
+    if (result.result != checks::other_shard) baseline.annotate(*entry, result);
     mask_result(result, checks::secret_values(check.common()));
     result.strict = result.strict || options.strict;
     stopped = stopped || (options.fail_fast && result.fails_gate());

@@ -23,9 +23,6 @@ struct Options {
   bool fail_fast = false;
 };
 
-/// The result word of a check that another shard runs.
-inline constexpr std::string_view other_shard = "OTHER-SHARD";
-
 /// Runs this shard's part of the selected checks. `policy` is what judges: `head` itself, or the project as
 /// it stood at another revision.
 std::vector<report::Check> run_gate(const Project& policy, const Project& head, const Options& options,

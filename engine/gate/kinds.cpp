@@ -8,7 +8,7 @@ namespace holdfast::gate {
 
 const std::vector<checks::Kind>& kinds() {
   static const std::vector<checks::Kind> table{
-      {"bench", checks::bench::read, nullptr},
+      {"bench", checks::bench::read, checks::bench::pool},
 
       {"flake", checks::flake::read, checks::flake::pool},
 

@@ -9,7 +9,6 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/gate/execute.hpp>
-#include <holdfast/gate/gate.hpp>
 #include <holdfast/gate/kinds.hpp>
 #include <holdfast/gate/rules.hpp>
 
@@ -88,7 +87,11 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
   // The gate's own findings are the same in every shard, and no kind knows of them.
   for (const auto& finding : parts.front().findings) {
     for (const auto& rule : {rules::policy_changed, rules::paths_unmatched, rules::base_unknown}) {
-      if (finding.rule == rule.id) whole.findings.push_back(finding);
+      const auto is_it = [&](const auto& other) {
+        return other.rule == rule.id && other.message == finding.message;
+      };
+      if (finding.rule == rule.id && std::none_of(whole.findings.begin(), whole.findings.end(), is_it))
+        whole.findings.push_back(finding);
     }
   }
   return whole;
@@ -96,7 +99,7 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
 
 /// One check's entries, one from each shard at hand.
 report::Check join_entries(std::vector<report::Check> entries) {
-  const auto elsewhere = [](const report::Check& entry) { return entry.result == other_shard; };
+  const auto elsewhere = [](const report::Check& entry) { return entry.result == checks::other_shard; };
   if (std::all_of(entries.begin(), entries.end(), elsewhere))
     return untrusted_part(entries.front(), "its shard is missing");
   std::erase_if(entries, elsewhere);

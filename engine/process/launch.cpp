@@ -1,5 +1,6 @@
 #include <holdfast/process/launch.hpp>
 
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -58,9 +59,21 @@ bool is_executable_file(const std::filesystem::path& path) {
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
 }
 
+/// Narrowing the mask moves the caller at once, and widening it again leaves it there until another CPU is
+/// better.
+void move_to(int cpu, bool pinned) {
+  cpu_set_t inherited{};
+  cpu_set_t only{};
+  CPU_SET(static_cast<std::size_t>(cpu), &only);
+  sched_getaffinity(0, sizeof inherited, &inherited);
+  sched_setaffinity(0, sizeof only, &only);
+  if (!pinned) sched_setaffinity(0, sizeof inherited, &inherited);
+}
+
 /// Runs between vfork and exec, so it may only make system calls.
 void enter_child(const Command& command, const Wiring& wiring, int null_input, volatile int& folder_error) {
   setpgid(0, 0);
+  if (command.cpu) move_to(*command.cpu, command.pinned);
   dup2(null_input, STDIN_FILENO);
   dup2(wiring.out, STDOUT_FILENO);
   dup2(wiring.err, STDERR_FILENO);

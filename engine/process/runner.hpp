@@ -27,6 +27,8 @@ struct Command {
       false;  ///< what it leaves running lives until holdfast ends, not just until it exits
   bool measure_memory = false;
   bool count_instructions = false;
+  std::optional<int> cpu{};  ///< where it starts
+  bool pinned = false;       ///< whether it and its children must stay there
 };
 
 enum class Ending { exited, signalled, timed_out, not_started, flooded, interrupted };
@@ -41,6 +43,7 @@ struct Outcome {
   std::optional<std::uint64_t> instructions{};  ///< with `count_instructions`
   std::string counted_by{};                     ///< "hardware counters" or "valgrind"
   bool left_pipe_open = false;                  ///< something it started still held its output when it exited
+  bool left_running = false;                    ///< with `keep_background`: something it started lives on
 
   bool succeeded() const { return ending == Ending::exited && code == 0; }
   /// "exit 3", "signal 11 (SIGSEGV)", "timeout", "could not start: …". Equal outcomes give equal text.
@@ -59,6 +62,13 @@ class Runner {
   virtual Outcome run(const Command& command, const Sink& out, const Sink& err) = 0;
   /// A steady clock, for budgets.
   virtual Seconds now() const = 0;
+  /// The CPUs that can all be kept busy without slowing each other. Empty if commands cannot be placed.
+  virtual std::vector<int> cpus() const { return {}; }
+  /// Returns when all the tasks have ended, and throws what the first of them threw. They run at the same
+  /// time if the runner can do that.
+  virtual void concurrently(const std::vector<std::function<void()>>& tasks) {
+    for (const auto& task : tasks) task();
+  }
 };
 
 struct Captured {

@@ -61,7 +61,10 @@ class Supervision {
     const bool interrupted = interrupt_signal() != 0;
     if (cut_short) end_group(grace_period);
     drain();
-    if (!cut_short && group_alive()) command.keep_background ? ward.keep() : end_group(drain_period);
+    if (!cut_short && group_alive()) {
+      outcome_.left_running = command.keep_background;
+      command.keep_background ? ward.keep() : end_group(drain_period);
+    }
 
     if (interrupted) {
       outcome_.ending = Ending::interrupted;

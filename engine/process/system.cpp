@@ -2,8 +2,12 @@
 
 #include <sched.h>
 #include <sys/utsname.h>
+#include <unistd.h>
+
+#include <future>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/process/cpus.hpp>
 #include <holdfast/process/launch.hpp>
 #include <holdfast/process/probe.hpp>
 #include <holdfast/process/secrets.hpp>
@@ -46,6 +50,15 @@ Outcome SystemRunner::run(const Command& command, const Sink& out, const Sink& e
 
 Seconds SystemRunner::now() const { return std::chrono::steady_clock::now().time_since_epoch(); }
 
+std::vector<int> SystemRunner::cpus() const { return independent_cpus(); }
+
+void SystemRunner::concurrently(const std::vector<std::function<void()>>& tasks) {
+  std::vector<std::future<void>> running;
+  running.reserve(tasks.size());
+  for (const auto& task : tasks) running.push_back(std::async(std::launch::async, task));
+  for (auto& task : running) task.get();
+}
+
 Machine this_machine() {
   utsname system{};
   uname(&system);
@@ -61,6 +74,16 @@ std::optional<std::string> environment_value(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
+}
+
+std::map<std::string, std::string> environment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const auto equals = text.find('='); equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
 }
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {

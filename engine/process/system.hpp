@@ -15,11 +15,15 @@ class SystemRunner : public Runner {
  public:
   Outcome run(const Command& command, const Sink& out, const Sink& err) override;
   Seconds now() const override;
+  std::vector<int> cpus() const override;
+  void concurrently(const std::vector<std::function<void()>>& tasks) override;
 };
 
 Machine this_machine();
 /// None if it is unset or empty.
 std::optional<std::string> environment_value(const std::string& name);
+/// The inherited environment, by name.
+std::map<std::string, std::string> environment();
 /// The executable that `name` means on the inherited PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

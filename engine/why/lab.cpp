@@ -11,7 +11,7 @@ namespace holdfast::why {
 namespace {
 
 namespace flake = checks::flake;
-using flake::Words;
+using checks::Words;
 
 /// Eight busy loops, which share the run's process group and also end by themselves once it is gone.
 constexpr std::string_view starve_script =

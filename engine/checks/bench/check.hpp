@@ -15,11 +15,14 @@ class BenchCheck : public Check {
   std::optional<report::Check> update(Context& context) const override;
   /// The size of a file takes no run.
   bool needs_command() const override;
+  bool may_divide(const Tree& tree) const override;
   bool needs_quiet() const override { return true; }
 
   Spec spec;
 };
 
 std::unique_ptr<Check> read(Common common, config::Fields& fields);
+/// Joins the shards' parts of a suite.
+report::Check pool(const std::vector<report::Check>& parts);
 
 }  // namespace holdfast::checks::bench

@@ -1,19 +1,18 @@
 #include <holdfast/checks/bench/collect.hpp>
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
-#include <holdfast/base/random.hpp>
 #include <holdfast/checks/bench/borrowing.hpp>
-#include <holdfast/checks/bench/judge.hpp>
+#include <holdfast/checks/bench/experiment.hpp>
 #include <holdfast/checks/bench/rules.hpp>
-#include <holdfast/checks/bench/sampler.hpp>
+#include <holdfast/checks/bench/schedule.hpp>
+#include <holdfast/checks/bench/wording.hpp>
+#include <holdfast/checks/driver.hpp>
 
 namespace holdfast::checks::bench {
 namespace {
-
-/// The size of the environment shifts the stack, and with it what shares a cache line. Padding that is
-/// uniform over a page makes every shift equally likely on both sides, whatever the lengths of their paths.
-constexpr std::size_t page_size = 4096;
 
 /// The tree that the other side runs in; none after a mishap.
 std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations& seen) {
@@ -40,39 +39,66 @@ std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations&
   return *base;
 }
 
+/// Returns whether they all succeeded.
+bool warm_up(const Spec& spec, std::vector<Arm>& arms, Observations& seen) {
+  for (int warmed = 0; warmed < spec.warmup; ++warmed) {
+    for (std::size_t side = 0; side < arms.size(); ++side) {
+      const Sample sample = arms[side].sampler.run({{.argv = arms[side].sampler.common().run}}, {});
+      arms[side].recorder.note(sample);
+      if (!sample.fault) continue;
+      seen.mishap = failed_run(spec, static_cast<Role>(side), 0, sample);
+      return false;
+    }
+  }
+  return true;
+}
+
+void run_whole(const Spec& spec, Context& context, const std::vector<Sampler>& samplers, Observations& seen) {
+  std::vector<Arm> arms;
+  arms.reserve(samplers.size());
+  for (const auto& sampler : samplers)
+    arms.push_back({sampler, Recorder(spec, arms.empty() ? Role::head : Role::base, seen)});
+  const auto cpus = spec.compares() ? context.runner.cpus() : std::vector<int>{};
+  seen.cpus = cpus.size();
+  seen.benchmarks.push_back(
+      {.has_limit = std::any_of(spec.holds.begin(), spec.holds.end(), std::mem_fn(&Hold::has_limit))});
+  if (!warm_up(spec, arms, seen)) return;
+  Experiment experiment(spec, context, arms, seen, context.runner.now());
+  drive(experiment, context.runner, cpus);
+}
+
+/// The output may be that of a harness which has an adapter, though the command did not show it.
+std::optional<RanWhole> hidden_harness(const Spec& spec, const Observations& seen) {
+  const auto names = harness_choices();
+  const bool could_be_named = spec.compares() && spec.harness.empty() && whole_command_rule(spec) == nullptr;
+  if (!could_be_named || std::count(names.begin(), names.end(), seen.format) == 0) return std::nullopt;
+  return RanWhole{RanWhole::Cause::behind_script, seen.format};
+}
+
 }  // namespace
 
 Observations collect(const Spec& spec, Context& context) {
   Observations seen{.seed = context.seed};
-  std::vector<Sampler> sides;
-  sides.emplace_back(spec, context, context.tree, Sampler::Role::head, seen);
+  std::vector<Sampler> samplers{{spec, context, context.tree, Role::head}};
+  const bool is_suite =
+      adapter_for(spec, spec.common.run, samplers[0].command({}, {}).cwd).adapter != nullptr;
+  const bool is_owner = context.owner == context.shard.index;
+  if (!is_suite && !is_owner) return seen;
   if (spec.compares()) {
     const auto tree = other_tree(spec, context, seen);
     if (!tree) return seen;
-    sides.emplace_back(spec, context, *tree, Sampler::Role::base, seen);
+    samplers.emplace_back(spec, context, *tree, Role::base);
   }
 
-  Random random(context.seed);
-  const auto run_each_side = [&](int number) {
-    if (sides.size() == 1) return sides[0].run(number, 0);
-    // A fixed order would blame head for any subject whose runs alternate.
-    const std::size_t first = number == 0 ? 0 : random.below(2);
-    return sides[first].run(number, 1 + random.below(page_size)) &&
-           sides[1 - first].run(number, 1 + random.below(page_size));
-  };
-
-  context.progress.begin(spec.common.name, spec.compares() ? spec.max_runs : spec.runs);
-  bool going = true;
-  for (int warmed = 0; going && warmed < spec.warmup; ++warmed) going = run_each_side(0);
-  const Seconds deadline = context.runner.now() + spec.budget;
-  for (int number = 1; going; ++number) {
-    going = run_each_side(number) &&
-            (number < spec.runs ||
-             (number < spec.max_runs && context.runner.now() < deadline && !settled(spec, seen)));
-    context.progress.advance(number, spec.compares()      ? "at most"
-                                     : number > spec.runs ? "a limit is still open"
-                                                          : "");
+  if (const Hold* rule = whole_command_rule(spec); is_suite && rule != nullptr) {
+    seen.ran_whole = {RanWhole::Cause::whole_command_rule, rule->key};
+  } else if (is_suite) {
+    Observations apart = seen;
+    seen.ran_whole = run_apart(spec, context, samplers, apart);
+    if (!seen.ran_whole) seen = std::move(apart);
   }
+  if (!seen.schedule && is_owner) run_whole(spec, context, samplers, seen);
+  if (!is_suite) seen.ran_whole = hidden_harness(spec, seen);
   context.progress.end();
   return seen;
 }

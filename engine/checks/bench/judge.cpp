@@ -7,11 +7,15 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/checks/bench/controls.hpp>
+#include <holdfast/checks/bench/doubts.hpp>
+#include <holdfast/checks/bench/placement.hpp>
 #include <holdfast/checks/bench/promises.hpp>
 #include <holdfast/checks/bench/repetition.hpp>
 #include <holdfast/checks/bench/rules.hpp>
+#include <holdfast/checks/bench/wording.hpp>
 #include <holdfast/checks/context.hpp>
 #include <holdfast/checks/failure.hpp>
+#include <holdfast/report/changes.hpp>
 #include <holdfast/stats/summary.hpp>
 
 namespace holdfast::checks::bench {
@@ -19,15 +23,16 @@ namespace {
 
 using report::Verdict;
 
-std::vector<report::Number> describe_numbers(const Spec& spec, const Side& side) {
+std::vector<report::Number> describe_numbers(const Spec& spec, const Observations& seen) {
+  const Side& side = seen.head;
   std::vector<report::Number> numbers;
   numbers.reserve(side.series().size());
   for (const auto& series : side.series()) {
-    if (series.values.empty()) continue;
-    const auto all = stats::summarise(series.values);
+    auto values = values_apart(seen, series);
+    if (values.empty() || !is_ours(seen, series)) continue;
+    const auto all = stats::summarise(values);
     const auto runs = static_cast<std::size_t>(spec.runs);
-    const auto first =
-        series.values.size() <= runs ? all : stats::summarise(std::span(series.values).first(runs));
+    const auto first = values.size() <= runs ? all : stats::summarise(std::span(values).first(runs));
     numbers.push_back({.name = series.name(),
                        .unit = series.unit(),
                        .median = all.median,
@@ -35,7 +40,7 @@ std::vector<report::Number> describe_numbers(const Spec& spec, const Side& side)
                        .max = all.max,
                        .spread = first.spread,
                        .stability = std::string(stats::name_of(stats::classify(first, spec.tolerance))),
-                       .samples = series.values,
+                       .samples = std::move(values),
                        .stream = series.first.stream,
                        .line = series.first.line});
   }
@@ -50,7 +55,9 @@ void add_circumstances(const Spec& spec, const Observations& seen, report::Check
   if (!seen.stale_reports.empty())
     result.facts.push_back({"stale, not read", join_some(seen.stale_reports, 3)});
   if (spec.compares()) result.facts.push_back({"seed", std::to_string(seen.seed)});
-  if (!seen.format.empty() && seen.format != "text" && seen.format != "json")
+  describe_schedule(spec, seen, result);
+  if (!seen.format.empty() && seen.format != "text" && seen.format != "json" &&
+      !(seen.schedule && seen.schedule->harness == seen.format))
     result.facts.push_back({"read as", seen.format});
   if (!seen.counted_by.empty()) result.facts.push_back({"instructions", "counted by " + seen.counted_by});
   if (!seen.ignored.empty() && !spec.holds.empty())
@@ -103,6 +110,10 @@ std::string summarise_held(const report::Check& result) {
   return join_some(parts, 2);
 }
 
+bool leaves_doubt(const report::Finding& finding) {
+  return finding.rule == rules::undecided.id || finding.rule == rules::base_unmeasured.id;
+}
+
 std::string result_word(const Spec& spec, const report::Finding* gravest) {
   if (gravest == nullptr) return spec.holds.empty() ? "STABLE" : "HELD";
   if (gravest->rule == rules::shape_changed.id) return "SHAPE-CHANGED";
@@ -111,7 +122,7 @@ std::string result_word(const Spec& spec, const report::Finding* gravest) {
   if (gravest->rule == rules::stale_quote.id) return "STALE";
   if (gravest->rule == rules::unstable_number.id || gravest->rule == rules::spread_exceeded.id)
     return "UNSTABLE";
-  return gravest->rule == rules::undecided.id ? "INCONCLUSIVE" : "UNTRUSTED";
+  return leaves_doubt(*gravest) ? "INCONCLUSIVE" : "UNTRUSTED";
 }
 
 /// The first of the findings that gave the check its verdict; null if it held.
@@ -119,7 +130,7 @@ report::Finding* gravest_finding(const Spec& spec, report::Check& result) {
   for (auto& finding : result.findings) {
     const bool decisive =
         result.verdict == Verdict::inconclusive
-            ? finding.rule == rules::undecided.id
+            ? leaves_doubt(finding)
             : finding.level == report::Level::error &&
                   (result.verdict == Verdict::broken) == (result_word(spec, &finding) != "UNTRUSTED");
     if (decisive) return &finding;
@@ -130,7 +141,8 @@ report::Finding* gravest_finding(const Spec& spec, report::Check& result) {
 void conclude(const Spec& spec, const Observations& seen, report::Check& result) {
   report::Finding* gravest = gravest_finding(spec, result);
   result.result = result_word(spec, gravest);
-  if (result.summary.empty()) result.summary = gravest != nullptr ? gravest->message : summarise_held(result);
+  if (result.summary.empty())
+    result.summary = summarise_numbers(result).value_or(gravest != nullptr ? gravest->message : "");
   if (gravest == nullptr || !result.next.empty()) return;
   result.next = gravest->next;
   if (gravest->rule != rules::regression.id) return;
@@ -143,29 +155,39 @@ void conclude(const Spec& spec, const Observations& seen, report::Check& result)
 
 }  // namespace
 
-bool settled(const Spec& spec, const Observations& seen) {
-  report::Check obstacles;
-  const auto targets = find_targets(spec, seen, obstacles);
-  return obstacles.verdict != Verdict::held || all_decided(spec, targets);
+std::optional<std::string> summarise_numbers(const report::Check& result) {
+  const auto compared = std::count_if(result.numbers.begin(), result.numbers.end(),
+                                      [](const auto& number) { return number.comparison.has_value(); });
+  const bool tally_tells_all =
+      std::all_of(result.findings.begin(), result.findings.end(), [](const auto& finding) {
+        return finding.level == report::Level::error ? finding.rule == rules::regression.id
+                                                     : finding.rule != rules::base_unmeasured.id;
+      });
+  if (compared > 2 && tally_tells_all) return report::headline(result);
+  return result.verdict == Verdict::held ? std::optional(summarise_held(result)) : std::nullopt;
 }
+
+bool settled(const Spec& spec, const Observations& seen) { return assess(spec, seen).doubts.empty(); }
 
 report::Check judge(const Spec& spec, const Observations& seen) {
   report::Check result = blank_result(spec.common, "bench");
   result.runs = spec.common.run.empty() ? 0 : seen.head.runs() + seen.base.runs();
   result.seed = seen.seed;
-  result.numbers = describe_numbers(spec, seen.head);
+  result.numbers = describe_numbers(spec, seen);
   add_circumstances(spec, seen, result);
   if (seen.mishap) {
     raise_with_log(result, *seen.mishap->rule, seen.mishap->text);
     result.next = seen.mishap->next;
+  } else if (seen.least_budget) {
+    raise_refused_budget(spec, seen, result);
   } else if (!apply_controls(spec, seen, result)) {
     result.summary = result.controls.back().passed ? "a control failed"
                      : seen.underivable.empty()    ? "0 numbers found"
                                                    : seen.underivable.begin()->second;
   } else if (spec.holds.empty()) {
     judge_repetition(spec, seen, result);
-  } else if (const auto targets = find_targets(spec, seen, result); result.verdict == Verdict::held) {
-    judge_promises(spec, targets, result);
+  } else if (const auto targets = find_targets(spec, seen, result); result.verdict < Verdict::untrusted) {
+    judge_promises(spec, seen, targets, result);
   }
   conclude(spec, seen, result);
   return result;

@@ -1,6 +1,9 @@
 // The keys of `kind: bench`.
 #include <holdfast/checks/bench/check.hpp>
 
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/adapters/adapter.hpp>
+
 namespace holdfast::checks::bench {
 namespace {
 
@@ -26,6 +29,10 @@ Hold read_hold(const config::Value& entry) {
             .size = fields["size"].text().value_or("")};
   if (const auto better = fields["better"].choice({"lower", "higher"}))
     hold.better = *better == "lower" ? numbers::Better::lower : numbers::Better::higher;
+  if (const auto given = fields["rule_out"].fraction()) {
+    const auto checked = checked_rule_out(*given, hold.regress);
+    checked ? void(hold.rule_out = *checked) : fields["rule_out"].error(checked.error());
+  }
 
   if (fields["ratio"] && (hold.ratio.size() != 2 || hold.ratio[0] == hold.ratio[1]))
     fields["ratio"].error("expected the names of two numbers, such as [slow, fast]");
@@ -45,6 +52,24 @@ Accept read_accept(const config::Value& item) {
           .place = item.place()};
 }
 
+void read_harness(Spec& spec, const config::Value& harness) {
+  if (!harness.is_map()) {
+    spec.harness = harness.choice(harness_choices()).value_or("");
+    return;
+  }
+  auto fields = harness.fields();
+  const auto words = [](const config::Value& value, std::string_view one, std::string_view other) {
+    const std::string text = join(value.texts(), " ");
+    if (!text.empty() && !contains(text, one) && !contains(text, other))
+      value.error(
+          std::string("expected ").append(one).append(" or ").append(other).append(" in one of the words"));
+    return value.texts();
+  };
+  spec.harness_template = {fields.require("list").texts(),
+                           words(fields.require("select"), "{name}", "{pattern}"),
+                           words(fields["time"], "{seconds}", "{milliseconds}")};
+}
+
 }  // namespace
 
 std::unique_ptr<Check> read(Common common, config::Fields& fields) {
@@ -60,6 +85,11 @@ std::unique_ptr<Check> read(Common common, config::Fields& fields) {
   spec.max_runs = fields["max_runs"].integer(2, most_runs).value_or(spec.max_runs);
   spec.budget = fields["budget"].duration().value_or(spec.budget);
   spec.overlay = fields["overlay"].texts();
+  read_harness(spec, fields["harness"]);
+  if (const auto text = fields["pairing"].text()) {
+    const auto pairing = parse_pairing(*text);
+    pairing ? void(spec.pairing = *pairing) : fields["pairing"].error(pairing.error());
+  }
   for (const auto& entry : fields["hold"].entries()) spec.holds.push_back(read_hold(entry));
   for (const auto& item : fields["accept"].items()) spec.accepts.push_back(read_accept(item));
   return std::make_unique<BenchCheck>(std::move(spec));

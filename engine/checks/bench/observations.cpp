@@ -4,18 +4,20 @@
 
 namespace holdfast::checks::bench {
 
-std::size_t Side::place_of(const numbers::Reading& reading) {
+std::size_t Side::place_of(const numbers::Reading& reading, std::size_t benchmark) {
   // Runs print their numbers in one order, and with very many of them a look-up misses the cache.
   if (expected_next_ < series_.size() && series_[expected_next_].name() == reading.name)
     return expected_next_;
   const auto [entry, is_new] = by_name_.try_emplace(reading.name, series_.size());
-  if (is_new) series_.push_back({.first = reading, .first_missed = runs_ == 0 ? 0 : 1});
+  if (is_new)
+    series_.push_back(
+        {.first = reading, .first_missed = runs_of_[benchmark] == 0 ? 0 : 1, .benchmark = benchmark});
   if (is_new && !reading.identity.empty()) name_by_identity_.try_emplace(reading.identity, reading.name);
   return entry->second;
 }
 
-void Side::add(const numbers::Reading& reading) {
-  const std::size_t place = place_of(reading);
+void Side::add(const numbers::Reading& reading, std::size_t benchmark, std::optional<double> cpu_time) {
+  const std::size_t place = place_of(reading, benchmark);
   expected_next_ = place + 1;
   Series& series = series_[place];
   const auto in_its_unit = [&](double value) {
@@ -25,14 +27,16 @@ void Side::add(const numbers::Reading& reading) {
   if (!value || !std::isfinite(*value)) return;
   series.values.push_back(*value);
   series.steps.push_back(in_its_unit(reading.step).value_or(0));
+  if (cpu_time) series.cpu_times.push_back(in_its_unit(*cpu_time).value_or(0));
 }
 
-void Side::end_run() {
+void Side::end_run(std::size_t benchmark) {
   ++runs_;
+  const std::size_t runs = ++runs_of_[benchmark];
   expected_next_ = 0;
   for (auto& series : series_) {
-    if (series.first_missed == 0 && series.values.size() != static_cast<std::size_t>(runs_))
-      series.first_missed = runs_;
+    if (series.benchmark == benchmark && series.first_missed == 0 && series.values.size() != runs)
+      series.first_missed = static_cast<int>(runs);
   }
 }
 

@@ -19,6 +19,9 @@ struct Series {
   std::vector<double> values{};  ///< one for each run that had it
   std::vector<double> steps{};
   int first_missed = 0;  ///< the first run that lacked it; 0 if none did
+  /// Its place in Observations::benchmarks, whose `pairs` say how each of the values was made.
+  std::size_t benchmark = 0;
+  std::vector<double> cpu_times{};  ///< the CPU time behind each value, where the runs give one
 
   const std::string& name() const { return first.name; }
   const std::string& unit() const { return first.unit; }
@@ -29,9 +32,10 @@ class Side {
  public:
   /// Adds to the run that end_run() will close. A reading whose unit does not fit its series counts as
   /// missing.
-  void add(const numbers::Reading& reading);
-  void end_run();
+  void add(const numbers::Reading& reading, std::size_t benchmark = 0, std::optional<double> cpu_time = {});
+  void end_run(std::size_t benchmark = 0);
 
+  /// Of all its benchmarks.
   int runs() const { return runs_; }
   const std::vector<Series>& series() const { return series_; }
   const Series* find(const std::string& name) const;
@@ -40,9 +44,10 @@ class Side {
 
  private:
   /// In series_, where a new name gets a new one.
-  std::size_t place_of(const numbers::Reading& reading);
+  std::size_t place_of(const numbers::Reading& reading, std::size_t benchmark);
 
   int runs_ = 0;
+  std::map<std::size_t, std::size_t> runs_of_;  ///< by benchmark
   std::size_t expected_next_ = 0;
   std::vector<Series> series_;
   std::unordered_map<std::string, std::size_t> by_name_;
@@ -54,6 +59,65 @@ struct Mishap {
   const report::Rule* rule = nullptr;
   std::string text{};  ///< the cause on its first line, then any log
   std::string next{};
+};
+
+/// Where the two runs of a pair are made.
+enum class Placement {
+  alone,     ///< in turn, starting on one CPU but free to use all, while nothing else runs
+  pinned,    ///< in turn and held to one CPU, while other benchmarks may have the others
+  together,  ///< at the same moment and held to one CPU, likewise
+};
+
+/// What a run cost. Benchmarks that shared a process each get an equal part.
+struct Usage {
+  Seconds wall{};
+  Seconds cpu{};
+};
+
+struct Pair {
+  Placement placement = Placement::alone;
+  bool shortest = false;  ///< as short as the harness allows
+  bool relinked = false;  ///< each side ran in one of its other code layouts
+  Usage head{};
+  Usage base{};
+};
+
+enum class Layouts { not_applicable, untried, ready, unavailable };
+
+/// What is scheduled as one: a benchmark of a suite, or a whole command.
+struct BenchmarkRuns {
+  std::string name{};     ///< as its harness prints it; empty if that is not known
+  std::string program{};  ///< only benchmarks of one program can share a process
+  bool in_base = true;
+  bool has_limit = false;  ///< then it is run alone, and for as long as its authors have it run
+  bool ours = true;        ///< false if another shard decides it
+  bool failed_in_company = false;
+  Layouts layouts = Layouts::not_applicable;
+  int layout_count = 0;
+  std::vector<Pair> pairs{};
+};
+
+/// A suite that was run benchmark by benchmark. Benchmark 0 is then its one whole run, which keeps the
+/// numbers that are not scheduled.
+struct Schedule {
+  std::string harness{};
+  std::size_t batch_size = 1;  ///< the most benchmarks in one process
+};
+
+/// Why a suite was run whole.
+struct RanWhole {
+  enum class Cause {
+    whole_command_rule,
+    behind_script,
+    not_listed,
+    not_shortened,
+    not_apart,
+    names_differ,
+    values_differ
+  };
+  Cause cause = Cause::not_listed;
+  std::string subject{};  ///< the rule, harness, benchmark or number
+  std::string log{};
 };
 
 struct Observations {
@@ -74,6 +138,14 @@ struct Observations {
   std::string last_output{};  ///< the end of head's first run
   bool left_pipe_open = false;
   std::uint64_t seed = 0;
+
+  std::vector<BenchmarkRuns> benchmarks{};  ///< with none, every run counts as made alone
+  std::optional<Schedule> schedule{};
+  std::optional<RanWhole> ran_whole{};
+  std::set<std::string> unmeasured_in_base{};  ///< benchmarks that it skipped, or that failed there
+  std::size_t cpus = 0;                        ///< how many may be kept busy; 0 if runs cannot be placed
+  std::optional<Seconds> least_budget{};       ///< set if the budget was refused for being below it
+  bool ended_early = false;                    ///< at the first regression, as asked
 };
 
 }  // namespace holdfast::checks::bench

@@ -41,22 +41,39 @@ double relative_change(const Contest& contest, std::size_t pair) {
   return worse_by == 0 ? 0 : std::isfinite(change) ? change : std::copysign(1.0, worse_by);
 }
 
+std::vector<double> relative_changes(const Contest& contest) {
+  std::vector<double> changes(contest.head.size());
+  for (std::size_t pair = 0; pair < changes.size(); ++pair) changes[pair] = relative_change(contest, pair);
+  return changes;
+}
+
 }  // namespace
 
-Referee::Referee(const std::vector<const Contest*>& contests, int first_runs)
+bool is_worse(const Contest& contest, std::size_t pair) {
+  const auto [head, bound] = oriented(contest, pair);
+  return stats::exceeds(head, bound);
+}
+
+bool could_be_layout(const Contest& contest) {
+  const double change = stats::median(relative_changes(contest));
+  return change < (contest.higher_is_better ? 0.5 : 1);
+}
+
+Referee::Referee(const std::vector<const Contest*>& contests, int first_runs, std::size_t looks)
     : first_runs_(static_cast<std::size_t>(first_runs)) {
   const auto tested = std::count_if(contests.begin(), contests.end(),
                                     [&](const Contest* contest) { return !is_exact(*contest); });
-  worse_ = &shared_test(std::max<std::size_t>(static_cast<std::size_t>(tested), 1));
+  worse_ = &shared_test(std::max<std::size_t>(static_cast<std::size_t>(tested), 1) * looks);
   no_worse_ = &shared_test(1);
 }
 
 bool Referee::is_exact(const Contest& contest) const {
   const auto constant = [&](const std::vector<double>& values) {
-    const auto end = values.begin() + static_cast<std::ptrdiff_t>(std::min(first_runs_, values.size()));
-    return std::equal(values.begin() + 1, end, values.begin());
+    return values.size() >= first_runs_ &&
+           std::equal(values.begin() + 1, values.begin() + static_cast<std::ptrdiff_t>(first_runs_),
+                      values.begin());
   };
-  return constant(contest.head) && constant(contest.base);
+  return !contest.always_tested && constant(contest.head) && constant(contest.base);
 }
 
 bool Referee::is_coarse(const Contest& contest) {
@@ -64,23 +81,39 @@ bool Referee::is_coarse(const Contest& contest) {
          stats::exceeds(contest.step, allowance(contest, stats::median(contest.base)) / 2);
 }
 
-Standing Referee::standing(const Contest& contest) const {
+Decision Referee::decide(const Contest& contest) const {
   // Rounding may have moved each side by half a step. A pair that this could have turned counts for neither
   // verdict.
   const double doubt = is_coarse(contest) ? contest.step : 0;
   const bool exact = is_exact(contest);
-  int worse = 0;
-  int no_worse = 0;
-  for (int pairs = 1; pairs <= static_cast<int>(contest.head.size()); ++pairs) {
-    const auto [head, bound] = oriented(contest, static_cast<std::size_t>(pairs - 1));
-    worse += stats::exceeds(head - doubt, bound) ? 1 : 0;
-    no_worse += stats::exceeds(head + doubt, bound) ? 0 : 1;
-    if (exact) return worse == 1 ? Standing::broken : no_worse == 1 ? Standing::held : Standing::too_coarse;
-    if (worse_->shows(worse, pairs)) return Standing::broken;
-    if (no_worse_->shows(no_worse, pairs)) return Standing::held;
-    if (doubt > 0 && no_worse_->shows(pairs - worse - no_worse, pairs)) return Standing::too_coarse;
+  const bool may_break = !contest.awaits_layouts || !could_be_layout(contest);
+  Decision decision;
+  for (std::size_t pair = 0; pair < contest.head.size() && decision.standing == Standing::open; ++pair) {
+    const auto [head, bound] = oriented(contest, pair);
+    const int worse = stats::exceeds(head - doubt, bound) ? 1 : 0;
+    const int no_worse = stats::exceeds(head + doubt, bound) ? 0 : 1;
+    if (exact)
+      return {.standing = worse == 1      ? Standing::broken
+                          : no_worse == 1 ? Standing::held
+                                          : Standing::too_coarse};
+
+    const int pairs = static_cast<int>(pair) + 1;
+    const PairKind kind = contest.kinds.empty() ? PairKind::longer_alone : contest.kinds[pair];
+    decision.worse += worse;
+    decision.no_worse += no_worse;
+    if (kind != PairKind::shared) decision.alone_lead += no_worse - worse;
+    if (kind == PairKind::longer_alone) decision.longer_lead += worse - no_worse;
+    decision.shows_worse = decision.shows_worse || worse_->shows(decision.worse, pairs);
+    decision.shows_no_worse = decision.shows_no_worse || no_worse_->shows(decision.no_worse, pairs);
+    if (decision.shows_worse && decision.longer_lead >= lead_to_break && may_break) {
+      decision.standing = Standing::broken;
+    } else if (decision.shows_no_worse && decision.alone_lead >= lead_to_hold) {
+      decision.standing = Standing::held;
+    } else if (doubt > 0 && no_worse_->shows(pairs - decision.worse - decision.no_worse, pairs)) {
+      decision.standing = Standing::too_coarse;
+    }
   }
-  return Standing::open;
+  return decision;
 }
 
 bool Referee::has_tail(const Contest& contest) const {
@@ -97,14 +130,15 @@ bool Referee::has_tail(const Contest& contest) const {
 }
 
 report::Comparison Referee::comparison(const Contest& contest) const {
-  std::vector<double> changes(contest.head.size());
-  for (std::size_t pair = 0; pair < changes.size(); ++pair) changes[pair] = relative_change(contest, pair);
+  std::vector<double> changes = relative_changes(contest);
   const double base = stats::median(contest.base);
   report::Comparison comparison{
       .base_samples = contest.base,
       .base_median = base,
       .change = stats::median(changes),
-      .threshold = contest.fraction + (base == 0 ? 0 : contest.amount / std::abs(base))};
+      .threshold = contest.fraction + (base == 0 ? 0 : contest.amount / std::abs(base)),
+      .higher_is_better = contest.higher_is_better,
+      .pairs = static_cast<int>(changes.size())};
   const auto interval = is_exact(contest) ? stats::Interval{comparison.change, comparison.change}
                                           : no_worse_->median_interval(std::move(changes));
   if (interval) {

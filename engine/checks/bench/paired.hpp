@@ -8,6 +8,14 @@
 
 namespace holdfast::checks::bench {
 
+/// The fewest pairs that can give `held`.
+inline constexpr int fewest_pairs_to_hold = 9;
+/// A verdict stands only once the pairs that were run alone lean its way by this many.
+inline constexpr int lead_to_hold = 2;
+inline constexpr int lead_to_break = 5;
+
+enum class PairKind { shared, alone, longer_alone };
+
 /// One number's pairs, all in one unit. Head may be worse by `fraction` of the base plus `amount`.
 struct Contest {
   std::vector<double> head{};
@@ -15,19 +23,40 @@ struct Contest {
   bool higher_is_better = false;
   double fraction = 0;
   double amount = 0;
-  double step = 0;  ///< what the values were rounded to; 0 if they are exact
+  double step = 0;                ///< what the values were rounded to; 0 if they are exact
+  std::vector<PairKind> kinds{};  ///< pair by pair; with none, all are `longer_alone`
+  bool always_tested = false;     ///< a timing, whose equal values are no sign that it is constant
+  bool awaits_layouts = false;    ///< a slowdown that could be layout has yet to be seen in other layouts
 };
 
+bool is_worse(const Contest& contest, std::size_t pair);
+/// Moving a tight loop can double its time, and no more is put down to layout.
+bool could_be_layout(const Contest& contest);
+
 enum class Standing { open, held, broken, too_coarse };
+
+struct Decision {
+  Standing standing = Standing::open;
+  int worse = 0;
+  int no_worse = 0;
+  // What the sign test has shown at any time.
+  bool shows_worse = false;
+  bool shows_no_worse = false;
+  int alone_lead = 0;   ///< of the pairs alone, those no worse less those worse
+  int longer_lead = 0;  ///< of the longer ones, those worse less those no worse
+
+  bool leans_worse() const { return worse > no_worse; }
+};
 
 /// Judges the contests of one check, which share an error budget of 1% for `broken`. Each has 1% for `held`.
 class Referee {
  public:
-  /// `first_runs` is how many equal values make a number constant.
-  Referee(const std::vector<const Contest*>& contests, int first_runs);
+  /// `first_runs` is how many equal values make a number constant. `looks` is how many tests each contest may
+  /// be given.
+  Referee(const std::vector<const Contest*>& contests, int first_runs, std::size_t looks = 1);
 
   /// What the earliest decisive pair made it; later pairs change nothing.
-  Standing standing(const Contest& contest) const;
+  Decision decide(const Contest& contest) const;
   /// Whether it is compared exactly, with no test.
   bool is_exact(const Contest& contest) const;
   /// Whether its steps are coarser than half its threshold.

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <unordered_map>
 
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/placement.hpp>
 #include <holdfast/checks/bench/rules.hpp>
 #include <holdfast/stats/summary.hpp>
 
@@ -34,14 +36,6 @@ Standing early_standing(const Spec& spec, const Series& series, double limit, Bo
                                                                            : Standing::open;
 }
 
-Referee referee_of(const Spec& spec, const std::vector<Target>& targets) {
-  std::vector<const Contest*> contests;
-  for (const auto& target : targets) {
-    if (target.contest) contests.push_back(&*target.contest);
-  }
-  return {contests, spec.runs};
-}
-
 std::string written(const numbers::Quantity& quantity) {
   return numbers::format_quantity(quantity.value, quantity.unit);
 }
@@ -49,8 +43,9 @@ std::string written(const numbers::Quantity& quantity) {
 /// Judges one target, and notes the outcome on its number.
 class Assessor {
  public:
-  Assessor(const Spec& spec, const Target& target, report::Number& number, report::Check& result)
-      : spec_(spec), target_(target), hold_(*target.hold), number_(number), result_(result) {}
+  Assessor(const Spec& spec, const Observations& seen, const Target& target, report::Number& number,
+           report::Check& result)
+      : spec_(spec), seen_(seen), target_(target), hold_(*target.hold), number_(number), result_(result) {}
 
   void assess(const Referee& referee) {
     if (hold_.quote) promise(fmt::format("{} says {}", hold_.doc, quoted(hold_.quote->digits)));
@@ -124,11 +119,63 @@ class Assessor {
                        agree ? ": " + medians : " in the median pair");
   }
 
+  const report::Comparison& describe_contest(const Referee& referee) {
+    auto& comparison = number_.comparison.emplace(referee.comparison(*target_.contest));
+    comparison.base_samples = values_apart(seen_, *target_.base);
+    for (double& value : comparison.base_samples) value *= target_.base_scale;
+    comparison.base_median = stats::median(comparison.base_samples);
+    if (target_.relinked) comparison.layouts = seen_.benchmarks[target_.series->benchmark].layout_count;
+    number_.pairing =
+        target_.placement == Placement::together ? report::Pairing::together : report::Pairing::in_turn;
+    if (spec_.pairing != report::Pairing::together) return comparison;
+    if (number_.pairing != spec_.pairing) {
+      raise(rules::paired_in_turn, Verdict::held,
+            "was paired in turn: it has no CPU time, has a limit, or failed beside its twin");
+    } else if (!cpu_time_stands_for(seen_, target_)) {
+      raise(rules::waits_unseen, Verdict::held,
+            "was judged by CPU time, but runs alone show that it also waits or uses threads")
+          .next = fmt::format("leave {} at auto", setting(spec_, "pairing"));
+    }
+    return comparison;
+  }
+
+  std::string layout_remark(const report::Comparison& comparison) const {
+    // Larger shifts happen, but too seldom to cast doubt on every finding.
+    constexpr double usual_shift = 0.25;
+    if (comparison.layouts > 0)
+      return fmt::format("confirmed over {} code layouts of each side", comparison.layouts);
+    const bool is_timing = numbers::is_time(number_.unit) || comparison.higher_is_better;
+    const bool may_be_linked =
+        seen_.schedule ? seen_.benchmarks[target_.series->benchmark].layouts == Layouts::unavailable
+                       : !spec_.common.setup.empty() || seen_.ran_whole;
+    return is_timing && may_be_linked && spec_.rival.empty() && comparison.change < usual_shift
+               ? "seen in one code layout of each side, as no other could be linked: code that only moved "
+                 "can differ this much"
+               : "";
+  }
+
+  void raise_undecided(const report::Comparison& comparison) {
+    const std::string doubt =
+        comparison.high ? fmt::format("up to {} worse", percent(*comparison.high)) : "worse";
+    const bool unbounded =
+        hold_.rule_out &&
+        (!comparison.high || *comparison.high >= std::max(*hold_.rule_out, comparison.threshold));
+    const bool out_of_runs = std::ssize(target_.series->values) >= spec_.max_runs;
+    raise(unbounded ? rules::not_ruled_out : rules::undecided,
+          unbounded ? Verdict::untrusted : Verdict::inconclusive,
+          fmt::format("may be {}: {} did not {} (best guess {}; {} allowed)", doubt,
+                      plural(static_cast<std::size_t>(comparison.pairs), "pair"),
+                      unbounded ? "rule out " + percent(*hold_.rule_out) : "settle it",
+                      percent(comparison.change), written(target_.threshold)))
+        .next = fmt::format("raise {}, or use a quieter machine",
+                            setting(spec_, out_of_runs ? "max_runs" : "budget"));
+  }
+
   void assess_contest(const Referee& referee) {
     const Contest& contest = *target_.contest;
     promise("regress " + written(target_.threshold));
-    const auto& comparison = number_.comparison.emplace(referee.comparison(contest));
-    const Standing standing = referee.standing(contest);
+    const auto& comparison = describe_contest(referee);
+    const Standing standing = referee.decide(contest).standing;
     const std::size_t pairs = contest.head.size();
     if (standing == Standing::broken) {
       const std::string interval = referee.is_exact(contest) || !comparison.low
@@ -136,21 +183,17 @@ class Assessor {
                                        : fmt::format("{} to {} in {} pairs; ", percent(*comparison.low),
                                                      percent(*comparison.high), pairs);
       raise(rules::regression, Verdict::broken,
-            fmt::format("is {} ({}{} allowed)", worsening(comparison), interval, written(target_.threshold)));
+            fmt::format("is {} ({}{} allowed)", worsening(comparison), interval, written(target_.threshold)))
+          .detail = referee.is_exact(contest) ? "" : layout_remark(comparison);
     } else if (standing != Standing::held && Referee::is_coarse(contest)) {
       raise(rules::too_coarse, Verdict::untrusted,
             fmt::format("is printed in steps of {}, too coarse to see {} of {}", shown(contest.step),
                         written(target_.threshold), shown(comparison.base_median)))
           .next = "print more digits, do more work in each run, or raise the threshold";
+    } else if (standing == Standing::open && seen_.ended_early) {
+      number_.verdict = std::max(*number_.verdict, Verdict::inconclusive);
     } else if (standing == Standing::open) {
-      const std::string doubt =
-          comparison.high ? fmt::format("up to {} worse", percent(*comparison.high)) : "worse";
-      raise(rules::undecided, Verdict::inconclusive,
-            fmt::format("may be {}: {} pairs did not settle it (best guess {}; {} allowed)", doubt, pairs,
-                        percent(comparison.change), written(target_.threshold)))
-          .next =
-          fmt::format("raise {}, or use a quieter machine",
-                      setting(spec_, static_cast<int>(pairs) < spec_.max_runs ? "budget" : "max_runs"));
+      raise_undecided(comparison);
     }
     if (standing != Standing::broken && referee.has_tail(contest)) {
       raise(rules::tail, Verdict::held,
@@ -160,6 +203,7 @@ class Assessor {
   }
 
   const Spec& spec_;
+  const Observations& seen_;
   const Target& target_;
   const Hold& hold_;
   report::Number& number_;
@@ -169,40 +213,55 @@ class Assessor {
 /// Whether a comparison that needs the test had no way of going red.
 bool starved(const Spec& spec, const Target& target, const Referee& referee) {
   if (!target.contest || referee.is_exact(*target.contest)) return false;
-  const bool cut_short = static_cast<int>(target.contest->head.size()) < referee.fewest_pairs() &&
-                         referee.standing(*target.contest) == Standing::open;
+  const bool cut_short = std::ssize(target.series->values) < referee.fewest_pairs() &&
+                         referee.decide(*target.contest).standing == Standing::open;
   return cut_short || std::max(spec.max_runs, spec.runs) < referee.fewest_pairs();
 }
 
 }  // namespace
 
-bool all_decided(const Spec& spec, const std::vector<Target>& targets) {
-  const Referee referee = referee_of(spec, targets);
-  return std::none_of(targets.begin(), targets.end(), [&](const Target& target) {
-    return (target.max &&
-            early_standing(spec, *target.series, *target.max, Bound::upper) == Standing::open) ||
-           (target.min &&
-            early_standing(spec, *target.series, *target.min, Bound::lower) == Standing::open) ||
-           (target.contest && referee.standing(*target.contest) == Standing::open);
-  });
+bool has_open_limit(const Spec& spec, const Target& target) {
+  return (target.max && early_standing(spec, *target.series, *target.max, Bound::upper) == Standing::open) ||
+         (target.min && early_standing(spec, *target.series, *target.min, Bound::lower) == Standing::open);
 }
 
-void judge_promises(const Spec& spec, const std::vector<Target>& targets, report::Check& result) {
-  const Referee referee = referee_of(spec, targets);
+Referee referee_of(const Spec& spec, const Observations& seen, const std::vector<Target>& targets) {
+  std::vector<const Contest*> contests;
+  for (const auto& target : targets) {
+    if (target.contest) contests.push_back(&*target.contest);
+  }
+  // A suite's benchmark may be tested with and without its shared pairs, and in one layout and in several.
+  return {contests, spec.runs, seen.schedule ? 4U : 1U};
+}
+
+void judge_promises(const Spec& spec, const Observations& seen, const std::vector<Target>& targets,
+                    report::Check& result) {
+  const Referee referee = referee_of(spec, seen, targets);
   std::unordered_map<std::string_view, report::Number*> numbers;
   for (auto& number : result.numbers) numbers[number.name] = &number;
-  for (const auto& target : targets)
-    Assessor(spec, target, *numbers.at(target.series->name()), result).assess(referee);
+  const auto first_finding = std::ssize(result.findings);
+  for (const auto& target : targets) {
+    if (is_ours(seen, *target.series))
+      Assessor(spec, seen, target, *numbers.at(target.series->name()), result).assess(referee);
+  }
+  // The first finding heads the report, so it must be the worst.
+  const auto change_of = [&](const report::Finding& finding) {
+    const auto& comparison = numbers.at(finding.subject)->comparison;
+    return comparison ? comparison->change : std::numeric_limits<double>::max();
+  };
+  std::stable_sort(result.findings.begin() + first_finding, result.findings.end(),
+                   [&](const auto& a, const auto& b) { return change_of(a) > change_of(b); });
 
-  const auto hungry = std::find_if(targets.begin(), targets.end(),
-                                   [&](const Target& target) { return starved(spec, target, referee); });
-  if (hungry == targets.end()) return;
+  const auto hungry = std::find_if(targets.begin(), targets.end(), [&](const Target& target) {
+    return is_ours(seen, *target.series) && starved(spec, target, referee);
+  });
+  if (hungry == targets.end() || seen.ended_early) return;
   const bool by_count = std::max(spec.max_runs, spec.runs) < referee.fewest_pairs();
   result
       .raise(rules::budget_too_small,
              fmt::format("a regression takes at least {} pairs to show, and {} allows only {}",
                          referee.fewest_pairs(), setting(spec, by_count ? "max_runs" : "budget"),
-                         by_count ? static_cast<std::size_t>(spec.max_runs) : hungry->contest->head.size()))
+                         by_count ? static_cast<std::size_t>(spec.max_runs) : hungry->series->values.size()))
       .next = fmt::format("raise {}: most comparisons take 20 to 100 pairs",
                           setting(spec, by_count ? "max_runs" : "budget"));
 }

@@ -22,7 +22,15 @@ inline constexpr Rule regression{"regression", Effect::broken,
 
 inline constexpr Rule undecided{"comparison-undecided", Effect::inconclusive,
                                 "The budget ended before a comparison was decided."};
+inline constexpr Rule base_unmeasured{
+    "base-unmeasured", Effect::inconclusive,
+    "The base has the benchmark but skipped it or failed, so it was not compared."};
 
+inline constexpr Rule not_ruled_out{
+    "not-ruled-out", Effect::untrusted,
+    "An undecided comparison may hide a slowdown as large as its `rule_out`."};
+inline constexpr Rule shard_missing{"benchmarks-missing", Effect::untrusted,
+                                    "The shards did not measure each of the suite's benchmarks once."};
 inline constexpr Rule control_failed{"control-failed", Effect::untrusted,
                                      "A control failed, so the verdict would mean nothing."};
 inline constexpr Rule benchmark_failed{"benchmark-failed", Effect::untrusted,
@@ -53,7 +61,16 @@ inline constexpr Rule number_removed{"number-removed", Effect::warning,
                                      "The base has a number that head lacks."};
 inline constexpr Rule accepted{"slowdown-accepted", Effect::warning,
                                "An `accept` entry raised a number's threshold."};
+inline constexpr Rule waits_unseen{
+    "waits-unseen", Effect::warning,
+    "`pairing: together` judges by CPU time, which is not all of this number."};
 
+inline constexpr Rule run_whole{"run-whole", Effect::note,
+                                "A suite could not be run benchmark by benchmark."};
+inline constexpr Rule paired_in_turn{"paired-in-turn", Effect::note,
+                                     "`pairing: together` could not be followed."};
+inline constexpr Rule ended_early{"ended-early", Effect::note,
+                                  "--fail-fast ended the check at its first regression."};
 inline constexpr Rule number_added{"number-added", Effect::note,
                                    "Head has a number that the base lacks, so it was not compared."};
 inline constexpr Rule accept_unused{"accept-unused", Effect::note,

@@ -2,38 +2,68 @@
 
 #include <optional>
 
+#include <holdfast/checks/bench/adapters/adapter.hpp>
 #include <holdfast/checks/bench/observations.hpp>
 #include <holdfast/checks/bench/spec.hpp>
 #include <holdfast/checks/context.hpp>
 
 namespace holdfast::checks::bench {
 
-/// Makes the runs of one side, and turns each into readings.
+enum class Role { head, base };
+
+/// Why a run is no sample.
+struct Fault {
+  std::string cause{};
+  std::string log{};
+};
+
+/// What one run gave.
+struct Sample {
+  process::Outcome outcome{};
+  std::optional<Fault> fault{};
+  bool was_read = false;  ///< a run that reports an error in one row has a fault, but has numbers too
+  numbers::Extraction extraction{};
+  std::vector<numbers::Reading> defined{};  ///< by `match` and `size`
+  std::map<std::string, std::string> underivable{};
+  std::set<std::string> matched_twice{};
+  std::vector<std::string> stale_reports{};
+  std::string last_output{};
+  Words argv{};
+};
+
+struct RunSettings {
+  int number = 0;           ///< 0 is a warm-up, whose output is not read
+  std::size_t padding = 0;  ///< bytes to add to the environment
+  std::optional<int> cpu{};
+  bool pinned = false;
+  std::optional<Seconds> timeout{};  ///< applies if it is less than the check's own
+};
+
+/// Runs commands in one side's build, and reads what they print. It may be used from several threads at once.
 class Sampler {
  public:
-  enum class Role { head, base };
-  Sampler(const Spec& spec, Context& context, Tree tree, Role role, Observations& seen);
+  Sampler(const Spec& spec, Context& context, Tree tree, Role role);
 
-  /// Run 0 is a warm-up. `padding` is how many bytes to add to the environment. Returns false if collecting
-  /// has to stop: after a mishap, a change of shape or an interrupt.
-  bool run(int number, std::size_t padding);
+  const Tree& tree() const { return tree_; }
+  /// The check's keys, with this side's command.
+  const Common& common() const { return common_; }
+  process::Command command(const Invocation& invocation, const std::optional<RunVariables>& variables) const;
+  /// The outputs of several invocations are read as one.
+  Sample run(const std::vector<Invocation>& invocations, const RunSettings& settings) const;
 
  private:
-  bool admit(const process::Captured& run, int number);
-  bool read(const std::vector<numbers::Stream>& streams, int number);
-  void add_process_numbers(const process::Outcome& outcome);
-  void add_defined_numbers(const std::vector<numbers::Stream>& streams);
-  Result<numbers::Reading> derive(const Hold& hold, const std::vector<numbers::Stream>& streams) const;
-  bool give_up(int number, const std::string& what, const std::string& log = {});
+  struct Printed;
+  void start(const Invocation& invocation, const RunSettings& settings, Printed& printed,
+             Sample& sample) const;
+  void read(const Printed& printed, Sample& sample) const;
 
   const Spec& spec_;
   Context& context_;
   Tree tree_;
   Role role_;
   Common common_;
-  Observations& seen_;
-  Side& side_;
-  std::optional<numbers::Extraction> first_;
 };
+
+bool is_ignored(const Spec& spec, const std::string& text);
 
 }  // namespace holdfast::checks::bench

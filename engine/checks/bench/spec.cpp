@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/stats/summary.hpp>
 
 namespace holdfast::checks::bench {
 namespace {
@@ -57,6 +58,28 @@ Result<numbers::Quantity> parse_threshold(std::string_view text) {
   if (threshold->value < 0) return Failure{"a threshold cannot be negative"};
   if (threshold->unit.empty() && threshold->value < 1) return numbers::Quantity{threshold->value * 100, "%"};
   return threshold;
+}
+
+Result<std::optional<report::Pairing>> parse_pairing(std::string_view text) {
+  if (text == "auto") return std::optional<report::Pairing>();
+  for (const auto pairing : {report::Pairing::together, report::Pairing::in_turn}) {
+    if (text == report::name_of(pairing)) return std::optional(pairing);
+  }
+  return Failure{fmt::format("expected auto, together or in-turn, not '{}'", text)};
+}
+
+Result<double> checked_rule_out(double rule_out, const std::optional<numbers::Quantity>& regress) {
+  if (!regress) return Failure{"it applies to a comparison, so the rule needs `regress` too"};
+  if (regress->unit == "%" && stats::exceeds(regress->value / 100, rule_out)) {
+    return Failure{fmt::format("{} is below the {} that `regress` allows, so it cannot be ruled out",
+                               percent(rule_out), percent(regress->value / 100))};
+  }
+  return rule_out;
+}
+
+bool reaches(const Hold& hold, const numbers::Reading& reading) {
+  return hold.key == reading.name ||
+         (!hold.quote && numbers::glob_reaches(hold.key, reading.name, reading.secondary));
 }
 
 Hold hold_of(const numbers::Quote& quote, const std::string& doc, const Place& place) {

@@ -7,6 +7,7 @@
 #include <holdfast/checks/common.hpp>
 #include <holdfast/numbers/extract.hpp>
 #include <holdfast/numbers/quotes.hpp>
+#include <holdfast/report/model.hpp>
 
 namespace holdfast::checks::bench {
 
@@ -29,7 +30,11 @@ struct Hold {
   std::optional<numbers::Quote> quote{};
   std::string doc{};  ///< of the quote, relative to the tree
 
-  bool has_rule() const { return max || min || spread || regress; }
+  /// With `regress`: a slowdown, as a fraction, that an undecided comparison must at least have excluded.
+  std::optional<double> rule_out{};
+
+  bool has_limit() const { return max || min || spread; }
+  bool has_rule() const { return has_limit() || regress; }
   bool defines_number() const { return !ratio.empty() || match || !size.empty(); }
 };
 
@@ -38,6 +43,13 @@ struct Accept {
   numbers::Quantity up_to{};
   std::string reason{};
   Place place{};
+};
+
+/// Teaches a harness that has no adapter. Each is words to add to `run`.
+struct HarnessTemplate {
+  std::vector<std::string> list{};
+  std::vector<std::string> select{};  ///< with {name} or {pattern}
+  std::vector<std::string> time{};    ///< with {seconds} or {milliseconds}
 };
 
 struct Spec {
@@ -57,6 +69,9 @@ struct Spec {
   std::vector<std::string> rival{};
   /// For `repeat`: a failing exit is shown, but only repetition is judged.
   bool any_exit = false;
+  std::string harness{};  ///< an adapter's name, or "none"; empty to recognise it
+  std::optional<HarnessTemplate> harness_template{};
+  std::optional<report::Pairing> pairing{};  ///< none for `auto`
 
   bool compares() const;
   /// Whether a rule, or a ratio's operand, names this `process.` number.
@@ -72,6 +87,12 @@ std::string setting(const Spec& spec, std::string_view key);
 bool is_process_number(std::string_view name);
 /// "5%", "0.05" (the same) or an amount such as "2 ms".
 Result<numbers::Quantity> parse_threshold(std::string_view text);
+/// `auto` gives none.
+Result<std::optional<report::Pairing>> parse_pairing(std::string_view text);
+/// A percentage that is no less than `regress`.
+Result<double> checked_rule_out(double rule_out, const std::optional<numbers::Quantity>& regress);
+/// Whether the hold's key is this number's name or, as a glob, reaches it.
+bool reaches(const Hold& hold, const numbers::Reading& reading);
 Hold hold_of(const numbers::Quote& quote, const std::string& doc, const Place& place);
 /// Those with no rule, whose number no other hold uses either.
 std::vector<const Hold*> idle_holds(const Spec& spec);

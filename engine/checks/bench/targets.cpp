@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/placement.hpp>
 #include <holdfast/checks/bench/rules.hpp>
 #include <holdfast/stats/summary.hpp>
 
@@ -74,6 +75,7 @@ class TargetFinder {
     }
     raise_namesakes(targets);
     if (spec_.compares()) raise_unused(targets);
+    choose_pairs(spec_, seen_, targets);
     return targets;
   }
 
@@ -143,14 +145,34 @@ class TargetFinder {
     return *target.hold->regress;
   }
 
+  void raise_uncompared(const Target& target) {
+    const Series& head = *target.series;
+    // A harness may leave its suffix off the name of a benchmark that it skips, and its sub-benchmarks
+    // unnamed.
+    const auto names_it = [&](const std::string& name) {
+      static const Regex suffix(R"(^(-\d+)?(/|$))");
+      const std::string& printed = head.first.benchmark;
+      return printed.starts_with(name) && suffix.found_in(std::string_view(printed).substr(name.size()));
+    };
+    const bool is_listed = seen_.schedule && seen_.benchmarks[head.benchmark].in_base &&
+                           std::none_of(seen_.base.series().begin(), seen_.base.series().end(),
+                                        [&](const Series& each) { return each.benchmark == head.benchmark; });
+    if (is_listed ||
+        std::any_of(seen_.unmeasured_in_base.begin(), seen_.unmeasured_in_base.end(), names_it)) {
+      raise_on(result_, rules::base_unmeasured, target.hold->place, head.name(),
+               "was skipped or failed in the base, so it was not compared")
+          .next = fmt::format("if this change mends it, give the base head's copy with {}",
+                              setting(spec_, "overlay"));
+    } else {
+      raise_on(result_, rules::number_added, target.hold->place, head.name(),
+               "is new, so it was not compared");
+    }
+  }
+
   void add_contest(Target& target) {
     const Series& head = *target.series;
     const Series* base = seen_.base.counterpart(head);
-    if (base == nullptr) {
-      raise_on(result_, rules::number_added, target.hold->place, head.name(),
-               "is new, so it was not compared");
-      return;
-    }
+    if (base == nullptr) return raise_uncompared(target);
     const auto scale = scale_to(head, base->unit(), false);
     if (!scale) {
       const auto unit_of = [](const Series& side) { return side.unit().empty() ? "no unit" : side.unit(); };
@@ -170,15 +192,15 @@ class TargetFinder {
       return;
     }
 
-    Contest contest{.head = head.values,
-                    .base = base->values,
-                    .higher_is_better = better == Better::higher,
+    target.base = base;
+    target.base_scale = *scale;
+    Contest contest{.higher_is_better = better == Better::higher,
                     .fraction = relative ? target.threshold.value / 100 : 0,
                     .amount = *allowed};
-    for (double& value : contest.base) value *= *scale;
     // A count is exact in whole steps, whereas a timing or a rate has been rounded to them.
     if (numbers::is_time(head.unit()) || numbers::better_by_unit(head.unit()) == Better::higher) {
       contest.step = std::max(stats::median(head.steps), stats::median(base->steps) * *scale);
+      contest.always_tested = seen_.schedule.has_value();
     }
     target.contest = std::move(contest);
   }
@@ -232,7 +254,7 @@ class TargetFinder {
     }
     const bool compared = std::any_of(targets.begin(), targets.end(),
                                       [](const Target& target) { return target.contest.has_value(); });
-    if (compared || result_.verdict != report::Verdict::held) return;
+    if (compared || result_.verdict >= report::Verdict::untrusted) return;
     result_.raise(rules::nothing_compared, "none of the numbers is in the base, so nothing was compared")
         .next = fmt::format("give the base head's copy of the benchmark with {}", setting(spec_, "overlay"));
   }
@@ -247,6 +269,10 @@ class TargetFinder {
 
 std::vector<Target> find_targets(const Spec& spec, const Observations& seen, report::Check& result) {
   return TargetFinder(spec, seen, result).find();
+}
+
+bool is_ours(const Observations& seen, const Series& series) {
+  return seen.benchmarks.empty() || seen.benchmarks[series.benchmark].ours;
 }
 
 double in_quoted_unit(double value, const Series& series, const Hold& hold) {

@@ -17,9 +17,17 @@ struct Target {
   std::optional<double> min{};
   std::optional<Contest> contest{};
   numbers::Quantity threshold{};  ///< of the contest, as written
+  const Series* base = nullptr;
+  double base_scale = 1;  ///< puts the base's values in head's unit
+  Placement placement = Placement::alone;
+  bool relinked = false;  ///< the contest is of pairs in other layouts
 };
 
-/// Raises in `result` whatever stands in the way. If that leaves it `held`, the targets can be judged.
+/// False for a number that another shard judges.
+bool is_ours(const Observations& seen, const Series& series);
+
+/// Raises in `result` whatever stands in the way. Unless that makes it `untrusted` or `broken`, the targets
+/// can be judged.
 std::vector<Target> find_targets(const Spec& spec, const Observations& seen, report::Check& result);
 
 /// A value of `series` in the unit of a hold's quote.

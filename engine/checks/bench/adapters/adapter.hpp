@@ -15,6 +15,9 @@
 
 namespace holdfast::checks::bench {
 
+/// Twice each of the four places that a function aligned to 16 bytes can have in a cache line.
+inline constexpr int layouts_of_a_side = 8;
+
 /// A command in one build. It gets the check's own `env`, `timeout` and secrets too.
 struct Invocation {
   Words argv{};
@@ -87,6 +90,9 @@ class Adapter {
   }
 };
 
+/// The lines of a list that are not blank, each once and trimmed.
+Words distinct_lines(std::string_view text);
+
 /// One row of the table of adapters.
 struct Harness {
   std::string_view name;
@@ -98,5 +104,10 @@ struct Harness {
 
 /// In the order in which they are tried.
 const std::vector<Harness>& harnesses();
+/// What `harness` may name: each adapter, and "none".
+Words harness_choices();
+
+struct HarnessTemplate;
+std::unique_ptr<Adapter> template_adapter(const HarnessTemplate& words, Words command);
 
 }  // namespace holdfast::checks::bench

@@ -1,6 +1,11 @@
 #include <holdfast/checks/bench/adapters/adapter.hpp>
 
+#include <holdfast/base/text.hpp>
+
 namespace holdfast::checks::bench {
+
+// Go
+Harness go_harness();
 
 // C++
 Harness google_benchmark_harness();
@@ -11,6 +16,9 @@ Harness google_benchmark_harness();
 
 const std::vector<Harness>& harnesses() {
   static const std::vector<Harness> table{
+      // Go
+      go_harness(),
+
       // C++
       google_benchmark_harness(),
 
@@ -19,6 +27,22 @@ const std::vector<Harness>& harnesses() {
       // Python, JavaScript and Java
   };
   return table;
+}
+
+Words distinct_lines(std::string_view text) {
+  Words lines;
+  std::set<std::string_view> seen;
+  for (const auto line : split_lines(without_byte_order_mark(text))) {
+    if (!trim(line).empty() && seen.insert(trim(line)).second) lines.emplace_back(trim(line));
+  }
+  return lines;
+}
+
+Words harness_choices() {
+  Words names;
+  for (const auto& harness : harnesses()) names.emplace_back(harness.name);
+  names.emplace_back("none");
+  return names;
 }
 
 }  // namespace holdfast::checks::bench

@@ -13,14 +13,12 @@ class GoogleBenchmark : public Adapter {
   Listing list(Build& build) override {
     has_own_time_ =
         has_flag(command_, "--benchmark_min_time") || !build.variable("BENCHMARK_MIN_TIME").empty();
-    const auto listed = build.run(with({"--benchmark_list_tests=true"}, std::nullopt));
-    Listing listing{.startup = listed.outcome.wall};
-    std::set<std::string_view> seen;
-    for (const auto line : split_lines(listed.out)) {
-      const auto name = trim(line);
-      if (name.empty() || !seen.insert(name).second) continue;
-      listing.benchmarks.push_back({std::string(name), std::string(name), command_.front()});
-    }
+    const Invocation lister = with({"--benchmark_list_tests=true"}, std::nullopt);
+    const auto listed = build.run(lister);
+    // The first start also pays for a cold disk cache.
+    Listing listing{.startup = std::min(listed.outcome.wall, build.run(lister).outcome.wall)};
+    for (const auto& name : distinct_lines(listed.out))
+      listing.benchmarks.push_back({name, name, command_.front()});
     return listing;
   }
 

@@ -1,0 +1,219 @@
+#include <holdfast/checks/bench/experiment.hpp>
+
+#include <algorithm>
+
+#include <holdfast/checks/bench/wording.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+constexpr Seconds longer_run{0.1};
+
+/// Two copies that deadlock must not hang the check: a run in company gets this long.
+Seconds patience(const Observations& seen, const Job& job) {
+  Seconds alone{};
+  for (const auto index : job.benchmarks) {
+    const Pair& first = seen.benchmarks[index].pairs.front();
+    alone += first.head.wall + first.base.wall;
+  }
+  return 10 * alone + Seconds(10);
+}
+
+}  // namespace
+
+Experiment::Experiment(const Spec& spec, Context& context, std::vector<Arm>& arms, Observations& seen,
+                       Seconds start)
+    : spec_(spec),
+      context_(context),
+      arms_(arms),
+      seen_(seen),
+      random_(context.seed),
+      deadline_(start + spec.budget) {}
+
+std::vector<Job> Experiment::plan() {
+  if (stopped_) return {};
+  auto doubts = open_doubts();
+  if (context_.runner.now() < deadline_ && build_layouts(doubts)) doubts = open_doubts();
+  show_progress(doubts);
+  auto jobs = plan_round(spec_, seen_, doubts, random_);
+  std::erase_if(jobs, [&](const Job& job) { return !is_due(job); });
+  return jobs;
+}
+
+std::vector<Doubt> Experiment::open_doubts() {
+  std::vector<Doubt> unseen;
+  for (std::size_t index = 0; index < seen_.benchmarks.size(); ++index) {
+    if (seen_.benchmarks[index].pairs.empty()) unseen.push_back({.benchmark = index});
+  }
+  if (!unseen.empty() || only_first_pairs) return unseen;
+  const bool owes_runs = !seen_.schedule && seen_.head.runs() < spec_.runs;
+  if (owes_runs && !spec_.compares()) return {Doubt{}};
+
+  Assessment assessment = assess(spec_, seen_);
+  if (assessment.is_noisy && !std::exchange(budget_weighed_, true)) {
+    if (const Seconds least = least_budget(seen_, assessment.doubts); least > spec_.budget) {
+      seen_.least_budget = least;
+      return {};
+    }
+  }
+  if (owes_runs && assessment.doubts.empty()) return {Doubt{}};
+  if (context_.fail_fast && assessment.has_regression && !owes_runs && !assessment.doubts.empty()) {
+    seen_.ended_early = true;
+    return {};
+  }
+  return std::move(assessment.doubts);
+}
+
+/// Returns whether any benchmark asked for them.
+bool Experiment::build_layouts(const std::vector<Doubt>& doubts) {
+  const Seconds start = context_.runner.now();
+  bool asked = false;
+  for (const auto& doubt : doubts) {
+    if (doubt.needs != Needs::layouts) continue;
+    asked = true;
+    BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
+    const int of_head = arms_[0].suite->build_layouts(doubt.benchmark);
+    benchmark.layout_count =
+        of_head == 0 ? 0 : std::min(of_head, arms_[1].suite->build_layouts(doubt.benchmark));
+    benchmark.layouts = benchmark.layout_count > 0 ? Layouts::ready : Layouts::unavailable;
+  }
+  const Seconds building = context_.runner.now() - start;
+  // Builds are not counted against the budget, and they take over the progress line.
+  if (asked) deadline_ += building;
+  if (asked && building > Seconds(0.01)) total_ = 0;
+  return asked;
+}
+
+void Experiment::show_progress(const std::vector<Doubt>& doubts) {
+  if (total_ == 0) {
+    total_ = seen_.schedule     ? static_cast<int>(seen_.benchmarks.size()) - 1
+             : spec_.compares() ? spec_.max_runs
+                                : spec_.runs;
+    context_.progress.begin(spec_.common.name, total_);
+    if (spec_.compares()) context_.progress.limit(deadline_ - context_.runner.now());
+  }
+  if (seen_.schedule) {
+    done_ = only_first_pairs ? 0 : total_ - static_cast<int>(doubts.size());
+  } else {
+    done_ = seen_.head.runs();
+    context_.progress.advance(done_, spec_.compares()     ? ""
+                                     : done_ > spec_.runs ? "a limit is still open"
+                                                          : "");
+  }
+}
+
+bool Experiment::is_due(const Job& job) const {
+  return !stopped_ && (job.owed || context_.runner.now() < deadline_);
+}
+
+Experiment::Samples Experiment::run(const Job& job, std::optional<int> cpu) const {
+  Samples samples;
+  const bool paired = arms_.size() == 2 && seen_.benchmarks[job.benchmarks.front()].in_base;
+  const std::size_t first = paired && job.base_first ? 1 : 0;
+  const auto side = [&](std::size_t which) {
+    return [&, which] { samples[which] = run_side(job, which, cpu); };
+  };
+  if (job.placement == Placement::together) {
+    context_.runner.concurrently({side(first), side(1 - first)});
+  } else {
+    side(first)();
+    if (paired && !samples[first]->fault) side(1 - first)();
+  }
+  if (seen_.schedule) context_.progress.advance(done_, "benchmarks decided");
+  return samples;
+}
+
+Sample Experiment::run_side(const Job& job, std::size_t side, std::optional<int> cpu) const {
+  const Arm& arm = arms_[side];
+  Invocation invocation{.argv = arm.sampler.common().run};
+  if (arm.suite != nullptr) {
+    const Seconds shortest = arm.suite->adapter().shortest();
+    const Seconds length = job.length == Length::shortest ? shortest : std::max(shortest, longer_run);
+    invocation = arm.suite->invocation(
+        job.benchmarks, job.length == Length::full ? std::nullopt : std::optional(length), job.layout[side]);
+  }
+  const bool pinned = job.placement != Placement::alone;
+  return arm.sampler.run({invocation},
+                         {.number = job.number,
+                          .padding = job.padding[side],
+                          .cpu = cpu,
+                          .pinned = pinned,
+                          .timeout = pinned ? std::optional(patience(seen_, job)) : std::nullopt});
+}
+
+void Experiment::record(const Job& job, Samples samples) {
+  if (stopped_) return;
+  for (std::size_t side = 0; side < samples.size(); ++side) {
+    if (!samples[side] || !samples[side]->fault) continue;
+    const Sample& failed = *samples[side];
+    if (failed.outcome.ending != process::Ending::interrupted && retreat(job)) return;
+    stopped_ = true;
+    if (only_first_pairs) {
+      seen_.ran_whole = {RanWhole::Cause::not_apart, seen_.benchmarks[job.benchmarks.front()].name,
+                         failed.fault->cause + "\n" + failed.fault->log};
+    } else {
+      seen_.mishap = failed_run(spec_, static_cast<Role>(side), job.number, failed);
+    }
+  }
+  if (!seen_.schedule) return record_whole(job, std::move(samples));
+  if (!stopped_) record_suite(job, samples);
+}
+
+void Experiment::record_whole(const Job& job, Samples samples) {
+  for (std::size_t side = 0; side < arms_.size() && job.placement != Placement::alone && !stopped_; ++side) {
+    auto readings = samples[side]->extraction.readings;
+    readings.insert(readings.end(), samples[side]->defined.begin(), samples[side]->defined.end());
+    if (!arms_[side].recorder.is_complete(0, readings) && retreat(job)) return;
+  }
+  add_pair(job, samples);
+  for (std::size_t side = 0; side < arms_.size(); ++side) {
+    if (!samples[side]) continue;
+    arms_[side].recorder.note(*samples[side]);
+    if (samples[side]->was_read) arms_[side].recorder.add_whole(std::move(*samples[side]));
+  }
+  stopped_ = stopped_ || seen_.shape_change;
+}
+
+void Experiment::record_suite(const Job& job, const Samples& samples) {
+  std::array<std::vector<std::vector<numbers::Reading>>, 2> readings;
+  for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
+    for (const auto index : job.benchmarks) {
+      const auto& own = readings[side].emplace_back(arms_[side].suite->readings_of(index, *samples[side]));
+      if (!arms_[side].recorder.is_complete(index, own) && retreat(job)) return;
+    }
+  }
+  add_pair(job, samples);
+  for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
+    arms_[side].recorder.note(*samples[side]);
+    for (std::size_t at = 0; at < job.benchmarks.size(); ++at)
+      arms_[side].recorder.add(job.benchmarks[at], readings[side][at],
+                               arms_[side].suite->adapter().cpu_measure());
+  }
+}
+
+/// A pair that went wrong in company, or in a layout of our making, says nothing about the benchmark. Returns
+/// whether this was one; its benchmarks then do without from now on.
+bool Experiment::retreat(const Job& job) {
+  for (const auto index : job.benchmarks) {
+    BenchmarkRuns& benchmark = seen_.benchmarks[index];
+    if (job.placement != Placement::alone) {
+      benchmark.failed_in_company = true;
+    } else if (job.layout[0] > 0) {
+      benchmark.layouts = Layouts::unavailable;
+    }
+  }
+  return job.placement != Placement::alone || job.layout[0] > 0;
+}
+
+void Experiment::add_pair(const Job& job, const Samples& samples) {
+  const auto share = [&](const std::optional<Sample>& sample) {
+    const auto count = static_cast<double>(job.benchmarks.size());
+    return sample ? Usage{sample->outcome.wall / count, sample->outcome.cpu / count} : Usage{};
+  };
+  const bool shortest = job.length == Length::shortest && arms_[0].suite->adapter().shortest() < longer_run;
+  for (const auto index : job.benchmarks)
+    seen_.benchmarks[index].pairs.push_back(
+        {job.placement, shortest, job.layout[0] > 0, share(samples[0]), share(samples[1])});
+}
+
+}  // namespace holdfast::checks::bench

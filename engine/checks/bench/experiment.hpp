@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include <holdfast/checks/bench/plan.hpp>
+#include <holdfast/checks/bench/recorder.hpp>
+#include <holdfast/checks/bench/suite.hpp>
+
+namespace holdfast::checks::bench {
+
+/// One side of a check: head, or what it is compared with.
+struct Arm {
+  const Sampler& sampler;
+  Recorder recorder;
+  SuiteSide* suite = nullptr;  ///< null if the command is run whole
+};
+
+/// A bench check's runs, as checks::drive() takes them.
+class Experiment {
+ public:
+  /// By Role; none for a side that was not run.
+  using Samples = std::array<std::optional<Sample>, 2>;
+
+  /// `arms` is by Role. The budget counts from `start`.
+  Experiment(const Spec& spec, Context& context, std::vector<Arm>& arms, Observations& seen, Seconds start);
+
+  /// While this is set, planning ends once each benchmark of the suite has had its first pair.
+  bool only_first_pairs = false;
+
+  std::vector<Job> plan();
+  bool is_due(const Job& job) const;
+  Samples run(const Job& job, std::optional<int> cpu) const;
+  void record(const Job& job, Samples samples);
+
+ private:
+  std::vector<Doubt> open_doubts();
+  bool build_layouts(const std::vector<Doubt>& doubts);
+  void show_progress(const std::vector<Doubt>& doubts);
+  Sample run_side(const Job& job, std::size_t side, std::optional<int> cpu) const;
+  void record_whole(const Job& job, Samples samples);
+  void record_suite(const Job& job, const Samples& samples);
+  bool retreat(const Job& job);
+  void add_pair(const Job& job, const Samples& samples);
+
+  const Spec& spec_;
+  Context& context_;
+  std::vector<Arm>& arms_;
+  Observations& seen_;
+  Random random_;
+  Seconds deadline_;
+  bool stopped_ = false;
+  bool budget_weighed_ = false;
+  int total_ = 0;  ///< of the progress line; 0 until it is begun
+  int done_ = 0;
+};
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,174 @@
+#include <holdfast/checks/bench/placement.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <holdfast/stats/summary.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+using Targets = std::vector<Target*>;
+
+/// CPU time over wall time, for a process. Above the first it uses several CPUs, and below the second it
+/// mostly waits, perhaps for something that other benchmarks would also ask for.
+constexpr double busiest_single_cpu = 1.2;
+constexpr double least_busy = 0.7;
+/// The part of the threshold that time off the CPU may take up.
+constexpr double tolerated_wait = 0.2;
+/// Sharing that changes a number by this factor has changed what is measured.
+constexpr double distortion = 1.5;
+/// By this lead, the pairs alone overrule the others.
+constexpr int lead_to_overrule = 3;
+
+const std::vector<Pair>& pairs_of(const Observations& seen, const Series& series) {
+  static const std::vector<Pair> none;
+  return seen.benchmarks.empty() ? none : seen.benchmarks[series.benchmark].pairs;
+}
+
+double judged_value(const Series& series, std::size_t run, Placement placement) {
+  return placement == Placement::together ? series.cpu_times[run] : series.values[run];
+}
+
+bool has_cpu_times(const Target* target) {
+  return target->series->cpu_times.size() == target->series->values.size() &&
+         target->base->cpu_times.size() == target->base->values.size();
+}
+
+std::vector<double> values_placed(const Observations& seen, const Series& series, Placement placement) {
+  const auto& pairs = pairs_of(seen, series);
+  std::vector<double> values;
+  for (std::size_t run = 0; run < pairs.size(); ++run) {
+    if (pairs[run].placement == placement) values.push_back(judged_value(series, run, placement));
+  }
+  return values;
+}
+
+/// As with a cache that two copies no longer fit, or a lock that one of them spins on.
+bool is_distorted(const Observations& seen, const Series& series, Placement placement) {
+  const auto shared = values_placed(seen, series, placement);
+  if (shared.size() < 3) return false;
+  const auto alone = stats::summarise(values_placed(seen, series, Placement::alone));
+  const double median = stats::median(shared);
+  return alone.min > 0 && (median > alone.max * distortion || median < alone.min / distortion);
+}
+
+Placement sharpest_placement(const Spec& spec, const Observations& seen, const Targets& targets) {
+  if (seen.cpus == 0) return Placement::alone;
+  const BenchmarkRuns& benchmark = seen.benchmarks[targets.front()->series->benchmark];
+  // Two runs at once would overwrite each other's report.
+  if (benchmark.has_limit || benchmark.failed_in_company || (seen.schedule && !spec.report.empty()))
+    return Placement::alone;
+  const auto all = [&](auto test) { return std::all_of(targets.begin(), targets.end(), test); };
+  if (spec.pairing == report::Pairing::together && all(has_cpu_times)) return Placement::together;
+
+  int alone = 0;
+  int waiting = 0;
+  for (const auto& pair : benchmark.pairs) {
+    if (pair.placement != Placement::alone) continue;
+    const double head = pair.head.cpu / pair.head.wall;
+    const double base = pair.base.cpu / pair.base.wall;
+    if (std::max(head, base) > busiest_single_cpu) return Placement::alone;
+    ++alone;
+    waiting += std::min(head, base) < least_busy ? 1 : 0;
+  }
+  const auto keeps_its_number = [&](Placement placement) {
+    return all([&](const Target* target) {
+      return !is_distorted(seen, *target->series, placement) && !is_distorted(seen, *target->base, placement);
+    });
+  };
+  if (seen.schedule && !spec.pairing &&
+      all([&](const Target* target) { return cpu_time_stands_for(seen, *target); }))
+    return keeps_its_number(Placement::together) ? Placement::together : Placement::alone;
+  if (seen.schedule && 2 * waiting > alone) return Placement::alone;
+  return keeps_its_number(Placement::pinned) ? Placement::pinned : Placement::alone;
+}
+
+void fill_contest(const Spec& spec, const Observations& seen, Placement placement, Target& target) {
+  Contest& contest = *target.contest;
+  target.placement = placement;
+  contest.head.clear();
+  contest.base.clear();
+  contest.kinds.clear();
+  const auto& pairs = pairs_of(seen, *target.series);
+  const auto layouts =
+      pairs.empty() ? Layouts::not_applicable : seen.benchmarks[target.series->benchmark].layouts;
+  const auto counts = [&](const Pair& pair) {
+    return pair.placement == Placement::alone || pair.placement == placement;
+  };
+  // Once there are other layouts the test starts afresh on them. A count is the same in all.
+  target.relinked = layouts == Layouts::ready && contest.always_tested &&
+                    std::any_of(pairs.begin(), pairs.end(),
+                                [&](const Pair& pair) { return pair.relinked && counts(pair); });
+  contest.awaits_layouts =
+      contest.always_tested && !target.relinked && (layouts == Layouts::untried || layouts == Layouts::ready);
+  const bool is_forced = placement == Placement::together && spec.pairing;
+  for (std::size_t run = 0; run < std::min(target.series->values.size(), target.base->values.size()); ++run) {
+    const Pair pair = run < pairs.size() ? pairs[run] : Pair{};
+    if (!counts(pair) || (contest.always_tested && pair.relinked != target.relinked)) continue;
+    const Placement judged_as = is_forced ? placement : pair.placement;
+    contest.head.push_back(judged_value(*target.series, run, judged_as));
+    contest.base.push_back(judged_value(*target.base, run, judged_as) * target.base_scale);
+    contest.kinds.push_back(is_forced || (pair.placement == Placement::alone && !pair.shortest)
+                                ? PairKind::longer_alone
+                            : pair.placement == Placement::alone ? PairKind::alone
+                                                                 : PairKind::shared);
+  }
+}
+
+/// Whether the pairs alone clearly lean one way, and the shared ones the other.
+bool is_overruled(const Target* target) {
+  const Contest& contest = *target->contest;
+  int shared = 0;
+  int alone = 0;
+  for (std::size_t pair = 0; pair < contest.kinds.size(); ++pair)
+    (contest.kinds[pair] == PairKind::shared ? shared : alone) += is_worse(contest, pair) ? 1 : -1;
+  return shared * alone < 0 && std::abs(alone) >= lead_to_overrule;
+}
+
+}  // namespace
+
+void choose_pairs(const Spec& spec, const Observations& seen, std::vector<Target>& targets) {
+  std::map<std::size_t, Targets> by_benchmark;
+  for (auto& target : targets) {
+    if (target.contest) by_benchmark[target.series->benchmark].push_back(&target);
+  }
+  for (const auto& [index, group] : by_benchmark) {
+    const Placement placement = sharpest_placement(spec, seen, group);
+    for (Target* target : group) fill_contest(spec, seen, placement, *target);
+    if (!seen.schedule || std::none_of(group.begin(), group.end(), is_overruled)) continue;
+    for (Target* target : group) fill_contest(spec, seen, Placement::alone, *target);
+  }
+}
+
+bool cpu_time_stands_for(const Observations& seen, const Target& target) {
+  if (!has_cpu_times(&target)) return false;
+  const auto& pairs = pairs_of(seen, *target.series);
+  for (const Series* series : {target.series, target.base}) {
+    const double amount = target.contest->amount / (series == target.base ? target.base_scale : 1);
+    int lead = 0;
+    for (std::size_t run = 0; run < pairs.size(); ++run) {
+      if (pairs[run].placement != Placement::alone) continue;
+      const double value = series->values[run];
+      const double tolerance =
+          tolerated_wait * (target.contest->fraction * value + amount) + series->steps[run];
+      lead += stats::exceeds(std::abs(value - series->cpu_times[run]), tolerance) ? -1 : 1;
+    }
+    if (lead < 0) return false;
+  }
+  return true;
+}
+
+std::vector<double> values_apart(const Observations& seen, const Series& series) {
+  const auto& pairs = pairs_of(seen, series);
+  std::vector<double> values;
+  values.reserve(series.values.size());
+  for (std::size_t run = 0; run < series.values.size(); ++run) {
+    if (run >= pairs.size() || pairs[run].placement != Placement::together)
+      values.push_back(series.values[run]);
+  }
+  return values;
+}
+
+}  // namespace holdfast::checks::bench

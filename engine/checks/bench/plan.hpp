@@ -1,0 +1,42 @@
+#pragma once
+// Which pairs to run next. Planning is a pure function of what has been seen.
+
+#include <array>
+#include <vector>
+
+#include <holdfast/base/random.hpp>
+#include <holdfast/checks/bench/doubts.hpp>
+
+namespace holdfast::checks::bench {
+
+enum class Length {
+  shortest,  ///< that the harness measures well
+  longer,    ///< long enough that what a run pays once does not look like a slowdown
+  full,      ///< as its authors have it run
+};
+
+/// One pair: a run of these benchmarks on each side that has them.
+struct Job {
+  std::vector<std::size_t> benchmarks{};
+  int number = 0;  ///< HOLDFAST_RUN
+  Placement placement = Placement::alone;
+  Length length = Length::full;
+  bool exclusive = true;
+  bool owed = false;  ///< one of the first `runs`, which are made whatever the budget
+  bool base_first = false;
+  // By Role.
+  std::array<std::size_t, 2> padding{};
+  std::array<int, 2> layout{};
+};
+
+/// A run of the whole command, or one round for each benchmark in doubt. With no pair yet, each gets its
+/// first.
+std::vector<Job> plan_round(const Spec& spec, const Observations& seen, const std::vector<Doubt>& doubts,
+                            Random& random);
+
+/// The time that the benchmarks in doubt need for the fewest pairs that could decide anything.
+Seconds least_budget(const Observations& seen, const std::vector<Doubt>& doubts);
+/// The same for a suite of which all that is known is the time of a pair of whole runs.
+Seconds least_budget(Seconds whole_pair, std::size_t cpus);
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <holdfast/checks/bench/sampler.hpp>
+
+namespace holdfast::checks::bench {
+
+/// Adds one side's samples to the observations.
+class Recorder {
+ public:
+  Recorder(const Spec& spec, Role role, Observations& seen);
+
+  /// A run of the whole command, with its `process.` numbers and those that the rules define.
+  void add_whole(Sample sample);
+  /// One benchmark's part of a run. The reading NAME:`cpu_measure` is the CPU time behind NAME.
+  void add(std::size_t benchmark, const std::vector<numbers::Reading>& readings,
+           const std::string& cpu_measure);
+  /// What a run tells besides its numbers.
+  void note(const Sample& sample);
+  /// Whether these readings have each number that the benchmark's runs have printed so far.
+  bool is_complete(std::size_t benchmark, const std::vector<numbers::Reading>& readings) const;
+
+ private:
+  bool admits(const numbers::Reading& reading);
+  void add_process_numbers(const process::Outcome& outcome);
+  void add_ratios();
+
+  const Spec& spec_;
+  Role role_;
+  Observations& seen_;
+  Side& side_;
+  std::optional<numbers::Extraction> first_;
+};
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,206 @@
+#include <holdfast/checks/bench/schedule.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <list>
+
+#include <holdfast/checks/bench/experiment.hpp>
+#include <holdfast/checks/driver.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+using Cause = RanWhole::Cause;
+
+/// A time that differs by this factor between the whole suite and a run apart is not of the same work.
+constexpr double different_work = 10;
+
+/// Enough benchmarks that a process measures for longer than it takes to start. More would put the two runs
+/// of a pair far apart in time.
+std::size_t batch_size_for(Seconds startup, Seconds shortest) {
+  return static_cast<std::size_t>(std::clamp(startup / shortest, 1.0, 24.0));
+}
+
+class SuiteRun {
+ public:
+  SuiteRun(const Spec& spec, Context& context, const std::vector<Sampler>& samplers, Observations& seen)
+      : spec_(spec), context_(context), samplers_(samplers), seen_(seen) {}
+
+  std::optional<RanWhole> run() {
+    if (auto obstacle = list()) return obstacle;
+    const Seconds start = context_.runner.now();
+    if (auto obstacle = run_whole()) return obstacle;
+    const bool takes_all = enlist();
+    const auto cpus = context_.runner.cpus();
+    seen_.cpus = cpus.size();
+    const Seconds least = least_budget((context_.runner.now() - start) / context_.shard.count, seen_.cpus);
+    if (takes_all && least > spec_.budget) return refuse(least);
+
+    Experiment experiment(spec_, context_, arms_, seen_, start);
+    experiment.only_first_pairs = true;
+    drive(experiment, context_.runner, cpus);
+    if (seen_.ran_whole) return seen_.ran_whole;
+    const auto met = std::count_if(seen_.benchmarks.begin(), seen_.benchmarks.end(),
+                                   [](const auto& each) { return !each.pairs.empty(); });
+    if (met < std::ssize(seen_.benchmarks))
+      return refuse(
+          least_budget((context_.runner.now() - start) * seen_.benchmarks.size() / met, seen_.cpus));
+    for (auto& arm : arms_) arm.recorder.add(0, arm.suite->unclaimed(), "");
+    if (auto obstacle = compare_with_whole()) return obstacle;
+    deal_to_shards();
+    experiment.only_first_pairs = false;
+    drive(experiment, context_.runner, cpus);
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<RanWhole> refuse(Seconds least) {
+    seen_.least_budget = least;
+    return std::nullopt;
+  }
+
+  std::optional<RanWhole> list() {
+    context_.progress.begin(spec_.common.name + ": listing the benchmarks", 0);
+    for (const auto& sampler : samplers_) {
+      auto [harness, adapter] = adapter_for(spec_, sampler.common().run, sampler.command({}, {}).cwd);
+      if (!adapter || (seen_.schedule && seen_.schedule->harness != harness))
+        return RanWhole{Cause::not_listed, seen_.schedule->harness, "the other side is not of that harness"};
+      seen_.schedule = {.harness = harness};
+      const Role role = arms_.empty() ? Role::head : Role::base;
+      arms_.push_back({sampler, Recorder(spec_, role, seen_),
+                       &sides_.emplace_back(sampler, context_, std::move(adapter))});
+      try {
+        listings_.push_back(&sides_.back().list());
+      } catch (const Error& error) {
+        return RanWhole{Cause::not_listed, harness, error.what()};
+      }
+    }
+    seen_.schedule->batch_size = batch_size_for(listings_[0]->startup, sides_.front().adapter().shortest());
+    return std::nullopt;
+  }
+
+  std::optional<RanWhole> run_whole() {
+    context_.progress.begin(spec_.common.name + ": a short run of each side", 0);
+    for (auto& arm : arms_) {
+      const Sample& whole = arm.suite->run_whole();
+      if (whole.fault)
+        return RanWhole{Cause::not_shortened, seen_.schedule->harness,
+                        whole.fault->cause + "\n" + whole.fault->log};
+      arm.recorder.note(whole);
+      wholes_.push_back(&whole.extraction.readings);
+    }
+    seen_.benchmarks.push_back({.pairs = {Pair{}}});
+    return std::nullopt;
+  }
+
+  bool is_judged(const numbers::Reading& reading, bool by_a_limit = false) const {
+    return !is_ignored(spec_, reading.name) &&
+           std::any_of(spec_.holds.begin(), spec_.holds.end(), [&](const Hold& hold) {
+             return (by_a_limit ? hold.has_limit() : hold.has_rule()) && reaches(hold, reading);
+           });
+  }
+
+  /// Schedules each of head's benchmarks that a rule may be about. Returns whether that is all of them.
+  bool enlist() {
+    const Adapter& adapter = sides_.front().adapter();
+    // The empty name stands for a benchmark whose numbers are not known before it has run.
+    std::set<std::string> judged;
+    std::set<std::string> limited;
+    for (const auto& reading : *wholes_[0]) {
+      if (is_judged(reading)) judged.insert({adapter.name_in(reading), ""});
+      if (is_judged(reading, true)) limited.insert({adapter.name_in(reading), ""});
+    }
+    for (const auto& benchmark : listings_[0]->benchmarks) {
+      if (!judged.contains(benchmark.name)) continue;
+      const Benchmark* in_base = counterpart(benchmark);
+      arms_[0].suite->assign(seen_.benchmarks.size(), benchmark);
+      if (in_base != nullptr) arms_[1].suite->assign(seen_.benchmarks.size(), *in_base);
+      seen_.benchmarks.push_back(
+          {.name = benchmark.name,
+           .program = benchmark.program + "\n" + (in_base != nullptr ? in_base->program : ""),
+           .in_base = in_base != nullptr,
+           .has_limit = limited.contains(benchmark.name),
+           .layouts =
+               adapter.is_linked() && spec_.rival.empty() ? Layouts::untried : Layouts::not_applicable});
+    }
+    return std::all_of(wholes_[0]->begin(), wholes_[0]->end(),
+                       [&](const auto& each) { return each.secondary || is_judged(each); });
+  }
+
+  /// The base's benchmark of the same id or else, since it may have moved to another file, the only one of
+  /// that name.
+  const Benchmark* counterpart(const Benchmark& benchmark) const {
+    const auto& base = listings_[1]->benchmarks;
+    const auto same = std::find_if(base.begin(), base.end(),
+                                   [&](const Benchmark& each) { return each.id == benchmark.id; });
+    if (same != base.end()) return &*same;
+    const auto is_namesake = [&](const Benchmark& each) {
+      return !each.name.empty() && each.name == benchmark.name;
+    };
+    const auto has_one = [&](const Listing* listing) {
+      return std::count_if(listing->benchmarks.begin(), listing->benchmarks.end(), is_namesake) == 1;
+    };
+    return has_one(listings_[0]) && has_one(listings_[1])
+               ? &*std::find_if(base.begin(), base.end(), is_namesake)
+               : nullptr;
+  }
+
+  /// The runs apart must have given exactly the judged numbers of the whole runs, and much the same values.
+  std::optional<RanWhole> compare_with_whole() const {
+    for (const auto& reading : sides_.front().surplus()) {
+      if (is_judged(reading)) return RanWhole{Cause::names_differ, reading.name};
+    }
+    std::map<std::string_view, const numbers::Reading*> in_base;
+    for (const auto& reading : *wholes_[1]) in_base[reading.name] = &reading;
+    const auto change = [](const Series& apart, const numbers::Reading& whole) {
+      return std::log(apart.values.front() /
+                      numbers::convert(whole.value, whole.unit, apart.unit()).value_or(whole.value));
+    };
+    for (const auto& reading : *wholes_[0]) {
+      const Series* head = is_judged(reading) ? seen_.head.find(reading.name) : nullptr;
+      if (head == nullptr) continue;
+      const Series* base = seen_.base.counterpart(*head);
+      if (head->benchmark == 0 || (base != nullptr && base->benchmark != head->benchmark))
+        return RanWhole{Cause::names_differ, reading.name};
+      if (base == nullptr || !numbers::is_time(head->unit())) continue;
+      // On both sides, since a neighbour can stall any one run.
+      const double of_head = change(*head, reading);
+      const double of_base = change(*base, *in_base.at(base->name()));
+      if (of_head * of_base > 0 && std::min(std::abs(of_head), std::abs(of_base)) > std::log(different_work))
+        return RanWhole{Cause::values_differ, reading.name};
+    }
+    return std::nullopt;
+  }
+
+  /// By their place in the list, which is the same in every shard. Their times are not.
+  void deal_to_shards() {
+    int dealt = 0;
+    std::set<std::size_t> judged;
+    for (const auto& series : seen_.head.series()) {
+      if (is_judged(series.first)) judged.insert(series.benchmark);
+    }
+    for (std::size_t index = 0; index < seen_.benchmarks.size(); ++index) {
+      const int shard = judged.contains(index) ? dealt++ % context_.shard.count + 1 : 1;
+      seen_.benchmarks[index].ours = shard == context_.shard.index;
+    }
+  }
+
+  const Spec& spec_;
+  Context& context_;
+  const std::vector<Sampler>& samplers_;
+  Observations& seen_;
+  std::list<SuiteSide> sides_;
+  // By Role.
+  std::vector<Arm> arms_;
+  std::vector<const Listing*> listings_;
+  std::vector<const std::vector<numbers::Reading>*> wholes_;
+};
+
+}  // namespace
+
+std::optional<RanWhole> run_apart(const Spec& spec, Context& context, const std::vector<Sampler>& samplers,
+                                  Observations& seen) {
+  return SuiteRun(spec, context, samplers, seen).run();
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,61 @@
+#include <holdfast/checks/bench/shards.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/json.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/check.hpp>
+#include <holdfast/checks/bench/judge.hpp>
+#include <holdfast/checks/bench/rules.hpp>
+#include <holdfast/checks/bench/targets.hpp>
+
+namespace holdfast::checks::bench {
+
+std::string numbers_to_judge(const Spec& spec, const Observations& seen) {
+  report::Check ignored;
+  std::set<std::string> names;
+  for (const auto& target : find_targets(spec, seen, ignored)) {
+    if (target.contest || target.hold->has_limit()) names.insert(target.series->name());
+  }
+  return dump_json({{"judged", names}}, -1);
+}
+
+report::Check pool(const std::vector<report::Check>& parts) {
+  report::Check whole = *std::max_element(parts.begin(), parts.end(),
+                                          [](const auto& a, const auto& b) { return a.verdict < b.verdict; });
+  whole.observations.clear();
+  whole.numbers.clear();
+  whole.findings.clear();
+  whole.runs = 0;
+  std::set<std::string> owed;
+  std::set<std::string> judged;
+  std::set<std::pair<std::string, std::string>> told;
+  for (const auto& part : parts) {
+    whole.runs += part.runs;
+    const Json observations = *parse_json(part.observations);
+    for (const auto& name : observations.value("judged", Json::array()))
+      owed.insert(name.is_string() ? name.get<std::string>() : "");
+    for (const auto& number : part.numbers) {
+      if (number.verdict) judged.insert(number.name);
+      whole.numbers.push_back(number);
+    }
+    for (const auto& finding : part.findings) {
+      if (told.emplace(finding.rule, finding.message).second) whole.findings.push_back(finding);
+    }
+  }
+  std::erase_if(owed, [&](const std::string& name) { return judged.contains(name); });
+  if (!owed.empty() && whole.verdict < report::Verdict::untrusted) {
+    whole.result = "UNTRUSTED";
+    whole.summary =
+        whole.raise(rules::shard_missing, "no shard judged " + join_some({owed.begin(), owed.end()}, 3))
+            .message;
+    whole.next = "see that every shard lists the same benchmarks, and that all reports are merged";
+  } else if (const auto summary = summarise_numbers(whole)) {
+    whole.summary = *summary;
+  }
+  return whole;
+}
+
+}  // namespace holdfast::checks::bench

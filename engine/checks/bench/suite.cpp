@@ -1,0 +1,113 @@
+#include <holdfast/checks/bench/suite.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+/// The command in a form to which words can be added.
+Words open_ended(const Words& run) {
+  if (const auto simple = simple_command(run)) return simple->words;
+  const std::string script(trim(run[2]));
+  return {"sh", "-c", contains(script, "\"$@\"") ? script : script + " \"$@\"", "sh"};
+}
+
+}  // namespace
+
+const Hold* whole_command_rule(const Spec& spec) {
+  const auto found = std::find_if(spec.holds.begin(), spec.holds.end(), [](const Hold& hold) {
+    return hold.defines_number() || is_process_number(hold.key);
+  });
+  return found == spec.holds.end() ? nullptr : &*found;
+}
+
+NamedAdapter adapter_for(const Spec& spec, const Words& run, const std::filesystem::path& cwd) {
+  if (run.empty() || !spec.compares() || !spec.reads_output()) return {};
+  const Words words = open_ended(run);
+  if (spec.harness_template) return {"template", template_adapter(*spec.harness_template, words)};
+  for (const auto& harness : harnesses()) {
+    if (spec.harness.empty() ? harness.recognises(words, cwd) : spec.harness == harness.name)
+      return {std::string(harness.name), harness.make(words)};
+  }
+  return {};
+}
+
+SuiteSide::SuiteSide(const Sampler& sampler, Context& context, std::unique_ptr<Adapter> adapter)
+    : sampler_(sampler), build_(sampler, context), adapter_(std::move(adapter)) {}
+
+const Listing& SuiteSide::list() {
+  listing_ = adapter_->list(build_);
+  if (listing_.benchmarks.empty()) throw Error("it lists no benchmark");
+  return listing_;
+}
+
+const Sample& SuiteSide::run_whole() {
+  whole_ = sampler_.run(adapter_->whole(adapter_->shortest()), {.number = 1});
+  for (const auto& reading : whole_.extraction.readings) unclaimed_[key_of(reading)].push_back(&reading);
+  return whole_;
+}
+
+Invocation SuiteSide::invocation(const std::vector<std::size_t>& benchmarks, std::optional<Seconds> length,
+                                 int layout) const {
+  std::vector<Benchmark> selected;
+  selected.reserve(benchmarks.size());
+  for (const auto index : benchmarks) selected.push_back(assigned_.at(index).benchmark);
+  Invocation invocation = adapter_->select(selected, length);
+  if (layout > 0)
+    invocation.argv.front() = layouts_.at(selected.front().program).at(static_cast<std::size_t>(layout - 1));
+  return invocation;
+}
+
+int SuiteSide::build_layouts(std::size_t benchmark) {
+  const std::string& program = assigned_.at(benchmark).benchmark.program;
+  if (!layouts_.contains(program)) layouts_[program] = adapter_->layouts(program, build_);
+  return static_cast<int>(layouts_[program].size());
+}
+
+/// A name depends on which namesakes ran beside it, and this does not.
+std::string SuiteSide::key_of(const numbers::Reading& reading) const {
+  static const Regex ordinal(R"(#\d+$)");
+  if (reading.benchmark.empty()) return ordinal.replace_all(reading.name, "");
+  return fmt::format("{}\n{}\n{}", adapter_->name_in(reading), reading.scope,
+                     reading.secondary ? reading.name.substr(reading.name.rfind(':')) : "");
+}
+
+std::vector<numbers::Reading> SuiteSide::readings_of(std::size_t benchmark, const Sample& sample) {
+  Assigned& own = assigned_.at(benchmark);
+  std::vector<numbers::Reading> readings;
+  std::map<std::string, std::size_t> uses;
+  for (numbers::Reading reading : sample.extraction.readings) {
+    if (!own.benchmark.name.empty() && adapter_->name_in(reading) != own.benchmark.name) continue;
+    const std::string key = key_of(reading);
+    auto& claimed = own.claimed[key];
+    if (auto& free = unclaimed_[key]; !own.has_run && !free.empty()) {
+      claimed.push_back(free.front());
+      free.pop_front();
+    }
+    const std::size_t use = uses[key]++;
+    if (use >= claimed.size()) {
+      if (!own.has_run) surplus_.push_back(reading);
+      continue;
+    }
+    reading.name = claimed[use]->name;
+    reading.identity = claimed[use]->identity;
+    reading.line = claimed[use]->line;
+    readings.push_back(std::move(reading));
+  }
+  own.has_run = true;
+  return readings;
+}
+
+std::vector<numbers::Reading> SuiteSide::unclaimed() const {
+  std::vector<numbers::Reading> readings;
+  for (const auto& [key, left] : unclaimed_) {
+    for (const auto* reading : left) readings.push_back(*reading);
+  }
+  return readings;
+}
+
+}  // namespace holdfast::checks::bench

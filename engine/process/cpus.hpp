@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+namespace holdfast::process {
+
+/// How many CPUs' worth of time this process's control groups allow; none if they set no limit. `root` is the
+/// top of the file system.
+std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
+
+/// The CPUs that can all be kept busy without slowing each other: one of each physical core in the affinity
+/// mask, and no more than the quota pays for. Never empty, unless the kernel refuses to give the mask.
+std::vector<int> independent_cpus();
+
+}  // namespace holdfast::process
