@@ -12,6 +12,7 @@ Command merge_command();
 // Numbers
 Command repeat_command();
 Command compare_command();
+Command calibrate_command();
 
 // Flakes
 Command hunt_command();
@@ -44,6 +45,7 @@ std::vector<Command> commands() {
       // Numbers
       repeat_command(),
       compare_command(),
+      calibrate_command(),
 
       // Flakes
       hunt_command(),

@@ -24,6 +24,9 @@ class Check {
   virtual report::Check run(Context& context) const = 0;
   /// Rewrites what the check stores, for `holdfast update`. None if it stores nothing.
   virtual std::optional<report::Check> update(Context& /*context*/) const { return std::nullopt; }
+  /// Whether it has thresholds that this machine's noise limits. If so, calibrate() measures that noise.
+  virtual bool can_calibrate() const { return false; }
+  virtual report::Check calibrate(Context& context) const { return run(context); }
 
   /// Files, relative to the tree, that are part of its promise, such as a record or a public key.
   virtual std::vector<std::string> policy_files() const { return {}; }

@@ -68,4 +68,12 @@ std::vector<int> independent_cpus() {
   return cpus;
 }
 
+ThreadTimes thread_times(int pid) {
+  std::istringstream text(kernel_file(fmt::format("/proc/{}/schedstat", pid)));
+  double running = 0;
+  double queued = 0;
+  text >> running >> queued;
+  return {Seconds(running / 1e9), Seconds(queued / 1e9)};
+}
+
 }  // namespace holdfast::process

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <holdfast/base/time.hpp>
+
 namespace holdfast::process {
 
 /// How many CPUs' worth of time this process's control groups allow; none if they set no limit. `root` is the
@@ -13,5 +15,12 @@ std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
 /// The CPUs that can all be kept busy without slowing each other: one of each physical core in the affinity
 /// mask, and no more than the quota pays for. Never empty, unless the kernel refuses to give the mask.
 std::vector<int> independent_cpus();
+
+struct ThreadTimes {
+  Seconds running{};
+  Seconds queued{};  ///< ready to run while others had the CPU
+};
+/// Of a process's first thread, until it is reaped. Zero if the kernel does not count them.
+ThreadTimes thread_times(int pid);
 
 }  // namespace holdfast::process

@@ -43,7 +43,10 @@ struct Outcome {
   std::optional<std::uint64_t> instructions{};  ///< with `count_instructions`
   std::string counted_by{};                     ///< "hardware counters" or "valgrind"
   bool left_pipe_open = false;                  ///< something it started still held its output when it exited
-  bool left_running = false;                    ///< with `keep_background`: something it started lives on
+  /// With `Command::cpu`, if one thread did all the work: how long it was ready to run while others had the
+  /// CPU.
+  Seconds queued{};
+  bool left_running = false;  ///< with `keep_background`: something it started lives on
 
   bool succeeded() const { return ending == Ending::exited && code == 0; }
   /// "exit 3", "signal 11 (SIGSEGV)", "timeout", "could not start: …". Equal outcomes give equal text.

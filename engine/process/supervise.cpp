@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/process/cpus.hpp>
 #include <holdfast/process/interrupt.hpp>
 #include <holdfast/process/launch.hpp>
 #include <holdfast/store/descriptor.hpp>
@@ -54,6 +55,7 @@ class Supervision {
 
   Outcome finish(const Command& command, Ward& ward) {
     limit_ = command.output_limit;
+    is_placed_ = command.cpu.has_value();
     const Deadline deadline = command.timeout ? start_ + *command.timeout : Deadline::max();
     while (!reaped_ && !flooded() && interrupt_signal() == 0 && Clock::now() < deadline) pump(deadline);
 
@@ -84,6 +86,8 @@ class Supervision {
   bool output_open() const { return channels_[0].reader || channels_[1].reader; }
 
   void reap(int options) {
+    const auto ended = Clock::now();
+    const ThreadTimes main_thread = is_placed_ ? thread_times(pid_) : ThreadTimes{};
     int status = 0;
     rusage usage{};
     pid_t result = 0;
@@ -95,7 +99,8 @@ class Supervision {
     // With SIGCHLD ignored the kernel discards the status, and that must not read as exit 0.
     outcome_ = result > 0 ? outcome_of(status, usage)
                           : Outcome{.ending = Ending::not_started, .error = "its exit status was lost"};
-    outcome_.wall = Clock::now() - start_;
+    outcome_.wall = (options == WNOHANG ? ended : Clock::now()) - start_;
+    if (main_thread.running > outcome_.cpu * 0.95) outcome_.queued = main_thread.queued;
   }
 
   /// Reads once, and returns how many bytes came.
@@ -164,6 +169,7 @@ class Supervision {
   Outcome outcome_;
   std::uint64_t bytes_ = 0;
   std::uint64_t limit_ = 0;
+  bool is_placed_ = false;
   bool reaped_ = false;
   bool enlarged_ = false;
 };

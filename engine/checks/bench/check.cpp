@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/calibration.hpp>
 #include <holdfast/checks/bench/collect.hpp>
 #include <holdfast/checks/bench/judge.hpp>
 #include <holdfast/checks/bench/shards.hpp>
@@ -20,6 +21,8 @@ report::Check BenchCheck::run(Context& context) const {
     result.observations = numbers_to_judge(spec, seen);
   return result;
 }
+
+report::Check BenchCheck::calibrate(Context& context) const { return bench::calibrate(spec, context); }
 
 bool BenchCheck::may_divide(const Tree& tree) const {
   if (!spec.compares() || spec.harness == "none" || whole_command_rule(spec) != nullptr) return false;

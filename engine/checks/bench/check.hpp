@@ -13,6 +13,8 @@ class BenchCheck : public Check {
   const Common& common() const override { return spec.common; }
   report::Check run(Context& context) const override;
   std::optional<report::Check> update(Context& context) const override;
+  bool can_calibrate() const override { return spec.compares() && !spec.common.run.empty(); }
+  report::Check calibrate(Context& context) const override;
   /// The size of a file takes no run.
   bool needs_command() const override;
   bool may_divide(const Tree& tree) const override;

@@ -208,7 +208,9 @@ bool Experiment::retreat(const Job& job) {
 void Experiment::add_pair(const Job& job, const Samples& samples) {
   const auto share = [&](const std::optional<Sample>& sample) {
     const auto count = static_cast<double>(job.benchmarks.size());
-    return sample ? Usage{sample->outcome.wall / count, sample->outcome.cpu / count} : Usage{};
+    return sample ? Usage{sample->outcome.wall / count, sample->outcome.cpu / count,
+                          sample->outcome.queued / count}
+                  : Usage{};
   };
   const bool shortest = job.length == Length::shortest && arms_[0].suite->adapter().shortest() < longer_run;
   for (const auto index : job.benchmarks)

@@ -68,10 +68,15 @@ enum class Placement {
   together,  ///< at the same moment and held to one CPU, likewise
 };
 
+inline report::Pairing pairing_of(Placement placement) {
+  return placement == Placement::together ? report::Pairing::together : report::Pairing::in_turn;
+}
+
 /// What a run cost. Benchmarks that shared a process each get an equal part.
 struct Usage {
   Seconds wall{};
   Seconds cpu{};
+  Seconds queued{};  ///< the part of `wall` that is known to have gone to other processes
 };
 
 struct Pair {

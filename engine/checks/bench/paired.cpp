@@ -9,7 +9,6 @@
 namespace holdfast::checks::bench {
 namespace {
 
-constexpr double error_budget = 0.01;
 /// How far beyond the threshold, as a factor, a pair counts as far.
 constexpr double far_factor = 1.25;
 
@@ -41,13 +40,13 @@ double relative_change(const Contest& contest, std::size_t pair) {
   return worse_by == 0 ? 0 : std::isfinite(change) ? change : std::copysign(1.0, worse_by);
 }
 
+}  // namespace
+
 std::vector<double> relative_changes(const Contest& contest) {
   std::vector<double> changes(contest.head.size());
   for (std::size_t pair = 0; pair < changes.size(); ++pair) changes[pair] = relative_change(contest, pair);
   return changes;
 }
-
-}  // namespace
 
 bool is_worse(const Contest& contest, std::size_t pair) {
   const auto [head, bound] = oriented(contest, pair);

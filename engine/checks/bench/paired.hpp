@@ -8,6 +8,7 @@
 
 namespace holdfast::checks::bench {
 
+inline constexpr double error_budget = 0.01;
 /// The fewest pairs that can give `held`.
 inline constexpr int fewest_pairs_to_hold = 9;
 /// A verdict stands only once the pairs that were run alone lean its way by this many.
@@ -29,6 +30,8 @@ struct Contest {
   bool awaits_layouts = false;    ///< a slowdown that could be layout has yet to be seen in other layouts
 };
 
+/// Pair by pair, as fractions of the base that are positive when head is worse.
+std::vector<double> relative_changes(const Contest& contest);
 bool is_worse(const Contest& contest, std::size_t pair);
 /// Moving a tight loop can double its time, and no more is put down to layout.
 bool could_be_layout(const Contest& contest);

@@ -27,6 +27,18 @@ const std::vector<Pair>& pairs_of(const Observations& seen, const Series& series
   return seen.benchmarks.empty() ? none : seen.benchmarks[series.benchmark].pairs;
 }
 
+/// How many CPUs it kept busy, had nothing else wanted them.
+double busy_cpus(const Usage& usage) { return usage.cpu / (usage.wall - usage.queued); }
+
+/// Whether other processes account for all the time that it spent off the CPU.
+bool was_only_queued(const Usage& usage) {
+  constexpr double unexplained = 0.01;
+  return usage.queued > usage.wall * unexplained &&
+         usage.wall - usage.queued - usage.cpu < usage.wall * unexplained;
+}
+
+bool never_waited(const Usage& usage) { return was_only_queued(usage) || busy_cpus(usage) > 0.97; }
+
 double judged_value(const Series& series, std::size_t run, Placement placement) {
   return placement == Placement::together ? series.cpu_times[run] : series.values[run];
 }
@@ -50,8 +62,11 @@ bool is_distorted(const Observations& seen, const Series& series, Placement plac
   const auto shared = values_placed(seen, series, placement);
   if (shared.size() < 3) return false;
   const auto alone = stats::summarise(values_placed(seen, series, Placement::alone));
+  // A neighbour lengthens the runs alone, but not their CPU time.
+  const double least =
+      placement == Placement::together ? std::min(alone.min, series.cpu_times.front()) : alone.min;
   const double median = stats::median(shared);
-  return alone.min > 0 && (median > alone.max * distortion || median < alone.min / distortion);
+  return least > 0 && (median > alone.max * distortion || median < least / distortion);
 }
 
 Placement sharpest_placement(const Spec& spec, const Observations& seen, const Targets& targets) {
@@ -67,8 +82,8 @@ Placement sharpest_placement(const Spec& spec, const Observations& seen, const T
   int waiting = 0;
   for (const auto& pair : benchmark.pairs) {
     if (pair.placement != Placement::alone) continue;
-    const double head = pair.head.cpu / pair.head.wall;
-    const double base = pair.base.cpu / pair.base.wall;
+    const double head = busy_cpus(pair.head);
+    const double base = busy_cpus(pair.base);
     if (std::max(head, base) > busiest_single_cpu) return Placement::alone;
     ++alone;
     waiting += std::min(head, base) < least_busy ? 1 : 0;
@@ -107,7 +122,11 @@ void fill_contest(const Spec& spec, const Observations& seen, Placement placemen
   for (std::size_t run = 0; run < std::min(target.series->values.size(), target.base->values.size()); ++run) {
     const Pair pair = run < pairs.size() ? pairs[run] : Pair{};
     if (!counts(pair) || (contest.always_tested && pair.relinked != target.relinked)) continue;
-    const Placement judged_as = is_forced ? placement : pair.placement;
+    // CPU time also stands in for a run alone that a neighbour held up.
+    const bool by_cpu = is_forced || (placement == Placement::together &&
+                                      (was_only_queued(pair.head) || was_only_queued(pair.base)) &&
+                                      never_waited(pair.head) && never_waited(pair.base));
+    const Placement judged_as = by_cpu ? placement : pair.placement;
     contest.head.push_back(judged_value(*target.series, run, judged_as));
     contest.base.push_back(judged_value(*target.base, run, judged_as) * target.base_scale);
     contest.kinds.push_back(is_forced || (pair.placement == Placement::alone && !pair.shortest)
@@ -153,7 +172,9 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target) {
       const double value = series->values[run];
       const double tolerance =
           tolerated_wait * (target.contest->fraction * value + amount) + series->steps[run];
-      lead += stats::exceeds(std::abs(value - series->cpu_times[run]), tolerance) ? -1 : 1;
+      const bool is_cpu_time = !stats::exceeds(std::abs(value - series->cpu_times[run]), tolerance);
+      lead +=
+          is_cpu_time || was_only_queued(series == target.base ? pairs[run].base : pairs[run].head) ? 1 : -1;
     }
     if (lead < 0) return false;
   }

@@ -125,8 +125,7 @@ class Assessor {
     for (double& value : comparison.base_samples) value *= target_.base_scale;
     comparison.base_median = stats::median(comparison.base_samples);
     if (target_.relinked) comparison.layouts = seen_.benchmarks[target_.series->benchmark].layout_count;
-    number_.pairing =
-        target_.placement == Placement::together ? report::Pairing::together : report::Pairing::in_turn;
+    number_.pairing = pairing_of(target_.placement);
     if (spec_.pairing != report::Pairing::together) return comparison;
     if (number_.pairing != spec_.pairing) {
       raise(rules::paired_in_turn, Verdict::held,

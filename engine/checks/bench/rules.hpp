@@ -71,6 +71,8 @@ inline constexpr Rule paired_in_turn{"paired-in-turn", Effect::note,
                                      "`pairing: together` could not be followed."};
 inline constexpr Rule ended_early{"ended-early", Effect::note,
                                   "--fail-fast ended the check at its first regression."};
+inline constexpr Rule calibrated{"calibrated", Effect::note,
+                                 "The tightest rules that a check's budget decides."};
 inline constexpr Rule number_added{"number-added", Effect::note,
                                    "Head has a number that the base lacks, so it was not compared."};
 inline constexpr Rule accept_unused{"accept-unused", Effect::note,

@@ -92,6 +92,7 @@ void Sampler::start(const Invocation& invocation, const RunSettings& settings, P
   auto run = process::capture(context_.runner, started);
   run.outcome.wall += sample.outcome.wall;
   run.outcome.cpu += sample.outcome.cpu;
+  run.outcome.queued += sample.outcome.queued;
   sample.outcome = run.outcome;
   sample.argv = invocation.argv;
   if (!run.outcome.succeeded() && (!spec_.any_exit || run.outcome.ending > process::Ending::signalled)) {

@@ -1,0 +1,135 @@
+#include <holdfast/checks/bench/calibration.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/json.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/collect.hpp>
+#include <holdfast/checks/bench/judge.hpp>
+#include <holdfast/checks/bench/promises.hpp>
+#include <holdfast/checks/bench/rules.hpp>
+#include <holdfast/stats/power.hpp>
+#include <holdfast/stats/summary.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+constexpr int calibration_pairs = 20;
+
+struct Noise {
+  const Target* target = nullptr;
+  double deviation = 0;  ///< of one pair's relative change
+  double threshold = 0;  ///< the smallest that is decided, in whole percent
+};
+
+/// Every comparison gets the same number of pairs, so that none is judged by a lucky start.
+Spec against_itself(Spec spec) {
+  spec.rival = spec.common.run;
+  spec.runs = spec.max_runs = calibration_pairs;
+  spec.accepts.clear();
+  std::erase_if(spec.holds, [](const Hold& hold) { return !hold.regress && !hold.defines_number(); });
+  for (auto& hold : spec.holds) {
+    hold.max = hold.min = std::nullopt;
+    hold.spread = hold.rule_out = std::nullopt;
+  }
+  return spec;
+}
+
+/// The true change is zero, so the distances from zero are the noise.
+double deviation_of(const Contest& contest) {
+  auto changes = relative_changes(contest);
+  for (double& change : changes) change = std::abs(change);
+  return stats::deviation_from_median_distance(stats::median(changes));
+}
+
+/// How many pairs the budget buys if every benchmark takes as many.
+int affordable_pairs(const Spec& spec, const Observations& seen, const std::vector<Target>& targets) {
+  std::map<std::size_t, Seconds> costs;
+  for (const auto& target : targets) {
+    if (!target.contest) continue;
+    const auto& pairs = seen.benchmarks[target.series->benchmark].pairs;
+    const bool in_parallel = seen.schedule && target.placement != Placement::alone;
+    costs[target.series->benchmark] =
+        (pairs.front().head.wall + pairs.front().base.wall) / (in_parallel ? seen.cpus : 1);
+  }
+  Seconds round{};
+  for (const auto& [benchmark, cost] : costs) round += cost;
+  return static_cast<int>(std::clamp<double>(spec.budget / round, fewest_pairs_to_hold,
+                                             std::max(spec.max_runs, fewest_pairs_to_hold)));
+}
+
+std::vector<Noise> noise_of(const std::vector<Target>& targets, const Referee& referee, int pairs) {
+  std::vector<Noise> noises;
+  for (const auto& target : targets) {
+    if (!target.contest || referee.is_exact(*target.contest)) continue;
+    const Contest& contest = *target.contest;
+    const double deviation = deviation_of(contest);
+    // A threshold below two printed steps is refused as too coarse.
+    const double coarsest = contest.step == 0 ? 0 : 2 * contest.step / std::abs(stats::median(contest.base));
+    const double least = std::max(deviation * stats::decisive_margin(pairs, error_budget), coarsest);
+    noises.push_back({&target, deviation, std::clamp(std::ceil(least * 100), 1.0, 99.0) / 100});
+  }
+  std::stable_sort(noises.begin(), noises.end(),
+                   [](const Noise& a, const Noise& b) { return a.deviation > b.deviation; });
+  return noises;
+}
+
+/// Every rule that reaches a number applies to it, so a rule needs the threshold of its noisiest.
+std::string rules_to_paste(const Spec& spec, const std::vector<Noise>& noises) {
+  std::string yaml = "hold:\n";
+  for (const auto& hold : spec.holds) {
+    double threshold = 0;
+    for (const auto& noise : noises)
+      threshold = std::max(threshold, noise.target->hold == &hold ? noise.threshold : 0);
+    if (threshold == 0) continue;
+    const char* better = hold.better == numbers::Better::unknown ? ""
+                         : hold.better == numbers::Better::lower ? ", better: lower"
+                                                                 : ", better: higher";
+    yaml += fmt::format("  {}: {{ regress: {:.0f}%, rule_out: {:.0f}%{} }}\n", dump_json(hold.key, -1),
+                        threshold * 100, threshold * 400, better);
+  }
+  return yaml;
+}
+
+}  // namespace
+
+report::Check calibrate(const Spec& spec, Context& context) {
+  const Spec twin = against_itself(spec);
+  const Observations seen = collect(twin, context);
+  report::Check obstacles;
+  const auto targets =
+      seen.mishap || seen.least_budget ? std::vector<Target>{} : find_targets(twin, seen, obstacles);
+  if (targets.empty() || obstacles.verdict >= report::Verdict::untrusted) return judge(twin, seen);
+
+  const int pairs = affordable_pairs(spec, seen, targets);
+  const auto noises = noise_of(targets, referee_of(twin, seen, targets), pairs);
+  report::Check result = blank_result(spec.common, "bench");
+  result.result = "CALIBRATED";
+  result.runs = seen.head.runs() + seen.base.runs();
+  result.seed = seen.seed;
+  if (noises.empty()) {
+    result.summary = "every compared number is constant, so any threshold is decided";
+    return result;
+  }
+  report::Table& table = result.tables.emplace_back(
+      report::Table{.columns = {"number", "noise", "smallest threshold", "pairing", "pairs"}});
+  double widest = 0;
+  for (const auto& [target, deviation, threshold] : noises) {
+    widest = std::max(widest, threshold);
+    table.rows.push_back({target->series->name(), percent(deviation), percent(threshold),
+                          std::string(name_of(pairing_of(target->placement))),
+                          std::to_string(target->contest->head.size())});
+  }
+  result.summary = fmt::format("{} with a median noise of {}: a budget of {} decides all at {}",
+                               plural(noises.size(), "number"), percent(noises[noises.size() / 2].deviation),
+                               format_duration(spec.budget), percent(widest));
+  result.raise(rules::calibrated, "these are the tightest rules that this machine decides within the budget")
+      .detail = rules_to_paste(twin, noises);
+  result.next = fmt::format("put those rules, or looser ones, in the check '{}'", spec.common.name);
+  return result;
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,159 @@
+// What sharing a CPU, short runs and code layout could hide or invent. Each has a green and a red case.
+#include "support/catch.hpp"
+#include "support/suite.hpp"
+
+using namespace holdfast;
+using report::Pairing;
+using report::Verdict;
+using testing::Measured;
+using testing::Setting;
+
+namespace {
+
+const std::vector<std::string> go_test{"go", "test", "-bench=."};
+
+report::Check judged_alone(const testing::Model& model, const std::string& keys = "") {
+  testing::SuiteMachine machine;
+  machine.add("BM_a", model);
+  return machine.check(keys);
+}
+
+std::pair<Verdict, Pairing> outcome_of(const testing::Model& model) {
+  const auto result = judged_alone(model);
+  return {result.verdict, testing::number(result, "BM_a").pairing.value()};
+}
+
+}  // namespace
+
+TEST_CASE("a benchmark that only computes goes together, but its times come from runs alone", "[bench]") {
+  CHECK(outcome_of(testing::slower_by(1)) == std::pair(Verdict::held, Pairing::together));
+  CHECK(outcome_of(testing::slower_by(1.1)) == std::pair(Verdict::broken, Pairing::together));
+  const auto result = judged_alone(testing::slower_by(1.1));
+  const auto& number = testing::number(result, "BM_a");
+  CHECK(number.max < 112);
+  CHECK(number.comparison->base_samples.size() == number.samples.size());
+  CHECK(number.comparison->pairs > std::ssize(number.samples));
+  CHECK(number.comparison->change == Approx(0.1).margin(0.01));
+}
+
+TEST_CASE("waiting is not hidden by CPU time", "[bench]") {
+  const auto sleeps = [](bool in_base_too) {
+    return [=](const Setting& run) {
+      return run.base && !in_base_too ? Measured{} : Measured{.time = 110, .waiting = 1.0 / 11};
+    };
+  };
+  CHECK(outcome_of(sleeps(false)) == std::pair(Verdict::broken, Pairing::in_turn));
+  CHECK(outcome_of(sleeps(true)) == std::pair(Verdict::held, Pairing::in_turn));
+
+  const auto forced = judged_alone(sleeps(false), "pairing: together");
+  CHECK(forced.verdict == Verdict::held);
+  CHECK(testing::finding(forced, "waits-unseen"));
+  CHECK(judged_alone(testing::slower_by(1.1), "pairing: together").verdict == Verdict::broken);
+  CHECK_FALSE(testing::finding(judged_alone(testing::slower_by(1), "pairing: together"), "waits-unseen"));
+}
+
+TEST_CASE("waiting for a busy CPU is not taken for the benchmark's own waiting, nor the reverse", "[bench]") {
+  Random random(4);
+  const auto crowded = [&](Measured in_head) {
+    return [&random, in_head](const Setting& run) {
+      Measured measured = run.base ? Measured{} : in_head;
+      measured.queued = 0.2 + 0.4 * random.uniform();
+      return measured;
+    };
+  };
+  CHECK(outcome_of(crowded({})) == std::pair(Verdict::held, Pairing::together));
+  CHECK(outcome_of(crowded({.time = 110})) == std::pair(Verdict::broken, Pairing::together));
+  CHECK(outcome_of(crowded({.time = 150, .waiting = 1.0 / 3})) ==
+        std::pair(Verdict::broken, Pairing::in_turn));
+}
+
+TEST_CASE("lost parallelism is not hidden by one CPU", "[bench]") {
+  // A neighbour that takes the second CPU leaves no sign of the threads in the process's CPU time.
+  const double cpus_seen = GENERATE(2.0, 1.0);
+  const auto threaded = [=](bool in_head_too) {
+    return [=](const Setting& run) {
+      return (run.base || in_head_too) && !run.pinned ? Measured{.time = 80, .cpus = cpus_seen} : Measured{};
+    };
+  };
+  CHECK(outcome_of(threaded(false)) == std::pair(Verdict::broken, Pairing::in_turn));
+  CHECK(outcome_of(threaded(true)).first == Verdict::held);
+}
+
+TEST_CASE("a collector's own thread is left its CPU", "[bench]") {
+  for (const double factor : {1.0, 1.15}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", [=](const Setting& run) {
+      return Measured{.time = (run.base ? 100 : 100 * factor) * (run.pinned && !run.base ? 1.3 : 1),
+                      .cpus = 1.3};
+    });
+    CHECK(machine.check("", go_test).verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    for (const auto& run : machine.runs["BenchmarkA"]) CHECK_FALSE(run.pinned);
+  }
+}
+
+TEST_CASE("a shared cache neither hides a slowdown nor invents one", "[bench]") {
+  const double penalty = GENERATE(1.2, 3.0);
+  const auto evicts_the_base = [=](const Setting& run) {
+    return Measured{.time = run.base && !run.together ? 100 : 100 * penalty};
+  };
+  const auto fits_only_alone = [=](const Setting& run) {
+    return Measured{.time = !run.base && run.together ? 100 * penalty : 100};
+  };
+  CHECK(outcome_of(evicts_the_base) == std::pair(Verdict::broken, Pairing::in_turn));
+  CHECK(outcome_of(fits_only_alone) == std::pair(Verdict::held, Pairing::in_turn));
+}
+
+TEST_CASE("a benchmark that cannot run twice at once is judged in turn", "[bench]") {
+  const auto clash =
+      GENERATE(Measured{.crashes = true}, Measured{.row = "ERROR OCCURRED: 'port in use'"},
+               Measured{.row = "SKIPPED: 'locked'"}, Measured{.time = 900}, Measured{.time = 2});
+  for (const double factor : {1.0, 1.1}) {
+    const auto model = [=](const Setting& run) {
+      return run.together && !run.base ? clash : testing::slower_by(factor)(run);
+    };
+    CHECK(outcome_of(model) == std::pair(factor == 1 ? Verdict::held : Verdict::broken, Pairing::in_turn));
+  }
+}
+
+TEST_CASE("a failure alone is not excused", "[bench]") {
+  int calls = 0;
+  const auto result = judged_alone([&](const Setting&) { return Measured{.crashes = ++calls > 8}; });
+  CHECK(result.verdict == Verdict::untrusted);
+}
+
+TEST_CASE("what a short run pays once is no slowdown", "[bench]") {
+  const auto warms_up = [](double factor) {
+    return [=](const Setting& run) {
+      return Measured{.time = run.base ? 100 : 100 * (factor + 0.002 / run.seconds)};
+    };
+  };
+  CHECK(outcome_of(warms_up(1)).first == Verdict::held);
+  CHECK(outcome_of(warms_up(1.1)).first == Verdict::broken);
+}
+
+TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over layouts", "[bench]") {
+  const double shift = GENERATE(1.05, 1.12, 1.6);
+  for (const double factor : {1.0, 1.8}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", [=](const Setting& run) {
+      const bool unlucky = (run.layout + (run.base ? 1 : 0)) % 4 == 0;
+      return Measured{.time = (unlucky && (factor == 1 || run.layout > 0) ? 100 * shift : 100) *
+                              (run.base ? 1 : factor)};
+    });
+    const auto result = machine.check("", go_test);
+    CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 8);
+  }
+}
+
+TEST_CASE("a finding says when it rests on one layout", "[bench]") {
+  for (const bool can_shuffle : {true, false}) {
+    testing::SuiteMachine machine;
+    machine.go_can_shuffle = can_shuffle;
+    machine.add("BenchmarkA", testing::slower_by(1.1));
+    const auto result = machine.check("", go_test);
+    REQUIRE(result.verdict == Verdict::broken);
+    CHECK(contains(testing::finding(result, "regression")->detail,
+                   can_shuffle ? "over 8 code layouts" : "one code layout"));
+  }
+}
