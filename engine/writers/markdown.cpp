@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/writers/change_table.hpp>
 #include <holdfast/writers/escape.hpp>
+#include <holdfast/writers/folding.hpp>
 #include <holdfast/writers/renderers.hpp>
 #include <holdfast/writers/wording.hpp>
 
@@ -22,6 +24,7 @@ constexpr std::size_t size_budget = 512 * std::size_t{1024};
 constexpr std::size_t checks_shown = 40;
 constexpr std::size_t findings_shown = 5;
 constexpr std::size_t rows_shown = 10;
+constexpr std::size_t changes_shown = 200;
 
 /// Inline text that stays text. It must not start a line.
 std::string backslashed(std::string_view line) {
@@ -100,7 +103,8 @@ std::string overview(const std::vector<const report::Check*>& checks, bool answe
                });
 }
 
-std::string paragraph(const report::Finding& finding) {
+std::string paragraph(const wording::FoldedFinding& group) {
+  const report::Finding& finding = group.finding;
   constexpr std::array labels{"Note", "Warning", "Error"};
   const auto where = code(wording::location(finding.place));
   std::string text =
@@ -110,17 +114,37 @@ std::string paragraph(const report::Finding& finding) {
     text +=
         wording::is_brief(finding.detail) ? block(finding.detail) : folded("Details", block(finding.detail));
   }
+  if (!group.members.empty())
+    text += folded(plural(group.members.size(), "finding"), block(wording::member_lines(group)));
   return finding.next.empty()
              ? text
              : fmt::format("{}→ {}\n\n", text, wording::advice(finding.next, backslashed, code));
 }
 
-std::string against_base(const report::Number& number) {
-  const auto& comparison = number.comparison;
-  if (!comparison) return "";
-  return fmt::format(
-      "**{}** {} {} ({})", wording::change(comparison->change), comparison->change == 0 ? "from" : "than",
-      prose(wording::quantity(comparison->base_median, number.unit)), wording::interval(*comparison));
+Row change_row(const wording::ChangeRow& row) {
+  const std::string change = row.stands_out ? fmt::format("**{}**", row.change) : prose(row.change);
+  if (row.number == nullptr) return {row.name, "", "", change, row.interval, "", ""};
+  const auto verdict = row.number->verdict.value_or(Verdict::inconclusive);
+  return {
+      code_cell(row.name),
+      prose(row.base, 60),
+      prose(row.head, 60),
+      change,
+      row.interval,
+      row.movement == report::Movement::allowed ? "⚠️ " + row.standing : marked(verdict, row.standing),
+      prose(row.number->promise, 100)};
+}
+
+std::string change_rows(const std::vector<wording::ChangeRow>& rows) {
+  const std::string signs = wording::legend(rows);
+  return table({"Number", "Base", "Head", "Change", "Interval", "Verdict", "Promise"}, rows, changes_shown,
+               "number", change_row) +
+         (signs.empty() ? "" : fmt::format("<sub>{}</sub>\n\n", prose(signs)));
+}
+
+std::string changes(const wording::ChangeTable& compared) {
+  return (compared.headline.empty() ? "" : compared.headline + "\n\n") + change_rows(compared.open_rows()) +
+         (compared.folded.empty() ? "" : folded(compared.folded_counts, change_rows(compared.folded)));
 }
 
 std::string numbers(const report::Check& check) {
@@ -128,19 +152,16 @@ std::string numbers(const report::Check& check) {
   const bool ruled = std::any_of(listed.begin(), listed.end(),
                                  [](const auto* number) { return number->verdict.has_value(); });
   std::erase_if(listed, [ruled](const auto* number) {
-    return ruled ? !number->verdict : !wording::worth_listing(*number);
+    return number->comparison || (ruled ? !number->verdict : !wording::worth_listing(*number));
   });
-  const bool compared = std::any_of(listed.begin(), listed.end(),
-                                    [](const auto* number) { return number->comparison.has_value(); });
-  const Row columns{"Verdict", "Number", "Median", "Spread", compared ? "Against the base" : "Range",
-                    "Promise"};
-  return table(columns, listed, rows_shown, "number", [compared](const report::Number* number) {
+  const Row columns{"Verdict", "Number", "Median", "Spread", "Range", "Promise"};
+  return table(columns, listed, rows_shown, "number", [](const report::Number* number) {
     return Row{
         number->verdict ? marked(*number->verdict, name_of(*number->verdict)) : prose(number->stability),
         code_cell(number->name),
         prose(wording::quantity(number->median, number->unit)),
         wording::spread(*number),
-        compared ? against_base(*number) : prose(wording::range(*number)),
+        prose(wording::range(*number)),
         prose(number->promise)};
   });
 }
@@ -179,22 +200,22 @@ std::string facts(const report::Check& check) {
 
 /// A check that needs no attention is folded away, unless it is all that the report holds.
 std::string section(const report::Check& check, bool alone) {
-  const auto findings = wording::gravest_first(check.findings);
-  std::string urgent;
-  std::string rest;
-  for (std::size_t i = 0; i < std::min(findings.size(), findings_shown); ++i) {
-    (findings[i]->level > report::Level::note ? urgent : rest) += paragraph(*findings[i]);
-  }
-  (rest.empty() ? urgent : rest) += more(findings.size(), findings_shown, "finding");
-  rest = numbers(check) + tests(check) + tables(check) + rest + facts(check);
-  if (!alone && check.verdict <= Verdict::held && urgent.empty()) {
-    return rest.empty() ? "" : folded(check.name, rest);
+  const auto findings = wording::fold_findings(check);
+  std::array<std::string, 3> by_level;
+  auto& [notes, warnings, errors] = by_level;
+  for (std::size_t i = 0; i < std::min(findings.size(), findings_shown); ++i)
+    by_level.at(static_cast<std::size_t>(findings[i].finding.level)) += paragraph(findings[i]);
+  const auto compared = wording::change_table(check);
+  const bool moved =
+      !compared.shown.empty() && compared.shown.front().movement != report::Movement::unchanged;
+  std::string body = changes(compared) + errors + numbers(check) + tests(check) + tables(check) + warnings +
+                     notes + more(findings.size(), findings_shown, "finding") + facts(check);
+  if (!alone && check.verdict <= Verdict::held && !moved && errors.empty() && warnings.empty()) {
+    return body.empty() ? "" : folded(check.name, body);
   }
   if (!check.next.empty())
-    rest += fmt::format("**Next:** {}\n\n", wording::advice(check.next, backslashed, code));
-  return urgent.empty() && rest.empty()
-             ? ""
-             : fmt::format("### {}\n\n{}{}", marked(check.verdict, code(check.name)), urgent, rest);
+    body += fmt::format("**Next:** {}\n\n", wording::advice(check.next, backslashed, code));
+  return body.empty() ? "" : fmt::format("### {}\n\n{}", marked(check.verdict, code(check.name)), body);
 }
 
 }  // namespace

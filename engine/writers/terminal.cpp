@@ -49,7 +49,8 @@ std::string instrument_report(report::Check check, const TerminalStyle& style) {
   const bool said_below = std::any_of(check.findings.begin(), check.findings.end(),
                                       [&](const auto& finding) { return finding.message == check.summary; });
   const std::string unpublishable = do_not_publish(check, style);
-  return paragraphs({said_below ? command : command + terminal_line(check.summary) + "\n", facts_block(check),
+  return paragraphs({said_below ? command : command + terminal_line(check.summary) + "\n",
+                     changes_block(wording::change_table(check), style), facts_block(check),
                      numbers_block(check, style, check.name == "compare"), tests_block(check, style),
                      tables_block(check, style), unpublishable, controls_block(check, style),
                      findings_block(check, style, false),
@@ -85,11 +86,13 @@ std::string overview_block(const report::Report& report, const TerminalStyle& st
 
 std::string check_details(const report::Check& check, std::size_t index, const TerminalStyle& style) {
   const bool in_full = style.verbose || check.verdict > report::Verdict::held;
+  const auto changes = wording::change_table(check);
+  const bool moved = !changes.shown.empty() && changes.shown.front().movement != report::Movement::unchanged;
   std::string body;
+  if (in_full && !check.command.empty())
+    body += tinted("  $ " + shorten(terminal_line(shell_join(check.command)), 300), Tint::dim, style) + "\n";
+  if (in_full || moved) body += changes_block(changes, style);
   if (in_full) {
-    if (!check.command.empty())
-      body +=
-          tinted("  $ " + shorten(terminal_line(shell_join(check.command)), 300), Tint::dim, style) + "\n";
     body += facts_block(check) + numbers_block(check, style, true) + tests_block(check, style) +
             tables_block(check, style);
   }
@@ -116,7 +119,7 @@ std::string gate_closing(const report::Report& report, const TerminalStyle& styl
       gravest != report.checks.end() && (gravest->verdict > Verdict::held || report.command == "update");
   const std::string next = has_next ? gravest->next : "";
   return closing_lines(
-      report::name_of(report.verdict), report.verdict,
+      report::name_of(report.verdict), wording::outcome(report).looks_like,
       fmt::format(" ({}{})", wording::tally(report.checks), report.complete ? "" : ", incomplete"), next,
       style);
 }

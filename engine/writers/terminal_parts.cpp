@@ -9,7 +9,8 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
-#include <holdfast/numbers/units.hpp>
+#include <holdfast/writers/folding.hpp>
+#include <holdfast/writers/wording.hpp>
 
 namespace holdfast::writers {
 namespace {
@@ -29,8 +30,6 @@ std::string headed_table(TextRows rows, const TerminalStyle& style) {
          (hidden != 0 ? fmt::format("  and {} more (--verbose lists them)\n", hidden) : "");
 }
 
-std::string signed_percent(double fraction) { return (fraction > 0 ? "+" : "") + percent(fraction); }
-
 std::string judgement_of(const report::Number& number, const TerminalStyle& style) {
   if (!number.verdict)
     return number.stability == "unstable" ? tinted("unstable", Tint::yellow, style) : number.stability;
@@ -41,30 +40,16 @@ std::string judgement_of(const report::Number& number, const TerminalStyle& styl
 }
 
 std::vector<std::string> repetition_row(const report::Number& number, const TerminalStyle& style) {
-  const std::string unit = terminal_line(number.unit);
+  const auto scale = wording::scale_for(number.median, terminal_line(number.unit));
   const bool constant = number.min == number.max;
   return {shorten(terminal_line(number.name), 70),
           number.line == 0 ? "" : fmt::format("{}{}", number.stream == "stderr" ? "err:" : "", number.line),
-          numbers::format_quantity(number.median, unit),
+          scale.written(number.median),
           constant ? ""
-                   : fmt::format("{} to {}", numbers::format_quantity(number.min, ""),
-                                 numbers::format_quantity(number.max, "")),
+                   : fmt::format("{} to {}", wording::quantity(number.min / scale.divisor, ""),
+                                 wording::quantity(number.max / scale.divisor, "")),
           number.spread ? percent(*number.spread) : "around 0",
           constant ? "" : sparkline(number.samples),
-          judgement_of(number, style)};
-}
-
-std::vector<std::string> comparison_row(const report::Number& number, const TerminalStyle& style) {
-  const report::Comparison& comparison = *number.comparison;
-  const std::string unit = terminal_line(number.unit);
-  return {shorten(terminal_line(number.name), 70),
-          numbers::format_quantity(comparison.base_median, unit),
-          numbers::format_quantity(number.median, unit),
-          signed_percent(comparison.change),
-          comparison.low && comparison.high
-              ? fmt::format("{} to {}", signed_percent(*comparison.low), signed_percent(*comparison.high))
-              : "",
-          sparkline(number.samples),
           judgement_of(number, style)};
 }
 
@@ -148,28 +133,22 @@ std::string align_columns(const std::vector<std::vector<std::string>>& rows, con
 std::string numbers_block(const report::Check& check, const TerminalStyle& style, bool judged_only) {
   std::vector<const report::Number*> listed;
   for (const auto& number : check.numbers) {
+    if (number.comparison) continue;
     const bool has_rule = !number.promise.empty();
     if (style.verbose || has_rule || (number.stability != "constant" && (number.verdict || !judged_only)))
       listed.push_back(&number);
   }
   const auto gravity = [](const report::Number* number) {
-    return std::pair(number->verdict, number->comparison
-                                          ? number->comparison->change
-                                          : number->spread.value_or(std::numeric_limits<double>::max()));
+    return std::pair(number->verdict, number->spread.value_or(std::numeric_limits<double>::max()));
   };
   std::stable_sort(listed.begin(), listed.end(),
                    [&](const auto* a, const auto* b) { return gravity(a) > gravity(b); });
 
-  const bool has_lines = std::any_of(listed.begin(), listed.end(), [](const auto* number) {
-    return number->line != 0 && !number->comparison;
-  });
-  TextRows repeated{{"number", has_lines ? "line" : "", "median", "range", "spread", "runs", "verdict"}};
-  TextRows compared{{"number", "base", "head", "worse by", "interval", "head's runs", "verdict"}};
-  for (const auto* number : listed) {
-    number->comparison ? compared.push_back(comparison_row(*number, style))
-                       : repeated.push_back(repetition_row(*number, style));
-  }
-  return headed_table(std::move(compared), style) + headed_table(std::move(repeated), style);
+  const bool has_lines =
+      std::any_of(listed.begin(), listed.end(), [](const auto* number) { return number->line != 0; });
+  TextRows rows{{"number", has_lines ? "line" : "", "median", "range", "spread", "runs", "verdict"}};
+  for (const auto* number : listed) rows.push_back(repetition_row(*number, style));
+  return headed_table(std::move(rows), style);
 }
 
 std::string tests_block(const report::Check& check, const TerminalStyle& style) {
@@ -214,10 +193,16 @@ std::string controls_block(const report::Check& check, const TerminalStyle& styl
 }
 
 std::string findings_block(const report::Check& check, const TerminalStyle& style, bool places) {
+  std::vector<report::Finding> findings;
+  if (style.verbose) {
+    findings = check.findings;
+  } else {
+    for (auto& folded : wording::fold_findings(check)) findings.push_back(std::move(folded.finding));
+  }
   std::string text;
   for (const auto level : {report::Level::error, report::Level::warning, report::Level::note}) {
     std::map<std::string, int> seen;
-    for (const auto& finding : check.findings) {
+    for (const auto& finding : findings) {
       if (finding.level != level) continue;
       if (++seen[finding.rule] <= most_findings_of_a_rule || style.verbose)
         text += one_finding(finding, style, places);

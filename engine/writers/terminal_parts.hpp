@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <holdfast/writers/change_table.hpp>
 #include <holdfast/writers/terminal.hpp>
 
 namespace holdfast::writers {
@@ -18,7 +19,8 @@ std::string terminal_line(std::string_view text);
 /// At most 16 cells wide, each the highest of the samples that it stands for.
 std::string sparkline(const std::vector<double>& samples);
 
-/// `judged_only` leaves out numbers that no rule names.
+std::string changes_block(const wording::ChangeTable& table, const TerminalStyle& style);
+/// Those that were not compared with a base. `judged_only` leaves out numbers that no rule names.
 std::string numbers_block(const report::Check& check, const TerminalStyle& style, bool judged_only);
 std::string tests_block(const report::Check& check, const TerminalStyle& style);
 std::string facts_block(const report::Check& check);

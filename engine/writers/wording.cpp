@@ -9,6 +9,7 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/units.hpp>
+#include <holdfast/report/changes.hpp>
 #include <holdfast/writers/escape.hpp>
 
 namespace holdfast::writers::wording {
@@ -28,6 +29,38 @@ std::vector<const T*> by_falling(const std::vector<T>& items, auto key) {
 /// NaN has no place in an order; an unknown change or spread is the worst kind.
 double or_worst(std::optional<double> value) {
   return value && std::isfinite(*value) ? *value : std::numeric_limits<double>::max();
+}
+
+/// " Left open: 4 of 131 numbers in speed; unit."
+std::string left_open(const std::vector<report::Check>& checks) {
+  std::vector<std::string> parts;
+  for (const auto& check : checks) {
+    if (check.verdict != Verdict::inconclusive) continue;
+    const auto changes = report::changes_of(check);
+    const auto open = std::count_if(changes.begin(), changes.end(), [](const report::Change& each) {
+      return each.movement == report::Movement::undecided;
+    });
+    parts.push_back(open == 0 ? shorten(check.name, 60)
+                              : fmt::format("{} of {} in {}", open, plural(changes.size(), "number"),
+                                            shorten(check.name, 60)));
+  }
+  return parts.empty() ? "" : fmt::format(" Left open: {}.", join_some(parts, 4));
+}
+
+Outcome gate_outcome(const report::Report& report, const std::string& word) {
+  const std::string counts = fmt::format("{}.{}", tally(report.checks), left_open(report.checks));
+  const auto any = [&](Verdict verdict) {
+    return std::any_of(report.checks.begin(), report.checks.end(),
+                       [&](const report::Check& check) { return check.verdict == verdict; });
+  };
+  if (exit_code(report) != 0) return {report.verdict, word, "The gate fails: " + counts};
+  if (report.verdict == Verdict::skipped) return {report.verdict, word, "Nothing was checked: " + counts};
+  // Checks that are not required leave the report `held`, even if not one of them did hold.
+  const bool nothing_held = report.verdict == Verdict::held && !any(Verdict::held);
+  if (!nothing_held && !any(Verdict::inconclusive) && !any(Verdict::untrusted))
+    return {report.verdict, word, "The gate passes: " + counts};
+  if (nothing_held) return {Verdict::inconclusive, "nothing held", "No required check ran: " + counts};
+  return {report.verdict, word, "The gate does not fail, but not all was decided: " + counts};
 }
 
 }  // namespace
@@ -103,10 +136,12 @@ Outcome outcome(const report::Report& report) {
   const std::string word(answered ? "answered" : name_of(report.verdict));
   const bool instrument = report.command != "check" && report.command != "merge" && report.checks.size() == 1;
   if (instrument && !report.checks[0].result.empty()) {
-    return {report.verdict, word, fmt::format("holdfast {}: {}", report.command, report.checks[0].result)};
+    const std::string open = report.checks[0].numbers.empty() ? "" : left_open(report.checks);
+    return {report.verdict, word,
+            fmt::format("holdfast {}: {}{}{}", report.command, report.checks[0].result,
+                        open.empty() ? "" : ".", open)};
   }
-  return {report.verdict, word,
-          fmt::format("The gate {}: {}.", exit_code(report) == 0 ? "passes" : "fails", counts)};
+  return gate_outcome(report, word);
 }
 
 std::vector<std::string> provenance(const report::Report& report) {
@@ -137,32 +172,53 @@ std::string location(const Place& place) {
   return place.line > 0 && !place.file.empty() ? fmt::format("{}:{}", place.file, place.line) : place.file;
 }
 
-std::string quantity(double value, const std::string& unit) {
-  return std::isfinite(value) ? numbers::format_quantity(value, unit) : "n/a";
+std::string Scale::written(double value) const {
+  return std::isfinite(value) ? numbers::format_quantity(value / divisor, unit) : "n/a";
 }
 
+Scale scale_for(double value, const std::string& unit) {
+  // Up to four digits are read at a glance, and are what the harness printed.
+  if (std::abs(value) < 10'000 || !numbers::is_time(unit)) return {.unit = unit};
+  const std::string per = unit.substr(std::min(unit.find('/'), unit.size()));
+  for (const char* larger : {"s", "ms", "µs"}) {
+    const double divisor = numbers::convert(1, larger, unit).value_or(0);
+    if (divisor > 1 && std::abs(value) >= divisor) return {.divisor = divisor, .unit = larger + per};
+  }
+  return {.unit = unit};
+}
+
+std::string quantity(double value, const std::string& unit) { return scale_for(value, unit).written(value); }
+
 std::string range(const report::Number& number) {
-  if (number.min == number.max) return quantity(number.max, number.unit);
-  return fmt::format("{} to {}", quantity(number.min, ""), quantity(number.max, number.unit));
+  const Scale scale = scale_for(number.median, number.unit);
+  if (number.min == number.max) return scale.written(number.max);
+  return fmt::format("{} to {}", quantity(number.min / scale.divisor, ""), scale.written(number.max));
 }
 
 std::string spread(const report::Number& number) {
   return number.spread && std::isfinite(*number.spread) ? percent(*number.spread) : "n/a";
 }
 
-std::string change(double fraction) {
-  if (!std::isfinite(fraction)) return "n/a";
-  if (fraction == 0) return "no change";
-  return fmt::format("{} {}", percent(std::abs(fraction)), fraction > 0 ? "worse" : "better");
+std::string_view direction(double fraction, bool speed) {
+  if (speed) return fraction > 0 ? "slower" : "faster";
+  return fraction > 0 ? "worse" : "better";
 }
 
-std::string interval(const report::Comparison& comparison) {
+std::string change(double fraction, bool speed) {
+  if (!std::isfinite(fraction)) return "n/a";
+  if (fraction == 0) return "no change";
+  // Two significant digits would print a tiny change with an exponent.
+  const double size = std::abs(fraction);
+  return fmt::format("{} {}", size < 1e-4 ? "under 0.01%" : percent(size), direction(fraction, speed));
+}
+
+std::string interval(const report::Comparison& comparison, bool speed) {
   const auto& [low, high] = std::tie(comparison.low, comparison.high);
   if (!low || !high || !std::isfinite(*low) || !std::isfinite(*high)) return "too few pairs for an interval";
   if (*low == *high) return "exact";
-  if (*low > 0) return fmt::format("{} to {}", percent(*low), change(*high));
-  if (*high < 0) return fmt::format("{} to {}", percent(-*high), change(*low));
-  return fmt::format("{} to {}", change(*low), change(*high));
+  if (*low > 0) return fmt::format("{} to {}", percent(*low), change(*high, speed));
+  if (*high < 0) return fmt::format("{} to {}", percent(-*high), change(*low, speed));
+  return fmt::format("{} to {}", change(*low, speed), change(*high, speed));
 }
 
 std::string failures(const report::Test& test) {

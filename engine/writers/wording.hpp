@@ -29,7 +29,7 @@ bool is_brief(std::string_view detail);
 std::string advice(std::string_view next, std::string (*prose)(std::string_view),
                    std::string (*code)(std::string_view));
 
-/// The verdict as a reader must take it: an incomplete report never looks like a pass.
+/// The verdict as a reader must take it: what is incomplete or undecided never looks like a pass.
 struct Outcome {
   report::Verdict looks_like = report::Verdict::held;
   std::string word{};
@@ -45,16 +45,28 @@ std::string standing(const report::Check& check);
 
 /// "holdfast.yml:12"; empty without a file.
 std::string location(const Place& place);
-/// "37.21 ms"; "n/a" if the value is not finite.
+
+/// The unit that a value is read in: 1234567 ns is 1.235 ms. Only long times change theirs.
+struct Scale {
+  double divisor = 1;
+  std::string unit{};
+  /// "n/a" if the value is not finite.
+  std::string written(double value) const;
+};
+Scale scale_for(double value, const std::string& unit);
+/// "37.21 ms", in the unit that suits it.
 std::string quantity(double value, const std::string& unit);
 /// "36.9 to 38.2 ms"
 std::string range(const report::Number& number);
 /// "4.9%"; "n/a" if there is none.
 std::string spread(const report::Number& number);
-/// "12% worse", "3% better", "no change"
-std::string change(double fraction);
+/// "worse" or "better"; for a speed, "slower" or "faster". Words cannot read backwards, as a rate's sign
+/// does.
+std::string_view direction(double fraction, bool speed);
+/// "12% worse", "3% faster", "no change"
+std::string change(double fraction, bool speed = false);
 /// "2% better to 8% worse"
-std::string interval(const report::Comparison& comparison);
+std::string interval(const report::Comparison& comparison, bool speed = false);
 /// "failed 3 of 20"
 std::string failures(const report::Test& test);
 /// "3.2% to 38%"

@@ -16,11 +16,7 @@ std::string number_figure(const report::Number& number) {
   const auto median = wording::quantity(number.median, number.unit);
   std::string lead = tag("b", "", text(median));
   std::vector<std::string> remarks;
-  if (const auto& comparison = number.comparison) {
-    lead = tag("b", "", wording::change(comparison->change)) +
-           text(fmt::format("{} → {}", wording::quantity(comparison->base_median, number.unit), median));
-    remarks.push_back(wording::interval(*comparison));
-  } else if (number.stability != "constant") {
+  if (number.stability != "constant") {
     lead += text(wording::range(number));
     remarks.push_back(fmt::format("spread {}", wording::spread(number)));
   }
@@ -30,7 +26,7 @@ std::string number_figure(const report::Number& number) {
   return tag("figure", "",
              tag("figcaption", "", tag("code", "", text(number.name, 200)) + standing) +
                  tag("p", "lead", lead) + tag("p", "muted", text(join(remarks, " · "))) +
-                 samples_plot(number) + (number.comparison ? change_plot(*number.comparison) : ""));
+                 samples_plot(number));
 }
 
 std::vector<std::string> number_row(const report::Number& number) {
@@ -39,7 +35,6 @@ std::vector<std::string> number_row(const report::Number& number) {
           wording::quantity(number.median, number.unit),
           wording::range(number),
           wording::spread(number),
-          number.comparison ? wording::change(number.comparison->change) : "",
           number.promise};
 }
 
@@ -48,9 +43,14 @@ std::vector<std::string> number_row(const report::Number& number) {
 std::string numbers_part(const report::Check& check) {
   std::string figures;
   std::size_t plotted = 0;
-  report::Table others{.columns = {"Number", "Verdict", "Median", "Range", "Spread", "Change", "Promise"}};
+  // Beside a comparison, a harness's other figures and the new benchmarks are not the news.
+  const bool compares = std::any_of(check.numbers.begin(), check.numbers.end(),
+                                    [](const auto& number) { return number.comparison.has_value(); });
+  report::Table others{.columns = {"Number", "Verdict", "Median", "Range", "Spread", "Promise"}};
   for (const auto* number : wording::gravest_first(check.numbers)) {
-    if (plotted < numbers_plotted && wording::worth_listing(*number)) {
+    if (number->comparison) continue;
+    if (plotted < numbers_plotted &&
+        (compares ? number->verdict.has_value() : wording::worth_listing(*number))) {
       figures += number_figure(*number) + "\n";
       ++plotted;
     } else {
@@ -58,7 +58,8 @@ std::string numbers_part(const report::Check& check) {
     }
   }
   return tag("div", "figures", figures) +
-         folded(plural(others.rows.size(), plotted > 0 ? "more number" : "number"), table(others));
+         folded(plural(others.rows.size(), plotted > 0 || compares ? "more number" : "number"),
+                table(others));
 }
 
 }  // namespace holdfast::writers::html

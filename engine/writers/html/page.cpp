@@ -6,6 +6,7 @@
 #include <holdfast/base/text.hpp>
 #include <holdfast/base/time.hpp>
 #include <holdfast/writers/escape.hpp>
+#include <holdfast/writers/folding.hpp>
 #include <holdfast/writers/html/parts.hpp>
 #include <holdfast/writers/renderers.hpp>
 #include <holdfast/writers/wording.hpp>
@@ -35,7 +36,8 @@ std::string next_step(std::string_view next) {
   return next.empty() ? "" : tag("p", "next", "<b>Next</b> " + wording::advice(next, escape_markup, code));
 }
 
-std::string finding_item(const report::Finding& finding) {
+std::string finding_item(const wording::FoldedFinding& group) {
+  const report::Finding& finding = group.finding;
   const auto rule = fmt::format(R"(<span title="{}">{}</span>)", text(finding.about), text(finding.rule));
   const auto where = text(wording::location(finding.place));
   const auto detail = detail_block(finding.detail);
@@ -43,16 +45,16 @@ std::string finding_item(const report::Finding& finding) {
              tag("p", "", fmt::format("<b>{}</b> {}", name_of(finding.level), text(finding.message))) +
                  tag("p", "muted", where.empty() ? rule : fmt::format("{} · {}", where, rule)) +
                  (wording::is_brief(finding.detail) ? detail : folded("Details", detail)) +
+                 folded(plural(group.members.size(), "finding"), detail_block(wording::member_lines(group))) +
                  next_step(finding.next)) +
          "\n";
 }
 
-std::string findings_part(const report::Check& check) {
-  const auto findings = wording::gravest_first(check.findings);
+std::string findings_part(const std::vector<wording::FoldedFinding>& findings) {
   std::string first;
   std::string others;
   for (std::size_t i = 0; i < std::min(findings.size(), findings_listed); ++i) {
-    (i < findings_open ? first : others) += finding_item(*findings[i]);
+    (i < findings_open ? first : others) += finding_item(findings[i]);
   }
   if (others.empty()) return first;
   return first + folded(plural(findings.size() - findings_open, "more finding"),
@@ -94,11 +96,16 @@ std::string how_it_ran(const report::Check& check) {
 std::string check_section(const report::Check& check, std::size_t index, bool open) {
   const bool repeated = std::any_of(check.findings.begin(), check.findings.end(),
                                     [&](const auto& finding) { return finding.message == check.summary; });
+  const auto findings = wording::fold_findings(check);
+  const auto lesser = std::find_if(findings.begin(), findings.end(), [](const auto& each) {
+    return each.finding.level != report::Level::error;
+  });
   std::string body = tag("p", "muted", text(check.description)) +
-                     tag("p", "seen", repeated ? "" : text(check.summary)) + findings_part(check) +
-                     numbers_part(check) + tests_part(check);
+                     tag("p", "seen", repeated ? "" : text(check.summary)) + changes_part(check) +
+                     findings_part({findings.begin(), lesser}) + numbers_part(check) + tests_part(check);
   for (const auto& each : check.tables) body += table(each);
-  body += facts_part(check) + controls_part(check) + next_step(check.next) + how_it_ran(check);
+  body += findings_part({lesser, findings.end()}) + facts_part(check) + controls_part(check) +
+          next_step(check.next) + how_it_ran(check);
   return fmt::format(
       "<details class=\"card check\" id=\"check-{}\"{}><summary><h2>{}</h2>{}{}</summary>\n{}</details>\n",
       index, open ? " open" : "", text(check.name, 200),

@@ -22,6 +22,8 @@ std::string left_out(std::size_t total, std::size_t shown);
 /// The first thousand rows.
 std::string table(const report::Table& content);
 
+std::string changes_part(const report::Check& check);
+/// Those that were not compared with a base.
 std::string numbers_part(const report::Check& check);
 std::string tests_part(const report::Check& check);
 std::string_view style_sheet();

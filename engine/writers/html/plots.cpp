@@ -119,12 +119,13 @@ std::string samples_plot(const report::Number& number) {
   auto values = number.samples;
   values.insert(values.end(), base.begin(), base.end());
   for (const auto& limit : limits) values.push_back(std::get<1>(limit).value_or(number.median));
+  const double divisor = wording::scale_for(number.median, number.unit).divisor;
   const Axis axis(std::move(values), bottom, 0);
 
   std::string body;
   for (const double tick : axis.ticks()) {
     body += fmt::format(R"({}<text class="end" x="-6" y="{:.1f}">{}</text>)",
-                        level_line("grid", axis.at(tick)), axis.at(tick) + 4, tick_label(tick));
+                        level_line("grid", axis.at(tick)), axis.at(tick) + 4, tick_label(tick / divisor));
   }
   if (drawable(number.median)) body += level_line("median", axis.at(number.median));
   body += dots("base", base, runs, axis, number.unit) + dots("head", number.samples, runs, axis, number.unit);

@@ -82,13 +82,17 @@ dt { color: var(--muted) }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; overflow-wrap: normal }
 th, td { padding: .25rem 1.25rem .25rem 0; border-bottom: 1px solid var(--line); text-align: left }
 th { color: var(--muted); font-size: 13px; font-weight: 600 }
+.changes { width: 100% }
+.changes td { white-space: nowrap }
+.changes td:first-child { white-space: normal; overflow-wrap: anywhere; min-width: 12rem }
+.changes :is(th, td):is(:nth-child(2), :nth-child(3)) { text-align: right }
 
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 23rem), 1fr)); gap: .75rem; margin-top: 1rem }
 figure { padding: .65rem .8rem .4rem; border: 1px solid var(--line); border-radius: 8px }
 figcaption { display: flex; align-items: baseline; justify-content: space-between; gap: .75rem; font-size: 13px }
 figcaption code { font-weight: 700 }
 .lead { color: var(--muted); font-size: 13px }
-.lead b { margin-right: .6rem; color: var(--ink); font-size: 1.25rem }
+.lead > * { margin-right: .6rem; color: var(--ink); font-size: 1.25rem }
 .plot { margin-top: .6rem; padding-left: 3rem }
 .plot svg { display: block; overflow: visible }
 .plot text { fill: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums }
@@ -129,6 +133,14 @@ figcaption code { font-weight: 700 }
   nav a { display: flex; flex-wrap: wrap; gap: 0 .75rem }
   nav a > :last-child { width: 100%; font-size: 14px }
   .tests li { grid-template-columns: 1fr }
+  .changes, .changes tbody { display: block }
+  .changes tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .5rem; padding: .35rem 0; border-top: 1px solid var(--line) }
+  .changes tr:first-child, .changes td:empty, .changes td:last-child { display: none }
+  .changes td { padding: 0; border: 0 }
+  .changes td:first-child { width: 100% }
+  .changes .from::after { content: " →" }
+  .changes td:nth-child(5) { order: 1; width: 100% }
+  .changes td:nth-child(6) { margin-left: auto }
 }
 )css";
 }

@@ -1,0 +1,49 @@
+// The table of what changed against the base.
+#include <fmt/format.h>
+
+#include <holdfast/base/text.hpp>
+#include <holdfast/writers/change_table.hpp>
+#include <holdfast/writers/terminal_parts.hpp>
+
+namespace holdfast::writers {
+namespace {
+
+std::vector<std::string> change_cells(const wording::ChangeRow& row, const TerminalStyle& style) {
+  std::vector<std::string> cells{
+      shorten(terminal_line(row.name), 70), terminal_line(row.base), terminal_line(row.head),
+      row.stands_out ? tinted(row.change, Tint::bold, style) : row.change, row.interval};
+  if (row.number == nullptr) return cells;
+  const auto verdict = row.number->verdict.value_or(report::Verdict::inconclusive);
+  const bool needs_rule =
+      style.verbose || (row.movement != report::Movement::better && !row.number->promise.empty());
+  cells.push_back(style.verbose ? row.pairs : "");
+  cells.push_back(style.verbose ? sparkline(row.number->samples) : "");
+  cells.push_back(tinted(
+      needs_rule ? fmt::format("{} ({})", row.standing, terminal_line(row.number->promise)) : row.standing,
+      row.movement == report::Movement::allowed ? Tint::yellow : tint_of(verdict), style));
+  return cells;
+}
+
+}  // namespace
+
+std::string changes_block(const wording::ChangeTable& table, const TerminalStyle& style) {
+  if (table.empty()) return "";
+  auto listed = table.open_rows();
+  if (style.verbose)
+    listed.insert(listed.end() - (table.mean ? 1 : 0), table.folded.begin(), table.folded.end());
+  std::vector<std::vector<std::string>> rows{{"number", "base", "head", "change", "interval",
+                                              style.verbose ? "pairs" : "",
+                                              style.verbose ? "head's runs" : "", "verdict"}};
+  if (table.shown.empty() && !style.verbose) rows.front() = {"", "", "", "change"};
+  for (auto& cell : rows.front()) cell = tinted(cell, Tint::dim, style);
+  for (const auto& row : listed) rows.push_back(change_cells(row, style));
+
+  std::string text = table.headline.empty() ? "" : fmt::format("  {}\n", table.headline);
+  if (!listed.empty()) text += align_columns(rows, "  ");
+  if (!style.verbose && !table.folded.empty())
+    text += fmt::format("  not shown: {} (--verbose lists them)\n", table.folded_counts);
+  const std::string signs = wording::legend(listed);
+  return signs.empty() ? text : text + fmt::format("  {}\n", tinted(signs, Tint::dim, style));
+}
+
+}  // namespace holdfast::writers
