@@ -87,10 +87,12 @@ std::string headline(const Check& check) {
   auto changes = changes_of(check);
   if (changes.empty()) return "";
   const bool speeds = all_speeds(changes);
-  // Otherwise a check that a limit broke could be headed "all unchanged".
+  // Otherwise a check that did not hold could be headed "all unchanged".
   for (const auto& number : check.numbers) {
-    if (!number.comparison && number.verdict == Verdict::broken)
-      changes.push_back({.number = &number, .movement = Movement::beyond_limit});
+    if (number.comparison || number.verdict <= Verdict::held) continue;
+    changes.push_back(
+        {.number = &number,
+         .movement = number.verdict == Verdict::broken ? Movement::beyond_limit : Movement::undecided});
   }
   return count_movements(changes, speeds);
 }

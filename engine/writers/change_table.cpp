@@ -100,9 +100,9 @@ ChangeTable change_table(const report::Check& check) {
 std::string legend(const std::vector<ChangeRow>& rows) {
   std::vector<std::string> parts;
   if (std::any_of(rows.begin(), rows.end(), [](const auto& row) { return row.change == unsupported; }))
-    parts.push_back(fmt::format("{} is within the noise", unsupported));
+    parts.push_back(fmt::format("{} means within the noise", unsupported));
   if (std::any_of(rows.begin(), rows.end(), [](const auto& row) { return row.head == head_withheld; }))
-    parts.push_back(fmt::format("{} is a median that disagrees with the pairs, which decide", head_withheld));
+    parts.push_back(fmt::format("{} means that head's median disagrees with the pairs", head_withheld));
   return join(parts, "; ");
 }
 

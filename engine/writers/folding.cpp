@@ -30,6 +30,7 @@ std::string in_short(std::string_view rule, std::size_t count) {
   if (rule == "regression") return numbers + " worse than the base by more than is allowed";
   if (rule == "comparison-undecided")
     return numbers + " undecided: a regression was neither shown nor ruled out";
+  if (rule == "not-ruled-out") return numbers + " undecided, and may be worse by as much as rule_out";
   return "";
 }
 

@@ -126,7 +126,7 @@ Row change_row(const wording::ChangeRow& row) {
   if (row.number == nullptr) return {row.name, "", "", change, row.interval, "", ""};
   const auto verdict = row.number->verdict.value_or(Verdict::inconclusive);
   return {
-      code_cell(row.name),
+      code_cell(shorten(row.name, 200)),
       prose(row.base, 60),
       prose(row.head, 60),
       change,

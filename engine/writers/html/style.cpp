@@ -139,7 +139,7 @@ figcaption code { font-weight: 700 }
   .changes td { padding: 0; border: 0 }
   .changes td:first-child { width: 100% }
   .changes .from::after { content: " →" }
-  .changes td:nth-child(5) { order: 1; width: 100% }
+  .changes td:nth-child(5) { min-width: 55% }
   .changes td:nth-child(6) { margin-left: auto }
 }
 )css";
