@@ -3,12 +3,40 @@
 #include <holdfast/base/text.hpp>
 #include <holdfast/gate/starter.hpp>
 #include <holdfast/store/files.hpp>
+#include <holdfast/writers/terminal_parts.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 
 namespace holdfast::cli {
 namespace {
+
+std::string what_was_written(const gate::Starter& starter) {
+  if (starter.found.empty() && starter.benchmarks.empty())
+    return "Wrote holdfast.yml, but found no CMake, Cargo, Go, Python or Node project, and no `make test`.\n";
+  const std::string systems = starter.found.empty() ? "" : " for " + join(starter.found, " and ");
+  if (starter.benchmarks.empty())
+    return fmt::format(
+        "Wrote holdfast.yml{}. No known benchmark harness was found, so `speed` is an example to fill in.\n",
+        systems);
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& bench : starter.benchmarks)
+    rows.push_back({bench.check, bench.harness, shorten(writers::terminal_line(bench.command), 100)});
+  return fmt::format("Wrote holdfast.yml{}, with these benchmarks:\n{}", systems,
+                     writers::align_columns(rows, "  "));
+}
+
+/// HEAD is the one base that every repository with a commit has, whatever its branches are called.
+std::string first_step(const gate::Starter& starter) {
+  if (starter.benchmarks.empty())
+    return starter.found.empty() ? "Next: put your test command in it, then run: holdfast check\n"
+                                 : "Next: holdfast check\n";
+  const bool in_git = std::filesystem::exists(gate::top_of(std::filesystem::current_path()) / ".git");
+  return fmt::format(
+      "`--base HEAD` compares your edits with the last commit. In CI, the base is found without it.\n"
+      "Next: {}holdfast check {} --base HEAD\n",
+      in_git ? "" : "commit the project to git, then run: ", starter.benchmarks.front().check);
+}
 
 int run_init(const Arguments& /*arguments*/) {
   for (const char* name : {"holdfast.yml", "holdfast.yaml"}) {
@@ -19,11 +47,9 @@ int run_init(const Arguments& /*arguments*/) {
   }
   const gate::Starter starter = gate::starter_for(gate::files_on_disk("."));
   store::write_file("holdfast.yml", starter.yaml);
-  print(
-      starter.found.empty()
-          ? "Wrote holdfast.yml, but found no CMake, Cargo, Go, Python or Node project, and no `make test`.\n"
-            "Next: put your test command in it, then run: holdfast check\n"
-          : fmt::format("Wrote holdfast.yml for {}.\nNext: holdfast check\n", join(starter.found, " and ")));
+  std::string notes;
+  for (const auto& note : starter.notes) notes += fmt::format("note: {}\n", writers::terminal_line(note));
+  print(what_was_written(starter) + notes + first_step(starter));
   return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/gate/starter/bench_checks.hpp>
 
 namespace holdfast::gate {
 namespace {
@@ -61,7 +62,8 @@ Starter starter_for(const Files& files) {
                       "# What this project promises. `holdfast check` runs every check below.\n"
                       "version: 1\ndefaults:\n  timeout: 10m                  # for one run\nchecks:\n"};
   for (const auto& row : found) starter.found.emplace_back(row.name);
-  if (found.empty()) found.push_back(unknown_project);
+  gate::starter::add_bench_checks(files, starter);
+  if (found.empty() && starter.benchmarks.empty()) found.push_back(unknown_project);
   const auto setup_line = [](const Ecosystem& row, std::string_view indent) {
     return row.setup.empty() ? "" : fmt::format("{}setup: {}\n", indent, row.setup);
   };
@@ -72,14 +74,17 @@ Starter starter_for(const Files& files) {
         "    runs: 20                    # no failure in 20 puts the rate below 14%\n\n",
         found.size() > 1 ? lower(row.name) + "-" : "", setup_line(row, "    "), row.test);
   }
-  starter.yaml += fmt::format(
-      "  # speed:\n  #   kind: bench               # `holdfast repeat --verbose -- COMMAND` lists the "
-      "numbers\n{}  #   run: {}\n"
-      "  #   hold:\n  #     \"*\": {{ regress: 5% }}    # against the base commit\n\n"
-      "  # results:\n  #   kind: record              # `holdfast update` records the output, which must then "
-      "reproduce\n"
-      "  #   run: [./report, data.csv]\n",
-      setup_line(found.front(), "  #   "), found.front().bench);
+  if (starter.benchmarks.empty()) {
+    starter.yaml += fmt::format(
+        "  # speed:\n  #   kind: bench               # `holdfast repeat --verbose -- COMMAND` lists the "
+        "numbers\n{}  #   run: {}\n"
+        "  #   hold:\n  #     \"*\": {{ regress: 5% }}    # against the base commit\n\n",
+        setup_line(found.front(), "  #   "), found.front().bench);
+  }
+  starter.yaml +=
+      "  # results:\n"
+      "  #   kind: record              # `holdfast update` records the output, which must then reproduce\n"
+      "  #   run: [./report, data.csv]\n";
   return starter;
 }
 

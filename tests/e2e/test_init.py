@@ -1,0 +1,134 @@
+"""`holdfast init` finds a project's benchmarks without building them."""
+import shutil
+
+import pytest
+import yaml
+from conftest import rules, validate
+
+GOOGLE = "#include <benchmark/benchmark.h>\nBENCHMARK(BM_a);\n"
+GO = 'package p\n\nimport "testing"\n\nfunc BenchmarkA(b *testing.B) {}\n'
+PYTEST = "def test_a(benchmark):\n    benchmark(int)\n"
+PYTEST_RUN = ["python3", "-m", "pytest", "--benchmark-only"]
+GO_RUN = ["go", "test", "-run=NONE", "-bench=."]
+CRATE = '[package]\nname = "a"\n'
+LINK = "add_executable(b b.cc)\ntarget_link_libraries(b benchmark::benchmark)\n"
+
+
+def initialised(project, files):
+    """What init printed, and the bench checks that it wrote."""
+    for name, text in files.items():
+        project.write(name, text)
+    output = project.run("init").stdout
+    project.run("validate")
+    written = yaml.safe_load(project.read("holdfast.yml"))
+    validate(written, "config.schema.json")
+    return output, {name: check for name, check in written["checks"].items() if check["kind"] == "bench"}
+
+
+@pytest.mark.parametrize("script, path, switches", [
+    (LINK, "b", []),
+    (f'option(X_BENCH "" OFF)\noption(X_ALL "" OFF)\nif(X_ALL OR X_BENCH)\n{LINK}endif()', "b", ["X_BENCH=ON"]),
+    (f'option(A "" ON)\noption(B "(b)")\nif(A AND (${{B}}))\n{LINK}endif()', "b", ["B=ON"]),
+    (f'option(SLIM "" ON)\nif(SLIM)\nelse()\n{LINK}endif()', "b", ["SLIM=OFF"]),
+    (f"if(NOT WITH_BENCHMARKS)\nreturn()\nendif()\n{LINK}", "b", ["WITH_BENCHMARKS=ON"]),
+    ("add_subdirectory(perf)", "perf/b", []),
+    ("project(x)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)\nadd_subdirectory(perf)", "bin/b", []),
+    (f"if(MSVC)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY bin)\nendif()\n{LINK}", "b", []),
+    (f"{LINK}set_target_properties(b PROPERTIES OUTPUT_NAME fast RUNTIME_OUTPUT_DIRECTORY out)", "out/fast", []),
+    (f"set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${{SOMEWHERE}})\n{LINK}", "b.link", []),
+    ("function(add file)\nget_filename_component(n ${file} NAME_WE)\nadd_executable(${n} ${file})\nendfunction()\n"
+     "file(GLOB all *.cc)\nforeach(each IN LISTS all)\nadd(${each})\nendforeach()", "b", []),
+    (f"function(again)\nagain()\nendfunction()\nagain()\n{LINK}if(", "b", []),
+])
+def test_cmake_gets_a_release_build_of_the_one_target(project, script, path, switches):
+    files = {"CMakeLists.txt": script, "b.cc": GOOGLE, "perf/CMakeLists.txt": LINK, "perf/b.cc": GOOGLE}
+    output, checks = initialised(project, files)
+    assert list(checks) == ["speed"] and checks["speed"]["run"] == [f".holdfast/build/{path}"]
+    words = checks["speed"]["setup"].split()
+    assert [word[2:] for word in words if word.startswith("-D")] == ["CMAKE_BUILD_TYPE=Release", *switches]
+    assert "--target b --parallel" in checks["speed"]["setup"]
+    assert checks["speed"]["hold"] == {"*": {"regress": "5%", "rule_out": "20%"}} and checks["speed"]["budget"] == "5m"
+    assert output.endswith("holdfast check speed --base HEAD\n")
+
+
+@pytest.mark.parametrize("files, expected", [
+    ({"CMakeLists.txt": "add_executable(t t.cc)\ntarget_link_libraries(t Catch2::Catch2WithMain)",
+      "t.cc": 'TEST_CASE("a", "[!benchmark]") { BENCHMARK("a") {}; }'}, {"run": [".holdfast/build/t", "[!benchmark]"]}),
+    ({"CMakeLists.txt": "", "bench/CMakeLists.txt": f"project(b)\n{LINK}", "bench/b.cc": GOOGLE},
+     {"run": [".holdfast/build-bench/b"]}),
+    ({"go.mod": "", "p/a_test.go": GO}, {"run": [*GO_RUN, "./..."]}),
+    ({"lib/go.mod": "", "lib/a_test.go": GO}, {"cwd": "lib"}),
+    ({"a_test.go": GO, "cmd/main.go": 'import "example.com/p"'}, {"run": [*GO_RUN, "."], "env": {"GO111MODULE": "off"}}),
+    ({"Cargo.toml": CRATE, "benches/a.rs": ""}, {"run": ["cargo", "bench"], "setup": "cargo bench --no-run"}),
+    ({"Cargo.toml": CRATE, "benches/a.rs": "#![feature(test)]"}, {"env": {"RUSTC_BOOTSTRAP": "1"}}),
+    ({"Cargo.toml": "[workspace]", "a/Cargo.toml": f'{CRATE}[[bench]]\nrequired-features = ["x"]'},
+     {"cwd": "a", "run": ["cargo", "bench", "--features=x"]}),
+    ({"pyproject.toml": "", "src/a/__init__.py": "", "bench/test_a.py": PYTEST},
+     {"run": [*PYTEST_RUN, "bench"], "env": {"PYTHONPATH": "src"}}),
+    ({"tests/test_a.py": PYTEST, "tests/test_b.py": ""}, {"run": [*PYTEST_RUN, "tests/test_a.py"], "env": None}),
+    ({"bench/a, b: #$x.py": PYTEST}, {"run": [*PYTEST_RUN, "bench/a, b: #$x.py"]}),
+    ({"test_a.py": PYTEST, "pytest.ini": "[pytest]\naddopts =\n  --benchmark-disable\n  --cov=a"},
+     {"run": [*PYTEST_RUN, "--benchmark-enable", "--no-cov", "test_a.py"]}),
+    ({"package.json": '{"scripts": {"bench": "node b"}}'}, {"run": ["npm", "run", "bench"], "setup": None}),
+    ({"package.json": '{"devDependencies": {"vitest": "1"}, "scripts": {"build": "tsc"}}',
+      "a.bench.ts": 'import { bench } from "vitest"'},
+     {"run": ["npx", "vitest", "bench", "--run"],
+      "setup": "npm install --no-save --no-audit --no-fund && npm run build"}),
+    ({"package.json": "{}", "bench/a.mjs": 'import { run } from "mitata"'}, {"run": ["node", "bench/a.mjs"]}),
+])
+def test_a_suite_is_run_as_its_authors_run_it(project, files, expected):
+    _, checks = initialised(project, files)
+    assert {key: checks["speed"].get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize("files", [
+    {"CMakeLists.txt": LINK, "b.cc": "int main() {}"},
+    {"CMakeLists.txt": f"#[[\n{LINK}]]\nif(WIN32)\n{LINK}endif()", "b.cc": GOOGLE},
+    {"CMakeLists.txt": "add_subdirectory(third_party/x)", "third_party/x/CMakeLists.txt": LINK,
+     "third_party/x/b.cc": GOOGLE},
+    {"CMakeLists.txt": "add_executable(t t.cc)\ntarget_link_libraries(t Catch2::Catch2)", "t.cc": "// BENCHMARK(x)"},
+    {"go.mod": "", "vendor/x/a_test.go": GO, "a_test.go": "func BenchmarkHelper(n int) {}"},
+    {"a_test.go": GO, "a.go": 'import (\n\t"example.com/other"\n)'},
+    {"Cargo.toml": CRATE, "benches/data/input.rs": ""},
+    {"setup.py": "", "env/pyvenv.cfg": "", "env/test_a.py": PYTEST, "test_b.py": "def test_b(benchmark_data): pass"},
+    {"package.json": "[broken", "node_modules/x/package.json": '{"scripts": {"bench": "x"}}'},
+])
+def test_what_is_not_the_projects_benchmark_leaves_the_example(project, files):
+    _, checks = initialised(project, files)
+    assert checks == {} and "  # speed:\n" in project.read("holdfast.yml")
+
+
+def test_many_suites_get_names_of_their_own_and_none_vanishes(project):
+    script = "".join(f"add_executable(b{i} b.cc)\n" for i in range(8)) + f"if(HAVE_SQLITE)\n{LINK}endif()"
+    output, checks = initialised(project, {"CMakeLists.txt": script, "b.cc": GOOGLE})
+    assert list(checks) == [f"speed-b{i}" for i in range(6)]
+    assert "2 more suites" in output and "b was left out" in output
+    project.write("holdfast.yml", project.read("holdfast.yml").replace("\n  # ", "\n  "))
+    assert "speed-b7" in project.run("validate").stdout
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="CMake is not on PATH")
+def test_the_advice_holds_then_goes_red_and_leaves_the_tree_clean(project):
+    """The program prints a fixed time in Go's format, so that nothing depends on a timing."""
+    source = """
+        /* stands in for a program that uses benchmark/benchmark.h */
+        #include <stdio.h>
+        #define BENCHMARK(cost) printf("BenchmarkA 1 %d ns/op\\n", cost)
+        int main(void) { BENCHMARK(1000); return 0; }
+    """
+    project.write("CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.13)
+        project(x C)
+        option(X_BENCHMARKS "" OFF)
+        if(X_BENCHMARKS)
+          add_subdirectory(perf)
+        endif()
+    """)
+    project.write("perf/CMakeLists.txt", "add_executable(b b.c)")
+    project.write("perf/b.c", source)
+    project.commit()
+    advice = project.run("init").stdout.splitlines()[-1].removeprefix("Next: holdfast ").split()
+    project.run(*advice)
+    assert project.git("status", "--porcelain") == "?? holdfast.yml"
+    project.write("perf/b.c", source.replace("1000", "1100"))
+    assert "regression" in rules(project.check(*advice, code=1))
