@@ -44,7 +44,7 @@ Movement movement_of(const Number& number, const Comparison& comparison, const S
 }
 
 double prominence(const Change& change) {
-  constexpr double unbounded = std::numeric_limits<double>::infinity();
+  constexpr double unbounded = std::numeric_limits<double>::max();
   const Comparison& comparison = *change.comparison;
   const double size = change.movement == Movement::undecided ? comparison.high.value_or(unbounded)
                       : change.movement == Movement::better  ? -comparison.change
