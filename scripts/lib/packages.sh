@@ -22,6 +22,7 @@ test_packages=(
   "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
   # Real subjects.
   git-lfs golang-go libbenchmark-dev libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
+  cargo librust-criterion-dev
 )
 
 fuzz_packages=(clang libclang-rt-dev)
@@ -29,8 +30,8 @@ fuzz_packages=(clang libclang-rt-dev)
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck npm python3-pytest)
 
 is_installed() {
-  # These two are often installed by other means than apt.
-  [[ $1 == nodejs || $1 == npm ]] && command -v "${1%js}" >/dev/null && return 0
+  # These are often installed by other means than apt.
+  [[ $1 == nodejs || $1 == npm || $1 == cargo ]] && command -v "${1%js}" >/dev/null && return 0
   dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
 }
 

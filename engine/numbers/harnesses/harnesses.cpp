@@ -20,6 +20,7 @@ constexpr std::array harnesses{
     Harness{"go", read_go_json, read_go},
     Harness{"libtest", nullptr, read_libtest},
     Harness{"criterion", nullptr, read_criterion},
+    Harness{"divan", nullptr, read_divan},
     Harness{"gungraun", nullptr, read_gungraun},
     Harness{"pytest-benchmark", read_pytest_benchmark_json, read_pytest_benchmark},
     Harness{"asv", nullptr, read_asv},

@@ -15,6 +15,7 @@ void read_benchmark_js(const Lines& lines, Results& results);
 void read_benchmarkdotnet(const Lines& lines, Results& results);
 void read_catch2(const Lines& lines, Results& results);
 void read_criterion(const Lines& lines, Results& results);
+void read_divan(const Lines& lines, Results& results);
 void read_go(const Lines& lines, Results& results);
 void read_google_benchmark(const Lines& lines, Results& results);
 void read_gungraun(const Lines& lines, Results& results);

@@ -11,6 +11,9 @@ Harness go_harness();
 Harness google_benchmark_harness();
 
 // Rust
+Harness criterion_harness();
+Harness divan_harness();
+Harness libtest_harness();
 
 // Python, JavaScript and Java
 
@@ -23,6 +26,7 @@ const std::vector<Harness>& harnesses() {
       google_benchmark_harness(),
 
       // Rust
+      criterion_harness(), divan_harness(), libtest_harness(),
 
       // Python, JavaScript and Java
   };

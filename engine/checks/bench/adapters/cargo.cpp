@@ -1,0 +1,117 @@
+#include <holdfast/checks/bench/adapters/cargo.hpp>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/result.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+/// Cargo's messages do not tell a target's harness, and asking an unknown one would start its benchmarks.
+MakeRustAdapter harness_inside(const CargoTarget& target) {
+  static const Regex libtest("Run benchmarks instead of tests");
+  static const Regex criterion("CRITERION_HOME|is a Criterion\\.rs benchmark");
+  static const Regex divan("DIVAN_MAX_TIME");
+  const auto& executable = target.program.start.argv.front();
+  if (!text_in_program(executable, libtest).empty()) return libtest_adapter;
+  if (!text_in_program(executable, criterion).empty()) return criterion_adapter;
+  if (!text_in_program(executable, divan).empty()) return divan_adapter;
+  throw Error(fmt::format("the target {} uses none of Criterion, divan and libtest", target.id));
+}
+
+bool is_built_in_workspace(const CargoTarget& target) {
+  const auto& start = target.program.start;
+  for (auto folder = start.cwd; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (start.argv.front().starts_with((folder / "").string()) && exists(folder / "Cargo.toml")) return true;
+  }
+  return false;
+}
+
+class CargoBench : public Adapter {
+ public:
+  explicit CargoBench(Words command) : cargo_{.argv = std::move(command)} {}
+
+  Listing list(Build& build) override {
+    Listing all;
+    for (const auto& target : own_targets(build)) {
+      auto adapter = harness_inside(target)(target.program);
+      const auto listing = adapter->list(build);
+      if (listing.benchmarks.empty()) continue;
+      for (const auto& benchmark : listing.benchmarks)
+        all.benchmarks.push_back({target.id + " " + benchmark.id, benchmark.name, target.id});
+      all.startup = std::max(all.startup, listing.startup);
+      parts_.push_back({target.id, target.program.start.argv.front(), std::move(adapter)});
+    }
+    return all;
+  }
+
+  std::vector<Invocation> whole(Seconds length) const override {
+    std::vector<Invocation> invocations;
+    for (const auto& part : parts_) {
+      for (auto& invocation : part.adapter->whole(length)) invocations.push_back(std::move(invocation));
+    }
+    return invocations;
+  }
+
+  Invocation select(const std::vector<Benchmark>& benchmarks, std::optional<Seconds> length) const override {
+    auto inner = benchmarks;
+    for (auto& benchmark : inner) benchmark.id.erase(0, benchmark.program.size() + 1);
+    return part_of(benchmarks.at(0).program).adapter->select(inner, length);
+  }
+
+  Seconds shortest() const override {
+    std::optional<Seconds> least;
+    for (const auto& part : parts_)
+      least = std::min(least.value_or(Seconds::max()), part.adapter->shortest());
+    return least.value_or(Adapter::shortest());
+  }
+
+  bool is_linked() const override { return true; }
+
+  std::vector<std::filesystem::path> layouts(const std::string& program, Build& build) override {
+    auto rebuild = cargo_;
+    rebuild.argv.insert(
+        rebuild.argv.begin() + static_cast<std::ptrdiff_t>(*cargo_bench_word(cargo_.argv) + 1), "--no-run");
+    return build.relink(part_of(program).executable, rebuild);
+  }
+
+ private:
+  struct Part {
+    std::string id;
+    std::filesystem::path executable;
+    std::unique_ptr<Adapter> adapter;
+  };
+
+  /// In a target folder that both sides share, each would take the other's executables for its own.
+  std::vector<CargoTarget> own_targets(Build& build) {
+    auto targets = build_cargo_targets(cargo_, build);
+    if (std::all_of(targets.begin(), targets.end(), is_built_in_workspace)) return targets;
+    const auto own = (build.scratch() / "target").string();
+    cargo_.env = {{"CARGO_TARGET_DIR", own}, {"CARGO_BUILD_BUILD_DIR", own}};
+    targets = build_cargo_targets(cargo_, build);
+    if (!targets.at(0).program.start.argv.front().starts_with(own))
+      throw Error("--target-dir names a folder outside the workspace, which both sides would share");
+    return targets;
+  }
+
+  const Part& part_of(const std::string& program) const {
+    for (const auto& part : parts_) {
+      if (part.id == program) return part;
+    }
+    throw Error(fmt::format("the target {} has no benchmarks", program));
+  }
+
+  Invocation cargo_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> rust_adapter(Words command, MakeRustAdapter behind_script) {
+  if (cargo_bench_word(command)) return std::make_unique<CargoBench>(std::move(command));
+  return behind_script({.start = {.argv = std::move(command)}});
+}
+
+}  // namespace holdfast::checks::bench
