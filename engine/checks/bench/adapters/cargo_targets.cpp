@@ -15,7 +15,7 @@ namespace {
 
 /// Fields end in NUL. Each starts with a letter, but for the variables, which a lone "e" announces.
 constexpr const char* note_launch =
-    R"({ printf 'd%s\0' "$PWD"; printf 'a%s\0' "$@"; printf 'e\0'; env -0; printf '\0'; } >> "$0")";
+    R"sh({ printf 'd%s\0' "$(pwd -P)"; printf 'a%s\0' "$@"; printf 'e\0'; env -0; printf '\0'; } >> "$0")sh";
 
 Invocation with_noting_runner(Invocation cargo, const std::filesystem::path& notes) {
   auto& argv = cargo.argv;
