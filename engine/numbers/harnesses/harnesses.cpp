@@ -28,6 +28,7 @@ constexpr std::array harnesses{
     Harness{"jmh", read_jmh_json, read_jmh},
     Harness{"benchmarkdotnet", read_benchmarkdotnet_json, read_benchmarkdotnet},
     Harness{"vitest", read_vitest_json, read_vitest},
+    Harness{"mitata", read_mitata_json, read_mitata},
     Harness{"benchmark.js", nullptr, read_benchmark_js},
     Harness{"bmf", read_bencher_json, nullptr},
     Harness{"github-action-benchmark", read_action_json, nullptr},

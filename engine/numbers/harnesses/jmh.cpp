@@ -41,6 +41,9 @@ void read_jmh(const Lines& lines, Results& results) {
             .append(values[index]);
       }
       results.start(match[1], line, scope);
+      // The table has a column for every parameter of every benchmark.
+      static const Regex of_others(R"(, [^\s=]+=N/A\b)");
+      results.belongs_to(of_others.replace_all(scope, ""));
       started = true;
     }
     if (started) results.also(jmh_measure(match[2]), value_of(match[5], match[6]));

@@ -22,6 +22,7 @@ void read_gungraun(const Lines& lines, Results& results);
 void read_hyperfine(const Lines& lines, Results& results);
 void read_jmh(const Lines& lines, Results& results);
 void read_libtest(const Lines& lines, Results& results);
+void read_mitata(const Lines& lines, Results& results);
 void read_pytest_benchmark(const Lines& lines, Results& results);
 void read_vitest(const Lines& lines, Results& results);
 
@@ -32,6 +33,7 @@ void read_go_json(const Documents& documents, Results& results);
 void read_google_benchmark_json(const Documents& documents, Results& results);
 void read_hyperfine_json(const Documents& documents, Results& results);
 void read_jmh_json(const Documents& documents, Results& results);
+void read_mitata_json(const Documents& documents, Results& results);
 void read_pytest_benchmark_json(const Documents& documents, Results& results);
 void read_vitest_json(const Documents& documents, Results& results);
 

@@ -111,7 +111,7 @@ void Results::write_to(Sheet& sheet) const {
                         .secondary = !measure.empty(),
                         .identity = identity.empty() ? "" : fmt::format("{}\n{}", identity, measure),
                         .benchmark = benchmark.printed.empty() ? benchmark.name : benchmark.printed,
-                        .scope = benchmark.scope});
+                        .scope = benchmark.own_scope.empty() ? benchmark.scope : benchmark.own_scope});
     }
   }
   for (const auto& error : errors_) sheet.add_error(error);

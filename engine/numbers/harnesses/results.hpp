@@ -46,6 +46,9 @@ class Results {
 
   /// For a benchmark whose name was shortened.
   void printed_as(std::string_view name) { benchmarks_.at(current_).printed = name; }
+  /// For a scope that was printed with something that depends on which others ran. Names keep the printed
+  /// one.
+  void belongs_to(std::string_view scope) { benchmarks_.at(current_).own_scope = as_name(scope); }
   void main(Value value) { also("", std::move(value)); }
   void also(std::string_view measure, Value value);
   void error(std::string_view name, std::string_view what);
@@ -62,6 +65,7 @@ class Results {
     Where where;
     std::map<std::string, std::vector<Value>> measures{};
     std::string printed{};
+    std::string own_scope{};
   };
 
   std::vector<Benchmark> benchmarks_;

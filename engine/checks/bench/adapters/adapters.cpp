@@ -9,6 +9,7 @@ Harness go_harness();
 
 // C++
 Harness google_benchmark_harness();
+Harness catch2_harness();
 
 // Rust
 Harness criterion_harness();
@@ -16,6 +17,9 @@ Harness divan_harness();
 Harness libtest_harness();
 
 // Python, JavaScript and Java
+Harness pytest_benchmark_harness();
+Harness vitest_harness();
+Harness jmh_harness();
 
 const std::vector<Harness>& harnesses() {
   static const std::vector<Harness> table{
@@ -24,11 +28,15 @@ const std::vector<Harness>& harnesses() {
 
       // C++
       google_benchmark_harness(),
+      catch2_harness(),
 
       // Rust
       criterion_harness(), divan_harness(), libtest_harness(),
 
       // Python, JavaScript and Java
+      pytest_benchmark_harness(),
+      vitest_harness(),
+      jmh_harness(),
   };
   return table;
 }

@@ -1,0 +1,153 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <holdfast/base/json.hpp>
+#include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include <holdfast/numbers/sheet.hpp>
+#include <holdfast/store/files.hpp>
+
+namespace holdfast::checks::bench {
+namespace {
+
+constexpr std::string_view vitest_preload =
+#include <quoted/holdfast_vitest.cjs.inc>
+    ;
+
+bool is_npm_run(const Words& command) {
+  return command.size() >= 3 && command[0] == "npm" && command[1] == "run";
+}
+
+/// vitest refuses a flag that is given twice.
+void erase_vitest_flag(Words& argv, std::string_view flag) {
+  for (auto at = argv.begin(); at != argv.end();) {
+    const bool with_next = *at == flag && at + 1 != argv.end();
+    at = at->substr(0, at->find('=')) == flag ? argv.erase(at, at + (with_next ? 2 : 1)) : at + 1;
+  }
+}
+
+/// A word after an unknown flag may be its value, so it stays. If it was a filter, more files are loaded.
+Words without_file_filters(const Words& command) {
+  static const Regex takes_value(R"(^-[^=]*$)");
+  static const Regex takes_none(R"(^--(|run|no-.*)$)");
+  const auto start = std::find(command.begin(), command.end(), is_npm_run(command) ? "--" : "bench");
+  Words argv;
+  for (auto at = command.begin(); at != command.end(); ++at) {
+    if (at <= start || at->starts_with('-') || (takes_value.found_in(at[-1]) && !takes_none.found_in(at[-1])))
+      argv.push_back(*at);
+  }
+  return argv;
+}
+
+/// A benchmark's id is "FILE > SUITE > NAME", and its program is the file.
+class Vitest : public Adapter {
+ public:
+  explicit Vitest(Words command) : command_(std::move(command)) {
+    if (is_npm_run(command_) && !has_flag(command_, "--")) command_.emplace_back("--");
+  }
+
+  /// `vitest list` knows no benchmarks, so each is called once and the report is read.
+  Listing list(Build& build) override {
+    const auto preload = build.scratch() / "holdfast_vitest.cjs";
+    store::write_file(preload, vitest_preload);
+    node_options_ = fmt::format("{} --require \"{}\"", build.variable("NODE_OPTIONS"),
+                                backslashed(preload.string(), R"(\")"));
+
+    const auto file = build.scratch() / "benchmarks.json";
+    auto argv = command_;
+    erase_vitest_flag(argv, "--outputJson");
+    argv.push_back("--outputJson=" + file.string());
+    Listing listing{.startup = build.run(timed(argv, Seconds(0))).outcome.wall};
+    try {
+      listing.benchmarks = benchmarks_in(*parse_json(store::read_file(file, 64 << 20)));
+    } catch (const Json::exception&) {
+      throw Error("vitest's report is not in a known form");
+    }
+    if (listing.benchmarks.empty()) throw Error("vitest ran no benchmark");
+    return listing;
+  }
+
+  std::vector<Invocation> whole(Seconds length) const override { return {timed(command_, length)}; }
+
+  Invocation select(const std::vector<Benchmark>& benchmarks, std::optional<Seconds> length) const override {
+    const auto& file = benchmarks.front().program;
+    std::set<std::string> names;
+    for (const auto& benchmark : benchmarks)
+      names.insert(benchmark.id.substr(file.size() + separator.size()));
+    auto argv = without_file_filters(command_);
+    for (const auto* flag : {"-t", "--testNamePattern", "--test-name-pattern"}) erase_vitest_flag(argv, flag);
+    // vitest matches the names joined by blanks, in some versions after one more.
+    const auto pattern = replace_all(exact_pattern(names).substr(1), separator, " (> )?");
+    argv.insert(argv.end(), {"--testNamePattern=^ ?" + pattern, file});
+    return timed(std::move(argv), length);
+  }
+
+  /// It follows a warm-up of the same length, which is left to the JIT.
+  Seconds shortest() const override { return Seconds(0.1); }
+
+ private:
+  static constexpr std::string_view separator = " > ";
+
+  static std::vector<Benchmark> benchmarks_in(const Json& report) {
+    std::vector<Benchmark> benchmarks;
+    std::set<std::string> seen;
+    for (const auto& file : report.at("files")) {
+      for (const auto& group : file.at("groups")) {
+        const auto path = group.at("fullName").get<std::string>();
+        for (const auto& row : group.at("benchmarks")) {
+          const auto name = row.at("name").get<std::string>();
+          const auto id = fmt::format("{}{}{}", path, separator, name);
+          if (seen.insert(id).second)
+            benchmarks.push_back({id, numbers::as_name(name), path.substr(0, path.find(separator))});
+        }
+      }
+    }
+    return benchmarks;
+  }
+
+  Invocation timed(Words argv, std::optional<Seconds> length) const {
+    Invocation invocation{.argv = std::move(argv)};
+    // Two runs at once would write one cache file.
+    if (!has_flag(command_, "--no-cache") && !has_flag(command_, "--cache"))
+      invocation.argv.emplace_back("--no-cache");
+    if (length) {
+      invocation.env = {{"NODE_OPTIONS", node_options_},
+                        {"HOLDFAST_BENCH_MS", fmt::format("{:g}", length->count() * 1000)}};
+    }
+    return invocation;
+  }
+
+  Words command_;
+  std::string node_options_;
+};
+
+/// Whether the script only starts vitest, with none of the flags that we would have to take out.
+bool is_vitest_script(const std::string& name, const std::filesystem::path& cwd) {
+  static const Regex plain(R"(^vitest bench( [\w./=:@-]+)*$)");
+  static const Regex ours(R"( (-t|--test-?[nN]ame-?[pP]attern|--outputJson|--(no-)?cache)\b)");
+  try {
+    const Json scripts = parse_json(store::read_file(cwd / "package.json", 16 << 20))->at("scripts");
+    const auto script = scripts.value(name, "");
+    // npm would run these again around every selection.
+    if (scripts.contains("pre" + name) || scripts.contains("post" + name)) return false;
+    return plain.found_in(script) && !ours.found_in(script);
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+bool is_vitest_bench(const Words& command, const std::filesystem::path& cwd) {
+  static const Regex start(R"(^((npx|pnpm( exec)?|yarn|node) (--?[\w-]+ )*)?(\S*/)?vitest(\.mjs)? bench )");
+  return is_npm_run(command) ? is_vitest_script(command[2], cwd) : start.found_in(join(command, " ") + " ");
+}
+
+}  // namespace
+
+Harness vitest_harness() {
+  return {"vitest", is_vitest_bench, [](Words command) -> std::unique_ptr<Adapter> {
+            return std::make_unique<Vitest>(std::move(command));
+          }};
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,94 @@
+"""Written by holdfast: lists and selects pytest-benchmark's tests, and makes a short run cheap and steady."""
+from __future__ import annotations
+
+import gc
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any, Callable
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--holdfast-list", help="write the benchmarks to this file")
+    parser.addoption("--holdfast-select", action="append", help="run only these node ids")
+    parser.addoption("--holdfast-length", help="the default of --benchmark-max-time")
+
+
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
+    length = early_config.known_args_namespace.holdfast_length
+    if length:
+        # The last one wins, so the user's own holds, whether it is on the command line or in addopts.
+        args.insert(0, f"--benchmark-max-time={length}")
+
+
+def replace(module: str, name: str, value: object) -> None:
+    """These are internals: a version that lacks one is only slower."""
+    if hasattr(sys.modules.get(f"pytest_benchmark.{module}"), name):
+        setattr(sys.modules[f"pytest_benchmark.{module}"], name, value)
+
+
+def calibrate_warm() -> None:
+    """A cold first call would set both the calls in a round, and so the timer's share, and the number of rounds."""
+    fixture: Any = getattr(sys.modules.get("pytest_benchmark.fixture"), "BenchmarkFixture", None)
+    calibrate = getattr(fixture, "_calibrate_timer", None)
+    if calibrate is None:
+        return
+
+    def warm(self: object, runner: Callable[[range], float]) -> object:
+        def least(loops: range) -> float:
+            first = runner(loops)
+            return min(runner(loops) for _ in range(10)) if first < 0.001 else first
+        return calibrate(self, least)
+
+    fixture._calibrate_timer = warm
+
+
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
+def pytest_configure(config: pytest.Config) -> None:
+    # Partial runs must neither become the project's saved ones nor be judged against them.
+    for option in ("save", "autosave", "compare", "compare_fail"):
+        setattr(config.option, f"benchmark_{option}", None)
+    config.option.benchmark_histogram = []
+    # Each takes a second: asking for the CPU's model, and in older versions watching the timer tick.
+    replace("plugin", "get_cpu_info", dict)
+    replace("timers", "timeout_timer", lambda: time.monotonic() * 500)
+    calibrate_warm()
+
+
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
+def pytest_collection(session: pytest.Session) -> None:
+    config = session.config
+    files = dict.fromkeys(config.rootpath / each.partition("::")[0] for each in config.option.holdfast_select or [])
+    # The id of a test outside the root folder does not say where its file is.
+    if files and all(file.is_file() for file in files):
+        config.args = [str(file) for file in files]
+
+
+@pytest.hookimpl(trylast=True)  # type: ignore[misc]
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    selected = set(config.option.holdfast_select or [])
+    if selected:
+        items[:] = [item for item in items if item.nodeid in selected]
+
+
+def benchmarks_of(session: pytest.Session) -> list[dict[str, str]]:
+    state = getattr(session.config, "_benchmarksession", None)
+    if state is None or state.skip or state.disabled:
+        return []
+    return [{"id": item.nodeid, "name": state.name_format({"name": item.name, "fullname": item.nodeid, "source": ""})}
+            for item in session.items if "benchmark" in getattr(item, "fixturenames", ())]
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    config = session.config
+    if config.option.holdfast_list:
+        Path(config.option.holdfast_list).write_text(json.dumps(benchmarks_of(session)))
+    # They have done their selecting, and would now write to a cache that all runs share.
+    for name in ("lfplugin", "nfplugin"):
+        if config.pluginmanager.has_plugin(name):
+            config.pluginmanager.unregister(name=name)
+    # Otherwise the full collection that the imports have made due falls on some benchmark, the same in every run.
+    gc.collect()
