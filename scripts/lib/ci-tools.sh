@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Source this to put on PATH the local CI runners and validators that some end-to-end tests use and that
+# Source this to put on PATH the CI runners, validators and harnesses that some end-to-end tests use and that
 # Debian lacks. What is missing is installed, from conda-forge and npm, into $HOLDFAST_TOOLS (by default in
 # the user's cache folder). It returns 1 if any could not be; the tests that need those are then skipped.
 
@@ -31,6 +31,8 @@ exec '$2/node/bin/node' '$2/node_modules/.bin/$1' "\$@"
 WRAPPER
 }
 
+from_npm() { npm_install "$2" "$3@$4" && ln -sf "$2/node_modules/.bin/$1" "$ci_tools/bin/$1"; }
+
 from_npm_binary() {
   npm_install "$2" "$3@$4" && chmod +x "$2/node_modules/$3/$1" &&
     ln -sf "$2/node_modules/$3/$1" "$ci_tools/bin/$1"
@@ -46,4 +48,5 @@ ci_tool actionlint from_conda actionlint 1.7.12
 ci_tool cosign from_conda cosign 3.0.4
 ci_tool gitlab-ci-local with_own_node gitlab-ci-local 4.75.1
 ci_tool Sarif.Multitool from_npm_binary @microsoft/sarif-multitool-linux 5.7.0
+ci_tool vitest from_npm vitest 4.1.12
 [ "$ci_tools_status" = 0 ]

@@ -151,6 +151,26 @@ TEST_CASE("JavaScript's harnesses", "[numbers]") {
         "add=2ms");
 }
 
+TEST_CASE("mitata", "[numbers]") {
+  CHECK(
+      described("clk: ~3.10 GHz\nbenchmark      avg (min … max) p75 / p99    (min … top 1%)\n-------- -----\n"
+                "spin 10   605.05 ns/iter   1.27 µs █\n       (279.02 ns … 2.26 µs)   1.65 µs █\n\n"
+                "• sums\n-------- -----\nspin 10   210.18 ps/iter 102.78 ps █ !\n\n"
+                "summary\n  spin 10\n   9.58x faster than b\n\n"
+                "-------- -----\nlong   1.50 m/iter  32.22 ns   1.03 µs █\nthrows    error: boom") ==
+      "spin 10=605.05ns | spin 10 (sums)=210.18ps | long=1.5min | !throws: boom");
+  CHECK(described(R"({"layout": [{"name": null}, {"name": "g"}], "benchmarks": [
+      {"group": 1, "runs": [{"name": "a", "stats": {"avg": 3, "p50": 2, "min": 1}}]},
+      {"group": 9, "runs": [{"name": "b", "error": {"message": "boom"}}]}]})") ==
+        "a=3ns | a:median=2ns | a:min=1ns | !b: boom");
+}
+
+TEST_CASE("a JMH benchmark's scope leaves out the parameters of others", "[numbers]") {
+  const auto read =
+      from_stdout("Benchmark  (m)  (n)  Mode  Cnt  Score  Error  Units\nA.b  N/A  1  avgt  2  ns/op");
+  CHECK(read.readings.at(0).scope == "avgt, n=1");
+}
+
 TEST_CASE("the formats of other benchmark trackers", "[numbers]") {
   CHECK(described(R"({"a": {"throughput": {"value": 2}, "latency": {"value": 5, "lower_value": 4}}})") ==
         "a=5ns | a:throughput=2ops/s");

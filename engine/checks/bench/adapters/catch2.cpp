@@ -48,8 +48,8 @@ class Catch2 : public Adapter {
     }
     const auto listed = build.run({.argv = argv});
 
-    // Every process that meets a benchmark first spends a second or two on measuring its clock.
-    Listing listing{.startup = listed.outcome.wall + Seconds(1)};
+    // Every process that meets a benchmark first spends about two seconds on measuring its clock.
+    Listing listing{.startup = listed.outcome.wall + Seconds(2)};
     std::set<std::string_view> seen;
     for (const auto line : split_lines(listed.out)) {
       auto name = trim(line);
@@ -130,8 +130,8 @@ class Catch2 : public Adapter {
 };
 
 bool is_catch2_benchmark(const Words& command, const std::filesystem::path& cwd) {
-  // The type that times a benchmark. Its name outlasts stripping, and only a program with a BENCHMARK has it.
-  static const Regex mark(R"(N5Catch9Benchmark6Detail16ChronometerMode[l])");
+  // The type that wraps a benchmark. Its name outlasts stripping, and only a program with a BENCHMARK has it.
+  static const Regex mark(R"(5Catch9Benchmark6Detail17BenchmarkFunction5mode[l])");
   return contains(command.front(), "/") && !text_in_program(cwd / command.front(), mark).empty();
 }
 

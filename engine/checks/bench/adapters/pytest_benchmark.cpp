@@ -51,7 +51,7 @@ class PytestBenchmark : public Adapter {
  private:
   /// The JSON names a benchmark by its node id, whatever --benchmark-name says.
   bool reports_json() const {
-    static const Regex to_us(R"(--benchmark-json[= ]\S*(HOLDFAST_REPORT|/dev/stdout))");
+    static const Regex to_us(R"(--benchmark-json[= ]\S*HOLDFAST_REPORT)");
     return to_us.found_in(join(command_, " "));
   }
 

@@ -1,0 +1,111 @@
+"""Real suites of pytest-benchmark, Catch2 and vitest go through the scheduler.
+
+In each, `grows` does as much work as the file `size` says, `steady` never changes, and `unwanted` fails if the user's
+filter is lost.
+"""
+import importlib.util
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+needs_pytest_benchmark = pytest.mark.skipif(not importlib.util.find_spec("pytest_benchmark"),
+                                            reason="pytest-benchmark is not installed")
+
+
+def verdicts(project, run, size=200_000, code=1, setup="'true'"):
+    """Each benchmark's verdict, by the end of its name, after `size` was changed from 200."""
+    project.config(f"""
+        speed:
+          kind: bench
+          setup: {setup}
+          run: {run}
+          hold:
+            "*": {{ regress: 2000% }}
+        """)
+    project.write("size", "200")
+    project.commit()
+    project.write("size", f"{size}\n")
+    check = project.check("check", "--base", "HEAD", code=code)
+    assert not [each for each in check["findings"] if "whole" in each["message"]]
+    return {number["name"].rpartition("_")[2]: number["verdict"] for number in check["numbers"]}
+
+
+def write_pytest_suite(project):
+    project.write("lib/work.py", "SIZE = int(open('size').read())")
+    project.write("bench/test_a.py", f"""
+        import pytest
+        from work import SIZE
+
+        @pytest.mark.benchmark(group="sums")
+        def test_grows(benchmark):
+            benchmark(sum, range(SIZE))
+
+        def test_unwanted(benchmark):
+            assert False
+
+        def test_ordinary():
+            print(file=open({str(project.sandbox / "ordinary")!r}, "a"))
+        """)
+    project.write("bench/test_b.py", """
+        class TestB:
+            def test_steady(self, benchmark):
+                benchmark(sum, range(200))
+        """)
+    return f"PYTHONPATH=lib {sys.executable} -B -m pytest bench -k 'not unwanted'"
+
+
+@needs_pytest_benchmark
+def test_pytest_benchmark_names_the_slower_one(project):
+    run = write_pytest_suite(project) + ' --benchmark-json="$HOLDFAST_REPORT"'
+    assert verdicts(project, run) == {"grows": "broken", "steady": "held"}
+    assert len((project.sandbox / "ordinary").read_text()) <= 2
+
+
+@needs_pytest_benchmark
+def test_pytest_benchmark_holds_and_saves_nothing(project):
+    run = write_pytest_suite(project) + " --benchmark-name=short --benchmark-autosave"
+    assert verdicts(project, run, size=200, code=0) == {"grows": "held", "steady": "held"}
+    assert not list(project.root.glob(".benchmarks/*/*.json"))
+
+
+def test_catch2_names_the_slower_one(project):
+    version_2 = subprocess.run(["c++", "-E", "-xc++", "-"], input=b"#include <catch2/catch.hpp>", capture_output=True)
+    if version_2.returncode:
+        pytest.skip("Catch2 2 is not installed")
+    project.write("bench.cpp", """
+        #define CATCH_CONFIG_MAIN
+        #define CATCH_CONFIG_ENABLE_BENCHMARKING
+        #include <catch2/catch.hpp>
+        #include <fstream>
+        int spin(int size) { volatile int last = 0; while (size--) last = size; return last; }
+        TEST_CASE("spins, [all]", "[!benchmark][a]") {
+          int size = 0;
+          std::ifstream("size") >> size;
+          BENCHMARK("grows") { return spin(size); };
+          BENCHMARK("steady") { return spin(200); };
+        }
+        TEST_CASE("unwanted") { FAIL(); }
+        """)
+    built = project.sandbox / "bench"
+    project.exec("c++", "bench.cpp", "-o", built)
+    found = verdicts(project, "[./bench, '[a],[b]']", setup=f"cp {built} bench")
+    assert found == {"grows": "broken", "steady": "held"}
+
+
+@pytest.mark.skipif(not shutil.which("vitest"), reason="vitest is not installed")
+def test_vitest_names_the_slower_one(project):
+    project.write("package.json", '{"type": "module"}')
+    project.write("a.bench.js", """
+        import { readFileSync } from 'node:fs';
+        import { bench, describe } from 'vitest';
+        const size = Number(readFileSync('size', 'utf8'));
+        const spin = (count) => { for (let at = 0; at < count; at++) globalThis.last = Math.random(); };
+        describe('spins (all)', () => {
+          bench('grows', () => spin(size));
+          bench('steady', () => spin(200));
+          bench('unwanted', () => process.exit(1));
+        });
+        """)
+    assert verdicts(project, "vitest bench -t 'grows|steady'") == {"grows": "broken", "steady": "held"}
