@@ -15,7 +15,7 @@ Catch2Flags catch2_valued_flags(std::string_view help) {
   std::string column;
   for (const auto line : split_lines(help)) {
     if (line.starts_with("  -") || line.starts_with("  <"))
-      column.append(line.substr(2, line.find("  ", 2) - 2)).append(" ");
+      column.append(line[2] == '-' ? "\n" : " ").append(line.substr(2, line.find("  ", 2) - 2));
   }
   Catch2Flags flags;
   for (const auto& match : valued.find_all(column)) {
