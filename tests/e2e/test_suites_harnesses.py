@@ -10,6 +10,8 @@ import sys
 
 import pytest
 
+from conftest import rules
+
 needs_pytest_benchmark = pytest.mark.skipif(not importlib.util.find_spec("pytest_benchmark"),
                                             reason="pytest-benchmark is not installed")
 
@@ -28,8 +30,8 @@ def verdicts(project, run, size=200_000, code=1, setup="'true'"):
     project.commit()
     project.write("size", f"{size}\n")
     check = project.check("check", "--base", "HEAD", code=code)
-    assert not [each for each in check["findings"] if "whole" in each["message"]]
-    return {number["name"].rpartition("_")[2]: number["verdict"] for number in check["numbers"]}
+    assert "run-whole" not in rules(check)
+    return {number["name"].rpartition("_")[2]: number["verdict"] for number in check["numbers"] if "verdict" in number}
 
 
 def write_pytest_suite(project):
@@ -79,6 +81,12 @@ def test_catch2_names_the_slower_one(project):
         #define CATCH_CONFIG_ENABLE_BENCHMARKING
         #include <catch2/catch.hpp>
         #include <fstream>
+        // Spares each process the two seconds in which Catch2 would measure its clock.
+        namespace Catch::Benchmark {
+        template <> Environment<FloatDuration<default_clock>> Detail::measure_environment<default_clock>() {
+          return {{std::chrono::nanoseconds(100), {}}, {}};
+        }
+        }
         int spin(int size) { volatile int last = 0; while (size--) last = size; return last; }
         TEST_CASE("spins, [all]", "[!benchmark][a]") {
           int size = 0;
@@ -89,7 +97,7 @@ def test_catch2_names_the_slower_one(project):
         TEST_CASE("unwanted") { FAIL(); }
         """)
     built = project.sandbox / "bench"
-    project.exec("c++", "bench.cpp", "-o", built)
+    project.exec("c++", "-std=c++17", "bench.cpp", "-o", built)
     found = verdicts(project, "[./bench, '[a],[b]']", setup=f"cp {built} bench")
     assert found == {"grows": "broken", "steady": "held"}
 
@@ -108,4 +116,4 @@ def test_vitest_names_the_slower_one(project):
           bench('unwanted', () => process.exit(1));
         });
         """)
-    assert verdicts(project, "vitest bench -t 'grows|steady'") == {"grows": "broken", "steady": "held"}
+    assert verdicts(project, "vitest bench --pool threads -t 'grows|steady'") == {"grows": "broken", "steady": "held"}

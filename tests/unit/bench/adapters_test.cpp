@@ -106,6 +106,7 @@ TEST_CASE("a Catch2 selection replaces the user's test spec and keeps the flags'
   const auto listed = adapter->list(build).benchmarks;
   CHECK(line_of(adapter->select(listed, Seconds(0.03))) ==
         R"(./b -s -c part --benchmark-samples=7 "a\, \[b\]","#c" --benchmark-warmup-time 10)");
+  CHECK(adapter->name_in({.benchmark = "sum", .scope = "a, [b] part"}) == listed.at(0).name);
 }
 
 TEST_CASE("a vitest selection replaces the user's filters", "[bench]") {

@@ -50,14 +50,11 @@ class Catch2 : public Adapter {
 
     // Every process that meets a benchmark first spends about two seconds on measuring its clock.
     Listing listing{.startup = listed.outcome.wall + Seconds(2)};
-    std::set<std::string_view> seen;
-    for (const auto line : split_lines(listed.out)) {
-      auto name = trim(line);
+    for (auto name : distinct_lines(listed.out)) {
       if (name.starts_with("\"#") && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-      if (!name.empty() && seen.insert(name).second)
-        listing.benchmarks.push_back({std::string(name), "", command_.front()});
+      listing.benchmarks.push_back(
+          {name, cases_.emplace(unwrapped(name), name).first->second, command_.front()});
     }
-    if (listing.benchmarks.empty()) throw Error("Catch2 lists no test case");
     return listing;
   }
 
@@ -76,6 +73,15 @@ class Catch2 : public Adapter {
   }
 
   Seconds shortest() const override { return Seconds(0.03); }
+
+  /// The test case, which the scope has before its sections. Its benchmarks are told apart by their order.
+  std::string name_in(const numbers::Reading& reading) const override {
+    for (auto heading = unwrapped(reading.scope); !heading.empty(); heading.pop_back()) {
+      if (const auto found = cases_.find(heading); found != cases_.end()) return found->second;
+    }
+    return reading.benchmark;
+  }
+
   bool is_linked() const override { return true; }
 
   std::vector<std::filesystem::path> layouts(const std::string& program, Build& build) override {
@@ -84,6 +90,12 @@ class Catch2 : public Adapter {
 
  private:
   static constexpr const char* test_spec = "";
+
+  /// Wrapping a long heading adds blanks and hyphens.
+  static std::string unwrapped(std::string text) {
+    std::erase_if(text, [](char letter) { return letter == ' ' || letter == '-'; });
+    return text;
+  }
 
   /// As in `sh bench.sh`, where the second word is no test spec.
   static bool is_script(const std::string& word, const std::filesystem::path& cwd) {
@@ -127,6 +139,7 @@ class Catch2 : public Adapter {
   Words command_;
   std::size_t start_ = 1;  ///< of Catch2's own arguments
   Catch2Flags valued_;
+  std::map<std::string, std::string> cases_;  ///< by their unwrapped names
 };
 
 bool is_catch2_benchmark(const Words& command, const std::filesystem::path& cwd) {

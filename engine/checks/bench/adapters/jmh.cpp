@@ -27,15 +27,11 @@ class Jmh : public Adapter {
     java_options_ = trim(build.variable("JAVA_TOOL_OPTIONS") + " -Djmh.ignoreLock=true");
     const auto listed = build.run(with({"-l"}, std::nullopt));
     Listing listing{.startup = listed.outcome.wall};
-    std::set<std::string_view> seen;
     bool in_list = false;
-    for (const auto line : split_lines(listed.out)) {
-      const auto name = trim(line);
-      if (in_list && !name.empty() && seen.insert(name).second)
-        listing.benchmarks.push_back({std::string(name), jmh_short_name(name)});
-      in_list = in_list || name == "Benchmarks:";
+    for (const auto& line : distinct_lines(listed.out)) {
+      if (in_list) listing.benchmarks.push_back({line, jmh_short_name(line)});
+      in_list = in_list || line == "Benchmarks:";
     }
-    if (listing.benchmarks.empty()) throw Error("JMH lists no benchmark");
     return listing;
   }
 

@@ -64,7 +64,6 @@ class Vitest : public Adapter {
     } catch (const Json::exception&) {
       throw Error("vitest's report is not in a known form");
     }
-    if (listing.benchmarks.empty()) throw Error("vitest ran no benchmark");
     return listing;
   }
 
