@@ -130,6 +130,7 @@ Result<Tree> ProjectTrees::set_up(const Tree& tree, const Common& common, worksp
   last = {.key = key, .checkout = checkout};
   if (checkout != nullptr && checkout->built(key)) return tree;
   auto result = run_setup(tree, common, last);
+  if (!result) last.key.clear();
   if (!result || last.left_running) settled_.emplace(attempt, result);
   return result;
 }
@@ -149,7 +150,6 @@ Result<Tree> ProjectTrees::run_setup(const Tree& tree, const Common& common, Set
   const auto outcome = runner_.run(command, to_log, to_log);
   progress_.end();
   if (!outcome.succeeded()) {
-    setup.key.clear();
     return Failure{fmt::format("setup failed{} ({}): {}\n{}", where, outcome.describe(),
                                replace_all(shell_join(common.setup), "\n", " "), last_lines(log, 20))};
   }

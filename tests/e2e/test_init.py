@@ -62,6 +62,8 @@ def test_cmake_gets_a_release_build_of_the_one_target(project, script, path, swi
      {"run": [*GO_RUN, "."], "env": {"GO111MODULE": "off"}}),
     ({"Cargo.toml": CRATE, "benches/a.rs": ""}, {"run": ["cargo", "bench"], "setup": "cargo bench --no-run"}),
     ({"Cargo.toml": CRATE, "benches/a.rs": "#![feature(test)]"}, {"env": {"RUSTC_BOOTSTRAP": "1"}}),
+    ({"Cargo.toml": f'{CRATE}[dev-dependencies]\ncriterion = "0.3.6"', "benches/a.rs": ""}, {"budget": "30m"}),
+    ({"Cargo.toml": f'{CRATE}[dev-dependencies]\ncriterion = "0.5"', "benches/a.rs": ""}, {"budget": "5m"}),
     ({"Cargo.toml": "[workspace]", "a/Cargo.toml": f'{CRATE}[[bench]]\nrequired-features = ["x"]'},
      {"cwd": "a", "run": ["cargo", "bench", "--features=x"]}),
     ({"pyproject.toml": "", "src/a/__init__.py": "", "bench/test_a.py": PYTEST},

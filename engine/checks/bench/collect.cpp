@@ -25,6 +25,7 @@ std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations&
     return std::nullopt;
   }
   seen.base_commit = base->commit;
+  seen.only_uncommitted = context.tree.commit.empty() && context.git && context.git->commit == base->commit;
   if (const auto file = borrowed_path(spec, context, *base)) {
     seen.mishap = {
         .rule = &rules::same_file,

@@ -20,7 +20,7 @@ Needs needs_of(const Observations& seen, const Target& target, const Decision& d
     const bool lingers = comparison.pairs >= lingering_pairs && comparison.change > comparison.threshold / 2;
     if ((decision.shows_worse || lingers) && could_be_layout(contest)) return Needs::layouts;
   }
-  if (decision.shows_worse) return Needs::longer_pairs_alone;
+  if (decision.shows_worse || target.least_kind == PairKind::longer_alone) return Needs::longer_pairs_alone;
   // For a whole command a pair alone costs no more than another, so its agreement is gathered on the way.
   if (decision.leans_worse() && !decision.shows_no_worse)
     return !seen.schedule && decision.longer_lead < lead_to_break ? Needs::pairs_alone : Needs::pairs;

@@ -50,7 +50,8 @@ std::vector<Doubt> Experiment::open_doubts() {
   if (owes_runs && !spec_.compares()) return {Doubt{}};
 
   Assessment assessment = assess(spec_, seen_);
-  if (assessment.is_noisy && !std::exchange(budget_weighed_, true)) {
+  const bool owed_runs_can_decide = !seen_.schedule && spec_.runs >= fewest_pairs_to_hold;
+  if (assessment.is_noisy && !owed_runs_can_decide && !std::exchange(budget_weighed_, true)) {
     if (const Seconds least = least_budget(seen_, assessment.doubts); least > spec_.budget) {
       seen_.least_budget = least;
       return {};
@@ -89,7 +90,7 @@ void Experiment::show_progress(const std::vector<Doubt>& doubts) {
     total_ = seen_.schedule     ? static_cast<int>(seen_.benchmarks.size()) - 1
              : spec_.compares() ? spec_.max_runs
                                 : spec_.runs;
-    context_.progress.begin(spec_.common.name, total_);
+    context_.progress.begin(spec_.common.name + (seen_.schedule ? ": benchmarks decided" : ""), total_);
     if (spec_.compares()) context_.progress.limit(deadline_ - context_.runner.now());
   }
   if (seen_.schedule) {
@@ -119,7 +120,7 @@ Experiment::Samples Experiment::run(const Job& job, std::optional<int> cpu) cons
     side(first)();
     if (paired && !samples[first]->fault) side(1 - first)();
   }
-  if (seen_.schedule) context_.progress.advance(done_, "benchmarks decided");
+  if (seen_.schedule) context_.progress.advance(done_);
   return samples;
 }
 
@@ -146,7 +147,7 @@ void Experiment::record(const Job& job, Samples samples) {
   for (std::size_t side = 0; side < samples.size(); ++side) {
     if (!samples[side] || !samples[side]->fault) continue;
     const Sample& failed = *samples[side];
-    if (failed.outcome.ending != process::Ending::interrupted && retreat(job)) return;
+    if (failed.outcome.ending != process::Ending::interrupted && retreat(job, *failed.fault)) return;
     stopped_ = true;
     if (only_first_pairs) {
       seen_.ran_whole = {RanWhole::Cause::not_apart, seen_.benchmarks[job.benchmarks.front()].name,
@@ -163,7 +164,7 @@ void Experiment::record_whole(const Job& job, Samples samples) {
   for (std::size_t side = 0; side < arms_.size() && job.placement != Placement::alone && !stopped_; ++side) {
     auto readings = samples[side]->extraction.readings;
     readings.insert(readings.end(), samples[side]->defined.begin(), samples[side]->defined.end());
-    if (!arms_[side].recorder.is_complete(0, readings) && retreat(job)) return;
+    if (!arms_[side].recorder.is_complete(0, readings) && retreat(job, {"a number was missing"})) return;
   }
   add_pair(job, samples);
   for (std::size_t side = 0; side < arms_.size(); ++side) {
@@ -179,30 +180,34 @@ void Experiment::record_suite(const Job& job, const Samples& samples) {
   for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
     for (const auto index : job.benchmarks) {
       const auto& own = readings[side].emplace_back(arms_[side].suite->readings_of(index, *samples[side]));
-      if (!arms_[side].recorder.is_complete(index, own) && retreat(job)) return;
+      if (!arms_[side].recorder.is_complete(index, own) && retreat(job, {"a number was missing"})) return;
     }
   }
   add_pair(job, samples);
   for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
     arms_[side].recorder.note(*samples[side]);
     for (std::size_t at = 0; at < job.benchmarks.size(); ++at)
-      arms_[side].recorder.add(job.benchmarks[at], readings[side][at],
-                               arms_[side].suite->adapter().cpu_measure());
+      arms_[side].recorder.add(
+          job.benchmarks[at], readings[side][at],
+          arms_[side].suite->adapter().cpu_measure(seen_.benchmarks[job.benchmarks[at]].name));
   }
 }
 
 /// A pair that went wrong in company, or in a layout of our making, says nothing about the benchmark. Returns
 /// whether this was one; its benchmarks then do without from now on.
-bool Experiment::retreat(const Job& job) {
+bool Experiment::retreat(const Job& job, const Fault& fault) {
   for (const auto index : job.benchmarks) {
     BenchmarkRuns& benchmark = seen_.benchmarks[index];
     if (job.placement != Placement::alone) {
       benchmark.failed_in_company = true;
     } else if (job.layout[0] > 0) {
       benchmark.layouts = Layouts::unavailable;
+    } else {
+      return false;
     }
+    benchmark.discarded = fault;
   }
-  return job.placement != Placement::alone || job.layout[0] > 0;
+  return true;
 }
 
 void Experiment::add_pair(const Job& job, const Samples& samples) {

@@ -40,7 +40,7 @@ class Experiment {
   Sample run_side(const Job& job, std::size_t side, std::optional<int> cpu) const;
   void record_whole(const Job& job, Samples samples);
   void record_suite(const Job& job, const Samples& samples);
-  bool retreat(const Job& job);
+  bool retreat(const Job& job, const Fault& fault);
   void add_pair(const Job& job, const Samples& samples);
 
   const Spec& spec_;

@@ -146,6 +146,10 @@ void conclude(const Spec& spec, const Observations& seen, report::Check& result)
   if (gravest == nullptr || !result.next.empty()) return;
   result.next = gravest->next;
   if (gravest->rule != rules::regression.id) return;
+  if (spec.common.configured && seen.only_uncommitted) {
+    result.next = "look for the cause in `git diff HEAD`, or add an `accept` entry if it is deliberate";
+    return;
+  }
   result.next = spec.common.configured ? fmt::format(
                                              "find the commit with `holdfast bisect {} --good {}`, or add an "
                                              "`accept` entry if it is deliberate",
@@ -160,8 +164,9 @@ std::optional<std::string> summarise_numbers(const report::Check& result) {
                                       [](const auto& number) { return number.comparison.has_value(); });
   const bool tally_tells_all =
       std::all_of(result.findings.begin(), result.findings.end(), [](const auto& finding) {
-        return finding.level == report::Level::error ? finding.rule == rules::regression.id
-                                                     : finding.rule != rules::base_unmeasured.id;
+        return finding.level == report::Level::error
+                   ? finding.rule == rules::regression.id || finding.rule == rules::not_ruled_out.id
+                   : finding.rule != rules::base_unmeasured.id;
       });
   if (compared > 2 && tally_tells_all) return report::headline(result);
   return result.verdict == Verdict::held ? std::optional(summarise_held(result)) : std::nullopt;

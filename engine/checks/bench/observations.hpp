@@ -87,6 +87,12 @@ struct Pair {
   Usage base{};
 };
 
+/// Why a run is no sample.
+struct Fault {
+  std::string cause{};
+  std::string log{};
+};
+
 enum class Layouts { not_applicable, untried, ready, unavailable };
 
 /// What is scheduled as one: a benchmark of a suite, or a whole command.
@@ -97,6 +103,7 @@ struct BenchmarkRuns {
   bool has_limit = false;  ///< then it is run alone, and for as long as its authors have it run
   bool ours = true;        ///< false if another shard decides it
   bool failed_in_company = false;
+  std::optional<Fault> discarded{};  ///< of a pair that failed in company, or in another layout
   Layouts layouts = Layouts::not_applicable;
   int layout_count = 0;
   std::vector<Pair> pairs{};
@@ -150,6 +157,7 @@ struct Observations {
   std::set<std::string> unmeasured_in_base{};  ///< benchmarks that it skipped, or that failed there
   std::size_t cpus = 0;                        ///< how many may be kept busy; 0 if runs cannot be placed
   std::optional<Seconds> least_budget{};       ///< set if the budget was refused for being below it
+  bool only_uncommitted = false;               ///< the base is the commit that is checked out
   bool ended_early = false;                    ///< at the first regression, as asked
 };
 

@@ -12,9 +12,10 @@ inline constexpr double error_budget = 0.01;
 /// The fewest pairs that can give `held`.
 inline constexpr int fewest_pairs_to_hold = 9;
 /// A verdict stands only once the pairs that were run alone lean its way by this many.
-inline constexpr int lead_to_hold = 2;
+inline constexpr int lead_to_hold = 3;
 inline constexpr int lead_to_break = 5;
 
+/// In rising order of how truly it shows the benchmark as its authors run it.
 enum class PairKind { shared, alone, longer_alone };
 
 /// One number's pairs, all in one unit. Head may be worse by `fraction` of the base plus `amount`.

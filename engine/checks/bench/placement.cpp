@@ -51,7 +51,7 @@ bool has_cpu_times(const Target* target) {
 std::vector<double> values_placed(const Observations& seen, const Series& series, Placement placement) {
   const auto& pairs = pairs_of(seen, series);
   std::vector<double> values;
-  for (std::size_t run = 0; run < pairs.size(); ++run) {
+  for (std::size_t run = 0; run < std::min(pairs.size(), series.values.size()); ++run) {
     if (pairs[run].placement == placement) values.push_back(judged_value(series, run, placement));
   }
   return values;
@@ -70,7 +70,8 @@ bool is_distorted(const Observations& seen, const Series& series, Placement plac
 }
 
 Placement sharpest_placement(const Spec& spec, const Observations& seen, const Targets& targets) {
-  if (seen.cpus == 0) return Placement::alone;
+  // Nothing is known of a command that is run whole, so it is only held to a CPU on request.
+  if (seen.cpus == 0 || (!seen.schedule && !spec.pairing)) return Placement::alone;
   const BenchmarkRuns& benchmark = seen.benchmarks[targets.front()->series->benchmark];
   // Two runs at once would overwrite each other's report.
   if (benchmark.has_limit || benchmark.failed_in_company || (seen.schedule && !spec.report.empty()))
@@ -136,14 +137,29 @@ void fill_contest(const Spec& spec, const Observations& seen, Placement placemen
   }
 }
 
-/// Whether the pairs alone clearly lean one way, and the shared ones the other.
-bool is_overruled(const Target* target) {
-  const Contest& contest = *target->contest;
-  int shared = 0;
-  int alone = 0;
+/// Whether the pairs of this kind or a truer one clearly lean one way, and the rest the other.
+bool overrules(PairKind kind, const Contest& contest) {
+  int truer = 0;
+  int rest = 0;
   for (std::size_t pair = 0; pair < contest.kinds.size(); ++pair)
-    (contest.kinds[pair] == PairKind::shared ? shared : alone) += is_worse(contest, pair) ? 1 : -1;
-  return shared * alone < 0 && std::abs(alone) >= lead_to_overrule;
+    (contest.kinds[pair] >= kind ? truer : rest) += is_worse(contest, pair) ? 1 : -1;
+  return truer * rest < 0 && std::abs(truer) >= lead_to_overrule;
+}
+
+void keep_only(PairKind least, Target& target) {
+  Contest& contest = *target.contest;
+  const Contest all = contest;
+  contest.head.clear();
+  contest.base.clear();
+  contest.kinds.clear();
+  for (std::size_t pair = 0; pair < all.kinds.size(); ++pair) {
+    if (all.kinds[pair] < least) continue;
+    contest.head.push_back(all.head[pair]);
+    contest.base.push_back(all.base[pair]);
+    contest.kinds.push_back(all.kinds[pair]);
+  }
+  target.placement = Placement::alone;
+  target.least_kind = least;
 }
 
 }  // namespace
@@ -156,8 +172,12 @@ void choose_pairs(const Spec& spec, const Observations& seen, std::vector<Target
   for (const auto& [index, group] : by_benchmark) {
     const Placement placement = sharpest_placement(spec, seen, group);
     for (Target* target : group) fill_contest(spec, seen, placement, *target);
-    if (!seen.schedule || std::none_of(group.begin(), group.end(), is_overruled)) continue;
-    for (Target* target : group) fill_contest(spec, seen, Placement::alone, *target);
+    for (const PairKind kind : {PairKind::longer_alone, PairKind::alone}) {
+      const auto is_overruled = [&](const Target* target) { return overrules(kind, *target->contest); };
+      if (std::none_of(group.begin(), group.end(), is_overruled)) continue;
+      for (Target* target : group) keep_only(kind, *target);
+      break;
+    }
   }
 }
 
@@ -183,10 +203,15 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target) {
 
 std::vector<double> values_apart(const Observations& seen, const Series& series) {
   const auto& pairs = pairs_of(seen, series);
+  const Series* other =
+      (seen.head.find(series.name()) == &series ? seen.base : seen.head).counterpart(series);
+  const bool keeps_pinned = !is_distorted(seen, series, Placement::pinned) &&
+                            (other == nullptr || !is_distorted(seen, *other, Placement::pinned));
   std::vector<double> values;
   values.reserve(series.values.size());
   for (std::size_t run = 0; run < series.values.size(); ++run) {
-    if (run >= pairs.size() || pairs[run].placement != Placement::together)
+    const Placement placement = run < pairs.size() ? pairs[run].placement : Placement::alone;
+    if (placement == Placement::alone || (placement == Placement::pinned && keeps_pinned))
       values.push_back(series.values[run]);
   }
   return values;

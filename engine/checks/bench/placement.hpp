@@ -12,7 +12,8 @@ void choose_pairs(const Spec& spec, const Observations& seen, std::vector<Target
 /// Whether most runs alone, on each side, spent all of the target's time on a CPU.
 bool cpu_time_stands_for(const Observations& seen, const Target& target);
 
-/// The series' values but for those of pairs run together, which say nothing of how long it takes.
+/// The series' values but for those of pairs run together, which say nothing of how long it takes, and those
+/// that other benchmarks distorted.
 std::vector<double> values_apart(const Observations& seen, const Series& series);
 
 }  // namespace holdfast::checks::bench

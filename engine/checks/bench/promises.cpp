@@ -212,7 +212,7 @@ class Assessor {
 /// Whether a comparison that needs the test had no way of going red.
 bool starved(const Spec& spec, const Target& target, const Referee& referee) {
   if (!target.contest || referee.is_exact(*target.contest)) return false;
-  const bool cut_short = std::ssize(target.series->values) < referee.fewest_pairs() &&
+  const bool cut_short = std::ssize(target.contest->head) < referee.fewest_pairs() &&
                          referee.decide(*target.contest).standing == Standing::open;
   return cut_short || std::max(spec.max_runs, spec.runs) < referee.fewest_pairs();
 }
@@ -229,8 +229,8 @@ Referee referee_of(const Spec& spec, const Observations& seen, const std::vector
   for (const auto& target : targets) {
     if (target.contest) contests.push_back(&*target.contest);
   }
-  // A suite's benchmark may be tested with and without its shared pairs, and in one layout and in several.
-  return {contests, spec.runs, seen.schedule ? 4U : 1U};
+  // A suite's benchmark may be tested on three sets of its pairs, each in one layout and in several.
+  return {contests, spec.runs, seen.schedule ? 6U : spec.pairing ? 2U : 1U};
 }
 
 void judge_promises(const Spec& spec, const Observations& seen, const std::vector<Target>& targets,
@@ -255,12 +255,14 @@ void judge_promises(const Spec& spec, const Observations& seen, const std::vecto
     return is_ours(seen, *target.series) && starved(spec, target, referee);
   });
   if (hungry == targets.end() || seen.ended_early) return;
-  const bool by_count = std::max(spec.max_runs, spec.runs) < referee.fewest_pairs();
+  const bool by_count = std::max(spec.max_runs, spec.runs) < referee.fewest_pairs() ||
+                        std::ssize(hungry->series->values) >= spec.max_runs;
   result
       .raise(rules::budget_too_small,
              fmt::format("a regression takes at least {} pairs to show, and {} allows only {}",
                          referee.fewest_pairs(), setting(spec, by_count ? "max_runs" : "budget"),
-                         by_count ? static_cast<std::size_t>(spec.max_runs) : hungry->series->values.size()))
+                         spec.max_runs < referee.fewest_pairs() ? static_cast<std::size_t>(spec.max_runs)
+                                                                : hungry->contest->head.size()))
       .next = fmt::format("raise {}: most comparisons take 20 to 100 pairs",
                           setting(spec, by_count ? "max_runs" : "budget"));
 }

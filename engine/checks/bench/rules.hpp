@@ -67,6 +67,9 @@ inline constexpr Rule waits_unseen{
 
 inline constexpr Rule run_whole{"run-whole", Effect::note,
                                 "A suite could not be run benchmark by benchmark."};
+inline constexpr Rule pair_discarded{
+    "pair-discarded", Effect::note,
+    "A benchmark failed on a shared CPU or in another layout, and was judged without."};
 inline constexpr Rule paired_in_turn{"paired-in-turn", Effect::note,
                                      "`pairing: together` could not be followed."};
 inline constexpr Rule ended_early{"ended-early", Effect::note,

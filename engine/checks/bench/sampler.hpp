@@ -11,12 +11,6 @@ namespace holdfast::checks::bench {
 
 enum class Role { head, base };
 
-/// Why a run is no sample.
-struct Fault {
-  std::string cause{};
-  std::string log{};
-};
-
 /// What one run gave.
 struct Sample {
   process::Outcome outcome{};

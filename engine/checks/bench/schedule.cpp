@@ -33,7 +33,10 @@ class SuiteRun {
     const bool takes_all = enlist();
     const auto cpus = context_.runner.cpus();
     seen_.cpus = cpus.size();
-    const Seconds least = least_budget((context_.runner.now() - start) / context_.shard.count, seen_.cpus);
+    const Seconds whole_pair = context_.runner.now() - start;
+    // Every shard makes the whole runs and the first pairs.
+    const Seconds least =
+        2 * whole_pair + (least_budget(whole_pair, seen_.cpus) - whole_pair) / context_.shard.count;
     if (takes_all && least > spec_.budget) return refuse(least);
 
     Experiment experiment(spec_, context_, arms_, seen_, start);

@@ -20,7 +20,8 @@ struct Target {
   const Series* base = nullptr;
   double base_scale = 1;  ///< puts the base's values in head's unit
   Placement placement = Placement::alone;
-  bool relinked = false;  ///< the contest is of pairs in other layouts
+  PairKind least_kind = PairKind::shared;  ///< those below it have been overruled
+  bool relinked = false;                   ///< the contest is of pairs in other layouts
 };
 
 /// False for a number that another shard judges.

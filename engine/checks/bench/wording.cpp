@@ -81,6 +81,20 @@ void describe_schedule(const Spec& spec, const Observations& seen, report::Check
     finding.detail = seen.ran_whole->log;
     finding.next = next;
   }
+  for (const auto& benchmark : seen.benchmarks) {
+    if (!benchmark.discarded) continue;
+    const std::string name = !benchmark.name.empty() ? benchmark.name
+                             : seen.schedule         ? "a benchmark"
+                                                     : "the command";
+    auto& finding = result.raise(
+        rules::pair_discarded,
+        fmt::format(fmt::runtime(benchmark.failed_in_company
+                                     ? "{} failed when it shared the machine ({}), so it was run alone"
+                                     : "{} failed in another code layout ({}), so it kept its own"),
+                    name, benchmark.discarded->cause));
+    finding.subject = benchmark.name;
+    finding.detail = benchmark.discarded->log;
+  }
   if (seen.ended_early)
     result.raise(rules::ended_early, "--fail-fast: the check ended at its first regression");
 }
@@ -90,7 +104,7 @@ void raise_refused_budget(const Spec& spec, const Observations& seen, report::Ch
   constexpr double headroom = 4;
   result
       .raise(rules::budget_too_small,
-             fmt::format("{} is {}, but deciding anything takes at least {}, so it was not spent",
+             fmt::format("{} is {}, but deciding anything takes at least {}, so the check stopped",
                          setting(spec, "budget"), format_duration(spec.budget),
                          format_duration(*seen.least_budget)))
       .next = fmt::format("set {} to {}", setting(spec, "budget"), rounded_up(*seen.least_budget * headroom));

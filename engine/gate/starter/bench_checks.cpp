@@ -46,8 +46,8 @@ std::string yaml_check(const std::string& name, const Suite& suite) {
              "    run: [{}]\n"
              "    hold:                       # fails if 5% worse is shown, or 20% cannot be ruled out\n"
              "      \"*\": {{ regress: 5%, rule_out: 20% }}\n"
-             "    budget: 5m                  # at most; it ends when all is decided\n",
-             join(run, ", "));
+             "    budget: {:<19} # at most; it ends when all is decided\n",
+             join(run, ", "), suite.budget);
 }
 
 std::string commented_out(const std::string& yaml) {

@@ -44,6 +44,8 @@ void find_cargo(const Sources& sources, Found& found) {
   static const Regex no_discovery(R"((?m)^\s*autobenches\s*=\s*false)");
   static const Regex discovered(R"(^benches/([^/]+|[^/]+/main)\.rs$)");
   static const Regex unstable(R"((?m)^\s*#!\[feature\([^)]*\btest\b)");
+  static const Regex old_criterion(
+      R"re(\bcriterion(\s*=\s*|(\]|\s*=\s*\{[^}]*)\s*version\s*=\s*)"[=^~]?0\.[0-3]\b)re");
   for (const auto& path : sources.named("Cargo.toml")) {
     const std::string manifest = sources.text(path);
     if (!package.found_in(manifest)) continue;
@@ -68,6 +70,8 @@ void find_cargo(const Sources& sources, Found& found) {
     if (std::any_of(files.begin(), files.end(),
                     [&](const auto& file) { return unstable.found_in(sources.text(file)); }))
       suite.env["RUSTC_BOOTSTRAP"] = "1";
+    // libtest and Criterion before 0.4 cannot measure a benchmark in under seconds.
+    if (suite.env.contains("RUSTC_BOOTSTRAP") || old_criterion.found_in(manifest)) suite.budget = "30m";
     found.suites.push_back(std::move(suite));
   }
 }

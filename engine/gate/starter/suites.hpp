@@ -17,6 +17,7 @@ struct Suite {
   std::map<std::string, std::string> env{};
   std::vector<std::string> setup{};  ///< shell commands, each of which must succeed
   std::vector<std::string> run{};    ///< as its authors run it
+  std::string budget = "5m";
 };
 
 struct Found {

@@ -8,7 +8,8 @@
 #include "support/catch.hpp"
 
 using namespace holdfast;
-using namespace holdfast::checks;
+using checks::has_flag;
+using checks::Words;
 using namespace holdfast::checks::bench;
 
 namespace {

@@ -79,6 +79,26 @@ TEST_CASE("lost parallelism is not hidden by one CPU", "[bench]") {
   CHECK(outcome_of(threaded(true)).first == Verdict::held);
 }
 
+TEST_CASE("nor when the command is run whole", "[bench]") {
+  const std::string pairing = GENERATE("auto", "in-turn");
+  for (const bool in_head_too : {true, false}) {
+    const auto model = [=](const Setting& run) {
+      return (run.base || in_head_too) && !run.pinned ? Measured{.time = 87, .cpus = 1.13} : Measured{};
+    };
+    CHECK(judged_alone(model, "harness: none\npairing: " + pairing).verdict ==
+          (in_head_too ? Verdict::held : Verdict::broken));
+  }
+}
+
+TEST_CASE("a time that the benchmark sets itself is never judged by CPU time", "[bench]") {
+  testing::SuiteMachine machine;
+  machine.add("BM_a/manual_time");
+  machine.add("BM_a/threads:1");
+  const auto result = machine.check();
+  CHECK(testing::number(result, "BM_a/manual_time").pairing == Pairing::in_turn);
+  CHECK(testing::number(result, "BM_a/threads:1").pairing == Pairing::together);
+}
+
 TEST_CASE("a collector's own thread is left its CPU", "[bench]") {
   for (const double factor : {1.0, 1.15}) {
     testing::SuiteMachine machine;
@@ -115,7 +135,12 @@ TEST_CASE("a benchmark that cannot run twice at once is judged in turn", "[bench
   }
 }
 
-TEST_CASE("a failure alone is not excused", "[bench]") {
+TEST_CASE("a failure in company is named, and one alone is not excused", "[bench]") {
+  CHECK(testing::finding(judged_alone([](const Setting& run) { return Measured{.crashes = run.together}; }),
+                         "pair-discarded"));
+  int starts = 0;
+  CHECK(judged_alone([&](const Setting&) { return Measured{.crashes = ++starts == 11}; }, "harness: none")
+            .verdict == Verdict::untrusted);
   int calls = 0;
   const auto result = judged_alone([&](const Setting&) { return Measured{.crashes = ++calls > 8}; });
   CHECK(result.verdict == Verdict::untrusted);
@@ -144,6 +169,12 @@ TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over 
     CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
     CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 8);
   }
+}
+
+TEST_CASE("too few pairs in other layouts are no pass", "[bench]") {
+  testing::SuiteMachine machine;
+  machine.add("BenchmarkA", testing::slower_by(1.6));
+  CHECK(testing::finding(machine.check("max_runs: 20", go_test), "budget-too-small"));
 }
 
 TEST_CASE("a finding says when it rests on one layout", "[bench]") {

@@ -183,6 +183,15 @@ TEST_CASE("a budget that cannot do is refused before it is spent, with one that 
   CHECK(attempt(refused.next.substr(refused.next.rfind(' ') + 1)).first.verdict == Verdict::held);
 }
 
+TEST_CASE("enough `runs` of a whole command are made whatever the budget", "[bench]") {
+  for (const double factor : {1.0, 1.2}) {
+    SuiteMachine machine;
+    machine.add("BM_a", testing::slower_by(factor));
+    CHECK(machine.check("harness: none\nruns: 15\nbudget: 1s").verdict ==
+          (factor == 1 ? Verdict::held : Verdict::broken));
+  }
+}
+
 TEST_CASE("fail-fast ends at the first regression, and changes nothing without one", "[bench]") {
   for (const double factor : {1.0, 1.3}) {
     SuiteMachine machine;

@@ -17,7 +17,7 @@ namespace {
 /// Positional, so that the compiler complains here when the model gains a member.
 Report report_with_everything() {
   const Place place{"src/a.cpp", 3, 4};
-  const Comparison comparison{{1.5, 2.5}, 2, 0.1 + 0.2, -0.01, 0.5, 0.05};
+  const Comparison comparison{{1.5, 2.5}, 2, 0.1 + 0.2, -0.01, 0.5, 0.05, true, 20, 8};
   const Check check{"parser",
                     "bench",
                     Verdict::broken,
@@ -47,7 +47,8 @@ Report report_with_everything() {
                       "max 1 ms",
                       0.0,
                       1.0,
-                      comparison}},
+                      comparison,
+                      Pairing::together}},
                     {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-"}},
                     {{"planted", true, "seen"}},
                     {{"label", "value"}},

@@ -79,7 +79,7 @@ class Adapter {
   /// many CPUs it had.
   virtual std::string name_in(const numbers::Reading& reading) const { return reading.benchmark; }
   /// The measure, as in NAME:measure, that is the CPU time behind the main one; empty if there is none.
-  virtual std::string cpu_measure() const { return ""; }
+  virtual std::string cpu_measure(const std::string& /*benchmark*/) const { return ""; }
 
   /// Whether a linker decides where the measured code lies.
   virtual bool is_linked() const { return false; }

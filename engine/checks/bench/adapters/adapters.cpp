@@ -31,7 +31,9 @@ const std::vector<Harness>& harnesses() {
       catch2_harness(),
 
       // Rust
-      criterion_harness(), divan_harness(), libtest_harness(),
+      criterion_harness(),
+      divan_harness(),
+      libtest_harness(),
 
       // Python, JavaScript and Java
       pytest_benchmark_harness(),

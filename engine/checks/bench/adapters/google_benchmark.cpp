@@ -33,7 +33,11 @@ class GoogleBenchmark : public Adapter {
 
   /// With its search for an iteration count, a run then spans several of the kernel's time slices.
   Seconds shortest() const override { return Seconds(0.01); }
-  std::string cpu_measure() const override { return "cpu"; }
+  /// A time that the benchmark sets itself, or that is shared out among threads, is not its CPU time.
+  std::string cpu_measure(const std::string& benchmark) const override {
+    static const Regex other_clock(R"(/(manual_time|threads:([2-9]|\d\d+))(/|$))");
+    return other_clock.found_in(benchmark) ? "" : "cpu";
+  }
   bool is_linked() const override { return true; }
 
   std::vector<std::filesystem::path> layouts(const std::string& program, Build& build) override {
