@@ -8,7 +8,7 @@ build_packages=(
   nlohmann-json3-dev
 )
 
-quickstart_packages=(gzip openssl)
+quickstart_packages=(gzip libbenchmark-dev make openssl)
 
 packaging_packages=(dpkg-dev file patchelf)
 
@@ -21,7 +21,7 @@ test_packages=(
   # The packages, and the readers of what they install.
   "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
   # Real subjects.
-  git-lfs golang-go libbenchmark-dev libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
+  git-lfs golang-go libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
   cargo librust-criterion-dev
 )
 

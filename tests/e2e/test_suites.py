@@ -168,7 +168,8 @@ def test_a_template_drives_a_script_and_calibrate_measures_it(project):
 def test_pairs_keep_to_the_cpus_that_holdfast_may_use(project):
     cpu = max(os.sched_getaffinity(0))
     project.write("bench", "#!/bin/sh\ngrep Cpus_allowed_list /proc/self/status >> masks; echo t: 100.$HOLDFAST_RUN ms")
-    project.exec("taskset", "-c", cpu, "holdfast", "compare", "--number", "t", "--pairing", "in-turn", "./bench", "./bench")
+    project.exec("taskset", "-c", cpu, "holdfast", "compare", "--number", "t", "--pairing", "in-turn",
+                 "./bench", "./bench")
     assert set(project.read("masks").split()) == {"Cpus_allowed_list:", str(cpu)}
 
 
@@ -183,7 +184,8 @@ def test_a_wrong_setting_is_named(project, flag, value, message):
 def test_a_base_that_was_built_another_way_is_not_reused(project, other):
     def check(cost, code):
         setup = f"[ -f built ] || echo $(( $(cat work) * {cost if other == 'setup' else '$COST'} )) > built"
-        project.config(f"c: {{kind: bench, setup: '{setup}', run: 'echo t: $(cat built) B', hold: {{t: {{regress: 5%}}}}}}")
+        project.config(f"c: {{kind: bench, setup: '{setup}', run: 'echo t: $(cat built) B', "
+                       "hold: {t: {regress: 5%}}}")
         (project.root / "built").unlink(missing_ok=True)
         project.run("check", "--base", "HEAD", env={"COST": str(cost)} if other == "environment" else {}, code=code)
 
