@@ -97,6 +97,11 @@ class Bisection::RealLab : public Lab, private checks::Trees {
     return self_.trees_.at(self_.history_.id(commit), self_.check_.common(), self_.variation_);
   }
 
+  bool rebuild(const checks::Tree& tree, const checks::Common& common,
+               const std::map<std::string, std::string>& env) override {
+    return self_.trees_.rebuild(tree, common, env);
+  }
+
   Result<checks::Tree> base(const checks::Common& /*common*/,
                             const std::vector<std::string>& /*overlay*/) override {
     return tree_at(History::good());

@@ -34,6 +34,17 @@ std::string in_short(std::string_view rule, std::size_t count) {
   return "";
 }
 
+/// Each different detail once, with the numbers that it is about unless that is all of them.
+std::string details_of(const Findings& findings) {
+  std::map<std::string, std::vector<std::string>> subjects;
+  for (const auto* finding : findings) subjects[finding->detail].push_back(finding->subject);
+  if (subjects.size() == 1) return subjects.begin()->first;
+  subjects.erase("");
+  std::string lines;
+  for (const auto& [detail, names] : subjects) lines += fmt::format("{}: {}\n", join_some(names, 3), detail);
+  return lines;
+}
+
 struct LookAlikes {
   Findings findings{};
   bool in_table = false;
@@ -54,8 +65,10 @@ std::vector<LookAlikes> look_alikes(const report::Check& check) {
     }
     const bool in_table =
         compared.size() > 1 && compared.contains(finding->subject) && !in_short(finding->rule, 1).empty();
-    const auto [place, is_new] = places.try_emplace(
-        {finding->rule, finding->detail, finding->next, in_table ? "" : pattern_of(*finding)}, groups.size());
+    const auto [place, is_new] =
+        places.try_emplace({finding->rule, in_table ? std::string_view() : finding->detail, finding->next,
+                            in_table ? "" : pattern_of(*finding)},
+                           groups.size());
     if (is_new) groups.push_back({.in_table = in_table});
     groups[place->second].findings.push_back(finding);
   }
@@ -74,6 +87,7 @@ std::vector<FoldedFinding> fold_findings(const report::Check& check) {
     report::Finding one = *findings.front();
     one.message = in_table ? in_short(one.rule, findings.size())
                            : fmt::format("{} (and {} more like it)", one.message, findings.size() - 1);
+    if (in_table) one.detail = details_of(findings);
     if (one.next == check.next) one.next.clear();
     folded.push_back({.finding = std::move(one), .members = std::move(findings)});
   }

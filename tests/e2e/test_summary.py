@@ -148,3 +148,11 @@ def test_names_and_units_stay_text(project):
     texts = render(project, suite([*steady(9), number("<img src=x>|`a`", 0.2, "broken", unit="<i>|")]))
     assert "<img" not in texts["html"] and "<i>|" not in texts["html"]
     assert len(re.findall(r"(?<!\\)\|", row(texts["markdown"], "img"))) == 8
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_regressions_fold_into_one_line_that_keeps_each_remark(project, form):
+    confirmed = {**said("regression", "error", "BM_a", "is worse"), "detail": "confirmed"}
+    check = suite([*steady(5), number("BM_a", 0.1, "broken"), number("BM_b", 3, "broken")], [confirmed])
+    text = unfolded(render(project, check)[form])
+    assert "2 numbers are worse" in text and "BM_a: confirmed" in text

@@ -13,6 +13,15 @@ namespace {
 /// uniform over a page makes every shift equally likely on both sides, whatever the lengths of their paths.
 constexpr std::size_t page_size = 4096;
 
+/// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
+/// suspect gets more, since it needs more.
+int pairs_in_a_round(const Doubt& doubt) {
+  if (doubt.leans_worse) return std::max(4, doubt.pairs / 8);
+  if (doubt.pairs >= fewest_pairs_to_hold) return doubt.pairs / 8;
+  // The round's pair alone may be the last that it needs.
+  return std::clamp(fewest_pairs_to_hold - 1 - doubt.pairs, doubt.needs == Needs::pairs ? 1 : 0, 3);
+}
+
 class Round {
  public:
   Round(const Spec& spec, const Observations& seen, Random& random)
@@ -31,14 +40,7 @@ class Round {
       want(doubt, Placement::alone, longer, 2);
     } else {
       if (doubt.needs != Needs::pairs) want(doubt, Placement::alone, usual, 1);
-      // Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other.
-      const int step = doubt.leans_worse ? 4
-                       : doubt.pairs < fewest_pairs_to_hold
-                           ? std::min(3, fewest_pairs_to_hold - 1 - doubt.pairs)
-                           : 1;
-      if (!doubt.is_shown)
-        want(doubt, doubt.placement, usual,
-             std::max({step, doubt.pairs / 8, doubt.needs == Needs::pairs ? 1 : 0}));
+      if (!doubt.is_shown) want(doubt, doubt.placement, usual, pairs_in_a_round(doubt));
     }
   }
 
