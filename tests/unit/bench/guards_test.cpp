@@ -54,7 +54,7 @@ TEST_CASE("waiting is not hidden by CPU time", "[bench]") {
 
 TEST_CASE("waiting for a busy CPU is not taken for the benchmark's own waiting, nor the reverse", "[bench]") {
   Random random(4);
-  const auto crowded = [&](Measured in_head) {
+  const auto crowded = [&](const Measured& in_head) {
     return [&random, in_head](const Setting& run) {
       Measured measured = run.base ? Measured{} : in_head;
       measured.queued = 0.2 + 0.4 * random.uniform();

@@ -41,9 +41,9 @@ TEST_CASE("the budget goes to the benchmarks in doubt, and the worst heads the r
   CHECK(result.summary == "2 slower, 40 unchanged, 1 undecided");
   CHECK(regressed(result) == std::set<std::string>{"BM_bad", "BM_worse(1+1)"});
   CHECK(result.findings.front().subject == "BM_worse(1+1)");
-  // One whole run and the pairs, on each side.
-  CHECK(machine.runs["BM_plain/7"].size() == 2 * (1 + 9));
-  CHECK(machine.runs["BM_close"].size() == 2 * (1 + 100));
+  // On each side one whole run, and then 9 or 100 pairs.
+  CHECK(machine.runs["BM_plain/7"].size() == 20);
+  CHECK(machine.runs["BM_close"].size() == 202);
 }
 
 TEST_CASE("noisy suites of identical code stay green, and a slowdown among them is named", "[bench]") {
@@ -214,7 +214,7 @@ TEST_CASE("shards split a suite's benchmarks, and merging misses none", "[bench]
       add_plain(machine, 5);
       machine.add("BM_a", testing::slower_by(factor));
       parts.push_back(machine.check());
-      CHECK(parts.back().numbers.size() == 2 * 2);
+      CHECK(parts.back().numbers.size() == 4);
       CHECK((machine.runs["BM_a"].size() > 4) == (index == 3));
     }
     CHECK(checks::bench::pool(parts).summary == (factor == 1 ? "6 unchanged" : "1 slower, 5 unchanged"));

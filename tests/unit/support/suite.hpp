@@ -126,10 +126,11 @@ class SuiteMachine : public process::Runner {
 
  private:
   static std::optional<std::string> flag(const std::vector<std::string>& argv, std::string_view start) {
-    for (auto word = argv.rbegin(); word != argv.rend(); ++word) {
-      if (word->starts_with(start)) return word->substr(start.size());
+    std::optional<std::string> last;
+    for (const auto& word : argv) {
+      if (word.starts_with(start)) last = word.substr(start.size());
     }
-    return std::nullopt;
+    return last;
   }
 
   process::Outcome run_go(const process::Command& command, const process::Sink& out) {

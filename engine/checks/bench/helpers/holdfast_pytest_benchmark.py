@@ -33,7 +33,7 @@ def replace(module: str, name: str, value: object) -> None:
 def calibrate_warm() -> None:
     """A cold first call would set both the calls in a round, and so the timer's share, and the number of rounds."""
     fixture: Any = getattr(sys.modules.get("pytest_benchmark.fixture"), "BenchmarkFixture", None)
-    calibrate = getattr(fixture, "_calibrate_timer", None)
+    calibrate: Any = getattr(fixture, "_calibrate_timer", None)
     if calibrate is None:
         return
 
