@@ -32,6 +32,9 @@ class Round {
     const Length usual = !seen_.schedule || benchmark.has_limit ? Length::full : Length::shortest;
     const Length longer = usual == Length::full ? usual : Length::longer;
     made_ = static_cast<int>(benchmark.pairs.size());
+    most_ = std::max(spec_.max_runs, spec_.runs);
+    // Pairs that a guard has set aside must not use up those that the test may have.
+    if (seen_.schedule && doubt.pairs > 0) most_ += made_ - doubt.pairs;
     if (!seen_.schedule) {
       want(doubt, doubt.needs == Needs::pairs ? doubt.placement : Placement::alone, usual, 1);
     } else if (benchmark.pairs.empty()) {
@@ -55,7 +58,7 @@ class Round {
  private:
   void want(const Doubt& doubt, Placement placement, Length length, int count) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
-    for (int copy = 0; copy < count && made_ < std::max(spec_.max_runs, spec_.runs); ++copy) {
+    for (int copy = 0; copy < count && made_ < most_; ++copy) {
       const bool owed = ++made_ <= spec_.runs && (!seen_.schedule || benchmark.has_limit);
       const int layouts = benchmark.layouts == Layouts::ready ? benchmark.layout_count : 0;
       const auto [open, is_new] = open_.try_emplace(
@@ -97,6 +100,7 @@ class Round {
   const Observations& seen_;
   Random& random_;
   int made_ = 0;  ///< the pairs, seen and planned, of the benchmark being added
+  int most_ = 0;
   std::vector<Job> jobs_;
   /// The job that others of its kind may join.
   std::map<std::tuple<std::string, Placement, Length, int, bool, bool, int>, std::size_t> open_;

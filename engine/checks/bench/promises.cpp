@@ -40,6 +40,10 @@ std::string written(const numbers::Quantity& quantity) {
   return numbers::format_quantity(quantity.value, quantity.unit);
 }
 
+bool is_out_of_runs(const Spec& spec, const Observations& seen, const Target& target) {
+  return std::ssize(seen.schedule ? target.contest->head : target.series->values) >= spec.max_runs;
+}
+
 /// Judges one target, and notes the outcome on its number.
 class Assessor {
  public:
@@ -159,7 +163,6 @@ class Assessor {
     const bool unbounded =
         hold_.rule_out &&
         (!comparison.high || *comparison.high >= std::max(*hold_.rule_out, comparison.threshold));
-    const bool out_of_runs = std::ssize(target_.series->values) >= spec_.max_runs;
     raise(unbounded ? rules::not_ruled_out : rules::undecided,
           unbounded ? Verdict::untrusted : Verdict::inconclusive,
           fmt::format("may be {}: {} did not {} (best guess {}; {} allowed)", doubt,
@@ -167,7 +170,7 @@ class Assessor {
                       unbounded ? "rule out " + percent(*hold_.rule_out) : "settle it",
                       percent(comparison.change), written(target_.threshold)))
         .next = fmt::format("raise {}, or use a quieter machine",
-                            setting(spec_, out_of_runs ? "max_runs" : "budget"));
+                            setting(spec_, is_out_of_runs(spec_, seen_, target_) ? "max_runs" : "budget"));
   }
 
   void assess_contest(const Referee& referee) {
@@ -255,8 +258,8 @@ void judge_promises(const Spec& spec, const Observations& seen, const std::vecto
     return is_ours(seen, *target.series) && starved(spec, target, referee);
   });
   if (hungry == targets.end() || seen.ended_early) return;
-  const bool by_count = std::max(spec.max_runs, spec.runs) < referee.fewest_pairs() ||
-                        std::ssize(hungry->series->values) >= spec.max_runs;
+  const bool by_count =
+      std::max(spec.max_runs, spec.runs) < referee.fewest_pairs() || is_out_of_runs(spec, seen, *hungry);
   result
       .raise(rules::budget_too_small,
              fmt::format("a regression takes at least {} pairs to show, and {} allows only {}",

@@ -174,7 +174,17 @@ TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over 
 TEST_CASE("too few pairs in other layouts are no pass", "[bench]") {
   testing::SuiteMachine machine;
   machine.add("BenchmarkA", testing::slower_by(1.6));
-  CHECK(testing::finding(machine.check("max_runs: 20", go_test), "budget-too-small"));
+  CHECK(testing::finding(machine.check("budget: 1500ms", go_test), "budget-too-small"));
+}
+
+TEST_CASE("pairs that were set aside do not use up max_runs", "[bench]") {
+  for (const double factor : {1.0, 1.1}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", [=](const Setting& run) {
+      return Measured{.time = run.base ? 100 : 100 * (run.layout == 0 ? 1.2 : factor)};
+    });
+    CHECK(machine.check("max_runs: 24", go_test).verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+  }
 }
 
 TEST_CASE("a finding says when it rests on one layout", "[bench]") {
