@@ -121,9 +121,12 @@ class GoTest : public Adapter {
   bool is_linked() const override { return true; }
 
   std::vector<std::filesystem::path> layouts(const std::string& package, Build& build) override {
+    // Padding gives both sides the same offsets, but these are a sample. Where half of all layouts are slow,
+    // eight can give one side six of them and the other two.
+    constexpr int random_layouts = 32;
     std::vector<std::filesystem::path> binaries;
     try {
-      for (int seed = 1; seed <= layouts_of_a_side && !package.empty(); ++seed)
+      for (int seed = 1; seed <= random_layouts && !package.empty(); ++seed)
         binaries.push_back(compile(package, fmt::format(" -randlayout={}", seed), build));
     } catch (const Error&) {
       return {};  // The linker has that flag from Go 1.23.
