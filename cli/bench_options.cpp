@@ -30,6 +30,7 @@ std::vector<Option> with_bench_options(std::vector<Option> own) {
         .letter = 'd',
         .repeatable = true},
        {.name = "format", .value = "NAME", .help = "the harness whose output this is (default: recognised)"},
+       {.name = "decimal-mark", .value = "MARK", .help = "point or comma (default: what the output shows)"},
        {.name = "report",
         .value = "GLOB",
         .help = "read the numbers from these files, which each run writes"},
@@ -46,6 +47,11 @@ checks::bench::Spec bench_spec(const Arguments& arguments) {
   spec.report = arguments.text("report").value_or("");
   spec.reading = {.drop = arguments.regexes("drop"), .format = arguments.text("format").value_or("")};
   if (arguments.has("from")) spec.reading.from = arguments.regexes("from").front();
+  if (const auto mark = arguments.text("decimal-mark")) {
+    if (*mark != "point" && *mark != "comma")
+      throw Error(fmt::format("--decimal-mark: expected point or comma, not '{}'", *mark));
+    spec.reading.decimal_mark = *mark == "comma" ? numbers::DecimalMark::comma : numbers::DecimalMark::point;
+  }
   const auto formats = numbers::format_names();
   if (arguments.has("format") && std::count(formats.begin(), formats.end(), spec.reading.format) == 0) {
     throw Error(fmt::format("--format: unknown format '{}'. The formats are: {}", spec.reading.format,

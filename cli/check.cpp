@@ -22,11 +22,12 @@ std::optional<report::Shard> requested_shard(const Arguments& arguments) {
 }
 
 /// The project as it stood at `revision`. From now on checks read their records from there too.
-gate::Project policy_at(const std::string& revision, const gate::Project& head, Session& session) {
+gate::Project policy_at(const std::string& revision, const gate::Project& head, Session& session,
+                        gate::Options& options) {
   try {
     const git::Repository& repository = *session.trees().repository();
-    const std::string commit = *workspace::obtain_commit(repository, revision);
-    const gate::Files files = gate::files_at_commit(repository, commit, head.prefix);
+    options.policy_commit = *workspace::obtain_commit(repository, revision);
+    const gate::Files files = gate::files_at_commit(repository, options.policy_commit, head.prefix);
     session.context().read_policy_file = files.read;
     return gate::load_project(head.root / head.file_name, files);
   } catch (const Error& error) {
@@ -35,16 +36,17 @@ gate::Project policy_at(const std::string& revision, const gate::Project& head, 
 }
 
 int run_check(const Arguments& arguments) {
-  const gate::Options options{.selection = {.names = arguments.operands, .tags = arguments.texts("tag")},
-                              .strict = arguments.has("strict"),
-                              .fail_fast = arguments.has("fail-fast")};
+  gate::Options options{.selection = {.names = arguments.operands, .tags = arguments.texts("tag")},
+                        .strict = arguments.has("strict"),
+                        .fail_fast = arguments.has("fail-fast")};
   const auto shard = requested_shard(arguments);
   const ReportSigner signer(arguments);
   const gate::Project head = load_project(arguments);
   Session session(arguments, head.root, signer.paths());
   session.context().shard = shard.value_or(report::Shard{});
   std::optional<gate::Project> other_policy;
-  if (const auto revision = arguments.text("policy-from")) other_policy = policy_at(*revision, head, session);
+  if (const auto revision = arguments.text("policy-from"))
+    other_policy = policy_at(*revision, head, session, options);
   const gate::Project& policy = other_policy ? *other_policy : head;
   if (!arguments.text("base").value_or("").empty() && !session.trees().base_commit()) {
     throw Error(session.trees().base_commit().error());

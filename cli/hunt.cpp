@@ -66,7 +66,9 @@ int rank_reports(const Arguments& arguments) {
     std::error_code ignored;
     if (!std::filesystem::exists(path, ignored))
       throw Error("--from: there is no file or folder " + path.string());
-    if (!distinct.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored)).second)
+    // A pipe has no real path.
+    const auto real = std::filesystem::canonical(path, ignored);
+    if (!distinct.insert(real.empty() ? path : real).second)
       throw Error("--from: " + path.string() + " is given twice, and would count as two runs");
   }
   Session session(arguments, std::filesystem::current_path());

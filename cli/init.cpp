@@ -45,7 +45,7 @@ int run_init(const Arguments& /*arguments*/) {
           fmt::format("{} is already here, and was left as it is. `holdfast validate` checks it", name));
     }
   }
-  const gate::Starter starter = gate::starter_for(gate::files_on_disk("."));
+  const gate::Starter starter = gate::starter_for(gate::files_on_disk(".", store::Search::plain_folders));
   store::write_file("holdfast.yml", starter.yaml);
   std::string notes;
   for (const auto& note : starter.notes) notes += fmt::format("note: {}\n", writers::terminal_line(note));

@@ -1,5 +1,7 @@
 #include "cli/records.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
@@ -89,19 +91,21 @@ void Relay::write(Channel& channel, std::string_view bytes) {
   if (bytes.empty()) return;
   shown_ = true;
   channel.in_line = !bytes.ends_with('\n');
-  if (!disarming_) return channel.print(bytes);
+  if (!disarming_) return backlog_.add(channel.print, bytes);
   // Only whole lines can be disarmed, so one that would not fit in memory is broken.
   channel.held += bytes;
   if (channel.held.size() > normalise::line_limit) channel.held += '\n';
   if (!channel.held.ends_with('\n') && !contains(bytes, "\n")) return;
   const std::size_t whole = channel.held.rfind('\n') + 1;
-  channel.print(writers::disarm(std::string_view(channel.held).substr(0, whole)));
+  backlog_.add(channel.print, writers::disarm(std::string_view(channel.held).substr(0, whole)));
   channel.held.erase(0, whole);
 }
 
 bool Relay::finish() {
+  backlog_.finish();
   for (auto& channel : channels_) {
-    if (channel.in_line) write(channel, "\n");
+    if (std::exchange(channel.in_line, false))
+      channel.print(writers::disarm(std::exchange(channel.held, {}) + "\n"));
   }
   return shown_;
 }

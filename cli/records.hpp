@@ -9,6 +9,7 @@
 #include <holdfast/checks/record/capture.hpp>
 #include <holdfast/checks/record/stored.hpp>
 
+#include "cli/backlog.hpp"
 #include "cli/command.hpp"
 
 namespace holdfast::cli {
@@ -42,7 +43,7 @@ class Relay {
 
  private:
   struct Channel {
-    void (*print)(std::string_view);
+    Backlog::Printer print;
     std::string held{};
     bool in_line = false;
   };
@@ -51,6 +52,7 @@ class Relay {
   bool disarming_;
   bool shown_ = false;
   std::array<Channel, 2> channels_;
+  Backlog backlog_;
 };
 
 }  // namespace holdfast::cli

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include <fmt/format.h>
+
 #include <holdfast/base/text.hpp>
 #include <holdfast/gate/execute.hpp>
 
@@ -21,11 +23,16 @@ gate::World::Options world_options(const Arguments& arguments, git::OwnPaths own
 
 /// The commands that next steps suggest would not find a configuration that had to be named.
 void point_advice_at(const std::string& config, std::vector<report::Check>& checks) {
-  static const Regex command("holdfast (?:check|update|why|bisect) ");
-  const std::string rewrite = "\\0--config " + replace_all(shell_quote(config), "\\", "\\\\") + " ";
+  // Only before any quote, since a test's name or the user's own command may hold the same words.
+  static const Regex command(R"(^(?:[^'"]|\w'\w)*?holdfast (?:check|update|why|bisect) )");
+  const auto point = [&](std::string& advice) {
+    if (const auto match = command.find(advice); !match.empty())
+      advice.insert(match[0].size(),
+                    fmt::format("--config{}{} ", config.starts_with('-') ? '=' : ' ', shell_quote(config)));
+  };
   for (auto& check : checks) {
-    check.next = command.replace_all(check.next, rewrite);
-    for (auto& finding : check.findings) finding.next = command.replace_all(finding.next, rewrite);
+    point(check.next);
+    for (auto& finding : check.findings) point(finding.next);
   }
 }
 

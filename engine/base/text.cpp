@@ -83,16 +83,6 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   return lines;
 }
 
-std::string last_lines(std::string_view text, std::size_t count) {
-  constexpr std::size_t window = std::size_t{64} << 10;
-  const auto lines = split_lines(text.substr(text.size() - std::min(text.size(), window)));
-  std::string result;
-  for (auto i = lines.size() - std::min(lines.size(), count); i < lines.size(); ++i) {
-    result.append(shorten(lines[i], 300)).push_back('\n');
-  }
-  return result;
-}
-
 std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }

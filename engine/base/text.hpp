@@ -19,8 +19,10 @@ std::string join_some(const std::vector<std::string>& parts, std::size_t most);
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// Lines without their LF or CRLF. A final line end adds no empty line.
 std::vector<std::string_view> split_lines(std::string_view text);
-/// The end of a log, as much as is worth showing in a finding.
+/// The end of a log, without blank lines after it and as much as is worth showing in a finding.
 std::string last_lines(std::string_view text, std::size_t count);
+/// The same, after the first line that sounds like the cause of a failure, if that would be left out.
+std::string log_excerpt(std::string_view text, std::size_t count);
 std::string_view without_byte_order_mark(std::string_view text);
 
 /// "1 run", "2 runs"

@@ -39,7 +39,7 @@ Trial try_flake(const flake::Spec& spec, const Request& request, checks::Context
   const auto run = flake::Subject(spec, context.runner, context.tree)
                        .run({.number = evidence.trials + 1, .seed = context.seed});
   const auto with_log = [&](const std::string& cause) {
-    return cause.empty() ? "" : replace_all(cause, "\n", " ") + '\n' + last_lines(run.log, log_lines_shown);
+    return cause.empty() ? "" : replace_all(cause, "\n", " ") + '\n' + log_excerpt(run.log, log_lines_shown);
   };
   if (run.could_not_start)
     return {.obstacle = with_log("the command did not start: " + run.outcome.describe())};

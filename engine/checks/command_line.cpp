@@ -19,6 +19,21 @@ bool needs_shell(std::string_view piece, std::string_view special) {
 
 bool is_shell(const Words& argv) { return argv.size() == 3 && argv[0] == "sh" && argv[1] == "-c"; }
 
+std::optional<std::size_t> script_index(const Words& argv) {
+  static const Regex shell(R"((?:^|/)(?:r?ba|da|a|z|m?k|t?c|fi|ya)?sh$)");
+  if (argv.size() < 3 || !shell.found_in(argv[0])) return std::nullopt;
+  bool takes_script = false;
+  for (std::size_t at = 1; at < argv.size(); ++at) {
+    const auto& word = argv[at];
+    if (!word.starts_with('-') && !word.starts_with('+'))
+      return takes_script ? std::optional(at) : std::nullopt;
+    if (word.starts_with("--")) continue;
+    takes_script |= contains(word, "c");
+    if (word.ends_with('o') || word.ends_with('O')) ++at;  // the option's name follows
+  }
+  return std::nullopt;
+}
+
 std::optional<SimpleCommand> simple_command(const Words& argv) {
   if (!is_shell(argv)) return SimpleCommand{.words = argv};
   static const Regex piece(R"re('([^']*)'|"([^"]*)"|([^ \t'"]+)|[ \t]+|(.))re");

@@ -19,6 +19,9 @@ using Words = std::vector<std::string>;
 /// Whether it is `sh -c SCRIPT`, which is what a string in holdfast.yml becomes.
 bool is_shell(const Words& argv);
 
+/// Where the script is, if the command gives one to any shell, as `bash -ec SCRIPT` does.
+std::optional<std::size_t> script_index(const Words& argv);
+
 struct SimpleCommand {
   std::map<std::string, std::string> env{};  ///< the assignments before the program
   Words words{};

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/checks/command_line.hpp>
 #include <holdfast/process/system.hpp>
 
 namespace holdfast::checks {
@@ -54,10 +55,9 @@ process::Command command_for(const Common& common, const Tree& tree,
       .timeout = common.timeout,
       .secrets = secret_values(common)};
   // A shell reads the variables itself; pasting a path into its script would let the path act as code.
-  const bool is_script =
-      command.argv.size() >= 3 && command.argv[0].ends_with("sh") && command.argv[1] == "-c";
+  const auto script = script_index(command.argv);
   for (std::size_t i = 0; i < command.argv.size(); ++i) {
-    if (!is_script || i != 2) command.argv[i] = expand(command.argv[i], ours);
+    if (i != script) command.argv[i] = expand(command.argv[i], ours);
   }
   for (const auto& [name, value] : common.env) command.env[name] = expand(value, ours);
   // Otherwise a subject that trusts PWD would look in holdfast's own folder, which may be the other tree.

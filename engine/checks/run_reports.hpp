@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
 #include <holdfast/base/result.hpp>
+#include <holdfast/store/files.hpp>
 
 namespace holdfast::checks {
 
@@ -38,7 +38,7 @@ class RunReports {
   std::filesystem::path root_;
   std::string pattern_;
   std::filesystem::path fresh_;
-  std::map<std::filesystem::path, std::string> stamps_before_;
+  store::WriteWatch watch_;
 };
 
 }  // namespace holdfast::checks

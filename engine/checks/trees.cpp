@@ -36,11 +36,13 @@ std::string inherited_key(const Common& common) {
 
 std::string tree_key(const Tree& tree) { return fmt::format("{} {}", tree.commit, tree.root.string()); }
 
-/// Appends to a log of which only the end will be shown.
+/// Appends to a log of which only the cause and the end will be shown.
 void keep_end(std::string& log, std::string_view bytes) {
   constexpr std::size_t kept = std::size_t{64} << 10;
   log += bytes;
-  if (log.size() > 2 * kept) log.erase(0, log.size() - kept);
+  if (log.size() <= 2 * kept) return;
+  const auto dropped = log.size() - kept;
+  log.replace(0, dropped, log_excerpt(std::string_view(log).substr(0, dropped), 0));
 }
 
 }  // namespace
@@ -151,7 +153,7 @@ Result<Tree> ProjectTrees::run_setup(const Tree& tree, const Common& common, Set
   progress_.end();
   if (!outcome.succeeded()) {
     return Failure{fmt::format("setup failed{} ({}): {}\n{}", where, outcome.describe(),
-                               replace_all(shell_join(common.setup), "\n", " "), last_lines(log, 20))};
+                               replace_all(shell_join(common.setup), "\n", " "), log_excerpt(log, 20))};
   }
   setup.left_running = outcome.left_running;
   // What it left running ends with holdfast, so the next job must run it again.

@@ -1,5 +1,6 @@
 #include <holdfast/config/document.hpp>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -9,6 +10,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 
 namespace holdfast::config {
@@ -199,6 +201,17 @@ Document::Document(std::string file, std::string source)
 }
 
 void Document::error(const Place& place, const std::string& message) {
+  // It comes with text that is pasted from a page, looks right, and makes YAML misread this line or the next.
+  static const Regex odd_space(
+      R"((?m)^(?:[ \t]*-?|[^#\n]*?[:,\[{] ?)([\x{A0}\x{2000}-\x{200B}\x{202F}\x{3000}]))");
+  if (const auto match = problems_.empty() ? odd_space.find(source_) : Regex::Match(); !match.empty()) {
+    const std::string_view before(source_.data(), match[1].data());
+    problems_.add(
+        {file_, 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n')),
+         static_cast<int>(before.size() - before.rfind('\n'))},
+        "this is a no-break space or one like it, which YAML takes for a letter: type a plain space",
+        source_);
+  }
   problems_.add(place, message, source_);
 }
 

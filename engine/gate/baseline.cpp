@@ -23,8 +23,9 @@ Baseline::Baseline(const Project& head, bool for_paths, checks::ProjectTrees& tr
   files_ = files_at_commit(*trees.repository(), commit_, head.prefix);
   try {
     if (for_paths) {
-      base_paths_ = trees.repository()->files(commit_);
-      changed_ = trees.repository()->changed_since(commit_, own);
+      const git::Repository& repository = *trees.repository();
+      base_paths_ = repository.with_aliases(commit_, repository.files(commit_));
+      changed_ = repository.with_aliases(commit_, repository.changed_since(commit_, own));
     }
     load_base_project();
   } catch (const Error& error) {

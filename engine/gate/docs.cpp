@@ -54,7 +54,17 @@ void attach_quotes(const config::Value& docs, const Files& files, config::Docume
   for (const auto& path : doc_paths(docs, files)) {
     const std::string text = files.read(path).value_or("");
     const std::string file = std::filesystem::path(project.prefix + path).lexically_normal();
+    if (contains(replace_all(text, std::string_view("\0", 1), ""), "holdfast:") &&
+        !contains(text, "holdfast:"))
+      document.problems().add({file, 1, 1},
+                              "this doc is in UTF-16, so its markers cannot be read: save it as UTF-8", text);
     const auto found = numbers::find_quotes(text);
+    for (auto& entry : project.entries) {
+      for (const auto& example : found.in_code_blocks) {
+        if (example.check == entry.check->common().name)
+          entry.markers_in_code.push_back({file, example.line, example.column});
+      }
+    }
     for (const auto& problem : found.problems)
       document.problems().add({file, problem.line, problem.column}, problem.message, text);
     for (const auto& quote : found.quotes) {

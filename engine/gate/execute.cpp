@@ -1,5 +1,6 @@
 #include <holdfast/gate/execute.hpp>
 
+#include <holdfast/base/json.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/checks/failure.hpp>
 #include <holdfast/gate/rules.hpp>
@@ -46,6 +47,25 @@ void mark_interrupted(report::Check& result) {
   for (auto& number : result.numbers) number.verdict.reset();
 }
 
+/// Seeds and dates are held as strings too, and a key starts with a word that judging goes by.
+void mask_strings(Json& json, const std::vector<std::string>& secrets) {
+  if (json.is_string()) {
+    auto& text = json.get_ref<std::string&>();
+    if (text.find_first_not_of("0123456789-") != std::string::npos)
+      text = process::mask_secrets(text, secrets);
+  } else if (json.is_array()) {
+    for (auto& item : json) mask_strings(item, secrets);
+  } else if (json.is_object()) {
+    Json masked = Json::object();
+    for (const auto& [key, value] : json.items()) {
+      const auto rest = std::min(key.find(' '), key.size());
+      mask_strings(masked[key.substr(0, rest) + process::mask_secrets(key.substr(rest), secrets)] = value,
+                   secrets);
+    }
+    json = std::move(masked);
+  }
+}
+
 }  // namespace
 
 report::Check execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
@@ -70,7 +90,12 @@ void ensure_next_step(report::Check& result) {
 void mask_result(report::Check& result, const std::vector<std::string>& secrets) {
   if (secrets.empty()) return;
   const auto mask = [&](auto&... texts) { ((texts = process::mask_secrets(texts, secrets)), ...); };
-  mask(result.summary, result.description, result.next, result.observations);
+  mask(result.summary, result.description, result.next);
+  if (!result.observations.empty()) {
+    Json observations = *parse_json(result.observations);
+    mask_strings(observations, secrets);
+    result.observations = dump_json(observations, -1);
+  }
   for (auto& word : result.command) mask(word);
   for (auto& finding : result.findings) mask(finding.message, finding.subject, finding.detail, finding.next);
   for (auto& number : result.numbers) mask(number.name);

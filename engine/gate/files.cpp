@@ -1,6 +1,8 @@
 // Where a project's files come from.
 #include <holdfast/gate/project.hpp>
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
@@ -10,15 +12,15 @@ namespace holdfast::gate {
 
 namespace fs = std::filesystem;
 
-Files files_on_disk(const fs::path& root) {
+Files files_on_disk(const fs::path& root, store::Search search) {
   return {.read = [root](const std::string& path) -> std::optional<std::string> {
             if (!fs::exists(root / path)) return std::nullopt;
             return store::read_file(root / path, text_file_limit);
           },
           .glob =
-              [root](const std::string& pattern) {
+              [root, search](const std::string& pattern) {
                 std::vector<std::string> paths;
-                for (const auto& path : store::glob_files(root, pattern))
+                for (const auto& path : store::glob_files(root, pattern, search))
                   paths.push_back(path.lexically_relative(root));
                 return paths;
               }};
@@ -35,8 +37,10 @@ Files files_at_commit(const git::Repository& repository, const std::string& comm
             if (pattern.ends_with(".md") && repository.read(commit, from_top(pattern)))
               return {fs::path(pattern).lexically_normal()};
             std::vector<std::string> paths;
-            for (const auto& path : repository.files(commit)) {
-              if (path_match(from_top(pattern), path))
+            std::set<std::string> real_paths;
+            for (const auto& path : repository.with_aliases(commit, repository.files(commit))) {
+              if (path_match(from_top(pattern), path) &&
+                  real_paths.insert(repository.real_path(commit, path)).second)
                 paths.push_back(fs::path(path).lexically_proximate(prefix.empty() ? "." : prefix));
             }
             return paths;

@@ -9,6 +9,7 @@
 #include <holdfast/digest/sha256.hpp>
 #include <holdfast/gate/baseline.hpp>
 #include <holdfast/gate/execute.hpp>
+#include <holdfast/gate/rules.hpp>
 
 namespace holdfast::gate {
 namespace {
@@ -30,6 +31,18 @@ report::Check skipped(const checks::Check& check, std::string_view word, std::st
   result.result = word;
   result.summary = std::move(reason);
   return result;
+}
+
+void note_what_judged(const Entry& entry, const Options& options, report::Check& result) {
+  if (!options.policy_commit.empty()) {
+    result.raise(rules::policy_from, fmt::format("judged by the configuration, docs and records of {}",
+                                                 short_commit(options.policy_commit)));
+  }
+  for (const auto& place : entry.markers_in_code) {
+    auto& finding = result.raise(rules::marker_in_code, "a marker in a code block is not checked");
+    finding.place = place;
+    finding.next = "move the number out of the block or, in an example, name a check that does not exist";
+  }
 }
 
 }  // namespace
@@ -76,7 +89,10 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
       results.push_back(execute(check, own, trees));
     }
     report::Check& result = results.back();
-    if (result.result != checks::other_shard) baseline.annotate(*entry, result);
+    if (result.result != checks::other_shard) {
+      baseline.annotate(*entry, result);
+      note_what_judged(*entry, options, result);
+    }
     mask_result(result, checks::secret_values(check.common()));
     result.strict = result.strict || options.strict;
     stopped = stopped || (options.fail_fast && result.fails_gate());

@@ -21,6 +21,7 @@ struct Options {
   Selection selection{};
   bool strict = false;
   bool fail_fast = false;
+  std::string policy_commit{};  ///< set when its configuration judges, and not the tree's own
 };
 
 /// Runs this shard's part of the selected checks. `policy` is what judges: `head` itself, or the project as

@@ -84,11 +84,11 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
   ensure_next_step(whole);
   whole.duration_ms = 0;
   for (const auto& part : parts) whole.duration_ms += part.duration_ms;
-  // The gate's own findings are the same in every shard, and no kind knows of them.
+  // No kind knows of the gate's own findings.
   for (const auto& finding : parts.front().findings) {
-    for (const auto& rule : {rules::policy_changed, rules::paths_unmatched, rules::base_unknown}) {
+    for (const auto& rule : rules::added_by_gate) {
       const auto is_it = [&](const auto& other) {
-        return other.rule == rule.id && other.message == finding.message;
+        return other.rule == rule.id && other.message == finding.message && other.place == finding.place;
       };
       if (finding.rule == rule.id && std::none_of(whole.findings.begin(), whole.findings.end(), is_it))
         whole.findings.push_back(finding);

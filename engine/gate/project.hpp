@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <holdfast/checks/check.hpp>
+#include <holdfast/store/files.hpp>
 
 namespace holdfast::gate {
 
@@ -23,8 +24,9 @@ struct Term {
 
 struct Entry {
   std::unique_ptr<checks::Check> check{};
-  std::map<std::string, Term> terms{};  ///< by key path: "hold.p50.max"
-  std::vector<std::string> docs{};      ///< those that quote it, relative to the project
+  std::map<std::string, Term> terms{};   ///< by key path: "hold.p50.max"
+  std::vector<std::string> docs{};       ///< those that quote it, relative to the project
+  std::vector<Place> markers_in_code{};  ///< that name it, and so may have been meant as promises
 };
 
 /// A holdfast.yml that has been read without error.
@@ -49,7 +51,7 @@ struct Files {
   std::function<std::vector<std::string>(const std::string& pattern)> glob{};
 };
 
-Files files_on_disk(const std::filesystem::path& root);
+Files files_on_disk(const std::filesystem::path& root, store::Search search = store::Search::everywhere);
 Files files_at_commit(const git::Repository& repository, const std::string& commit,
                       const std::string& prefix);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::gate::rules {
@@ -18,9 +20,18 @@ inline constexpr Rule policy_changed{"policy-changed", Effect::warning,
 inline constexpr Rule paths_unmatched{
     "paths-unmatched", Effect::warning,
     "A pattern in `paths` matches no file, so it could never make the check run."};
+inline constexpr Rule marker_in_code{
+    "marker-in-code", Effect::warning,
+    "A marker in a code block names this check, but is taken for an example."};
+inline constexpr Rule policy_from{"policy-from", Effect::note,
+                                  "Another revision's configuration judged this tree."};
 inline constexpr Rule base_unknown{"base-unknown", Effect::note,
                                    "The base could not be read, so nothing was compared with it."};
 inline constexpr Rule shards_unsound{"shards-unsound", Effect::untrusted,
                                      "The reports are not the complete shards of one run."};
+
+/// What the gate adds to a check's own findings. They are the same in every shard.
+inline constexpr std::array added_by_gate{policy_changed, paths_unmatched, marker_in_code, policy_from,
+                                          base_unknown};
 
 }  // namespace holdfast::gate::rules

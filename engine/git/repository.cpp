@@ -145,17 +145,48 @@ std::string Repository::subject(const std::string& commit) const {
   return std::string(trim(message.substr(0, message.find('\n'))));
 }
 
-std::optional<std::string> Repository::read(const std::string& commit, const std::string& path) const {
-  auto wanted = fs::path(path).lexically_normal();
+std::string Repository::real_path(const std::string& commit, const std::string& path) const {
+  fs::path wanted = fs::path(path).lexically_normal();
   for (int links = 0; links <= most_links_followed; ++links) {
     if (wanted.empty() || wanted.is_absolute() || *wanted.begin() == "..") break;
-    const auto entry = handle_->ask(&Reader::entry, commit, wanted.string());
-    if (entry.mode == 0 || entry.mode == submodule_mode) break;
-    auto content = handle_->ask(&Reader::object, "blob", entry.id);
-    if (entry.mode != link_mode) return content;
-    wanted = (wanted.parent_path() / content).lexically_normal();
+    // From the whole path upwards, since nearly every path is a plain file.
+    fs::path known = wanted;
+    Entry entry;
+    while (!known.empty() && known != "." &&
+           (entry = handle_->ask(&Reader::entry, commit, known.string())).mode == 0)
+      known = known.parent_path();
+    if (entry.mode != link_mode) return wanted;
+    const auto target = known.parent_path() / handle_->ask(&Reader::object, "blob", entry.id);
+    wanted = (target / wanted.lexically_relative(known)).lexically_normal();
+    if (!wanted.has_filename()) wanted = wanted.parent_path();
   }
-  return std::nullopt;
+  return "";
+}
+
+std::vector<std::string> Repository::with_aliases(const std::string& commit,
+                                                  std::vector<std::string> paths) const {
+  std::multimap<std::string, std::string> links_to;
+  for (const auto& [path, entry] : handle_->ask(&Reader::tree, commit)) {
+    if (entry.mode == link_mode) links_to.emplace(real_path(commit, path), path);
+  }
+  // A link to a folder that holds it would give names without end, so only two links are followed in a row.
+  for (std::size_t round = 0, begin = 0; round < 2 && !links_to.empty(); ++round) {
+    for (const auto end = paths.size(); begin < end; ++begin) {
+      const std::string path = paths[begin];
+      for (auto cut = path.size(); cut != std::string::npos && cut > 0; cut = path.rfind('/', cut - 1)) {
+        const auto [first, last] = links_to.equal_range(path.substr(0, cut));
+        for (auto link = first; link != last; ++link) paths.push_back(link->second + path.substr(cut));
+      }
+    }
+  }
+  return paths;
+}
+
+std::optional<std::string> Repository::read(const std::string& commit, const std::string& path) const {
+  const auto real = real_path(commit, path);
+  const auto entry = real.empty() ? Entry{} : handle_->ask(&Reader::entry, commit, real);
+  if (entry.mode == 0 || entry.mode == submodule_mode) return std::nullopt;
+  return handle_->ask(&Reader::object, "blob", entry.id);
 }
 
 std::vector<std::string> Repository::files(const std::string& commit) const {

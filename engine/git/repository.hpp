@@ -37,7 +37,12 @@ class Repository {
   std::vector<std::string> parents(const std::string& commit) const;
   /// The first line of its message.
   std::string subject(const std::string& commit) const;
-  /// None if that commit has no such file. Follows a symbolic link that stays in the repository.
+  /// `path` with that commit's symbolic links resolved; empty if one leads out of the repository, or in a
+  /// circle.
+  std::string real_path(const std::string& commit, const std::string& path) const;
+  /// `paths`, followed by the other names that the commit's symbolic links give them.
+  std::vector<std::string> with_aliases(const std::string& commit, std::vector<std::string> paths) const;
+  /// None if that commit has no such file. Follows symbolic links that stay in the repository.
   std::optional<std::string> read(const std::string& commit, const std::string& path) const;
   /// A submodule is one path.
   std::vector<std::string> files(const std::string& commit) const;

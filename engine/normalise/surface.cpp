@@ -48,6 +48,52 @@ unsigned char byte_of(const std::string& path, std::size_t at) {
   return at < path.size() ? static_cast<unsigned char>(path[at]) : 0;
 }
 
+using StartTest = bool (*)(const Block&, std::size_t at);
+
+bool anywhere(const Block& /*block*/, std::size_t /*at*/) { return true; }
+
+/// False in the middle of a path, as after a wildcard or in "~/tmp", "$(pwd)/tmp" and "a//tmp". A file URL
+/// starts one.
+bool outside_path(const Block& block, std::size_t at) {
+  if (block[at - 1] == '/') return block.has_before(at, "://");
+  return std::string_view("*?~)}]%$").find(block[at - 1]) == std::string_view::npos;
+}
+
+void mask_work_dir(Block& block, const Surroundings& surroundings, StartTest may_start) {
+  const std::string& folder = surroundings.work_dir;
+  if (folder.size() < 2) return;
+  const unsigned char second = byte_of(folder, 1);
+  const auto mask = [&](std::size_t at, const std::string& path, std::string_view with) {
+    if (names_folder(block, at, path) && may_start(block, at) &&
+        temp_dir_at(block, at, surroundings) < path.size()) {
+      block.replace(at, at + path.size(), with);
+    }
+  };
+  block.sweep([=](Lanes a, Lanes b, Lanes, Lanes) { return (a == '/') & (b == second); },
+              [&](std::size_t at) {
+                mask(at, folder, "<work-dir>");
+                mask(at, surroundings.repository, "<repository>");
+              });
+}
+
+void mask_temp_paths(Block& block, const Surroundings& surroundings, StartTest may_start) {
+  const unsigned char second = byte_of(surroundings.temp_dir, 1);
+  block.sweep(
+      [=](Lanes a, Lanes b, Lanes c, Lanes) {
+        return (a == '/') &
+               ((b == second) | ((b == 't') & (c == 'm')) | (b == 'v') | ((b == 'p') & (c == 'r')));
+      },
+      [&](std::size_t at) {
+        const std::size_t length = temp_dir_at(block, at, surroundings);
+        if (length == 0 || !may_start(block, at)) return;
+        // Only the first name is random; pytest's has a numbered folder below it.
+        std::size_t end = at + length;
+        if (block.has(end, "/pytest-of-")) end = name_end(block, end + 1);
+        if (block[end] == '/') end = name_end(block, end + 1);
+        block.replace(at, end, "<temp>");
+      });
+}
+
 }  // namespace
 
 void ansi_colour_v1(Block& block, const Surroundings&) {
@@ -69,37 +115,16 @@ void line_endings_v1(Block& block, const Surroundings&) {
 }
 
 void work_dir_v1(Block& block, const Surroundings& surroundings) {
-  const std::string& folder = surroundings.work_dir;
-  if (folder.size() < 2) return;
-  const unsigned char second = byte_of(folder, 1);
-  const auto mask = [&](std::size_t at, const std::string& path, std::string_view with) {
-    if (names_folder(block, at, path) && temp_dir_at(block, at, surroundings) < path.size()) {
-      block.replace(at, at + path.size(), with);
-    }
-  };
-  block.sweep([=](Lanes a, Lanes b, Lanes, Lanes) { return (a == '/') & (b == second); },
-              [&](std::size_t at) {
-                mask(at, folder, "<work-dir>");
-                mask(at, surroundings.repository, "<repository>");
-              });
+  mask_work_dir(block, surroundings, anywhere);
 }
-
+void work_dir_v2(Block& block, const Surroundings& surroundings) {
+  mask_work_dir(block, surroundings, outside_path);
+}
 void temp_paths_v1(Block& block, const Surroundings& surroundings) {
-  const unsigned char second = byte_of(surroundings.temp_dir, 1);
-  block.sweep(
-      [=](Lanes a, Lanes b, Lanes c, Lanes) {
-        return (a == '/') &
-               ((b == second) | ((b == 't') & (c == 'm')) | (b == 'v') | ((b == 'p') & (c == 'r')));
-      },
-      [&](std::size_t at) {
-        const std::size_t length = temp_dir_at(block, at, surroundings);
-        if (length == 0) return;
-        // Only the first name is random; pytest's has a numbered folder below it.
-        std::size_t end = at + length;
-        if (block.has(end, "/pytest-of-")) end = name_end(block, end + 1);
-        if (block[end] == '/') end = name_end(block, end + 1);
-        block.replace(at, end, "<temp>");
-      });
+  mask_temp_paths(block, surroundings, anywhere);
+}
+void temp_paths_v2(Block& block, const Surroundings& surroundings) {
+  mask_temp_paths(block, surroundings, outside_path);
 }
 
 }  // namespace holdfast::normalise

@@ -68,4 +68,9 @@ std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
                 at};
 }
 
+std::string long_digits(std::string_view digits, double value) {
+  const bool is_long = std::abs(value) >= 1e14 && digits.find_first_of(".eE") == std::string_view::npos;
+  return std::string(is_long ? digits : "");
+}
+
 }  // namespace holdfast::numbers

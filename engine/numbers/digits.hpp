@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace holdfast::numbers {
@@ -22,5 +23,8 @@ struct Digits {
 /// The number that `text` starts with: a sign, groups of three, a decimal point and an exponent.
 /// With `decimal_comma`, a comma that cannot be a thousands separator is a decimal point.
 std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma = false);
+
+/// `digits`, if they are of a whole number so long that its neighbours compare as equal to it; else empty.
+std::string long_digits(std::string_view digits, double value);
 
 }  // namespace holdfast::numbers

@@ -9,6 +9,7 @@
 #include <holdfast/numbers/digits.hpp>
 #include <holdfast/numbers/harnesses/harnesses.hpp>
 #include <holdfast/numbers/masking.hpp>
+#include <holdfast/numbers/notation.hpp>
 #include <holdfast/numbers/tokens.hpp>
 
 namespace holdfast::numbers {
@@ -40,18 +41,22 @@ Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& opt
       !format.empty() && std::count(names.begin(), names.end(), format) == 0) {
     throw Error(fmt::format("there is no format '{}': use one of {}", format, join(names, ", ")));
   }
-  Output output{visible_lines(streams, options)};
-  std::vector<std::string> errors;
-  if (format != "text") output.documents = take_json(output.lines, errors);
+  const Output output = split_off_json(visible_lines(streams, options), format != "text");
   Sheet sheet;
   auto found = format == "text" || format == "json" ? "" : read_harnesses(output, format, sheet);
-  if (found.empty()) {
+  const bool is_masked = found.empty();
+  const Notation notation(output.lines, is_masked ? options.decimal_mark : DecimalMark::point);
+  if (is_masked) {
     mask_json(output.documents, sheet);
-    if (format != "json") mask_text(output.lines, sheet);
+    if (format != "json") mask_text(output.lines, notation, sheet);
     found = format == "json" || !output.documents.empty() ? "json" : "text";
   }
-  for (const auto& error : errors) sheet.add_error(error);
-  return std::move(sheet).finish(found);
+  for (const auto& error : output.json_problems.cut_off) sheet.add_error(error);
+  Extraction extraction = std::move(sheet).finish(found);
+  extraction.may_have_decimal_comma = notation.may_have_decimal_comma();
+  if (is_masked)
+    (format == "json" ? extraction.unread : extraction.read_as_text) = output.json_problems.invalid;
+  return extraction;
 }
 
 bool glob_reaches(std::string_view glob, std::string_view name, bool secondary) {
@@ -64,11 +69,13 @@ bool glob_reaches(std::string_view glob, std::string_view name, bool secondary) 
          glob_match(glob.substr(colon + 1), name.substr(cut + 1));
 }
 
-Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& pattern) {
+Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& pattern,
+                           DecimalMark decimal_mark) {
   for (auto index = streams.size(); index-- > 0;) {
     const Stream& stream = streams[index];
     std::string text;
-    for (const auto& line : visible_lines({stream}, {})) text.append(line.text).push_back('\n');
+    const auto lines = visible_lines({stream}, {});
+    for (const auto& line : lines) text.append(line.text).push_back('\n');
     // ^ and $ are the ends of a line, as in `from` and `drop`, yet a pattern may still span lines.
     const auto by_line = Regex::compile("(?m)" + pattern.pattern());
     Regex::Match last;
@@ -81,19 +88,25 @@ Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& patt
     }
     if (last.empty()) continue;
 
-    const auto number = number_in_match(last[last.size() > 1 ? 1 : 0]);
+    const Notation notation(lines, decimal_mark);
+    // The blank keeps a lone "1,500" from looking like a row of a CSV file.
+    const auto picked = notation.with_decimal_points(fmt::format(" {}", last[last.size() > 1 ? 1 : 0]));
+    const auto number = number_in_match(trim(picked));
     if (!number) return Failure{number.error()};
     if (!std::isfinite(number->value)) {
       return Failure{fmt::format("the match '{}' is not a finite number", printable(shorten(last[0], 100)))};
     }
     const auto line = 1 + std::count(text.cbegin(), text.cbegin() + (last[0].data() - text.data()), '\n');
-    return Reading{"",
-                   number->value,
-                   number->unit,
-                   number->step,
-                   better_by_unit(number->unit),
-                   std::string(stream.name),
-                   static_cast<int>(line)};
+    const auto digits = trim(picked).substr(number->begin, number->digits_end - number->begin);
+    return Reading{.value = number->value,
+                   .unit = number->unit,
+                   .step = number->step,
+                   .better = better_by_unit(number->unit),
+                   .stream = std::string(stream.name),
+                   .line = static_cast<int>(line),
+                   .own_unit = number->bracketed ? std::optional<std::string>("") : std::nullopt,
+                   .ambiguity = notation.ambiguity_of(digits, number->unit),
+                   .long_digits = long_digits(digits, number->value)};
   }
   return Failure{fmt::format("nothing in the output matches '{}'", pattern.pattern())};
 }

@@ -16,6 +16,11 @@ struct Stream {
   std::string_view text;
 };
 
+enum class DecimalMark { unknown, point, comma };
+
+/// What else a number's commas could mean, which were taken to part its thousands.
+enum class Ambiguity { none, list, decimal_comma };
+
 struct Reading {
   std::string name{};  ///< unique within one run, and the same in every run
   double value = 0;    ///< finite, in `unit`
@@ -25,12 +30,18 @@ struct Reading {
   std::string stream{};
   int line = 0;            ///< from 1; 0 if unknown
   bool secondary = false;  ///< a harness's NAME:measure, which a glob reaches only if it has the colon
-  /// A benchmark's scope and printed name. Unlike `name`, it does not depend on which others ran.
+  /// Tells the same number in another run, where `name` depends on what else was printed or on a unit's
+  /// scale.
   std::string identity{};
   /// The benchmark's name as its harness printed it, and its package, test case or group. Empty for a number
   /// that is no harness's.
   std::string benchmark{};
   std::string scope{};
+  /// Where `unit` is partly from a label, a heading or brackets: what stood with the digits. A rule may use
+  /// either.
+  std::optional<std::string> own_unit{};
+  Ambiguity ambiguity = Ambiguity::none;
+  std::string long_digits{};  ///< of a whole number that is too long for `value` to hold exactly
 };
 
 /// One line of output with its numbers masked.
@@ -47,13 +58,17 @@ struct Extraction {
   std::vector<Reading> readings{};
   std::vector<std::string> errors{};  ///< rows that report an error, or a value that is not finite
   std::vector<ShapeLine> shape{};
-  std::vector<std::string> unmeasured{};  ///< the benchmarks that a harness names as skipped or failed
+  std::vector<std::string> unmeasured{};    ///< the benchmarks that a harness names as skipped or failed
+  std::vector<std::string> unread{};        ///< lines that look like a harness's results, but were not read
+  std::vector<std::string> read_as_text{};  ///< JSON that is not valid
+  bool may_have_decimal_comma = false;
 };
 
 struct ExtractOptions {
   std::optional<Regex> from{};  ///< start at the first matching line; a stream with no match is left out
   std::vector<Regex> drop{};    ///< lines to remove
   std::string format{};         ///< one of format_names(); empty to recognise it
+  DecimalMark decimal_mark = DecimalMark::unknown;
 };
 
 std::vector<std::string> format_names();
@@ -75,6 +90,7 @@ bool glob_reaches(std::string_view glob, std::string_view name, bool secondary);
 
 /// The number, with any unit, in the first group (or else the whole) of the last match of `pattern` in the
 /// streams, colour codes removed. Its name is left empty.
-Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& pattern);
+Result<Reading> match_last(const std::vector<Stream>& streams, const Regex& pattern,
+                           DecimalMark decimal_mark = DecimalMark::unknown);
 
 }  // namespace holdfast::numbers

@@ -23,6 +23,7 @@ struct Outline {
   struct Value {
     int line = 0;
     Digits digits{};
+    std::string_view word{};
   };
   std::string text{};
   std::vector<Value> values{};  ///< one for each key and each value, in order
@@ -36,6 +37,11 @@ std::optional<Digits> json_number(std::string_view word) {
     return Digits{std::numeric_limits<double>::quiet_NaN()};
   const auto digits = scan_digits(word);
   return digits && digits->length == word.size() ? digits : std::nullopt;
+}
+
+void drop_trailing_comma(std::string& text) {
+  const auto last = text.find_last_not_of(" \t\n");
+  if (last != std::string::npos && text[last] == ',') text.resize(last);
 }
 
 /// False if the line cannot be part of the document.
@@ -54,12 +60,13 @@ bool extend_outline(Outline& outline, const Line& line) {
       outline.values.push_back({line.number});
     } else if (c == ']' || c == '}') {
       --outline.depth;
+      drop_trailing_comma(outline.text);
     } else if (c != ',' && c != ':' && !is_blank(c)) {
       end = std::min(text.find_first_of(",]} \t", at), text.size());
       const auto word = text.substr(at, end - at);
       const auto number = json_number(word);
       if (!number && word != "true" && word != "false" && word != "null") return false;
-      outline.values.push_back({line.number, number.value_or(Digits{})});
+      outline.values.push_back({line.number, number.value_or(Digits{}), word});
       outline.text += number ? "0 " : word;
       refuse_beyond_limit(outline.values.size() / values_per_number, "numbers");
       continue;
@@ -100,6 +107,7 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
  private:
   bool add(JsonNode::Kind kind, std::string text = {}) {
     const auto& value = outline_.values.at(next_++);
+    if (kind == JsonNode::Kind::number) text = long_digits(value.word, value.digits.value);
     open_.back()->items.push_back({kind, value.line, stream_, std::exchange(key_, {}), std::move(text),
                                    value.digits.value, value.digits.step});
     return true;
@@ -120,7 +128,7 @@ class TreeBuilder : public nlohmann::json_sax<Json> {
 
 /// Leaves `end` after the document or, if there is none, after the lines that cannot start one either.
 std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t begin, std::size_t& end,
-                                    std::vector<std::string>& errors) {
+                                    JsonProblems& problems) {
   end = begin + 1;
   const auto& top = lines[begin];
   if (!trim(top.text).starts_with('{') && !trim(top.text).starts_with('[')) return std::nullopt;
@@ -134,13 +142,16 @@ std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t 
     fits = extend_outline(outline, lines[at++]);
   } while (fits && outline.depth > 0 && !stream_ends(at));
   end = std::max(end, fits ? at : at - 1);
-  if (outline.depth > 0 && stream_ends(at) && (fits || outline.in_string) && contains(outline.text, "\":")) {
-    errors.push_back(fmt::format("the JSON that starts on {} line {} is cut off", top.stream, top.number));
-  }
-  if (!fits || outline.depth > 0) return std::nullopt;
   TreeBuilder builder(outline, top.stream);
-  if (!Json::sax_parse(outline.text, &builder)) return std::nullopt;
-  return builder.take();
+  if (fits && outline.depth == 0 && Json::sax_parse(outline.text, &builder)) return builder.take();
+
+  // A line that goes on after its object, or has no key, only starts like JSON.
+  if (!contains(outline.text, "\":") || (!fits && outline.depth == 0)) return std::nullopt;
+  const bool cut_off = outline.depth > 0 && stream_ends(at) && (fits || outline.in_string);
+  (cut_off ? problems.cut_off : problems.invalid)
+      .push_back(fmt::format("the JSON that starts on {} line {} is {}", top.stream, top.number,
+                             cut_off ? "cut off" : "not valid"));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -153,18 +164,19 @@ const JsonNode& JsonNode::operator[](std::string_view name) const {
   return found == items.end() ? missing : *found;
 }
 
-std::vector<JsonNode> take_json(std::vector<Line>& lines, std::vector<std::string>& errors) {
-  std::vector<JsonNode> documents;
-  std::size_t kept = 0;
-  for (std::size_t at = 0, end = 0; at < lines.size(); at = end) {
-    if (auto document = document_at(lines, at, end, errors)) {
-      documents.push_back(std::move(*document));
+Output split_off_json(std::vector<Line> lines, bool wanted) {
+  Output output;
+  std::size_t kept = wanted ? 0 : lines.size();
+  for (std::size_t at = kept, end = 0; at < lines.size(); at = end) {
+    if (auto document = document_at(lines, at, end, output.json_problems)) {
+      output.documents.push_back(std::move(*document));
       continue;
     }
     for (; at < end; ++at) std::swap(lines[kept++], lines[at]);
   }
   lines.resize(kept);
-  return documents;
+  output.lines = std::move(lines);
+  return output;
 }
 
 }  // namespace holdfast::numbers

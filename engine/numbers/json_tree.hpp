@@ -17,7 +17,7 @@ struct JsonNode {
   int line = 0;
   std::string_view stream{};
   std::string key{};   ///< in the object that holds it
-  std::string text{};  ///< a string's, or one of the words true, false and null
+  std::string text{};  ///< a string's, one of the words true, false and null, or a number's long_digits()
   double value = 0;
   double step = 0;
   std::vector<JsonNode> items{};
@@ -28,8 +28,19 @@ struct JsonNode {
   const JsonNode& operator[](std::string_view name) const;
 };
 
-/// Takes out of `lines` each object or array that starts a line and ends one. One that is cut off is an
-/// error.
-std::vector<JsonNode> take_json(std::vector<Line>& lines, std::vector<std::string>& errors);
+/// Each is a sentence with its place.
+struct JsonProblems {
+  std::vector<std::string> cut_off{};
+  std::vector<std::string> invalid{};
+};
+
+struct Output {
+  std::vector<Line> lines{};  ///< those that are not JSON
+  std::vector<JsonNode> documents{};
+  JsonProblems json_problems{};
+};
+
+/// Takes out of `lines` each object or array that starts a line and ends one. It may have trailing commas.
+Output split_off_json(std::vector<Line> lines, bool wanted = true);
 
 }  // namespace holdfast::numbers

@@ -140,6 +140,8 @@ std::vector<Comment> comments_in(std::string_view document) {
       const auto line = unindent(raw);
       if (blocks.holds(line, trim(raw).starts_with('>'))) {
         paragraph = end;
+        if (const auto open = raw.find("<!--"); open != std::string_view::npos)
+          comments.emplace_back(comment_at(document.substr(0, end), begin + open)).in_code_block = true;
         continue;
       }
       if (line.content.empty()) table_header = {};

@@ -15,9 +15,10 @@ struct Comment {
   std::size_t paragraph = 0;  ///< where its paragraph, list item or table row starts
   bool closed = true;
   std::string_view table_header{};  ///< the first line of the table that it is in
+  bool in_code_block = false;
 };
 
-/// The HTML comments outside code spans and code blocks.
+/// The HTML comments outside code spans.
 std::vector<Comment> comments_in(std::string_view document);
 
 /// The cells of a table's row, or of its beginning.

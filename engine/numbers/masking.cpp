@@ -2,13 +2,17 @@
 
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/numbers/digits.hpp>
 #include <holdfast/numbers/headings.hpp>
 #include <holdfast/numbers/labels.hpp>
+#include <holdfast/numbers/measure.hpp>
 #include <holdfast/numbers/moments.hpp>
+#include <holdfast/numbers/stated_units.hpp>
 #include <holdfast/numbers/tables.hpp>
 #include <holdfast/numbers/tokens.hpp>
 #include <holdfast/numbers/unit_words.hpp>
@@ -17,21 +21,13 @@
 namespace holdfast::numbers {
 namespace {
 
-/// In the unit that its label states, if it has none of its own. "IOPS=10.1k" has only a multiplier.
-Reading in_stated_unit(const Number& number) {
-  const auto stated = unit_in_label(number.label);
-  const bool scalable = number.unit.empty() || better_by_unit(stated) == Better::higher;
-  const auto scale = scalable ? convert(1, number.unit, "") : std::nullopt;
-  if (!scale) return {number.label, number.value, number.unit, number.step};
-  return {number.label, number.value * *scale, stated, number.step * *scale};
-}
-
-void mask_stream(std::span<const Line> lines, Sheet& sheet) {
+void mask_stream(std::span<const Line> lines, const Notation& notation, Sheet& sheet) {
   std::vector<ScannedLine> scanned;
   scanned.reserve(lines.size());
   std::size_t count = 0;
+  SiPrefixes prefixes;
   for (const auto& line : lines) {
-    scanned.push_back(scan_line(line.text));
+    scanned.push_back(scan_line(prefixes.spelt_out(notation.with_decimal_points(line.text))));
     refuse_beyond_limit(count += scanned.back().numbers.size(), "numbers");
   }
   label_tables(scanned);
@@ -40,9 +36,12 @@ void mask_stream(std::span<const Line> lines, Sheet& sheet) {
 
   sheet.expect(lines.size(), count);
   std::string heading;
+  StatedUnits units;
+  std::unordered_map<std::string, int> namesakes;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const auto& line = lines[index];
-    auto& numbers = scanned[index].numbers;
+    const auto& numbers = scanned[index].numbers;
+    units.enter(scanned[index]);
     auto mask = mask_of(scanned[index]);
     if (mask.empty()) continue;
     if (numbers.empty() && !clean_label(line.text).empty()) {
@@ -50,11 +49,17 @@ void mask_stream(std::span<const Line> lines, Sheet& sheet) {
     }
     sheet.add_line(
         {std::move(mask), line.text, std::string(line.stream), line.number, numbers.empty() ? "" : heading});
-    for (const auto& number : numbers) {
-      // Only the number next to it is in the unit that a label states.
-      const bool adjacent = &number == numbers.data() || number.label != (&number - 1)->label;
-      sheet.add_number(adjacent ? in_stated_unit(number)
-                                : Reading{number.label, number.value, number.unit, number.step});
+    for (std::size_t at = 0; at < numbers.size(); ++at) {
+      Reading reading = units.reading_of(scanned[index], at);
+      const auto digits = std::string_view(scanned[index].text)
+                              .substr(numbers[at].begin, numbers[at].digits_end - numbers[at].begin);
+      reading.ambiguity = notation.ambiguity_of(digits, numbers[at].unit);
+      reading.long_digits = long_digits(digits, numbers[at].value);
+      if (const auto plain = without_bracketed_unit(reading.name); !plain.empty()) {
+        reading.identity = fmt::format("{}\n{}", plain, measure_of(reading.unit).dimension);
+        reading.identity += std::to_string(++namesakes[reading.identity]);
+      }
+      sheet.add_number(std::move(reading));
     }
   }
 }
@@ -82,44 +87,84 @@ std::size_t count_values(const std::vector<JsonNode>& nodes) {
   return count;
 }
 
+/// What tells each item from the others: its text and its parameters. All are empty unless all differ.
+std::vector<std::string> descriptions(const std::vector<JsonNode>& items) {
+  std::vector<std::string> texts(items.size());
+  std::unordered_set<std::string_view> distinct;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    for (const auto& member : items[index].items) {
+      if (member.is_number() && is_parameter(member.key)) {
+        texts[index] += fmt::format("{}={}\n", member.key, member.value);
+      } else if (member.kind == JsonNode::Kind::string && member.key != "unit" && !lone_number(member.text)) {
+        texts[index] += fmt::format("{}={}\n", member.key, shorten(hide_moments(member.text), 200));
+      }
+    }
+    if (texts[index].empty() || !distinct.insert(texts[index]).second)
+      return std::vector<std::string>(items.size());
+  }
+  return texts;
+}
+
+struct Path {
+  std::string name{};
+  std::string identity{};  ///< with descriptions in place of positions; empty if it has none
+
+  Path member(std::string_view key) const {
+    const auto below = [&](const std::string& path) {
+      return shorten(path + (path.empty() ? "" : ".") + as_name(key), 2000);
+    };
+    return {below(name), identity.empty() ? "" : below(identity)};
+  }
+
+  Path item(std::size_t index, const std::string& description) const {
+    const std::string& start = identity.empty() ? name : identity;
+    return {fmt::format("{}[{}]", name, index),
+            description.empty() && identity.empty()
+                ? ""
+                : fmt::format("{}[{}]", start, description.empty() ? std::to_string(index) : description)};
+  }
+};
+
 class PathWalker {
  public:
   PathWalker(Sheet& sheet, std::string context) : sheet_(sheet), context_(std::move(context)) {}
 
-  void walk(const JsonNode& node, const std::string& path, std::string_view unit = {}) {
+  void walk(const JsonNode& node, const Path& path, std::string_view unit = {}) {
     if (node.kind == JsonNode::Kind::object) {
       const auto& stated = node["unit"].text;
       for (const auto& member : node.items) {
-        walk(member, below(path, member.key), member.key == "value" ? std::string_view(stated) : "");
+        walk(member, path.member(member.key), member.key == "value" ? std::string_view(stated) : "");
       }
     } else if (node.kind == JsonNode::Kind::array) {
       const auto names = own_names(node.items);
+      const auto described = descriptions(node.items);
       for (std::size_t index = 0; index < names.size(); ++index) {
         walk(node.items[index],
-             names[index].empty() ? fmt::format("{}[{}]", path, index) : below(path, names[index]));
+             names[index].empty() ? path.item(index, described[index]) : path.member(names[index]));
       }
     } else {
       add_leaf(node, path, unit);
     }
   }
 
-  static std::string below(const std::string& path, std::string_view key) {
-    return shorten(path + (path.empty() ? "" : ".") + as_name(key), 2000);
-  }
-
  private:
-  void add_leaf(const JsonNode& node, const std::string& path, std::string_view unit) {
+  void add_leaf(const JsonNode& node, const Path& path, std::string_view unit) {
     std::optional<Number> number;
     if (node.is_number()) number = Number{.value = node.value, .step = node.step};
     if (!number && !contains(lower(node.key), "version")) number = lone_number(node.text);
     // A unit may rescale, and is compared through its value.
     if (!number && node.key == "unit") return;
     const auto shown = node.is_number() ? fmt::format("{}", node.value) : node.text;
-    sheet_.add_line({path + "\n" + (number ? "" : "=" + mask_of({hide_moments(node.text)})),
-                     path + ": " + shown, std::string(node.stream), node.line, context_});
+    sheet_.add_line({path.name + "\n" + (number ? "" : "=" + mask_of({hide_moments(node.text)})),
+                     path.name + ": " + shown, std::string(node.stream), node.line, context_});
     if (!number) return;
     if (number->unit.empty()) number->unit = unit.empty() ? unit_in_label(node.key) : as_name(unit);
-    sheet_.add_number({path.empty() ? "value" : path, number->value, number->unit, number->step});
+    sheet_.add_number({.name = path.name.empty() ? "value" : path.name,
+                       .value = number->value,
+                       .unit = number->unit,
+                       .step = number->step,
+                       .identity = path.identity,
+                       .long_digits = long_digits(node.text, number->value)});
   }
 
   Sheet& sheet_;
@@ -128,10 +173,10 @@ class PathWalker {
 
 }  // namespace
 
-void mask_text(const std::vector<Line>& lines, Sheet& sheet) {
+void mask_text(const std::vector<Line>& lines, const Notation& notation, Sheet& sheet) {
   for (std::size_t begin = 0, end = 1; begin < lines.size(); begin = end++) {
     while (end < lines.size() && lines[end].stream == lines[begin].stream) ++end;
-    mask_stream(std::span(lines).subspan(begin, end - begin), sheet);
+    mask_stream(std::span(lines).subspan(begin, end - begin), notation, sheet);
   }
 }
 
@@ -139,9 +184,11 @@ void mask_json(const std::vector<JsonNode>& documents, Sheet& sheet) {
   const auto values = count_values(documents);
   sheet.expect(values, values);
   const auto names = documents.size() > 1 ? own_names(documents) : std::vector<std::string>(1);
+  const auto described = documents.size() > 1 ? descriptions(documents) : std::vector<std::string>(1);
   for (std::size_t index = 0; index < documents.size(); ++index) {
     PathWalker walker(sheet, names[index].empty() ? std::to_string(index) : "");
-    walker.walk(documents[index], PathWalker::below("", names[index]));
+    walker.walk(documents[index],
+                names[index].empty() ? Path{.identity = described[index]} : Path{}.member(names[index]));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -21,7 +22,8 @@ constexpr double kibi = 1024;
 constexpr std::array<Scale, 7> time_scales{{
     {" s sec secs second seconds ", 1e9},
     {" ms msec msecs milli millis millisecond milliseconds ", 1e6},
-    {" us \u00B5s \u03BCs usec usecs \u00B5sec \u03BCsec micros microsecond microseconds ", 1e3},
+    {" us \u00B5s \u03BCs \u00C2\u00B5s usec usecs \u00B5sec \u03BCsec micros microsecond microseconds ",
+     1e3},
     {" ns nsec nsecs nanos nanosecond nanoseconds ", 1},
     {" ps psec picosecond picoseconds ", 1, 1e3},
     {" m min mins minute minutes ", 60e9},
@@ -73,13 +75,15 @@ std::optional<Measure> stem_of(std::string_view written, std::string_view word) 
   return std::nullopt;
 }
 
-std::optional<Measure> special_measure(std::string_view written, std::string_view word) {
+std::optional<Measure> special_measure(std::string_view word) {
   if (among(" % percent ", word)) return Measure{"%", 1, 1, true};
   if (among(" x \u00D7 times ", word)) return Measure{.known = true};
   if (word == "rps") return Measure{"request/time", 1, 1e9, true};
   if (among(" qps tps fps iops ", word)) return Measure{std::string(word) + "/time", 1, 1e9, true};
-  // GNU time and the kernel mean 1024 by this spelling.
-  if (written == "kbytes") return Measure{"size", kibi, 1, true, true};
+  // GNU time, ab and iperf go in steps of 1024 with this spelling.
+  if (const auto power = std::string_view("kmgt").find(word.substr(0, 1));
+      word.size() == 6 && word.ends_with("bytes") && power != std::string_view::npos)
+    return Measure{"size", std::pow(kibi, static_cast<double>(power + 1)), 1, true, true};
   return std::nullopt;
 }
 
@@ -89,7 +93,7 @@ Measure simple_measure(std::string_view written) {
   if (const auto* time = scale_in(time_scales, word); time && written != "M") {
     return {"time", time->times, time->per, true};
   }
-  if (auto measure = special_measure(written, word)) return *measure;
+  if (auto measure = special_measure(word)) return *measure;
   if (auto measure = stem_of(written, word)) return *measure;
   for (std::size_t cut = std::min<std::size_t>(word.size(), 8); cut > 0; --cut) {
     const auto* prefix = scale_in(prefix_scales, word.substr(0, cut));

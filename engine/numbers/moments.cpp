@@ -43,8 +43,18 @@ bool is_time_of_day(std::string_view before, std::string_view clock, std::string
   if (before.ends_with('.')) return false;
   static const Regex elapsed(
       R"((?i)(elapsed|took|duration|run ?time|total time|\btotal|\breal|\bin)\b[^0-9]*$)");
-  return !after.starts_with("elapsed") &&
-         !elapsed.found_in(before.substr(before.size() - std::min<std::size_t>(before.size(), 60)));
+  static const Regex duration_label(
+      R"((?i)(?:^|[^a-z])(?:wall|user|sys|cpu|latency|spent)(?:[ _]?time)?[\s:=]+$)");
+  static const Regex time_label(R"((?i)time[\s:=]+$)");
+  static const Regex moment_label(
+      R"((?i)(?:start|end|finish|stop|current|local|date|boot)\w*[ _]?time[\s:=]+$)");
+  before = before.substr(before.size() - std::min<std::size_t>(before.size(), 60));
+  if (after.starts_with("elapsed") || elapsed.found_in(before)) return false;
+  if (clock.find_first_not_of("0123456789:") != std::string_view::npos) return true;
+  // "Time: 14:05:09" and "time: 09:30" are clocks, but a clock seldom prints "time: 1:10".
+  const bool minutes_and_seconds = clock.size() <= 5 && !clock.starts_with('0');
+  return !duration_label.found_in(before) &&
+         !(minutes_and_seconds && time_label.found_in(before) && !moment_label.found_in(before));
 }
 
 /// Every form has a digit, a separator and a digit, a year or "0x": most lines need no pattern.

@@ -160,6 +160,13 @@ Quotes find_quotes(std::string_view document) {
     // "holdfast parser/p50" is a marker that lacks its colon; "holdfast checks this table" is a remark.
     const bool slip = is_blank(char_at(body, 8)) && contains(rest.substr(0, rest.find(' ')), "/");
     if (word != "holdfast" || !(rest.starts_with(':') || slip)) continue;
+    if (comment.in_code_block) {
+      Quote example;
+      std::tie(example.line, example.column) = cursor.at(comment.begin);
+      if (!slip && read_marker(trim(rest.substr(1)), example))
+        found.in_code_blocks.push_back(std::move(example));
+      continue;
+    }
 
     const auto begin =
         std::max({comment.paragraph, previous_end, comment.begin - std::min(comment.begin, quote_reach)});

@@ -33,9 +33,10 @@ struct QuoteProblem {
 struct Quotes {
   std::vector<Quote> quotes{};
   std::vector<QuoteProblem> problems{};  ///< markers that are malformed, or have no number before them
+  std::vector<Quote> in_code_blocks{};   ///< only their check, number and place
 };
 
-/// Markers in code spans and code blocks are examples, and are passed over.
+/// Markers in code spans and code blocks are examples, and promise nothing.
 Quotes find_quotes(std::string_view document);
 
 /// `value`, in the quote's unit, written with the precision and separators of its digits.

@@ -50,6 +50,7 @@ void Sheet::add_number(Reading reading) {
   if (!std::isfinite(reading.value)) {
     add_error(
         fmt::format("{} is not a finite number ({} line {})", reading.name, reading.stream, reading.line));
+    add_unmeasured(reading.name);
     return;
   }
   if (reading.better == Better::unknown && !reading.unit.empty())
@@ -65,6 +66,12 @@ void Sheet::add_error(std::string_view message) {
   // Each repetition of a benchmark reports its error again.
   auto error = printable(shorten(message, 500));
   if (errors.empty() || errors.back() != error) errors.push_back(std::move(error));
+}
+
+void Sheet::add_unread(std::string_view description) {
+  constexpr std::size_t most_unread = 100;
+  if (extraction_.unread.size() < most_unread)
+    extraction_.unread.push_back(printable(shorten(description, 300)));
 }
 
 /// Only their order tells lines with one label apart, so they may not move, nor may the line above each.

@@ -24,6 +24,7 @@ class Sheet {
   void add_number(Reading reading);
   void add_error(std::string_view message);
   void add_unmeasured(const std::string& benchmark) { extraction_.unmeasured.push_back(benchmark); }
+  void add_unread(std::string_view description);
   Extraction finish(std::string format) &&;
 
  private:

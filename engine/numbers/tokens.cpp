@@ -5,6 +5,7 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/digits.hpp>
+#include <holdfast/numbers/labels.hpp>
 #include <holdfast/numbers/lines.hpp>
 #include <holdfast/numbers/measure.hpp>
 #include <holdfast/numbers/moments.hpp>
@@ -24,11 +25,29 @@ std::string_view leading(std::string_view text, std::string_view set) {
   return text.substr(0, text.find_first_not_of(set));
 }
 
+/// In "tps: 210 qps: 4202" each word belongs to the number after it. In "block: 4 KiB: 90 MB/s" it does not.
+bool labels_next_number(std::string_view text, const Number& number, std::string_view unit) {
+  const auto after = text.substr(static_cast<std::size_t>(unit.data() - text.data()) + unit.size(), horizon);
+  if (!after.starts_with(':') || unit.data() == text.data() + number.digits_end) return false;
+  const auto back = std::min(number.begin, horizon);
+  const auto value = trim(after.substr(1));
+  const auto next = scan_digits(value);
+  return next && ends_as_key(text.substr(number.begin - back, back)) &&
+         (better_by_unit(unit) == Better::higher || unit_after(value.substr(next->length)).empty());
+}
+
 void take_unit(std::string_view text, Number& number) {
-  const auto unit = unit_after(text.substr(number.digits_end));
+  auto unit = unit_after(text.substr(number.digits_end));
+  if (unit.empty()) {
+    unit = bracketed_unit_after(text.substr(number.digits_end));
+    number.bracketed = !unit.empty();
+  } else if (labels_next_number(text, number, unit)) {
+    unit = {};
+  }
   number.unit = unit;
-  number.end =
-      unit.empty() ? number.digits_end : static_cast<std::size_t>(unit.data() - text.data()) + unit.size();
+  number.end = unit.empty() ? number.digits_end
+                            : static_cast<std::size_t>(unit.data() - text.data()) + unit.size() +
+                                  (number.bracketed ? 1 : 0);
 }
 
 /// "1:02.50" and "0:01:05"; the clock times are hidden by now.
@@ -54,7 +73,8 @@ bool extend_by_smaller_units(std::string_view text, Number& number) {
     auto at = sum.digits_end + mark.size();
     if (char_at(text, at) == ' ') ++at;
     if (!is_digit(char_at(text, at))) continue;
-    const auto digits = *scan_digits(text.substr(at), true);
+    // A part below sixty has no thousands, so its comma is a decimal one.
+    const auto digits = *scan_digits(replace_all(leading(text.substr(at), "0123456789.,"), ",", "."));
     if (digits.value >= 60 || char_at(text, at + digits.length) != (mark == "h" ? 'm' : 's')) continue;
     sum.value = sum.value * 60 + digits.value;
     sum.step = digits.step;
@@ -280,7 +300,8 @@ void share_units(ScannedLine& line) {
 
 bool is_plus_minus(std::string_view between) {
   between = trim(between);
-  return between == "±" || between == "+/-" || between == "+-";
+  // The second is the first, printed to a console that took UTF-8 for Latin-1.
+  return between == "±" || between == "Â±" || between == "+/-" || between == "+-";
 }
 
 bool is_range_mark(std::string_view between) {

@@ -16,7 +16,8 @@ struct Number {
   double value = 0;     ///< not finite for "nan" and "inf"
   double step = 0;
   std::string unit{};
-  std::string label{};  ///< given later, from the words or the table around it
+  std::string label{};     ///< given later, from the words or the table around it
+  bool bracketed = false;  ///< its unit is, as in "16.8 [ms]"
 
   bool whole() const { return step == 1; }
 };

@@ -88,6 +88,14 @@ std::string_view unit_after(std::string_view rest) {
   return word;
 }
 
+std::string_view bracketed_unit_after(std::string_view rest) {
+  if (rest.starts_with(' ')) rest.remove_prefix(1);
+  if (!rest.starts_with('[') && !rest.starts_with('(')) return {};
+  const auto word = rest.substr(1, unit_word_end(rest, 1) - 1);
+  const bool closed = char_at(rest, word.size() + 1) == (rest[0] == '[' ? ']' : ')');
+  return closed && states_unit(word) ? word : std::string_view();
+}
+
 std::string unit_in_label(std::string_view label) {
   if (label.ends_with(')') || label.ends_with(']')) {
     const auto open = label.find_last_of("([");

@@ -12,6 +12,7 @@
 
 #include <holdfast/process/system.hpp>
 #include <holdfast/store/descriptor.hpp>
+#include <holdfast/store/files.hpp>
 
 namespace holdfast::process {
 namespace {
@@ -28,8 +29,10 @@ void settle(const Ledger& ledger) {
   for (const auto& group : ledger.groups) {
     if (group > 0) kill(-group, SIGKILL);
   }
-  std::error_code ignored;
-  if (ledger.scratch[0] != 0) std::filesystem::remove_all(ledger.scratch.data(), ignored);
+  // A process that has just been killed may finish one more write.
+  for (int tries = 0; ledger.scratch[0] != 0 && !store::remove_tree(ledger.scratch.data()) && tries < 5;
+       ++tries)
+    usleep(20'000);
 }
 
 [[noreturn]] void keep_watch(const Ledger& ledger, int lifeline) {

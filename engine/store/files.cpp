@@ -1,13 +1,17 @@
 #include <holdfast/store/files.hpp>
 
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <mutex>
+#include <set>
 
 #include <fmt/format.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/store/descriptor.hpp>
 
@@ -27,11 +31,12 @@ fs::path temporary_name(const fs::path& folder) {
   return folder / fmt::format(".holdfast-{}-{}.tmp", getpid(), ++counter);
 }
 
+/// Only a pipe or a device is ever interrupted, and a signal must end the wait for those.
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const auto count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    if (count < 0) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(count));
   }
   return true;
 }
@@ -49,28 +54,18 @@ fs::path through_links(const fs::path& path) {
   return error || !fs::is_symlink(path, error) ? path : target;
 }
 
-void collect_matches(const fs::path& at, const std::vector<std::string_view>& parts, std::size_t index,
-                     std::vector<fs::path>& found) {
+/// A kill can leave one where the file system has no nameless files. Its writer holds a lock while it lives.
+void remove_abandoned_files(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::set<fs::path> swept;
+  if (const std::lock_guard lock(mutex); !swept.insert(folder).second) return;
+  static const Regex ours(R"(^\.holdfast-\d+-\d+\.tmp$)");
   std::error_code ignored;
-  if (index == parts.size()) {
-    if (fs::is_regular_file(at, ignored)) found.push_back(at.lexically_normal());
-    if (fs::is_directory(at, ignored)) collect_matches(at, {"**"}, 0, found);
-    return;
-  }
-  const auto part = parts[index];
-  if (part.find_first_of("*?") == std::string_view::npos)
-    return collect_matches(part.empty() ? at : at / part, parts, index + 1, found);
-  const bool any_depth = part.starts_with("**");
-  const bool last = index + 1 == parts.size();
-  if (part == "**" && !last) collect_matches(at, parts, index + 1, found);
-  for (const auto& entry : fs::directory_iterator(at, ignored)) {
-    const std::string name = entry.path().filename();
-    if (any_depth && entry.is_directory(ignored)) {
-      // Links could lead in a circle, and git's own files are never meant.
-      if (!entry.is_symlink(ignored) && name != ".git") collect_matches(entry.path(), parts, index, found);
-    } else if (glob_match(part, name) && (last || part != "**")) {
-      collect_matches(entry.path(), parts, index + 1, found);
-    }
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (!entry.path().native().ends_with(".tmp") || !ours.found_in(entry.path().filename().native()))
+      continue;
+    const Descriptor file(open(entry.path().c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC));
+    if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
   }
 }
 
@@ -81,8 +76,8 @@ void read_pieces(const fs::path& path, const std::function<void(std::string_view
   if (!file) fail("read", path);
   std::array<char, 64 << 10> buffer;
   while (const auto count = read(file.get(), buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) fail("read", path);
-    if (count > 0) take({buffer.data(), static_cast<std::size_t>(count)});
+    if (count < 0) fail("read", path);
+    take({buffer.data(), static_cast<std::size_t>(count)});
   }
 }
 
@@ -109,12 +104,14 @@ PendingFile::PendingFile(const fs::path& folder) : folder_(folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail("make the folder", folder, error.value());
+  remove_abandoned_files(folder);
   descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
   if (descriptor_ < 0 && errno == EOPNOTSUPP) {
     visible_ = temporary_name(folder);
     descriptor_ = open(visible_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
   }
   if (descriptor_ < 0) fail("write in", folder);
+  flock(descriptor_, LOCK_EX | LOCK_NB);
 }
 
 PendingFile::~PendingFile() {
@@ -128,8 +125,23 @@ void PendingFile::write(std::string_view bytes) {
 
 fs::path PendingFile::readable_path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
 
-void PendingFile::commit(const fs::path& path) {
-  if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode & 07777);
+void PendingFile::copy_into(const fs::path& path) const {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  if (!file) fail("write", path);
+  read_pieces(readable_path(), [&](std::string_view bytes) {
+    if (!write_all(file.get(), bytes)) fail("write", path);
+  });
+}
+
+void PendingFile::commit(const fs::path& given) {
+  const auto path = through_links(given);
+  if (struct stat old{}; stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
+    // Only root may give a file away, so another user's is written in place, if it may be written at all.
+    if (fchown(descriptor_, old.st_uid, old.st_gid) != 0 && old.st_uid != geteuid() &&
+        access(path.c_str(), W_OK) == 0)
+      return copy_into(path);
+    fchmod(descriptor_, old.st_mode & 07777);
+  }
   const auto link_as = [&](const fs::path& name) {
     return linkat(AT_FDCWD, readable_path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   };
@@ -163,12 +175,15 @@ void require_writable(const fs::path& path) {
   if (!is_stream(path)) PendingFile(folder_of(through_links(path)));
 }
 
-std::vector<fs::path> glob_files(const fs::path& root, std::string_view pattern) {
-  std::vector<fs::path> found;
-  collect_matches(pattern.starts_with('/') ? "/" : root.empty() ? "." : root, split(pattern, '/'), 0, found);
-  std::sort(found.begin(), found.end());
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
+bool remove_tree(const fs::path& path) noexcept {
+  std::error_code error;
+  if (fs::is_directory(fs::symlink_status(path, error))) {
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, error);
+    for (fs::directory_iterator child(path, error), end; !error && child != end; child.increment(error))
+      remove_tree(child->path());
+  }
+  fs::remove(path, error);
+  return !error;
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
@@ -177,9 +192,6 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   path_ = name;
 }
 
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+TemporaryFolder::~TemporaryFolder() { remove_tree(path_); }
 
 }  // namespace holdfast::store

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,10 +27,12 @@ class PendingFile {
   void write(std::string_view bytes);
   /// A path by which this process can read back what was written so far.
   std::filesystem::path readable_path() const;
-  /// Replaces any file at `path`, keeping its permissions.
-  void commit(const std::filesystem::path& path);
+  /// Replaces any file at that path, or behind a link there, keeping its permissions and its owner.
+  void commit(const std::filesystem::path& given);
 
  private:
+  void copy_into(const std::filesystem::path& path) const;
+
   std::filesystem::path folder_;
   std::filesystem::path visible_;  ///< only where the file system has no nameless files
   int descriptor_ = -1;
@@ -40,8 +43,29 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 /// Throws unless write_file() could write there, so that a typing slip is caught before anything runs.
 void require_writable(const std::filesystem::path& path);
 
-/// The regular files that fit a path_match() pattern, absolute or relative to `root`. Sorted.
-std::vector<std::filesystem::path> glob_files(const std::filesystem::path& root, std::string_view pattern);
+enum class Search {
+  everywhere,     ///< also behind symbolic links, and a folder that cannot be read is an error
+  plain_folders,  ///< `**` passes over both
+};
+
+/// The regular files that fit a path_match() pattern, absolute or relative to `root`. Sorted, and each once.
+std::vector<std::filesystem::path> glob_files(const std::filesystem::path& root, std::string_view pattern,
+                                              Search search = Search::everywhere);
+
+/// Removes all that is at `path`, read-only folders too, which builds leave. Returns whether it is gone.
+bool remove_tree(const std::filesystem::path& path) noexcept;
+
+/// Tells which files are written after it was made, even if they get their old content and modification time.
+class WriteWatch {
+ public:
+  explicit WriteWatch(const std::vector<std::filesystem::path>& paths);
+  /// Whether it was among the paths, was there, and has not been written since.
+  bool is_untouched(const std::filesystem::path& path) const;
+  std::vector<std::filesystem::path> untouched() const;
+
+ private:
+  std::map<std::filesystem::path, std::string> stamps_;
+};
 
 /// A new, empty folder that is removed with this object.
 class TemporaryFolder {

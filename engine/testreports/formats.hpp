@@ -12,6 +12,9 @@ Report read_junit(std::string_view text);
 bool looks_like_go(std::string_view text);
 Report read_go(std::string_view text);
 
+bool looks_like_prove(std::string_view text);
+Report read_prove(std::string_view text);
+
 bool looks_like_tap(std::string_view text);
 Report read_tap(std::string_view text);
 

@@ -1,5 +1,8 @@
 // The events of `go test -json`, as `go doc test2json` describes them.
+#include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -15,9 +18,28 @@ std::string field(const Json& event, const char* key) {
   return found != event.end() && found->is_string() ? found->get<std::string>() : std::string();
 }
 
+/// The result that a test's own output gives it: "pass", "fail", "skip" or nothing. The converter misses such
+/// a line when it follows output that has no line end.
+std::string printed_result(std::string_view output, std::string_view name) {
+  const auto at = output.rfind(fmt::format(": {} (", name));
+  if (at == std::string_view::npos || at < 8 || output.substr(at - 8, 4) != "--- ") return "";
+  const std::string word = lower(output.substr(at - 4, 4));
+  return word == "pass" || word == "fail" || word == "skip" ? word : "";
+}
+
+bool holds_only_framing(std::string_view output) {
+  const auto lines = split_lines(output);
+  return std::all_of(lines.begin(), lines.end(), [](std::string_view line) {
+    return trim(line).starts_with("=== ") || trim(line).starts_with("--- ");
+  });
+}
+
 class GoEvents {
  public:
   void take(std::string_view line) {
+    // Another program's unfinished line may come before an event.
+    if (const auto at = line.find("{\"Time\":"); at != std::string_view::npos && !line.starts_with('{'))
+      line.remove_prefix(at);
     if (!line.starts_with('{')) {
       // Before Go 1.24 a failed build is plain text among the events.
       if (line.starts_with("FAIL\t") && line.ends_with(" failed]")) {
@@ -40,7 +62,9 @@ class GoEvents {
 
   Report finish() {
     for (auto& [name, package] : packages_) {
-      if (!fail_running(name, package) && package.open) {
+      if (fail_running(name, package)) continue;
+      if (!package.crash.empty()) blame_crash(name, package);
+      if (package.open) {
         report_.defects.push_back(
             {Flaw::cut_off, fmt::format("the report is cut off: {} has no result", name)});
       }
@@ -52,7 +76,9 @@ class GoEvents {
   struct Package {
     std::map<std::string, std::string> running{};  ///< each test's output so far
     std::string crash{};
+    std::set<std::string> with_failed_subtest{};
     bool has_failed_test = false;
+    bool printed_pass = false;  ///< which the test program does after its last test
     bool open = false;
   };
 
@@ -67,6 +93,11 @@ class GoEvents {
     (action == "pass" ? test.passed : action == "skip" ? test.skipped : test.failed) = 1;
     if (test.failed == 0) return;
     describe_failure(test, "", output);
+    auto& parents = packages_[package].with_failed_subtest;
+    test.through_subtests = parents.erase(name) > 0 && holds_only_framing(output);
+    if (test.through_subtests) test.message = "a subtest failed";
+    for (auto at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1))
+      parents.insert(name.substr(0, at));
     if (contains(output, "\npanic: ")) report_.stray_failures.push_back(name + " crashed: " + test.message);
   }
 
@@ -78,11 +109,41 @@ class GoEvents {
       package.running.try_emplace(name);
       enforce_limits(package.running.size(), 0);
     } else if (action == "output") {
-      if (const auto test = package.running.find(name); test != package.running.end()) test->second += output;
+      const auto test = package.running.find(name);
+      test != package.running.end() ? void(test->second += output) : watch_for_crash(package, output);
     } else if (action == "pass" || action == "fail" || action == "skip") {
-      add(package_name, name, action, package.running[name]);
+      const std::string& printed = package.running[name];
+      const bool failed = action == "fail" || printed_result(printed, name) == "fail";
+      add(package_name, name, failed ? "fail" : action, printed);
       package.running.erase(name);
-      package.has_failed_test |= action == "fail";
+      package.has_failed_test |= failed;
+    }
+  }
+
+  /// TestMain or a goroutine may crash after a test has got its result.
+  static void watch_for_crash(Package& package, std::string_view output) {
+    for (const auto* crash : {"panic: ", "fatal error: ", "signal: "}) {
+      if (output.starts_with(crash) && package.crash.empty()) package.crash = shorten(trim(output), 200);
+    }
+  }
+
+  void blame_crash(const std::string& name, const Package& package) {
+    report_.stray_failures.push_back(fmt::format(
+        "{} crashed: {}", name.empty() ? "the test program" : "the package " + name, package.crash));
+  }
+
+  /// Gives their results to the tests that ended without an event.
+  void settle_running(const std::string& package_name, Package& package, bool passed) {
+    // Subtests sort after their parents, and end before them.
+    const auto running = std::exchange(package.running, {});
+    for (auto test = running.rbegin(); test != running.rend(); ++test) {
+      const auto& [name, output] = *test;
+      // A benchmark starts and never gets a result of its own.
+      if (passed && name.starts_with("Benchmark")) continue;
+      std::string result = printed_result(output, name);
+      if (result.empty() && passed && package.printed_pass) result = "pass";
+      result.empty() ? void(package.running.insert(*test)) : add(package_name, name, result, output);
+      package.has_failed_test |= result == "fail";
     }
   }
 
@@ -90,19 +151,15 @@ class GoEvents {
     Package& package = packages_[name];
     if (action == "output") {
       const std::string output = field(event, "Output");
-      // TestMain may crash after a test has already failed the package.
-      for (const auto* crash : {"panic: ", "fatal error: ", "signal: "}) {
-        if (output.starts_with(crash) && package.crash.empty()) package.crash = shorten(trim(output), 200);
-      }
+      watch_for_crash(package, output);
+      package.printed_pass |= trim(output) == "PASS";
       const auto idle = idle_run(output, "");
       if (idle && idle->flaw == Flaw::cached) report_.defects.push_back(*idle);
     } else if (action == "pass" || action == "fail" || action == "skip") {
-      // A benchmark starts and never gets a result of its own.
-      if (action == "pass")
-        std::erase_if(package.running, [](const auto& test) { return test.first.starts_with("Benchmark"); });
+      settle_running(name, package, action == "pass");
       const bool unfinished = fail_running(name, package);
       if (action == "fail" && !unfinished && !package.crash.empty()) {
-        report_.stray_failures.push_back(fmt::format("the package {} crashed: {}", name, package.crash));
+        blame_crash(name, package);
       } else if (action == "fail" && !unfinished && !package.has_failed_test &&
                  !event.contains("FailedBuild")) {
         report_.stray_failures.push_back(fmt::format("the package {} failed outside its tests", name));

@@ -45,25 +45,73 @@ void read_failure(Case& test, pugi::xml_node node, pugi::xml_node failure) {
   test.crashed = (from_ctest && means_crash(stated)) || means_crash(attribute(failure, "type"));
 }
 
+/// Catch2 writes a test that was allowed to fail as skipped, beside its failures.
+bool was_allowed_to_fail(pugi::xml_node node) {
+  return attribute(node.child("skipped"), "message").ends_with("tagged with !mayfail");
+}
+
+/// CTest's console counts a test that could not run as a failure, and its report as a skip.
+bool could_not_run(const Case& test, pugi::xml_node node) {
+  const auto reason = attribute(node.child("skipped"), "message");
+  if (is_one_of(reason, {"Unable to find executable", "Fixture dependency failed", "Required Files Missing"}))
+    return true;
+  const bool from_ctest = attribute(node, "status") == "notrun" && !node.attribute("result") &&
+                          (test.group.empty() || test.group == test.name);
+  return from_ctest && !reason.empty() && !reason.starts_with("SKIP_") && reason != "Disabled";
+}
+
+/// Whether a case that passed says, with no element for the attempt, that it had to be tried again.
+bool is_marked_as_retried(pugi::xml_node node) {
+  return node.attribute("flaky").as_bool() || node.child("flaky") ||
+         node.attribute("attempts").as_int() > 1 || node.attribute("retries").as_int() > 0 ||
+         node.attribute("reruns").as_int() > 0;
+}
+
 void read_result(Case& test, pugi::xml_node node) {
   const auto skip = node.child("skipped");
   const auto failure = either_child(node, "failure", "error");
+  const auto attempt = either_child(node, "flakyFailure", "flakyError");
   const auto status = attribute(node, "status");
-  // CTest's console counts these as failures, and its report as skips.
-  const bool could_not_run =
-      is_one_of(attribute(skip, "message"),
-                {"Unable to find executable", "Fixture dependency failed", "Required Files Missing"});
-  const bool is_todo = attribute(skip, "type") == "todo";
-  if (!is_todo && (failure || could_not_run || is_one_of(status, {"fail", "failed", "error", "errored"}))) {
+  if (attribute(skip, "type") == "todo" || was_allowed_to_fail(node)) {
+    test.skipped = 1;
+  } else if (attribute(failure, "type") == "flaky failure") {
+    // nextest was told to fail the run for a test that passed only on a retry.
+    read_failure(test, node, attempt ? attempt : failure);
+    test.passed = 1;
+    test.repeatable = true;
+  } else if (failure || could_not_run(test, node) ||
+             is_one_of(status, {"fail", "failed", "error", "errored"})) {
     read_failure(test, node, failure ? failure : skip);
   } else if (skip || is_one_of(status, {"notrun", "disabled", "skipped"}) ||
              is_one_of(attribute(node, "result"), {"skipped", "suppressed"})) {
     test.skipped = 1;
   } else {
-    if (const auto attempt = either_child(node, "flakyFailure", "flakyError"))
-      read_failure(test, node, attempt);
+    if (const auto rerun = attempt ? attempt : either_child(node, "rerunFailure", "rerunError")) {
+      read_failure(test, node, rerun);
+    } else if (is_marked_as_retried(node)) {
+      describe_failure(test, "an attempt failed, and the runner tried again", text_of(node.child("flaky")));
+      test.failed = 1;
+    }
     test.passed = 1;
   }
+}
+
+/// The most that a header may count for this case, as runners count failed tests, assertions or attempts.
+long long failures_shown_by(pugi::xml_node node, const Case& test) {
+  if (was_allowed_to_fail(node)) return 0;
+  const auto elements = std::count_if(node.begin(), node.end(), [](pugi::xml_node child) {
+    return is_one_of(child.name(),
+                     {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError"});
+  });
+  return std::max<long long>(elements, test.failed);
+}
+
+long long failures_declared_by(pugi::xml_node suite) {
+  const long long failures = suite.attribute("failures").as_int(),
+                  errors = suite.attribute("errors").as_int();
+  // Some runners write one count under both names.
+  return std::max<long long>(failures == errors ? failures : failures + errors,
+                             suite.attribute("flakes").as_int());
 }
 
 struct Suite {
@@ -104,24 +152,33 @@ Suite enter(const Suite& around, std::string_view name) {
           .stressed = around.stressed || stress != std::string_view::npos};
 }
 
-void read_children(pugi::xml_node parent, const Suite& suite, std::size_t depth, Report& report) {
+/// Returns how many failures `parent` shows or has been blamed for.
+long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t depth, Report& report) {
   int position = 0;
+  long long shown = 0;
   for (const auto node : parent.children()) {
     if (node.type() != pugi::node_element) continue;
     enforce_limits(report.cases.size() + 1, depth);
     const std::string_view tag = node.name();
     if (tag == "testcase") {
-      report.cases.push_back(read_case(node, suite, ++position));
-    } else if (tag == "testsuite") {
-      read_children(node, enter(suite, attribute(node, "name")), depth + 1, report);
+      shown += failures_shown_by(node, report.cases.emplace_back(read_case(node, suite, ++position)));
     } else if (tag == "failure" || tag == "error") {
       Case hook;
       describe_failure(hook, attribute(node, "message"), text_of(node));
       report.stray_failures.push_back(fmt::format("the suite {} failed: {}", suite.name, hook.message));
+      ++shown;
     } else {
-      read_children(node, suite, depth + 1, report);
+      shown += read_children(node, tag == "testsuite" ? enter(suite, attribute(node, "name")) : suite,
+                             depth + 1, report);
     }
   }
+  const long long declared =
+      is_one_of(parent.name(), {"testsuite", "testsuites"}) ? failures_declared_by(parent) : 0;
+  if (declared <= shown) return shown;
+  report.stray_failures.push_back(fmt::format("the header of {} counts {}, but its cases show {}",
+                                              suite.name.empty() ? "the report" : "the suite " + suite.name,
+                                              plural(static_cast<std::size_t>(declared), "failure"), shown));
+  return declared;
 }
 
 Defect parse_defect(std::string_view text, const pugi::xml_parse_result& parsed) {
@@ -146,6 +203,13 @@ bool looks_like_junit(std::string_view text) {
 Report read_junit(std::string_view text) {
   if (std::count(text.begin(), text.end(), '<') > tag_limit) {
     throw Error(fmt::format("the report has more than {} tags", tag_limit));
+  }
+  // XML has no NUL and the parser stops at one, but runners copy whatever a test printed. UTF-16 is full of
+  // them.
+  std::string mended;
+  if (text.starts_with('<') && text.find('\0') != std::string_view::npos && text.find('\0') > 1) {
+    mended = replace_all(text, std::string_view("\0", 1), " ");
+    text = mended;
   }
   pugi::xml_document document;
   const auto parsed =

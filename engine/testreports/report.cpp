@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/base/launcher.hpp>
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/testreports/formats.hpp>
@@ -20,9 +21,9 @@ struct Reader {
   Report (*read)(std::string_view);
 };
 
-constexpr std::array readers{Reader{"JUnit XML", looks_like_junit, read_junit},
-                             Reader{"go test -json", looks_like_go, read_go},
-                             Reader{"TAP", looks_like_tap, read_tap}};
+constexpr std::array readers{
+    Reader{"JUnit XML", looks_like_junit, read_junit}, Reader{"go test -json", looks_like_go, read_go},
+    Reader{"TAP", looks_like_prove, read_prove}, Reader{"TAP", looks_like_tap, read_tap}};
 
 Report read_with(const Reader& reader, std::string_view text) {
   Report report;
@@ -33,6 +34,27 @@ Report read_with(const Reader& reader, std::string_view text) {
   }
   report.format = reader.format;
   return report;
+}
+
+std::optional<Report> read_recognised(std::string_view text) {
+  for (const auto& reader : readers) {
+    if (reader.recognises(text)) return read_with(reader, text);
+  }
+  return std::nullopt;
+}
+
+/// None if no launcher put anything before the lines.
+std::optional<std::string> without_launcher(std::string_view text) {
+  // Most output that is no report is spared the search for prefixes.
+  static const Regex hint(R"(\b1\.\.\d|TAP version|"Action"|<testsuite)");
+  if (!hint.found_in(text)) return std::nullopt;
+  const auto lines = split_lines(text);
+  const auto prefixes = launcher_prefixes(lines);
+  if (prefixes.lengths.empty()) return std::nullopt;
+  std::string peeled;
+  for (std::size_t at = 0; at < lines.size(); ++at)
+    peeled.append(lines[at].substr(prefixes.lengths[at])).append("\n");
+  return peeled;
 }
 
 /// Runners print a parameter that they cannot show as its bytes or its address, which differ in each run.
@@ -50,6 +72,8 @@ void add_attempt(Case& test, Case attempt) {
     test.message = std::move(attempt.message);
     test.detail = std::move(attempt.detail);
   }
+  if (attempt.failed > 0)
+    test.through_subtests = attempt.through_subtests && (test.failed == 0 || test.through_subtests);
   test.passed += attempt.passed;
   test.failed += attempt.failed;
   test.skipped += attempt.skipped;
@@ -76,10 +100,11 @@ void enforce_limits(std::size_t cases, std::size_t depth) {
 
 std::optional<Report> read_output(std::string_view out) {
   out = without_byte_order_mark(out);
-  for (const auto& reader : readers) {
-    if (reader.recognises(out)) return read_with(reader, out);
-  }
-  return std::nullopt;
+  const std::string uncoloured = contains(out, "\x1b") ? strip_ansi(out) : "";
+  if (!uncoloured.empty()) out = uncoloured;
+  if (auto report = read_recognised(out)) return report;
+  const auto peeled = without_launcher(out);
+  return peeled ? read_recognised(*peeled) : std::nullopt;
 }
 
 Report read_file(std::string_view text) {

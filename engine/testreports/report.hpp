@@ -31,6 +31,8 @@ struct Case {
   Place place{};  ///< as the report spells it
   /// Another case with this id is another attempt at the same test, not a second test.
   bool repeatable = false;
+  /// It failed only because tests inside it did. Their ids are this one's, a slash and more.
+  bool through_subtests = false;
 };
 
 enum class Flaw { empty, cut_off, unreadable, too_large, no_cases, incomplete, cached };

@@ -1,5 +1,6 @@
 // The Test Anything Protocol, versions 12 to 14. A subtest's lines are indented, and come before its own
-// point.
+// point, or after it in braces.
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -81,13 +82,21 @@ class TapLines {
   bool take(std::string_view line) {
     const std::size_t indent = indent_of(line);
     const auto content = trim(line);
+    if (!content.empty()) settle_brace(content, indent);
     if (take_yaml(line, content, indent)) return true;
     if (lower(content.substr(0, 9)) == "bail out!") {
       incomplete(fmt::format("the run gave up: \"{}\"", shorten(content, 200)));
       return false;
     }
-    if (auto point = point_of(content)) {
+    if (auto point = point_of(content); point && content.ends_with(" {")) {
+      braced_.push_back({content, indent});
+      enforce_limits(0, braced_.size());
+    } else if (point) {
       take_point(std::move(*point), indent);
+    } else if (content == "}" && !braced_.empty() && braced_.back().indent == indent) {
+      const auto opening = braced_.back().line;
+      braced_.pop_back();
+      take_point(*point_of(opening.substr(0, opening.size() - 2)), indent);
     } else if (const auto plan = plan_of(content)) {
       explain();
       // Plans add up, since a script may run several producers in a row.
@@ -100,9 +109,11 @@ class TapLines {
   }
 
   Report finish() {
+    if (!braced_.empty() && !contains(braced_.back().line, " # ")) settle_brace("", 0);
     explain();
+    drop_timings();
     if (report_.defects.empty()) {
-      if (levels_.size() > 1)
+      if (levels_.size() > 1 || !braced_.empty())
         incomplete("the TAP stream is cut off inside a subtest");
       else if (!levels_.front().planned)
         incomplete("the TAP stream has no plan, so it may be cut off");
@@ -130,6 +141,37 @@ class TapLines {
     std::size_t parent = 0;
     std::string name{};
   };
+
+  /// A point that ends in a brace. It is taken when the brace closes, as if it came after its subtests.
+  struct Braced {
+    std::string_view line{};
+    std::size_t indent = 0;
+    bool opened = false;
+  };
+
+  /// The line after a brace tells whether that opens subtests or only ends a name.
+  void settle_brace(std::string_view content, std::size_t indent) {
+    if (braced_.empty() || braced_.back().opened) return;
+    const Braced point = braced_.back();
+    braced_.back().opened = content == "}" || (indent > point.indent && content != "---");
+    if (braced_.back().opened) return;
+    braced_.pop_back();
+    take_point(*point_of(point.line), point.indent);
+  }
+
+  /// With --timing, bats ends each name in its duration, which would make it another test in every run.
+  void drop_timings() {
+    static const Regex timing(R"((?: #)? in \d+ ?(?:ms|sec)(?: # timeout after \d+s)?$)");
+    auto& cases = report_.cases;
+    if (!std::all_of(cases.begin(), cases.end(),
+                     [](const Case& test) { return test.skipped > 0 || timing.found_in(test.name); }))
+      return;
+    for (auto& test : cases) {
+      test.crashed |= contains(test.name, " # timeout after ");
+      test.name = timing.replace_all(test.name, "");
+      test.id = timing.replace_all(test.id, "");
+    }
+  }
 
   std::string path_of(std::size_t suite) const {
     return suite == 0 ? "" : nested(path_of(suites_[suite].parent), suites_[suite].name);
@@ -253,6 +295,7 @@ class TapLines {
   Report report_;
   std::vector<Level> levels_{1};
   std::vector<Subtest> suites_{1};
+  std::vector<Braced> braced_;
   std::vector<std::size_t> suite_of_case_;
   std::optional<std::size_t> yaml_indent_;
   std::string diagnostics_;

@@ -21,7 +21,7 @@ void survey(Lab& lab, Tally& tally, const Condition& condition) {
   if (lab.interrupted()) return;
   if (tally.seen().runs == 0 && run.could_not_start) {
     throw Error(
-        fmt::format("the command did not start ({})\n{}", run.outcome.describe(), last_lines(run.log, 5)));
+        fmt::format("the command did not start ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 5)));
   }
   if (tally.seen().runs == 0 && run.outcome.succeeded() && !run.problems.empty())
     throw Error(run.problems.front().message);

@@ -7,12 +7,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include <holdfast/base/result.hpp>
 #include <holdfast/base/text.hpp>
+#include <holdfast/numbers/units.hpp>
 #include <holdfast/process/system.hpp>
 #include <holdfast/store/files.hpp>
 
@@ -22,7 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t default_keep = 8;
+constexpr std::string_view default_size = "10 GB";
 constexpr std::string_view lock_name = "holdfast.lock";
+constexpr std::string_view size_name = "size";
 
 std::size_t checkouts_to_keep() {
   const auto value = process::environment_value("HOLDFAST_CACHE_KEEP");
@@ -36,20 +40,40 @@ std::size_t checkouts_to_keep() {
   return keep;
 }
 
-/// Builds leave read-only folders, Go's module cache for one.
-void remove_tree(const fs::path& path) {
-  if (fs::is_directory(fs::symlink_status(path))) {
-    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add);
-    for (const auto& child : fs::directory_iterator(path)) remove_tree(child);
+std::uintmax_t bytes_to_keep() {
+  const auto value = process::environment_value("HOLDFAST_CACHE_SIZE").value_or(std::string(default_size));
+  const auto size = numbers::parse_quantity(value);
+  const auto bytes = size ? numbers::convert(size->value, size->unit, "B") : std::nullopt;
+  if (!bytes || *bytes < 0)
+    throw Error(fmt::format("HOLDFAST_CACHE_SIZE must be a size such as 5 GB, not '{}'", value));
+  return static_cast<std::uintmax_t>(std::min(*bytes, 1e18));
+}
+
+std::uintmax_t measure_size(const fs::path& folder) {
+  std::uintmax_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
+    if (struct stat status{}; ::lstat(entry->path().c_str(), &status) == 0)
+      bytes += static_cast<std::uintmax_t>(status.st_blocks) * 512;
   }
-  fs::remove(path);
+  return bytes;
+}
+
+/// As its last holder noted it, so that each job measures only its own folders.
+std::uintmax_t size_of_slot(const fs::path& folder) {
+  std::uintmax_t bytes = 0;
+  return std::ifstream(folder / size_name) >> bytes ? bytes : measure_size(folder);
 }
 
 /// Files go before folders, so that a kill cannot leave a marker that vouches for half a tree.
 void empty_slot(const fs::path& folder) {
   for (const bool folders : {false, true}) {
     for (const auto& child : fs::directory_iterator(folder)) {
-      if (child.is_directory() == folders && child.path().filename() != lock_name) remove_tree(child);
+      if (child.is_directory() == folders && child.path().filename() != lock_name &&
+          !store::remove_tree(child))
+        throw fs::filesystem_error("remove", child, std::make_error_code(std::errc::permission_denied));
     }
   }
 }
@@ -99,7 +123,7 @@ fs::path cache_folder() {
                                                                    : process::scratch_folder() / "cache";
 }
 
-Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()) {
+Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
   auto all = cache_folder() / "checkouts";
   fs::create_directories(all);
   all = fs::canonical(all);
@@ -113,9 +137,12 @@ Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()) {
   }
   lock_->mark_used();
   trim_cache();
+  // A kill must not leave a size that the build has outgrown.
+  fs::remove(path_ / size_name);
 }
 
 Slot::~Slot() {
+  std::ofstream(path_ / size_name) << measure_size(path_);
   lock_->mark_used();
   lock_.reset();
   trim_cache();
@@ -132,8 +159,14 @@ void Slot::trim_cache() const {
     if (!gone) slots.emplace_back(used, child.path());
   }
   std::sort(slots.rbegin(), slots.rend());
-  for (std::size_t i = keep_; i < slots.size(); ++i) {
+  std::uintmax_t kept_bytes = 0;
+  for (std::size_t i = 0; i < slots.size(); ++i) {
     const auto& folder = slots[i].second;
+    if (const auto bytes = i < keep_ ? size_of_slot(folder) : 0;
+        i < keep_ && kept_bytes + bytes <= most_bytes_) {
+      kept_bytes += bytes;
+      continue;
+    }
     try {
       const Lock lock(folder);
       if (!lock.held()) continue;

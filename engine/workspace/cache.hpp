@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -16,7 +17,7 @@ class Slot {
   /// The first free folder for `key`, as its last holder left it. Nothing waits: while one is taken, the next
   /// is used.
   explicit Slot(const std::string& key);
-  /// Removes the least recently used folders beyond $HOLDFAST_CACHE_KEEP.
+  /// Removes the least recently used folders beyond $HOLDFAST_CACHE_KEEP and $HOLDFAST_CACHE_SIZE.
   ~Slot();
   Slot(const Slot&) = delete;
   Slot& operator=(const Slot&) = delete;
@@ -29,6 +30,7 @@ class Slot {
   void trim_cache() const;
 
   std::size_t keep_;
+  std::uintmax_t most_bytes_;
   std::filesystem::path path_;
   std::unique_ptr<Lock> lock_;
 };

@@ -17,6 +17,16 @@ void imply(Event& event, Event::Rule rule, const std::string& commit, const std:
   event.source = source;
 }
 
+/// On any other branch, the tip before a push would let a second push hide what the first did.
+bool may_be_default(const std::string& branch, const Event& event) {
+  return branch.empty() || event.default_branch.empty() || branch == event.default_branch;
+}
+
+std::string branch_of(const std::string& ref) {
+  constexpr std::string_view heads = "refs/heads/";
+  return ref.starts_with(heads) ? ref.substr(heads.size()) : ref;
+}
+
 Event github_event(const Variables& variable, const Json& payload, const std::string& head,
                    const std::vector<std::string>& parents) {
   const auto field = [&](const char* pointer) {
@@ -35,9 +45,13 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
   if (!event.heads.front().empty()) event.heads.push_back(authors_commit);
 
   if (name == "merge_group") {
+    // A queue may merge its earlier entries on the last one's verdict, and the event does not say if it will.
+    event.branch = branch_of(text("/merge_group/base_ref"));
+    if (!event.branch.empty()) event.rule = Event::Rule::target;
     imply(event, Event::Rule::commit, text("/merge_group/base_sha"), "the merge group's base");
   } else if (name == "push") {
-    imply(event, Event::Rule::previous_tip, text("/before"), "the tip before the push");
+    if (may_be_default(branch_of(text("/ref").empty() ? variable("GITHUB_REF") : text("/ref")), event))
+      imply(event, Event::Rule::previous_tip, text("/before"), "the tip before the push");
   } else if (name.starts_with("pull_request")) {
     // pull_request.base.sha can be older than the first parent, which would blame other people's commits.
     const bool trial_merge = parents.size() == 2 && head != authors_commit && name != "pull_request_target";
@@ -60,15 +74,15 @@ Event gitlab_event(const Variables& variable, const std::vector<std::string>& pa
   const auto type = variable("CI_MERGE_REQUEST_EVENT_TYPE");
   const std::string first_parent = parents.empty() ? "" : parents.front();
   // The first of these that has a commit wins.
-  if (type == "merge_train")
-    imply(event, Event::Rule::commit, first_parent, "the merge train before this car");
-  if (type == "merged_result") {
+  if (type == "merged_result" || type == "merge_train") {
     for (const auto& commit : {variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), first_parent}) {
       imply(event, Event::Rule::commit, commit, "the merge request's target");
     }
   }
   imply(event, Event::Rule::commit, variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"), "the merge request's base");
-  imply(event, Event::Rule::previous_tip, variable("CI_COMMIT_BEFORE_SHA"), "the tip before the push");
+  const auto branch = variable("CI_COMMIT_BRANCH");
+  if (may_be_default(branch.empty() ? variable("CI_COMMIT_REF_NAME") : branch, event))
+    imply(event, Event::Rule::previous_tip, variable("CI_COMMIT_BEFORE_SHA"), "the tip before the push");
   imply(event, Event::Rule::commit, variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),
         "the merge base with the default branch");
   return event;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/writers/change_table.hpp>
 #include <holdfast/writers/escape.hpp>
@@ -26,8 +27,15 @@ constexpr std::size_t findings_shown = 5;
 constexpr std::size_t rows_shown = 10;
 constexpr std::size_t changes_shown = 200;
 
-/// Inline text that stays text. It must not start a line.
-std::string backslashed(std::string_view line) {
+/// The hosts turn "@name", "#12" and their like into mentions and links after rendering, so no backslash
+/// stops them. Code is left alone.
+const Regex& reference() {
+  static const Regex pattern(
+      R"((?:@[\pL\pN_][\pL\pN_/-]*|(?:[#!]|\bGH-)\d+\b|\B:[a-z0-9_+-]*[a-z][a-z0-9_+-]*:\B)+)");
+  return pattern;
+}
+
+std::string escaped(std::string_view line) {
   std::string result;
   for (const char c : line) {
     const bool links = (c == '/' && result.ends_with(':')) || (c == '.' && result.ends_with("www"));
@@ -35,6 +43,17 @@ std::string backslashed(std::string_view line) {
     result += c;
   }
   return result;
+}
+
+/// Inline text that stays text. It must not start a line.
+std::string backslashed(std::string_view line) {
+  std::string result;
+  const char* done = line.data();
+  for (const auto& match : reference().find_all(line)) {
+    result += fmt::format("{}`{}`", escaped({done, match[0].data()}), match[0]);
+    done = match[0].data() + match[0].size();
+  }
+  return result + escaped({done, line.data() + line.size()});
 }
 
 std::string prose(std::string_view text, std::size_t bytes = 600) {
@@ -70,7 +89,8 @@ std::string block(std::string_view detail) {
 
 std::string folded(std::string_view title, std::string_view body) {
   return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n",
-                     escape_markup(single_line(title, 200)), body);
+                     reference().replace_all(escape_markup(single_line(title, 200)), R"(<code>\0</code>)"),
+                     body);
 }
 
 std::string more(std::size_t total, std::size_t shown, std::string_view noun) {
@@ -178,9 +198,9 @@ std::string tests(const report::Check& check) {
 
 std::string tables(const report::Check& check) {
   const auto cells = [](const Row& row) {
-    Row escaped;
-    for (std::size_t i = 0; i < std::min(row.size(), rows_shown); ++i) escaped.push_back(prose(row[i], 200));
-    return escaped;
+    Row shown;
+    for (std::size_t i = 0; i < std::min(row.size(), rows_shown); ++i) shown.push_back(prose(row[i], 200));
+    return shown;
   };
   std::string text;
   for (std::size_t i = 0; i < std::min(check.tables.size(), findings_shown); ++i) {

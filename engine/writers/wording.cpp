@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/units.hpp>
 #include <holdfast/report/changes.hpp>
@@ -100,12 +101,16 @@ bool is_brief(std::string_view detail) {
 std::string advice(std::string_view next, std::string (*prose)(std::string_view),
                    std::string (*code)(std::string_view)) {
   const std::string line = single_line(next, 2000);
-  const auto pieces = split(line, '`');
-  // After a quote, a backtick may belong to a name in a command, which must stay fit to paste.
-  if (pieces.size() % 2 == 0 || contains(pieces[0], "'")) return prose(line);
+  // Backticks are ours only before any quote. After one they may belong to a name or a command, which must
+  // stay fit to paste.
+  static const Regex span(R"(^((?:[^`'"]|\w'\w)*)`((?:[^`']|'[^`']*')+)`)");
   std::string text;
-  for (std::size_t i = 0; i < pieces.size(); ++i) text += (i % 2 == 0 ? prose : code)(pieces[i]);
-  return text;
+  std::string_view rest = line;
+  for (auto match = span.find(rest); !match.empty(); match = span.find(rest)) {
+    text += prose(match[1]) + code(match[2]);
+    rest.remove_prefix(match[0].size());
+  }
+  return text + prose(rest);
 }
 
 std::string tally(const std::vector<report::Check>& checks) {

@@ -54,8 +54,8 @@ process::Captured TreeBuild::run(const Invocation& invocation) {
   auto captured = attempt(invocation);
   if (captured.outcome.succeeded()) return captured;
   throw Error(fmt::format("{} failed: {}\n{}{}", shorten(shell_join(invocation.argv), 300),
-                          captured.outcome.describe(), last_lines(captured.out, 4),
-                          last_lines(captured.err, 8)));
+                          captured.outcome.describe(), log_excerpt(captured.out, 4),
+                          log_excerpt(captured.err, 8)));
 }
 
 /// Moving the executable's code would not move that of the project's shared libraries.

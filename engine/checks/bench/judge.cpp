@@ -33,13 +33,16 @@ std::vector<report::Number> describe_numbers(const Spec& spec, const Observation
     const auto all = stats::summarise(values);
     const auto runs = static_cast<std::size_t>(spec.runs);
     const auto first = values.size() <= runs ? all : stats::summarise(std::span(values).first(runs));
+    auto stability = stats::classify(first, spec.tolerance);
+    if (stability == stats::Stability::constant && series.last_digits_differ)
+      stability = stats::Stability::stable;
     numbers.push_back({.name = series.name(),
                        .unit = series.unit(),
                        .median = all.median,
                        .min = all.min,
                        .max = all.max,
                        .spread = first.spread,
-                       .stability = std::string(stats::name_of(stats::classify(first, spec.tolerance))),
+                       .stability = std::string(stats::name_of(stability)),
                        .samples = std::move(values),
                        .stream = series.first.stream,
                        .line = series.first.line});
@@ -111,7 +114,8 @@ std::string summarise_held(const report::Check& result) {
 }
 
 bool leaves_doubt(const report::Finding& finding) {
-  return finding.rule == rules::undecided.id || finding.rule == rules::base_unmeasured.id;
+  return finding.rule == rules::undecided.id || finding.rule == rules::base_unmeasured.id ||
+         finding.rule == rules::number_unpaired.id || finding.rule == rules::quote_unstable.id;
 }
 
 std::string result_word(const Spec& spec, const report::Finding* gravest) {
@@ -166,7 +170,7 @@ std::optional<std::string> summarise_numbers(const report::Check& result) {
       std::all_of(result.findings.begin(), result.findings.end(), [](const auto& finding) {
         return finding.level == report::Level::error
                    ? finding.rule == rules::regression.id || finding.rule == rules::not_ruled_out.id
-                   : finding.rule != rules::base_unmeasured.id;
+                   : finding.rule == rules::undecided.id || !leaves_doubt(finding);
       });
   if (compared > 2 && tally_tells_all) return report::headline(result);
   return result.verdict == Verdict::held ? std::optional(summarise_held(result)) : std::nullopt;

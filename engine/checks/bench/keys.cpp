@@ -81,6 +81,8 @@ std::unique_ptr<Check> read(Common common, config::Fields& fields) {
   spec.reading = {.from = fields["from"].regex(),
                   .drop = fields["drop"].regexes(),
                   .format = fields["format"].choice(numbers::format_names()).value_or("")};
+  if (const auto mark = fields["decimal_mark"].choice({"point", "comma"}))
+    spec.reading.decimal_mark = *mark == "comma" ? numbers::DecimalMark::comma : numbers::DecimalMark::point;
   spec.report = fields["report"].text().value_or("");
   spec.max_runs = fields["max_runs"].integer(2, most_runs).value_or(spec.max_runs);
   spec.budget = fields["budget"].duration().value_or(spec.budget);

@@ -1,13 +1,17 @@
 #include <holdfast/checks/bench/observations.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace holdfast::checks::bench {
 
 std::size_t Side::place_of(const numbers::Reading& reading, std::size_t benchmark) {
   // Runs print their numbers in one order, and with very many of them a look-up misses the cache.
-  if (expected_next_ < series_.size() && series_[expected_next_].name() == reading.name)
+  if (expected_next_ < series_.size() && series_[expected_next_].name() == reading.name &&
+      series_[expected_next_].first.identity == reading.identity)
     return expected_next_;
+  if (reading.benchmark.empty() && has_identity(reading.identity))
+    return by_name_.at(name_by_identity_.at(reading.identity));
   const auto [entry, is_new] = by_name_.try_emplace(reading.name, series_.size());
   if (is_new)
     series_.push_back(
@@ -26,6 +30,8 @@ void Side::add(const numbers::Reading& reading, std::size_t benchmark, std::opti
   const auto value = in_its_unit(reading.value);
   if (!value || !std::isfinite(*value)) return;
   series.values.push_back(*value);
+  series.ambiguity = std::max(series.ambiguity, reading.ambiguity);
+  series.last_digits_differ |= reading.long_digits != series.first.long_digits;
   series.steps.push_back(in_its_unit(reading.step).value_or(0));
   if (cpu_time) series.cpu_times.push_back(in_its_unit(*cpu_time).value_or(0));
 }
@@ -48,6 +54,13 @@ const Series* Side::find(const std::string& name) const {
 const Series* Side::counterpart(const Series& other) const {
   const auto known = name_by_identity_.find(other.first.identity);
   return find(known == name_by_identity_.end() ? other.name() : known->second);
+}
+
+const Series* Side::counterpart(const Series& other, const Side& others) const {
+  const Series* found = counterpart(other);
+  const bool is_another = found != nullptr && found->first.identity != other.first.identity &&
+                          others.has_identity(found->first.identity);
+  return is_another ? nullptr : found;
 }
 
 }  // namespace holdfast::checks::bench

@@ -22,6 +22,8 @@ struct Series {
   /// Its place in Observations::benchmarks, whose `pairs` say how each of the values was made.
   std::size_t benchmark = 0;
   std::vector<double> cpu_times{};  ///< the CPU time behind each value, where the runs give one
+  numbers::Ambiguity ambiguity = numbers::Ambiguity::none;  ///< the gravest of any run
+  bool last_digits_differ = false;                          ///< between runs, beyond what `values` can hold
 
   const std::string& name() const { return first.name; }
   const std::string& unit() const { return first.unit; }
@@ -41,6 +43,9 @@ class Side {
   const Series* find(const std::string& name) const;
   /// The same number as one of the other side, whose name a new benchmark may have changed.
   const Series* counterpart(const Series& other) const;
+  /// The same, but never a namesake that is known to be another of `others`.
+  const Series* counterpart(const Series& other, const Side& others) const;
+  bool has_identity(const std::string& identity) const { return name_by_identity_.contains(identity); }
 
  private:
   /// In series_, where a new name gets a new one.
@@ -159,6 +164,12 @@ struct Observations {
   std::optional<Seconds> least_budget{};       ///< set if the budget was refused for being below it
   bool only_uncommitted = false;               ///< the base is the commit that is checked out
   bool ended_early = false;                    ///< at the first regression, as asked
+
+  // Of each side's first run, as numbers::Extraction has them.
+  std::vector<std::string> unread{};
+  std::vector<std::string> unread_in_base{};
+  std::vector<std::string> read_as_text{};
+  bool may_have_decimal_comma = false;  ///< in any run
 };
 
 }  // namespace holdfast::checks::bench

@@ -68,9 +68,7 @@ Referee::Referee(const std::vector<const Contest*>& contests, int first_runs, st
 
 bool Referee::is_exact(const Contest& contest) const {
   const auto constant = [&](const std::vector<double>& values) {
-    return values.size() >= first_runs_ &&
-           std::equal(values.begin() + 1, values.begin() + static_cast<std::ptrdiff_t>(first_runs_),
-                      values.begin());
+    return values.size() >= first_runs_ && std::equal(values.begin() + 1, values.end(), values.begin());
   };
   return !contest.always_tested && constant(contest.head) && constant(contest.base);
 }

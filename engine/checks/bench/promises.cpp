@@ -10,6 +10,7 @@
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/checks/bench/placement.hpp>
+#include <holdfast/checks/bench/repetition.hpp>
 #include <holdfast/checks/bench/rules.hpp>
 #include <holdfast/stats/summary.hpp>
 
@@ -85,6 +86,17 @@ class Assessor {
     if (early == Standing::held || (early == Standing::open && !violates(number_.median, limit, bound)))
       return;
 
+    // A bound that every run breaks is false, however they vary.
+    const bool is_bound = !(target_.max && target_.min);
+    const bool all_beyond = violates(bound == Bound::upper ? number_.min : number_.max, limit, bound);
+    if (hold_.quote && number_.stability == "unstable" && !(is_bound && all_beyond)) {
+      raise(
+          rules::quote_unstable, Verdict::inconclusive,
+          fmt::format("{}, so {} in {} is neither confirmed nor replaced",
+                      describe_instability(number_, spec_.tolerance), quoted(hold_.quote->digits), hold_.doc))
+          .next = "do more work in each run, raise `tolerance`, or quote a bound with max or min";
+      return;
+    }
     if (hold_.quote) {
       const double measured = in_quoted_unit(number_.median, *target_.series, hold_);
       const std::string fresh = quoted(numbers::restate(*hold_.quote, measured));

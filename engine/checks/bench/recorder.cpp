@@ -69,6 +69,8 @@ void Recorder::note(const Sample& sample) {
   if (!sample.was_read) return;
   if (!sample.outcome.succeeded()) ++seen_.failing_exits[sample.outcome.describe()];
   seen_.matched_twice.insert(sample.matched_twice.begin(), sample.matched_twice.end());
+  seen_.may_have_decimal_comma |= sample.extraction.may_have_decimal_comma;
+  if (side_.runs() == 0) note_unread(sample.extraction);
   if (role_ == Role::base) {
     seen_.unmeasured_in_base.insert(sample.extraction.unmeasured.begin(), sample.extraction.unmeasured.end());
     return;
@@ -78,6 +80,15 @@ void Recorder::note(const Sample& sample) {
   if (side_.runs() > 0) return;
   seen_.stale_reports = sample.stale_reports;
   seen_.last_output = sample.last_output;
+}
+
+/// A row that is unread only in a later run leaves its number short of a value, which is noticed anyway.
+void Recorder::note_unread(const numbers::Extraction& extraction) {
+  auto& unread = role_ == Role::head ? seen_.unread : seen_.unread_in_base;
+  for (const auto& row : extraction.unread) {
+    if (!is_ignored(spec_, row) && std::count(unread.begin(), unread.end(), row) == 0) unread.push_back(row);
+  }
+  if (role_ == Role::head) seen_.read_as_text = extraction.read_as_text;
 }
 
 bool Recorder::is_complete(std::size_t benchmark, const std::vector<numbers::Reading>& readings) const {

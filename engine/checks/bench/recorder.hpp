@@ -20,6 +20,7 @@ class Recorder {
   bool is_complete(std::size_t benchmark, const std::vector<numbers::Reading>& readings) const;
 
  private:
+  void note_unread(const numbers::Extraction& extraction);
   bool admits(const numbers::Reading& reading);
   void add_process_numbers(const process::Outcome& outcome);
   void add_ratios();

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
+#include <holdfast/checks/bench/reading_doubts.hpp>
 #include <holdfast/checks/bench/rules.hpp>
 #include <holdfast/checks/bench/targets.hpp>
 
@@ -43,6 +44,13 @@ std::string describe_instability(const report::Number& number, double tolerance)
 
 void judge_repetition(const Spec& spec, const Observations& seen, report::Check& result) {
   if (seen.shape_change) return raise_shape_change(spec, *seen.shape_change, seen.head.runs(), result);
+
+  raise_unread(spec, seen, true, result);
+  const auto& all = seen.head.series();
+  const auto most_ambiguous = std::max_element(
+      all.begin(), all.end(), [](const Series& a, const Series& b) { return a.ambiguity < b.ambiguity; });
+  raise_ambiguous(spec, seen, *most_ambiguous, {}, result);
+  if (result.verdict == report::Verdict::untrusted) return;
 
   std::map<std::string, std::size_t> counts;
   std::vector<const report::Number*> unstable;

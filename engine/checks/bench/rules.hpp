@@ -25,7 +25,18 @@ inline constexpr Rule undecided{"comparison-undecided", Effect::inconclusive,
 inline constexpr Rule base_unmeasured{
     "base-unmeasured", Effect::inconclusive,
     "The base has the benchmark but skipped it or failed, so it was not compared."};
+inline constexpr Rule number_unpaired{
+    "number-unpaired", Effect::inconclusive,
+    "Head has a number that the base lacks, and it may be one of the base's under another name."};
+inline constexpr Rule quote_unstable{"quote-unstable", Effect::inconclusive,
+                                     "A quoted number varies too much to say whether the doc is right."};
 
+inline constexpr Rule row_unread{
+    "row-unread", Effect::untrusted,
+    "A line looks like a result but could not be read, and a rule may be about it."};
+inline constexpr Rule decimal_mark_unknown{
+    "decimal-mark-unknown", Effect::untrusted,
+    "A number's comma may mark decimals or thousands, and the output has signs of the first."};
 inline constexpr Rule not_ruled_out{
     "not-ruled-out", Effect::untrusted,
     "An undecided comparison may hide a slowdown as large as its `rule_out`."};
@@ -49,10 +60,17 @@ inline constexpr Rule nothing_compared{"nothing-compared", Effect::untrusted,
 inline constexpr Rule budget_too_small{"budget-too-small", Effect::untrusted,
                                        "So few pairs could never show a regression."};
 inline constexpr Rule too_coarse{"too-coarse", Effect::untrusted,
-                                 "A timing is printed in steps that are too large for its threshold."};
+                                 "A number is printed or held in steps that are too large for its rule."};
 
 inline constexpr Rule nonzero_exit{"nonzero-exit", Effect::warning,
                                    "The command failed, so its numbers may not mean much."};
+inline constexpr Rule row_passed_over{"row-passed-over", Effect::warning,
+                                      "A line looks like a result but could not be read. No rule needs it."};
+inline constexpr Rule read_as_text{"read-as-text", Effect::warning,
+                                   "The output holds JSON that is not valid, which was read as plain text."};
+inline constexpr Rule commas_assumed{
+    "commas-assumed", Effect::warning,
+    "A number's commas were taken to part its thousands, though nothing shows that."};
 inline constexpr Rule label_repeated{"label-repeated", Effect::warning,
                                      "A rule judges only the first of several numbers with its label."};
 inline constexpr Rule tail{"tail", Effect::warning,

@@ -96,7 +96,7 @@ void Sampler::start(const Invocation& invocation, const RunSettings& settings, P
   sample.outcome = run.outcome;
   sample.argv = invocation.argv;
   if (!run.outcome.succeeded() && (!spec_.any_exit || run.outcome.ending > process::Ending::signalled)) {
-    sample.fault = {run.outcome.describe(), last_lines(run.out, 8) + last_lines(run.err, 12)};
+    sample.fault = {run.outcome.describe(), log_excerpt(run.out, 8) + log_excerpt(run.err, 12)};
     return;
   }
   if (number == 0) return;
@@ -118,7 +118,7 @@ void Sampler::read(const Printed& printed, Sample& sample) const {
   for (const auto& file : printed.files) reported.push_back({"report", file.text});
   std::vector<numbers::Stream> all = streams;
   all.insert(all.end(), reported.begin(), reported.end());
-  sample.last_output = last_lines(printed.out, 6) + last_lines(printed.err, 6);
+  sample.last_output = last_lines(printed.out, 6) + log_excerpt(printed.err, 6);
   if (masks_a_number(secret_values(common_), all)) {
     sample.fault = {
         "a value in `secrets` is part of a number that it printed, and masking changed that number"};
@@ -136,7 +136,8 @@ void Sampler::read(const Printed& printed, Sample& sample) const {
 
   for (const auto& hold : spec_.holds) {
     if (!hold.match && hold.size.empty()) continue;
-    auto reading = hold.match ? numbers::match_last(all, *hold.match) : size_of(tree_.root, hold.size);
+    auto reading = hold.match ? numbers::match_last(all, *hold.match, spec_.reading.decimal_mark)
+                              : size_of(tree_.root, hold.size);
     if (!reading) {
       sample.underivable.emplace(hold.key, reading.error());
       continue;

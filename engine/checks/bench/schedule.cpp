@@ -162,7 +162,7 @@ class SuiteRun {
     for (const auto& reading : *wholes_[0]) {
       const Series* head = is_judged(reading) ? seen_.head.find(reading.name) : nullptr;
       if (head == nullptr) continue;
-      const Series* base = seen_.base.counterpart(*head);
+      const Series* base = seen_.base.counterpart(*head, seen_.head);
       if (head->benchmark == 0 || (base != nullptr && base->benchmark != head->benchmark))
         return RanWhole{Cause::names_differ, reading.name};
       if (base == nullptr || !numbers::is_time(head->unit())) continue;

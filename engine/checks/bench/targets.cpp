@@ -1,11 +1,14 @@
 #include <holdfast/checks/bench/targets.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
 #include <holdfast/base/text.hpp>
 #include <holdfast/checks/bench/placement.hpp>
+#include <holdfast/checks/bench/reading_doubts.hpp>
 #include <holdfast/checks/bench/rules.hpp>
 #include <holdfast/stats/summary.hpp>
 
@@ -38,6 +41,8 @@ bool may_rescale(const std::string& unit) {
 /// How many of `series`'s units one `unit` is.
 std::optional<double> scale_to(const Series& series, const std::string& unit, bool quoted) {
   if (const auto scale = numbers::convert(1, unit, series.unit())) return scale;
+  if (const auto& own = series.first.own_unit; own && numbers::convert(1, unit, *own))
+    return numbers::convert(1, unit, *own);
   // Prose and tables often keep the unit elsewhere, and so does JSON.
   if (quoted ? unit.empty() || series.unit().empty() : unit.empty() && !may_rescale(series.unit())) return 1;
   return std::nullopt;
@@ -59,8 +64,10 @@ class TargetFinder {
 
   std::vector<Target> find() {
     std::vector<Target> targets;
+    bool has_glob = false;
     for (const auto& hold : spec_.holds) {
       const auto found = matching(hold, seen_.head);
+      has_glob |= !hold.defines_number() && seen_.head.find(hold.key) == nullptr;
       if (found.empty()) raise_unmatched(hold);
       for (const Series* series : found) {
         if (!hold.has_rule() || !is_whole(hold, *series, "")) continue;
@@ -70,9 +77,13 @@ class TargetFinder {
         if (hold.max) target.max = amount(target, *hold.max);
         if (hold.min) target.min = amount(target, *hold.min);
         if (hold.regress) add_contest(target);
+        const bool base_is_vaguer = target.base != nullptr && target.base->ambiguity > series->ambiguity;
+        raise_ambiguous(spec_, seen_, base_is_vaguer ? *target.base : *series, hold.place, result_);
+        raise_too_long(target);
       }
       if (hold.regress && !found.empty()) raise_removed(hold);
     }
+    raise_unread(spec_, seen_, has_glob, result_);
     raise_namesakes(targets);
     if (spec_.compares()) raise_unused(targets);
     choose_pairs(spec_, seen_, targets);
@@ -117,6 +128,29 @@ class TargetFinder {
     return std::nullopt;
   }
 
+  /// Beyond 14 digits, a rule that turns on the last of them cannot be judged.
+  void raise_too_long(const Target& target) {
+    const Series& series = *target.series;
+    if (series.first.long_digits.empty()) return;
+    const double value = series.values.front();
+    const auto blurs = [&](double other) {
+      return !stats::exceeds(value, other) && !stats::exceeds(other, value);
+    };
+    const bool hides_change = target.contest && blurs(target.base->values.front()) &&
+                              blurs(value + target.contest->fraction * value + target.contest->amount) &&
+                              (series.last_digits_differ || target.base->last_digits_differ ||
+                               target.base->first.long_digits != series.first.long_digits);
+    const bool hides_spread =
+        target.hold->spread && blurs(value + value * *target.hold->spread) && series.last_digits_differ;
+    if (!hides_change && !hides_spread && !(target.max && blurs(*target.max)) &&
+        !(target.min && blurs(*target.min)))
+      return;
+    raise_on(
+        result_, rules::too_coarse, target.hold->place, series.name(),
+        fmt::format("is {}, and its rule turns on more than the first 14 digits", series.first.long_digits))
+        .next = "hold an exact value with a record check";
+  }
+
   Better direction_of(const Target& target) {
     const Series& series = *target.series;
     for (const Better better :
@@ -145,6 +179,26 @@ class TargetFinder {
     return *target.hold->regress;
   }
 
+  /// A harness names its benchmarks, but other output only has labels and positions.
+  std::string doubt_that_it_is_new(const Target& target) {
+    static const Regex index(R"(\[\d+\])");
+    static const Regex ordinal(R"(#\d+(?::|$))");
+    const auto& head = target.series->first;
+    if (!seen_.unread_in_base.empty()) return "a line of the base's output could not be read";
+    const auto [lost, is_new] = lost_from_base_.try_emplace(target.hold);
+    for (const Series* base : is_new ? matching(*target.hold, seen_.base) : std::vector<const Series*>{}) {
+      const bool is_gone = base->first.identity.empty() ? seen_.head.find(base->name()) == nullptr
+                                                        : !seen_.head.has_identity(base->first.identity);
+      if (is_gone && base->first.benchmark.empty()) lost->second = base->name();
+    }
+    if (head.benchmark.empty() && !lost->second.empty())
+      return fmt::format("the base has '{}', which head lacks", lost->second);
+    const bool by_position =
+        ordinal.found_in(head.name) || (seen_.format == "json" && index.found_in(head.name));
+    return by_position && head.identity.empty() ? "only its position names it, so the others may have moved"
+                                                : "";
+  }
+
   void raise_uncompared(const Target& target) {
     const Series& head = *target.series;
     // A harness may leave its suffix off the name of a benchmark that it skips, and its sub-benchmarks
@@ -152,6 +206,7 @@ class TargetFinder {
     const auto names_it = [&](const std::string& name) {
       static const Regex suffix(R"(^(-\d+)?(/|$))");
       const std::string& printed = head.first.benchmark;
+      if (name == head.name()) return true;
       return printed.starts_with(name) && suffix.found_in(std::string_view(printed).substr(name.size()));
     };
     const bool is_listed = seen_.schedule && seen_.benchmarks[head.benchmark].in_base &&
@@ -163,6 +218,12 @@ class TargetFinder {
                "was skipped or failed in the base, so it was not compared")
           .next = fmt::format("if this change mends it, give the base head's copy with {}",
                               setting(spec_, "overlay"));
+    } else if (const auto doubt = doubt_that_it_is_new(target); !doubt.empty()) {
+      raise_on(result_, rules::number_unpaired, target.hold->place, head.name(),
+               "was not compared, and may not be new: " + doubt)
+          .next = fmt::format(
+          "give each number a label of its own, and the base head's copy of the benchmark with {}",
+          setting(spec_, "overlay"));
     } else {
       raise_on(result_, rules::number_added, target.hold->place, head.name(),
                "is new, so it was not compared");
@@ -171,7 +232,7 @@ class TargetFinder {
 
   void add_contest(Target& target) {
     const Series& head = *target.series;
-    const Series* base = seen_.base.counterpart(head);
+    const Series* base = seen_.base.counterpart(head, seen_.head);
     if (base == nullptr) return raise_uncompared(target);
     const auto scale = scale_to(head, base->unit(), false);
     if (!scale) {
@@ -234,7 +295,7 @@ class TargetFinder {
 
   void raise_removed(const Hold& hold) {
     for (const Series* series : matching(hold, seen_.base)) {
-      if (seen_.head.counterpart(*series) == nullptr)
+      if (seen_.head.counterpart(*series, seen_.base) == nullptr)
         raise_on(result_, rules::number_removed, hold.place, series->name(),
                  "is in the base but not in head");
     }
@@ -263,6 +324,7 @@ class TargetFinder {
   const Observations& seen_;
   report::Check& result_;
   std::vector<const Accept*> used_accepts_;
+  std::map<const Hold*, std::string> lost_from_base_;  ///< a number of plain output that head lacks, if any
 };
 
 }  // namespace

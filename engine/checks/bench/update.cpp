@@ -42,7 +42,9 @@ std::size_t rewrite_doc(const Spec& spec, const Hold& hold, const std::filesyste
                                      [&](const auto& each) { return each.name == quote.number; });
     if (quote.check != spec.common.name || number == result.numbers.end()) continue;
     const Place place{hold.place.file, quote.line, quote.column};
-    number->verdict = number->stability == "unstable" ? report::Verdict::broken : report::Verdict::held;
+    // A bound goes past the worst run, so it need not repeat.
+    const bool is_refused = number->stability == "unstable" && quote.min && quote.max;
+    number->verdict = is_refused ? report::Verdict::broken : report::Verdict::held;
     if (number->verdict == report::Verdict::broken) {
       raise_on(result, rules::unstable_number, place, number->name,
                "was not rewritten: it " + describe_instability(*number, spec.tolerance));
@@ -74,7 +76,9 @@ report::Check update_quotes(const Spec& spec, Context& context) {
   const Spec reduced = quotes_only(spec);
   const Observations seen = collect(reduced, context);
   report::Check result = judge(reduced, seen);
-  const auto is_stale = [](const report::Finding& finding) { return finding.rule == rules::stale_quote.id; };
+  const auto is_stale = [](const report::Finding& finding) {
+    return finding.rule == rules::stale_quote.id || finding.rule == rules::quote_unstable.id;
+  };
   std::erase_if(result.findings, is_stale);
   if (std::any_of(result.findings.begin(), result.findings.end(),
                   [](const auto& finding) { return finding.level == report::Level::error; }))
@@ -92,7 +96,7 @@ report::Check update_quotes(const Spec& spec, Context& context) {
   result.result = refused ? "UNSTABLE" : changed > 0 ? "UPDATED" : "UNCHANGED";
   result.summary = fmt::format("{} rewritten{}", plural(changed, "quoted number"),
                                refused ? ", and some do not repeat" : "");
-  result.next = refused       ? "run it again on a quieter machine, or do more work in each run"
+  result.next = refused ? "do more work in each run, raise `tolerance`, or quote a bound with max or min"
                 : changed > 0 ? "review the change with `git diff`, and commit it"
                               : "";
   return result;

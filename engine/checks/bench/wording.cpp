@@ -93,7 +93,7 @@ void describe_schedule(const Spec& spec, const Observations& seen, report::Check
                                      : "{} failed in another code layout ({}), so it kept its own"),
                     name, benchmark.discarded->cause));
     finding.subject = benchmark.name;
-    finding.detail = last_lines(benchmark.discarded->log, 2);
+    finding.detail = log_excerpt(benchmark.discarded->log, 2);
   }
   if (seen.ended_early)
     result.raise(rules::ended_early, "--fail-fast: the check ended at its first regression");

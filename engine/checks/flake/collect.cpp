@@ -17,11 +17,13 @@
 namespace holdfast::checks::flake {
 namespace {
 
-std::string describe_runner(const Spec& spec, const Subject& subject) {
+std::string describe_runner(const Spec& spec, const Subject& subject, bool seen_to_shuffle) {
   if (!subject.preset()) return "";
   const bool detected = spec.runner.empty() && !spec.runner_template;
   std::string text = subject.preset()->name + (detected ? " (detected)" : "");
   if (!subject.shuffles()) return text + (spec.shuffle == true ? ", which holdfast cannot shuffle" : "");
+  if (!subject.preset()->is_direct && !seen_to_shuffle)
+    return text + ", asked to shuffle, with no sign that it did";
   return text +
          (subject.preset()->replays_order ? ", shuffled by each run's seed" : ", shuffled with no seed");
 }
@@ -35,7 +37,6 @@ class Hunt {
         tally_({.today = context.today,
                 .seed = context.seed,
                 .shard = context.shard,
-                .runner = describe_runner(spec, subject_),
                 .shuffled = subject_.shuffles()}),
         started_(context.runner.now()) {
     const int last_run = spec.runs + spec.new_test_runs;
@@ -50,6 +51,7 @@ class Hunt {
     if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();
     for (const auto& folder : logs_) folder.finish();
     Observations seen = tally_.take();
+    seen.runner = describe_runner(spec_, subject_, seen_to_shuffle_);
     for (const auto& test : only_) seen.new_tests.push_back(test.id);
     locate_tests(seen.tests, subject_.cwd(), context_.top);
     return seen;
@@ -102,16 +104,28 @@ class Hunt {
       const bool by_shell = run.outcome.ending == process::Ending::exited;
       const auto message = by_shell ? fmt::format("could not start: sh ended with {}", run.outcome.describe())
                                     : run.outcome.describe();
-      tally_.add_problem(run, {std::string(rules::not_started.id), message}, last_lines(run.log, 5));
+      tally_.add_problem(run, {std::string(rules::not_started.id), message}, log_excerpt(run.log, 5));
     }
     if (not_started || run.outcome.ending == process::Ending::interrupted) {
       stopped_ = true;
       return;
     }
+    if (only_.empty()) watch_order(run);
     only_.empty() ? tally_.add(run) : tally_.add_extra(run, only_);
     for (auto& folder : logs_) folder.add(run);
     const int failed = tally_.seen().failing.count;
     context_.progress.advance(++done_, failed == 0 ? "" : fmt::format("{} failed", failed));
+  }
+
+  /// A script between holdfast and the runner may drop the words that ask for a shuffle.
+  void watch_order(const Run& run) {
+    if (seen_to_shuffle_ || !subject_.shuffles() || subject_.preset()->is_direct) return;
+    const auto& notice = subject_.preset()->shuffle_notice;
+    seen_to_shuffle_ = !notice.empty() && contains(run.log, notice);
+    if (!run.report || run.report->cases.size() != tally_.seen().tests.size()) return;
+    seen_to_shuffle_ |=
+        !std::ranges::equal(run.report->cases, tally_.seen().tests,
+                            [](const auto& now, const auto& first) { return now.id == first.name.id; });
   }
 
   /// Runs the base once, since that lists its tests under the same ids whatever the runner.
@@ -124,7 +138,7 @@ class Hunt {
         Subject(spec_, context_.runner, *base).run({.number = 0, .seed = context_.seed, .shuffle = false});
     if (!run.report || run.report->cases.empty()) {
       return Failure{
-          fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), last_lines(run.log, 10))};
+          fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 10))};
     }
     std::unordered_set<std::string_view> old;
     for (const auto& test : run.report->cases) old.insert(test.id);
@@ -171,6 +185,7 @@ class Hunt {
   int next_ = 0;
   int done_ = 0;
   bool stopped_ = false;
+  bool seen_to_shuffle_ = false;
   std::exception_ptr error_;
 };
 

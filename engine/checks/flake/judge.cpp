@@ -69,7 +69,7 @@ void judge_by_status(report::Check& result, const Spec& spec, const Observations
       rules::stable_fail, seen.runs == 1
                               ? fmt::format("failed in its only run ({})", status)
                               : fmt::format("failed the same way in all {} runs ({})", seen.runs, status));
-  finding.detail = last_lines(example.detail, 15);
+  finding.detail = log_excerpt(example.detail, 15);
   if (seen.runs > 1)
     finding.next =
         "this is a bug, so do not look for a race. One run shows it: " + shell_join(spec.common.run);
@@ -222,6 +222,7 @@ std::string next_step(const report::Check& result, const Spec& spec, const Obser
 }  // namespace
 
 report::Check judge(const Spec& spec, const Observations& seen) {
+  if (const auto folded = with_retries_folded(seen)) return judge(spec, *folded);
   report::Check result = blank_result(spec.common, "flake");
   result.runs = seen.runs + seen.extra_runs;
   if (!seen.downloaded) result.seed = seen.seed;

@@ -98,10 +98,29 @@ class TestJudge {
     return test;
   }
 
-  void judge_failure(report::Test& test, const TestTally& tally) {
+  Excuse excuse_of(const report::Test& test, const TestTally& tally) const {
     Excuse excuse = excuse_for(test, spec_, seen_);
     if (tally.crashed) excuse.refusal = "quarantine does not excuse a crash or a timeout";
-    test.excused = excuse.holds();
+    return excuse;
+  }
+
+  /// Whether it failed only through tests inside it, all of which are excused.
+  bool is_excused_by_subtests(const TestTally& parent) {
+    if (parent.through_subtests < parent.failed || spec_.quarantine.empty()) return false;
+    const std::string inside = parent.name.id + "/";
+    for (const auto* test : order_) {
+      if (test->failed == 0) break;
+      if (test->name.id.starts_with(inside) && test->through_subtests < test->failed &&
+          !excuse_of(test_of(*test), *test).holds())
+        return false;
+    }
+    return true;
+  }
+
+  void judge_failure(report::Test& test, const TestTally& tally) {
+    const Excuse excuse = excuse_of(test, tally);
+    test.excused = excuse.holds() || is_excused_by_subtests(tally);
+    if (test.excused && !excuse.holds()) return;
     if (++(test.excused ? excused_ : blamed_) > most_findings) {
       unlisted_ += test.excused ? 0 : 1;
       return;
@@ -156,6 +175,7 @@ class TestJudge {
     for (const auto* test : order_) {
       if (test->passed + test->failed == 0) skipped.push_back(test);
       if (test->passed + test->failed > 0 && test->skipped > 0) seldom.push_back(test);
+      if (test->position == 1 && test->repeated.count > 0) retried.push_back(test);
       if (test->present == seen_.reported) continue;
       (test->position > 1                                                                  ? retried
        : test->present_in_green < seen_.green && test->present_in_green + test->passed > 0 ? missing
@@ -167,7 +187,7 @@ class TestJudge {
         "a missing test is not a passing one: give each test a fixed name, and run them all every time");
     raise_for_all(rules::cut_short, unreached, "missing from some runs", "");
     raise_for_all(rules::hidden_retries, retried,
-                  "listed more often in some runs, so the runner's retries may hide flakes",
+                  "listed more often in some runs, so the runner's retries hide how it failed",
                   "turn the runner's retries off while hunting");
     raise_for_all(rules::always_skipped, skipped, "skipped in every run", "");
     raise_for_all(rules::sometimes_skipped, seldom, "skipped in some runs, so tried less often than the rest",

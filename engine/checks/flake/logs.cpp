@@ -3,22 +3,42 @@
 #include <fmt/format.h>
 
 #include <holdfast/base/regex.hpp>
+#include <holdfast/checks/run_reports.hpp>
 #include <holdfast/store/files.hpp>
 
 namespace holdfast::checks::flake {
+
+namespace {
+
+/// Throws an Error if the folder has files of our names that no hunt wrote. A hunt writes meta.txt first.
+std::vector<std::filesystem::path> earlier_logs(const std::filesystem::path& folder) {
+  static const Regex log_name(R"(^run-\d{2,}\.log$)");
+  static const Regex own_meta(R"(^(?:run-\d{2,}  .*  seed \d+\r?\n)*$)");
+  std::vector<std::filesystem::path> logs;
+  if (!std::filesystem::is_directory(folder)) return logs;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (log_name.found_in(entry.path().filename().string())) logs.push_back(entry.path());
+  }
+  const auto meta = folder / "meta.txt";
+  const bool has_meta = std::filesystem::exists(meta);
+  if (has_meta ? own_meta.found_in(store::read_file(meta, report_size_limit)) : logs.empty()) return logs;
+  throw Error(
+      fmt::format("{} was not written by holdfast, and would be replaced: keep the logs in another folder",
+                  (has_meta ? meta : logs.front()).string()));
+}
+
+}  // namespace
 
 LogFolder::LogFolder(std::filesystem::path folder, Keep keep, int last_run)
     : folder_(std::move(folder)),
       keep_(keep),
       width_(std::max<std::size_t>(2, std::to_string(last_run).size())) {
-  static const Regex ours(R"(^run-\d{2,}\.log$)");
-  finish();
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+  for (const auto& log : earlier_logs(folder_)) {
     std::error_code error;
-    if (ours.found_in(entry.path().filename().string())) std::filesystem::remove(entry.path(), error);
-    if (error)
-      throw Error(fmt::format("cannot remove the old log {}: {}", entry.path().string(), error.message()));
+    std::filesystem::remove(log, error);
+    if (error) throw Error(fmt::format("cannot remove the old log {}: {}", log.string(), error.message()));
   }
+  finish();
 }
 
 bool LogFolder::is_sample(const Run& run) {

@@ -23,8 +23,7 @@ std::string excerpt(std::string_view log) {
   std::size_t head = 0;
   for (int line = 0; line < 600 && head < bytes / 2; ++line)
     head = std::min(log.find('\n', head), bytes / 2) + 1;
-  return printable(log.substr(0, head)) + "[…]\n" +
-         printable(last_lines(log.substr(log.size() - bytes / 3), 100));
+  return printable(log.substr(0, head)) + "[…]\n" + printable(log_excerpt(log.substr(head), 100));
 }
 
 /// Past `most` kinds, further ones share an entry: messages may hold anything, and memory must stay bounded.
@@ -103,7 +102,9 @@ TestTally& Tally::count(const Run& run, const testreports::Case& test) {
   tally.passed += test.passed;
   tally.failed += test.failed;
   tally.skipped += test.skipped;
+  if (test.position > 1) tally.repeated.add(run);
   if (test.failed == 0) return tally;
+  tally.through_subtests += test.through_subtests ? test.failed : 0;
   tally.failing.add(run);
   tally.crashed |= test.crashed;
   Occurrence& failure = entry_of(tally.failures, testreports::signature(test.message), messages_per_test);
@@ -120,7 +121,7 @@ void Tally::add_problem(const Run& run, const Problem& problem, const std::strin
 void Tally::add_failures_outside_tests(const Run& run) {
   const auto add = [&](const std::string& key, const std::string& message) {
     Occurrence& occurrence = entry_of(seen_.unaccounted, key, kinds_per_hunt);
-    if (note(occurrence, run)) occurrence = {occurrence.runs, message, last_lines(excerpt(run.log), 15)};
+    if (note(occurrence, run)) occurrence = {occurrence.runs, message, log_excerpt(excerpt(run.log), 15)};
   };
   if (!status_is_accounted_for(run)) add(run.outcome.describe(), run.outcome.describe());
   if (!run.report) return;
@@ -204,6 +205,8 @@ void Tally::merge(const Observations& part) {
     ours.present_in_green += theirs.present_in_green;
     ours.failing.merge(theirs.failing);
     ours.crashed |= theirs.crashed;
+    ours.through_subtests += theirs.through_subtests;
+    ours.repeated.merge(theirs.repeated);
     merge_all(ours.failures, theirs.failures, messages_per_test);
     for (std::size_t index = 0; index < theirs.history.size(); ++index) {
       if (theirs.history[index] != '-') mark(ours.history, index, theirs.history[index]);

@@ -48,6 +48,8 @@ struct TestTally {
   bool crashed = false;
   std::string history{};
   Place place{};
+  int through_subtests = 0;  ///< failures that were only those of tests inside it
+  RunSet repeated{};         ///< runs in which it was not the first entry with its name
 };
 
 struct Observations {
@@ -95,6 +97,10 @@ class Tally {
   std::unordered_map<std::string, std::size_t> index_;
   std::size_t expected_next_ = 0;
 };
+
+/// Some runners list a failed attempt as one more clean case. Where a name's count varies between runs, this
+/// gives those attempts to the test as failures. None if no count varies.
+std::optional<Observations> with_retries_folded(const Observations& seen);
 
 /// A shard's part, with all of `spec` that judging needs. Reading fails on text that is not such a part.
 std::string write_part(const Spec& spec, const Observations& seen);

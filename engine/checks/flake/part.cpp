@@ -1,4 +1,4 @@
-// A shard's observations as JSON. Only `merge` of the same version reads it, so rows are compact arrays.
+// A shard's observations as JSON. Only `merge` reads it, so rows are compact arrays.
 #include <holdfast/base/json.hpp>
 #include <holdfast/checks/flake/observations.hpp>
 
@@ -18,7 +18,7 @@ auto fields_of(Is<Occurrence> auto& x) { return std::tie(x.runs, x.message, x.de
 auto fields_of(Is<Quarantined> auto& x) { return std::tie(x.test, x.until, x.reason, x.max_rate, x.place); }
 auto fields_of(Is<TestTally> auto& x) {
   return std::tie(x.name.id, x.position, x.passed, x.failed, x.skipped, x.present, x.present_in_green,
-                  x.failing, x.failures, x.history, x.place, x.crashed);
+                  x.failing, x.failures, x.history, x.place, x.crashed, x.through_subtests, x.repeated);
 }
 auto fields_of(Is<Observations> auto& x) {
   return std::tie(x.runs, x.extra_runs, x.reported, x.green, x.failing, x.unreported, x.statuses,
@@ -78,7 +78,14 @@ struct Decoder {
   }
   static void read(const Json& json, Record auto& value) {
     std::size_t index = 0;
-    std::apply([&](auto&... field) { (read(json.at(index++), field), ...); }, fields_of(value));
+    // The first release wrote a test's row without its last two fields.
+    constexpr std::size_t shortest_test_row = 12;
+    const bool is_short =
+        Is<std::remove_reference_t<decltype(value)>, TestTally> && json.size() == shortest_test_row;
+    const auto read_next = [&](auto& field) {
+      if (!is_short || index < shortest_test_row) read(json.at(index++), field);
+    };
+    std::apply([&](auto&... field) { (read_next(field), ...); }, fields_of(value));
   }
 };
 

@@ -1,66 +1,14 @@
 #include <holdfast/checks/flake/presets.hpp>
 
 #include <algorithm>
-#include <set>
 
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
+#include <holdfast/checks/flake/selection.hpp>
 #include <holdfast/process/system.hpp>
-#include <holdfast/testreports/report.hpp>
 
 namespace holdfast::checks::flake {
 namespace {
-
-using Tests = std::vector<TestName>;
-
-std::set<std::string> names_of(const Tests& tests) {
-  std::set<std::string> names;
-  for (const auto& test : tests) names.insert(test.name);
-  return names;
-}
-
-Words select_googletest(const Tests& tests) {
-  Words names;
-  for (const auto& test : tests) names.push_back(test.group + "." + test.name);
-  return {"--gtest_filter=" + join(names, ":")};
-}
-
-/// A section is reported as "case/section", and a case's own name may hold a slash too.
-Words select_catch2(const Tests& tests) {
-  std::set<std::string> names = names_of(tests);
-  for (const auto& test : tests) {
-    for (auto at = test.name.find('/'); at != std::string::npos; at = test.name.find('/', at + 1)) {
-      names.insert(test.name.substr(0, at));
-    }
-  }
-  Words escaped;
-  for (const auto& name : names) escaped.push_back(backslashed(name, R"(\,[]*~")"));
-  return {join(escaped, ",")};
-}
-
-Words select_ctest(const Tests& tests) { return {"-R", exact_pattern(names_of(tests))}; }
-
-Words select_pytest(const Tests& tests) {
-  Words words;
-  for (const auto& test : tests) words.push_back("--holdfast-only=" + test.group + "." + test.name);
-  return words;
-}
-
-Words select_go(const Tests& tests) {
-  std::set<std::string> names;
-  for (const auto& test : tests) names.insert(test.name.substr(0, test.name.find('/')));
-  return {"-run=" + exact_pattern(names)};
-}
-
-/// A subtest runs only if the tests around it match too.
-Words select_node(const Tests& tests) {
-  std::set<std::string> names = names_of(tests);
-  for (const auto& test : tests) {
-    const std::string path = replace_all(test.id, testreports::suite_separator, "\n");
-    for (const auto name : split(path, '\n')) names.emplace(name);
-  }
-  return {"--test-name-pattern=" + exact_pattern(names)};
-}
 
 std::vector<Preset> presets() {
   return {
@@ -70,14 +18,17 @@ std::vector<Preset> presets() {
        .seed = {{"--gtest_random_seed=$HOLDFAST_SEED"}, {"--gtest_random_seed"}},
        .shuffle_takes_seed = true,
        .failure_code = 1,
+       .shuffle_notice = "Randomizing tests' orders",
        .select = select_googletest},
       {.name = "catch2",
-       .report = {{"--reporter", "junit", "--out", "$HOLDFAST_REPORT"},
-                  {"--reporter", " -r", "--out", " -o"}},
+       .report = {{"--reporter", "junit", "--out", "$HOLDFAST_REPORT"}, {"--reporter", "-r", "--out", "-o"}},
        .shuffle = {{"--order", "rand"}, {"--order"}},
+       // From version 3.9 on it shuffles unless it is told not to.
+       .own_order = {{"--order", "decl"}, {"--order"}},
        .seed = {{"--rng-seed", "$HOLDFAST_SEED"}, {"--rng-seed"}},
        .shuffle_takes_seed = true,
-       .select = select_catch2},
+       .select = select_catch2,
+       .narrow = narrow_catch2},
       {.name = "ctest",
        .report = {{"--output-junit", "$HOLDFAST_REPORT"}, {"--output-junit"}},
        .shuffle = {{"--schedule-random"}, {"--schedule-random"}},
@@ -89,22 +40,27 @@ std::vector<Preset> presets() {
        .shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
        .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}},
        .failure_code = 1,
+       .options_variable = "PYTEST_ADDOPTS",
        .helper = pytest_plugin(),
        .select = select_pytest,
        .before = "--"},
       {.name = "go",
-       .always = {{"-count=1"}, {" -count"}},
-       .report = {{"-json"}, {" -json"}},
-       .shuffle = {{"-shuffle=$HOLDFAST_SEED"}, {" -shuffle"}},
+       .always = {{"-count=1"}, {"-count", "--count", "-test.count"}},
+       .report = {{"-json"}, {"-json", "--json"}},
+       .shuffle = {{"-shuffle=$HOLDFAST_SEED"}, {"-shuffle", "--shuffle", "-test.shuffle"}},
+       .options_variable = "GOFLAGS",
        .select = select_go,
+       .narrow = narrow_go,
        .before = "-args"},
       {.name = "node",
        .report = {{"--test-reporter=tap"}, {"--test-reporter"}},
        .shuffle = {{"--require=$HOLDFAST_HELPERS/holdfast_node.cjs"}, {"--test-random"}},
        .seed = {{"--random-seed=$HOLDFAST_SEED"}, {"--random-seed"}},
        .failure_code = 1,
+       .options_variable = "NODE_OPTIONS",
        .helper = node_preload(),
        .select = select_node,
+       .narrow = narrow_node,
        .after = "--test"},
   };
 }
@@ -112,21 +68,7 @@ std::vector<Preset> presets() {
 Preset from_template(const Template& words) {
   Preset preset{.name = "template", .report = {words.report}, .shuffle = {words.shuffle}};
   if (words.select.empty()) return preset;
-  preset.select = [select = words.select](const Tests& tests) {
-    Words filled;
-    if (contains(join(select, " "), "{pattern}")) {
-      for (const auto& word : select)
-        filled.push_back(replace_all(word, "{pattern}", exact_pattern(names_of(tests))));
-      return filled;
-    }
-    for (const auto& test : tests) {
-      for (const auto& word : select) {
-        filled.push_back(replace_all(replace_all(replace_all(word, "{class}", test.group), "{id}", test.id),
-                                     "{name}", test.name));
-      }
-    }
-    return filled;
-  };
+  preset.select = [select = words.select](const Tests& tests) { return select_by_template(select, tests); };
   return preset;
 }
 
@@ -141,8 +83,9 @@ std::string framework_in(const std::filesystem::path& program) {
 
 /// The words of a command, or none for a script that does more than run one program.
 Words plain_words(const Words& argv) {
-  if (!is_shell(argv)) return argv;
-  const auto script = trim(argv[2]);
+  const auto index = script_index(argv);
+  if (!index) return argv;
+  const auto script = trim(argv[*index]);
   if (script.find_first_of(";|&<>`(#\n") != std::string_view::npos) return {};
   Words words;
   for (const auto word : split(script, ' ')) {
@@ -204,7 +147,8 @@ std::optional<Preset> preset_for(const Spec& spec, const std::filesystem::path& 
   const std::string name = spec.runner.empty() ? detect(spec.common.run, cwd) : spec.runner;
   for (auto& preset : presets()) {
     if (preset.name != name) continue;
-    if (!spec.runner.empty() && detect(spec.common.run, cwd) != name) preset.failure_code.reset();
+    preset.is_direct = spec.runner.empty() || detect(spec.common.run, cwd) == name;
+    if (!preset.is_direct) preset.failure_code.reset();
     if (name == "ctest") offer_ctest_seed(preset, spec.common.run, cwd);
     // Its shuffle reaches into the runner's internals, which a mere guess at the runner does not warrant.
     if (name == "node") preset.shuffles_unasked = !spec.runner.empty();
@@ -213,10 +157,34 @@ std::optional<Preset> preset_for(const Spec& spec, const std::filesystem::path& 
   return std::nullopt;
 }
 
+Words options_given(const Common& common, const Preset& preset) {
+  Words words = common.run;
+  std::string inherited;
+  const auto index = script_index(words);
+  if (index) {
+    const std::string script = words[*index];
+    const auto simple = simple_command({"sh", "-c", script});
+    words = simple ? simple->words : Words{};
+    if (!simple) inherited = script;
+    if (simple && simple->env.contains(preset.options_variable))
+      inherited = simple->env.at(preset.options_variable);
+    for (const auto& [name, value] : common.env) {
+      if (contains(script, "$" + name) || contains(script, "${" + name)) inherited += " " + value;
+    }
+  }
+  if (const auto own = common.env.find(preset.options_variable); own != common.env.end())
+    inherited += " " + own->second;
+  static const Regex option(R"((?:^|[\s'"=])(-[^\s'"]+))");
+  for (const auto& match : option.find_all(inherited)) words.emplace_back(match[1]);
+  return words;
+}
+
 Words with_words(Words argv, const Words& words, const Preset& preset) {
   if (words.empty()) return argv;
-  if (is_shell(argv)) {
-    argv[2] = with_words_in_script(argv[2], words, preset);
+  // A script that is given arguments of its own passes the words on with them.
+  const auto index = script_index(argv);
+  if (index && (*index + 1 == argv.size() || !contains(argv[*index], "\"$@\""))) {
+    argv[*index] = with_words_in_script(argv[*index], words, preset);
     return argv;
   }
   const auto find = [&](const std::string& word) {

@@ -103,6 +103,7 @@ Subject::Subject(const Spec& spec, process::Runner& runner, Tree tree, std::file
       command_text_(join(spec.common.run, " ")),
       preset_(preset_for(spec, cwd())) {
   for (const auto& [name, value] : spec.common.env) command_text_ += " " + value;
+  if (preset_) options_given_ = options_given(spec.common, *preset_);
   if (!preset_ || preset_->helper.file.empty()) return;
   if (helpers_.empty()) helpers_ = process::scratch_folder() / "helpers";
   store::write_file(helpers_ / preset_->helper.file, preset_->helper.source);
@@ -110,9 +111,12 @@ Subject::Subject(const Spec& spec, process::Runner& runner, Tree tree, std::file
 }
 
 bool Subject::applies(const Addition& addition) const {
+  // A long flag stands for its family too: --test-reporter for --test-reporter-destination.
+  const auto spells = [](std::string_view word, std::string_view flag) {
+    return flag.starts_with("--") ? word.starts_with(flag) : word.substr(0, word.find_first_of("=:")) == flag;
+  };
   return !addition.words.empty() &&
-         std::none_of(addition.unless.begin(), addition.unless.end(),
-                      [&](const auto& flag) { return contains(command_text_, flag); });
+         std::ranges::find_first_of(options_given_, addition.unless, spells) == options_given_.end();
 }
 
 bool Subject::asks_for_report() const {
@@ -138,13 +142,26 @@ Words Subject::additions(const Trial& trial, const std::filesystem::path& report
   const bool shuffle = can_shuffle() && trial.shuffle.value_or(shuffles());
   add(preset_->always, true);
   add(preset_->report, !report.empty() && asks_for_report());
-  add(preset_->shuffle, shuffle);
+  add(shuffle ? preset_->shuffle : preset_->own_order, true);
   add(preset_->seed, trial.seed_everything || (shuffle && preset_->shuffle_takes_seed));
-  if (!trial.only.empty() && can_select()) {
-    const Words selection = preset_->select(trial.only);
-    words.insert(words.end(), selection.begin(), selection.end());
-  }
   return words;
+}
+
+Common Subject::select(const Trial& trial, Words& words) const {
+  Common common = spec_.common;
+  if (trial.only.empty() || !can_select()) return common;
+  Words selection = preset_->select(trial.only);
+  auto simple = simple_command(common.run);
+  if (preset_->narrow && preset_->is_direct && simple && !script_index(simple->words)) {
+    const Words before = simple->words;
+    preset_->narrow(simple->words, selection);
+    if (simple->words != before) {
+      common.run = simple->words;
+      for (const auto& [name, value] : simple->env) common.env[name] = value;
+    }
+  }
+  words.insert(words.end(), selection.begin(), selection.end());
+  return common;
 }
 
 void Subject::offer_pytest_plugin(process::Command& command) const {
@@ -152,17 +169,17 @@ void Subject::offer_pytest_plugin(process::Command& command) const {
   const auto rest =
       own != command.env.end() ? own->second : process::environment_value("PYTHONPATH").value_or("");
   command.env["PYTHONPATH"] = helpers_.string() + (rest.empty() ? "" : ":" + rest);
-  const std::string folder = is_shell(command.argv) ? shell_quote(helpers_.string()) : helpers_.string();
+  const std::string folder = script_index(command.argv) ? shell_quote(helpers_.string()) : helpers_.string();
   // A command that sets the variable itself would hide the plugin again.
   const std::string widened = "PYTHONPATH=" + folder + ":";
   for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
 }
 
 process::Command Subject::command(const Trial& trial, const std::filesystem::path& report) const {
-  auto command = command_for(spec_.common, tree_, RunVariables{trial.number, trial.seed, report});
+  Words words = preset_ ? additions(trial, report) : Words{};
+  auto command = command_for(select(trial, words), tree_, RunVariables{trial.number, trial.seed, report});
   if (trial.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(trial.seed));
   if (!preset_) return command;
-  Words words = additions(trial, report);
   if (std::any_of(words.begin(), words.end(),
                   [](const auto& word) { return word.starts_with("--holdfast-"); })) {
     words.insert(words.begin(), {"-p", std::filesystem::path(preset_->helper.file).stem().string()});
@@ -211,7 +228,7 @@ Run Subject::run(const Trial& trial) const {
   // A crash explains whatever is wrong with its report.
   if (crashed(run.outcome)) run.problems.clear();
   run.could_not_start = run.outcome.ending == process::Ending::not_started ||
-                        (exited && is_shell(spec_.common.run) && !run.report &&
+                        (exited && script_index(spec_.common.run) && !run.report &&
                          (run.outcome.code == 126 || run.outcome.code == 127));
   run.log = std::move(captured.out.append(captured.err));
   return run;

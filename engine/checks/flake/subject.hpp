@@ -85,6 +85,8 @@ class Subject {
   bool applies(const Addition& addition) const;
   bool expects_report() const;
   Words additions(const Trial& trial, const std::filesystem::path& report) const;
+  /// Adds the selection of `trial` to `words`, and returns the check's command without what would widen it.
+  Common select(const Trial& trial, Words& words) const;
   void offer_pytest_plugin(process::Command& command) const;
 
   const Spec& spec_;
@@ -93,6 +95,7 @@ class Subject {
   std::filesystem::path helpers_;
   std::string command_text_;
   std::optional<Preset> preset_;
+  Words options_given_;
 };
 
 }  // namespace holdfast::checks::flake

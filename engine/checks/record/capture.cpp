@@ -123,12 +123,6 @@ normalise::Surroundings surroundings_of(const fs::path& root, const process::Com
   return surroundings;
 }
 
-/// The earliest time there is if the file is missing.
-fs::file_time_type written_at(const fs::path& path) {
-  std::error_code missing;
-  return fs::last_write_time(path, missing);
-}
-
 File digest_of(const fs::path& root, const std::string& path) {
   if (std::error_code ignored; !fs::is_regular_file(root / path, ignored)) return {.path = path};
   return {.path = path, .bytes = fs::file_size(root / path), .sha256 = digest::sha256_file(root / path)};
@@ -143,9 +137,10 @@ Observed observe(Context& context, const Common& common, const normalise::Set& s
   const fs::path root = fs::weakly_canonical(context.tree.root);
   process::Command command = command_for(common, {.root = root});
   command.output_limit = output_limit;
-  std::vector<fs::file_time_type> stamps;
-  stamps.reserve(files.size());
-  for (const auto& path : files) stamps.push_back(written_at(root / path));
+  std::vector<fs::path> paths;
+  paths.reserve(files.size());
+  for (const auto& path : files) paths.push_back(root / path);
+  const store::WriteWatch watch(paths);
 
   Digester digester(set, surroundings_of(root, command), copies);
   std::optional<store::PendingFile> errors;
@@ -170,8 +165,7 @@ Observed observe(Context& context, const Common& common, const normalise::Set& s
 
   for (std::size_t i = 0; i < files.size(); ++i) {
     const File& file = observed.run.files.emplace_back(digest_of(root, files[i]));
-    if (!file.sha256.empty() && written_at(root / file.path) == stamps[i])
-      observed.not_written.push_back(file.path);
+    if (!file.sha256.empty() && watch.is_untouched(paths[i])) observed.not_written.push_back(file.path);
   }
   return observed;
 }

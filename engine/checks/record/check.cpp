@@ -104,6 +104,13 @@ report::Check RecordCheck::update(Context& context, const std::optional<digest::
                  fmt::format("the command ended with {}, and that is now what the check expects",
                              run.outcome.describe()));
   }
+  if (!made.unchanged &&
+      std::count(run.output.applied.begin(), run.output.applied.end(), "ansi-colour") > 0) {
+    result
+        .raise(rules::colour_stripped,
+               "the output has colour codes, which were stripped and will not be checked")
+        .next = "if they are part of the result, add `normalise: { off: [ansi-colour] }`";
+  }
   for (const auto& path : made.not_written) {
     result.raise(rules::file_not_written, path + " was not written by the run; it was there before").subject =
         path;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/digest/sha256.hpp>
 #include <holdfast/process/secrets.hpp>
@@ -88,6 +89,35 @@ std::optional<Stored> equivalent(const fs::path& path, const Record& fresh) {
   return normalised_text(*old, scratch.path()) ? std::optional(*old) : std::nullopt;
 }
 
+/// A record that is damaged, cut short or in a merge conflict still starts like one, or has its digest's key.
+bool holds_record(const fs::path& path) {
+  static const Regex mark(R"re("schema":\s*\d+,\s*"id":\s*"[0-9a-f]{12}"|"normalisedSha256")re");
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && fs::file_size(path) <= record_size_limit &&
+         mark.found_in(store::read_file(path, record_size_limit));
+}
+
+bool holds_something(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) && !(fs::is_regular_file(path, ignored) && fs::is_empty(path, ignored));
+}
+
+[[noreturn]] void refuse_to_replace(const fs::path& path, const fs::path& root) {
+  throw Error(
+      fmt::format("nothing was recorded: {} is no file of a holdfast record, so it was left as it is. "
+                  "Give `record` another path, or remove the file",
+                  path.lexically_proximate(root).string()));
+}
+
+/// The suffixes of the files beside `path` that are known to belong to the record there.
+std::vector<std::string_view> own_suffixes(const fs::path& path) {
+  if (!holds_record(path)) return {};
+  const auto old = load(path);
+  if (!old) return {raw_suffix, normalised_suffix, envelope_suffix};
+  const Output& output = old->record.run.output;
+  return {output.normalised_sha256 == output.raw_sha256 ? raw_suffix : normalised_suffix, envelope_suffix};
+}
+
 }  // namespace
 
 std::string portable_path(const fs::path& root, const std::string& path) {
@@ -110,6 +140,11 @@ Made make(Context& context, const Spec& spec, const Echo& echo, const std::strin
   // Opened first, so that a read-only tree is found out before the command has run.
   const bool shelved = spec.record.empty();
   const fs::path folder = shelved ? shelf(root) : (root / spec.record).parent_path();
+  const auto refuse_other_file = [&] {
+    if (!shelved && holds_something(root / spec.record) && !holds_record(root / spec.record))
+      refuse_to_replace(root / spec.record, root);
+  };
+  refuse_other_file();
   store::PendingFile json(folder);
   store::PendingFile raw(folder);
   store::PendingFile normalised(folder);
@@ -124,18 +159,23 @@ Made make(Context& context, const Spec& spec, const Echo& echo, const std::strin
   if (const auto old = shelved ? std::nullopt : equivalent(path, record)) {
     return {.stored = *old, .not_written = observed.not_written, .unchanged = true};
   }
+  refuse_other_file();
+  const bool exact = record.run.output.normalised_sha256 == record.run.output.raw_sha256;
+  const auto text_suffix = exact ? raw_suffix : normalised_suffix;
+  auto stale = shelved ? std::vector<std::string_view>{} : own_suffixes(path);
+  if (const auto text = beside(path, text_suffix);
+      !shelved && std::erase(stale, text_suffix) == 0 && holds_something(text) &&
+      digest::sha256_file(text) != record.run.output.normalised_sha256)
+    refuse_to_replace(text, root);
+
   // The command may have removed the folder, as `git clean` does. The JSON goes last: it is the record.
   fs::create_directories(folder);
   json.write(to_json(record));
-  const bool exact = record.run.output.normalised_sha256 == record.run.output.raw_sha256;
   if (!patch.empty()) store::write_file(beside(path, patch_suffix), patch);
   if (shelved) raw.commit(beside(path, raw_suffix));
-  if (!shelved || !exact) normalised.commit(beside(path, exact ? raw_suffix : normalised_suffix));
+  if (!shelved || !exact) normalised.commit(beside(path, text_suffix));
   json.commit(path);
-  if (!shelved) {
-    for (const auto stale : {exact ? normalised_suffix : raw_suffix, envelope_suffix})
-      fs::remove(beside(path, stale));
-  }
+  for (const auto suffix : stale) fs::remove(beside(path, suffix));
   return {.stored = {.record = record, .path = path}, .not_written = observed.not_written};
 }
 

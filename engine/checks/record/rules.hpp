@@ -42,6 +42,8 @@ inline constexpr Rule needs_signature{"needs-signature", Effect::warning,
                                       "The new record is not signed with the key that its check requires."};
 inline constexpr Rule failure_recorded{"failure-recorded", Effect::warning,
                                        "The command that was recorded failed."};
+inline constexpr Rule colour_stripped{"colour-stripped", Effect::warning,
+                                      "The output was recorded without its colour codes."};
 
 inline constexpr Rule ignored{"normalised", Effect::note,
                               "Normalisers changed the output before it was compared."};

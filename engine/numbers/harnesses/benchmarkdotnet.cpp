@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/harnesses/readers.hpp>
+#include <holdfast/numbers/notation.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -24,8 +26,9 @@ Value summary_value(std::string_view cell) {
   const auto space = cell.find(' ');
   const auto unit = cell.substr(space + 1);
   // Its kilobyte has 1024 bytes.
-  return value_of(cell.substr(0, space),
-                  unit.size() == 2 && unit[1] == 'B' ? std::string{unit[0], 'i', 'B'} : std::string(unit));
+  return grouped_value_of(cell.substr(0, space), unit.size() == 2 && unit[1] == 'B'
+                                                     ? std::string{unit[0], 'i', 'B'}
+                                                     : std::string(unit));
 }
 
 }  // namespace
@@ -33,9 +36,18 @@ Value summary_value(std::string_view cell) {
 void read_benchmarkdotnet(const Lines& lines, Results& results) {
   const auto is_banner = [](const Line& line) { return line.text.starts_with("BenchmarkDotNet"); };
   if (std::none_of(lines.begin(), lines.end(), is_banner)) return;
+  static const Regex hint(R"(\| *\**[\d.,]+ ?(?:ns|[uμµ]s|ms|s)?\** *(?:\||$))");
+  // The summary follows the user's culture, and the log above it does not.
+  Lines table;
+  std::copy_if(lines.begin(), lines.end(), std::back_inserter(table),
+               [](const Line& line) { return line.text.starts_with('|'); });
+  const Notation notation(table, DecimalMark::unknown);
   std::vector<std::string> columns;
-  for (const auto& line : lines) {
+  for (const auto& line : table) {
     const auto cells = summary_cells(line.text);
+    const auto value_in = [&](std::size_t column) {
+      return summary_value(notation.with_decimal_points(cells[column]));
+    };
     if (column_of(cells, "Method") < column_of(cells, "Mean") && column_of(cells, "Mean") < cells.size()) {
       columns = cells;
       continue;
@@ -49,16 +61,18 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
       if (index != method) scope.push_back(columns[index] + "=" + cells[index]);
     }
     results.start(cells[method], line, join(scope, ", "));
-    results.main(summary_value(cells[mean]));
+    results.main(value_in(mean));
     if (const auto bytes = column_of(columns, "Allocated"); bytes < cells.size())
-      results.also("bytes", summary_value(cells[bytes]));
+      results.also("bytes", value_in(bytes));
   }
+  results.expect_all_read(lines, hint);
 }
 
 void read_benchmarkdotnet_json(const Documents& documents, Results& results) {
   for (const auto& document : documents) {
-    for (const auto& row : document["Benchmarks"].items) {
-      if (!row.has("FullName")) continue;
+    const auto is_row = [](const JsonNode& item) { return item.has("FullName"); };
+    for (const auto* found : rows_of(document["Benchmarks"], is_row, results)) {
+      const JsonNode& row = *found;
       const auto& statistics = row["Statistics"];
       if (!statistics.has("Mean")) {
         results.error(row["FullName"].text, "has no result");

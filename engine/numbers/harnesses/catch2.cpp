@@ -13,15 +13,23 @@ class Catch2Block {
  public:
   void add(const Line& line, bool analysed) {
     static const Regex counts(R"(^(.*?) +\d+ +\d+ +(\S+) ([num]?s|m) *$)");
+    static const Regex timed(R"(  \d\S* ?(?:[num]?s?) *$)");
     static const Regex times(R"(^(.*?) +(\S+) ([num]?s|m) +\S+ (?:[num]?s|m) +\S+ (?:[num]?s|m) *$)");
+    static const Regex figures(R"(\d ?[num]?s +\S*\d|^ +\d\S*(?: [num]?s?)? *$)");
     const auto match = (first_ ? times : counts).find(line.text);
+    if (match.empty() && !damaged_ && !mean_ && figures.found_in(line.text)) damaged_ = &line;
+    if (!match.empty() && first_) ++lines_of_times_;
+    if (match.empty() && !analysed && !damaged_ && timed.found_in(line.text)) damaged_ = &line;
     if (!match.empty() && !mean_ && (first_ || !analysed)) mean_ = value_of(match[2], match[3]);
     if (!match.empty() && !first_) first_ = &line;
     append(trim(match.empty() ? line.text : match[1]));
   }
 
   void finish(std::string_view test_case, Results& results) {
-    if (mean_) {
+    // Without its line, the deviation below would pass for the mean.
+    if (damaged_ && lines_of_times_ < 2) {
+      results.unread(*damaged_);
+    } else if (mean_) {
       results.start(name_, *first_, test_case);
       results.main(*mean_);
     } else if (first_) {
@@ -50,6 +58,8 @@ class Catch2Block {
   std::string name_;
   std::string_view previous_;
   const Line* first_ = nullptr;
+  const Line* damaged_ = nullptr;
+  int lines_of_times_ = 0;
   std::optional<Value> mean_;
 };
 

@@ -96,12 +96,15 @@ void read_divan(const Lines& lines, Results& results) {
     } else if (!tree || line.stream != stream) {
       continue;
     } else if (const auto branch = DivanTree::branch_in(line.text)) {
+      results.account_for(line);
       has_results = read_divan_branch(line, *branch, *tree, results);
       heading = {};
     } else if (const auto cells = has_results ? divan_cells(line.text) : std::nullopt) {
       read_divan_detail(*cells, heading, results);
     }
   }
+  static const Regex hint(R"([├╰]─.*\d.*│)");
+  results.expect_all_read(lines, hint);
 }
 
 }  // namespace holdfast::numbers

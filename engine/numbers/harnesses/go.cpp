@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include <holdfast/base/regex.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/digits.hpp>
 #include <holdfast/numbers/harnesses/readers.hpp>
@@ -36,7 +37,15 @@ std::size_t result_start(const std::vector<std::string_view>& words, bool named)
 bool is_go_result(const std::vector<std::string_view>& words, std::size_t from, bool announced) {
   if (words.size() < from + 3 || (words.size() - from) % 2 == 0 || !all_digits(words[from])) return false;
   const bool timed = std::find(words.begin(), words.end(), "ns/op") != words.end();
-  return timed || (announced && scan_digits(words[2]));
+  return timed || (announced && scan_digits(words[2]) && !std::string_view("ns/op").starts_with(words[3]));
+}
+
+/// The line from its benchmark's name on, which output with no line end may have pushed to the right.
+std::string_view from_go_name(std::string_view text) {
+  static const Regex row(R"(Benchmark[^a-z:\s]\S*\s+\d+\s+\S+ ns/op)");
+  if (text.starts_with("Benchmark") || !contains(text, "Benchmark")) return text;
+  const auto match = row.find(text);
+  return match.empty() ? text : text.substr(static_cast<std::size_t>(match[0].data() - text.data()));
 }
 
 /// Go appends -GOMAXPROCS to every name, unless it is 1; a sub-benchmark may end in -1024 of its own accord.
@@ -65,6 +74,7 @@ void read_go(const Lines& lines, Results& results) {
   std::vector<GoRow> rows;
   std::string_view package;
   std::string_view waiting;  // what a benchmark prints comes between its name and its result
+  const Line* waiting_line = nullptr;
   std::vector<std::string_view> failures;
   for (const auto& line : lines) {
     const std::string_view text = line.text;
@@ -76,14 +86,19 @@ void read_go(const Lines& lines, Results& results) {
       results.skipped(words_of(text.substr(at))[2]);
     }
     if (text.starts_with("FAIL\t") || text.starts_with("panic: ")) failures.push_back(text);
-    if (waiting.empty() && !text.starts_with("Benchmark")) continue;
-    const auto words = words_of(text);
+    const auto row = from_go_name(text);
+    if (waiting.empty() && !row.starts_with("Benchmark")) continue;
+    const auto words = words_of(row);
     const bool named = !words.empty() && is_go_benchmark(words[0]);
-    if (named) waiting = words[0];
+    if (named) {
+      waiting = words[0];
+      waiting_line = &line;
+    }
     const auto from = result_start(words, named);
     if (!waiting.empty() && is_go_result(words, from, named && !package.empty())) {
       rows.push_back(
           {&line, package, waiting, {words.begin() + static_cast<std::ptrdiff_t>(from) + 1, words.end()}});
+      results.account_for(*waiting_line);
       waiting = {};
     }
   }
@@ -96,6 +111,8 @@ void read_go(const Lines& lines, Results& results) {
     }
   }
   if (!rows.empty() && !failures.empty()) results.error("go test", failures[0]);
+  static const Regex hint(R"(^Benchmark[^a-z:\s]\S*(?:\s+\d+\s+\d|.*ns/op)|(?:^|\s)\d+\s+[\d.,]+ ?ns/op)");
+  results.expect_all_read(lines, hint);
 }
 
 /// `go test -json` wraps the console's text, in pieces that need not be whole lines.

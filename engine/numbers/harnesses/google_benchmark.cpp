@@ -16,7 +16,9 @@ struct ConsoleRow {
   const Line* line;
   Regex::Match match;  ///< name, time and unit, CPU time and unit, iterations, counters
 
-  std::string_view name() const { return match[1]; }
+  std::size_t stray_bytes = 0;  ///< what the benchmark printed, with no line end, before its name
+
+  std::string_view name() const { return match[1].substr(stray_bytes); }
   std::string_view iterations() const { return match[6]; }
 };
 
@@ -115,6 +117,31 @@ void add_console_table(const std::vector<ConsoleRow>& rows, const std::vector<st
   }
 }
 
+/// Where the digits of the row's first time end.
+std::size_t time_column(const ConsoleRow& row) {
+  return static_cast<std::size_t>(row.match[2].data() - row.line->text.data()) + row.match[2].size();
+}
+
+/// A row that is out of line by just what stands before a name like the others' has stray output before it.
+void find_stray_bytes(std::vector<ConsoleRow>& rows, std::size_t column) {
+  std::unordered_set<std::string_view> starts{"BM_"};
+  for (const auto& row : rows) {
+    if (time_column(row) == column) starts.insert(row.name().substr(0, 3));
+  }
+  for (auto& row : rows) {
+    const auto shift = time_column(row) - column;
+    if (shift < row.name().size() && starts.contains(row.name().substr(shift, 3))) row.stray_bytes = shift;
+  }
+}
+
+bool looks_like_row(std::string_view text, std::size_t column) {
+  static const Regex two_times(R"(\d ?[num]?s *[\d.,]+ ?[num]?s(?:\b|\d)|^BM_\S*\s+\d)");
+  static const Regex statistic(R"(_(?:BigO|RMS)\s|\d %)");
+  const bool in_column = is_digit(char_at(text, column - 1)) && !is_digit(char_at(text, column)) &&
+                         text.find("  ") < column && !text.starts_with(' ');
+  return (in_column || two_times.found_in(text)) && !statistic.found_in(text);
+}
+
 void add_json_row(const JsonNode& row, std::string_view name, Results& results) {
   constexpr std::string_view bookkeeping =
       " family_index per_family_instance_index repetitions repetition_index threads iterations real_time "
@@ -135,21 +162,25 @@ void add_json_row(const JsonNode& row, std::string_view name, Results& results) 
 
 void read_google_benchmark(const Lines& lines, Results& results) {
   static const Regex header(R"(^Benchmark +Time +CPU +Iterations(.*)$)");
-  static const Regex timed(R"(^(\S.*?) +(\S+) ([num]?s) +(\S+) ([num]?s) +(\d+)( .*)?$)");
+  static const Regex timed(R"(^(\S.*?) +(\S+) ([num]?s) +(\S+) ([num]?s) +(\d[\d,.']*)( .*)?$)");
   static const Regex failed(R"(^(\S.*?) +ERROR OCCURRED: (.*)$)");
   static const Regex skipped(R"(^(\S.*?) +SKIPPED: )");
   std::vector<ConsoleRow> rows;
   std::vector<std::string_view> columns;
-  bool in_table = false;
+  std::size_t column = 0;  // 0 before the first header
+  const auto end_table = [&] {
+    find_stray_bytes(rows, column);
+    add_console_table(std::exchange(rows, {}), columns, results);
+  };
   for (const auto& line : lines) {
     if (const auto top = line.text.starts_with("Benchmark ") ? header.find(line.text) : Regex::Match();
         !top.empty()) {
-      add_console_table(rows, columns, results);
-      rows.clear();
+      end_table();
       columns = counter_columns(top[1]);
       results.next_process();
-      in_table = true;
-    } else if (!in_table) {
+      // "Time" ends where a time's unit does.
+      column = line.text.find("Time") + 1;
+    } else if (column == 0) {
       continue;
     } else if (const auto error = failed.find(line.text); !error.empty()) {
       results.error(error[1], error[2]);
@@ -157,17 +188,24 @@ void read_google_benchmark(const Lines& lines, Results& results) {
       results.skipped(skip[1]);
     } else if (auto match = timed.find(line.text); !match.empty()) {
       rows.push_back({&line, std::move(match)});
+    } else if (looks_like_row(line.text, column)) {
+      results.unread(line);
     }
   }
-  add_console_table(rows, columns, results);
+  end_table();
 }
 
 void read_google_benchmark_json(const Documents& documents, Results& results) {
   for (const auto& document : documents) {
     results.next_process();
     std::unordered_set<std::string_view> measured;
-    for (const auto& row : document["benchmarks"].items) {
-      if (!row.has("time_unit") || !row.has("name")) continue;
+    const auto is_row = [](const JsonNode& item) {
+      const bool is_timed = item.has("time_unit") && (item.has("real_time") || item.has("error_occurred") ||
+                                                      item.has("skipped") || item.has("big_o"));
+      return item.has("name") && (is_timed || item.has("rms") || item.has("aggregate_name"));
+    };
+    for (const auto* found : rows_of(document["benchmarks"], is_row, results)) {
+      const JsonNode& row = *found;
       if (row["skipped"].text == "true") {
         results.skipped(row["name"].text);
       } else if (row["error_occurred"].text == "true") {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <holdfast/base/launcher.hpp>
 #include <holdfast/base/text.hpp>
 #include <holdfast/numbers/harnesses/readers.hpp>
 
@@ -34,6 +35,36 @@ constexpr std::array harnesses{
     Harness{"github-action-benchmark", read_action_json, nullptr},
 };
 
+struct Attempt {
+  Results results{};
+  std::vector<std::string> harnesses{};
+};
+
+Attempt read_all(const Output& output, std::string_view only) {
+  Attempt attempt;
+  Results& results = attempt.results;
+  for (const auto& harness : harnesses) {
+    if (!only.empty() && harness.name != only) continue;
+    results.next_harness();
+    if (harness.read_json) harness.read_json(output.documents, results);
+    if (results.has_found_any()) {
+      for (const auto& problem : output.json_problems.invalid) results.unread(problem);
+    } else if (harness.read_console) {
+      // Where a harness prints both, its JSON has the same results with more digits.
+      harness.read_console(output.lines, results);
+    }
+    if (results.has_found_any() || !only.empty()) attempt.harnesses.emplace_back(harness.name);
+  }
+  return attempt;
+}
+
+LauncherPrefixes prefixes_of(const Lines& lines) {
+  std::vector<std::string_view> texts;
+  texts.reserve(lines.size());
+  for (const auto& line : lines) texts.push_back(line.text);
+  return launcher_prefixes(texts);
+}
+
 }  // namespace
 
 std::vector<std::string> harness_names() {
@@ -44,19 +75,24 @@ std::vector<std::string> harness_names() {
 }
 
 std::string read_harnesses(const Output& output, std::string_view only, Sheet& sheet) {
-  Results results;
-  std::vector<std::string> found;
-  for (const auto& harness : harnesses) {
-    if (!only.empty() && harness.name != only) continue;
-    const auto before = results.size();
-    results.next_process();
-    if (harness.read_json) harness.read_json(output.documents, results);
-    // Where a harness prints both, its JSON has the same results with more digits.
-    if (harness.read_console && results.size() == before) harness.read_console(output.lines, results);
-    if (results.size() > before || !only.empty()) found.emplace_back(harness.name);
+  // A CI log's time may stand before a build tool's level.
+  constexpr int most_launchers = 2;
+  Attempt best = read_all(output, only);
+  Lines lines;
+  for (int peeled = 0; peeled < most_launchers; ++peeled) {
+    const auto prefixes = prefixes_of(peeled == 0 ? output.lines : lines);
+    if (prefixes.lengths.empty()) break;
+    if (peeled == 0) lines = output.lines;
+    for (std::size_t at = 0; at < lines.size(); ++at) lines[at].text.erase(0, prefixes.lengths[at]);
+    Output inner = split_off_json(lines);
+    inner.documents.insert(inner.documents.begin(), output.documents.begin(), output.documents.end());
+    Attempt attempt = read_all(inner, only);
+    const auto gain = attempt.results.merit() - best.results.merit();
+    if (!attempt.harnesses.empty() && (gain > 0 || (gain == 0 && prefixes.certain)))
+      best = std::move(attempt);
   }
-  results.write_to(sheet);
-  return join(found, ", ");
+  if (!best.harnesses.empty()) best.results.write_to(sheet);
+  return join(best.harnesses, ", ");
 }
 
 }  // namespace holdfast::numbers

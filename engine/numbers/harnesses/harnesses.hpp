@@ -11,14 +11,10 @@
 
 namespace holdfast::numbers {
 
-struct Output {
-  std::vector<Line> lines{};  ///< those that are not JSON
-  std::vector<JsonNode> documents{};
-};
-
 std::vector<std::string> harness_names();
 
-/// Reads every harness in the output, or `only` that one, and returns their names; empty if there is none.
+/// Reads every harness in the output, or `only` that one, and returns their names; empty if there is none. It
+/// sees through a launcher's prefixes.
 std::string read_harnesses(const Output& output, std::string_view only, Sheet& sheet);
 
 }  // namespace holdfast::numbers

@@ -5,17 +5,19 @@
 namespace holdfast::numbers {
 
 void read_benchmark_js(const Lines& lines, Results& results) {
-  static const Regex timed(R"(^(.+) x (\S+) (ops/sec) ±\S+% \(\d+ runs? sampled\))");
+  static const Regex timed(R"(^(.+) x (\S+) (ops/sec) \S*\d% \(\d+ runs? sampled\))");
+  static const Regex hint(
+      R"(ops/sec ?(?:[^\w\s,.;:()]|\d)|runs? sampled\)| x \S+ ?o(?:p|ps|ps/\w*)? *$| x \d+[,.][\d,.]* *$)");
   // A benchmark that threw prints its name, a colon and whatever can be listed of the error.
   static const Regex threw(R"(^(\S.*): (|\w*Error\b.*)$)");
-  const auto before = results.size();
   for (const auto& line : lines) {
-    const auto match = contains(line.text, " ops/sec ±") ? timed.find(line.text) : Regex::Match();
+    const auto match = contains(line.text, " ops/sec ") ? timed.find(line.text) : Regex::Match();
     if (match.empty()) continue;
     results.start(match[1], line);
-    results.main(value_of(match[2], match[3]));
+    results.main(grouped_value_of(match[2], match[3]));
   }
-  if (results.size() == before) return;
+  if (!results.has_found_any()) return;
+  results.expect_all_read(lines, hint);
   for (const auto& line : lines) {
     if (const auto match = threw.find(line.text); !match.empty())
       results.error(match[1], match[2].empty() ? "failed" : match[2]);
@@ -25,7 +27,8 @@ void read_benchmark_js(const Lines& lines, Results& results) {
 void read_vitest(const Lines& lines, Results& results) {
   static const Regex header(R"(^ +name +hz +min +max +mean +p75 )");
   static const Regex group(R"(^ *\S+ (.*?)(?: \(\d+\))?(?: +[\d.]+m?s)? *$)");
-  static const Regex row(R"(^ +· (.+?) +(\S+)(?: +\S+){7} +±\S+ +\d+)");
+  static const Regex row(R"( (?:·|Â·|\?) (.+?)  +(\S+)(?: +[\d,]+(?:\.\d+)?){7} +[^\d\s]*[\d.]+% +\d+)");
+  static const Regex hint(R"(· \S.* [\d,.]*\d[.,]\d)");
   Regex::Match title;
   bool in_table = false;
   for (std::size_t at = 1; at < lines.size(); ++at) {
@@ -37,10 +40,11 @@ void read_vitest(const Lines& lines, Results& results) {
     if (match.empty()) continue;
     results.start(match[1], lines[at], title.empty() ? "" : title[1]);
     // The mean's own column stops at 100 ns; the rate is its reciprocal, with more digits.
-    const auto rate = value_of(match[2], "");
+    const auto rate = grouped_value_of(match[2], "");
     const double mean = 1000 / rate.number;
     results.main({mean, mean * rate.step / rate.number, "ms"});
   }
+  results.expect_all_read(lines, hint);
 }
 
 void read_vitest_json(const Documents& documents, Results& results) {

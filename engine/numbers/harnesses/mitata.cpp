@@ -5,7 +5,8 @@
 namespace holdfast::numbers {
 
 void read_mitata(const Lines& lines, Results& results) {
-  static const Regex header(R"(^benchmark +avg \(min … max\) +p75 )");
+  static const Regex header(R"(^benchmark +avg \(min \S+ max\) +p75 )");
+  static const Regex hint(R"(\d ?\S*s/iter|^[^\s(][^(]*  \d+[.,]\d+(?: \S*)? *$)");
   static const Regex timed(R"(^(\S.*?) +(\S+) +([pnµm]?s|m|h)/iter )");
   static const Regex threw(R"(^(\S.*?) +error: (.*)$)");
   bool in_table = false;
@@ -26,6 +27,7 @@ void read_mitata(const Lines& lines, Results& results) {
       results.error(error[1], error[2]);
     }
   }
+  results.expect_all_read(lines, hint);
 }
 
 void read_mitata_json(const Documents& documents, Results& results) {

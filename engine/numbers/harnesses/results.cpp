@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -31,13 +33,17 @@ Value fold(const std::vector<Value>& repetitions) {
 }  // namespace
 
 Value value_of(std::string_view digits, std::string_view unit, Better better) {
+  return grouped_value_of(replace_all(digits, ",", "."), unit, better);
+}
+
+Value grouped_value_of(std::string_view digits, std::string_view unit, Better better) {
   const auto read = scan_digits(digits, true);
   if (!read || read->length != digits.size()) return {no_value};
   return {read->value, read->step, as_name(unit), better};
 }
 
 Value value_of(const JsonNode& node, std::string_view unit, Better better) {
-  if (node.kind == JsonNode::Kind::string) return value_of(node.text, unit, better);
+  if (node.kind == JsonNode::Kind::string) return grouped_value_of(node.text, unit, better);
   return {node.is_number() ? node.value : no_value, 0, as_name(unit), better};
 }
 
@@ -52,7 +58,13 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
+void Results::next_harness() {
+  next_process();
+  before_this_harness_ = benchmarks_.size() + errors_.size();
+}
+
 void Results::start(std::string_view name, Where where, std::string_view scope) {
+  account_for(where);
   current_ = benchmarks_.size();
   benchmarks_.push_back({as_name(name), as_name(scope), where});
   if (benchmarks_.back().name.empty()) benchmarks_.back().name = "unnamed";
@@ -61,7 +73,7 @@ void Results::start(std::string_view name, Where where, std::string_view scope) 
 void Results::start_or_repeat(std::string_view name, Where where, std::string_view scope) {
   const auto key = fmt::format("{}\n{}", as_name(scope), name);
   current_ = repeatable_.try_emplace(key, benchmarks_.size()).first->second;
-  if (current_ == benchmarks_.size()) start(name, where, scope);
+  current_ == benchmarks_.size() ? start(name, where, scope) : account_for(where);
 }
 
 void Results::also(std::string_view measure, Value value) {
@@ -75,6 +87,42 @@ void Results::error(std::string_view name, std::string_view what) {
 }
 
 void Results::skipped(std::string_view name) { unmeasured_.push_back(as_name(name)); }
+
+void Results::unread(const Line& line) {
+  unread_.emplace_back(
+      line, fmt::format("{} line {}: {}", line.stream, line.number, trim(line.text).substr(0, 300)));
+}
+
+void Results::unread(const JsonNode& row) {
+  unread(fmt::format("{} line {}: an entry lacks the fields that the others have", row.stream, row.line));
+}
+
+void Results::expect_all_read(const std::vector<Line>& lines, const Regex& hint) {
+  if (!has_found_any()) return;
+  std::sort(understood_.begin(), understood_.end());
+  for (const auto& line : lines) {
+    if (!std::binary_search(understood_.begin(), understood_.end(), Where(line)) && hint.found_in(line.text))
+      unread(line);
+  }
+}
+
+std::vector<std::string> Results::left_unread() const {
+  if (unread_.empty()) return {};
+  std::set<Where> told(understood_.begin(), understood_.end());
+  std::vector<std::string> left;
+  for (const auto& [where, description] : unread_) {
+    if (where.line == 0 || told.insert(where).second) left.push_back(description);
+  }
+  return left;
+}
+
+std::ptrdiff_t Results::merit() const {
+  std::unordered_set<std::string> names;
+  for (const auto& benchmark : benchmarks_) names.insert(benchmark.scope + "\n" + benchmark.name);
+  return benchmarks_.empty() ? std::ssize(errors_)
+                             : 2 * std::ssize(names) + std::ssize(errors_) -
+                                   std::min(std::ssize(left_unread()), std::ssize(names));
+}
 
 void Results::write_to(Sheet& sheet) const {
   std::unordered_map<std::string_view, int> uses(benchmarks_.size());
@@ -116,6 +164,15 @@ void Results::write_to(Sheet& sheet) const {
   }
   for (const auto& error : errors_) sheet.add_error(error);
   for (const auto& name : unmeasured_) sheet.add_unmeasured(name);
+  for (const auto& description : left_unread()) sheet.add_unread(description);
+}
+
+std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&),
+                                     Results& results) {
+  std::vector<const JsonNode*> rows;
+  if (std::none_of(array.items.begin(), array.items.end(), is_row)) return rows;
+  for (const auto& item : array.items) is_row(item) ? rows.push_back(&item) : results.unread(item);
+  return rows;
 }
 
 void add_summary(const JsonNode& statistics, std::string_view unit, Results& results) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <holdfast/numbers/json_tree.hpp>
@@ -21,8 +22,11 @@ struct Value {
   Better better = Better::unknown;  ///< only where the unit does not say
 };
 
-/// Printed digits. Anything else, such as "nan", gives a value that is reported as an error.
+/// Digits from a harness that never groups thousands, so that a comma is a decimal one. Anything else, such
+/// as "nan", gives a value that is reported as an error.
 Value value_of(std::string_view digits, std::string_view unit, Better better = Better::unknown);
+/// The same from a harness that puts commas between thousands.
+Value grouped_value_of(std::string_view digits, std::string_view unit, Better better = Better::unknown);
 /// Harnesses write JSON at full precision, so it has no step.
 Value value_of(const JsonNode& node, std::string_view unit, Better better = Better::unknown);
 
@@ -36,7 +40,12 @@ class Results {
     Where(const JsonNode& at) : stream(at.stream), line(at.line) {}
     std::string_view stream;
     int line;
+    auto operator<=>(const Where&) const = default;
   };
+
+  void next_harness();
+  /// Whether this harness has given a benchmark or an error.
+  bool has_found_any() const { return benchmarks_.size() + errors_.size() > before_this_harness_; }
 
   /// Starts a benchmark. Its `scope` (a package, a test case) joins its name only if another has that name.
   void start(std::string_view name, Where where, std::string_view scope = {});
@@ -55,7 +64,18 @@ class Results {
   /// It has no result, and that is no error.
   void skipped(std::string_view name);
 
-  std::size_t size() const { return benchmarks_.size() + errors_.size(); }
+  /// Marks a line as understood, as start() does with its own.
+  void account_for(Where where) { understood_.push_back(where); }
+  /// Notes a row that holds a result, but not in the form that the harness prints.
+  void unread(const Line& line);
+  void unread(const JsonNode& row);
+  void unread(std::string description) { unread_.push_back({{Line{}}, std::move(description)}); }
+  /// If this harness has found anything, each line that fits `hint` is unread unless some reader understands
+  /// it.
+  void expect_all_read(const std::vector<Line>& lines, const Regex& hint);
+
+  /// The more benchmarks are told apart by name, and the fewer rows are unread, the higher.
+  std::ptrdiff_t merit() const;
   void write_to(Sheet& sheet) const;
 
  private:
@@ -68,12 +88,21 @@ class Results {
     std::string own_scope{};
   };
 
+  std::vector<std::string> left_unread() const;
+
   std::vector<Benchmark> benchmarks_;
+  std::vector<Where> understood_;
+  std::vector<std::pair<Where, std::string>> unread_;
+  std::size_t before_this_harness_ = 0;
   std::vector<std::string> errors_;
   std::vector<std::string> unmeasured_;
   std::unordered_map<std::string, std::size_t> repeatable_;
   std::size_t current_ = 0;
 };
+
+/// The items of `array` that are the harness's rows. If some are, the others are unread.
+std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&),
+                                     Results& results);
 
 /// An object's "mean" as the main measure, and its "median" and "min" where it has them.
 void add_summary(const JsonNode& statistics, std::string_view unit, Results& results);
