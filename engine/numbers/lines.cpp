@@ -66,6 +66,12 @@ std::string redrawn(std::string_view raw) {
   return shown;
 }
 
+/// No pattern matches across an invalid byte, so a row with one would be neither read nor missed.
+std::string as_utf8(std::string line) {
+  const bool is_ascii = std::all_of(line.begin(), line.end(), [](char c) { return (c & 0x80) == 0; });
+  return is_ascii ? std::move(line) : printable(line);
+}
+
 }  // namespace
 
 void refuse_beyond_limit(std::size_t count, std::string_view things) {
@@ -94,7 +100,7 @@ std::vector<Line> visible_lines(const std::vector<Stream>& streams, const Extrac
     bool started = !options.from;
     int number = 0;
     for (const auto raw : split_lines(without_byte_order_mark(stream.text))) {
-      Line line{redrawn(raw), stream.name, ++number};
+      Line line{as_utf8(redrawn(raw)), stream.name, ++number};
       started = started || options.from->found_in(line.text);
       const auto drops = [&](const Regex& pattern) { return pattern.found_in(line.text); };
       if (started && std::none_of(options.drop.begin(), options.drop.end(), drops)) {

@@ -18,11 +18,11 @@ class Notation {
   std::string with_decimal_points(std::string_view text) const;
   /// How else a number could be meant, given its digits as with_decimal_points() left them.
   Ambiguity ambiguity_of(std::string_view digits, std::string_view unit) const;
+  bool uses_comma() const;
   bool may_have_decimal_comma() const { return decimal_comma_ || pair_as_value_; }
 
  private:
   void note(std::string_view line);
-  bool uses_comma() const;
 
   DecimalMark stated_;
   bool decimal_comma_ = false;

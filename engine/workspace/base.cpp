@@ -205,12 +205,12 @@ Result<std::string> obtain_commit(const git::Repository& repository, const std::
   const auto remote = remote_name(git);
   if (!remote) return found;
   if (auto tracked = repository.resolve(fmt::format("refs/remotes/{}/{}", *remote, revision))) return tracked;
-  if (!is_shallow(git)) return found;
+  // Not only for a shallow clone: an earlier step's deepening may have completed it, without its branches.
   const auto tip =
       remote_tip(git, revision.starts_with(*remote + '/') ? revision.substr(remote->size() + 1) : revision);
   if (tip) return obtain_id(repository, *tip);
   return Failure{
-      fmt::format("'{}' names no commit in this shallow clone ({}); give a branch, a tag or a full "
+      fmt::format("'{}' names no commit in this clone ({}); give a branch, a tag or a full "
                   "commit id that the remote has",
                   revision, tip.error())};
 }

@@ -27,6 +27,14 @@ def finding(check, rule):
     return next(each for each in check["findings"] if each["rule"] == rule)
 
 
+def require_header(name):
+    """Skips for a header that is not installed. Any other failure to compile must fail the test."""
+    probe = f"#if __has_include(<{name}>)\nfound\n#endif\n"
+    done = subprocess.run(["c++", "-E", "-P", "-xc++", "-"], input=probe, capture_output=True, text=True, check=True)
+    if "found" not in done.stdout:
+        pytest.skip(f"<{name}> is not installed")
+
+
 class Project:
     """A folder with its own home, cache and temporary folder, and none of the surrounding CI's variables."""
 
@@ -75,6 +83,11 @@ class Project:
         """Runs holdfast with a cap on its address space, which the sanitizers' shadow memory would not fit."""
         cap = "unlimited" if SANITIZED else megabytes * 1024
         return self.exec("sh", "-c", f'ulimit -v {cap}; exec "$@"', "sh", BINARY, *args, **options)
+
+    def unprivileged(self, *args, **options):
+        """Runs holdfast as a user whom permissions bind, which they do not root."""
+        bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search,-fowner"] if os.geteuid() == 0 else []
+        return self.exec(*bound, BINARY, *args, **options)
 
     def report(self, command, *args, **options):
         """Runs holdfast with --json. Every report that a test sees must fit the schema."""

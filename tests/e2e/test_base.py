@@ -102,6 +102,21 @@ def test_a_merge_group(up):
     assert up.base(env=up.github("merge_group", {"merge_group": {"base_sha": up.root}})) == up.root
 
 
+def test_a_merge_group_answers_for_the_entries_before_it(up):
+    up.clone(up.two)
+    group = {"base_sha": up.one, "base_ref": "refs/heads/main"}
+    assert up.base(env=up.github("merge_group", {"merge_group": group})) == up.fork
+
+
+@pytest.mark.parametrize("branch, expected", [("feature", "fork"), ("main", "one")])
+def test_a_second_push_to_a_branch_still_answers_for_the_first(up, branch, expected):
+    up.clone(up.two)
+    on_gitlab = {"GITLAB_CI": "true", "CI_COMMIT_SHA": up.two, "CI_DEFAULT_BRANCH": "main",
+                 "CI_COMMIT_BRANCH": branch, "CI_COMMIT_BEFORE_SHA": up.one}
+    for env in (up.github("push", {"before": up.one, "ref": f"refs/heads/{branch}"}), on_gitlab):
+        assert up.base(env=env) == getattr(up, expected)
+
+
 @pytest.mark.parametrize("depth", [1, None])
 @pytest.mark.parametrize("before, expected", [("root", "root"), (ZEROS, "fork"), ("1" * 40, "fork")])
 def test_a_push(up, before, expected, depth):
@@ -122,7 +137,9 @@ def test_an_event_about_another_repository_is_not_followed(up):
     ("two", "detached", {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "fork"}, "fork"),
     ("merge", "merged_result",
      {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "fork", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "tip"}, "tip"),
-    ("merge", "merge_train", {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "fork"}, "tip"),
+    ("merge", "merge_train", {}, "tip"),
+    # A fast-forward train has no merge commit, so the first parent is the author's own.
+    ("two", "merge_train", {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "fork"}, "fork"),
     ("two", "", {"CI_COMMIT_BEFORE_SHA": "one", "CI_COMMIT_DEFAULT_BRANCH_BASE_SHA": "fork"}, "one"),
     ("two", "", {"CI_COMMIT_DEFAULT_BRANCH_BASE_SHA": "root"}, "root"),
     ("two", "", {}, "fork"),

@@ -5,6 +5,7 @@ import statistics
 import sys
 
 import pytest
+from conftest import require_header
 
 SCALES = {"ps": 1e-12, "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1}
 MEASURES = {
@@ -92,6 +93,7 @@ def require(program):
 
 
 def test_live_google_benchmark(project):
+    require_header("benchmark/benchmark.h")
     project.write("b.cpp", """
         #include <benchmark/benchmark.h>
         #include <unistd.h>
@@ -99,8 +101,7 @@ def test_live_google_benchmark(project):
         BENCHMARK(nap)->Iterations(2)->Repetitions(2);
         BENCHMARK_MAIN();
     """)
-    if project.exec("c++", "b.cpp", "-lbenchmark", "-lpthread", "-o", "b", code=None).returncode:
-        pytest.skip("Google Benchmark is not installed")
+    project.exec("c++", "b.cpp", "-lbenchmark", "-lpthread", "-o", "b")
     for flag in ("--benchmark_format=console", "--benchmark_format=json", "--benchmark_report_aggregates_only"):
         assert_timed(repeat(project, "./b", flag), "nap/iterations:2/repeats:2")
 

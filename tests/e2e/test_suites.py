@@ -178,20 +178,3 @@ def test_pairs_keep_to_the_cpus_that_holdfast_may_use(project):
                                                   ("--rule-out", "1%", "below the 5%")])
 def test_a_wrong_setting_is_named(project, flag, value, message):
     assert message in project.run("compare", flag, value, "true", "true", code=2).stderr
-
-
-@pytest.mark.parametrize("other", ["setup", "environment"])
-def test_a_base_that_was_built_another_way_is_not_reused(project, other):
-    def check(cost, code):
-        setup = f"[ -f built ] || echo $(( $(cat work) * {cost if other == 'setup' else '$COST'} )) > built"
-        project.config(f"c: {{kind: bench, setup: '{setup}', run: 'echo t: $(cat built) B', "
-                       "hold: {t: {regress: 5%}}}")
-        (project.root / "built").unlink(missing_ok=True)
-        project.run("check", "--base", "HEAD", env={"COST": str(cost)} if other == "environment" else {}, code=code)
-
-    project.write("work", "10")
-    project.commit()
-    check(5, code=0)
-    check(1, code=0)
-    project.write("work", "20")
-    check(1, code=1)

@@ -5,12 +5,10 @@ filter is lost.
 """
 import importlib.util
 import shutil
-import subprocess
 import sys
 
 import pytest
-
-from conftest import rules
+from conftest import require_header, rules
 
 needs_pytest_benchmark = pytest.mark.skipif(not importlib.util.find_spec("pytest_benchmark"),
                                             reason="pytest-benchmark is not installed")
@@ -73,9 +71,7 @@ def test_pytest_benchmark_holds_and_saves_nothing(project):
 
 
 def test_catch2_names_the_slower_one(project):
-    version_2 = subprocess.run(["c++", "-E", "-xc++", "-"], input=b"#include <catch2/catch.hpp>", capture_output=True)
-    if version_2.returncode:
-        pytest.skip("Catch2 2 is not installed")
+    require_header("catch2/catch.hpp")
     project.write("bench.cpp", """
         #define CATCH_CONFIG_MAIN
         #define CATCH_CONFIG_ENABLE_BENCHMARKING

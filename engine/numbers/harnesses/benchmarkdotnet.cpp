@@ -41,10 +41,13 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
   Lines table;
   std::copy_if(lines.begin(), lines.end(), std::back_inserter(table),
                [](const Line& line) { return line.text.starts_with('|'); });
-  const Notation notation(table, DecimalMark::unknown);
+  const Notation of_table(table, DecimalMark::unknown);
   std::vector<std::string> columns;
   for (const auto& line : table) {
     const auto cells = summary_cells(line.text);
+    // Summaries from several machines may stand in one log.
+    const Notation of_row({line}, DecimalMark::unknown);
+    const Notation& notation = of_row.uses_comma() ? of_row : of_table;
     const auto value_in = [&](std::size_t column) {
       return summary_value(notation.with_decimal_points(cells[column]));
     };

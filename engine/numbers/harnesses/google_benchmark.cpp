@@ -137,8 +137,10 @@ void find_stray_bytes(std::vector<ConsoleRow>& rows, std::size_t column) {
 bool looks_like_row(std::string_view text, std::size_t column) {
   static const Regex two_times(R"(\d ?[num]?s *[\d.,]+ ?[num]?s(?:\b|\d)|^BM_\S*\s+\d)");
   static const Regex statistic(R"(_(?:BigO|RMS)\s|\d %)");
-  const bool in_column = is_digit(char_at(text, column - 1)) && !is_digit(char_at(text, column)) &&
-                         text.find("  ") < column && !text.starts_with(' ');
+  constexpr std::size_t time_width = 10;
+  const auto figure = text.find_first_not_of(' ', text.substr(0, column).rfind("  "));
+  const bool in_column = figure < column && figure + time_width >= column && is_digit(text[figure]) &&
+                         !is_digit(char_at(text, column)) && !text.starts_with(' ');
   return (in_column || two_times.found_in(text)) && !statistic.found_in(text);
 }
 

@@ -9,7 +9,7 @@ namespace holdfast::numbers {
 void read_hyperfine(const Lines& lines, Results& results) {
   static const Regex title(R"(Benchmark #?\d+: ?(.*)$)");
   static const Regex figure(R"(  (Time|Range) \((?:mean|abs|min) [^)]+\): +(\S+) (\S*s)(?:\s|$))");
-  static const Regex hint(R"(Time \((?:mean|abs) )");
+  static const Regex hint(R"(Time ?\((?:mean|abs) ?[^\w)])");
   Regex::Match command;
   bool started = false;
   for (const auto& line : lines) {

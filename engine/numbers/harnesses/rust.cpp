@@ -11,6 +11,8 @@ void read_libtest(const Lines& lines, Results& results) {
   // With --format terse, a mark for each test that it passed over stands before the name.
   static const Regex named(R"(^[.iF]*test (.+?) +\.\.\. ?(.*)$)");
   static const Regex timed(R"(bench: +(\S+) (\S+) \(\+/- [^)]*\)(?: = (\S+) (\S+))?)");
+  // libtest puts commas between thousands, but other programs print its format in their own locale.
+  static const Regex decimal_comma(R"(\d,\d\d?\b)");
   static const Regex hint(R"(\.\.\. ?bench:|bench: *\d.*\(\+/-|/iter ?\(\+/-)");
   std::vector<std::string_view> failures;
   std::vector<std::string_view> ignored;
@@ -26,9 +28,12 @@ void read_libtest(const Lines& lines, Results& results) {
     if (waiting.empty()) continue;
     if (const auto match = timed.find(rest); !match.empty()) {
       results.start(std::exchange(waiting, {}), line);
-      results.main(grouped_value_of(match[1], match[2],
-                                    match[2].ends_with("/iter") ? Better::lower : Better::unknown));
-      if (!match[3].empty()) results.also("throughput", grouped_value_of(match[3], match[4]));
+      const auto read = [&](std::string_view digits, std::string_view unit, Better better) {
+        return decimal_comma.found_in(match[0]) ? value_of(digits, unit, better)
+                                                : grouped_value_of(digits, unit, better);
+      };
+      results.main(read(match[1], match[2], match[2].ends_with("/iter") ? Better::lower : Better::unknown));
+      if (!match[3].empty()) results.also("throughput", read(match[3], match[4], Better::unknown));
     } else if (rest.starts_with("FAILED") || rest.starts_with("ignored")) {
       (rest.starts_with('F') ? failures : ignored).push_back(std::exchange(waiting, {}));
     } else if (rest == "ok") {

@@ -1,4 +1,6 @@
 // What sharing a CPU, short runs and code layout could hide or invent. Each has a green and a red case.
+#include <set>
+
 #include "support/catch.hpp"
 #include "support/suite.hpp"
 
@@ -167,14 +169,18 @@ TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over 
     });
     const auto result = machine.check("", go_test);
     CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
-    CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 8);
+    CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 32);
   }
 }
 
 TEST_CASE("too few pairs in other layouts are no pass", "[bench]") {
-  testing::SuiteMachine machine;
-  machine.add("BenchmarkA", testing::slower_by(1.6));
-  CHECK(testing::finding(machine.check("budget: 1500ms", go_test), "budget-too-small"));
+  std::set<Verdict> verdicts;
+  for (int budget = 250; budget <= 6000; budget += 250) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", testing::slower_by(1.6));
+    verdicts.insert(machine.check("budget: " + std::to_string(budget) + "ms", go_test).verdict);
+  }
+  CHECK(verdicts == std::set{Verdict::untrusted, Verdict::inconclusive, Verdict::broken});
 }
 
 TEST_CASE("pairs that were set aside do not use up max_runs", "[bench]") {
@@ -195,6 +201,6 @@ TEST_CASE("a finding says when it rests on one layout", "[bench]") {
     const auto result = machine.check("", go_test);
     REQUIRE(result.verdict == Verdict::broken);
     CHECK(contains(testing::finding(result, "regression")->detail,
-                   can_shuffle ? "over 8 code layouts" : "one code layout"));
+                   can_shuffle ? "over 32 code layouts" : "one code layout"));
   }
 }

@@ -3,48 +3,13 @@
 
 #include <fmt/format.h>
 
+#include "printed.hpp"
 #include "support/catch.hpp"
-#include "support/scripted.hpp"
 
 using namespace holdfast;
+using namespace holdfast::testing::printed;
 using report::Verdict;
 using testing::finding;
-
-namespace {
-
-/// What a run prints, by its number and its side.
-using Printer = std::function<std::string(int run, bool base)>;
-
-report::Check bench(const std::string& keys, const Printer& print, Seconds wall = Seconds(0.01)) {
-  config::Document document("holdfast.yml", keys);
-  auto fields = config::Value(document, document.root(), "", {}).fields();
-  const auto check = checks::bench::read({.name = "c", .run = {"subject"}, .configured = true}, fields);
-  document.problems().raise();
-  testing::World world([&](const process::Command& command, int) {
-    return testing::Scripted{.out = print(std::stoi(command.env.at("HOLDFAST_RUN")), command.cwd == "/base"),
-                             .wall = wall};
-  });
-  return check->run(world.context);
-}
-
-Printer in_turn(const std::vector<std::string>& values) {
-  return [values](int run, bool) {
-    return fmt::format("t: {}\n", values[static_cast<std::size_t>(run) % values.size()]);
-  };
-}
-
-/// Both sides share a run's noise, and head is `factor` times the base.
-Printer scaled(double factor, const std::string& unit = "ms") {
-  return [=](int run, bool base) {
-    return fmt::format("t: {:.3f} {}\n", (100 + run * 37 % 50) * (base ? 1 : factor), unit);
-  };
-}
-
-Printer sides(const std::string& in_base, const std::string& in_head) {
-  return [=](int, bool base) { return base ? in_base : in_head; };
-}
-
-}  // namespace
 
 TEST_CASE("without rules every number must repeat", "[bench]") {
   CHECK(bench("{}", in_turn({"100 ms", "105 ms"})).result == "STABLE");
@@ -174,10 +139,12 @@ TEST_CASE("a tail that the median misses is a warning", "[bench]") {
 }
 
 TEST_CASE("numbers on one side only are named, and something must be compared", "[bench]") {
-  const auto mixed = bench("hold: {'*': {regress: 5%}}", sides("a: 1 B\nold: 1 B", "a: 1 B\nnew: 9 B"));
-  CHECK(mixed.verdict == Verdict::held);
-  CHECK(finding(mixed, "number-added")->subject == "new");
-  CHECK(finding(mixed, "number-removed")->subject == "old");
+  const auto added = bench("hold: {'*': {regress: 5%}}", sides("a: 1 B", "a: 1 B\nnew: 9 B"));
+  REQUIRE(added.verdict == Verdict::held);
+  CHECK(finding(added, "number-added")->subject == "new");
+  const auto removed = bench("hold: {'*': {regress: 5%}}", sides("a: 1 B\nold: 1 B", "a: 1 B"));
+  REQUIRE(removed.verdict == Verdict::held);
+  CHECK(finding(removed, "number-removed")->subject == "old");
   CHECK(finding(bench("hold: {'*': {regress: 5%}}", sides("old: 1 B", "new: 9 B")), "nothing-compared"));
 }
 

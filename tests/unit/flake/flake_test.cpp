@@ -122,7 +122,37 @@ TEST_CASE("what a report leaves out is never a pass", "[flake]") {
                        Verdict::untrusted));
   CHECK(rule_is_raised(
       [](int run) { return Scripted{.out = run == 2 ? "1..2\nok - a\nok - a\n" : "1..1\nok - a\n"}; },
-      "hidden-retries", Verdict::held));
+      "hidden-retries", Verdict::broken));
+}
+
+TEST_CASE("a test that is listed twice in some runs only was retried", "[flake]") {
+  const auto listed = [](bool twice) {
+    return Scripted{.out = twice ? "1..2\nok - a\nok - a\n" : "1..1\nok - a\n"};
+  };
+  const auto sometimes = [&](int run) { return listed(run % 3 == 0); };
+  const auto check = hunt(spec_of(6), sometimes);
+  CHECK(check.result == "FLAKY");
+  CHECK(check.tests.size() == 1);
+  CHECK(hunt(spec_of(6, {{.test = "a", .until = day("2028-01-01")}}), sometimes).verdict == Verdict::held);
+  CHECK(hunt(spec_of(6), [&](int) { return listed(true); }).result == "STABLE-PASS");
+}
+
+TEST_CASE("a quarantined subtest excuses the parent that fails through it", "[flake]") {
+  const auto failing = [](const std::string& subtest) {
+    return [=](int run) {
+      Scripted result{.code = run % 4 == 0 ? 1 : 0};
+      for (const std::string test : {"TestDb/read", "TestDb/write", "TestDb", ""}) {
+        const bool fails = result.code == 1 && subtest.starts_with(test);
+        result.out += std::string(R"({"Package":"p","Action":")") + (fails ? "fail" : "pass") +
+                      R"(","Test":")" + test + "\"}\n";
+      }
+      return result;
+    };
+  };
+  const Spec spec = spec_of(8, {{.test = "*/write", .until = day("2028-01-01")}});
+  CHECK(hunt(spec, failing("TestDb/write")).verdict == Verdict::held);
+  CHECK(hunt(spec, failing("TestDb/read")).verdict == Verdict::broken);
+  CHECK(hunt(spec, failing("TestDb")).verdict == Verdict::broken);
 }
 
 TEST_CASE("failures that go together, or follow the runs' order, are pointed out", "[flake]") {
@@ -208,25 +238,6 @@ TEST_CASE("what is kept does not grow with the runs", "[flake]") {
     return hunt(spec_of(runs), noisy, {1, 2}).observations.size();
   };
   CHECK(kept(2000) < kept(200) + 100);
-}
-
-TEST_CASE("a preset adds its words where the runner takes them", "[flake]") {
-  const auto line = [](std::vector<std::string> run, const std::string& runner,
-                       const checks::flake::Trial& trial = {.seed = 7}) {
-    World world({});
-    const Spec spec{.common = {.run = std::move(run)}, .runner = runner};
-    return join(checks::flake::Subject(spec, world.runner, world.context.tree).command(trial, "/r").argv,
-                " ");
-  };
-  CHECK(line({"t"}, "googletest") == "t --gtest_output=xml:/r --gtest_shuffle --gtest_random_seed=7");
-  CHECK(line({"go", "test", "./...", "-count=3", "-args", "x"}, "") ==
-        "go test ./... -count=3 -json -shuffle=7 -args x");
-  CHECK(line(process::shell("node --test a.js"), "") == "sh -c node --test --test-reporter=tap a.js");
-  CHECK(line(process::shell("ctest \"$@\" | tee log"), "ctest") == "sh -c ctest --output-junit /r | tee log");
-  CHECK(line(process::shell("ctest | tee log"), "") == "sh -c ctest | tee log");
-  CHECK(line({"ctest"}, "none") == "ctest");
-  CHECK(line({"ctest", "--output-junit", "mine.xml"}, "", {.only = {{.name = "a+b"}, {.name = "c"}}}) ==
-        "ctest --output-junit mine.xml -R ^(a\\+b|c)$");
 }
 
 TEST_CASE("a test that is skipped in some runs is named", "[flake]") {

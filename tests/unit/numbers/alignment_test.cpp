@@ -55,7 +55,7 @@ TEST_CASE("rows that a parameter tells apart go by it, in any order", "[numbers]
 TEST_CASE("a multiplier scales the rate that a label states", "[numbers]") {
   CHECK(described("read: IOPS=10.1k") == "read: IOPS=10100IOPS");
   CHECK(aligned("read: IOPS=9987", "read: IOPS=10.1k"));
-  CHECK(described("Transfer/sec: 1.2MB") == "Transfer/sec=1.2MB");
+  CHECK(described("Transfer/sec: 1.2MB") == "Transfer/sec=1.2MB/sec");
 }
 
 TEST_CASE("numbers are read in all their spellings", "[numbers]") {

@@ -5,40 +5,12 @@
 
 #include <set>
 
+#include "read.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;
+using namespace holdfast::testing;
 using testreports::Flaw;
-
-namespace {
-
-testreports::Report parsed(std::string_view text) {
-  return testreports::combine({testreports::read_file(text)});
-}
-
-/// "id=pf, id=s": a letter for each pass, failure and skip.
-std::string results(std::string_view text) {
-  std::vector<std::string> parts;
-  for (const auto& test : parsed(text).cases) {
-    const auto letters = [](int count, char letter) {
-      return std::string(static_cast<std::size_t>(count), letter);
-    };
-    parts.push_back(test.id + "=" + letters(test.passed, 'p') + letters(test.failed, 'f') +
-                    letters(test.skipped, 's'));
-  }
-  return join(parts, ", ");
-}
-
-std::string suite(const std::string& cases) { return "<testsuite>" + cases + "</testsuite>"; }
-
-Flaw flaw(std::string_view text) { return parsed(text).defects.at(0).flaw; }
-
-std::string event(const std::string& action, const std::string& test, const std::string& output = "") {
-  return R"({"Action":")" + action + R"(","Package":"p","Test":")" + test + R"(","Output":")" + output +
-         "\"}\n";
-}
-
-}  // namespace
 
 TEST_CASE("every JUnit case is read once, at any depth", "[testreports]") {
   CHECK(results(R"(<testsuites><testcase name="top"/><testsuite name="a"><testcase name="x"/>

@@ -1,0 +1,60 @@
+"""A build of the base is reused only where it is the same build, and the cache stays within its size."""
+import pytest
+
+
+@pytest.mark.parametrize("other", ["setup", "environment"])
+def test_a_base_that_was_built_another_way_is_not_reused(project, other):
+    def check(cost, code):
+        setup = f"[ -f built ] || echo $(( $(cat work) * {cost if other == 'setup' else '$COST'} )) > built"
+        project.config(f"c: {{kind: bench, setup: '{setup}', run: 'echo t: $(cat built) B', "
+                       "hold: {t: {regress: 5%}}}")
+        (project.root / "built").unlink(missing_ok=True)
+        project.run("check", "--base", "HEAD", env={"COST": str(cost)} if other == "environment" else {}, code=code)
+
+    project.write("work", "10")
+    project.commit()
+    check(5, code=0)
+    check(1, code=0)
+    project.write("work", "20")
+    check(1, code=1)
+
+
+def test_setups_that_write_one_file_do_not_disturb_each_other(project):
+    project.config("".join(
+        f"{name}: {{kind: bench, setup: 'echo $(( $(cat work) * {cost} )) > out', run: 'echo size: $(cat out) B', "
+        "hold: {size: {regress: 5%}}}\n" for name, cost in (("lean", 1), ("fat", 9), ("lean-again", 1))))
+    project.write("work", "10")
+    project.commit()
+    for names in ([], ["lean"], []):
+        project.run("check", *names, "--base", "HEAD")
+    project.write("work", "20")
+    assert {check["verdict"] for check in project.report("check", "--base", "HEAD", code=1)["checks"]} == {"broken"}
+
+
+def test_a_server_that_setup_starts_is_there_for_a_cached_base_too(project):
+    project.config("""
+        api:
+          kind: bench
+          setup: sleep 300 > /dev/null 2>&1 & echo $! > server.pid
+          run: grep -q '^State:.[RSD]' /proc/$(cat server.pid)/status && cat reply
+          hold: { size: { regress: 5% } }
+    """)
+    project.write("reply", "size: 10 B")
+    project.commit()
+    project.run("check", "--base", "HEAD")
+    project.run("check", "--base", "HEAD")
+    project.write("reply", "size: 20 B")
+    project.run("check", "--base", "HEAD", code=1)
+
+
+@pytest.mark.parametrize("limit, kept", [("1 GB", 3), ("3 MB", 1)])
+def test_the_cache_is_bounded_by_size(project, limit, kept):
+    cache = project.sandbox / "cache"
+    project.config("c: {kind: bench, setup: 'head -c 2000000 /dev/urandom > blob', run: 'echo size: 1 B', "
+                   "hold: {size: {regress: 5%}}}")
+    project.write(".gitignore", "blob")
+    env = {"HOLDFAST_CACHE": str(cache), "HOLDFAST_CACHE_SIZE": limit}
+    for number in range(3):
+        project.commit(f"change {number}")
+        project.run("check", "--base", "HEAD", env=env)
+    assert len(list(cache.rglob("blob"))) == kept
