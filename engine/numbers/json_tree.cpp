@@ -146,7 +146,9 @@ std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t 
   if (fits && outline.depth == 0 && Json::sax_parse(outline.text, &builder)) return builder.take();
 
   // A line that goes on after its object, or has no key, only starts like JSON.
-  if (!contains(outline.text, "\":") || (!fits && outline.depth == 0)) return std::nullopt;
+  const bool has_key =
+      contains(outline.text, "\":") || (at > begin + 1 && contains(lines[at - 1].text, "\":"));
+  if (!has_key || (!fits && outline.depth == 0)) return std::nullopt;
   const bool cut_off = outline.depth > 0 && stream_ends(at) && (fits || outline.in_string);
   (cut_off ? problems.cut_off : problems.invalid)
       .push_back(fmt::format("the JSON that starts on {} line {} is {}", top.stream, top.number,

@@ -22,7 +22,7 @@ test_packages=(
   "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
   # Real subjects.
   git-lfs golang-go libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
-  cargo librust-criterion-dev
+  bats cargo librust-criterion-dev
 )
 
 fuzz_packages=(clang libclang-rt-dev)

@@ -1,5 +1,7 @@
 """Per-test results from report files: live, downloaded, and from other people's runners."""
 import json
+import shutil
+import sys
 
 import pytest
 from conftest import finding, rules
@@ -125,3 +127,33 @@ def test_real_reports_give_their_counts_or_a_refusal(project, corpus):
         ], name
         assert list(results(check).values()).count("FLAKY") == (expected["flaky_in_run"] or 0), name
         assert len(tests) == expected.get("distinct_tests", len(results(check))), name
+
+
+PERL_TEST = 'use Test::More tests => 2; ok(1, "opens"); ok($ENV{HOLDFAST_RUN} != $ENV{FAILS_IN}, "closes");'
+BATS_TEST = '@test "opens" { sleep 0.0$HOLDFAST_RUN; }\n@test "closes" { [ $HOLDFAST_RUN != $FAILS_IN ]; }\n'
+
+
+@pytest.mark.parametrize("fails_in, result, code", [("0", "STABLE-PASS", 0), ("2", "FLAKY", 1)])
+@pytest.mark.parametrize("command, file, source, prefix", [
+    ("prove -v --timer", "t/door.t", PERL_TEST, "t/door.t > "), ("bats --tap --timing", "door.bats", BATS_TEST, "")])
+def test_real_tap_dialects(project, command, file, source, prefix, fails_in, result, code):
+    if not shutil.which(command.split()[0]):
+        pytest.skip(f"{command.split()[0]} is not installed")
+    project.write(file, source)
+    check = project.check("hunt", "--times", "2", "--cmd", f"{command} {file}", env={"FAILS_IN": fails_in}, code=code)
+    assert {test["id"]: test["result"] for test in check["tests"]} == {
+        prefix + "opens": "STABLE-PASS", prefix + "closes": result}
+
+
+def test_a_pytest_failure_with_a_teardown_error_is_one_test(project):
+    project.write("test_door.py", """
+        import os, pytest
+        FAILS = os.environ["HOLDFAST_RUN"] == "2"
+        @pytest.fixture
+        def door():
+            yield
+            assert not FAILS
+        def test_opens(door): assert not FAILS
+    """)
+    [test] = project.check("hunt", "--times", "3", "--", sys.executable, "-B", "-m", "pytest", code=1)["tests"]
+    assert (test["result"], test["passed"], test["failed"]) == ("FLAKY", 2, 1)

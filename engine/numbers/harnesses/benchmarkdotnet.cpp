@@ -36,7 +36,7 @@ Value summary_value(std::string_view cell) {
 void read_benchmarkdotnet(const Lines& lines, Results& results) {
   const auto is_banner = [](const Line& line) { return line.text.starts_with("BenchmarkDotNet"); };
   if (std::none_of(lines.begin(), lines.end(), is_banner)) return;
-  static const Regex hint(R"(\| *\**[\d.,]+ ?(?:ns|[uμµ]s|ms|s)?\** *(?:\||$))");
+  static const Regex hint(R"(\| *\**[\d.,]+ ?[nuμµm]?s?\** *(?:\||$))");
   // The summary follows the user's culture, and the log above it does not.
   Lines table;
   std::copy_if(lines.begin(), lines.end(), std::back_inserter(table),

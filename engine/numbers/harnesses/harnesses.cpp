@@ -13,12 +13,13 @@ struct Harness {
   std::string_view name;
   void (*read_json)(const Documents&, Results&);
   void (*read_console)(const Lines&, Results&);
+  std::string_view json_result{};  ///< where each result is a document of its own, what only such a one holds
 };
 
 constexpr std::array harnesses{
     Harness{"google-benchmark", read_google_benchmark_json, read_google_benchmark},
     Harness{"catch2", nullptr, read_catch2},
-    Harness{"go", read_go_json, read_go},
+    Harness{"go", read_go_json, read_go, "ns/op"},
     Harness{"libtest", nullptr, read_libtest},
     Harness{"criterion", nullptr, read_criterion},
     Harness{"divan", nullptr, read_divan},
@@ -49,6 +50,9 @@ Attempt read_all(const Output& output, std::string_view only) {
     if (harness.read_json) harness.read_json(output.documents, results);
     if (results.has_found_any()) {
       for (const auto& problem : output.json_problems.invalid) results.unread(problem);
+      for (const auto& line : output.lines) {
+        if (!harness.json_result.empty() && contains(line.text, harness.json_result)) results.unread(line);
+      }
     } else if (harness.read_console) {
       // Where a harness prints both, its JSON has the same results with more digits.
       harness.read_console(output.lines, results);
@@ -86,6 +90,9 @@ std::string read_harnesses(const Output& output, std::string_view only, Sheet& s
     for (std::size_t at = 0; at < lines.size(); ++at) lines[at].text.erase(0, prefixes.lengths[at]);
     Output inner = split_off_json(lines);
     inner.documents.insert(inner.documents.begin(), output.documents.begin(), output.documents.end());
+    // A line with no prefix may have been taken for a document of its own, out of the middle of another.
+    if (!output.documents.empty() && inner.json_problems.invalid.empty())
+      inner.json_problems.invalid = output.json_problems.invalid;
     Attempt attempt = read_all(inner, only);
     const auto gain = attempt.results.merit() - best.results.merit();
     if (!attempt.harnesses.empty() && (gain > 0 || (gain == 0 && prefixes.certain)))

@@ -5,9 +5,9 @@
 namespace holdfast::numbers {
 
 void read_benchmark_js(const Lines& lines, Results& results) {
-  static const Regex timed(R"(^(.+) x (\S+) (ops/sec) \S*\d% \(\d+ runs? sampled\))");
+  static const Regex timed(R"(^(.+) x (\S+) (ops/sec) [^\s,]*\d% \(\d+ runs? sampled\))");
   static const Regex hint(
-      R"(ops/sec ?(?:[^\w\s,.;:()]|\d)|runs? sampled\)| x \S+ ?o(?:p|ps|ps/\w*)? *$| x \d+[,.][\d,.]* *$)");
+      R"(ops/sec ?(?:[^\w\s,.;:()]|\d)|runs? sampled\)| x \S+ ?o(?:p|ps|ps/\w*)? *$| x \d[\d,.]* *$)");
   // A benchmark that threw prints its name, a colon and whatever can be listed of the error.
   static const Regex threw(R"(^(\S.*): (|\w*Error\b.*)$)");
   for (const auto& line : lines) {
@@ -27,8 +27,9 @@ void read_benchmark_js(const Lines& lines, Results& results) {
 void read_vitest(const Lines& lines, Results& results) {
   static const Regex header(R"(^ +name +hz +min +max +mean +p75 )");
   static const Regex group(R"(^ *\S+ (.*?)(?: \(\d+\))?(?: +[\d.]+m?s)? *$)");
-  static const Regex row(R"( (?:·|Â·|\?) (.+?)  +(\S+)(?: +[\d,]+(?:\.\d+)?){7} +[^\d\s]*[\d.]+% +\d+)");
-  static const Regex hint(R"(· \S.* [\d,.]*\d[.,]\d)");
+  static const Regex row(
+      R"( (?:·|Â·|\?) (.+?)  +(\S+)(?: +\d+(?:,\d{3})*(?:\.\d+)?){7} +[^\d\s]*[\d.]+% +\d+)");
+  static const Regex hint(R"(· ?\S.*(?: [\d,.]*\d[.,]\d|  \d))");
   Regex::Match title;
   bool in_table = false;
   for (std::size_t at = 1; at < lines.size(); ++at) {

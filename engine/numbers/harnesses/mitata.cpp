@@ -6,7 +6,7 @@ namespace holdfast::numbers {
 
 void read_mitata(const Lines& lines, Results& results) {
   static const Regex header(R"(^benchmark +avg \(min \S+ max\) +p75 )");
-  static const Regex hint(R"(\d ?\S*s/iter|^[^\s(][^(]*  \d+[.,]\d+(?: \S*)? *$)");
+  static const Regex hint(R"(\d ?\S*s/iter|^[^\s(][^(]*  \d+(?:[.,]\d+ \S*|[.,]\d*)? *$)");
   static const Regex timed(R"(^(\S.*?) +(\S+) +([pnµm]?s|m|h)/iter )");
   static const Regex threw(R"(^(\S.*?) +error: (.*)$)");
   bool in_table = false;

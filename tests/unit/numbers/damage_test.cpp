@@ -47,7 +47,7 @@ std::vector<Layout> layouts() {
        "Shop.NAME   avgt    5  FIGURE ± 0.125  ns/op"},
       {"benchmarkdotnet", "BenchmarkDotNet v0.14.0\n| Method | Mean | Error |\n|--- |---:|---:|\n",
        "| NAME | FIGURE ns | 0.25 ns |"},
-      {"vitest", "     name   hz  min  max  mean  p75  p99  p995  p999  rme  samples\n",
+      {"vitest", " ✓ a.bench.ts > sort\n     name   hz  min  max  mean  p75  p99  p995  p999  rme  samples\n",
        "   · NAME  FIGURE  0.5  3.5  1.5  1.5  2.5  2.5  3.5  ±0.5%  500"},
       {"mitata", "benchmark      avg (min … max) p75 / p99    (min … top 1%)\n-------- -----\n",
        "NAME   FIGURE ns/iter   1.25 µs █\n       (1.50 ns … 2.25 µs)   1.75 µs █\n"},
@@ -68,7 +68,8 @@ std::vector<Layout> layouts() {
       {"vitest", "{\"files\": [{\"groups\": [{\"benchmarks\": [\n",
        R"({"name": "NAME", "mean": FIGURE, "rank": 1})", "]}]}]}\n", ",\n"},
       {"mitata", "{\"layout\": [{\"name\": null}], \"benchmarks\": [\n",
-       R"({"group": 0, "runs": [{"name": "NAME", "stats": {"avg": FIGURE}}]})", "]}\n", ",\n"},
+       R"({"group": 0, "runs": [{"name": "NAME", "stats": {"avg": FIGURE, "p50": 2, "min": 1}}]})", "]}\n",
+       ",\n"},
       {"bmf", "{\n", R"("NAME": {"latency": {"value": FIGURE}})", "}\n", ",\n"},
       {"github-action-benchmark", "[\n", R"({"name": "NAME", "value": FIGURE, "unit": "ms"})", "]\n", ",\n"},
   };
