@@ -52,7 +52,7 @@ std::string SiPrefixes::spelt_out(std::string line) {
   static const Regex prefixed(R"((\d\.\d+[pnuµμm])([\s|│,;]|$))");
   const bool states_it = line.find_first_of("/([") != std::string::npos && seconds.found_in(line);
   in_seconds_ = states_it || (in_seconds_ && !trim(line).empty());
-  return in_seconds_ ? prefixed.replace_all(line, R"(\1s\2)") : line;
+  return in_seconds_ ? prefixed.replace_all(line, R"(\1s\2)") : std::move(line);
 }
 
 void StatedUnits::enter(const ScannedLine& line) {

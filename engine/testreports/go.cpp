@@ -135,14 +135,14 @@ class GoEvents {
   /// Gives their results to the tests that ended without an event.
   void settle_running(const std::string& package_name, Package& package, bool passed) {
     // Subtests sort after their parents, and end before them.
-    const auto running = std::exchange(package.running, {});
-    for (auto test = running.rbegin(); test != running.rend(); ++test) {
-      const auto& [name, output] = *test;
+    const std::vector running(package.running.rbegin(), package.running.rend());
+    package.running.clear();
+    for (const auto& [name, output] : running) {
       // A benchmark starts and never gets a result of its own.
       if (passed && name.starts_with("Benchmark")) continue;
       std::string result = printed_result(output, name);
       if (result.empty() && passed && package.printed_pass) result = "pass";
-      result.empty() ? void(package.running.insert(*test)) : add(package_name, name, result, output);
+      result.empty() ? void(package.running.emplace(name, output)) : add(package_name, name, result, output);
       package.has_failed_test |= result == "fail";
     }
   }

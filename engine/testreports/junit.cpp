@@ -74,7 +74,9 @@ void read_result(Case& test, pugi::xml_node node) {
   const auto status = attribute(node, "status");
   if (attribute(skip, "type") == "todo" || was_allowed_to_fail(node)) {
     test.skipped = 1;
-  } else if (attribute(failure, "type") == "flaky failure") {
+    return;
+  }
+  if (attribute(failure, "type") == "flaky failure") {
     // nextest was told to fail the run for a test that passed only on a retry.
     read_failure(test, node, attempt ? attempt : failure);
     test.passed = 1;
@@ -175,6 +177,7 @@ long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t d
   const long long declared =
       is_one_of(parent.name(), {"testsuite", "testsuites"}) ? failures_declared_by(parent) : 0;
   if (declared <= shown) return shown;
+  ++report.header_failures;
   report.stray_failures.push_back(fmt::format("the header of {} counts {}, but its cases show {}",
                                               suite.name.empty() ? "the report" : "the suite " + suite.name,
                                               plural(static_cast<std::size_t>(declared), "failure"), shown));

@@ -131,6 +131,7 @@ Report combine(std::vector<Report> parts) {
   for (auto& part : parts) {
     if (whole.format.empty()) whole.format = part.format;
     move_to_end(whole.stray_failures, part.stray_failures);
+    whole.header_failures += part.header_failures;
     move_to_end(whole.defects, part.defects);
     for (auto& test : part.cases) {
       mask_addresses(test.id);
@@ -151,7 +152,9 @@ Report combine(std::vector<Report> parts) {
       whole.cases.push_back(std::move(test));
     }
   }
-  if (whole.cases.empty() && whole.defects.empty() && whole.stray_failures.empty()) {
+  if (whole.cases.empty() && whole.defects.empty() && whole.stray_failures.size() == whole.header_failures) {
+    // Counts with no case at all under them show an unsound report rather than a failure.
+    whole.stray_failures.clear();
     whole.defects.push_back({Flaw::no_cases, "the report holds no test cases, so nothing ran"});
   }
   return whole;

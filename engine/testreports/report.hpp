@@ -49,6 +49,7 @@ struct Report {
   std::vector<std::string> stray_failures{};
   /// Why the report cannot be taken for a whole, sound run.
   std::vector<Defect> defects{};
+  std::size_t header_failures = 0;  ///< how many of `stray_failures` only a header's count shows
 };
 
 /// One file, in any of the formats. Pass the result through combine().

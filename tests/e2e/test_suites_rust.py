@@ -20,7 +20,8 @@ opt-level = 0
 """
 OWN_HARNESS = '[[bench]]\nname = "own"\nharness = false\n'
 
-# A real measurement takes libtest up to 3 s. On one thread it prints the name first, so these finish the row.
+# A real measurement takes libtest up to 3 s. On one thread it prints the name first, so these finish the row,
+# and the check drops libtest's own zero on the next line.
 LIBTEST = """
     #![feature(test)]
     extern crate test;
@@ -68,12 +69,13 @@ def set_work(project, work, folder="."):
     project.write(f"{folder}/src/lib.rs", f"pub const WORK: u64 = {work};\n")
 
 
-def gate(project, run, setup="true"):
+def gate(project, run, setup="true", drop="[]"):
     project.config(f"""
         speed:
           kind: bench
           setup: "{setup}"
           run: {run}
+          drop: {drop}
           hold:
             "*": {{ regress: 2000% }}
     """)
@@ -92,7 +94,7 @@ def test_libtest_in_a_workspace_with_a_filter_and_a_shared_target_folder(crate):
     crate.write("tiny/Cargo.toml", MANIFEST)
     crate.write("tiny/benches/sums.rs", LIBTEST)
     set_work(crate, 10, "tiny")
-    gate(crate, "cargo bench kept -- --test-threads 1")
+    gate(crate, "cargo bench kept -- --test-threads 1", drop="['^bench: +0']")
     shared = {"CARGO_TARGET_DIR": str(crate.sandbox / "shared")}
     assert verdicts(crate, 0, env=shared) == {"kept_steady": "held", "kept_work": "held"}
     set_work(crate, 10_000, "tiny")

@@ -40,7 +40,9 @@ class Results {
     Where(const JsonNode& at) : stream(at.stream), line(at.line) {}
     std::string_view stream;
     int line;
-    auto operator<=>(const Where&) const = default;
+    bool operator<(const Where& other) const {
+      return std::pair(stream, line) < std::pair(other.stream, other.line);
+    }
   };
 
   void next_harness();
@@ -69,7 +71,7 @@ class Results {
   /// Notes a row that holds a result, but not in the form that the harness prints.
   void unread(const Line& line);
   void unread(const JsonNode& row);
-  void unread(std::string description) { unread_.push_back({{Line{}}, std::move(description)}); }
+  void unread(std::string description) { unread_.emplace_back(Line{}, std::move(description)); }
   /// If this harness has found anything, each line that fits `hint` is unread unless some reader understands
   /// it.
   void expect_all_read(const std::vector<Line>& lines, const Regex& hint);

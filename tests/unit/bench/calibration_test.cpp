@@ -103,6 +103,6 @@ TEST_CASE("nor does recorded noise", "[.corpus]") {
     const std::string text = store::read_file(fmt::format("{}/corpus/noise/{}.txt", *corpus, name), 1 << 20);
     std::vector<double> trace;
     for (const auto line : split_lines(text)) trace.push_back(std::stod(std::string(line)));
-    require_calibrated(name, trace, 1000);
+    require_calibrated(name, trace, 300);
   }
 }

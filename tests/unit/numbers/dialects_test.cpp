@@ -58,8 +58,8 @@ TEST_CASE("a harness is read behind a launcher's prefix", "[numbers]") {
   for (const std::string prefix :
        {"[info] ", "app-1  | ", "3: ", "[java] ", "2031-04-05T06:07:08.9Z [INFO] "}) {
     INFO(prefix);
-    const auto table = jmh_table("A.b  thrpt  5  318.250 ± 1.500  ops/s");
-    CHECK(described(prefix + replace_all(table, "\n", "\n" + prefix)) == "A.b=318.25ops/s");
+    const auto text = fmt::format("{0}{1}{0}A.b  thrpt  5  318.250 ± 1.500  ops/s", prefix, jmh_table(""));
+    CHECK(described(text) == "A.b=318.25ops/s");
   }
 }
 

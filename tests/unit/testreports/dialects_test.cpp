@@ -37,6 +37,8 @@ TEST_CASE("a header's count of failures must be shown by the cases", "[testrepor
   CHECK_FALSE(complains(with("errors='1' failures='1'", "<error/>")));
   CHECK_FALSE(complains(with("failures='2'", "<failure/><failure/>")));
   CHECK(complains(with("failures='2'", "<failure/>")));
+  CHECK(complains("<testsuites><testsuite name='failed to load' errors='1'/>" + with("", "") +
+                  "</testsuites>"));
   CHECK(complains("<testsuites failures='1'>" + with("", "") + "</testsuites>"));
 }
 

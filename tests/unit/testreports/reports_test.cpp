@@ -77,6 +77,7 @@ TEST_CASE("a report that proves nothing says why", "[testreports]") {
   CHECK(flaw("<testsuite><a></testsuite>") == Flaw::unreadable);
   CHECK(flaw("all good") == Flaw::unreadable);
   CHECK(flaw("<testsuite tests='6'/>") == Flaw::no_cases);
+  CHECK(flaw("<testsuite tests='6' failures='1'/>") == Flaw::no_cases);
   CHECK(flaw("1..0 # SKIP\n") == Flaw::no_cases);
   std::string deep;
   for (int level = 0; level < 200; ++level) deep = suite(deep);
