@@ -1,20 +1,16 @@
 #include "cli/backlog.hpp"
 
+#include "engine/process/system.hpp"
 #include <holdfast/process/interrupt.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
 
 namespace holdfast::cli {
 
 void Backlog::add(Printer print, std::string_view bytes) {
-  if (!file_) {
-    const store::PendingFile nameless(process::scratch_folder());
-    file_ = store::Descriptor(open(nameless.readable_path().c_str(), O_RDWR | O_CLOEXEC));
-  }
+  if (!file_) file_.emplace(process::scratch_folder());
   const std::lock_guard lock(mutex_);
   // Whenever the reader has caught up, the file is used again from its start.
-  const off_t end = pieces_.empty() ? 0 : pieces_.back().offset + static_cast<off_t>(pieces_.back().size);
-  if (pwrite(file_.get(), bytes.data(), bytes.size(), end) != std::ssize(bytes))
+  const std::uint64_t end = pieces_.empty() ? 0 : pieces_.back().offset + pieces_.back().size;
+  if (!file_->write_at(end, bytes))
     throw Error("cannot keep the output in " + process::scratch_folder().string() +
                 " until it is read: use --quiet");
   pieces_.push_back({print, end, bytes.size()});
@@ -29,7 +25,7 @@ void Backlog::print_all() {
     if (pieces_.empty()) return;
     const Piece piece = pieces_.front();
     bytes.resize(piece.size);
-    const bool was_read = pread(file_.get(), bytes.data(), piece.size, piece.offset) == std::ssize(bytes);
+    const bool was_read = file_->read_at(piece.offset, bytes);
     pieces_.pop_front();
     // Last words are worth showing, but not a long backlog.
     if (process::interrupt_signal() != 0 && pieces_.size() > 16) continue;

@@ -3,10 +3,11 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <string_view>
 #include <thread>
 
-#include <holdfast/store/descriptor.hpp>
+#include "engine/store/files.hpp"
 
 namespace holdfast::cli {
 
@@ -28,12 +29,12 @@ class Backlog {
  private:
   struct Piece {
     Printer print;
-    off_t offset;
+    std::uint64_t offset;
     std::size_t size;
   };
   void print_all();
 
-  store::Descriptor file_;
+  std::optional<store::PendingFile> file_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Piece> pieces_;

@@ -1,6 +1,5 @@
-#include <holdfast/bisect/bisection.hpp>
-
 #include "cli/session.hpp"
+#include "engine/bisect/bisection.hpp"
 
 namespace holdfast::cli {
 namespace {

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <holdfast/gate/gate.hpp>
-
 #include "cli/session.hpp"
+#include "engine/gate/gate.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -21,7 +20,7 @@ int run_calibrate(const Arguments& arguments) {
   if (comparing.empty()) throw Error("nothing to calibrate: no check runs a command with a `regress` rule");
 
   Session session(arguments, project.root);
-  std::vector<report::Check> results;
+  std::vector<report::CheckResult> results;
   results.reserve(comparing.size());
   for (const checks::Check* check : comparing)
     results.push_back(session.run(*check, [&] { return check->calibrate(session.context()); }));
@@ -32,7 +31,7 @@ int run_calibrate(const Arguments& arguments) {
 
 Command calibrate_command() {
   return {.name = "calibrate",
-          .summary = "compare this tree with itself: the noise, and the thresholds that can be decided",
+          .summary = "measure benchmark noise, and suggest thresholds",
           .usage = "[NAME...]",
           .examples = {"holdfast calibrate", "holdfast calibrate speed --verbose"},
           .options = {config_option()},

@@ -1,16 +1,14 @@
-#include "cli/canary.hpp"
-
 #include <array>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "cli/command.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
+#include "engine/writers/formats.hpp"
 #include <holdfast/process/interrupt.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/writers/formats.hpp>
-
-#include "cli/console.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -81,11 +79,10 @@ std::string try_case(const CanaryCase& test, process::Runner& runner) {
   const store::TemporaryFolder folder(process::scratch_folder());
   const auto run = process::capture(runner, {.argv = process::shell(std::string(test.script)),
                                              .cwd = folder.path(),
-                                             .env = {{"H", std::filesystem::read_symlink("/proc/self/exe")}},
+                                             .env = {{"H", process::own_executable()}},
                                              .timeout = Seconds(120)});
   const std::string output = run.out + run.err;
-  if (run.outcome.describe() == fmt::format("exit {}", test.exit_code) && contains(output, test.prints))
-    return "";
+  if (run.outcome.ended_like({.code = test.exit_code}) && contains(output, test.prints)) return "";
   return fmt::format("expected exit {} and \"{}\", but got {} from:\n{}\n{}", test.exit_code,
                      trim(test.prints), run.outcome.describe(), test.script, last_lines(output, 4));
 }

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/integer.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/gate.hpp>
-
 #include "cli/session.hpp"
 #include "cli/signing.hpp"
+#include "engine/base/integer.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/gate.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -29,7 +28,7 @@ gate::Project policy_at(const std::string& revision, const gate::Project& head, 
     options.policy_commit = *workspace::obtain_commit(repository, revision);
     const gate::Files files = gate::files_at_commit(repository, options.policy_commit, head.prefix);
     session.context().read_policy_file = files.read;
-    return gate::load_project(head.root / head.file_name, files);
+    return gate::load_project(head.root / head.file_name, files, head.named_as);
   } catch (const Error& error) {
     throw Error(fmt::format("--policy-from {}: {}", revision, error.what()));
   }
@@ -68,18 +67,16 @@ int run_check(const Arguments& arguments) {
 Command check_command() {
   return {
       .name = "check",
-      .summary = "the gate: run the checks in holdfast.yml",
+      .summary = "run the checks in holdfast.yml",
       .usage = "[NAME...]",
       .examples = {"holdfast check", "holdfast check --tag quick --base origin/main --out reports"},
       .options =
           {config_option(),
            {.name = "tag", .value = "TAG", .help = "run the checks that have this tag", .repeatable = true},
-           {.name = "base",
-            .value = "REV",
-            .help = "the commit to compare with (default: from CI, else the merge base)"},
+           base_option(),
            {.name = "policy-from",
             .value = "REV",
-            .help = "judge by that revision's configuration, docs and records"},
+            .help = "take the configuration, docs and records from REV"},
            {.name = "strict", .help = "fail on inconclusive checks too"},
            {.name = "fail-fast", .help = "stop at the first regression, or check that fails the gate"},
            sign_option("the report in --out"),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/config/keys.hpp"
 #include <holdfast/base/regex.hpp>
 #include <holdfast/base/time.hpp>
 
@@ -17,12 +18,18 @@ struct Option {
   std::string help{};
   char letter = 0;  ///< its short form
   bool repeatable = false;
+  std::string key{};  ///< the key of holdfast.yml that it sets, if any
 };
+
+/// The option that sets a key of this table. Its help is the key's and so, unless one is given, is its name.
+Option option_for(const config::Keys& keys, const std::string& key, char letter = 0,
+                  const std::string& name = {});
 
 /// What the user typed. A reader throws an Error that names the option if its value is wrong.
 struct Arguments {
   std::string command{};
   std::map<std::string, std::vector<std::string>> options{};
+  std::map<std::string, std::string> option_by_key{};
   std::vector<std::string> operands{};
   std::vector<std::string> argv{};  ///< the subject: what followed `--`
 
@@ -33,6 +40,8 @@ struct Arguments {
   std::optional<Seconds> duration(const std::string& name) const;
   std::optional<double> fraction(const std::string& name) const;
   std::vector<Regex> regexes(const std::string& name) const;
+  /// Reads the options that set keys of this table.
+  void read(const config::Keys& keys) const;
 };
 
 struct Command {
@@ -57,5 +66,13 @@ inline constexpr std::size_t any_number = static_cast<std::size_t>(-1);
 
 /// In the order that help lists them.
 std::vector<Command> commands();
+/// The command's own options, then those of its reports, then --help.
+std::vector<Option> all_options(const Command& command);
+/// Throws an Error if the words do not fit the command.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+/// Runs the command that `words` name, and returns the exit code.
+int dispatch(const std::vector<std::string>& words);
+
+int run_canary(const Arguments& arguments);
 
 }  // namespace holdfast::cli

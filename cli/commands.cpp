@@ -1,71 +1,17 @@
 #include "cli/command.hpp"
 
+// Each is a function named COMMAND_command(), in the order that help lists them.
+#define HOLDFAST_COMMANDS(X)                                                                           \
+  X(check)                                                                                             \
+  X(init) X(validate) X(update) X(merge) X(repeat) X(compare) X(calibrate) X(hunt) X(record) X(verify) \
+      X(list) X(show) X(keygen) X(bisect) X(why) X(canary) X(completion) X(manual)
+#define HOLDFAST_DECLARE(name) Command name##_command();
+#define HOLDFAST_CALL(name) name##_command(),
+
 namespace holdfast::cli {
 
-// The gate
-Command check_command();
-Command init_command();
-Command validate_command();
-Command update_command();
-Command merge_command();
+HOLDFAST_COMMANDS(HOLDFAST_DECLARE)
 
-// Numbers
-Command repeat_command();
-Command compare_command();
-Command calibrate_command();
-
-// Flakes
-Command hunt_command();
-
-// Records
-Command record_command();
-Command verify_command();
-Command list_command();
-Command show_command();
-Command keygen_command();
-
-// Causes
-Command bisect_command();
-Command why_command();
-
-// holdfast itself
-Command canary_command();
-Command completion_command();
-Command manual_command();
-
-std::vector<Command> commands() {
-  return {
-      // The gate
-      check_command(),
-      init_command(),
-      validate_command(),
-      update_command(),
-      merge_command(),
-
-      // Numbers
-      repeat_command(),
-      compare_command(),
-      calibrate_command(),
-
-      // Flakes
-      hunt_command(),
-
-      // Records
-      record_command(),
-      verify_command(),
-      list_command(),
-      show_command(),
-      keygen_command(),
-
-      // Causes
-      bisect_command(),
-      why_command(),
-
-      // holdfast itself
-      canary_command(),
-      completion_command(),
-      manual_command(),
-  };
-}
+std::vector<Command> commands() { return {HOLDFAST_COMMANDS(HOLDFAST_CALL)}; }
 
 }  // namespace holdfast::cli

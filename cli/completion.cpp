@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/result.hpp>
-
 #include "cli/command.hpp"
-#include "cli/completion_words.hpp"
-#include "cli/console.hpp"
+#include "cli/help.hpp"
+#include "engine/process/console.hpp"
+#include <holdfast/base/result.hpp>
 
 namespace holdfast::cli {
 namespace {

@@ -1,15 +1,13 @@
-#include "cli/completion_words.hpp"
-
 #include <set>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/project.hpp>
-
-#include "cli/parse.hpp"
+#include "cli/command.hpp"
+#include "cli/help.hpp"
 #include "cli/records.hpp"
 #include "cli/session.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -54,12 +52,13 @@ std::string record_candidates(const Arguments& typed) {
 
 std::string value_candidates(const Option& option, const Arguments& typed) {
   static const std::set<std::string> files{"FILE", "KEY", "PATH", "PUB"};
-  if (files.contains(option.value) || option.name == "report") return "files\n";
+  if (files.contains(option.value)) return "files\n";
   if (option.value == "DIR") return "folders\n";
   if (option.value == "REV") return "revisions\n";
   if (option.value == "TAG") return tag_candidates(typed);
-  if (option.value == "STYLE") return "nothing\ngithub\ngitlab\nnone\n";
-  return option.value == "WAY" ? "nothing\nlower\nhigher\n" : "nothing\n";
+
+  return contains(option.value, "|") ? "nothing\n" + replace_all(option.value, "|", "\n") + "\n"
+                                     : "nothing\n";
 }
 
 std::string option_candidates(const std::vector<Option>& options) {
@@ -75,7 +74,9 @@ std::string operand_candidates(const Command& command, const Arguments& typed) {
     return typed.operands.empty() ? check_candidates(typed) : "nothing\n";
   if (command.usage.starts_with("[NAME")) return check_candidates(typed);
   if (command.usage.starts_with("ID")) return record_candidates(typed);
-  return command.name == "completion" ? "nothing\nbash\nzsh\n" : "files\n";
+  return command.name == "completion" ? "nothing\nbash\nzsh\n"
+         : command.name == "manual"   ? "nothing\nreference\nschema\n"
+                                      : "files\n";
 }
 
 /// The option that `word` spells, if it is one that takes a value.

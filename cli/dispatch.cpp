@@ -1,17 +1,12 @@
-#include "cli/dispatch.hpp"
-
-#include <algorithm>
-
 #include <fmt/format.h>
 
-#include <holdfast/base/provenance.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/interrupt.hpp>
-#include <holdfast/writers/formats.hpp>
-
-#include "cli/console.hpp"
+#include "cli/command.hpp"
 #include "cli/help.hpp"
-#include "cli/parse.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/writers/formats.hpp"
+#include <holdfast/base/provenance.hpp>
+#include <holdfast/process/interrupt.hpp>
 
 namespace holdfast::cli {
 namespace {

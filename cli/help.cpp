@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/terminal.hpp>
-
-#include "cli/parse.hpp"
+#include "engine/base/text.hpp"
+#include "engine/writers/terminal.hpp"
 
 namespace holdfast::cli {
 
@@ -26,9 +24,10 @@ std::string general_help() {
   std::vector<std::vector<std::string>> rows;
   for (const auto& command : commands()) rows.push_back({command.name, command.summary});
   return fmt::format(
-      "holdfast re-runs what a project promises, and tells CI which promises hold.\n\n"
+      "holdfast fails CI when a benchmark slows down, a test is flaky, or a recorded result changes.\n\n"
       "Usage: holdfast COMMAND [OPTIONS]\n\n{}\n"
-      "Exit codes: 0 held, 1 broken, 2 usage or configuration error, 3 untrusted.\n\n"
+      "Exit codes: 0 held, 1 broken, 2 usage or configuration error, 3 untrusted (`repeat` swaps 2 and "
+      "3).\n\n"
       "Examples:\n  holdfast hunt --times 20 -- make test\n  holdfast init && holdfast check\n\n"
       "`holdfast COMMAND --help` gives a command's options, and `holdfast --version` the version.\n",
       writers::align_columns(rows, "  "));

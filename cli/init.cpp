@@ -1,41 +1,40 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/starter.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/writers/terminal_parts.hpp>
-
 #include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/init/initial_config.hpp"
+#include "engine/process/console.hpp"
+#include "engine/store/files.hpp"
+#include "engine/writers/terminal_parts.hpp"
 
 namespace holdfast::cli {
 namespace {
 
-std::string what_was_written(const gate::Starter& starter) {
-  if (starter.found.empty() && starter.benchmarks.empty())
+std::string what_was_written(const gate::InitialConfig& initial) {
+  if (initial.found.empty() && initial.benchmarks.empty())
     return "Wrote holdfast.yml, but found no CMake, Cargo, Go, Python or Node project, and no `make test`.\n";
-  const std::string systems = starter.found.empty() ? "" : " for " + join(starter.found, " and ");
-  if (starter.benchmarks.empty())
+  const std::string systems = initial.found.empty() ? "" : " for " + join(initial.found, " and ");
+  if (initial.benchmarks.empty())
     return fmt::format(
         "Wrote holdfast.yml{}. No known benchmark harness was found, so `speed` is an example to fill in.\n",
         systems);
   std::vector<std::vector<std::string>> rows;
-  for (const auto& bench : starter.benchmarks)
+  for (const auto& bench : initial.benchmarks)
     rows.push_back({bench.check, bench.harness, shorten(writers::terminal_line(bench.command), 100)});
   return fmt::format("Wrote holdfast.yml{}, with these benchmarks:\n{}", systems,
                      writers::align_columns(rows, "  "));
 }
 
 /// HEAD is the one base that every repository with a commit has, whatever its branches are called.
-std::string first_step(const gate::Starter& starter) {
-  if (starter.benchmarks.empty())
-    return starter.found.empty() ? "Next: put your test command in it, then run: holdfast check\n"
+std::string first_step(const gate::InitialConfig& initial) {
+  if (initial.benchmarks.empty())
+    return initial.found.empty() ? "Next: put your test command in it, then run: holdfast check\n"
                                  : "Next: holdfast check\n";
   const bool in_git = std::filesystem::exists(gate::top_of(std::filesystem::current_path()) / ".git");
   return fmt::format(
       "`--base HEAD` compares your edits with the last commit. In CI, the base is found without it.\n"
       "Next: {}holdfast check {} --base HEAD\n",
-      in_git ? "" : "commit the project to git, then run: ", starter.benchmarks.front().check);
+      in_git ? "" : "commit the project to git, then run: ", initial.benchmarks.front().check);
 }
 
 int run_init(const Arguments& /*arguments*/) {
@@ -45,11 +44,12 @@ int run_init(const Arguments& /*arguments*/) {
           fmt::format("{} is already here, and was left as it is. `holdfast validate` checks it", name));
     }
   }
-  const gate::Starter starter = gate::starter_for(gate::files_on_disk(".", store::Search::plain_folders));
-  store::write_file("holdfast.yml", starter.yaml);
+  const gate::InitialConfig initial =
+      gate::initial_config_for(gate::files_on_disk(".", store::Search::plain_folders));
+  store::write_file("holdfast.yml", initial.yaml);
   std::string notes;
-  for (const auto& note : starter.notes) notes += fmt::format("note: {}\n", writers::terminal_line(note));
-  print(what_was_written(starter) + notes + first_step(starter));
+  for (const auto& note : initial.notes) notes += fmt::format("note: {}\n", writers::terminal_line(note));
+  print(what_was_written(initial) + notes + first_step(initial));
   return 0;
 }
 

@@ -1,27 +1,14 @@
-#include <cstring>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/keys.hpp>
-#include <holdfast/store/descriptor.hpp>
-#include <holdfast/store/files.hpp>
-
 #include "cli/command.hpp"
-#include "cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/digest/keys.hpp"
+#include "engine/process/console.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::cli {
 namespace {
-
-/// Unlike store::write_file, it never replaces a file, and no one else can read it at any moment.
-void write_private_file(const std::string& path, const std::string& content) {
-  const store::Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (file && write(file.get(), content.data(), content.size()) == static_cast<ssize_t>(content.size()))
-    return;
-  const std::string cause = std::strerror(errno);
-  if (file) unlink(path.c_str());
-  throw Error(fmt::format("cannot write {}: {}", path, cause));
-}
 
 int run_keygen(const Arguments& arguments) {
   const std::string& path = arguments.operands.front();
@@ -33,7 +20,7 @@ int run_keygen(const Arguments& arguments) {
   }
   store::require_writable(public_path);
   const auto key = digest::PrivateKey::generate();
-  write_private_file(path, key.pem());
+  store::write_private_file(path, key.pem());
   store::write_file(public_path, key.public_key().pem());
   print(
       fmt::format("private key  {0}  (keep it secret, and out of the repository)\n"

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/terminal.hpp>
-
-#include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "cli/records.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/terminal.hpp"
 
 namespace holdfast::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/provenance.hpp>
-#include <holdfast/base/text.hpp>
-
-#include "cli/console.hpp"
 #include "cli/help.hpp"
 #include "cli/outputs.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/project.hpp"
+#include "engine/process/console.hpp"
+#include <holdfast/base/provenance.hpp>
 
 namespace holdfast::cli {
 namespace {
@@ -125,7 +125,14 @@ std::string command_section(const Command& command) {
   return text;
 }
 
-int run_manual(const Arguments& /*arguments*/) {
+int run_manual(const Arguments& arguments) {
+  if (!arguments.operands.empty()) {
+    const std::string& what = arguments.operands.front();
+    if (what != "reference" && what != "schema")
+      throw Error(fmt::format("expected reference or schema, not '{}'", what));
+    print(what == "schema" ? gate::config_schema() : reference_page());
+    return 0;
+  }
   std::string sections;
   for (const auto& command : commands()) sections += command_section(command);
   print(fmt::format(fmt::runtime(page), fmt::arg("version", version()), fmt::arg("commands", sections),
@@ -137,8 +144,10 @@ int run_manual(const Arguments& /*arguments*/) {
 
 Command manual_command() {
   return {.name = "manual",
-          .summary = "print the man page, as roff",
-          .examples = {"holdfast manual | man -l -"},
+          .summary = "print the man page, the reference as Markdown, or the schema of holdfast.yml",
+          .usage = "[reference|schema]",
+          .examples = {"holdfast manual | man -l -", "holdfast manual schema > holdfast.schema.json"},
+          .most_operands = 1,
           .run = run_manual};
 }
 

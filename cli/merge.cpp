@@ -1,13 +1,13 @@
+#include "engine/gate/merge.hpp"
+
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/checks/run_reports.hpp>
-#include <holdfast/gate/merge.hpp>
-#include <holdfast/report/json.hpp>
-#include <holdfast/store/files.hpp>
-
 #include "cli/outputs.hpp"
+#include "engine/checks/run_reports.hpp"
+#include "engine/report/json.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -27,9 +27,9 @@ std::vector<std::filesystem::path> report_files(const std::vector<std::string>& 
 void drop_earlier_result(std::vector<gate::ShardReport>& shards, const Outputs& outputs) {
   if (shards.size() < 2) return;
   const auto written = outputs.paths();
-  const auto earlier = std::find_if(shards.begin(), shards.end(), [&](const gate::ShardReport& shard) {
+  const auto earlier = std::ranges::find_if(shards, [&](const gate::ShardReport& shard) {
     const auto path = std::filesystem::absolute(shard.file).lexically_normal();
-    return !shard.report.shard && std::find(written.begin(), written.end(), path) != written.end();
+    return !shard.report.shard && std::ranges::find(written, path) != written.end();
   });
   if (earlier != shards.end()) shards.erase(earlier);
 }
@@ -58,7 +58,7 @@ int run_merge(const Arguments& arguments) {
 
 Command merge_command() {
   return {.name = "merge",
-          .summary = "join the shards' JSON reports, and judge the whole",
+          .summary = "combine the reports of parallel jobs into one verdict",
           .usage = "REPORT|FOLDER...",
           .examples = {"holdfast merge shard-*/report.json --out reports",
                        "holdfast merge report.json --html report.html"},

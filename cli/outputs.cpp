@@ -4,14 +4,13 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/report/json.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/terminal.hpp>
-
-#include "cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/system.hpp"
+#include "engine/report/json.hpp"
+#include "engine/store/files.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/terminal.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -30,14 +29,14 @@ std::string annotation_style(const Arguments& arguments) {
 std::vector<Option> report_options() {
   std::vector<Option> options{
       {.name = "seed", .value = "N", .help = "replay the seeds and the order of an earlier run"},
-      {.name = "verbose", .help = "leave nothing out of the terminal report", .letter = 'v'},
+      {.name = "verbose", .help = "print the full report", .letter = 'v'},
       {.name = "json", .help = "print the JSON report instead"},
       {.name = "out", .value = "DIR", .help = "write report.json and every format below into DIR"}};
   for (const auto& format : writers::formats())
     options.push_back({.name = std::string(format.flag), .value = "PATH", .help = std::string(format.help)});
   options.push_back({.name = "annotations",
-                     .value = "STYLE",
-                     .help = "github, gitlab or none (default: from the environment)"});
+                     .value = "github|gitlab|none",
+                     .help = "annotate the log for this CI service (default: detected)"});
   return options;
 }
 
@@ -47,7 +46,7 @@ void print_json(std::string_view json) { print(replace_all(json, "##[", "#\\u002
 void annotate_problems(const Arguments& arguments, const config::Invalid& invalid) {
   if (annotation_style(arguments) != "github") return;
   report::Report report;
-  report::Check& check = report.checks.emplace_back();
+  report::CheckResult& check = report.checks.emplace_back();
   check.name = "configuration";
   for (const auto& problem : invalid.problems()) {
     check.findings.push_back({.rule = "invalid",
@@ -82,13 +81,9 @@ Outputs::Outputs(const Arguments& arguments)
 }
 
 std::vector<std::filesystem::path> Outputs::paths() const {
-  std::vector<std::filesystem::path> paths;
-  for (const auto& file : files_) paths.push_back(file.path);
   // The shell makes the file of `> report.json` before holdfast looks at the tree.
-  for (const char* stream : {"/proc/self/fd/1", "/proc/self/fd/2"}) {
-    if (std::error_code ignored; std::filesystem::is_regular_file(stream, ignored))
-      paths.emplace_back(stream);
-  }
+  auto paths = redirected_streams();
+  for (const auto& file : files_) paths.push_back(file.path);
   return paths;
 }
 

@@ -4,10 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/config/document.hpp>
-#include <holdfast/report/model.hpp>
-
 #include "cli/command.hpp"
+#include "engine/config/document.hpp"
+#include <holdfast/report/model.hpp>
 
 namespace holdfast::cli {
 

@@ -1,13 +1,11 @@
-#include "cli/parse.hpp"
-
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-
+#include "cli/command.hpp"
 #include "cli/outputs.hpp"
+#include "engine/base/text.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -43,7 +41,7 @@ std::vector<std::string> read_options(const Command& command, std::vector<std::s
       app.add_option(names)->take_all();
     }
   }
-  std::reverse(words.begin(), words.end());
+  std::ranges::reverse(words);
   try {
     app.parse(words);
   } catch (const CLI::ParseError& error) {
@@ -53,7 +51,9 @@ std::vector<std::string> read_options(const Command& command, std::vector<std::s
     const auto& values = app.get_option("--" + option.name)->results();
     if (values.size() > 1 && !option.repeatable && !option.value.empty())
       misuse(command, fmt::format("--{} is given more than once", option.name));
-    if (!values.empty()) arguments.options[option.name] = values;
+    if (values.empty()) continue;
+    arguments.options[option.name] = values;
+    arguments.option_by_key[option.key] = option.name;
   }
   return app.remaining();
 }
@@ -64,7 +64,7 @@ std::vector<Option> all_options(const Command& command) {
   std::vector<Option> options = command.options;
   const auto add = [&](const Option& shared) {
     const auto same_name = [&](const Option& own) { return own.name == shared.name; };
-    if (std::none_of(options.begin(), options.end(), same_name)) options.push_back(shared);
+    if (std::ranges::none_of(options, same_name)) options.push_back(shared);
   };
   if (command.reports) {
     for (const auto& option : report_options()) add(option);
@@ -75,7 +75,7 @@ std::vector<Option> all_options(const Command& command) {
 
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words) {
   Arguments arguments{.command = command.name};
-  const auto divider = std::find(words.begin(), words.end(), "--");
+  const auto divider = std::ranges::find(words, "--");
   const bool divider_optional = command.takes_argv && command.most_operands == 0;
   auto others = read_options(command, {words.begin(), divider}, divider_optional, arguments);
   if (arguments.has("help")) return arguments;

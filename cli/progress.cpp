@@ -1,15 +1,11 @@
 #include "cli/progress.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/writers/formats.hpp>
-
-#include "cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/system.hpp"
+#include "engine/writers/formats.hpp"
 
 namespace holdfast::cli {
 
@@ -55,9 +51,8 @@ void ConsoleProgress::show(const std::string& line) {
   const std::string text = replace_all(printable(line), "\n", " ");
   if (!live_) return print_error(writers::disarm(fmt::format("holdfast: {}\n", text)));
   // A line that wrapped could not be redrawn.
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  print_error("\r\x1b[K" + shorten(text, size.ws_col > 1 ? size.ws_col - 1U : 79U));
+
+  print_error("\r\x1b[K" + shorten(text, terminal_columns() - 1));
   line_open_ = true;
 }
 

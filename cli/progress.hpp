@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <holdfast/checks/context.hpp>
+#include "engine/checks/context.hpp"
 
 namespace holdfast::cli {
 

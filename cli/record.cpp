@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/record/make.hpp>
-#include <holdfast/checks/record/signature.hpp>
-#include <holdfast/writers/formats.hpp>
-
-#include "cli/console.hpp"
 #include "cli/records.hpp"
 #include "cli/session.hpp"
 #include "cli/signing.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/record/capture.hpp"
+#include "engine/checks/record/check.hpp"
+#include "engine/checks/record/signature.hpp"
+#include "engine/process/console.hpp"
+#include "engine/writers/formats.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -31,11 +31,10 @@ std::string patch_to_keep(Session& session) {
 
 record::Spec recording_spec(const Arguments& arguments) {
   if (arguments.argv.empty()) throw Error("there is no command to record: holdfast record -- COMMAND...");
-  const checks::Common common{.name = "record",
-                              .run = arguments.argv,
-                              .timeout = arguments.duration("timeout"),
-                              .secrets = arguments.texts("secret")};
-  record::Spec spec{.common = common, .files = arguments.texts("file"), .normalise = line_choices(arguments)};
+  record::RecordCheck check({.common = {.name = "record", .run = arguments.argv}});
+  arguments.read(check.keys());
+  record::Spec spec = check.spec;
+  spec.record.clear();
   for (const auto& name : spec.common.secrets) {
     // A value given by mistake would be stored as a name, so it is not repeated here either.
     if (!process::environment_value(name))
@@ -51,10 +50,10 @@ int run_record(const Arguments& arguments) {
   const std::string patch = arguments.has("with-diff") ? patch_to_keep(session) : "";
 
   const bool json = arguments.has("json");
-  Relay relay(json);
-  const record::Made made =
-      record::make(session.context(), spec, arguments.has("quiet") ? record::Echo() : relay.echo(), patch);
-  const bool streamed = relay.finish();
+  OutputEcho output(json);
+  const record::NewRecord made =
+      record::make(session.context(), spec, arguments.has("quiet") ? record::Echo() : output.echo(), patch);
+  const bool streamed = output.finish();
   if (key) record::sign(made.stored, *key);
 
   std::string notes;
@@ -76,27 +75,19 @@ int run_record(const Arguments& arguments) {
 }  // namespace
 
 Command record_command() {
+  const auto keys = record::RecordCheck().keys();
   return {.name = "record",
           .alias = "run",
           .summary = "run a command, and keep a record of its result that anyone can verify",
           .usage = "-- COMMAND...",
-          .examples = {"holdfast record -- ctest --test-dir build",
+          .examples = {"holdfast record -- ./report data.csv",
                        "holdfast record --file out/totals.csv -- ./report data.csv"},
-          .options = {{.name = "file",
-                       .value = "PATH",
-                       .help = "a file whose digest is part of the result",
-                       .repeatable = true},
-                      {.name = "timeout", .value = "SECS", .help = "end the command after this long"},
+          .options = {option_for(keys, "files", 0, "file"),
+                      option_for(keys, "timeout"),
                       records_folder_option(),
-                      {.name = "drop",
-                       .value = "REGEX",
-                       .help = "leave out the lines that match",
-                       .repeatable = true},
-                      {.name = "unordered", .help = "ignore the order of lines"},
-                      {.name = "secret",
-                       .value = "NAME",
-                       .help = "mask this variable's value in the output",
-                       .repeatable = true},
+                      option_for(keys, "drop"),
+                      option_for(keys, "unordered"),
+                      {"secret", "NAME", "mask this variable's value in the output", 0, true, "secrets"},
                       {.name = "with-diff", .help = "keep the uncommitted changes beside the record"},
                       sign_option("the record"),
                       {.name = "quiet", .help = "do not show the command's output", .letter = 'q'},

@@ -4,12 +4,11 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/terminal.hpp>
-
-#include "cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/system.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/terminal.hpp"
 
 namespace holdfast::cli {
 
@@ -77,17 +76,17 @@ bool log_takes_commands() {
   return process::environment_value("GITHUB_ACTIONS") || process::environment_value("GITLAB_CI");
 }
 
-Relay::Relay(bool stdout_is_taken)
+OutputEcho::OutputEcho(bool stdout_is_taken)
     : disarming_(log_takes_commands()), channels_{{{stdout_is_taken ? print_error : print}, {print_error}}} {}
 
-Relay::~Relay() { finish(); }
+OutputEcho::~OutputEcho() { finish(); }
 
-record::Echo Relay::echo() {
+record::Echo OutputEcho::echo() {
   return {.out = [this](std::string_view bytes) { write(channels_[0], bytes); },
           .err = [this](std::string_view bytes) { write(channels_[1], bytes); }};
 }
 
-void Relay::write(Channel& channel, std::string_view bytes) {
+void OutputEcho::write(Channel& channel, std::string_view bytes) {
   if (bytes.empty()) return;
   shown_ = true;
   channel.in_line = !bytes.ends_with('\n');
@@ -101,7 +100,7 @@ void Relay::write(Channel& channel, std::string_view bytes) {
   channel.held.erase(0, whole);
 }
 
-bool Relay::finish() {
+bool OutputEcho::finish() {
   backlog_.finish();
   for (auto& channel : channels_) {
     if (std::exchange(channel.in_line, false))

@@ -6,11 +6,10 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/record/capture.hpp>
-#include <holdfast/checks/record/stored.hpp>
-
 #include "cli/backlog.hpp"
 #include "cli/command.hpp"
+#include "engine/checks/record/capture.hpp"
+#include <holdfast/checks/record/stored.hpp>
 
 namespace holdfast::cli {
 
@@ -29,13 +28,13 @@ std::string record_summary(const checks::record::Stored& stored);
 bool log_takes_commands();
 
 /// Shows a subject's output as it comes. In CI, where a line could act as a command, it is disarmed.
-class Relay {
+class OutputEcho {
  public:
   /// `stdout_is_taken` sends both streams to stderr.
-  explicit Relay(bool stdout_is_taken);
-  ~Relay();
-  Relay(const Relay&) = delete;
-  Relay& operator=(const Relay&) = delete;
+  explicit OutputEcho(bool stdout_is_taken);
+  ~OutputEcho();
+  OutputEcho(const OutputEcho&) = delete;
+  OutputEcho& operator=(const OutputEcho&) = delete;
 
   checks::record::Echo echo();
   /// Ends any line left open, and says whether anything was shown.

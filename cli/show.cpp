@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/system.hpp>
-
-#include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "cli/records.hpp"
+#include "engine/base/text.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -24,9 +23,9 @@ void print_stored_output(const record::Stored& stored) {
     print_error("holdfast: only the normalised output is beside this record\n");
   }
   // Anywhere but in a CI log these are the very bytes, which can be checked against the digest.
-  Relay relay(false);
-  const bool to_log = log_takes_commands() && !std::filesystem::is_regular_file("/dev/stdout");
-  store::read_pieces(*text, to_log ? relay.echo().out : print);
+  OutputEcho output(false);
+  const bool to_log = log_takes_commands() && !stdout_is_file();
+  store::read_pieces(*text, to_log ? output.echo().out : print);
 }
 
 int run_show(const Arguments& arguments) {

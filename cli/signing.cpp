@@ -1,17 +1,14 @@
 #include "cli/signing.hpp"
 
-#include <cstdlib>
-#include <cstring>
-
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/gate/attestation.hpp>
-#include <holdfast/report/json.hpp>
-#include <holdfast/store/files.hpp>
-
-#include "cli/console.hpp"
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/gate/attestation.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/system.hpp"
+#include "engine/report/json.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -21,12 +18,7 @@ constexpr std::string_view signing_variable = "HOLDFAST_SIGNING_KEY";
 /// The variable's value, which from now on only this function knows.
 const std::string& taken_from_environment(const std::string& name) {
   static std::map<std::string, std::string> taken;
-  if (char* const value = std::getenv(name.c_str())) {
-    taken[name] = value;
-    // unsetenv leaves the bytes where a child can still read them, in /proc/PID/environ.
-    std::memset(value, 0, std::strlen(value));
-    unsetenv(name.c_str());
-  }
+  if (auto value = process::take_environment_value(name)) taken[name] = std::move(*value);
   return taken[name];
 }
 

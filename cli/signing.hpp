@@ -2,10 +2,9 @@
 
 #include <optional>
 
-#include <holdfast/digest/keys.hpp>
-#include <holdfast/gate/project.hpp>
-
 #include "cli/command.hpp"
+#include "engine/digest/keys.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::cli {
 

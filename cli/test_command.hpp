@@ -1,9 +1,8 @@
 #pragma once
 // What `hunt` and `why` share: a test command given on the command line.
 
-#include <holdfast/checks/flake/spec.hpp>
-
 #include "cli/command.hpp"
+#include "engine/checks/flake/check.hpp"
 
 namespace holdfast::cli {
 
@@ -11,6 +10,7 @@ namespace holdfast::cli {
 std::vector<Option> with_test_command_options(std::vector<Option> own);
 /// The argv that --cmd or `--` gives; empty if there is none.
 std::vector<std::string> test_command(const Arguments& arguments);
-checks::flake::Spec test_spec(const Arguments& arguments, checks::Common common);
+/// It makes `runs` runs unless the options say otherwise.
+checks::flake::FlakeCheck test_check(const Arguments& arguments, checks::CheckConfig common, int runs = 5);
 
 }  // namespace holdfast::cli

@@ -1,15 +1,9 @@
-#include <holdfast/checks/record/check.hpp>
-#include <holdfast/gate/gate.hpp>
-
 #include "cli/session.hpp"
 #include "cli/signing.hpp"
+#include "engine/gate/gate.hpp"
 
 namespace holdfast::cli {
 namespace {
-
-const checks::record::RecordCheck* as_record(const checks::Check* check) {
-  return dynamic_cast<const checks::record::RecordCheck*>(check);
-}
 
 int run_update(const Arguments& arguments) {
   const auto key = signing_key(arguments);
@@ -25,20 +19,13 @@ int run_update(const Arguments& arguments) {
   // What is being rewritten must not make the tree count as dirty for the records made in this run.
   git::OwnPaths stored;
   for (const auto& entry : project.entries) {
-    if (const auto* record = as_record(entry.check.get())) {
-      for (const auto& path : record->stored_files()) stored.push_back(project.root / path);
-    }
+    for (const auto& path : entry.check->stored_files()) stored.push_back(project.root / path);
   }
   Session session(arguments, project.root, stored);
-  std::vector<report::Check> results;
+  std::vector<report::CheckResult> results;
   results.reserve(storing.size());
-  for (const checks::Check* check : storing) {
-    results.push_back(session.run(*check, [&] {
-      const auto* record = as_record(check);
-      return record != nullptr ? record->update(session.context(), key)
-                               : check->update(session.context()).value();
-    }));
-  }
+  for (const auto* check : storing)
+    results.push_back(session.run(*check, [&] { return check->update(session.context(), key); }));
   return session.finish(session.report(std::move(results)));
 }
 
@@ -46,7 +33,7 @@ int run_update(const Arguments& arguments) {
 
 Command update_command() {
   return {.name = "update",
-          .summary = "make the records afresh, and rewrite the numbers quoted in docs",
+          .summary = "update the records, and the numbers quoted in docs",
           .usage = "[NAME...]",
           .examples = {"holdfast update", "holdfast update totals"},
           .options = {config_option(),

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/gate.hpp>
-#include <holdfast/gate/listing.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/terminal.hpp>
-
-#include "cli/console.hpp"
 #include "cli/session.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/gate.hpp"
+#include "engine/gate/project.hpp"
+#include "engine/process/console.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/terminal.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 std::string describe_checks(const gate::Project& project, const std::vector<const gate::Entry*>& entries) {
   std::vector<std::vector<std::string>> rows;
   for (const auto* entry : entries) {
-    const checks::Common& common = entry->check->common();
+    const checks::CheckConfig& common = entry->check->common();
     const std::string about = common.description.empty() ? gate::shown_command(common) : common.description;
     rows.push_back({common.name, std::string(entry->check->kind()),
                     common.tags.empty() ? "" : fmt::format("[{}]", printable(join(common.tags, ", "))),

@@ -1,20 +1,16 @@
-#include <poll.h>
-#include <unistd.h>
 
-#include <array>
+
+#include "engine/checks/record/verify.hpp"
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/record/check.hpp>
-#include <holdfast/checks/record/rebuild.hpp>
-#include <holdfast/checks/record/rules.hpp>
-#include <holdfast/checks/record/signature.hpp>
-#include <holdfast/process/interrupt.hpp>
-
-#include "cli/console.hpp"
 #include "cli/records.hpp"
 #include "cli/session.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/record/check.hpp"
+#include "engine/checks/record/rules.hpp"
+#include "engine/checks/record/signature.hpp"
+#include "engine/process/console.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -29,7 +25,7 @@ bool lies_in(const fs::path& folder, const fs::path& path) {
 
 /// A home folder is no project, though all that its user downloads lies in it.
 bool belongs_to_project(const fs::path& file, const fs::path& here) {
-  if (file.parent_path() == record::shelf(here)) return true;
+  if (file.parent_path() == record::records_folder_of(here)) return true;
   const fs::path top = gate::top_of(here);
   const auto home = process::environment_value("HOME");
   std::error_code ignored;
@@ -39,18 +35,9 @@ bool belongs_to_project(const fs::path& file, const fs::path& here) {
 /// The folder that a record of this project was made in, which its paths are relative to.
 fs::path home_of(const fs::path& file, const fs::path& here) {
   fs::path above = file.parent_path().parent_path().parent_path();
-  if (file.parent_path() == record::shelf(above)) return above;
+  if (file.parent_path() == record::records_folder_of(above)) return above;
   const auto config = gate::find_config(file.parent_path());
   return config && lies_in(gate::top_of(here), *config) ? config->parent_path() : here;
-}
-
-/// A line from the terminal; empty after an interrupt, which would not end a plain read.
-std::string read_answer() {
-  std::array<pollfd, 2> sources{{{STDIN_FILENO, POLLIN, 0}, {process::interrupt_descriptor(), POLLIN, 0}}};
-  if (poll(sources.data(), sources.size(), -1) < 0 || sources[1].revents != 0) return "";
-  std::array<char, 256> line{};
-  const auto count = read(STDIN_FILENO, line.data(), line.size());
-  return {line.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
 }
 
 /// Verifying runs the record's command, so a stranger's record is as dangerous as a stranger's script.
@@ -58,17 +45,16 @@ void require_consent(const record::Record& foreign) {
   const std::string facts = fmt::format("this record comes from outside the project. It would run{}:\n  {}\n",
                                         foreign.cwd == "." ? "" : ", in " + visible_command({foreign.cwd}),
                                         visible_command(foreign.command));
-  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0)
-    throw Error(facts + "Nothing was run. To allow it, add --trust");
-  print_error("holdfast: " + facts + "Run it? [y/N] ");
-  if (const std::string answer = lower(trim(read_answer())); answer != "y" && answer != "yes")
+  const auto answer = ask("holdfast: " + facts + "Run it? [y/N] ");
+  if (!answer) throw Error(facts + "Nothing was run. To allow it, add --trust");
+  if (const std::string word = lower(trim(*answer)); word != "y" && word != "yes")
     throw Error("nothing was run");
 }
 
 record::Spec verifying_spec(const Arguments& arguments, Session& session,
                             const Result<record::Stored>& stored) {
-  checks::Common common =
-      session.subject("verify", stored ? stored->record.command : std::vector<std::string>());
+  checks::CheckConfig common =
+      session.config_for("verify", stored ? stored->record.command : std::vector<std::string>());
   common.timeout = arguments.duration("timeout");
   record::Spec spec = stored ? record::spec_of(stored->record, common) : record::Spec{.common = common};
   spec.record = arguments.operands.front();
@@ -86,8 +72,8 @@ record::Spec verifying_spec(const Arguments& arguments, Session& session,
 }
 
 /// The result for a record that must not be run; none if it may be.
-std::optional<report::Check> refuse_record(const Arguments& arguments, const record::Spec& spec,
-                                           const fs::path& file, const Result<record::Stored>& stored) {
+std::optional<report::CheckResult> refuse_record(const Arguments& arguments, const record::Spec& spec,
+                                                 const fs::path& file, const Result<record::Stored>& stored) {
   const auto key =
       arguments.has("key") ? std::optional(record::read_public_key(spec.key, spec.key)) : std::nullopt;
   if (!stored) {
@@ -113,17 +99,17 @@ int run_verify(const Arguments& arguments) {
   if (!ours && !arguments.has("trust")) require_consent(stored->record);
 
   // Someone who watches one run wants to see it; logs and repeated runs want only the report.
-  Relay relay(true);
+  OutputEcho output(true);
   const auto echo =
-      stderr_is_terminal() && !arguments.has("quiet") && spec.times == 1 ? relay.echo() : record::Echo();
-  report::Check result = session.run(record::RecordCheck(spec), [&] {
+      stderr_is_terminal() && !arguments.has("quiet") && spec.times == 1 ? output.echo() : record::Echo();
+  report::CheckResult result = session.run(record::RecordCheck(spec), [&] {
     if (!arguments.has("at-commit"))
-      return record::judge(spec, record::collect(session.context(), spec, *stored, echo));
+      return record::report_on(spec, record::collect(session.context(), spec, *stored, echo));
     const auto setup =
         arguments.has("setup") ? process::shell(*arguments.text("setup")) : std::vector<std::string>();
     return record::verify_at_commit(session.context(), session.trees(), spec, *stored, setup, echo);
   });
-  if (relay.finish()) print_error("\n");
+  if (output.finish()) print_error("\n");
   return session.finish(session.report({std::move(result)}));
 }
 

@@ -1,21 +1,10 @@
 #include <fmt/format.h>
 
-#include <holdfast/checks/flake/flake.hpp>
-#include <holdfast/why/why.hpp>
-
 #include "cli/session.hpp"
 #include "cli/test_command.hpp"
 
 namespace holdfast::cli {
 namespace {
-
-int investigate(Session& session, const checks::flake::FlakeCheck& check, why::Question question) {
-  const auto work = [&] {
-    question.means = why::means_of_this_machine(session.context().runner);
-    return why::judge(check.spec(), why::collect(check.spec(), session.context(), question));
-  };
-  return session.finish(session.report({session.run(check, work)}));
-}
 
 int explain_flake(const Arguments& arguments) {
   const auto argv = test_command(arguments);
@@ -24,13 +13,15 @@ int explain_flake(const Arguments& arguments) {
   if (operands.size() < test_at) throw Error("name a check of kind flake, or give a command after --");
   if (operands.size() > test_at + 1)
     throw Error("with a command there is no check to name: give only the test");
-  why::Question question{.test = operands.size() > test_at ? operands[test_at] : "",
-                         .here = std::filesystem::current_path()};
-  question.budget = arguments.duration("budget").value_or(question.budget);
+  const std::string test = operands.size() > test_at ? operands[test_at] : "";
+  const Seconds budget = arguments.duration("budget").value_or(Seconds(300));
+  const auto investigate = [&](Session& session, const checks::Check& check) {
+    return session.finish(
+        session.report({session.run(check, [&] { return check.explain(session.context(), test, budget); })}));
+  };
   if (!argv.empty()) {
-    Session session(arguments, question.here);
-    return investigate(session, checks::flake::FlakeCheck(test_spec(arguments, session.subject("why", argv))),
-                       question);
+    Session session(arguments, std::filesystem::current_path());
+    return investigate(session, test_check(arguments, session.config_for("why", argv)));
   }
 
   for (const char* option : {"timeout", "report", "runner"}) {
@@ -39,11 +30,10 @@ int explain_flake(const Arguments& arguments) {
   }
   const gate::Project project = load_project(arguments);
   const checks::Check& named = project.named(operands[0]);
-  const auto* check = dynamic_cast<const checks::flake::FlakeCheck*>(&named);
-  if (check == nullptr)
+  if (!named.can_explain())
     throw Error(fmt::format("'{}' is of kind {}, and why works on kind flake", operands[0], named.kind()));
   Session session(arguments, project.root);
-  return investigate(session, *check, question);
+  return investigate(session, named);
 }
 
 }  // namespace
@@ -54,7 +44,7 @@ Command why_command() {
   return {.name = "why",
           .summary = "find the condition that makes a flaky test fail",
           .usage = "CHECK [TEST] | [TEST] -- COMMAND...",
-          .examples = {"holdfast why unit Cache.Refresh", "holdfast why --budget 20m -- pytest tests"},
+          .examples = {"holdfast why unit Cache.Refresh", "holdfast why --budget 20m -- ./run-tests"},
           .options = std::move(options),
           .most_operands = 2,
           .takes_argv = true,

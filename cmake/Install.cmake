@@ -5,16 +5,7 @@ include(CMakePackageConfigHelpers)
 set_target_properties(holdfast PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS holdfast holdfast_engine)
 
-# A header that needs an outside library's headers is private.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}/engine/*.hpp")
-foreach(header IN LISTS headers)
-  file(STRINGS "${PROJECT_SOURCE_DIR}/engine/${header}" outside LIMIT_COUNT 1
-    REGEX "^#include <(boost/|fmt/|git2|nlohmann/|openssl/|pugixml|re2/|yaml-cpp/|holdfast/base/json.hpp)")
-  if(NOT outside)
-    cmake_path(GET header PARENT_PATH folder)
-    install(FILES "engine/${header}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/holdfast/${folder}")
-  endif()
-endforeach()
+install(DIRECTORY include/holdfast TYPE INCLUDE)
 
 # Not CMAKE_INSTALL_LIBDIR: a project with no compiler does not search lib64 or lib/<architecture>.
 set(package_folder lib/cmake/holdfast)

@@ -11,6 +11,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "valgrind, pkg-config, libfmt-dev, libgit2-dev, libpugixml-dev, libre2-dev, libssl-dev, libyaml-cpp-dev")
+  "valgrind, pkg-config, libcmark-gfm-dev, libcmark-gfm-extensions-dev, libfmt-dev, libgit2-dev, libpugixml-dev, \
+libre2-dev, libssl-dev, libutf8proc-dev, libyaml-cpp-dev")
 
 include(CPack)

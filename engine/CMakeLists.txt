@@ -7,15 +7,12 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(holdfast_git2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
+pkg_check_modules(holdfast_text REQUIRED IMPORTED_TARGET libcmark-gfm libutf8proc)
 # Debian 12 has no CMake package for RE2. Newer ones need Abseil, whose graph pkg-config is slow to walk.
 find_package(re2 CONFIG QUIET)
 if(NOT re2_FOUND)
   pkg_check_modules(holdfast_re2 REQUIRED IMPORTED_TARGET re2)
 endif()
-
-# Headers are included as <holdfast/...> both here and once installed.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
-file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include/holdfast" SYMBOLIC)
 
 # The helpers are files of their own, for their linters, and string literals in the binary.
 file(GLOB helpers CONFIGURE_DEPENDS checks/*/helpers/holdfast_*)
@@ -23,7 +20,7 @@ foreach(path IN LISTS helpers)
   cmake_path(GET path FILENAME helper)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
   file(READ "${path}" text)
-  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/quoted/${helper}.inc" CONTENT [[R"helper(@text@)helper"]] @ONLY)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/quoted/${helper}.inc" CONTENT [[R"helper(@text@)helper"]] @ONLY)
 endforeach()
 
 add_library(holdfast_engine STATIC)
@@ -32,9 +29,10 @@ holdfast_sources(holdfast_engine *.cpp)
 set_target_properties(holdfast_engine PROPERTIES EXPORT_NAME engine)
 target_compile_features(holdfast_engine PUBLIC cxx_std_20)
 target_compile_definitions(holdfast_engine PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
-target_include_directories(holdfast_engine PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_include_directories(holdfast_engine
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+  PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(holdfast_engine PRIVATE
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml Threads::Threads
-  PkgConfig::holdfast_git2 $<IF:$<BOOL:${re2_FOUND}>,re2::re2,PkgConfig::holdfast_re2>
+  PkgConfig::holdfast_git2 PkgConfig::holdfast_text $<IF:$<BOOL:${re2_FOUND}>,re2::re2,PkgConfig::holdfast_re2>
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

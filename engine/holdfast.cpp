@@ -1,38 +1,39 @@
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/wording.hpp"
+#include "engine/checks/flake/check.hpp"
+#include "engine/checks/record/capture.hpp"
+#include "engine/checks/record/verify.hpp"
+#include "engine/gate/execute.hpp"
+#include "engine/gate/host.hpp"
+#include "engine/report/json.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/terminal.hpp"
 #include <holdfast/holdfast.hpp>
-
-#include <holdfast/checks/bench/collect.hpp>
-#include <holdfast/checks/bench/judge.hpp>
-#include <holdfast/checks/record/make.hpp>
-#include <holdfast/gate/execute.hpp>
-#include <holdfast/gate/world.hpp>
-#include <holdfast/report/json.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/terminal.hpp>
 
 namespace holdfast {
 namespace {
 
-/// A world in which `common` is ready to run `command`.
+/// A host in which `common` is ready to run `command`.
 struct Prepared {
   Prepared(const std::filesystem::path& folder, const std::string& name, const Argv& command,
-           checks::Common& common)
-      : world(folder, silence, {}) {
+           checks::CheckConfig& common)
+      : host(folder, silence, {}) {
     common.run = command;
     if (common.name.empty()) common.name = name;
-    if (common.place.file.empty()) common.place = world.subject(name, command).place;
-    if (const auto tree = world.trees().head(common); !tree) throw Error(tree.error());
+    if (common.place.file.empty()) common.place = host.config_for(name, command).place;
+    if (const auto tree = host.trees().head(common); !tree) throw Error(tree.error());
   }
 
   checks::Progress silence;
-  gate::World world;
+  gate::Host host;
 };
 
-/// Each kind's `judge` is found through the namespace of its arguments.
+/// Each kind's `report_on` is found through the namespace of its arguments.
 template <typename Spec, typename Observations>
 report::Report judged(const Runs<Spec, Observations>& runs) {
   report::Report report = runs.blank;
-  report.checks = {judge(runs.spec, runs.seen)};
-  gate::mask_result(report.checks.front(), checks::secret_values(runs.spec.common));
+  report.checks = {report_on(runs.spec, runs.seen)};
+  gate::finish(report.checks.front(), runs.spec.common);
   report.verdict = report::overall_verdict(report.checks);
   return report;
 }
@@ -43,18 +44,18 @@ RepeatRuns run_repeatedly(const Argv& command, RepeatOptions options, const std:
   if (options.runs < 2)
     throw Error("one run cannot show whether a number repeats: `runs` must be at least 2");
   Prepared prepared(folder, "repeat", command, options.common);
-  return {options, collect(options, prepared.world.context()), prepared.world.report("repeat", {})};
+  return {options, collect(options, prepared.host.context()), prepared.host.report("repeat", {})};
 }
 
 HuntRuns hunt(const Argv& command, HuntOptions options, const std::filesystem::path& folder) {
   if (options.runs < 2) throw Error("one run cannot show a flake: `runs` must be at least 2");
   Prepared prepared(folder, "hunt", command, options.common);
-  return {options, collect(options, prepared.world.context()), prepared.world.report("hunt", {})};
+  return {options, collect(options, prepared.host.context()), prepared.host.report("hunt", {})};
 }
 
 StoredRecord record(const Argv& command, RecordOptions options, const std::filesystem::path& folder) {
   Prepared prepared(folder, "record", command, options.common);
-  return make(prepared.world.context(), options).stored;
+  return make(prepared.host.context(), options).stored;
 }
 
 VerifyRuns verify(const StoredRecord& stored, int times, const std::filesystem::path& folder) {
@@ -62,7 +63,7 @@ VerifyRuns verify(const StoredRecord& stored, int times, const std::filesystem::
   RecordOptions options = checks::record::spec_of(stored.record, {});
   options.times = times;
   Prepared prepared(folder, "verify", stored.record.command, options.common);
-  return {options, collect(prepared.world.context(), options, stored), prepared.world.report("verify", {})};
+  return {options, collect(prepared.host.context(), options, stored), prepared.host.report("verify", {})};
 }
 
 report::Report analyse(const RepeatRuns& runs) { return judged(runs); }

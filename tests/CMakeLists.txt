@@ -6,7 +6,7 @@ add_executable(unit_tests)
 holdfast_sources(unit_tests unit/*.cpp)
 # The tests spend their time compiling, not running.
 target_compile_options(unit_tests PRIVATE -O0)
-target_include_directories(unit_tests PRIVATE unit)
+target_include_directories(unit_tests PRIVATE unit "${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE holdfast::engine Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(unit/report/json_test.cpp PROPERTIES
   COMPILE_DEFINITIONS HOLDFAST_REPORT_SCHEMA="${PROJECT_SOURCE_DIR}/schemas/report.schema.json")
@@ -22,12 +22,17 @@ endforeach()
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/library" library)
 add_test(NAME example.library COMMAND library_example)
 
+add_executable(first_release_client e2e/first-release/client.cpp)
+target_compile_options(first_release_client PRIVATE -O0)
+target_link_libraries(first_release_client PRIVATE holdfast::engine)
+
 # The linker wraps symbols by their mangled names; if a signature changes, the link fails and names the old one.
 set(classify _ZN8holdfast5stats8classifyERKNS0_7SummaryEd)
 set(extract _ZN8holdfast7numbers7extractERKSt6vectorINS0_6StreamESaIS2_EERKNS0_14ExtractOptionsE)
 add_executable(sabotaged_holdfast)
 holdfast_sources(sabotaged_holdfast sabotage/*.cpp)
 target_compile_definitions(sabotaged_holdfast PRIVATE CLASSIFY="${classify}" EXTRACT="${extract}")
+target_include_directories(sabotaged_holdfast PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_options(sabotaged_holdfast PRIVATE "LINKER:--wrap=${classify},--wrap=${extract}")
 target_link_libraries(sabotaged_holdfast PRIVATE holdfast_cli)
 

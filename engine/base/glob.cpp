@@ -1,5 +1,5 @@
 // The pattern matching of text.hpp.
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast {
 namespace {

@@ -1,4 +1,4 @@
-#include <holdfast/base/json.hpp>
+#include "engine/base/json.hpp"
 
 namespace holdfast {
 namespace {

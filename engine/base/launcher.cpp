@@ -1,4 +1,4 @@
-#include <holdfast/base/launcher.hpp>
+#include "engine/base/launcher.hpp"
 
 #include <unordered_map>
 

@@ -1,8 +1,7 @@
 // The excerpts of text.hpp.
-#include <holdfast/base/text.hpp>
-
 #include <algorithm>
 
+#include "engine/base/text.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast {

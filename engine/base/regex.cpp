@@ -1,6 +1,6 @@
-#include <holdfast/base/regex.hpp>
-
 #include <re2/re2.h>
+
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast {
 namespace {

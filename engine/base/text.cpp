@@ -1,10 +1,12 @@
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
+
+#include <holdfast/base/provenance.hpp>
 
 namespace holdfast {
 namespace {
@@ -27,6 +29,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+std::string_view version() { return HOLDFAST_VERSION; }
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
@@ -85,10 +89,6 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 
 std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
-
-std::string plural(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string percent(double fraction) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -26,7 +27,9 @@ std::string log_excerpt(std::string_view text, std::size_t count);
 std::string_view without_byte_order_mark(std::string_view text);
 
 /// "1 run", "2 runs"
-std::string plural(std::size_t count, std::string_view noun);
+std::string plural(std::integral auto count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
 /// A fraction as a percentage with sensible precision: "14%", "4.9%", "0.12%".
 std::string percent(double fraction);
 

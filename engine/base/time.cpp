@@ -1,10 +1,9 @@
-#include <holdfast/base/time.hpp>
-
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include <holdfast/base/regex.hpp>
+#include <holdfast/base/time.hpp>
 
 namespace holdfast {
 

@@ -1,18 +1,17 @@
-#include <holdfast/bisect/bisection.hpp>
+#include "engine/bisect/bisection.hpp"
 
 #include <set>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/bisect/answer.hpp>
-#include <holdfast/bisect/journal.hpp>
-#include <holdfast/bisect/range.hpp>
-#include <holdfast/digest/sha256.hpp>
+#include "engine/base/text.hpp"
+#include "engine/bisect/search.hpp"
+#include "engine/bisect/wording.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/store/files.hpp"
+#include "engine/workspace/cache.hpp"
+#include "engine/workspace/overlay.hpp"
 #include <holdfast/process/interrupt.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/workspace/cache.hpp>
-#include <holdfast/workspace/overlay.hpp>
 
 namespace holdfast::bisect {
 namespace {
@@ -24,9 +23,9 @@ constexpr std::uint64_t journal_limit = std::uint64_t{64} << 20;
 }  // namespace
 
 /// Checkouts are held to the end, since the search comes back to commits and must not build one twice.
-class Bisection::RealLab : public Lab, private checks::Trees {
+class Bisection::RealCommits : public Commits, private checks::Trees {
  public:
-  RealLab(const Bisection& bisection, checks::Context& context) : self_(bisection), context_(context) {
+  RealCommits(const Bisection& bisection, checks::Context& context) : self_(bisection), context_(context) {
     show_activity();
   }
 
@@ -55,9 +54,12 @@ class Bisection::RealLab : public Lab, private checks::Trees {
                           .read_policy_file = gate::files_on_disk(self_.project_.root).read};
     Trial trial;
     try {
-      trial = self_.probe_.attempt(there, evidence);
+      trial = self_.method_.attempt(there, evidence.trials + 1, evidence.symptom);
     } catch (const Error& error) {
       trial.obstacle = error.what();
+    }
+    for (auto& seen : trial.symptoms) {
+      if (self_.request_.any_message && self_.method_.manner_is_message) seen.manner.clear();
     }
     std::erase_if(trial.symptoms, [&](const Symptom& seen) {
       if (is_followed(seen.subject)) return false;
@@ -67,15 +69,15 @@ class Bisection::RealLab : public Lab, private checks::Trees {
     return trial;
   }
 
-  void note(const Evidence& evidence, const Belief* belief) override {
+  void note(const Evidence& evidence, const Posterior* posterior) override {
     store::write_file(self_.journal_, write_journal(self_.history_, evidence));
-    if (belief == nullptr) return context_.progress.advance(evidence.trials, "looking for the failure");
-    const auto best = belief->likeliest();
+    if (posterior == nullptr) return context_.progress.advance(evidence.trials, "looking for the failure");
+    const auto best = posterior->likeliest();
     context_.progress.advance(
         evidence.trials,
         fmt::format("{} left; {} at {}",
-                    plural(belief->credible(self_.request_.limits.confidence).size(), "suspect"),
-                    short_commit(self_.history_.id(best)), odds(belief->probabilities()[best])));
+                    plural(posterior->credible(self_.request_.limits.confidence).size(), "suspect"),
+                    short_commit(self_.history_.id(best)), odds(posterior->probabilities()[best])));
   }
 
   Seconds now() const override { return context_.runner.now(); }
@@ -90,19 +92,19 @@ class Bisection::RealLab : public Lab, private checks::Trees {
   bool is_followed(const std::string& subject) const {
     const auto& named = self_.request_.subject;
     return named ? subject == *named || glob_match(*named, subject)
-                 : !self_.probe_.excuses(subject, context_.today);
+                 : !self_.method_.excuses(subject, context_.today);
   }
 
   Result<checks::Tree> tree_at(std::size_t commit) {
     return self_.trees_.at(self_.history_.id(commit), self_.check_.common(), self_.variation_);
   }
 
-  bool rebuild(const checks::Tree& tree, const checks::Common& common,
+  bool rebuild(const checks::Tree& tree, const checks::CheckConfig& common,
                const std::map<std::string, std::string>& env) override {
     return self_.trees_.rebuild(tree, common, env);
   }
 
-  Result<checks::Tree> base(const checks::Common& /*common*/,
+  Result<checks::Tree> base(const checks::CheckConfig& /*common*/,
                             const std::vector<std::string>& /*overlay*/) override {
     return tree_at(History::good());
   }
@@ -120,12 +122,12 @@ Bisection::Bisection(const gate::Project& project, const std::string& name, Requ
       trees_(trees),
       request_(std::move(request)),
       common_(check_.common()),
-      probe_(probe_for(check_, request_)),
+      method_(check_.trial_method()),
       history_(read_range(*trees.repository(), request_.good, request_.bad)) {
   common_.setup.clear();
   common_.required = true;
   common_.strict = request_.strict;
-  for (const auto* paths : {&probe_.overlay, &request_.overlay}) {
+  for (const auto* paths : {&method_.overlay, &request_.overlay}) {
     for (const auto& path : *paths) variation_.overlay.push_back(fs::path(project.prefix) / path);
   }
   journal_ = journal_path();
@@ -142,8 +144,8 @@ fs::path Bisection::journal_path() const {
       request_.subject.value_or(""),
       request_.any_message ? "any message" : "",
       workspace::Overlay(trees_.repository()->root(), variation_.overlay).digest()};
-  for (const auto& [key, term] : project_.find(common_.name)->terms)
-    identity.insert(identity.end(), {key, term.value});
+  for (const auto& [key, value] : project_.find(common_.name)->values)
+    identity.insert(identity.end(), {key, value.value});
   for (const auto& file : check_.policy_files()) {
     identity.push_back(gate::files_on_disk(project_.root).read(file).value_or(""));
   }
@@ -151,30 +153,31 @@ fs::path Bisection::journal_path() const {
          (digest::sha256(shell_join(identity)).substr(0, 24) + ".json");
 }
 
-report::Check Bisection::run(checks::Context& context) const {
+report::CheckResult Bisection::run(checks::Context& context) const {
   Evidence evidence;
   if (!request_.fresh && fs::exists(journal_)) {
     evidence = read_journal(history_, store::read_file(journal_, journal_limit)).value_or(Evidence{});
   }
   const int resumed = evidence.trials;
-  RealLab lab(*this, context);
-  const Ending ending = search(history_, probe_.model, request_.limits, lab, evidence);
+  RealCommits commits(*this, context);
+  const Ending ending = search(history_, method_.model, request_.limits, commits, evidence);
   if (ending != Ending::interrupted && ending != Ending::out_of_budget) fs::remove(journal_);
 
   auto result = checks::blank_result(common_, kind());
   result.seed = context.seed;
-  answer(result, {.history = history_,
-                  .request = request_,
-                  .probe = probe_,
-                  .evidence = evidence,
-                  .ending = ending,
-                  .trials_resumed = resumed,
-                  .passed_over = lab.passed_over(),
-                  .dirty = context.git && context.git->dirty == true,
-                  .title = [&](const std::string& commit) -> std::string {
-                    // After an interrupt no program can be started, and some repositories need one.
-                    return ending == Ending::interrupted ? "" : trees_.repository()->subject(commit);
-                  }});
+  describe(result, {.common = common_,
+                    .history = history_,
+                    .request = request_,
+                    .method = method_,
+                    .evidence = evidence,
+                    .ending = ending,
+                    .trials_resumed = resumed,
+                    .passed_over = commits.passed_over(),
+                    .dirty = context.git && context.git->dirty == true,
+                    .title = [&](const std::string& commit) -> std::string {
+                      // After an interrupt no program can be started, and some repositories need one.
+                      return ending == Ending::interrupted ? "" : trees_.repository()->subject(commit);
+                    }});
   return result;
 }
 

@@ -2,9 +2,10 @@
 
 #include <filesystem>
 
-#include <holdfast/bisect/probe.hpp>
-#include <holdfast/checks/trees.hpp>
-#include <holdfast/gate/project.hpp>
+#include "engine/bisect/request.hpp"
+#include "engine/checks/check.hpp"
+#include "engine/checks/trees.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::bisect {
 
@@ -17,11 +18,11 @@ class Bisection : public checks::Check {
             checks::ProjectTrees& trees);
 
   std::string_view kind() const override { return check_.kind(); }
-  const checks::Common& common() const override { return common_; }
-  report::Check run(checks::Context& context) const override;
+  const checks::CheckConfig& common() const override { return common_; }
+  report::CheckResult run(checks::Context& context) const override;
 
  private:
-  class RealLab;
+  class RealCommits;
 
   std::filesystem::path journal_path() const;
 
@@ -29,8 +30,8 @@ class Bisection : public checks::Check {
   const checks::Check& check_;
   checks::ProjectTrees& trees_;
   Request request_;
-  checks::Common common_;
-  Probe probe_;
+  checks::CheckConfig common_;
+  checks::TrialMethod method_;
   History history_;
   workspace::Variation variation_;
   std::filesystem::path journal_;

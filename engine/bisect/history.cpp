@@ -1,4 +1,4 @@
-#include <holdfast/bisect/history.hpp>
+#include "engine/bisect/history.hpp"
 
 #include <map>
 

@@ -1,11 +1,10 @@
-#include <holdfast/bisect/range.hpp>
-
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/git/program.hpp>
-#include <holdfast/workspace/base.hpp>
-#include <holdfast/workspace/remote.hpp>
+#include "engine/base/text.hpp"
+#include "engine/bisect/request.hpp"
+#include "engine/git/program.hpp"
+#include "engine/workspace/base.hpp"
+#include "engine/workspace/remote.hpp"
 
 namespace holdfast::bisect {
 namespace {

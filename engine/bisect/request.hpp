@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/bisect/search.hpp>
+#include "engine/bisect/history.hpp"
+#include "engine/bisect/search.hpp"
+#include "engine/git/repository.hpp"
 
 namespace holdfast::bisect {
 
@@ -19,5 +21,9 @@ struct Request {
   bool fresh = false;  ///< forget an earlier search
   bool strict = false;
 };
+
+/// The commits after `good` up to `bad`. Throws an Error, with the fix, unless `good` is an ancestor of `bad`
+/// and all the commits between them are in this clone.
+History read_range(const git::Repository& repository, const std::string& good, const std::string& bad);
 
 }  // namespace holdfast::bisect

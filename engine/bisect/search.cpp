@@ -1,96 +1,111 @@
-#include <holdfast/bisect/search.hpp>
+#include "engine/bisect/search.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "engine/checks/driver.hpp"
 
 namespace holdfast::bisect {
 namespace {
 
 /// The good commit is tried until one that is as bad as the bad one would pass this rarely. The doubt that is
-/// left stays in the belief, and the search comes back to it if it matters.
+/// left stays in the posterior, and the search comes back to it if it matters.
 constexpr double lucky_good = 0.1;
 
 class Search {
  public:
-  Search(const History& history, const Model& model, const Limits& limits, Lab& lab, Evidence& evidence)
+  Search(const History& history, const Model& model, const Limits& limits, Commits& commits,
+         Evidence& evidence)
       : history_(history),
         model_(model),
         limits_(limits),
-        lab_(lab),
+        commits_(commits),
         evidence_(evidence),
         built_(history.size()) {
     evidence_.tallies.resize(history.size());
   }
 
   Ending run() {
-    while (!lab_.interrupted()) {
-      std::optional<Belief> belief;
-      if (evidence_.symptom) belief.emplace(belief_from(history_, model_, evidence_));
-      lab_.note(evidence_, belief ? &*belief : nullptr);
-      if (const auto ending = conclusion(belief)) return *ending;
-
-      const auto commit = belief ? choose(*belief) : history_.bad();
-      if (!commit) return Ending::inseparable;
-      if (trials_ >= limits_.trials || (limits_.budget && lab_.now() - start_ >= *limits_.budget)) {
-        return Ending::out_of_budget;
-      }
-      if (built_[*commit]) {
-        try_once(*commit);
-      } else {
-        build(*commit);
-      }
-    }
-    return Ending::interrupted;
+    checks::drive_one_by_one([&] { return next_step(); }, [&](std::size_t commit) { return visit(commit); },
+                             [&](std::size_t commit, const Visit& seen) {
+                               if (commits_.interrupted()) return;
+                               built_[commit] ? add_trial(commit, seen.trial, seen.time)
+                                              : add_build(commit, seen.trial.obstacle, seen.time);
+                             });
+    return ending_;
   }
 
  private:
+  /// A commit's build the first time, and a trial from then on.
+  struct Visit {
+    Trial trial;
+    Seconds time;
+  };
+
+  /// None once `ending_` is known.
+  std::optional<std::size_t> next_step() {
+    const auto end = [&](Ending ending) {
+      ending_ = ending;
+      return std::nullopt;
+    };
+    if (commits_.interrupted()) return end(Ending::interrupted);
+    std::optional<Posterior> posterior;
+    if (evidence_.symptom) posterior.emplace(posterior_from(history_, model_, evidence_));
+    commits_.note(evidence_, posterior ? &*posterior : nullptr);
+    if (const auto ending = conclusion(posterior)) return end(*ending);
+    const auto commit = posterior ? choose(*posterior) : history_.bad();
+    if (!commit) return end(Ending::inseparable);
+    const bool is_late = limits_.budget && commits_.now() - start_ >= *limits_.budget;
+    return trials_ >= limits_.trials || is_late ? end(Ending::out_of_budget) : commit;
+  }
+
+  Visit visit(std::size_t commit) {
+    const auto start = commits_.now();
+    Trial trial =
+        built_[commit] ? commits_.attempt(commit, evidence_) : Trial{.obstacle = commits_.prepare(commit)};
+    return {std::move(trial), commits_.now() - start};
+  }
+
   const Tally& good() const { return evidence_.tallies.front(); }
   const Tally& bad() const { return evidence_.tallies.back(); }
 
-  bool good_is_checked(const Belief& belief) const {
-    return evidence_.symptom->relative || std::pow(1 - belief.rate(), good().clear) <= lucky_good;
+  bool good_is_checked(const Posterior& posterior) const {
+    return evidence_.symptom->relative || std::pow(1 - posterior.rate(), good().clear) <= lucky_good;
   }
 
-  std::optional<Ending> conclusion(const std::optional<Belief>& belief) const {
+  std::optional<Ending> conclusion(const std::optional<Posterior>& posterior) const {
     if (!good().skipped.empty() || !bad().skipped.empty()) return Ending::end_unusable;
-    if (!belief) return bad().clear >= model_.patience ? std::optional(Ending::bad_is_good) : std::nullopt;
+    if (!posterior) return bad().clear >= model_.patience ? std::optional(Ending::bad_is_good) : std::nullopt;
     if (good().shown > 0) return Ending::good_is_bad;
-    if (!good_is_checked(*belief)) return std::nullopt;
-    const auto suspects = belief->inseparable();
-    if (belief->probability_of(suspects) < limits_.confidence) return std::nullopt;
+    if (!good_is_checked(*posterior)) return std::nullopt;
+    const auto suspects = posterior->inseparable();
+    if (posterior->probability_of(suspects) < limits_.confidence) return std::nullopt;
     if (suspects.front() == History::good()) return Ending::good_is_bad;
     return suspects.size() == 1 ? Ending::found : Ending::inseparable;
   }
 
-  std::optional<std::size_t> choose(const Belief& belief) const {
-    if (!good_is_checked(belief)) return History::good();
+  std::optional<std::size_t> choose(const Posterior& posterior) const {
+    if (!good_is_checked(posterior)) return History::good();
     const bool timed = builds_ > 0 && trial_time_.count() > 0;
-    return belief.most_informative(built_, timed ? (build_time_ / builds_) / (trial_time_ / trials_) : 1);
+    return posterior.most_informative(built_, timed ? (build_time_ / builds_) / (trial_time_ / trials_) : 1);
   }
 
-  void build(std::size_t commit) {
-    const auto start = lab_.now();
-    const auto obstacle = lab_.prepare(commit);
-    if (lab_.interrupted()) return;
-    build_time_ += lab_.now() - start;
+  void add_build(std::size_t commit, const std::string& obstacle, Seconds time) {
+    build_time_ += time;
     ++builds_;
     built_[commit] = obstacle.empty();
     evidence_.tallies[commit].skipped = obstacle;
   }
 
-  void try_once(std::size_t commit) {
-    const auto start = lab_.now();
-    const Trial trial = lab_.attempt(commit, evidence_);
-    if (lab_.interrupted()) return;
-    trial_time_ += lab_.now() - start;
+  void add_trial(std::size_t commit, const Trial& trial, Seconds time) {
+    trial_time_ += time;
     ++trials_;
     ++evidence_.trials;
     evidence_.runs += trial.runs;
 
     Tally& tally = evidence_.tallies[commit];
     const auto& seen = trial.symptoms;
-    const bool shown =
-        evidence_.symptom ? std::count(seen.begin(), seen.end(), *evidence_.symptom) > 0 : !seen.empty();
+    const bool shown = evidence_.symptom ? std::ranges::count(seen, *evidence_.symptom) > 0 : !seen.empty();
     if (!shown && !trial.obstacle.empty()) {
       // A commit that has answered before is only unlucky, so it gets longer.
       const int allowed = model_.attempts * (1 + tally.shown + tally.clear);
@@ -117,25 +132,26 @@ class Search {
   const History& history_;
   const Model& model_;
   const Limits& limits_;
-  Lab& lab_;
+  Commits& commits_;
   Evidence& evidence_;
   std::vector<bool> built_;
-  Seconds start_ = lab_.now();
+  Seconds start_ = commits_.now();
   Seconds build_time_{};
   Seconds trial_time_{};
+  Ending ending_ = Ending::interrupted;
   int builds_ = 0;
   int trials_ = 0;
 };
 
 }  // namespace
 
-Belief belief_from(const History& history, const Model& model, const Evidence& evidence) {
+Posterior posterior_from(const History& history, const Model& model, const Evidence& evidence) {
   return {history, model, evidence.tallies, evidence.symptom->relative};
 }
 
-Ending search(const History& history, const Model& model, const Limits& limits, Lab& lab,
+Ending search(const History& history, const Model& model, const Limits& limits, Commits& commits,
               Evidence& evidence) {
-  return Search(history, model, limits, lab, evidence).run();
+  return Search(history, model, limits, commits, evidence).run();
 }
 
 }  // namespace holdfast::bisect

@@ -6,46 +6,75 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/checks/context.hpp>
-#include <holdfast/config/fields.hpp>
-#include <holdfast/report/model.hpp>
+#include "engine/checks/trial.hpp"
+#include "engine/config/keys.hpp"
+#include "engine/digest/keys.hpp"
+#include <holdfast/numbers/quotes.hpp>
 
 namespace holdfast::checks {
 
-/// One named promise. A kind implements this, and adds a row to gate/kinds.cpp.
+/// One named check. A kind implements this, and adds a row to gate/kinds.cpp. Only the first three functions
+/// have no default.
 class Check {
  public:
   virtual ~Check() = default;
   virtual std::string_view kind() const = 0;
-  virtual const Common& common() const = 0;
+  virtual const CheckConfig& common() const = 0;
+  /// Collects observations, judges them and words the judgement. After an interrupt it returns early, and the
+  /// caller marks the result as unfinished. A thrown Error becomes `untrusted`.
+  virtual report::CheckResult run(Context& context) const = 0;
 
-  /// Collects observations, then judges them with a pure function. After an interrupt it returns early, and
-  /// the caller marks the result as unfinished. A thrown Error becomes `untrusted`.
-  virtual report::Check run(Context& context) const = 0;
-  /// Rewrites what the check stores, for `holdfast update`. None if it stores nothing.
-  virtual std::optional<report::Check> update(Context& /*context*/) const { return std::nullopt; }
-  /// Whether it has thresholds that this machine's noise limits. If so, calibrate() measures that noise.
-  virtual bool can_calibrate() const { return false; }
-  virtual report::Check calibrate(Context& context) const { return run(context); }
+  /// The table that reads holdfast.yml, or flags, into this check.
+  virtual config::Keys keys() { return {}; }
+  /// Takes on a number that `doc` quotes. False if it has no numbers.
+  virtual bool add_quote(const numbers::Quote& /*quote*/, const std::string& /*doc*/,
+                         const Place& /*place*/) {
+    return false;
+  }
+  /// What is wrong with it, now that it has all its keys and quotes.
+  virtual std::vector<config::Problem> problems() const { return {}; }
+  virtual bool needs_command() const { return true; }
+  /// Whether other work on the machine would disturb it.
+  virtual bool needs_quiet() const { return false; }
 
-  /// Files, relative to the tree, that are part of its promise, such as a record or a public key.
+  /// Files, relative to the tree, that it is judged by, such as a record or a public key.
   virtual std::vector<std::string> policy_files() const { return {}; }
+  /// Files that update() may write, other than docs.
+  virtual std::vector<std::string> stored_files() const { return {}; }
+  /// `holdfast update`, for a check with quotes or policy files.
+  virtual report::CheckResult update(Context& context,
+                                     const std::optional<digest::PrivateKey>& /*signing_key*/) const {
+    return run(context);
+  }
+
+  /// `holdfast calibrate`, for a check with thresholds that this machine's noise limits.
+  virtual bool can_calibrate() const { return false; }
+  virtual report::CheckResult calibrate(Context& context) const { return run(context); }
+  /// `holdfast why`. `subject` is a test or a number, or empty.
+  virtual bool can_explain() const { return false; }
+  virtual report::CheckResult explain(Context& context, const std::string& /*subject*/,
+                                      Seconds /*budget*/) const {
+    return run(context);
+  }
+  /// `holdfast bisect`. By default a trial is one run(), and each error that breaks it is a symptom. The
+  /// method refers to this check.
+  virtual TrialMethod trial_method() const;
+
   /// Whether shards each take a share of its runs, instead of one shard taking it whole.
   virtual bool divisible() const { return false; }
   /// Whether it may prove divisible once it is built. Every shard then starts it, and it decides.
   virtual bool may_divide(const Tree& /*tree*/) const { return false; }
-  /// Whether `run` must be given.
-  virtual bool needs_command() const { return true; }
-  /// Whether other work on the machine would disturb it.
-  virtual bool needs_quiet() const { return false; }
 };
+
+/// The keys that every kind takes. `env` and `secrets` add to what `common` has; the others replace it.
+config::Keys common_keys(CheckConfig& common);
 
 struct Kind {
   std::string_view name;
-  /// Reads the kind's own keys, noting errors through `fields`.
-  std::unique_ptr<Check> (*read)(Common common, config::Fields& fields);
+  std::string_view help;
+  std::unique_ptr<Check> (*make)(const CheckConfig& defaults);
   /// Pools the shards' parts of a divisible check and judges the whole. Null if the kind is never divided.
-  report::Check (*pool)(const std::vector<report::Check>& parts);
+  report::CheckResult (*pool)(const std::vector<report::CheckResult>& parts);
 };
 
 }  // namespace holdfast::checks

@@ -1,9 +1,10 @@
-#include <holdfast/checks/command_line.hpp>
+#include "engine/checks/command_line.hpp"
 
 #include <algorithm>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/store/files.hpp"
+#include <holdfast/process/runner.hpp>
 
 namespace holdfast::checks {
 namespace {
@@ -16,8 +17,6 @@ bool needs_shell(std::string_view piece, std::string_view special) {
 }
 
 }  // namespace
-
-bool is_shell(const Words& argv) { return argv.size() == 3 && argv[0] == "sh" && argv[1] == "-c"; }
 
 std::optional<std::size_t> script_index(const Words& argv) {
   static const Regex shell(R"((?:^|/)(?:r?ba|da|a|z|m?k|t?c|fi|ya)?sh$)");
@@ -34,22 +33,23 @@ std::optional<std::size_t> script_index(const Words& argv) {
   return std::nullopt;
 }
 
-std::optional<SimpleCommand> simple_command(const Words& argv) {
-  if (!is_shell(argv)) return SimpleCommand{.words = argv};
+std::optional<SimpleCommand> sole_program(const Words& argv) {
+  const auto script = script_index(argv);
+  if (!script) return SimpleCommand{.words = argv};
   static const Regex piece(R"re('([^']*)'|"([^"]*)"|([^ \t'"]+)|[ \t]+|(.))re");
   static const Regex assignment(R"(^([A-Za-z_]\w*)=(.*)$)");
   SimpleCommand command;
   bool in_word = false;
-  for (const auto& match : piece.find_all(trim(argv[2]))) {
+  for (const auto& match : piece.find_all(trim(argv[*script]))) {
     const bool blank = trim(match[0]).empty() && match[3].empty();
     if (!blank && !in_word) command.words.emplace_back();
     in_word = !blank;
     if (blank) continue;
     // A flag such as --filter=BM_.* names no file, so the shell would leave its star alone.
     const bool is_flag = command.words.back().starts_with('-') || match[3].starts_with('-');
-    if (!match[4].empty() || needs_shell(match[2], "$`\\") ||
-        needs_shell(match[3], is_flag ? "$`\\;|&<>()\n" : "$`\\;|&<>()\n#~*?[{"))
-      return std::nullopt;
+    if (!match[4].empty() || needs_shell(match[3], ";|&<>()`\n")) return std::nullopt;
+    command.is_literal &=
+        !needs_shell(match[2], "$`\\") && !needs_shell(match[3], is_flag ? "$\\" : "$\\#~*?[{");
     command.words.back().append(match[1]).append(match[2]).append(match[3]);
   }
   for (; !command.words.empty(); command.words.erase(command.words.begin())) {
@@ -60,8 +60,14 @@ std::optional<SimpleCommand> simple_command(const Words& argv) {
   return std::nullopt;
 }
 
+std::optional<SimpleCommand> simple_command(const Words& argv) {
+  if (argv.empty() || argv != process::shell(argv.back())) return SimpleCommand{.words = argv};
+  auto command = sole_program(argv);
+  return command && command->is_literal ? command : std::nullopt;
+}
+
 bool has_flag(const Words& words, std::string_view flag) {
-  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
     for (const auto part : split(word, ' ')) {
       if (part.substr(0, part.find('=')) == flag) return true;
     }

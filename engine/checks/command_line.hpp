@@ -16,18 +16,20 @@ namespace holdfast::checks {
 
 using Words = std::vector<std::string>;
 
-/// Whether it is `sh -c SCRIPT`, which is what a string in holdfast.yml becomes.
-bool is_shell(const Words& argv);
-
 /// Where the script is, if the command gives one to any shell, as `bash -ec SCRIPT` does.
 std::optional<std::size_t> script_index(const Words& argv);
 
 struct SimpleCommand {
   std::map<std::string, std::string> env{};  ///< the assignments before the program
   Words words{};
+  bool is_literal = true;  ///< false if a shell would expand a variable or a glob in the words
 };
 
-/// The command without its shell and quotes. None for a script that does more than start one program.
+/// The one program that the command starts, without its shell and quotes. None for a script that does more.
+std::optional<SimpleCommand> sole_program(const Words& argv);
+
+/// The same, only where the words can be run in place of the command. Any shell but `sh -c`, which is what a
+/// string in holdfast.yml becomes, is taken for a program.
 std::optional<SimpleCommand> simple_command(const Words& argv);
 
 /// Whether `flag` or `flag=VALUE` is among the words, or inside one that is a script.

@@ -1,12 +1,12 @@
-#include <holdfast/checks/context.hpp>
+#include "engine/checks/context.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/command_line.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/command_line.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks {
 namespace {
@@ -41,7 +41,7 @@ std::uint64_t seed_of_run(std::uint64_t seed, int run) {
   return (seed % seed_count + seed_count - 1 + steps * stride) % seed_count + 1;
 }
 
-process::Command command_for(const Common& common, const Tree& tree,
+process::Command command_for(const CheckConfig& common, const Tree& tree,
                              const std::optional<RunVariables>& variables) {
   std::map<std::string, std::string> ours{{"HOLDFAST_TREE", tree.root.string()}};
   if (variables) {
@@ -66,7 +66,7 @@ process::Command command_for(const Common& common, const Tree& tree,
   return command;
 }
 
-std::vector<std::string> secret_values(const Common& common) {
+std::vector<std::string> secret_values(const CheckConfig& common) {
   std::vector<std::string> values;
   for (const auto& name : common.secrets) {
     const auto own = common.env.find(name);
@@ -83,7 +83,25 @@ std::vector<std::string> secret_values(const Common& common) {
   return values;
 }
 
-report::Check blank_result(const Common& common, std::string_view kind) {
+std::string spelled_key(const CheckConfig& common, std::string_view key) {
+  return common.configured ? fmt::format("`{}`", key) : "--" + replace_all(key, "_", "-");
+}
+
+std::string holdfast_command(const CheckConfig& common, std::string_view command) {
+  const std::string& file = common.config_file;
+  return fmt::format(
+      "holdfast {} {}{}", command,
+      file.empty() ? "" : fmt::format("--config{}{} ", file.starts_with('-') ? '=' : ' ', shell_quote(file)),
+      shell_quote(common.name));
+}
+
+report::Finding with_log(std::string_view text) {
+  const auto line_end = std::min(text.find('\n'), text.size());
+  return {.message = std::string(text.substr(0, line_end)),
+          .detail = std::string(text.substr(std::min(line_end + 1, text.size())))};
+}
+
+report::CheckResult blank_result(const CheckConfig& common, std::string_view kind) {
   return {.name = common.name,
           .kind = std::string(kind),
           .description = common.description,
@@ -93,8 +111,8 @@ report::Check blank_result(const Common& common, std::string_view kind) {
           .place = common.place};
 }
 
-report::Check left_to_owner(const Common& common, std::string_view kind, const Context& context) {
-  report::Check result = blank_result(common, kind);
+report::CheckResult left_to_owner(const CheckConfig& common, std::string_view kind, const Context& context) {
+  report::CheckResult result = blank_result(common, kind);
   result.verdict = report::Verdict::skipped;
   result.result = other_shard;
   result.summary = fmt::format("runs in shard {}/{}", context.owner, context.shard.count);

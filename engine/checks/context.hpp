@@ -1,5 +1,5 @@
 #pragma once
-// The world as a check sees it while it collects.
+// What a check may use while it collects.
 
 #include <cstdint>
 #include <filesystem>
@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/git/repository.hpp"
 #include <holdfast/base/result.hpp>
 #include <holdfast/checks/common.hpp>
-#include <holdfast/git/repository.hpp>
 #include <holdfast/process/runner.hpp>
 #include <holdfast/report/model.hpp>
 
@@ -39,9 +39,9 @@ class Trees {
   virtual ~Trees() = default;
   /// The base, with the check's `setup` done and with head's copy of `overlay` (relative to the tree).
   /// A failure's first line is its cause and remedy; any further lines are the end of a log.
-  virtual Result<Tree> base(const Common& common, const std::vector<std::string>& overlay) = 0;
+  virtual Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) = 0;
   /// Runs the check's `setup` in the tree once more, with `env` added. Returns whether it succeeded.
-  virtual bool rebuild(const Tree& /*tree*/, const Common& /*common*/,
+  virtual bool rebuild(const Tree& /*tree*/, const CheckConfig& /*common*/,
                        const std::map<std::string, std::string>& /*env*/) {
     return false;
   }
@@ -84,18 +84,25 @@ struct RunVariables {
 
 /// The check's `run` in `tree`, with its folder, environment, timeout and secrets. HOLDFAST_TREE and any
 /// `variables` are set, and expanded in the argv (but for a `sh -c` script) and in `env`.
-process::Command command_for(const Common& common, const Tree& tree,
+process::Command command_for(const CheckConfig& common, const Tree& tree,
                              const std::optional<RunVariables>& variables = {});
 
 /// The values to mask: those of `secrets`, from `env` or else the environment.
-std::vector<std::string> secret_values(const Common& common);
+std::vector<std::string> secret_values(const CheckConfig& common);
 
 /// The result word of a check that another shard runs.
 inline constexpr std::string_view other_shard = "OTHER-SHARD";
 /// The result of a check that `context.owner` runs.
-report::Check left_to_owner(const Common& common, std::string_view kind, const Context& context);
+report::CheckResult left_to_owner(const CheckConfig& common, std::string_view kind, const Context& context);
+
+/// "`key`" in holdfast.yml, or "--key" on the command line.
+std::string spelled_key(const CheckConfig& common, std::string_view key);
+/// "holdfast COMMAND NAME", with any --config, for a next step.
+std::string holdfast_command(const CheckConfig& common, std::string_view command);
+/// A finding's text, from text whose first line is the cause and whose other lines are the end of a log.
+report::Finding with_log(std::string_view text);
 
 /// A `held` result with no findings yet, filled in with all that `common` says.
-report::Check blank_result(const Common& common, std::string_view kind);
+report::CheckResult blank_result(const CheckConfig& common, std::string_view kind);
 
 }  // namespace holdfast::checks

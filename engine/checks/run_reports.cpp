@@ -1,11 +1,11 @@
-#include <holdfast/checks/run_reports.hpp>
+#include "engine/checks/run_reports.hpp"
 
 #include <atomic>
 
 #include <fmt/format.h>
 
-#include <holdfast/process/secrets.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/process/secrets.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks {
 
@@ -15,7 +15,7 @@ RunReports::RunReports(const std::filesystem::path& root, std::string pattern)
       watch_(pattern_.empty() ? std::vector<std::filesystem::path>{} : store::glob_files(root_, pattern_)) {
   static std::atomic<std::uint64_t> counter = 0;
   // Of one length every time, since the size of the environment can sway a timing. It has an extension
-  // because GoogleTest and others treat a bare name differently.
+  // because some runners treat a bare name differently.
   fresh_ = process::scratch_folder() / fmt::format("report-{:08}.out", ++counter);
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/store/files.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/store/files.hpp>
 
 namespace holdfast::checks {
 

@@ -1,17 +1,17 @@
-#include <holdfast/checks/trees.hpp>
+#include "engine/checks/trees.hpp"
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/process/system.hpp>
 
 namespace holdfast::checks {
 namespace {
 
 /// Two setups are identical if they are the same command, in the same folder, with the same `env`.
-std::string setup_key(const Common& common, const std::filesystem::path& prefix) {
+std::string setup_key(const CheckConfig& common, const std::filesystem::path& prefix) {
   std::vector<std::string> words = common.setup;
   words.push_back((prefix / common.cwd).lexically_normal().string());
   for (const auto& [name, value] : common.env) words.push_back(fmt::format("{}={}", name, value));
@@ -20,7 +20,7 @@ std::string setup_key(const Common& common, const std::filesystem::path& prefix)
 
 /// What a build inherits: every variable but those that only tell one job or terminal from the next. Those
 /// count too if `setup` names them.
-std::string inherited_key(const Common& common) {
+std::string inherited_key(const CheckConfig& common) {
   static const Regex incidental(
       "^(?:(?:ACTIONS|CI|GITHUB|GITLAB|HOLDFAST|RUNNER|SSH|TMUX|XDG_SESSION)(?:_.*)?|_|COLUMNS|HOSTNAME|"
       "INVOCATION_ID|JOURNAL_STREAM|LINES|OLDPWD|PWD|SHLVL|SYSTEMD_EXEC_PID|TERM|WINDOWID)$");
@@ -76,9 +76,11 @@ std::optional<std::string> ProjectTrees::known_base() const {
   return (*base_)->commit;
 }
 
-Result<Tree> ProjectTrees::head(const Common& common) { return set_up({.root = root_}, common, nullptr); }
+Result<Tree> ProjectTrees::head(const CheckConfig& common) {
+  return set_up({.root = root_}, common, nullptr);
+}
 
-Result<Tree> ProjectTrees::base(const Common& common, const std::vector<std::string>& overlay) {
+Result<Tree> ProjectTrees::base(const CheckConfig& common, const std::vector<std::string>& overlay) {
   if (!base_commit()) return Failure{"there is no base to compare with: " + base_commit().error()};
   workspace::Variation variation;
   for (const auto& path : overlay)
@@ -86,7 +88,7 @@ Result<Tree> ProjectTrees::base(const Common& common, const std::vector<std::str
   return at(base_commit()->commit, common, variation);
 }
 
-Result<Tree> ProjectTrees::at(const std::string& commit, const Common& common,
+Result<Tree> ProjectTrees::at(const std::string& commit, const CheckConfig& common,
                               const workspace::Variation& variation) {
   try {
     const auto prefix = root_.lexically_relative(repository()->root());
@@ -110,17 +112,18 @@ void ProjectTrees::release(const std::string& commit) {
   std::erase_if(checkouts_, of_commit);
 }
 
-bool ProjectTrees::rebuild(const Tree& tree, const Common& common,
+bool ProjectTrees::rebuild(const Tree& tree, const CheckConfig& common,
                            const std::map<std::string, std::string>& env) {
   const auto done = setups_.find(tree_key(tree));
   // A second copy of a server would fight the first.
   if (common.setup.empty() || done == setups_.end() || done->second.left_running) return false;
-  Common again = common;
+  CheckConfig again = common;
   for (const auto& [name, value] : env) again.env[name] = value;
   return static_cast<bool>(run_setup(tree, again, done->second));
 }
 
-Result<Tree> ProjectTrees::set_up(const Tree& tree, const Common& common, workspace::Checkout* checkout) {
+Result<Tree> ProjectTrees::set_up(const Tree& tree, const CheckConfig& common,
+                                  workspace::Checkout* checkout) {
   if (common.setup.empty()) return tree;
   const std::string key =
       setup_key(common, checkout != nullptr ? tree.root.lexically_relative(checkout->root()) : "");
@@ -137,8 +140,8 @@ Result<Tree> ProjectTrees::set_up(const Tree& tree, const Common& common, worksp
   return result;
 }
 
-Result<Tree> ProjectTrees::run_setup(const Tree& tree, const Common& common, Setup& setup) {
-  Common step = common;
+Result<Tree> ProjectTrees::run_setup(const Tree& tree, const CheckConfig& common, Setup& setup) {
+  CheckConfig step = common;
   step.run = common.setup;
   step.timeout = common.setup_timeout;
   process::Command command = command_for(step, tree);

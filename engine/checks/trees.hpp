@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/context.hpp>
-#include <holdfast/workspace/base.hpp>
-#include <holdfast/workspace/checkout.hpp>
+#include "engine/checks/context.hpp"
+#include "engine/workspace/base.hpp"
+#include "engine/workspace/checkout.hpp"
 
 namespace holdfast::checks {
 
@@ -25,12 +25,12 @@ class ProjectTrees : public Trees {
   std::optional<std::string> known_base() const;
 
   /// A failure's first line is its cause; any further lines are the end of a log.
-  Result<Tree> head(const Common& common);
-  Result<Tree> base(const Common& common, const std::vector<std::string>& overlay) override;
-  bool rebuild(const Tree& tree, const Common& common,
+  Result<Tree> head(const CheckConfig& common);
+  Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) override;
+  bool rebuild(const Tree& tree, const CheckConfig& common,
                const std::map<std::string, std::string>& env) override;
   /// Any commit. Its checkout is held until release(), or until this object goes.
-  Result<Tree> at(const std::string& commit, const Common& common,
+  Result<Tree> at(const std::string& commit, const CheckConfig& common,
                   const workspace::Variation& variation = {});
   void release(const std::string& commit);
 
@@ -41,8 +41,8 @@ class ProjectTrees : public Trees {
     bool left_running = false;
   };
 
-  Result<Tree> run_setup(const Tree& tree, const Common& common, Setup& setup);
-  Result<Tree> set_up(const Tree& tree, const Common& common, workspace::Checkout* checkout);
+  Result<Tree> run_setup(const Tree& tree, const CheckConfig& common, Setup& setup);
+  Result<Tree> set_up(const Tree& tree, const CheckConfig& common, workspace::Checkout* checkout);
 
   process::Runner& runner_;
   Progress& progress_;

@@ -1,4 +1,4 @@
-#include <holdfast/config/document.hpp>
+#include "engine/config/document.hpp"
 
 #include <algorithm>
 #include <map>
@@ -10,8 +10,8 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include "engine/base/text.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
 
 namespace holdfast::config {
 namespace {
@@ -207,7 +207,7 @@ void Document::error(const Place& place, const std::string& message) {
   if (const auto match = problems_.empty() ? odd_space.find(source_) : Regex::Match(); !match.empty()) {
     const std::string_view before(source_.data(), match[1].data());
     problems_.add(
-        {file_, 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n')),
+        {file_, 1 + static_cast<int>(std::ranges::count(before, '\n')),
          static_cast<int>(before.size() - before.rfind('\n'))},
         "this is a no-break space or one like it, which YAML takes for a letter: type a plain space",
         source_);

@@ -1,12 +1,11 @@
-#include <holdfast/config/document.hpp>
-
 #include <algorithm>
 #include <tuple>
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/config/document.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/base/text.hpp>
 
 namespace holdfast::config {
 namespace {
@@ -54,8 +53,7 @@ void Problems::add(const Place& place, const std::string& message, std::string_v
   if (entries_.size() > most_listed) return;
   Problem entry{place, shorten(message, 600), excerpt(source_line(source, place.line), place)};
   // A value that is shared through an anchor is read once for each use.
-  if (std::find(entries_.begin(), entries_.end(), entry) == entries_.end())
-    entries_.push_back(std::move(entry));
+  if (std::ranges::find(entries_, entry) == entries_.end()) entries_.push_back(std::move(entry));
 }
 
 void Problems::raise() const {

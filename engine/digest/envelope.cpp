@@ -1,4 +1,4 @@
-#include <holdfast/digest/envelope.hpp>
+#include "engine/digest/envelope.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <openssl/evp.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
 
 namespace holdfast::digest {
 namespace {
@@ -31,8 +31,8 @@ std::string to_base64(std::string_view bytes) {
 
 /// Takes both alphabets, as DSSE requires. Empty unless it is exactly how those bytes are encoded.
 std::string from_base64(std::string text) {
-  std::replace(text.begin(), text.end(), '-', '+');
-  std::replace(text.begin(), text.end(), '_', '/');
+  std::ranges::replace(text, '-', '+');
+  std::ranges::replace(text, '_', '/');
   while (text.size() % 4 != 0) text += '=';
   std::string bytes = recode(text, text.size(), EVP_DecodeBlock);
   const std::size_t padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
@@ -46,7 +46,7 @@ std::optional<Statement> open_envelope(const Json& envelope, const PublicKey& ke
   const auto type = envelope.at("payloadType").get<std::string>();
   const auto message = pre_authentication_encoding(type, payload);
   const Json& signatures = envelope.at("signatures");
-  const bool signed_by_key = std::any_of(signatures.begin(), signatures.end(), [&](const Json& signature) {
+  const bool signed_by_key = std::ranges::any_of(signatures, [&](const Json& signature) {
     return key.verifies(message, from_base64(signature.at("sig").get<std::string>()));
   });
   if (!signed_by_key || type != in_toto_payload) return std::nullopt;

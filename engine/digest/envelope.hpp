@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/digest/keys.hpp>
+#include "engine/digest/keys.hpp"
 
 namespace holdfast::digest {
 

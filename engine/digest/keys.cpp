@@ -1,10 +1,10 @@
-#include <holdfast/digest/keys.hpp>
+#include "engine/digest/keys.hpp"
 
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::digest {
 namespace {

@@ -1,15 +1,14 @@
-#include <holdfast/digest/sha256.hpp>
+#include "engine/digest/sha256.hpp"
 
 #include <array>
 
 // The EVP interface loads a configuration and providers on first use, which costs more than all the rest of a
 // short run. These functions are the same code without that.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#include <fmt/format.h>
 #include <openssl/sha.h>
 
-#include <fmt/format.h>
-
-#include <holdfast/store/files.hpp>
+#include "engine/store/files.hpp"
 
 namespace holdfast::digest {
 

@@ -1,9 +1,9 @@
-#include <holdfast/gate/attestation.hpp>
+#include "engine/gate/attestation.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include <holdfast/base/json.hpp>
+#include "engine/base/json.hpp"
 
 namespace holdfast::gate {
 
@@ -34,9 +34,8 @@ digest::Statement attestation(const report::Report& report, const std::string& r
   // A dirty tree is not its commit, and the result of one shard or of some checks is not the commit's.
   std::set<std::string> reported;
   for (const auto& check : report.checks) reported.insert(check.name);
-  const bool all_selected =
-      std::all_of(policy.entries.begin(), policy.entries.end(),
-                  [&](const Entry& entry) { return reported.contains(entry.check->common().name); });
+  const bool all_selected = std::ranges::all_of(
+      policy.entries, [&](const Entry& entry) { return reported.contains(entry.check->common().name); });
   const bool whole = all_selected && report.complete && (!report.shard || report.shard->count == 1);
   if (whole && report.git && report.git->commit && report.git->dirty == false) {
     statement.subjects.push_back({"source", *report.git->commit, "gitCommit"});

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include <holdfast/digest/envelope.hpp>
-#include <holdfast/gate/project.hpp>
+#include "engine/digest/envelope.hpp"
+#include "engine/gate/project.hpp"
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::gate {

@@ -1,14 +1,13 @@
-#include <holdfast/gate/baseline.hpp>
+#include "engine/gate/baseline.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/execute.hpp>
-#include <holdfast/gate/policy.hpp>
-#include <holdfast/gate/rules.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/base/text.hpp"
+#include "engine/gate/execute.hpp"
+#include "engine/gate/rules.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::gate {
 
@@ -47,7 +46,7 @@ void Baseline::load_base_project() {
 bool Baseline::any_fits(const std::vector<std::string>& paths, const std::string& pattern) const {
   const std::string from_top = std::filesystem::path(head_.prefix + pattern).lexically_normal();
   // A submodule is listed as one path, and may hold what the pattern means.
-  return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
+  return std::ranges::any_of(paths, [&](const std::string& path) {
     return path_match(from_top, path) || from_top.starts_with(path + "/");
   });
 }
@@ -65,22 +64,26 @@ std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   if (!changed_ || paths.empty()) return std::nullopt;
   for (const auto& patterns :
        {paths, entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
-    if (std::any_of(patterns.begin(), patterns.end(),
-                    [&](const auto& pattern) { return any_fits(*changed_, pattern); }))
+    if (std::ranges::any_of(patterns, [&](const auto& pattern) { return any_fits(*changed_, pattern); }))
       return std::nullopt;
   }
   return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
 }
 
-bool Baseline::has_term(const Entry& entry, const Place& place) const {
+bool Baseline::has_value_at(const Entry& entry, const Place& place) const {
   const Entry* in_base = project_ ? project_->find(entry.check->common().name) : nullptr;
   if (in_base == nullptr) return false;
-  return std::any_of(entry.terms.begin(), entry.terms.end(), [&](const auto& term) {
-    return term.second.place == place && in_base->terms.contains(term.first);
+  return std::ranges::any_of(entry.values, [&](const auto& value) {
+    return value.second.place == place && in_base->values.contains(value.first);
   });
 }
 
-void Baseline::annotate(const Entry& entry, report::Check& result) const {
+std::vector<std::string> Baseline::secrets_of(const std::string& check) const {
+  const Entry* in_base = project_ ? project_->find(check) : nullptr;
+  return in_base != nullptr ? checks::secret_values(in_base->check->common()) : std::vector<std::string>{};
+}
+
+void Baseline::annotate(const Entry& entry, report::CheckResult& result) const {
   for (const auto& pattern : unmatched_paths(entry)) {
     auto& finding =
         result.raise(rules::paths_unmatched, fmt::format("`paths` has {}, which matches no file", pattern));
@@ -96,7 +99,7 @@ void Baseline::annotate(const Entry& entry, report::Check& result) const {
       result.raise(rules::policy_changed,
                    fmt::format("its files could not be compared with the base's: {}", error.what()));
     }
-    if (in_base != nullptr) mask_result(result, checks::secret_values(in_base->check->common()));
+
   } else if (project_ && project_->find(result.name) != nullptr) {
     result.raise(rules::policy_changed, result.name + " was removed from this tree's configuration").subject =
         result.name;
@@ -107,17 +110,17 @@ void Baseline::annotate(const Entry& entry, report::Check& result) const {
   }
 }
 
-std::vector<report::Check> Baseline::removed_checks(
-    const std::function<bool(const checks::Common&)>& selected) const {
-  std::vector<report::Check> removed;
+std::vector<report::CheckResult> Baseline::removed_checks(
+    const std::function<bool(const checks::CheckConfig&)>& selected) const {
+  std::vector<report::CheckResult> removed;
   if (!project_) return removed;
   for (const auto& entry : project_->entries) {
-    const checks::Common& common = entry.check->common();
+    const checks::CheckConfig& common = entry.check->common();
     const Entry* in_head = head_.find(common.name);
     // Taking a tag away removes a check from the job that selects by it, just as deleting the check would.
     if (!selected(common) || (in_head != nullptr && selected(in_head->check->common()))) continue;
     removed.push_back(removed_check(entry, head_, in_head));
-    mask_result(removed.back(), checks::secret_values(common));
+    finish(removed.back(), common);
   }
   return removed;
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/trees.hpp>
-#include <holdfast/gate/project.hpp>
+#include "engine/checks/trees.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::gate {
 
@@ -18,11 +18,15 @@ class Baseline {
 
   /// None if the check has to run, as it always does without `paths` or without a base.
   std::optional<std::string> reason_to_skip(const Entry& entry) const;
-  /// Whether the base's version of the check has the same term as the one at `place`.
-  bool has_term(const Entry& entry, const Place& place) const;
+  /// Whether the base's version of the check has the same value as the one at `place`.
+  bool has_value_at(const Entry& entry, const Place& place) const;
   /// Adds the `policy-changed` warnings, or the note that says why there can be none.
-  void annotate(const Entry& entry, report::Check& result) const;
-  std::vector<report::Check> removed_checks(const std::function<bool(const checks::Common&)>& selected) const;
+  void annotate(const Entry& entry, report::CheckResult& result) const;
+  std::vector<report::CheckResult> removed_checks(
+      const std::function<bool(const checks::CheckConfig&)>& selected) const;
+
+  /// Those of the base's version of the check, whose values annotate() may quote.
+  std::vector<std::string> secrets_of(const std::string& check) const;
 
  private:
   void load_base_project();
@@ -38,5 +42,15 @@ class Baseline {
   std::optional<std::vector<std::string>> changed_;
   std::vector<std::string> base_paths_;  ///< listed only if a check has `paths`
 };
+
+// A change must not quietly weaken its own gate.
+/// Warns in `result` of each value and policy file that differs between a check and the base's (null if it is
+/// new).
+void note_policy_changes(const Entry& head, const Entry* base, const Files& head_files,
+                         const Files& base_files, report::CheckResult& result);
+
+/// A skipped result that warns of a check which the base would have run. `untagged` is head's version of it,
+/// if there still is one.
+report::CheckResult removed_check(const Entry& base, const Project& head, const Entry* untagged);
 
 }  // namespace holdfast::gate

@@ -1,11 +1,11 @@
-#include <holdfast/gate/docs.hpp>
-
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/check.hpp>
+#include "engine/base/text.hpp"
+#include "engine/gate/project.hpp"
+#include "engine/markdown/quotes.hpp"
 
 namespace holdfast::gate {
 namespace {
@@ -30,20 +30,15 @@ std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
 /// Returns the problem, if the quote cannot be attached.
 std::optional<std::string> attach(const numbers::Quote& quote, const std::string& path, const Place& place,
                                   Project& project) {
-  const auto entry = std::find_if(project.entries.begin(), project.entries.end(), [&](const Entry& each) {
-    return each.check->common().name == quote.check;
-  });
+  const auto entry = std::ranges::find_if(
+      project.entries, [&](const Entry& each) { return each.check->common().name == quote.check; });
   if (entry == project.entries.end()) return project.suggest(quote.check);
-  auto* bench = dynamic_cast<checks::bench::BenchCheck*>(entry->check.get());
-  if (bench == nullptr)
-    return fmt::format("'{}' is a {} check, and only bench checks have numbers", quote.check,
-                       entry->check->kind());
-
-  bench->spec.holds.push_back(checks::bench::hold_of(quote, path, place));
+  if (!entry->check->add_quote(quote, path, place))
+    return fmt::format("'{}' is a {} check, which has no numbers", quote.check, entry->check->kind());
   if (entry->docs.empty() || entry->docs.back() != path) entry->docs.push_back(path);
-  Term& term = entry->terms[fmt::format("{} as quoted in {}", quote.number, path)];
+  ConfigValue& value = entry->values[fmt::format("{} as quoted in {}", quote.number, path)];
   const std::string words = fmt::format("{} {} {}", quote.digits, quote.quoted.unit, quote.bound);
-  term = {fmt::format("{}{}{}", term.value, term.value.empty() ? "" : ", ", trim(words)), place};
+  value = {fmt::format("{}{}{}", value.value, value.value.empty() ? "" : ", ", trim(words)), place};
   return std::nullopt;
 }
 
@@ -58,7 +53,7 @@ void attach_quotes(const config::Value& docs, const Files& files, config::Docume
         !contains(text, "holdfast:"))
       document.problems().add({file, 1, 1},
                               "this doc is in UTF-16, so its markers cannot be read: save it as UTF-8", text);
-    const auto found = numbers::find_quotes(text);
+    const auto found = markdown::find_quotes(text);
     for (auto& entry : project.entries) {
       for (const auto& example : found.in_code_blocks) {
         if (example.check == entry.check->common().name)
@@ -76,12 +71,7 @@ void attach_quotes(const config::Value& docs, const Files& files, config::Docume
   if (!document.problems().empty()) return;
   // Only now is it known whether a doc uses a number that has no rule of its own.
   for (const auto& entry : project.entries) {
-    const auto* bench = dynamic_cast<const checks::bench::BenchCheck*>(entry.check.get());
-    if (bench == nullptr) continue;
-    for (const auto* hold : checks::bench::idle_holds(bench->spec)) {
-      document.error(hold->place,
-                     fmt::format("{}: this could never fail. Add max, min, spread or regress", hold->key));
-    }
+    for (const auto& problem : entry.check->problems()) document.error(problem.place, problem.message);
   }
 }
 

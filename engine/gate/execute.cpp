@@ -1,27 +1,26 @@
-#include <holdfast/gate/execute.hpp>
+#include "engine/gate/execute.hpp"
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/failure.hpp>
-#include <holdfast/gate/rules.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/rules.hpp"
+#include "engine/process/secrets.hpp"
 #include <holdfast/process/interrupt.hpp>
-#include <holdfast/process/secrets.hpp>
 
 namespace holdfast::gate {
 namespace {
 
-report::Check unfinished(const checks::Check& check, const report::Rule& rule, std::string_view cause) {
-  report::Check result = checks::blank_result(check.common(), check.kind());
+report::CheckResult unfinished(const checks::Check& check, const report::Rule& rule, std::string_view cause) {
+  report::CheckResult result = checks::blank_result(check.common(), check.kind());
   result.result = "UNTRUSTED";
-  result.summary = checks::raise_with_log(result, rule, cause).message;
+  result.summary = result.add(rule, checks::with_log(cause)).message;
   return result;
 }
 
-report::Check attempt(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
-                      const std::function<report::Check()>& work) {
+report::CheckResult attempt(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+                            const std::function<report::CheckResult()>& work) {
   try {
     if (const auto tree = trees.head(check.common()); !tree) {
-      report::Check result = unfinished(check, rules::setup_failed, tree.error());
+      report::CheckResult result = unfinished(check, rules::setup_failed, tree.error());
       result.summary = "setup failed";
       result.next = "make this succeed: " + shell_join(check.common().setup);
       return result;
@@ -35,14 +34,12 @@ report::Check attempt(const checks::Check& check, checks::Context& context, chec
 }
 
 /// What was seen stays in the report, but a verdict on part of the runs must not pass for the real one.
-void mark_interrupted(report::Check& result) {
+void mark_interrupted(report::CheckResult& result) {
   result.findings.clear();
   result.verdict = report::Verdict::held;
   result.result = "INTERRUPTED";
-  result.summary = result
-                       .raise(rules::interrupted,
-                              "interrupted after " + plural(static_cast<std::size_t>(result.runs), "run"))
-                       .message;
+  result.summary =
+      result.raise(rules::interrupted, "interrupted after " + plural(result.runs, "run")).message;
   result.next = "run the same command again";
   for (auto& number : result.numbers) number.verdict.reset();
 }
@@ -68,26 +65,25 @@ void mask_strings(Json& json, const std::vector<std::string>& secrets) {
 
 }  // namespace
 
-report::Check execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
-                      const std::function<report::Check()>& work) {
+report::CheckResult execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+                            const std::function<report::CheckResult()>& work) {
   const Seconds start = context.runner.now();
-  report::Check result = process::interrupt_signal() == 0
-                             ? attempt(check, context, trees, work)
-                             : checks::blank_result(check.common(), check.kind());
+  report::CheckResult result = process::interrupt_signal() == 0
+                                   ? attempt(check, context, trees, work)
+                                   : checks::blank_result(check.common(), check.kind());
   context.progress.end();
   if (process::interrupt_signal() != 0) mark_interrupted(result);
-  if (check.common().configured) ensure_next_step(result);
+
   result.duration_ms = std::chrono::duration<double, std::milli>(context.runner.now() - start).count();
-  mask_result(result, checks::secret_values(check.common()));
+
   return result;
 }
 
-void ensure_next_step(report::Check& result) {
-  if (result.verdict > report::Verdict::held && result.next.empty())
-    result.next = "see it again with: holdfast check " + shell_quote(result.name);
-}
-
-void mask_result(report::Check& result, const std::vector<std::string>& secrets) {
+void finish(report::CheckResult& result, const checks::CheckConfig& common,
+            std::vector<std::string> secrets) {
+  if (common.configured && result.verdict > report::Verdict::held && result.next.empty())
+    result.next = "see it again with: " + checks::holdfast_command(common, "check");
+  for (auto& value : checks::secret_values(common)) secrets.push_back(std::move(value));
   if (secrets.empty()) return;
   const auto mask = [&](auto&... texts) { ((texts = process::mask_secrets(texts, secrets)), ...); };
   mask(result.summary, result.description, result.next);

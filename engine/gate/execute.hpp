@@ -2,21 +2,20 @@
 
 #include <functional>
 
-#include <holdfast/checks/check.hpp>
-#include <holdfast/checks/trees.hpp>
+#include "engine/checks/check.hpp"
+#include "engine/checks/trees.hpp"
 
 namespace holdfast::gate {
 
-/// Runs the check's `setup` and then `work`, by default the check itself. Times it, masks its secrets, and
+/// Runs the check's `setup` and then `work`, by default the check itself. Times it, and
 /// turns a failed `setup`, a thrown Error or an interrupt into a finding.
-report::Check execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
-                      const std::function<report::Check()>& work = {});
+report::CheckResult execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+                            const std::function<report::CheckResult()>& work = {});
 
-/// Gives a check that did not hold a next step, if its kind had none for it.
-void ensure_next_step(report::Check& result);
-
-/// Masks the values in all of a result's text. Output is masked as it is read; this catches the rest, such as
-/// a value written into a command line or an error message.
-void mask_result(report::Check& result, const std::vector<std::string>& secrets);
+/// The last step for every result. Gives it a next step if it needs one, and masks the check's secrets and
+/// these further ones in all its text. Output is masked as it is read; this catches the rest, such as a value
+/// in a command line.
+void finish(report::CheckResult& result, const checks::CheckConfig& common,
+            std::vector<std::string> secrets = {});
 
 }  // namespace holdfast::gate

@@ -1,12 +1,12 @@
 // Where a project's files come from.
-#include <holdfast/gate/project.hpp>
+#include "engine/store/files.hpp"
 
 #include <set>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::gate {
 

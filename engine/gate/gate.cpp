@@ -1,39 +1,38 @@
-#include <holdfast/gate/gate.hpp>
+#include "engine/gate/gate.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/gate/baseline.hpp>
-#include <holdfast/gate/execute.hpp>
-#include <holdfast/gate/rules.hpp>
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/gate/baseline.hpp"
+#include "engine/gate/execute.hpp"
+#include "engine/gate/rules.hpp"
 
 namespace holdfast::gate {
 namespace {
 
 bool has(const std::vector<std::string>& words, const std::string& word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::find(words, word) != words.end();
 }
 
-bool selects(const Selection& selection, const checks::Common& check) {
+bool selects(const Selection& selection, const checks::CheckConfig& check) {
   if (selection.names.empty() && selection.tags.empty()) return true;
   return has(selection.names, check.name) ||
-         std::any_of(check.tags.begin(), check.tags.end(),
-                     [&](const auto& tag) { return has(selection.tags, tag); });
+         std::ranges::any_of(check.tags, [&](const auto& tag) { return has(selection.tags, tag); });
 }
 
-report::Check skipped(const checks::Check& check, std::string_view word, std::string reason) {
-  report::Check result = checks::blank_result(check.common(), check.kind());
+report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason) {
+  report::CheckResult result = checks::blank_result(check.common(), check.kind());
   result.verdict = report::Verdict::skipped;
   result.result = word;
   result.summary = std::move(reason);
   return result;
 }
 
-void note_what_judged(const Entry& entry, const Options& options, report::Check& result) {
+void note_what_judged(const Entry& entry, const Options& options, report::CheckResult& result) {
   if (!options.policy_commit.empty()) {
     result.raise(rules::policy_from, fmt::format("judged by the configuration, docs and records of {}",
                                                  short_commit(options.policy_commit)));
@@ -64,13 +63,12 @@ std::vector<const Entry*> select(const Project& project, const Selection& select
   return selected;
 }
 
-std::vector<report::Check> run_gate(const Project& policy, const Project& head, const Options& options,
-                                    checks::Context& context, checks::ProjectTrees& trees) {
+std::vector<report::CheckResult> run_gate(const Project& policy, const Project& head, const Options& options,
+                                          checks::Context& context, checks::ProjectTrees& trees) {
   const auto selected = select(policy, options.selection);
   const auto has_paths = [](const Entry* entry) { return !entry->check->common().paths.empty(); };
-  const Baseline baseline(head, std::any_of(selected.begin(), selected.end(), has_paths), trees,
-                          context.own_paths);
-  std::vector<report::Check> results;
+  const Baseline baseline(head, std::ranges::any_of(selected, has_paths), trees, context.own_paths);
+  std::vector<report::CheckResult> results;
   int dealt = 0;
   bool stopped = false;
   for (const Entry* entry : selected) {
@@ -78,7 +76,7 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
     checks::Context own = context;
     own.owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
     own.fail_fast = options.fail_fast;
-    own.in_base_config = [&](const Place& place) { return baseline.has_term(*entry, place); };
+    own.in_base_config = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
     if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
       results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
     } else if (const auto reason = baseline.reason_to_skip(*entry)) {
@@ -88,12 +86,12 @@ std::vector<report::Check> run_gate(const Project& policy, const Project& head, 
     } else {
       results.push_back(execute(check, own, trees));
     }
-    report::Check& result = results.back();
+    report::CheckResult& result = results.back();
     if (result.result != checks::other_shard) {
       baseline.annotate(*entry, result);
       note_what_judged(*entry, options, result);
     }
-    mask_result(result, checks::secret_values(check.common()));
+    finish(result, check.common(), baseline.secrets_of(result.name));
     result.strict = result.strict || options.strict;
     stopped = stopped || (options.fail_fast && result.fails_gate());
   }

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/trees.hpp>
-#include <holdfast/gate/project.hpp>
+#include "engine/checks/trees.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::gate {
 
@@ -26,8 +26,8 @@ struct Options {
 
 /// Runs this shard's part of the selected checks. `policy` is what judges: `head` itself, or the project as
 /// it stood at another revision.
-std::vector<report::Check> run_gate(const Project& policy, const Project& head, const Options& options,
-                                    checks::Context& context, checks::ProjectTrees& trees);
+std::vector<report::CheckResult> run_gate(const Project& policy, const Project& head, const Options& options,
+                                          checks::Context& context, checks::ProjectTrees& trees);
 
 /// Equal for two jobs only if they can be shards of one run.
 std::string run_digest(const Project& policy, const Options& options, const std::string& tracked_changes);

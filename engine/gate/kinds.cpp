@@ -1,18 +1,20 @@
-#include <holdfast/gate/kinds.hpp>
-
-#include <holdfast/checks/bench/check.hpp>
-#include <holdfast/checks/flake/flake.hpp>
-#include <holdfast/checks/record/check.hpp>
+#include "engine/checks/bench/check.hpp"
+#include "engine/checks/flake/check.hpp"
+#include "engine/checks/record/check.hpp"
+#include "engine/gate/project.hpp"
 
 namespace holdfast::gate {
 
+template <typename Check>
+std::unique_ptr<checks::Check> make(const checks::CheckConfig& defaults) {
+  return std::make_unique<Check>(decltype(Check::spec){.common = defaults});
+}
+
 const std::vector<checks::Kind>& kinds() {
   static const std::vector<checks::Kind> table{
-      {"bench", checks::bench::read, checks::bench::pool},
-
-      {"flake", checks::flake::read, checks::flake::pool},
-
-      {checks::record::kind_name, checks::record::read, nullptr},
+      {"bench", "numbers that must hold", make<checks::bench::BenchCheck>, checks::bench::pool},
+      {"flake", "tests that must not flake", make<checks::flake::FlakeCheck>, checks::flake::pool},
+      {"record", "a result that must reproduce", make<checks::record::RecordCheck>, nullptr},
   };
   return table;
 }

@@ -1,12 +1,11 @@
-#include <holdfast/gate/listing.hpp>
-
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/secrets.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/gate/project.hpp"
+#include "engine/process/secrets.hpp"
 
 namespace holdfast::gate {
 
-std::string shown_command(const checks::Common& common) {
+std::string shown_command(const checks::CheckConfig& common) {
   std::vector<std::string> words;
   for (const auto& word : common.run)
     words.push_back(process::mask_secrets(word, checks::secret_values(common)));
@@ -16,7 +15,7 @@ std::string shown_command(const checks::Common& common) {
 std::string list_as_json(const std::vector<const Entry*>& entries) {
   Json listed = Json::array();
   for (const Entry* entry : entries) {
-    const checks::Common& common = entry->check->common();
+    const checks::CheckConfig& common = entry->check->common();
     listed.push_back({{"name", common.name},
                       {"kind", entry->check->kind()},
                       {"description", common.description},

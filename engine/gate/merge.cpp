@@ -1,4 +1,4 @@
-#include <holdfast/gate/merge.hpp>
+#include "engine/gate/merge.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/execute.hpp>
-#include <holdfast/gate/kinds.hpp>
-#include <holdfast/gate/rules.hpp>
+#include "engine/base/text.hpp"
+#include "engine/gate/execute.hpp"
+#include "engine/gate/project.hpp"
+#include "engine/gate/rules.hpp"
 
 namespace holdfast::gate {
 namespace {
@@ -67,7 +67,7 @@ void sift(std::vector<ShardReport>& shards, std::vector<std::string>& problems) 
   for (auto& entry : by_index) shards.push_back(std::move(entry.second));
 }
 
-report::Check untrusted_part(report::Check check, const std::string& cause) {
+report::CheckResult untrusted_part(report::CheckResult check, const std::string& cause) {
   check.result = "UNTRUSTED";
   check.summary = cause;
   check.observations.clear();
@@ -75,13 +75,13 @@ report::Check untrusted_part(report::Check check, const std::string& cause) {
   return check;
 }
 
-report::Check pool_parts(const std::vector<report::Check>& parts) {
+report::CheckResult pool_parts(const std::vector<report::CheckResult>& parts) {
   const checks::Kind* kind = find_kind(parts.front().kind);
   if (kind == nullptr || kind->pool == nullptr)
     return untrusted_part(parts.front(), "several shards ran this check");
-  report::Check whole = kind->pool(parts);
+  report::CheckResult whole = kind->pool(parts);
   whole.strict = parts.front().strict;
-  ensure_next_step(whole);
+  finish(whole, {.name = whole.name, .configured = true});
   whole.duration_ms = 0;
   for (const auto& part : parts) whole.duration_ms += part.duration_ms;
   // No kind knows of the gate's own findings.
@@ -90,7 +90,7 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
       const auto is_it = [&](const auto& other) {
         return other.rule == rule.id && other.message == finding.message && other.place == finding.place;
       };
-      if (finding.rule == rule.id && std::none_of(whole.findings.begin(), whole.findings.end(), is_it))
+      if (finding.rule == rule.id && std::ranges::none_of(whole.findings, is_it))
         whole.findings.push_back(finding);
     }
   }
@@ -98,10 +98,9 @@ report::Check pool_parts(const std::vector<report::Check>& parts) {
 }
 
 /// One check's entries, one from each shard at hand.
-report::Check join_entries(std::vector<report::Check> entries) {
-  const auto elsewhere = [](const report::Check& entry) { return entry.result == checks::other_shard; };
-  if (std::all_of(entries.begin(), entries.end(), elsewhere))
-    return untrusted_part(entries.front(), "its shard is missing");
+report::CheckResult join_entries(std::vector<report::CheckResult> entries) {
+  const auto elsewhere = [](const report::CheckResult& entry) { return entry.result == checks::other_shard; };
+  if (std::ranges::all_of(entries, elsewhere)) return untrusted_part(entries.front(), "its shard is missing");
   std::erase_if(entries, elsewhere);
   const auto unobserved = std::stable_partition(
       entries.begin(), entries.end(), [](const auto& entry) { return !entry.observations.empty(); });
@@ -115,8 +114,9 @@ report::Check join_entries(std::vector<report::Check> entries) {
              : *gravest;
 }
 
-report::Check unsound_set(const std::vector<std::string>& problems, const report::Report& merged) {
-  report::Check check{.name = "shards", .kind = "merge", .result = "UNTRUSTED", .summary = problems.front()};
+report::CheckResult unsound_set(const std::vector<std::string>& problems, const report::Report& merged) {
+  report::CheckResult check{
+      .name = "shards", .kind = "merge", .result = "UNTRUSTED", .summary = problems.front()};
   if (!merged.checks.empty()) check.place = {merged.checks.front().place.file, 1, 1};
   for (const auto& problem : problems) check.raise(rules::shards_unsound, problem).subject = problem;
   check.next = "give merge one complete report from each shard of one run";
@@ -128,7 +128,7 @@ report::Check unsound_set(const std::vector<std::string>& problems, const report
 report::Report merge(std::vector<ShardReport> shards, std::vector<std::string> problems) {
   sift(shards, problems);
   std::vector<std::string> order;
-  std::map<std::string, std::vector<report::Check>> entries;
+  std::map<std::string, std::vector<report::CheckResult>> entries;
   for (auto& shard : shards) {
     for (auto& check : std::exchange(shard.report.checks, {})) {
       if (!entries.contains(check.name)) order.push_back(check.name);

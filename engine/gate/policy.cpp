@@ -1,53 +1,51 @@
-#include <holdfast/gate/policy.hpp>
-
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/gate/rules.hpp>
-#include <holdfast/git/diff.hpp>
+#include "engine/base/text.hpp"
+#include "engine/diff/diff.hpp"
+#include "engine/gate/baseline.hpp"
+#include "engine/gate/rules.hpp"
 
 namespace holdfast::gate {
 namespace {
 
 std::string one_line(const std::string& value) { return shorten(replace_all(trim(value), "\n", "\\n"), 200); }
 
-report::Finding& warn(report::Check& result, const std::string& subject, const std::string& change) {
+report::Finding& warn(report::CheckResult& result, const std::string& subject, const std::string& change) {
   report::Finding& finding =
       result.raise(rules::policy_changed, fmt::format("{} {}", one_line(subject), change));
   finding.subject = subject;
   return finding;
 }
 
-void note_term_changes(const Entry& head, const Entry& base, report::Check& result) {
-  for (const auto& [key, term] : head.terms) {
-    const auto old = base.terms.find(key);
-    if (old == base.terms.end()) {
-      warn(result, key, term.value.empty() ? "was added" : "was added: " + one_line(term.value)).place =
-          term.place;
-    } else if (old->second.value != term.value) {
+void note_value_changes(const Entry& head, const Entry& base, report::CheckResult& result) {
+  for (const auto& [key, value] : head.values) {
+    const auto old = base.values.find(key);
+    if (old == base.values.end()) {
+      warn(result, key, value.value.empty() ? "was added" : "was added: " + one_line(value.value)).place =
+          value.place;
+    } else if (old->second.value != value.value) {
       auto& finding =
           warn(result, key,
-               fmt::format("changed from {} to {}", one_line(old->second.value), one_line(term.value)));
-      finding.place = term.place;
-      if (contains(trim(term.value), "\n"))
-        finding.detail = git::diff_lines(old->second.value, term.value, 20);
+               fmt::format("changed from {} to {}", one_line(old->second.value), one_line(value.value)));
+      finding.place = value.place;
+      if (contains(trim(value.value), "\n")) finding.detail = diff_lines(old->second.value, value.value, 20);
     }
   }
-  for (const auto& [key, term] : base.terms) {
-    if (!head.terms.contains(key))
-      warn(result, key, term.value.empty() ? "was removed" : "was removed: it was " + one_line(term.value));
+  for (const auto& [key, value] : base.values) {
+    if (!head.values.contains(key))
+      warn(result, key, value.value.empty() ? "was removed" : "was removed: it was " + one_line(value.value));
   }
 }
 
 }  // namespace
 
 void note_policy_changes(const Entry& head, const Entry* base, const Files& head_files,
-                         const Files& base_files, report::Check& result) {
+                         const Files& base_files, report::CheckResult& result) {
   if (base == nullptr) {
     warn(result, head.check->common().name, "is a new check");
     return;
   }
-  note_term_changes(head, *base, result);
+  note_value_changes(head, *base, result);
   for (const auto& path : head.check->policy_files()) {
     // git may check a file out with other line ends than it stores.
     const auto text_in = [&](const Files& files) {
@@ -60,19 +58,19 @@ void note_policy_changes(const Entry& head, const Entry* base, const Files& head
                          before.empty()  ? "was added"
                          : after.empty() ? "was removed"
                                          : "differs from the base's");
-    if (!before.empty() && !after.empty()) finding.detail = git::diff_lines(before, after, 24);
+    if (!before.empty() && !after.empty()) finding.detail = diff_lines(before, after, 24);
   }
 }
 
-report::Check removed_check(const Entry& base, const Project& head, const Entry* untagged) {
-  report::Check result = checks::blank_result(base.check->common(), base.check->kind());
+report::CheckResult removed_check(const Entry& base, const Project& head, const Entry* untagged) {
+  report::CheckResult result = checks::blank_result(base.check->common(), base.check->kind());
   result.place =
       untagged != nullptr ? untagged->check->common().place : Place{head.prefix + head.file_name, 1, 1};
   result.verdict = report::Verdict::skipped;
   result.result = "REMOVED";
   result.summary = "it ran at the base, and does not run here";
   if (untagged != nullptr) {
-    note_term_changes(*untagged, base, result);
+    note_value_changes(*untagged, base, result);
   } else {
     warn(result, result.name, "was removed: it ran " + one_line(shell_join(result.command)));
   }

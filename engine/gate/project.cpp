@@ -1,113 +1,100 @@
-#include <holdfast/gate/project.hpp>
+#include "engine/gate/project.hpp"
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/gate/docs.hpp>
-#include <holdfast/gate/kinds.hpp>
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
 
 namespace holdfast::gate {
 namespace {
 
-using Terms = std::map<std::string, Term>;
+using ConfigValues = std::map<std::string, ConfigValue>;
 
-void read_environment(const config::Value& env, checks::Common& common) {
-  for (const auto& variable : env.entries()) {
-    if (variable.key().empty() || contains(variable.key(), "="))
-      variable.error("this cannot be a variable's name");
-    if (const auto value = variable.text()) common.env[variable.key()] = *value;
-  }
-}
-
-/// Lays the keys that every kind takes over `common`. `env` and `secrets` add to it; the others replace.
-checks::Common read_common(config::Fields& fields, checks::Common common) {
-  common.description = fields["description"].text().value_or(common.description);
-  const auto setup = fields["setup"];
-  const bool no_setup = setup.is_list() && setup.items().empty();
-  common.setup = no_setup ? std::vector<std::string>{} : setup.command().value_or(common.setup);
-  if (const auto limit = fields["setup_timeout"].duration()) common.setup_timeout = limit;
-  common.run = fields["run"].command().value_or(common.run);
-  common.cwd = fields["cwd"].text().value_or(common.cwd);
-  read_environment(fields["env"], common);
-  if (const auto limit = fields["timeout"].duration()) common.timeout = limit;
-  if (const auto tags = fields["tags"]) common.tags = tags.texts();
-  common.strict = fields["strict"].boolean().value_or(common.strict);
-  for (auto& name : fields["secrets"].texts()) common.secrets.push_back(std::move(name));
-  common.required = fields["required"].boolean().value_or(common.required);
-  if (const auto paths = fields["paths"]) common.paths = paths.texts();
-  for (const auto& path : fields["paths"].items()) {
-    if (path.render().starts_with('!') || path.render().find_first_of("{[") != std::string::npos) {
-      path.error("a pattern may use *, ** and ?, but not !, [ ] or { }");
-    }
-  }
-  return common;
-}
-
-void add_terms(const config::Value& value, const std::string& path, Terms& terms) {
+void add_values(const config::Value& value, const std::string& path, ConfigValues& values) {
   if (value.is_map()) {
     for (const auto& entry : value.entries())
-      add_terms(entry, path.empty() ? entry.key() : fmt::format("{}.{}", path, entry.key()), terms);
+      add_values(entry, path.empty() ? entry.key() : fmt::format("{}.{}", path, entry.key()), values);
     return;
   }
   const auto items = value.items();
   if (items.empty() || !items.front().is_map()) {
-    if (value && path != "description") terms[path] = {value.render(), value.place()};
+    if (value && path != "description") values[path] = {value.render(), value.place()};
     return;
   }
-  // Each entry of a list such as `quarantine` is a term of its own, known by all that it says.
-  for (const auto& item : items) terms[fmt::format("{} {}", path, item.render())] = {"", item.place()};
+  // Each entry of a list such as `quarantine` is a value of its own, known by all that it says.
+  for (const auto& item : items) values[fmt::format("{} {}", path, item.render())] = {"", item.place()};
 }
 
-std::optional<Entry> read_check(const config::Value& definition, checks::Common common, Terms terms) {
+std::optional<Entry> read_check(const config::Value& definition, checks::CheckConfig common,
+                                ConfigValues values) {
   static const Regex good_name(R"(^[\pL\pN_][\pL\pM\pN_.+@ -]{0,99}$)");
   if (!good_name.found_in(definition.key())) {
     definition.error(
         "a check's name starts with a letter or digit, and goes on with up to 99 of those, spaces and _ . + "
         "@ -");
   }
-  std::vector<std::string> kind_names;
-  for (const auto& kind : kinds()) kind_names.emplace_back(kind.name);
-
-  config::Fields fields = definition.fields();
-  const checks::Kind* kind = find_kind(fields.require("kind").choice(kind_names).value_or(""));
+  const config::Key kind_key = project_keys().back().keys.front();
+  const checks::Kind* kind = find_kind(definition["kind"].choice(kind_key.choices).value_or(""));
   common.name = definition.key();
   common.place = definition.place();
-  common = read_common(fields, std::move(common));
   if (kind == nullptr) {
-    fields.accept_the_rest();
+    auto keys = config::joined({kind_key}, checks::common_keys(common));
+    // Without a kind, there is no telling which of the other keys are wrong.
+    for (const auto& entry : definition.is_map() ? definition.entries() : std::vector<config::Value>{})
+      keys.push_back({entry.key()});
+    read_mapping(definition, keys);
     return std::nullopt;
   }
-  auto check = kind->read(std::move(common), fields);
-  if (check->common().run.empty() && check->needs_command()) fields.require("run");
-  add_terms(definition, "", terms);
-  return Entry{.check = std::move(check), .terms = std::move(terms)};
+  auto check = kind->make(common);
+  read_mapping(definition, config::joined({kind_key}, check->keys()));
+  if (check->common().run.empty() && check->needs_command() && !definition["run"])
+    definition.error("the key 'run' is missing");
+  add_values(definition, "", values);
+  return Entry{.check = std::move(check), .values = std::move(values)};
 }
 
 void read_project(config::Document& document, const Files& files, Project& project) {
-  const config::Value root(document, document.root(), "", {document.file(), 1, 1});
-  config::Fields top = root.fields();
+  const config::ErrorSink errors = [&](const Place& place, const std::string& message) {
+    document.error(place, message);
+  };
+  const config::Value top(errors, document.root(), "", {document.file(), 1, 1});
+  read_mapping(top, project_keys());
   if (const auto version = top["version"]; version && version.render() != "1" && version.render() != "1.0") {
     version.error("this holdfast reads version 1 only");
   }
-  checks::Common defaults{.configured = true};
-  Terms default_terms;
+  checks::CheckConfig defaults{.configured = true, .config_file = project.named_as};
+  ConfigValues default_values;
   if (const auto shared = top["defaults"]) {
-    config::Fields fields = shared.fields();
-    defaults = read_common(fields, defaults);
-    add_terms(shared, "", default_terms);
+    read_mapping(shared, checks::common_keys(defaults));
+    add_values(shared, "", default_values);
   }
-  const auto definitions = top.require("checks");
+  const auto definitions = top["checks"];
   if (definitions.is_map() && definitions.entries().empty())
     definitions.error("there are none, so the gate could never fail");
   for (const auto& definition : definitions.entries()) {
-    if (auto entry = read_check(definition, defaults, default_terms))
+    if (auto entry = read_check(definition, defaults, default_values))
       project.entries.push_back(std::move(*entry));
   }
   attach_quotes(top["docs"], files, document, project);
 }
 
 }  // namespace
+
+config::Keys project_keys() {
+  using enum config::Type;
+  config::Key kind{"kind", choice, "what the check holds to", {}, {}, {}, 0, true};
+  for (const auto& each : kinds()) kind.choices.emplace_back(each.name);
+  checks::CheckConfig example;
+  return {{"version", integer, "the version of this file's format: 1", {}, {}, {}, 1},
+          {"docs", texts, "files or globs that are searched for quoted numbers (default README.md)"},
+          {"defaults",
+           mapping,
+           "values for every check; its own env and secrets add to these, and its other keys replace them",
+           {},
+           {},
+           checks::common_keys(example)},
+          config::required({"checks", named_mappings, "the checks, by name", {}, {}, {kind}})};
+}
 
 const Entry* Project::find(const std::string& name) const {
   for (const auto& entry : entries) {
@@ -131,9 +118,10 @@ const checks::Check& Project::named(const std::string& name) const {
   return *entry->check;
 }
 
-Project load_project(const std::filesystem::path& config, const Files& files) {
+Project load_project(const std::filesystem::path& config, const Files& files, const std::string& named_as) {
   Project project{.root = std::filesystem::weakly_canonical(std::filesystem::absolute(config).parent_path()),
-                  .file_name = config.filename()};
+                  .file_name = config.filename(),
+                  .named_as = named_as};
   const auto prefix = project.root.lexically_relative(top_of(project.root));
   project.prefix = prefix == "." ? "" : prefix.string() + "/";
 

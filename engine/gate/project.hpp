@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/check.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/checks/check.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::gate {
 
@@ -17,23 +17,24 @@ namespace holdfast::gate {
 inline constexpr std::uint64_t text_file_limit = std::uint64_t{64} << 20;
 
 /// One value that defines a check, in words that can be compared between revisions.
-struct Term {
+struct ConfigValue {
   std::string value{};
   Place place{};
 };
 
 struct Entry {
   std::unique_ptr<checks::Check> check{};
-  std::map<std::string, Term> terms{};   ///< by key path: "hold.p50.max"
-  std::vector<std::string> docs{};       ///< those that quote it, relative to the project
-  std::vector<Place> markers_in_code{};  ///< that name it, and so may have been meant as promises
+  std::map<std::string, ConfigValue> values{};  ///< by key path: "hold.p50.max"
+  std::vector<std::string> docs{};              ///< those that quote it, relative to the project
+  std::vector<Place> markers_in_code{};         ///< that name it, and so may have been meant as promises
 };
 
 /// A holdfast.yml that has been read without error.
 struct Project {
   std::filesystem::path root{};  ///< absolute; the folder of the file
   std::string file_name{};
-  std::string prefix{};  ///< from the repository's root to `root`: "" or "sub/"
+  std::string named_as{};  ///< by --config; empty if it was found
+  std::string prefix{};    ///< from the repository's root to `root`: "" or "sub/"
   std::string sha256{};
   std::vector<Entry> entries{};
 
@@ -60,6 +61,26 @@ std::optional<std::filesystem::path> find_config(const std::filesystem::path& st
 /// What places are relative to: the root of the repository that holds `root` or, outside one, `root` itself.
 std::filesystem::path top_of(const std::filesystem::path& root);
 /// Reads `config`'s file name from `files`. Throws one Error that lists every problem in it and in its docs.
-Project load_project(const std::filesystem::path& config, const Files& files);
+Project load_project(const std::filesystem::path& config, const Files& files,
+                     const std::string& named_as = {});
+/// The keys at the top of holdfast.yml, to be looked at and not read with. The last is `checks`.
+config::Keys project_keys();
+/// schemas/config.schema.json, made from the tables of keys.
+std::string config_schema();
+
+/// Gives each check the numbers that the docs quote from it.
+void attach_quotes(const config::Value& docs, const Files& files, config::Document& document,
+                   Project& project);
+
+const std::vector<checks::Kind>& kinds();
+/// Null if there is none of that name.
+const checks::Kind* find_kind(std::string_view name);
+
+/// The check's `run`, with its secrets masked.
+std::string shown_command(const checks::CheckConfig& common);
+
+/// `{ schema, checks: [{ name, kind, description, tags, required, serial }] }`. `serial` says that the check
+/// should have the machine to itself.
+std::string list_as_json(const std::vector<const Entry*>& entries);
 
 }  // namespace holdfast::gate

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/git/library.hpp>
-#include <holdfast/git/reader.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/libgit2.hpp"
+#include "engine/base/text.hpp"
+#include "engine/git/reader.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::git {
 namespace {

@@ -1,13 +1,13 @@
-#include <holdfast/git/program.hpp>
+#include "engine/git/program.hpp"
 
 #include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::git {
 namespace {
@@ -38,7 +38,7 @@ std::string complaint(const process::Captured& result, const std::filesystem::pa
   if (result.outcome.ending != process::Ending::exited) return "git: " + result.outcome.describe();
   const auto lines = split_lines(trim(result.err));
   if (lines.empty()) return "git: " + result.outcome.describe();
-  const auto cause = std::find_if(lines.begin(), lines.end(), [](std::string_view line) {
+  const auto cause = std::ranges::find_if(lines, [](std::string_view line) {
     return line.starts_with("fatal: ") || line.starts_with("error: ");
   });
   return "git: " + std::string(trim(cause == lines.end() ? lines.back() : cause->substr(7)));

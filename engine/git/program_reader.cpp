@@ -1,6 +1,6 @@
-#include <holdfast/base/text.hpp>
-#include <holdfast/git/program.hpp>
-#include <holdfast/git/reader.hpp>
+#include "engine/base/text.hpp"
+#include "engine/git/program.hpp"
+#include "engine/git/reader.hpp"
 
 namespace holdfast::git {
 namespace {

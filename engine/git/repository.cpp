@@ -1,14 +1,14 @@
-#include <holdfast/git/repository.hpp>
+#include "engine/git/repository.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/git/program.hpp>
-#include <holdfast/git/reader.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/git/program.hpp"
+#include "engine/git/reader.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::git {
 namespace {
@@ -27,8 +27,7 @@ std::optional<fs::path> find_root(const fs::path& start) {
         unreadable == std::errc::permission_denied) {
       return folder.has_filename() ? folder : folder.parent_path();
     }
-    if (!folder.has_relative_path() ||
-        std::count(ceilings.begin(), ceilings.end(), folder.parent_path().native()) != 0) {
+    if (!folder.has_relative_path() || std::ranges::count(ceilings, folder.parent_path().native()) != 0) {
       return std::nullopt;
     }
   }
@@ -44,9 +43,9 @@ PathTest own_test(const fs::path& root, const OwnPaths& own) {
   std::erase(prefixes, "/");
   return [prefixes](const std::string& path) {
     const auto enclosed = "/" + path + "/";
-    return contains(enclosed, "/.holdfast/") ||
-           std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](const std::string& prefix) { return enclosed.starts_with(prefix); });
+    return contains(enclosed, "/.holdfast/") || std::ranges::any_of(prefixes, [&](const std::string& prefix) {
+             return enclosed.starts_with(prefix);
+           });
   };
 }
 

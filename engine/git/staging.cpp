@@ -1,11 +1,11 @@
 // Uncommitted changes as the git program sees them: everything is staged in a private copy of the index,
 // which is then compared with HEAD.
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/git/program.hpp>
-#include <holdfast/git/reader.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/git/program.hpp"
+#include "engine/git/reader.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::git {
 namespace {

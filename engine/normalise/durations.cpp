@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include <holdfast/normalise/builtin.hpp>
-#include <holdfast/normalise/lines.hpp>
+#include "engine/normalise/builtin.hpp"
+#include "engine/normalise/lines.hpp"
 
 namespace holdfast::normalise {
 namespace {

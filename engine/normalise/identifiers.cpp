@@ -1,7 +1,7 @@
 // Normalisers for values that a run is handed afresh: the time, its process id, its seed, its addresses.
 
-#include <holdfast/normalise/builtin.hpp>
-#include <holdfast/normalise/lines.hpp>
+#include "engine/normalise/builtin.hpp"
+#include "engine/normalise/lines.hpp"
 
 namespace holdfast::normalise {
 namespace {

@@ -1,4 +1,4 @@
-#include <holdfast/normalise/lines.hpp>
+#include "engine/normalise/lines.hpp"
 
 namespace holdfast::normalise {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 // Tells the lines on which a test runner names a test, since what stands in a name is never noise.
 
-#include <holdfast/normalise/scan.hpp>
+#include "engine/normalise/scan.hpp"
 
 namespace holdfast::normalise {
 

@@ -1,9 +1,8 @@
-#include <holdfast/normalise/order.hpp>
-
 #include <vector>
 
+#include "engine/normalise/builtin.hpp"
+#include "engine/normalise/scan.hpp"
 #include <holdfast/normalise/normalise.hpp>
-#include <holdfast/normalise/scan.hpp>
 
 namespace holdfast::normalise {
 namespace {

@@ -1,7 +1,9 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include "engine/normalise/builtin.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/normalise/builtin.hpp>
 
 namespace holdfast::normalise {
 namespace {
@@ -110,7 +112,7 @@ Set choose(const Choices& choices) {
       append(choices.add);
     }
     const BuiltIn& each = built_ins[index];
-    if (each.superseded || std::count(choices.off.begin(), choices.off.end(), each.name) > 0) continue;
+    if (each.superseded || std::ranges::count(choices.off, each.name) > 0) continue;
     set.push_back(
         {.name = std::string(each.name), .version = each.version, .reason = std::string(each.reason)});
   }

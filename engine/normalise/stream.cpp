@@ -1,7 +1,8 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
-#include <holdfast/normalise/builtin.hpp>
-#include <holdfast/normalise/order.hpp>
+#include "engine/normalise/builtin.hpp"
 
 namespace holdfast::normalise {
 namespace {
@@ -33,7 +34,7 @@ struct Stream::State {
 
   void emit(std::string_view bytes) {
     if (!unordered) return sink(bytes);
-    unsorted_lines += static_cast<std::size_t>(std::count(bytes.begin(), bytes.end(), '\n'));
+    unsorted_lines += static_cast<std::size_t>(std::ranges::count(bytes, '\n'));
     if (unsorted.size() + bytes.size() > unordered_limit || unsorted_lines > unordered_line_limit) {
       throw Error(
           fmt::format("line order can be ignored in at most {} MiB and {} million lines of output; "
@@ -112,7 +113,7 @@ void Stream::finish() {
 std::vector<std::string> Stream::applied() const {
   std::vector<std::string> names;
   for (const auto& step : state_->steps) {
-    if (step.applied && std::count(names.begin(), names.end(), step.name) == 0) names.push_back(step.name);
+    if (step.applied && std::ranges::count(names, step.name) == 0) names.push_back(step.name);
   }
   return names;
 }

@@ -1,6 +1,6 @@
 // Normalisers for what depends on where a program runs: the terminal, the platform and the folders.
 
-#include <holdfast/normalise/builtin.hpp>
+#include "engine/normalise/builtin.hpp"
 
 namespace holdfast::normalise {
 namespace {

@@ -1,10 +1,10 @@
-#include <holdfast/numbers/cells.hpp>
+#include "engine/numbers/cells.hpp"
 
 #include <algorithm>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/labels.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/labels.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -20,7 +20,7 @@ std::string_view delimiter_of(std::string_view header) {
   for (const std::string_view mark : {";", ","}) {
     if (contains(header, mark) && !contains(header, std::string(mark) + " ")) return mark;
   }
-  return std::count(header.begin(), header.end(), ',') > 1 ? ", " : "";
+  return std::ranges::count(header, ',') > 1 ? ", " : "";
 }
 
 Cells cells_between(std::string_view text, std::string_view delimiter) {

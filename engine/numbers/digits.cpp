@@ -1,10 +1,9 @@
-#include <holdfast/numbers/digits.hpp>
+#include "engine/numbers/digits.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
-#include <string>
 
 namespace holdfast::numbers {
 namespace {

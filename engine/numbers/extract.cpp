@@ -1,16 +1,15 @@
-#include <holdfast/numbers/extract.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/harnesses/harnesses.hpp>
-#include <holdfast/numbers/masking.hpp>
-#include <holdfast/numbers/notation.hpp>
-#include <holdfast/numbers/tokens.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/harnesses/harnesses.hpp"
+#include "engine/numbers/masking.hpp"
+#include "engine/numbers/notation.hpp"
+#include "engine/numbers/tokens.hpp"
+#include <holdfast/numbers/extract.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -37,22 +36,21 @@ std::vector<std::string> format_names() {
 
 Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& options) {
   const auto& format = options.format;
-  if (const auto names = format_names();
-      !format.empty() && std::count(names.begin(), names.end(), format) == 0) {
+  if (const auto names = format_names(); !format.empty() && std::ranges::count(names, format) == 0) {
     throw Error(fmt::format("there is no format '{}': use one of {}", format, join(names, ", ")));
   }
   const Output output = split_off_json(visible_lines(streams, options), format != "text");
-  Sheet sheet;
-  auto found = format == "text" || format == "json" ? "" : read_harnesses(output, format, sheet);
+  ExtractionBuilder builder;
+  auto found = format == "text" || format == "json" ? "" : read_harnesses(output, format, builder);
   const bool is_masked = found.empty();
   const Notation notation(output.lines, is_masked ? options.decimal_mark : DecimalMark::point);
   if (is_masked) {
-    mask_json(output.documents, sheet);
-    if (format != "json") mask_text(output.lines, notation, sheet);
+    mask_json(output.documents, builder);
+    if (format != "json") mask_text(output.lines, notation, builder);
     found = format == "json" || !output.documents.empty() ? "json" : "text";
   }
-  for (const auto& error : output.json_problems.cut_off) sheet.add_error(error);
-  Extraction extraction = std::move(sheet).finish(found);
+  for (const auto& error : output.json_problems.cut_off) builder.add_error(error);
+  Extraction extraction = std::move(builder).finish(found);
   extraction.may_have_decimal_comma = notation.may_have_decimal_comma();
   if (is_masked)
     (format == "json" ? extraction.unread : extraction.read_as_text) = output.json_problems.invalid;

@@ -1,12 +1,11 @@
-#include <holdfast/numbers/headings.hpp>
-
 #include <algorithm>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/labels.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/cells.hpp"
+#include "engine/numbers/labels.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {

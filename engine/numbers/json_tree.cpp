@@ -1,4 +1,4 @@
-#include <holdfast/numbers/json_tree.hpp>
+#include "engine/numbers/json_tree.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -161,8 +161,7 @@ std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t 
 const JsonNode& JsonNode::operator[](std::string_view name) const {
   static const JsonNode missing;
   if (kind != Kind::object) return missing;
-  const auto found =
-      std::find_if(items.begin(), items.end(), [&](const JsonNode& item) { return item.key == name; });
+  const auto found = std::ranges::find_if(items, [&](const JsonNode& item) { return item.key == name; });
   return found == items.end() ? missing : *found;
 }
 

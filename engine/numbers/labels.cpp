@@ -1,13 +1,12 @@
-#include <holdfast/numbers/labels.hpp>
+#include "engine/numbers/labels.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 #include <utility>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/measure.hpp>
-#include <holdfast/numbers/moments.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/measure.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {
@@ -79,7 +78,7 @@ bool label_by_clinging_words(ScannedLine& line) {
   std::vector<std::string_view> words;
   for (std::size_t index = 1; index <= line.numbers.size(); ++index) {
     const auto text = line.before(index);
-    words.emplace_back(text.begin(), std::find_if_not(text.begin(), text.end(), is_letter));
+    words.emplace_back(text.begin(), std::ranges::find_if_not(text, is_letter));
     if (words.back().empty()) return false;
   }
   if (words.size() < 2) return false;
@@ -171,7 +170,7 @@ std::string clean_label(std::string_view text) {
     label.remove_prefix(1);
   }
   const auto wordy = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
-  if (std::none_of(label.begin(), label.end(), wordy)) return "";
+  if (std::ranges::none_of(label, wordy)) return "";
   return shorten(printable(trim(label)), longest_label);
 }
 

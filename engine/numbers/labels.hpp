@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/numbers/tokens.hpp>
+#include "engine/numbers/tokens.hpp"
 
 namespace holdfast::numbers {
 
@@ -20,5 +20,11 @@ std::string mask_of(const ScannedLine& line);
 
 /// Labels each number that has none yet.
 void label_by_words(std::vector<ScannedLine>& lines);
+
+// What differs from run to run without being a measurement: dates, clock times and memory addresses.
+constexpr char hidden_mark = '\x03';
+
+/// `text` with each byte of those replaced by hidden_mark. An elapsed time such as 1:02.50 stays.
+std::string hide_moments(std::string_view text);
 
 }  // namespace holdfast::numbers

@@ -1,11 +1,11 @@
-#include <holdfast/numbers/lines.hpp>
+#include "engine/numbers/lines.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -42,7 +42,7 @@ std::string without_controls(std::string_view frame) {
 }
 
 std::string redrawn(std::string_view raw) {
-  if (std::none_of(raw.begin(), raw.end(), [](char c) { return c == '\r' || c == '\b' || c == '\x1b'; })) {
+  if (std::ranges::none_of(raw, [](char c) { return c == '\r' || c == '\b' || c == '\x1b'; })) {
     return std::string(raw);
   }
   std::string returns(raw);
@@ -68,7 +68,7 @@ std::string redrawn(std::string_view raw) {
 
 /// No pattern matches across an invalid byte, so a row with one would be neither read nor missed.
 std::string as_utf8(std::string line) {
-  const bool is_ascii = std::all_of(line.begin(), line.end(), [](char c) { return (c & 0x80) == 0; });
+  const bool is_ascii = std::ranges::all_of(line, [](char c) { return (c & 0x80) == 0; });
   return is_ascii ? std::move(line) : printable(line);
 }
 
@@ -88,7 +88,7 @@ std::vector<Line> visible_lines(const std::vector<Stream>& streams, const Extrac
     if (bytes > output_limit_mib << 20) {
       throw Error(fmt::format("one run printed more than {} MiB: {}", output_limit_mib, output_remedy));
     }
-    count += static_cast<std::size_t>(std::count(stream.text.begin(), stream.text.end(), '\n'));
+    count += static_cast<std::size_t>(std::ranges::count(stream.text, '\n'));
   }
   refuse_beyond_limit(count, "lines");
 
@@ -103,7 +103,7 @@ std::vector<Line> visible_lines(const std::vector<Stream>& streams, const Extrac
       Line line{as_utf8(redrawn(raw)), stream.name, ++number};
       started = started || options.from->found_in(line.text);
       const auto drops = [&](const Regex& pattern) { return pattern.found_in(line.text); };
-      if (started && std::none_of(options.drop.begin(), options.drop.end(), drops)) {
+      if (started && std::ranges::none_of(options.drop, drops)) {
         lines.push_back(std::move(line));
       }
     }

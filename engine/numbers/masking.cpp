@@ -1,4 +1,4 @@
-#include <holdfast/numbers/masking.hpp>
+#include "engine/numbers/masking.hpp"
 
 #include <span>
 #include <unordered_map>
@@ -6,22 +6,19 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/headings.hpp>
-#include <holdfast/numbers/labels.hpp>
-#include <holdfast/numbers/measure.hpp>
-#include <holdfast/numbers/moments.hpp>
-#include <holdfast/numbers/stated_units.hpp>
-#include <holdfast/numbers/tables.hpp>
-#include <holdfast/numbers/tokens.hpp>
-#include <holdfast/numbers/unit_words.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/cells.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/labels.hpp"
+#include "engine/numbers/measure.hpp"
+#include "engine/numbers/stated_units.hpp"
+#include "engine/numbers/unit_words.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {
 namespace {
 
-void mask_stream(std::span<const Line> lines, const Notation& notation, Sheet& sheet) {
+void mask_stream(std::span<const Line> lines, const Notation& notation, ExtractionBuilder& builder) {
   std::vector<ScannedLine> scanned;
   scanned.reserve(lines.size());
   std::size_t count = 0;
@@ -34,7 +31,7 @@ void mask_stream(std::span<const Line> lines, const Notation& notation, Sheet& s
   absorb_headings(scanned);
   label_by_words(scanned);
 
-  sheet.expect(lines.size(), count);
+  builder.expect(lines.size(), count);
   std::string heading;
   StatedUnits units;
   std::unordered_map<std::string, int> namesakes;
@@ -47,7 +44,7 @@ void mask_stream(std::span<const Line> lines, const Notation& notation, Sheet& s
     if (numbers.empty() && !clean_label(line.text).empty()) {
       heading = fmt::format("{:x}", std::hash<std::string>()(mask));
     }
-    sheet.add_line(
+    builder.add_line(
         {std::move(mask), line.text, std::string(line.stream), line.number, numbers.empty() ? "" : heading});
     for (std::size_t at = 0; at < numbers.size(); ++at) {
       Reading reading = units.reading_of(scanned[index], at);
@@ -59,7 +56,7 @@ void mask_stream(std::span<const Line> lines, const Notation& notation, Sheet& s
         reading.identity = fmt::format("{}\n{}", plain, measure_of(reading.unit).dimension);
         reading.identity += std::to_string(++namesakes[reading.identity]);
       }
-      sheet.add_number(std::move(reading));
+      builder.add_number(std::move(reading));
     }
   }
 }
@@ -127,7 +124,8 @@ struct Path {
 
 class PathWalker {
  public:
-  PathWalker(Sheet& sheet, std::string context) : sheet_(sheet), context_(std::move(context)) {}
+  PathWalker(ExtractionBuilder& builder, std::string context)
+      : builder_(builder), context_(std::move(context)) {}
 
   void walk(const JsonNode& node, const Path& path, std::string_view unit = {}) {
     if (node.kind == JsonNode::Kind::object) {
@@ -155,38 +153,38 @@ class PathWalker {
     // A unit may rescale, and is compared through its value.
     if (!number && node.key == "unit") return;
     const auto shown = node.is_number() ? fmt::format("{}", node.value) : node.text;
-    sheet_.add_line({path.name + "\n" + (number ? "" : "=" + mask_of({hide_moments(node.text)})),
-                     path.name + ": " + shown, std::string(node.stream), node.line, context_});
+    builder_.add_line({path.name + "\n" + (number ? "" : "=" + mask_of({hide_moments(node.text)})),
+                       path.name + ": " + shown, std::string(node.stream), node.line, context_});
     if (!number) return;
     if (number->unit.empty()) number->unit = unit.empty() ? unit_in_label(node.key) : as_name(unit);
-    sheet_.add_number({.name = path.name.empty() ? "value" : path.name,
-                       .value = number->value,
-                       .unit = number->unit,
-                       .step = number->step,
-                       .identity = path.identity,
-                       .long_digits = long_digits(node.text, number->value)});
+    builder_.add_number({.name = path.name.empty() ? "value" : path.name,
+                         .value = number->value,
+                         .unit = number->unit,
+                         .step = number->step,
+                         .identity = path.identity,
+                         .long_digits = long_digits(node.text, number->value)});
   }
 
-  Sheet& sheet_;
+  ExtractionBuilder& builder_;
   std::string context_;
 };
 
 }  // namespace
 
-void mask_text(const std::vector<Line>& lines, const Notation& notation, Sheet& sheet) {
+void mask_text(const std::vector<Line>& lines, const Notation& notation, ExtractionBuilder& builder) {
   for (std::size_t begin = 0, end = 1; begin < lines.size(); begin = end++) {
     while (end < lines.size() && lines[end].stream == lines[begin].stream) ++end;
-    mask_stream(std::span(lines).subspan(begin, end - begin), notation, sheet);
+    mask_stream(std::span(lines).subspan(begin, end - begin), notation, builder);
   }
 }
 
-void mask_json(const std::vector<JsonNode>& documents, Sheet& sheet) {
+void mask_json(const std::vector<JsonNode>& documents, ExtractionBuilder& builder) {
   const auto values = count_values(documents);
-  sheet.expect(values, values);
+  builder.expect(values, values);
   const auto names = documents.size() > 1 ? own_names(documents) : std::vector<std::string>(1);
   const auto described = documents.size() > 1 ? descriptions(documents) : std::vector<std::string>(1);
   for (std::size_t index = 0; index < documents.size(); ++index) {
-    PathWalker walker(sheet, names[index].empty() ? std::to_string(index) : "");
+    PathWalker walker(builder, names[index].empty() ? std::to_string(index) : "");
     walker.walk(documents[index],
                 names[index].empty() ? Path{.identity = described[index]} : Path{}.member(names[index]));
   }

@@ -3,16 +3,20 @@
 
 #include <vector>
 
-#include <holdfast/numbers/json_tree.hpp>
-#include <holdfast/numbers/lines.hpp>
-#include <holdfast/numbers/notation.hpp>
-#include <holdfast/numbers/sheet.hpp>
+#include "engine/numbers/extraction_builder.hpp"
+#include "engine/numbers/json_tree.hpp"
+#include "engine/numbers/lines.hpp"
+#include "engine/numbers/notation.hpp"
+#include "engine/numbers/tokens.hpp"
 
 namespace holdfast::numbers {
 
 /// Names each number by its label, or by its row and column.
-void mask_text(const std::vector<Line>& lines, const Notation& notation, Sheet& sheet);
+void mask_text(const std::vector<Line>& lines, const Notation& notation, ExtractionBuilder& builder);
 /// Names each number by its path.
-void mask_json(const std::vector<JsonNode>& documents, Sheet& sheet);
+void mask_json(const std::vector<JsonNode>& documents, ExtractionBuilder& builder);
+
+/// Labels the numbers of rows under a header `row:column`. Those in headers and rows' names become text.
+void label_tables(std::vector<ScannedLine>& lines);
 
 }  // namespace holdfast::numbers

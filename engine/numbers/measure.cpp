@@ -1,4 +1,4 @@
-#include <holdfast/numbers/measure.hpp>
+#include "engine/numbers/measure.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -55,8 +55,8 @@ bool among(std::string_view spellings, std::string_view word) {
 
 template <std::size_t Size>
 const Scale* scale_in(const std::array<Scale, Size>& scales, std::string_view word) {
-  const auto found = std::find_if(scales.begin(), scales.end(),
-                                  [&](const Scale& scale) { return among(scale.spellings, word); });
+  const auto found =
+      std::ranges::find_if(scales, [&](const Scale& scale) { return among(scale.spellings, word); });
   return found == scales.end() ? nullptr : &*found;
 }
 

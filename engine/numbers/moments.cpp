@@ -1,10 +1,9 @@
-#include <holdfast/numbers/moments.hpp>
-
 #include <algorithm>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/labels.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
 
 namespace holdfast::numbers {
 namespace {

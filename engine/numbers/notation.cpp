@@ -1,12 +1,12 @@
-#include <holdfast/numbers/notation.hpp>
+#include "engine/numbers/notation.hpp"
 
 #include <algorithm>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/labels.hpp>
-#include <holdfast/numbers/tokens.hpp>
-#include <holdfast/numbers/unit_words.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/labels.hpp"
+#include "engine/numbers/tokens.hpp"
+#include "engine/numbers/unit_words.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -78,14 +78,13 @@ bool has_comma_between_digits(const Line& line) {
 /// With four groups and no unit, it is more likely an IP address.
 bool is_point_grouped(const Numeral& numeral) {
   return numeral.form == Form::point_groups &&
-         (numeral.has_unit || std::count(numeral.text.begin(), numeral.text.end(), '.') != 3);
+         (numeral.has_unit || std::ranges::count(numeral.text, '.') != 3);
 }
 
 }  // namespace
 
 Notation::Notation(const std::vector<Line>& lines, DecimalMark stated) : stated_(stated) {
-  if (stated != DecimalMark::unknown || std::none_of(lines.begin(), lines.end(), has_comma_between_digits))
-    return;
+  if (stated != DecimalMark::unknown || std::ranges::none_of(lines, has_comma_between_digits)) return;
   for (const auto& line : lines) note(line.text);
 }
 

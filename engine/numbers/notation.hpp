@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/numbers/lines.hpp>
+#include "engine/numbers/lines.hpp"
 
 namespace holdfast::numbers {
 

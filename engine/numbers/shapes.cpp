@@ -39,10 +39,9 @@ ShapeLine line_of(const Extraction& run, const Reading& reading) {
   const auto here = [&](const ShapeLine& line) {
     return line.line == reading.line && line.stream == reading.stream;
   };
-  auto found = std::find_if(run.shape.begin(), run.shape.end(), [&](const ShapeLine& line) {
-    return here(line) && line.text.starts_with(reading.name);
-  });
-  if (found == run.shape.end()) found = std::find_if(run.shape.begin(), run.shape.end(), here);
+  auto found = std::ranges::find_if(
+      run.shape, [&](const ShapeLine& line) { return here(line) && line.text.starts_with(reading.name); });
+  if (found == run.shape.end()) found = std::ranges::find_if(run.shape, here);
   return found != run.shape.end() ? *found : ShapeLine{"", reading.name, reading.stream, reading.line};
 }
 
@@ -65,8 +64,8 @@ std::optional<ShapeChange> compare_names(const Extraction& first, const Extracti
       change.expected = line_of(first, reading);
     }
   }
-  const auto left = std::find_if(other.readings.begin(), other.readings.end(),
-                                 [&](const Reading& reading) { return unpaired.contains(reading.name); });
+  const auto left = std::ranges::find_if(
+      other.readings, [&](const Reading& reading) { return unpaired.contains(reading.name); });
   if (left != other.readings.end()) change.found = line_of(other, *left);
   return change.expected || change.found ? std::optional(change) : std::nullopt;
 }

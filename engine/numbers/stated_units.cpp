@@ -1,13 +1,13 @@
-#include <holdfast/numbers/stated_units.hpp>
+#include "engine/numbers/stated_units.hpp"
 
 #include <utility>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/cells.hpp"
+#include "engine/numbers/labels.hpp"
+#include "engine/numbers/measure.hpp"
+#include "engine/numbers/unit_words.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/cells.hpp>
-#include <holdfast/numbers/labels.hpp>
-#include <holdfast/numbers/measure.hpp>
-#include <holdfast/numbers/unit_words.hpp>
 
 namespace holdfast::numbers {
 namespace {

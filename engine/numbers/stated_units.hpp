@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/numbers/tokens.hpp"
 #include <holdfast/numbers/extract.hpp>
-#include <holdfast/numbers/tokens.hpp>
 
 namespace holdfast::numbers {
 

@@ -1,16 +1,14 @@
-#include <holdfast/numbers/tables.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/cells.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/labels.hpp"
+#include "engine/numbers/masking.hpp"
+#include "engine/numbers/unit_words.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/cells.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/headings.hpp>
-#include <holdfast/numbers/labels.hpp>
-#include <holdfast/numbers/unit_words.hpp>
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {

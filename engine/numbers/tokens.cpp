@@ -1,15 +1,14 @@
-#include <holdfast/numbers/tokens.hpp>
+#include "engine/numbers/tokens.hpp"
 
 #include <algorithm>
 #include <limits>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/labels.hpp>
-#include <holdfast/numbers/lines.hpp>
-#include <holdfast/numbers/measure.hpp>
-#include <holdfast/numbers/moments.hpp>
-#include <holdfast/numbers/unit_words.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/labels.hpp"
+#include "engine/numbers/lines.hpp"
+#include "engine/numbers/measure.hpp"
+#include "engine/numbers/unit_words.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {
@@ -154,7 +153,7 @@ bool is_hash(std::string_view rest) {
   const auto hex = leading(rest, "0123456789abcdef");
   const auto uuid = leading(rest, "0123456789abcdef-");
   if (uuid.size() == 36 && hex.size() == 8) return true;
-  const auto letters = std::count_if(hex.begin(), hex.end(), is_letter);
+  const auto letters = std::ranges::count_if(hex, is_letter);
   return hex.size() >= 7 && !word_char_at(rest, hex.size()) &&
          (letters > 0 ? !one_of(char_at(rest, hex.size()), "+-") : hex.size() >= 32);
 }
@@ -224,7 +223,7 @@ std::optional<Number> non_finite_at(std::string_view text, std::size_t at) {
   const auto next_word = after.substr(0, after.find(' '));
   const bool ends_field = after.empty() || one_of(after[0], ",;|)]") ||
                           text.substr(number.end).starts_with("  ") || lower(next_word) == word ||
-                          std::any_of(next_word.begin(), next_word.end(), is_digit);
+                          std::ranges::any_of(next_word, is_digit);
   // "INF" is also a log level.
   const bool stands_alone = ends_field && written != "INF" && !one_of(char_at(after, 0), ":=");
   return assigned || stands_alone ? std::optional(number) : std::nullopt;
@@ -252,7 +251,7 @@ bool takes_argument(std::string_view name, std::string_view rest) {
   const auto argument = leading(rest.substr(1), "0123456789");
   const auto after = rest.substr(1 + argument.size(), horizon);
   if (after.starts_with('.') || is_letter(char_at(after, 0))) return false;
-  if (rest[0] == ':' && (name == "localhost" || std::count(name.begin(), name.end(), '.') == 3)) return true;
+  if (rest[0] == ':' && (name == "localhost" || std::ranges::count(name, '.') == 3)) return true;
   const auto extension = name.substr(name.rfind('.') + 1);
   if (rest[0] == ':' && extension != name &&
       contains(" c cc cpp h hpp go rs py js ts java rb ", " " + std::string(extension) + " ")) {

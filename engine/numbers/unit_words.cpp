@@ -1,10 +1,8 @@
-#include <holdfast/numbers/unit_words.hpp>
+#include "engine/numbers/unit_words.hpp"
 
-#include <algorithm>
-
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/measure.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/measure.hpp"
 
 namespace holdfast::numbers {
 namespace {

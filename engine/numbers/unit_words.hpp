@@ -1,7 +1,6 @@
 #pragma once
 // Finds a number's unit in the text around it.
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 

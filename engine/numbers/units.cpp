@@ -1,13 +1,12 @@
-#include <holdfast/numbers/units.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/measure.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/measure.hpp"
+#include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -34,7 +33,7 @@ bool could_be_unit(std::string_view unit) {
   if (unit.empty()) return true;
   const bool starts_well = is_letter(unit[0]) || unit[0] == '%' || unit[0] == '/' || (unit[0] & 0x80) != 0;
   return starts_well && unit.find_first_of(",;<>=") == std::string_view::npos &&
-         (contains(unit, "/") || std::none_of(unit.begin(), unit.end(), is_digit));
+         (contains(unit, "/") || std::ranges::none_of(unit, is_digit));
 }
 
 /// "Mb" and "mb/s": fails with both spellings.
@@ -46,6 +45,17 @@ std::optional<Failure> bits_or_bytes(std::string_view typed, std::string_view di
   if (!prefix.empty() && prefix[0] >= 'a' && prefix[0] != 'k') prefix[0] = static_cast<char>(prefix[0] - 32);
   return Failure{fmt::format("'{0}' could mean bytes or bits: write {1} {2}B{3} or {1} {2}bit{3}", typed,
                              digits, prefix, unit.substr(size.size()))};
+}
+
+std::optional<Failure> thousands_or_decimals(std::string_view text) {
+  const std::string typed = shorten(with_plain_spaces(text), 200);
+  const std::string plain = with_plain_groups(typed);
+  const auto digits = scan_digits(plain, true);
+  if (!digits || digits->step != 1 || std::abs(digits->value) >= 1e6 ||
+      std::ranges::count(plain.substr(0, digits->length), ',') != 1)
+    return {};
+  return Failure{fmt::format("'{}' could mean two things: write {} or {}", typed, replace_all(typed, ",", ""),
+                             replace_all(typed, ",", "."))};
 }
 
 /// "1h30m" and "2m 5s", from `first`, the number before the first unit, and `rest`, all after it.
@@ -75,11 +85,7 @@ Result<Quantity> parse_quantity(std::string_view text) {
 
   const auto number = std::string_view(plain).substr(0, digits->length);
   const auto unit = trim(std::string_view(plain).substr(digits->length));
-  if (digits->step == 1 && std::count(number.begin(), number.end(), ',') == 1 &&
-      std::abs(digits->value) < 1e6) {
-    return Failure{fmt::format("'{}' could mean two things: write {} or {}", typed,
-                               replace_all(typed, ",", ""), replace_all(typed, ",", "."))};
-  }
+  if (auto failure = thousands_or_decimals(text)) return *failure;
   if (!could_be_unit(unit)) {
     if (const auto seconds = compound_seconds(digits->value, unit)) return Quantity{*seconds, "s"};
     return Failure{fmt::format("'{}' is not a number and a unit, such as 40 ms, 2 MiB or 10%", typed)};
@@ -89,8 +95,8 @@ Result<Quantity> parse_quantity(std::string_view text) {
 }
 
 Result<Seconds> parse_duration(std::string_view text) {
+  if (auto failure = thousands_or_decimals(text)) return *failure;
   const auto quantity = parse_quantity(text);
-  if (!quantity && contains(quantity.error(), "two things")) return Failure{quantity.error()};
   std::optional<double> seconds;
   if (quantity) seconds = convert(quantity->value, quantity->unit.empty() ? "s" : lower(quantity->unit), "s");
   const auto typed = shorten(trim(text), 200);
@@ -103,8 +109,8 @@ Result<Seconds> parse_duration(std::string_view text) {
 }
 
 Result<double> parse_fraction(std::string_view text) {
+  if (auto failure = thousands_or_decimals(text)) return *failure;
   const auto quantity = parse_quantity(text);
-  if (!quantity && contains(quantity.error(), "two things")) return Failure{quantity.error()};
   const auto typed = shorten(trim(text), 200);
   if (!quantity || !(quantity->unit.empty() || measure_of(quantity->unit).dimension == "%")) {
     return Failure{fmt::format("'{}' is not a percentage: write one like 10% or 0.1", typed)};

@@ -1,8 +1,7 @@
-#include <holdfast/process/runner.hpp>
-
-#include <cstring>
-
 #include <fmt/format.h>
+
+#include "engine/process/system.hpp"
+#include <holdfast/process/runner.hpp>
 
 namespace holdfast::process {
 
@@ -11,8 +10,8 @@ std::string Outcome::describe() const {
     case Ending::exited:
       return fmt::format("exit {}", code);
     case Ending::signalled: {
-      const char* name = sigabbrev_np(code);
-      return name != nullptr ? fmt::format("signal {} (SIG{})", code, name) : fmt::format("signal {}", code);
+      const std::string name = signal_name(code);
+      return !name.empty() ? fmt::format("signal {} (SIG{})", code, name) : fmt::format("signal {}", code);
     }
     case Ending::timed_out:
       return "timeout";

@@ -1,9 +1,9 @@
-#include <holdfast/process/secrets.hpp>
+#include "engine/process/secrets.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::process {
 namespace {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <holdfast/base/provenance.hpp>
+#include <holdfast/base/result.hpp>
 #include <holdfast/process/runner.hpp>
 
 namespace holdfast::process {
@@ -24,6 +25,14 @@ Machine this_machine();
 std::optional<std::string> environment_value(const std::string& name);
 /// The inherited environment, by name.
 std::map<std::string, std::string> environment();
+/// Removes a variable so that no child can read it, and returns its value.
+std::optional<std::string> take_environment_value(const std::string& name);
+
+/// "SEGV"; empty for a signal with no name.
+std::string signal_name(int signal);
+std::filesystem::path own_executable();
+/// The file that the command would execute, by its own PATH and folder.
+Result<std::string> locate(const Command& command);
 /// The executable that `name` means on the inherited PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 

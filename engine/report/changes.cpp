@@ -1,4 +1,4 @@
-#include <holdfast/report/changes.hpp>
+#include "engine/report/changes.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::report {
@@ -22,7 +22,7 @@ constexpr double medians_tolerance = 0.02;
 
 using Subjects = std::set<std::string_view>;
 
-Subjects subjects_of(const Check& check, std::string_view rule) {
+Subjects subjects_of(const CheckResult& check, std::string_view rule) {
   Subjects subjects;
   for (const auto& finding : check.findings) {
     if (finding.rule == rule) subjects.insert(finding.subject);
@@ -69,7 +69,7 @@ double log_cost(const Change& change, std::optional<double> worse_by) {
 
 }  // namespace
 
-std::vector<Change> changes_of(const Check& check) {
+std::vector<Change> changes_of(const CheckResult& check) {
   const Subjects regressed = subjects_of(check, "regression");
   const Subjects accepted = subjects_of(check, "slowdown-accepted");
   std::vector<Change> changes;
@@ -83,7 +83,7 @@ std::vector<Change> changes_of(const Check& check) {
   return changes;
 }
 
-std::string headline(const Check& check) {
+std::string headline(const CheckResult& check) {
   auto changes = changes_of(check);
   if (changes.empty()) return "";
   const bool speeds = all_speeds(changes);
@@ -106,8 +106,8 @@ std::string count_movements(const std::vector<Change>& changes, bool speeds) {
                          std::pair(Movement::undecided, "undecided")};
   std::vector<std::string> parts;
   for (const auto& word : words) {
-    const auto count = std::count_if(changes.begin(), changes.end(),
-                                     [&](const Change& change) { return change.movement == word.first; });
+    const auto count =
+        std::ranges::count_if(changes, [&](const Change& change) { return change.movement == word.first; });
     if (count > 0) parts.push_back(fmt::format("{} {}", count, word.second));
   }
   return join(parts, ", ");
@@ -124,9 +124,7 @@ bool is_speed(const Change& change) {
                            : numbers::is_time(unit);
 }
 
-bool all_speeds(const std::vector<Change>& changes) {
-  return std::all_of(changes.begin(), changes.end(), is_speed);
-}
+bool all_speeds(const std::vector<Change>& changes) { return std::ranges::all_of(changes, is_speed); }
 
 bool medians_agree(const Change& change) {
   const Comparison& comparison = *change.comparison;

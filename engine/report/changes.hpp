@@ -27,10 +27,10 @@ struct Change {
 };
 
 /// The compared numbers by movement, the largest first; the undecided by the worst that they may be.
-std::vector<Change> changes_of(const Check& check);
+std::vector<Change> changes_of(const CheckResult& check);
 
 /// "2 slower, 3 faster, 126 unchanged". It is empty if nothing was compared.
-std::string headline(const Check& check);
+std::string headline(const CheckResult& check);
 /// The same for some of a check's changes. `speeds` chooses "slower" and "faster" over "worse" and "better".
 std::string count_movements(const std::vector<Change>& changes, bool speeds);
 

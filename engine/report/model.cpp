@@ -1,7 +1,7 @@
-#include <holdfast/report/model.hpp>
-
 #include <algorithm>
 #include <array>
+
+#include <holdfast/report/model.hpp>
 
 namespace holdfast::report {
 
@@ -17,25 +17,32 @@ std::string_view name_of(Level level) {
 
 std::string_view name_of(Pairing pairing) { return pairing == Pairing::together ? "together" : "in-turn"; }
 
-Finding& Check::raise(const Rule& rule, std::string message) {
-  if (rule.effect == Effect::inconclusive) verdict = std::max(verdict, Verdict::inconclusive);
-  if (rule.effect == Effect::untrusted) verdict = std::max(verdict, Verdict::untrusted);
-  if (rule.effect == Effect::broken) verdict = Verdict::broken;
-  const Level level = rule.effect == Effect::note           ? Level::note
-                      : rule.effect <= Effect::inconclusive ? Level::warning
-                                                            : Level::error;
-  return findings.emplace_back(Finding{.rule = std::string(rule.id),
-                                       .level = level,
-                                       .about = std::string(rule.about),
-                                       .message = std::move(message),
-                                       .place = place});
+Verdict verdict_of(Effect effect) {
+  constexpr std::array verdicts{Verdict::skipped, Verdict::skipped, Verdict::inconclusive, Verdict::untrusted,
+                                Verdict::broken};
+  return verdicts.at(static_cast<std::size_t>(effect));
 }
 
-bool Check::fails_gate() const {
+Finding& CheckResult::raise(const Rule& rule, std::string message) {
+  return add(rule, {.message = std::move(message)});
+}
+
+Finding& CheckResult::add(const Rule& rule, Finding text) {
+  verdict = std::max(verdict, verdict_of(rule.effect));
+  text.rule = rule.id;
+  text.about = rule.about;
+  text.level = rule.effect == Effect::note           ? Level::note
+               : rule.effect <= Effect::inconclusive ? Level::warning
+                                                     : Level::error;
+  if (text.place.file.empty()) text.place = place;
+  return findings.emplace_back(std::move(text));
+}
+
+bool CheckResult::fails_gate() const {
   return required && verdict >= (strict ? Verdict::inconclusive : Verdict::untrusted);
 }
 
-Verdict overall_verdict(const std::vector<Check>& checks) {
+Verdict overall_verdict(const std::vector<CheckResult>& checks) {
   Verdict worst = Verdict::skipped;
   for (const auto& check : checks) {
     worst = std::max(worst, check.required ? check.verdict : std::min(check.verdict, Verdict::held));
@@ -45,8 +52,8 @@ Verdict overall_verdict(const std::vector<Check>& checks) {
 
 int exit_code(const Report& report) {
   if (report.verdict == Verdict::broken) return 1;
-  const bool fails = std::any_of(report.checks.begin(), report.checks.end(),
-                                 [](const Check& check) { return check.fails_gate(); });
+  const bool fails =
+      std::ranges::any_of(report.checks, [](const CheckResult& check) { return check.fails_gate(); });
   return fails || report.verdict == Verdict::untrusted || !report.complete ? 3 : 0;
 }
 

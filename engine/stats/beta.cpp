@@ -1,8 +1,8 @@
-#include <holdfast/stats/beta.hpp>
-
 #include <cmath>
 
 #include <boost/math/special_functions/beta.hpp>
+
+#include "engine/stats/rates.hpp"
 
 namespace holdfast::stats {
 namespace {

@@ -1,9 +1,8 @@
-#include <holdfast/stats/power.hpp>
 
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/special_functions/beta.hpp>
 
-#include <holdfast/stats/sign_test.hpp>
+#include "engine/stats/sign_test.hpp"
 
 namespace holdfast::stats {
 

@@ -1,9 +1,7 @@
-#include <holdfast/stats/rates.hpp>
+#include "engine/stats/rates.hpp"
 
 #include <algorithm>
 #include <cmath>
-
-#include <holdfast/stats/beta.hpp>
 
 namespace holdfast::stats {
 namespace {

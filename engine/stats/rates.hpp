@@ -18,4 +18,9 @@ int runs_to_bound(double rate);
 /// equal.
 double more_failures_p_value(int failures_a, int runs_a, int failures_b, int runs_b);
 
+// The beta distribution, behind one small file because Boost.Math is slow to compile.
+double beta_quantile(double a, double b, double probability);
+/// The log of the integral of p^(a-1) (1-p)^(b-1) from `from` to 1.
+double log_beta_tail(double a, double b, double from);
+
 }  // namespace holdfast::stats

@@ -1,9 +1,7 @@
-#include <holdfast/stats/sign_test.hpp>
+#include "engine/stats/sign_test.hpp"
 
 #include <algorithm>
 #include <cmath>
-
-#include <holdfast/stats/beta.hpp>
 
 namespace holdfast::stats {
 

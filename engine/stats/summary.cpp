@@ -1,4 +1,4 @@
-#include <holdfast/stats/summary.hpp>
+#include "engine/stats/summary.hpp"
 
 #include <algorithm>
 #include <array>

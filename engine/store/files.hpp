@@ -25,6 +25,9 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
 
   void write(std::string_view bytes);
+  /// These two return whether all the bytes were written, or filled.
+  bool write_at(std::uint64_t offset, std::string_view bytes);
+  bool read_at(std::uint64_t offset, std::string& bytes) const;
   /// A path by which this process can read back what was written so far.
   std::filesystem::path readable_path() const;
   /// Replaces any file at that path, or behind a link there, keeping its permissions and its owner.
@@ -40,6 +43,9 @@ class PendingFile {
 
 /// Atomic, and makes missing folders. Follows a symbolic link; a device or a pipe is written in place.
 void write_file(const std::filesystem::path& path, std::string_view content);
+/// Never replaces a file, and no one else can read it at any moment.
+void write_private_file(const std::filesystem::path& path, std::string_view content);
+bool is_writable(const std::filesystem::path& path);
 /// Throws unless write_file() could write there, so that a typing slip is caught before anything runs.
 void require_writable(const std::filesystem::path& path);
 
@@ -54,6 +60,27 @@ std::vector<std::filesystem::path> glob_files(const std::filesystem::path& root,
 
 /// Removes all that is at `path`, read-only folders too, which builds leave. Returns whether it is gone.
 bool remove_tree(const std::filesystem::path& path) noexcept;
+
+/// The bytes that a folder and all below it take on the disk.
+std::uintmax_t disk_usage(const std::filesystem::path& folder);
+
+/// Tries to lock a file, which it makes if need be. The lock is the kernel's, so a kill cannot leave it
+/// behind.
+class FileLock {
+ public:
+  explicit FileLock(const std::filesystem::path& file);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+
+  bool held() const { return held_; }
+  /// Sets the file's modification time to now.
+  void touch() const;
+
+ private:
+  int descriptor_ = -1;
+  bool held_ = false;
+};
 
 /// Tells which files are written after it was made, even if they get their old content and modification time.
 class WriteWatch {

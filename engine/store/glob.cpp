@@ -1,14 +1,13 @@
 // The glob_files() of files.hpp.
-#include <holdfast/store/files.hpp>
-
 #include <algorithm>
 #include <deque>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/store/files.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/base/text.hpp>
 
 namespace holdfast::store {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 // A format is one file that implements this pair, and one row in report.cpp.
 
+#include "engine/testreports/report.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/testreports/report.hpp>
 
 namespace holdfast::testreports {
 

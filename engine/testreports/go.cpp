@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/formats.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/testreports/formats.hpp"
 
 namespace holdfast::testreports {
 namespace {
@@ -29,7 +29,7 @@ std::string printed_result(std::string_view output, std::string_view name) {
 
 bool holds_only_framing(std::string_view output) {
   const auto lines = split_lines(output);
-  return std::all_of(lines.begin(), lines.end(), [](std::string_view line) {
+  return std::ranges::all_of(lines, [](std::string_view line) {
     return trim(line).starts_with("=== ") || trim(line).starts_with("--- ");
   });
 }

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 #include <pugixml.hpp>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/formats.hpp>
+#include "engine/base/text.hpp"
+#include "engine/testreports/formats.hpp"
 
 namespace holdfast::testreports {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::ptrdiff_t tag_limit = 8'000'000;
 std::string_view attribute(pugi::xml_node node, const char* name) { return node.attribute(name).value(); }
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::find(words, word) != words.end();
 }
 
 pugi::xml_node either_child(pugi::xml_node node, const char* first, const char* second) {
@@ -101,7 +101,7 @@ void read_result(Case& test, pugi::xml_node node) {
 /// The most that a header may count for this case, as runners count failed tests, assertions or attempts.
 long long failures_shown_by(pugi::xml_node node, const Case& test) {
   if (was_allowed_to_fail(node)) return 0;
-  const auto elements = std::count_if(node.begin(), node.end(), [](pugi::xml_node child) {
+  const auto elements = std::ranges::count_if(node, [](pugi::xml_node child) {
     return is_one_of(child.name(),
                      {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError"});
   });
@@ -180,7 +180,7 @@ long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t d
   ++report.header_failures;
   report.stray_failures.push_back(fmt::format("the header of {} counts {}, but its cases show {}",
                                               suite.name.empty() ? "the report" : "the suite " + suite.name,
-                                              plural(static_cast<std::size_t>(declared), "failure"), shown));
+                                              plural(declared, "failure"), shown));
   return declared;
 }
 
@@ -190,9 +190,8 @@ Defect parse_defect(std::string_view text, const pugi::xml_parse_result& parsed)
     return {Flaw::cut_off, "the report is cut off before its last tag"};
   }
   const auto before = text.substr(0, static_cast<std::size_t>(parsed.offset));
-  return {Flaw::unreadable,
-          fmt::format("the report is not well-formed XML at line {}: {}",
-                      std::count(before.begin(), before.end(), '\n') + 1, parsed.description())};
+  return {Flaw::unreadable, fmt::format("the report is not well-formed XML at line {}: {}",
+                                        std::ranges::count(before, '\n') + 1, parsed.description())};
 }
 
 }  // namespace
@@ -204,7 +203,7 @@ bool looks_like_junit(std::string_view text) {
 }
 
 Report read_junit(std::string_view text) {
-  if (std::count(text.begin(), text.end(), '<') > tag_limit) {
+  if (std::ranges::count(text, '<') > tag_limit) {
     throw Error(fmt::format("the report has more than {} tags", tag_limit));
   }
   // XML has no NUL and the parser stops at one, but runners copy whatever a test printed. UTF-16 is full of

@@ -1,10 +1,8 @@
-#include <holdfast/testreports/messages.hpp>
+#include "engine/testreports/messages.hpp"
 
-#include <algorithm>
-
+#include "engine/base/text.hpp"
+#include "engine/testreports/formats.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/formats.hpp>
 
 namespace holdfast::testreports {
 namespace {

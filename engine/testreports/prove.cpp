@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/testreports/formats.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/formats.hpp>
 
 namespace holdfast::testreports {
 namespace {
@@ -32,8 +32,7 @@ void read_test_file(std::string_view file, std::string_view section, Report& who
     return;
   }
   Report part = read_tap(complaint.empty() ? without_closing_ok(section) : section);
-  const bool explained =
-      std::any_of(part.cases.begin(), part.cases.end(), [](const Case& test) { return test.failed > 0; });
+  const bool explained = std::ranges::any_of(part.cases, [](const Case& test) { return test.failed > 0; });
   if (!complaint.empty() && !explained) part.stray_failures.emplace_back(trim(complaint[0]));
   for (auto& test : part.cases) {
     test.id = nested(file, test.id);
@@ -76,9 +75,8 @@ Report read_prove(std::string_view text) {
     const std::size_t to = at + 1 < headings.size() ? offset(headings[at + 1][0]) : end;
     read_test_file(headings[at][1], text.substr(from, to - from), report);
   }
-  const bool explained =
-      !report.stray_failures.empty() || !report.defects.empty() ||
-      std::any_of(report.cases.begin(), report.cases.end(), [](const Case& test) { return test.failed > 0; });
+  const bool explained = !report.stray_failures.empty() || !report.defects.empty() ||
+                         std::ranges::any_of(report.cases, [](const Case& test) { return test.failed > 0; });
   if (!contains(text.substr(end), "\nResult: ") && report.defects.empty()) {
     report.defects.push_back({Flaw::cut_off, "prove's output is cut off before its result"});
   } else if (contains(text.substr(end), "\nResult: FAIL") && !explained) {

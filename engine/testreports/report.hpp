@@ -59,9 +59,8 @@ std::optional<Report> read_output(std::string_view out);
 /// The parts of one run as one report, in which every id is unique.
 Report combine(std::vector<Report> parts);
 
-/// CTest 3.25 tells a crash from a failure only on its console.
-void mark_ctest_crashes(Report& report, std::string_view console);
-
+/// Adds to a report what only the console shows, and returns any defect that it reveals.
+std::optional<Defect> apply_console(Report& report, std::string_view out, bool run_failed);
 /// What a runner's console says when it ran nothing, or replayed old results, and still exits with 0.
 std::optional<Defect> idle_run(std::string_view out, std::string_view err);
 

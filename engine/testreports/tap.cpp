@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/testreports/formats.hpp"
+#include "engine/testreports/messages.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/formats.hpp>
-#include <holdfast/testreports/messages.hpp>
 
 namespace holdfast::testreports {
 namespace {
@@ -163,8 +163,8 @@ class TapLines {
   void drop_timings() {
     static const Regex timing(R"((?: #)? in \d+ ?(?:ms|sec)(?: # timeout after \d+s)?$)");
     auto& cases = report_.cases;
-    if (!std::all_of(cases.begin(), cases.end(),
-                     [](const Case& test) { return test.skipped > 0 || timing.found_in(test.name); }))
+    if (!std::ranges::all_of(cases,
+                             [](const Case& test) { return test.skipped > 0 || timing.found_in(test.name); }))
       return;
     for (auto& test : cases) {
       test.crashed |= contains(test.name, " # timeout after ");

@@ -1,14 +1,14 @@
-#include <holdfast/workspace/base.hpp>
+#include "engine/workspace/base.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/workspace/event.hpp>
-#include <holdfast/workspace/remote.hpp>
+#include "engine/base/text.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
+#include "engine/workspace/event.hpp"
+#include "engine/workspace/remote.hpp"
 
 namespace holdfast::workspace {
 namespace {
@@ -75,7 +75,7 @@ class BaseFinder {
     const auto is_here = [&](const std::string& commit) {
       return static_cast<bool>(repository.resolve(commit));
     };
-    if (!event_.heads.empty() && std::none_of(event_.heads.begin(), event_.heads.end(), is_here)) event_ = {};
+    if (!event_.heads.empty() && std::ranges::none_of(event_.heads, is_here)) event_ = {};
   }
 
   Base find() const {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/git/repository.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/git/repository.hpp>
 
 namespace holdfast::workspace {
 

@@ -1,9 +1,4 @@
-#include <holdfast/workspace/cache.hpp>
-
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "engine/workspace/cache.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -12,11 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/process/system.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/base/text.hpp>
 #include <holdfast/numbers/units.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
 
 namespace holdfast::workspace {
 namespace {
@@ -49,22 +43,10 @@ std::uintmax_t bytes_to_keep() {
   return static_cast<std::uintmax_t>(std::min(*bytes, 1e18));
 }
 
-std::uintmax_t measure_size(const fs::path& folder) {
-  std::uintmax_t bytes = 0;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),
-       end;
-       !error && entry != end; entry.increment(error)) {
-    if (struct stat status{}; ::lstat(entry->path().c_str(), &status) == 0)
-      bytes += static_cast<std::uintmax_t>(status.st_blocks) * 512;
-  }
-  return bytes;
-}
-
 /// As its last holder noted it, so that each job measures only its own folders.
 std::uintmax_t size_of_slot(const fs::path& folder) {
   std::uintmax_t bytes = 0;
-  return std::ifstream(folder / size_name) >> bytes ? bytes : measure_size(folder);
+  return std::ifstream(folder / size_name) >> bytes ? bytes : store::disk_usage(folder);
 }
 
 /// Files go before folders, so that a kill cannot leave a marker that vouches for half a tree.
@@ -80,37 +62,6 @@ void empty_slot(const fs::path& folder) {
 
 }  // namespace
 
-class Slot::Lock {
- public:
-  explicit Lock(const fs::path& folder) {
-    const auto file = folder / lock_name;
-    descriptor_ = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor_ >= 0 && ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) {
-      // Another job may have removed the folder between the two calls.
-      struct stat locked {};
-      struct stat named {};
-      held_ = ::fstat(descriptor_, &locked) == 0 && ::stat(file.c_str(), &named) == 0 &&
-              locked.st_ino == named.st_ino;
-    } else if (errno != EWOULDBLOCK && errno != ENOENT) {
-      const std::error_code cause(errno, std::generic_category());
-      if (descriptor_ >= 0) ::close(descriptor_);
-      throw fs::filesystem_error("lock", file, cause);
-    }
-  }
-  ~Lock() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-  }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-
-  bool held() const { return held_; }
-  void mark_used() const { ::futimens(descriptor_, nullptr); }
-
- private:
-  int descriptor_ = -1;
-  bool held_ = false;
-};
-
 fs::path cache_folder() {
   if (const auto chosen = process::environment_value("HOLDFAST_CACHE")) return fs::absolute(*chosen);
   fs::path usual = process::environment_value("XDG_CACHE_HOME").value_or("");
@@ -119,8 +70,7 @@ fs::path cache_folder() {
   std::error_code unwritable;
   if (usual.is_absolute()) fs::create_directories(usual, unwritable);
   // Container jobs often run as a user who has no home.
-  return usual.is_absolute() && ::access(usual.c_str(), W_OK) == 0 ? usual
-                                                                   : process::scratch_folder() / "cache";
+  return usual.is_absolute() && store::is_writable(usual) ? usual : process::scratch_folder() / "cache";
 }
 
 Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
@@ -133,17 +83,17 @@ Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()), most_bytes_(byt
   for (int copy = 1; !lock_ || !lock_->held(); ++copy) {
     path_ = all / fmt::format("{}-{}", key, copy);
     fs::create_directory(path_);
-    lock_ = std::make_unique<Lock>(path_);
+    lock_ = std::make_unique<store::FileLock>(path_ / lock_name);
   }
-  lock_->mark_used();
+  lock_->touch();
   trim_cache();
   // A kill must not leave a size that the build has outgrown.
   fs::remove(path_ / size_name);
 }
 
 Slot::~Slot() {
-  std::ofstream(path_ / size_name) << measure_size(path_);
-  lock_->mark_used();
+  std::ofstream(path_ / size_name) << store::disk_usage(path_);
+  lock_->touch();
   lock_.reset();
   trim_cache();
 }
@@ -168,7 +118,7 @@ void Slot::trim_cache() const {
       continue;
     }
     try {
-      const Lock lock(folder);
+      const store::FileLock lock(folder / lock_name);
       if (!lock.held()) continue;
       empty_slot(folder);
       fs::remove(folder / lock_name);

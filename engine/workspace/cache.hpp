@@ -5,13 +5,14 @@
 #include <memory>
 #include <string>
 
+#include "engine/store/files.hpp"
+
 namespace holdfast::workspace {
 
 /// $HOLDFAST_CACHE, else holdfast's folder in the user's cache, else one that lasts only for this process.
 std::filesystem::path cache_folder();
 
-/// A folder in the cache of checkouts that no other Slot has, in any process. The lock is the kernel's, so a
-/// kill cannot leave it behind.
+/// A folder in the cache of checkouts that no other Slot has, in any process.
 class Slot {
  public:
   /// The first free folder for `key`, as its last holder left it. Nothing waits: while one is taken, the next
@@ -26,13 +27,12 @@ class Slot {
   void clear() const;
 
  private:
-  class Lock;
   void trim_cache() const;
 
   std::size_t keep_;
   std::uintmax_t most_bytes_;
   std::filesystem::path path_;
-  std::unique_ptr<Lock> lock_;
+  std::unique_ptr<store::FileLock> lock_;
 };
 
 }  // namespace holdfast::workspace

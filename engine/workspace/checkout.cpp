@@ -1,14 +1,13 @@
-#include <holdfast/workspace/checkout.hpp>
+#include "engine/workspace/checkout.hpp"
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/git/program.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/workspace/cache.hpp>
-#include <holdfast/workspace/overlay.hpp>
-#include <holdfast/workspace/populate.hpp>
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/git/program.hpp"
+#include "engine/store/files.hpp"
+#include "engine/workspace/cache.hpp"
+#include "engine/workspace/overlay.hpp"
 
 namespace holdfast::workspace {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/git/repository.hpp>
+#include "engine/git/repository.hpp"
 
 namespace holdfast::workspace {
 
@@ -36,5 +36,10 @@ class Checkout {
   struct Lease;
   std::shared_ptr<Lease> lease_;
 };
+
+/// Makes `destination` a repository of its own at `commit`, with its submodules, and then applies `patch`.
+/// It borrows the objects of the repository at `source`, whose tree, index and refs stay as they are.
+void populate(const std::filesystem::path& source, const std::string& commit, const std::string& patch,
+              const std::filesystem::path& destination);
 
 }  // namespace holdfast::workspace

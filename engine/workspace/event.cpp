@@ -1,6 +1,6 @@
-#include <holdfast/workspace/event.hpp>
+#include "engine/workspace/event.hpp"
 
-#include <holdfast/base/json.hpp>
+#include "engine/base/json.hpp"
 
 namespace holdfast::workspace {
 namespace {

@@ -2,7 +2,6 @@
 // What a GitHub or GitLab job says about the base.
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -1,10 +1,10 @@
-#include <holdfast/workspace/overlay.hpp>
+#include "engine/workspace/overlay.hpp"
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/git/program.hpp>
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/git/program.hpp"
 
 namespace holdfast::workspace {
 namespace {

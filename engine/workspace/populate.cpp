@@ -1,13 +1,12 @@
-#include <holdfast/workspace/populate.hpp>
-
 #include <optional>
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/store/files.hpp"
+#include "engine/workspace/checkout.hpp"
+#include "engine/workspace/remote.hpp"
 #include <holdfast/base/provenance.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/store/files.hpp>
-#include <holdfast/workspace/remote.hpp>
 
 namespace holdfast::workspace {
 namespace {

@@ -1,4 +1,4 @@
-#include <holdfast/workspace/remote.hpp>
+#include "engine/workspace/remote.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::workspace {
 namespace {
@@ -18,7 +18,7 @@ Result<std::string> required_remote(const git::Program& git) {
   const auto names = git.items({"remote"}, '\n');
   if (!names) return Failure{names.error()};
   if (names->empty()) return Failure{"the repository has no remote"};
-  return std::count(names->begin(), names->end(), "origin") != 0 ? "origin" : names->front();
+  return std::ranges::count(*names, "origin") != 0 ? "origin" : names->front();
 }
 
 Result<std::string> fetch(const git::Program& git, const std::vector<std::string>& commits,

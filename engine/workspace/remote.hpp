@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/git/program.hpp>
+#include "engine/git/program.hpp"
 
 namespace holdfast::workspace {
 

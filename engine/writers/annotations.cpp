@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/issues.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/issues.hpp"
 
 namespace holdfast::writers {
 namespace {
@@ -38,10 +38,10 @@ std::string annotation(const Issue& issue) {
 /// As many of one level's issues as fit in `room`; the last line counts the others.
 std::string annotations_of(const std::vector<Issue>& issues, report::Level level, std::size_t room) {
   const auto has_level = [level](const Issue& issue) { return issue.level == level; };
-  const auto count = static_cast<std::size_t>(std::count_if(issues.begin(), issues.end(), has_level));
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(issues, has_level));
   const std::size_t shown = count <= room ? count : room - 1;
   std::string text;
-  auto issue = std::find_if(issues.begin(), issues.end(), has_level);
+  auto issue = std::ranges::find_if(issues, has_level);
   for (std::size_t i = 0; i < shown; ++i) text += annotation(*issue++);
   if (shown == count) return text;
   return text + fmt::format("::{0} title=holdfast::{1} more {0}s are in the log and the reports.\n",

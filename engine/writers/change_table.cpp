@@ -1,4 +1,4 @@
-#include <holdfast/writers/change_table.hpp>
+#include "engine/writers/change_table.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers::wording {
 namespace {
@@ -79,11 +79,11 @@ std::vector<ChangeRow> ChangeTable::open_rows() const {
   return rows;
 }
 
-ChangeTable change_table(const report::Check& check) {
+ChangeTable change_table(const report::CheckResult& check) {
   const auto changes = report::changes_of(check);
   const bool speeds = report::all_speeds(changes);
   ChangeTable table{.mean = mean_row(changes, speeds)};
-  if (const auto headline = report::headline(check); changes.size() > 1 && !contains(check.summary, headline))
+  if (const auto headline = report::headline(check); changes.size() > 1 && check.summary != headline)
     table.headline = headline;
   std::array<std::size_t, most_shown.size()> seen{};
   std::vector<report::Change> folded;
@@ -99,9 +99,9 @@ ChangeTable change_table(const report::Check& check) {
 
 std::string legend(const std::vector<ChangeRow>& rows) {
   std::vector<std::string> parts;
-  if (std::any_of(rows.begin(), rows.end(), [](const auto& row) { return row.change == unsupported; }))
+  if (std::ranges::any_of(rows, [](const auto& row) { return row.change == unsupported; }))
     parts.push_back(fmt::format("{} means within the noise", unsupported));
-  if (std::any_of(rows.begin(), rows.end(), [](const auto& row) { return row.head == head_withheld; }))
+  if (std::ranges::any_of(rows, [](const auto& row) { return row.head == head_withheld; }))
     parts.push_back(fmt::format("{} means that head's median disagrees with the pairs", head_withheld));
   return join(parts, "; ");
 }

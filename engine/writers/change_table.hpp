@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/report/changes.hpp>
+#include "engine/report/changes.hpp"
 
 namespace holdfast::writers::wording {
 
@@ -39,7 +39,7 @@ struct ChangeTable {
 
 /// What changed is shown, as far as a screen holds it, and the rest is folded. Of a few numbers none is
 /// folded.
-ChangeTable change_table(const report::Check& check);
+ChangeTable change_table(const report::CheckResult& check);
 /// Explains the signs that these rows use; empty if they use none.
 std::string legend(const std::vector<ChangeRow>& rows);
 

@@ -1,10 +1,10 @@
-#include <holdfast/writers/escape.hpp>
+#include "engine/writers/escape.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::writers {
 

@@ -1,14 +1,12 @@
-#include <holdfast/writers/folding.hpp>
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers::wording {
 namespace {
@@ -50,7 +48,7 @@ struct LookAlikes {
   bool in_table = false;
 };
 
-std::vector<LookAlikes> look_alikes(const report::Check& check) {
+std::vector<LookAlikes> look_alikes(const report::CheckResult& check) {
   std::set<std::string_view> compared;
   for (const auto& number : check.numbers) {
     if (number.comparison) compared.insert(number.name);
@@ -77,7 +75,7 @@ std::vector<LookAlikes> look_alikes(const report::Check& check) {
 
 }  // namespace
 
-std::vector<FoldedFinding> fold_findings(const report::Check& check) {
+std::vector<FoldedFinding> fold_findings(const report::CheckResult& check) {
   std::vector<FoldedFinding> folded;
   for (auto& [findings, in_table] : look_alikes(check)) {
     if (!in_table && findings.size() <= most_unfolded) {

@@ -1,8 +1,6 @@
-#include <holdfast/writers/formats.hpp>
+#include "engine/writers/formats.hpp"
 
 #include <array>
-
-#include <holdfast/writers/renderers.hpp>
 
 namespace holdfast::writers {
 

@@ -25,4 +25,12 @@ std::string github_annotations(const report::Report& report);
 /// `text`, changed just enough that no line of it can act as a GitHub workflow command or a GitLab section.
 std::string disarm(std::string_view text);
 
+// The functions behind formats(), one file each.
+std::string to_junit(const report::Report& report);
+std::string to_sarif(const report::Report& report);
+std::string to_markdown(const report::Report& report);
+std::string to_html(const report::Report& report);
+std::string to_codequality(const report::Report& report);
+std::string to_metrics(const report::Report& report);
+
 }  // namespace holdfast::writers

@@ -1,4 +1,4 @@
-#include <holdfast/writers/issues.hpp>
+#include "engine/writers/issues.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,12 +7,12 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::writers {
 namespace {
 
-report::Level level_in_gate(const report::Check& check, report::Level level) {
+report::Level level_in_gate(const report::CheckResult& check, report::Level level) {
   if (!check.required) return std::min(level, report::Level::warning);
   const bool fails_for_doubt = check.fails_gate() && check.verdict == report::Verdict::inconclusive;
   return fails_for_doubt && level == report::Level::warning ? report::Level::error : level;

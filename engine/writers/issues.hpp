@@ -9,7 +9,7 @@
 namespace holdfast::writers {
 
 struct Issue {
-  const report::Check* check = nullptr;
+  const report::CheckResult* check = nullptr;
   const report::Finding* finding = nullptr;
   /// What the finding means for the gate: never an error in an optional check, and an error where being
   /// inconclusive fails.

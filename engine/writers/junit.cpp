@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/escape.hpp>
-#include <holdfast/writers/issues.hpp>
-#include <holdfast/writers/renderers.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/escape.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/issues.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers {
 namespace junit {
@@ -33,7 +33,7 @@ struct Case {
 };
 
 /// What did not hold but does not fail the gate is skipped: that is not green, and GitLab shows its text.
-Status status_of(Verdict verdict, const report::Check& check) {
+Status status_of(Verdict verdict, const report::CheckResult& check) {
   if (verdict == Verdict::held) return Status::passed;
   const bool fails =
       check.fails_gate() && verdict >= (check.strict ? Verdict::inconclusive : Verdict::untrusted);
@@ -103,7 +103,7 @@ std::string describe(const std::vector<const report::Finding*>& findings) {
          fmt::format("\n\n{} more findings are in the JSON report.", findings.size() - findings_in_a_case);
 }
 
-Case case_of(const report::Check& check) {
+Case case_of(const report::CheckResult& check) {
   Case item{.name = check.name,
             .status = status_of(check.verdict, check),
             .text = fmt::format("{}: {}", wording::standing(check), single_line(check.summary, 1000)),
@@ -114,7 +114,7 @@ Case case_of(const report::Check& check) {
   return item;
 }
 
-Case case_of(const report::Number& number, Verdict verdict, const report::Check& check) {
+Case case_of(const report::Number& number, Verdict verdict, const report::CheckResult& check) {
   Case item{
       .name = number.name,
       .status = status_of(verdict, check),
@@ -128,9 +128,8 @@ Case case_of(const report::Number& number, Verdict verdict, const report::Check&
   return item;
 }
 
-Case case_of(const report::Test& test, const report::Check& check) {
-  Case item{
-      .name = test.id, .type = test.result == "FLAKY" ? "flaky" : "broken", .flaky = test.result == "FLAKY"};
+Case case_of(const report::Test& test, const report::CheckResult& check) {
+  Case item{.name = test.id, .type = test.is_flaky() ? "flaky" : "broken", .flaky = test.is_flaky()};
   if (!wording::troubled(test)) {
     if (test.passed > 0) return item;
     item.status = Status::skipped;
@@ -145,7 +144,7 @@ Case case_of(const report::Test& test, const report::Check& check) {
   return item;
 }
 
-Suite suite_of(const report::Check& check, std::size_t room) {
+Suite suite_of(const report::CheckResult& check, std::size_t room) {
   std::map<std::string_view, std::vector<const report::Finding*>> about;
   for (const auto& finding : check.findings) about[finding.subject].push_back(&finding);
 

@@ -4,13 +4,12 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/writers/change_table.hpp"
+#include "engine/writers/escape.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/wording.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/change_table.hpp>
-#include <holdfast/writers/escape.hpp>
-#include <holdfast/writers/folding.hpp>
-#include <holdfast/writers/renderers.hpp>
-#include <holdfast/writers/wording.hpp>
 
 namespace holdfast::writers {
 namespace markdown {
@@ -115,9 +114,9 @@ std::string marked(Verdict verdict, std::string_view words) {
   return fmt::format("{} {}", marks.at(static_cast<std::size_t>(verdict)), words);
 }
 
-std::string overview(const std::vector<const report::Check*>& checks, bool answered) {
+std::string overview(const std::vector<const report::CheckResult*>& checks, bool answered) {
   return table({"Verdict", "Check", "What was seen"}, checks, checks_shown, "check",
-               [answered](const report::Check* check) {
+               [answered](const report::CheckResult* check) {
                  return Row{marked(check->verdict, answered ? "answered" : wording::standing(*check)),
                             code_cell(check->name), prose(check->summary)};
                });
@@ -167,10 +166,10 @@ std::string changes(const wording::ChangeTable& compared) {
          (compared.folded.empty() ? "" : folded(compared.folded_counts, change_rows(compared.folded)));
 }
 
-std::string numbers(const report::Check& check) {
+std::string numbers(const report::CheckResult& check) {
   auto listed = wording::gravest_first(check.numbers);
-  const bool ruled = std::any_of(listed.begin(), listed.end(),
-                                 [](const auto* number) { return number->verdict.has_value(); });
+  const bool ruled =
+      std::ranges::any_of(listed, [](const auto* number) { return number->verdict.has_value(); });
   std::erase_if(listed, [ruled](const auto* number) {
     return number->comparison || (ruled ? !number->verdict : !wording::worth_listing(*number));
   });
@@ -186,7 +185,7 @@ std::string numbers(const report::Check& check) {
   });
 }
 
-std::string tests(const report::Check& check) {
+std::string tests(const report::CheckResult& check) {
   auto listed = wording::gravest_first(check.tests);
   std::erase_if(listed, [](const auto* test) { return !wording::troubled(*test); });
   return table({"Result", "Test", "Runs", "Failure rate (95%)"}, listed, rows_shown, "test",
@@ -196,7 +195,7 @@ std::string tests(const report::Check& check) {
                });
 }
 
-std::string tables(const report::Check& check) {
+std::string tables(const report::CheckResult& check) {
   const auto cells = [](const Row& row) {
     Row shown;
     for (std::size_t i = 0; i < std::min(row.size(), rows_shown); ++i) shown.push_back(prose(row[i], 200));
@@ -212,14 +211,14 @@ std::string tables(const report::Check& check) {
   return text;
 }
 
-std::string facts(const report::Check& check) {
+std::string facts(const report::CheckResult& check) {
   Row parts;
   for (const auto& fact : check.facts) parts.push_back(fmt::format("{}: {}", fact.label, fact.value));
   return parts.empty() ? "" : fmt::format("<sub>{}</sub>\n\n", prose(join(parts, " · "), 1500));
 }
 
 /// A check that needs no attention is folded away, unless it is all that the report holds.
-std::string section(const report::Check& check, bool alone) {
+std::string section(const report::CheckResult& check, bool alone) {
   const auto findings = wording::fold_findings(check);
   std::array<std::string, 3> by_level;
   auto& [notes, warnings, errors] = by_level;

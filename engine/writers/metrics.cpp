@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/escape.hpp>
-#include <holdfast/writers/renderers.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/escape.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers {
 namespace {

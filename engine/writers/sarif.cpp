@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/escape.hpp>
-#include <holdfast/writers/issues.hpp>
-#include <holdfast/writers/renderers.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/writers/escape.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/issues.hpp"
 
 namespace holdfast::writers {
 namespace {

@@ -1,14 +1,14 @@
-#include <holdfast/writers/terminal.hpp>
+#include "engine/writers/terminal.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/terminal_parts.hpp"
+#include "engine/writers/wording.hpp"
 #include <holdfast/base/time.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/terminal_parts.hpp>
-#include <holdfast/writers/wording.hpp>
 
 namespace holdfast::writers {
 namespace {
@@ -27,7 +27,7 @@ std::string closing_lines(std::string_view word, report::Verdict verdict, const 
 }
 
 /// Takes the findings about unstable numbers out of `check`, and lists them instead.
-std::string do_not_publish(report::Check& check, const TerminalStyle& style) {
+std::string do_not_publish(report::CheckResult& check, const TerminalStyle& style) {
   std::vector<std::string> names;
   std::erase_if(check.findings, [&](const report::Finding& finding) {
     if (finding.rule != "unstable-number") return false;
@@ -41,13 +41,13 @@ std::string do_not_publish(report::Check& check, const TerminalStyle& style) {
   return shown == names.size() ? text : text + fmt::format("  and {} more\n", names.size() - shown);
 }
 
-std::string instrument_report(report::Check check, const TerminalStyle& style) {
+std::string single_check_report(report::CheckResult check, const TerminalStyle& style) {
   const std::string command =
       check.command.empty()
           ? ""
           : tinted("$ " + shorten(terminal_line(shell_join(check.command)), 300), Tint::bold, style) + "\n";
-  const bool said_below = std::any_of(check.findings.begin(), check.findings.end(),
-                                      [&](const auto& finding) { return finding.message == check.summary; });
+  const bool said_below = std::ranges::any_of(
+      check.findings, [&](const auto& finding) { return finding.message == check.summary; });
   const std::string unpublishable = do_not_publish(check, style);
   return paragraphs({said_below ? command : command + terminal_line(check.summary) + "\n",
                      changes_block(wording::change_table(check), style), facts_block(check),
@@ -84,7 +84,7 @@ std::string overview_block(const report::Report& report, const TerminalStyle& st
   return align_columns(rows, "  ");
 }
 
-std::string check_details(const report::Check& check, std::size_t index, const TerminalStyle& style) {
+std::string check_details(const report::CheckResult& check, std::size_t index, const TerminalStyle& style) {
   const bool in_full = style.verbose || check.verdict > report::Verdict::held;
   const auto changes = wording::change_table(check);
   const bool moved = !changes.shown.empty() && changes.shown.front().movement != report::Movement::unchanged;
@@ -128,7 +128,7 @@ std::string gate_closing(const report::Report& report, const TerminalStyle& styl
 
 std::string terminal(const report::Report& report, const TerminalStyle& style) {
   const bool is_gate = report.command == "check" || report.command == "update" || report.checks.size() != 1;
-  if (!is_gate) return instrument_report(report.checks.front(), style);
+  if (!is_gate) return single_check_report(report.checks.front(), style);
   std::string text =
       paragraphs({tinted(gate_heading(report), Tint::dim, style) + "\n", overview_block(report, style)}) +
       "\n";

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/change_table.hpp>
-#include <holdfast/writers/terminal_parts.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/change_table.hpp"
+#include "engine/writers/terminal_parts.hpp"
 
 namespace holdfast::writers {
 namespace {
@@ -31,7 +31,7 @@ std::string shared_promise(const std::vector<wording::ChangeRow>& rows) {
   if (rows.size() < 2) return "";
   const std::string& first = rows.front().number->promise;
   const auto alike = [&](const auto& row) { return row.number == nullptr || row.number->promise == first; };
-  return std::all_of(rows.begin(), rows.end(), alike) ? first : "";
+  return std::ranges::all_of(rows, alike) ? first : "";
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include <holdfast/writers/terminal_parts.hpp>
+#include "engine/writers/terminal_parts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/folding.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers {
 namespace {
@@ -32,7 +31,7 @@ std::string headed_table(TextRows rows, const TerminalStyle& style) {
 
 std::string judgement_of(const report::Number& number, const TerminalStyle& style) {
   if (!number.verdict)
-    return number.stability == "unstable" ? tinted("unstable", Tint::yellow, style) : number.stability;
+    return number.is_unstable() ? tinted("unstable", Tint::yellow, style) : number.stability;
   const std::string word = number.promise.empty() ? number.stability
                                                   : fmt::format("{} ({})", report::name_of(*number.verdict),
                                                                 terminal_line(number.promise));
@@ -65,7 +64,7 @@ std::string one_finding(const report::Finding& finding, const TerminalStyle& sty
     text += fmt::format("    {}\n", tinted(place, Tint::dim, style));
   }
   const std::string detail = printable(finding.detail);
-  const bool is_diff = contains(detail, "@@ -");
+  const bool is_diff = wording::is_diff(detail);
   for (const auto line : split_lines(detail)) {
     const bool changed = is_diff && (line.starts_with('-') || line.starts_with('+'));
     const std::string shown = shorten(line, 400);
@@ -130,12 +129,12 @@ std::string align_columns(const std::vector<std::vector<std::string>>& rows, con
   return text;
 }
 
-std::string numbers_block(const report::Check& check, const TerminalStyle& style, bool judged_only) {
+std::string numbers_block(const report::CheckResult& check, const TerminalStyle& style, bool judged_only) {
   std::vector<const report::Number*> listed;
   for (const auto& number : check.numbers) {
     if (number.comparison) continue;
     const bool has_rule = !number.promise.empty();
-    if (style.verbose || has_rule || (number.stability != "constant" && (number.verdict || !judged_only)))
+    if (style.verbose || has_rule || (!number.is_constant() && (number.verdict || !judged_only)))
       listed.push_back(&number);
   }
   const auto gravity = [](const report::Number* number) {
@@ -144,14 +143,13 @@ std::string numbers_block(const report::Check& check, const TerminalStyle& style
   std::stable_sort(listed.begin(), listed.end(),
                    [&](const auto* a, const auto* b) { return gravity(a) > gravity(b); });
 
-  const bool has_lines =
-      std::any_of(listed.begin(), listed.end(), [](const auto* number) { return number->line != 0; });
+  const bool has_lines = std::ranges::any_of(listed, [](const auto* number) { return number->line != 0; });
   TextRows rows{{"number", has_lines ? "line" : "", "median", "range", "spread", "runs", "verdict"}};
   for (const auto* number : listed) rows.push_back(repetition_row(*number, style));
   return headed_table(std::move(rows), style);
 }
 
-std::string tests_block(const report::Check& check, const TerminalStyle& style) {
+std::string tests_block(const report::CheckResult& check, const TerminalStyle& style) {
   TextRows rows{{"result", "failed", "rate (95%)", "test"}};
   for (const auto& test : check.tests) {
     if (test.failed == 0 && !style.verbose) continue;
@@ -164,13 +162,13 @@ std::string tests_block(const report::Check& check, const TerminalStyle& style) 
   return headed_table(std::move(rows), style);
 }
 
-std::string facts_block(const report::Check& check) {
+std::string facts_block(const report::CheckResult& check) {
   TextRows rows;
   for (const auto& fact : check.facts) rows.push_back({terminal_line(fact.label), terminal_line(fact.value)});
   return align_columns(rows, "  ");
 }
 
-std::string tables_block(const report::Check& check, const TerminalStyle& style) {
+std::string tables_block(const report::CheckResult& check, const TerminalStyle& style) {
   std::vector<std::string> blocks;
   for (const auto& table : check.tables) {
     TextRows rows{table.columns};
@@ -183,7 +181,7 @@ std::string tables_block(const report::Check& check, const TerminalStyle& style)
   return join(blocks, "\n");
 }
 
-std::string controls_block(const report::Check& check, const TerminalStyle& style) {
+std::string controls_block(const report::CheckResult& check, const TerminalStyle& style) {
   TextRows rows;
   for (const auto& control : check.controls) {
     rows.push_back({control.passed ? tinted("pass", Tint::green, style) : tinted("FAIL", Tint::red, style),
@@ -192,7 +190,7 @@ std::string controls_block(const report::Check& check, const TerminalStyle& styl
   return rows.empty() ? "" : tinted("CONTROL", Tint::bold, style) + "\n" + align_columns(rows, "  ");
 }
 
-std::string findings_block(const report::Check& check, const TerminalStyle& style, bool places) {
+std::string findings_block(const report::CheckResult& check, const TerminalStyle& style, bool places) {
   std::vector<report::Finding> findings;
   if (style.verbose) {
     findings = check.findings;

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include <holdfast/writers/change_table.hpp>
-#include <holdfast/writers/terminal.hpp>
+#include "engine/writers/change_table.hpp"
+#include "engine/writers/terminal.hpp"
 
 namespace holdfast::writers {
 
@@ -21,12 +21,12 @@ std::string sparkline(const std::vector<double>& samples);
 
 std::string changes_block(const wording::ChangeTable& table, const TerminalStyle& style);
 /// Those that were not compared with a base. `judged_only` leaves out numbers that no rule names.
-std::string numbers_block(const report::Check& check, const TerminalStyle& style, bool judged_only);
-std::string tests_block(const report::Check& check, const TerminalStyle& style);
-std::string facts_block(const report::Check& check);
-std::string tables_block(const report::Check& check, const TerminalStyle& style);
-std::string controls_block(const report::Check& check, const TerminalStyle& style);
+std::string numbers_block(const report::CheckResult& check, const TerminalStyle& style, bool judged_only);
+std::string tests_block(const report::CheckResult& check, const TerminalStyle& style);
+std::string facts_block(const report::CheckResult& check);
+std::string tables_block(const report::CheckResult& check, const TerminalStyle& style);
+std::string controls_block(const report::CheckResult& check, const TerminalStyle& style);
 /// With `places`, each says where it stands and names its rule.
-std::string findings_block(const report::Check& check, const TerminalStyle& style, bool places);
+std::string findings_block(const report::CheckResult& check, const TerminalStyle& style, bool places);
 
 }  // namespace holdfast::writers

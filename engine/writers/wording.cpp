@@ -1,4 +1,4 @@
-#include <holdfast/writers/wording.hpp>
+#include "engine/writers/wording.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,11 +7,11 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/report/changes.hpp"
+#include "engine/writers/escape.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
 #include <holdfast/numbers/units.hpp>
-#include <holdfast/report/changes.hpp>
-#include <holdfast/writers/escape.hpp>
 
 namespace holdfast::writers::wording {
 namespace {
@@ -33,14 +33,13 @@ double or_worst(std::optional<double> value) {
 }
 
 /// " Left open: 4 of 131 numbers in speed; unit."
-std::string left_open(const std::vector<report::Check>& checks) {
+std::string left_open(const std::vector<report::CheckResult>& checks) {
   std::vector<std::string> parts;
   for (const auto& check : checks) {
     if (check.verdict != Verdict::inconclusive) continue;
     const auto changes = report::changes_of(check);
-    const auto open = std::count_if(changes.begin(), changes.end(), [](const report::Change& each) {
-      return each.movement == report::Movement::undecided;
-    });
+    const auto open = std::ranges::count_if(
+        changes, [](const report::Change& each) { return each.movement == report::Movement::undecided; });
     parts.push_back(open == 0 ? shorten(check.name, 60)
                               : fmt::format("{} of {} in {}", open, plural(changes.size(), "number"),
                                             shorten(check.name, 60)));
@@ -51,8 +50,8 @@ std::string left_open(const std::vector<report::Check>& checks) {
 Outcome gate_outcome(const report::Report& report, const std::string& word) {
   const std::string counts = fmt::format("{}.{}", tally(report.checks), left_open(report.checks));
   const auto any = [&](Verdict verdict) {
-    return std::any_of(report.checks.begin(), report.checks.end(),
-                       [&](const report::Check& check) { return check.verdict == verdict; });
+    return std::ranges::any_of(report.checks,
+                               [&](const report::CheckResult& check) { return check.verdict == verdict; });
   };
   if (exit_code(report) != 0) return {report.verdict, word, "The gate fails: " + counts};
   if (report.verdict == Verdict::skipped) return {report.verdict, word, "Nothing was checked: " + counts};
@@ -66,9 +65,9 @@ Outcome gate_outcome(const report::Report& report, const std::string& word) {
 
 }  // namespace
 
-std::vector<const report::Check*> gravest_first(const std::vector<report::Check>& checks) {
-  return by_falling(checks,
-                    [](const report::Check& check) { return std::pair(check.fails_gate(), check.verdict); });
+std::vector<const report::CheckResult*> gravest_first(const std::vector<report::CheckResult>& checks) {
+  return by_falling(
+      checks, [](const report::CheckResult& check) { return std::pair(check.fails_gate(), check.verdict); });
 }
 
 std::vector<const report::Finding*> gravest_first(const std::vector<report::Finding>& findings) {
@@ -88,14 +87,14 @@ std::vector<const report::Test*> gravest_first(const std::vector<report::Test>& 
   });
 }
 
-bool troubled(const report::Test& test) { return test.failed > 0 || test.result == "FLAKY"; }
+bool troubled(const report::Test& test) { return test.failed > 0; }
 
-bool worth_listing(const report::Number& number) { return number.verdict || number.stability != "constant"; }
+bool worth_listing(const report::Number& number) { return number.verdict || !number.is_constant(); }
 
 bool is_diff(std::string_view detail) { return detail.starts_with("@@ ") || contains(detail, "\n@@ "); }
 
 bool is_brief(std::string_view detail) {
-  return std::count(detail.begin(), detail.end(), '\n') <= (is_diff(detail) ? 30 : 8);
+  return std::ranges::count(detail, '\n') <= (is_diff(detail) ? 30 : 8);
 }
 
 std::string advice(std::string_view next, std::string (*prose)(std::string_view),
@@ -113,7 +112,7 @@ std::string advice(std::string_view next, std::string (*prose)(std::string_view)
   return text + prose(rest);
 }
 
-std::string tally(const std::vector<report::Check>& checks) {
+std::string tally(const std::vector<report::CheckResult>& checks) {
   std::vector<std::string> parts;
   for (int rank = static_cast<int>(Verdict::broken); rank >= 0; --rank) {
     const auto verdict = static_cast<Verdict>(rank);
@@ -161,12 +160,12 @@ std::vector<std::string> provenance(const report::Report& report) {
   }
   if (report.base) parts.push_back(fmt::format("base {}", short_commit(*report.base)));
   parts.push_back(fmt::format("{} {}, {}", report.machine.platform, report.machine.arch,
-                              plural(static_cast<std::size_t>(report.machine.cores), "core")));
+                              plural(report.machine.cores, "core")));
   parts.push_back(fmt::format("holdfast {}", report.version));
   return parts;
 }
 
-std::string standing(const report::Check& check) {
+std::string standing(const report::CheckResult& check) {
   const char* proviso = check.verdict > Verdict::held && !check.required         ? ", not required"
                         : check.verdict == Verdict::inconclusive && check.strict ? ", strict"
                                                                                  : "";

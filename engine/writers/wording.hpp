@@ -10,7 +10,7 @@
 namespace holdfast::writers::wording {
 
 /// Those that fail the gate come first.
-std::vector<const report::Check*> gravest_first(const std::vector<report::Check>& checks);
+std::vector<const report::CheckResult*> gravest_first(const std::vector<report::CheckResult>& checks);
 std::vector<const report::Finding*> gravest_first(const std::vector<report::Finding>& findings);
 /// By verdict, then by how much worse than the base, then by spread.
 std::vector<const report::Number*> gravest_first(const std::vector<report::Number>& numbers);
@@ -37,11 +37,11 @@ struct Outcome {
 };
 Outcome outcome(const report::Report& report);
 /// "1 broken, 2 held"
-std::string tally(const std::vector<report::Check>& checks);
+std::string tally(const std::vector<report::CheckResult>& checks);
 /// "commit 1a2b3c4d5e on main", "base 9f8e7d6c5b", "linux x86_64, 2 cores", …
 std::vector<std::string> provenance(const report::Report& report);
 /// "broken", "broken, not required", "inconclusive, strict"
-std::string standing(const report::Check& check);
+std::string standing(const report::CheckResult& check);
 
 /// "holdfast.yml:12"; empty without a file.
 std::string location(const Place& place);
@@ -71,5 +71,16 @@ std::string interval(const report::Comparison& comparison, bool speed = false);
 std::string failures(const report::Test& test);
 /// "3.2% to 38%"
 std::string failure_rate(const report::Test& test);
+
+// A suite raises the same finding for a hundred benchmarks. People are shown it once.
+struct FoldedFinding {
+  report::Finding finding{};
+  std::vector<const report::Finding*> members{};  ///< those that it stands for; empty if it is itself
+};
+
+/// The gravest first. Findings that the table of changes tells already, and look-alikes, become one each.
+std::vector<FoldedFinding> fold_findings(const report::CheckResult& check);
+/// The members' messages, a line each.
+std::string member_lines(const FoldedFinding& folded);
 
 }  // namespace holdfast::writers::wording

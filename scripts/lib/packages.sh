@@ -5,7 +5,7 @@
 build_packages=(
   g++ cmake ninja-build ccache pkg-config git
   libboost-dev libcli11-dev libfmt-dev libgit2-dev libpugixml-dev libre2-dev libssl-dev libyaml-cpp-dev
-  nlohmann-json3-dev
+  libcmark-gfm-dev libcmark-gfm-extensions-dev libutf8proc-dev nlohmann-json3-dev
 )
 
 quickstart_packages=(gzip libbenchmark-dev make openssl)

@@ -1,75 +1,119 @@
-"""The rules of the tree itself: which box may include which, and that the manual covers the product."""
+"""The rules of the tree itself: which layer may include which, and that the manual covers the product."""
 import json
 import re
 
 import pytest
 import yaml
 from conftest import ROOT, validate
+from installing import BUILD
 
-PURE = {"base", "numbers", "stats", "testreports", "normalise", "report", "writers"}
-# A box may include only those before it.
-ORDER = [
-    "base",
-    "numbers",
-    "stats",
-    "testreports",
-    "normalise",
-    "report",
-    "writers",
-    "store",
-    "digest",
-    "process",
-    "git",
-    "workspace",
-    "config",
-    "checks",
-    "gate",
-    "why",
-    "bisect",
-]
+PURE = ["base", "diff", "numbers", "markdown", "stats", "testreports", "normalise", "report", "writers"]
+# A layer may include only those before it.
+LAYERS = [*PURE, "store", "digest", "process", "platform", "git", "workspace", "config", "checks", "gate", "bisect"]
 LIBRARIES = {
     "yaml-cpp/": {"config"},
     "pugixml": {"testreports", "writers"},
-    "git2": {"git", "workspace"},
+    "git2": {"base", "diff", "git", "workspace"},
     "openssl/": {"digest"},
     "re2/": {"base", "normalise"},
     "nlohmann/": {"base"},
-    "boost/process": {"process"},
+    "utf8proc": {"base"},
+    "cmark-gfm": {"markdown"},
+    "boost/process": {"platform"},
     "boost/math": {"stats"},
     "CLI/": {"cli"},
+    "fmt/": {*LAYERS, "cli"},
     "regex>": set(),
 }
-WORLD = ("unistd.h", "fstream", "iostream", "filesystem", "sys/", "ctime")
+IMPURE = ("fstream", "iostream", "filesystem", "ctime")
+# Only the files in these folders may name a benchmark harness or a test runner.
+ADAPTERS = (
+    "engine/numbers/harnesses/",
+    "engine/checks/bench/adapters/",
+    "engine/checks/flake/runners/",
+    "engine/gate/init/",
+    "engine/testreports/",
+    "engine/normalise/",
+)
+TOOLS = re.compile(
+    r"benchmarkdotnet|catch2|criterion|ctest|divan|go test|google.?benchmark|googletest|gtest|hyperfine|\bjest|jmh"
+    r"|libtest|mitata|mocha|nextest|pytest|rspec|surefire|vitest",
+    re.I,
+)
+SOURCES = {
+    str(path.relative_to(ROOT)): path.read_text()
+    for pattern in ("engine/*/**/*.?pp", "include/holdfast/*/**/*.hpp", "cli/*.?pp")
+    for path in ROOT.glob(pattern)
+}
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 
+def layer_of(path):
+    return re.sub(r"^(engine|include/holdfast|holdfast)/", "", path).split("/")[0]
+
+
 def includes():
-    for path in [*ROOT.glob("engine/*/**/*.?pp"), *ROOT.glob("cli/*.?pp")]:
-        parts = path.relative_to(ROOT).parts
-        for name in re.findall(r'^#include [<"](.*[>"])', path.read_text(), re.M):
-            yield path, parts[1] if parts[0] == "engine" else "cli", name
+    for path, text in SOURCES.items():
+        for name in re.findall(r'^#include [<"](.*[>"])', text, re.M):
+            yield path, layer_of(path), name
 
 
 def test_includes_point_one_way():
-    assert sorted(ORDER) == sorted(path.name for path in (ROOT / "engine").iterdir() if path.is_dir())
-    for path, box, name in includes():
-        if box != "cli":
-            assert not name.startswith("cli/"), path
-            if name.startswith("holdfast/"):
-                assert ORDER.index(name.split("/")[1]) <= ORDER.index(box), (path, name)
-        assert box not in PURE or not name.startswith(WORLD), (path, name)
+    assert sorted(LAYERS) == sorted(path.name for path in (ROOT / "engine").iterdir() if path.is_dir())
+    order = [*LAYERS, "cli"]
+    for path, layer, name in includes():
+        if name.startswith(("holdfast/", "engine/", "cli/")):
+            assert order.index(layer_of(name)) <= order.index(layer), (path, name)
+        assert layer not in PURE or not name.startswith(IMPURE), (path, name)
 
 
-def test_each_library_stays_in_its_box():
-    for path, box, name in includes():
-        assert all(box in boxes for prefix, boxes in LIBRARIES.items() if name.startswith(prefix)), (path, name)
+def test_each_library_stays_in_its_layer():
+    for path, layer, name in includes():
+        assert all(layer in own for prefix, own in LIBRARIES.items() if name.startswith(prefix)), (path, name)
 
 
-def test_no_kind_of_check_knows_another():
-    for path, _, name in includes():
-        if path.parent.parent.name == "checks" and (other := re.match(r"holdfast/checks/(\w+)/", name)):
-            assert other.group(1) == path.parent.name, (path, name)
+def test_only_the_platform_folder_includes_the_systems_headers():
+    def is_portable(name):
+        is_standard = re.fullmatch(r"[a-z_]+>", name) and name != "csignal>"
+        return is_standard or name.startswith(("holdfast/", "engine/", "cli/", "quoted/", *LIBRARIES))
+
+    assert not is_portable("unistd.h>") and not is_portable("sys/stat.h>")
+    for path, layer, name in includes():
+        assert layer == "platform" or (is_portable(name) and not name.startswith("engine/platform/")), (path, name)
+
+
+def test_only_adapters_name_a_harness_or_a_runner():
+    naming = [path for path, text in SOURCES.items() if TOOLS.search(re.sub(r"(?<!:)//.*", "", text))]
+    assert len(naming) > 20
+    assert [path for path in naming if not path.startswith(ADAPTERS)] == []
+
+
+def test_no_kind_of_check_knows_another_and_only_their_table_knows_any():
+    for path, layer, name in includes():
+        if layer != "cli" and (kind := re.search(r"checks/(\w+)/", name)):
+            assert f"/checks/{kind.group(1)}/" in path or path == "engine/gate/kinds.cpp", (path, name)
+    assert [path for path, text in SOURCES.items() if "dynamic_cast" in text] == []
+
+
+@pytest.mark.parametrize("what, path", [("schema", "schemas/config.schema.json"), ("reference", "docs/reference.md")])
+def test_a_generated_file_is_up_to_date(project, what, path):
+    assert project.run("manual", what).stdout == (ROOT / path).read_text(), "run scripts/generate"
+
+
+def test_a_program_written_against_the_first_release_still_works(project):
+    assert project.exec(BUILD / "tests/first_release_client").stdout.splitlines() == [
+        "001 3 ms",
+        "speed BEYOND-LIMIT broken 1",
+        "speed HELD held 0",
+        "constant max 50 ms",
+        "hunt FLAKY broken 1",
+        "one 2 FLAKY flaky-test",
+        "<?xml",
+        "2 exit 0",
+        "verify REPRODUCED held 0",
+        "refused",
+    ]
 
 
 def test_every_rule_is_in_the_manual():
@@ -82,25 +126,11 @@ def test_every_rule_is_in_the_manual():
     assert [rule for rule in ids if f"`{rule}`" not in MANUAL] == []
 
 
-def test_every_command_and_option_is_in_the_manual_and_help_has_examples(project):
+def test_every_commands_help_has_examples(project):
     commands = re.findall(r"^  ([a-z]+)  ", project.run("--help").stdout, re.M)
     assert len(commands) >= 16
     for command in commands:
-        text = project.run(command, "--help").stdout
-        assert re.search(r"\nExamples?:\n  .*holdfast ", text), command
-        assert re.search(rf"`(holdfast )?{command}\b", MANUAL), command
-        assert [
-            flag for flag in re.findall(r"^ +(?:-\w, )?(--[a-z-]+)", text, re.M) if not re.search(rf"{flag}\b", MANUAL)
-        ] == []
-
-
-def test_every_key_is_in_the_manual():
-    keys = set()
-    json.loads(
-        (ROOT / "schemas/config.schema.json").read_text(),
-        object_hook=lambda node: keys.update(node.get("properties", [])) or node,
-    )
-    assert [key for key in keys if not re.search(rf"`{key}[`:]|\b{key}:", MANUAL)] == []
+        assert re.search(r"\nExamples?:\n  .*holdfast ", project.run(command, "--help").stdout), command
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_pairs_keep_to_the_cpus_that_holdfast_may_use(project):
     assert set(project.read("masks").split()) == {"Cpus_allowed_list:", str(cpu)}
 
 
-@pytest.mark.parametrize("flag, value, message", [("--pairing", "both", "auto, together or in-turn"),
+@pytest.mark.parametrize("flag, value, message", [("--pairing", "both", "auto, together, in-turn"),
                                                   ("--harness", "gtest", "google-benchmark"),
                                                   ("--rule-out", "1%", "below the 5%")])
 def test_a_wrong_setting_is_named(project, flag, value, message):

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 #include <holdfast/numbers/extract.hpp>
 
 /// Unlike assert(), it is there in every build type.

@@ -1,7 +1,7 @@
 // Markers in Markdown.
-#include <algorithm>
+#include "engine/markdown/quotes.hpp"
 
-#include <holdfast/numbers/quotes.hpp>
+#include <algorithm>
 
 #include "invariants.hpp"
 
@@ -10,7 +10,7 @@ using namespace holdfast::numbers;
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto document = fuzz::as_text(data, size);
-  const auto found = find_quotes(document);
+  const auto found = holdfast::markdown::find_quotes(document);
   for (const auto& problem : found.problems) INVARIANT(!problem.message.empty() && problem.line > 0);
   std::size_t end = 0;
   for (const auto& quote : found.quotes) {
@@ -23,8 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
     // What `update` writes for the same value reads back as that value.
     if (quote.digits.size() > 15 || std::abs(quote.quoted.value) > 1e15) continue;
-    const auto written = restate(quote, quote.quoted.value);
-    const auto again = find_quotes("about " + written + " ms <!-- holdfast: a/b -->");
+    const auto written = holdfast::markdown::restate(quote, quote.quoted.value);
+    const auto again = holdfast::markdown::find_quotes("about " + written + " ms <!-- holdfast: a/b -->");
     INVARIANT(again.quotes.size() == 1 && again.quotes[0].digits == written);
     INVARIANT(std::abs(again.quotes[0].quoted.value - quote.quoted.value) <=
               1e-9 * std::abs(quote.quoted.value));

@@ -1,6 +1,5 @@
 // TAP, and with it JUnit XML and go test -json.
-#include <holdfast/testreports/report.hpp>
-
+#include "engine/testreports/report.hpp"
 #include "invariants.hpp"
 
 using namespace holdfast;

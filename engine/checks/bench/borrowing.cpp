@@ -1,9 +1,8 @@
-#include <holdfast/checks/bench/borrowing.hpp>
-
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/named_files.hpp"
+#include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/subject_files.hpp>
-#include <holdfast/process/system.hpp>
 
 namespace holdfast::checks::bench {
 namespace {

@@ -1,10 +1,10 @@
-#include <holdfast/checks/bench/build.hpp>
+#include "engine/checks/bench/build.hpp"
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/run_reports.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/run_reports.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <holdfast/checks/bench/sampler.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/checks/bench/sampler.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 

@@ -1,18 +1,16 @@
-#include <holdfast/checks/bench/calibration.hpp>
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/collect.hpp>
-#include <holdfast/checks/bench/judge.hpp>
-#include <holdfast/checks/bench/promises.hpp>
-#include <holdfast/checks/bench/rules.hpp>
-#include <holdfast/stats/power.hpp>
-#include <holdfast/stats/summary.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/check.hpp"
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/wording.hpp"
+#include "engine/stats/sign_test.hpp"
+#include "engine/stats/summary.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -30,7 +28,7 @@ Spec against_itself(Spec spec) {
   spec.rival = spec.common.run;
   spec.runs = spec.max_runs = calibration_pairs;
   spec.accepts.clear();
-  std::erase_if(spec.holds, [](const Hold& hold) { return !hold.regress && !hold.defines_number(); });
+  std::erase_if(spec.holds, [](const NumberRule& hold) { return !hold.regress && !hold.defines_number(); });
   for (auto& hold : spec.holds) {
     hold.max = hold.min = std::nullopt;
     hold.spread = hold.rule_out = std::nullopt;
@@ -39,8 +37,8 @@ Spec against_itself(Spec spec) {
 }
 
 /// The true change is zero, so the distances from zero are the noise.
-double deviation_of(const Contest& contest) {
-  auto changes = relative_changes(contest);
+double deviation_of(const PairedValues& paired) {
+  auto changes = relative_changes(paired);
   for (double& change : changes) change = std::abs(change);
   return stats::deviation_from_median_distance(stats::median(changes));
 }
@@ -49,7 +47,7 @@ double deviation_of(const Contest& contest) {
 int affordable_pairs(const Spec& spec, const Observations& seen, const std::vector<Target>& targets) {
   std::map<std::size_t, Seconds> costs;
   for (const auto& target : targets) {
-    if (!target.contest) continue;
+    if (!target.paired) continue;
     const auto& pairs = seen.benchmarks[target.series->benchmark].pairs;
     const bool in_parallel = seen.schedule && target.placement != Placement::alone;
     costs[target.series->benchmark] =
@@ -61,14 +59,14 @@ int affordable_pairs(const Spec& spec, const Observations& seen, const std::vect
                                              std::max(spec.max_runs, fewest_pairs_to_hold)));
 }
 
-std::vector<Noise> noise_of(const std::vector<Target>& targets, const Referee& referee, int pairs) {
+std::vector<Noise> noise_of(const std::vector<Target>& targets, const PairedTest& paired_test, int pairs) {
   std::vector<Noise> noises;
   for (const auto& target : targets) {
-    if (!target.contest || referee.is_exact(*target.contest)) continue;
-    const Contest& contest = *target.contest;
-    const double deviation = deviation_of(contest);
+    if (!target.paired || paired_test.is_exact(*target.paired)) continue;
+    const PairedValues& paired = *target.paired;
+    const double deviation = deviation_of(paired);
     // A threshold below two printed steps is refused as too coarse.
-    const double coarsest = contest.step == 0 ? 0 : 2 * contest.step / std::abs(stats::median(contest.base));
+    const double coarsest = paired.step == 0 ? 0 : 2 * paired.step / std::abs(stats::median(paired.base));
     const double least = std::max(deviation * stats::decisive_margin(pairs, error_budget), coarsest);
     noises.push_back({&target, deviation, std::clamp(std::ceil(least * 100), 1.0, 99.0) / 100});
   }
@@ -96,17 +94,16 @@ std::string rules_to_paste(const Spec& spec, const std::vector<Noise>& noises) {
 
 }  // namespace
 
-report::Check calibrate(const Spec& spec, Context& context) {
+report::CheckResult BenchCheck::calibrate(Context& context) const {
   const Spec twin = against_itself(spec);
   const Observations seen = collect(twin, context);
-  report::Check obstacles;
-  const auto targets =
-      seen.mishap || seen.least_budget ? std::vector<Target>{} : find_targets(twin, seen, obstacles);
-  if (targets.empty() || obstacles.verdict >= report::Verdict::untrusted) return judge(twin, seen);
+  const Judgement found = seen.mishap || seen.least_budget ? Judgement{} : find_targets(twin, seen);
+  const auto& targets = found.targets;
+  if (targets.empty() || found.verdict() >= report::Verdict::untrusted) return report_on(twin, seen);
 
   const int pairs = affordable_pairs(spec, seen, targets);
-  const auto noises = noise_of(targets, referee_of(twin, seen, targets), pairs);
-  report::Check result = blank_result(spec.common, "bench");
+  const auto noises = noise_of(targets, paired_test_of(twin, seen, targets), pairs);
+  report::CheckResult result = blank_result(spec.common, "bench");
   result.result = "CALIBRATED";
   result.runs = seen.head.runs() + seen.base.runs();
   result.seed = seen.seed;
@@ -121,7 +118,7 @@ report::Check calibrate(const Spec& spec, Context& context) {
     widest = std::max(widest, threshold);
     table.rows.push_back({target->series->name(), percent(deviation), percent(threshold),
                           std::string(name_of(pairing_of(target->placement))),
-                          std::to_string(target->contest->head.size())});
+                          std::to_string(target->paired->head.size())});
   }
   result.summary = fmt::format("{} with a median noise of {}: a budget of {} decides all at {}",
                                plural(noises.size(), "number"), percent(noises[noises.size() / 2].deviation),

@@ -1,28 +1,23 @@
-#include <holdfast/checks/bench/check.hpp>
+#include "engine/checks/bench/check.hpp"
 
 #include <algorithm>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/calibration.hpp>
-#include <holdfast/checks/bench/collect.hpp>
-#include <holdfast/checks/bench/judge.hpp>
-#include <holdfast/checks/bench/shards.hpp>
-#include <holdfast/checks/bench/suite.hpp>
-#include <holdfast/checks/bench/update.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/suite.hpp"
+#include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
 
-report::Check BenchCheck::run(Context& context) const {
+report::CheckResult BenchCheck::run(Context& context) const {
   const Observations seen = collect(spec, context);
   if (context.owner != context.shard.index && !seen.schedule && !seen.mishap)
     return left_to_owner(spec.common, kind(), context);
-  report::Check result = judge(spec, seen);
+  report::CheckResult result = report_on(spec, seen);
   if (context.shard.count > 1 && seen.schedule && !seen.mishap && !seen.least_budget)
     result.observations = numbers_to_judge(spec, seen);
   return result;
 }
-
-report::Check BenchCheck::calibrate(Context& context) const { return bench::calibrate(spec, context); }
 
 bool BenchCheck::may_divide(const Tree& tree) const {
   if (!spec.compares() || spec.harness == "none" || whole_command_rule(spec) != nullptr) return false;
@@ -34,17 +29,25 @@ bool BenchCheck::may_divide(const Tree& tree) const {
          adapter_for(spec, spec.common.run, command_for(spec.common, tree).cwd).adapter != nullptr;
 }
 
-std::optional<report::Check> BenchCheck::update(Context& context) const {
-  if (std::none_of(spec.holds.begin(), spec.holds.end(),
-                   [](const Hold& hold) { return hold.quote.has_value(); }))
-    return std::nullopt;
-  return update_quotes(spec, context);
+bool BenchCheck::add_quote(const numbers::Quote& quote, const std::string& doc, const Place& place) {
+  NumberRule& hold =
+      spec.holds.emplace_back(NumberRule{.key = quote.number, .place = place, .quote = quote, .doc = doc});
+  if (quote.max) hold.max = {*quote.max, quote.quoted.unit};
+  if (quote.min) hold.min = {*quote.min, quote.quoted.unit};
+  return true;
+}
+
+std::vector<config::Problem> BenchCheck::problems() const {
+  std::vector<config::Problem> found;
+  for (const auto* hold : idle_rules(spec))
+    found.push_back({hold->place, hold->key + ": this could never fail. Add max, min, spread or regress"});
+  return found;
 }
 
 bool BenchCheck::needs_command() const {
-  return spec.reads_output() || std::any_of(spec.holds.begin(), spec.holds.end(), [](const Hold& hold) {
+  return spec.reads_output() || std::ranges::any_of(spec.holds, [](const NumberRule& hold) {
            return hold.match || is_process_number(hold.key) ||
-                  std::any_of(hold.ratio.begin(), hold.ratio.end(), is_process_number);
+                  std::ranges::any_of(hold.ratio, is_process_number);
          });
 }
 

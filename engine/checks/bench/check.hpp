@@ -1,30 +1,43 @@
 #pragma once
 
+#include "engine/checks/check.hpp"
+#include <holdfast/checks/bench/observations.hpp>
 #include <holdfast/checks/bench/spec.hpp>
-#include <holdfast/checks/check.hpp>
 
 namespace holdfast::checks::bench {
 
 class BenchCheck : public Check {
  public:
-  explicit BenchCheck(Spec given) : spec(std::move(given)) {}
+  explicit BenchCheck(Spec given = {}) : spec(std::move(given)) {}
 
   std::string_view kind() const override { return "bench"; }
-  const Common& common() const override { return spec.common; }
-  report::Check run(Context& context) const override;
-  std::optional<report::Check> update(Context& context) const override;
-  bool can_calibrate() const override { return spec.compares() && !spec.common.run.empty(); }
-  report::Check calibrate(Context& context) const override;
+  const CheckConfig& common() const override { return spec.common; }
+  report::CheckResult run(Context& context) const override;
+  config::Keys keys() override;
+  bool add_quote(const numbers::Quote& quote, const std::string& doc, const Place& place) override;
+  std::vector<config::Problem> problems() const override;
   /// The size of a file takes no run.
   bool needs_command() const override;
-  bool may_divide(const Tree& tree) const override;
   bool needs_quiet() const override { return true; }
+  /// Measures the quoted numbers, and rewrites the digits of those that repeat.
+  report::CheckResult update(Context& context,
+                             const std::optional<digest::PrivateKey>& signing_key) const override;
+  bool can_calibrate() const override { return spec.compares() && !spec.common.run.empty(); }
+  /// Compares the tree with itself, and gives the smallest thresholds that the budget decides on this
+  /// machine.
+  report::CheckResult calibrate(Context& context) const override;
+  TrialMethod trial_method() const override;
+  bool may_divide(const Tree& tree) const override;
 
   Spec spec;
 };
 
-std::unique_ptr<Check> read(Common common, config::Fields& fields);
+/// The keys of one entry of `hold`.
+config::Keys rule_keys(NumberRule& rule);
+
+/// For report::CheckResult::observations: the numbers that the shards must judge between them.
+std::string numbers_to_judge(const Spec& spec, const Observations& seen);
 /// Joins the shards' parts of a suite.
-report::Check pool(const std::vector<report::Check>& parts);
+report::CheckResult pool(const std::vector<report::CheckResult>& parts);
 
 }  // namespace holdfast::checks::bench

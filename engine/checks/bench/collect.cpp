@@ -1,15 +1,12 @@
-#include <holdfast/checks/bench/collect.hpp>
+#include "engine/checks/bench/collect.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/checks/bench/borrowing.hpp>
-#include <holdfast/checks/bench/experiment.hpp>
-#include <holdfast/checks/bench/rules.hpp>
-#include <holdfast/checks/bench/schedule.hpp>
-#include <holdfast/checks/bench/wording.hpp>
-#include <holdfast/checks/driver.hpp>
+#include "engine/checks/bench/experiment.hpp"
+#include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -21,7 +18,8 @@ std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations&
   if (!base) {
     seen.mishap = {.rule = &rules::base_unusable,
                    .text = base.error(),
-                   .next = "name a base that builds with --base REV"};
+                   .next = context.git ? "name a base that builds with --base REV"
+                                       : "run it in a git repository, or compare two commands"};
     return std::nullopt;
   }
   seen.base_commit = base->commit;
@@ -62,17 +60,16 @@ void run_whole(const Spec& spec, Context& context, const std::vector<Sampler>& s
   const auto cpus = spec.compares() ? context.runner.cpus() : std::vector<int>{};
   seen.cpus = cpus.size();
   seen.benchmarks.push_back(
-      {.has_limit = std::any_of(spec.holds.begin(), spec.holds.end(), std::mem_fn(&Hold::has_limit))});
+      {.has_limit = std::ranges::any_of(spec.holds, std::mem_fn(&NumberRule::has_limit))});
   if (!warm_up(spec, arms, seen)) return;
-  Experiment experiment(spec, context, arms, seen, context.runner.now());
-  drive(experiment, context.runner, cpus);
+  Experiment(spec, context, arms, seen, context.runner.now()).conduct(cpus);
 }
 
 /// The output may be that of a harness which has an adapter, though the command did not show it.
 std::optional<RanWhole> hidden_harness(const Spec& spec, const Observations& seen) {
   const auto names = harness_choices();
   const bool could_be_named = spec.compares() && spec.harness.empty() && whole_command_rule(spec) == nullptr;
-  if (!could_be_named || std::count(names.begin(), names.end(), seen.format) == 0) return std::nullopt;
+  if (!could_be_named || std::ranges::count(names, seen.format) == 0) return std::nullopt;
   return RanWhole{RanWhole::Cause::behind_script, seen.format};
 }
 
@@ -91,7 +88,7 @@ Observations collect(const Spec& spec, Context& context) {
     samplers.emplace_back(spec, context, *tree, Role::base);
   }
 
-  if (const Hold* rule = whole_command_rule(spec); is_suite && rule != nullptr) {
+  if (const NumberRule* rule = whole_command_rule(spec); is_suite && rule != nullptr) {
     seen.ran_whole = {RanWhole::Cause::whole_command_rule, rule->key};
   } else if (is_suite) {
     Observations apart = seen;

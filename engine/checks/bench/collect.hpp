@@ -1,8 +1,11 @@
 #pragma once
 
-#include <holdfast/checks/bench/observations.hpp>
+#include <optional>
+#include <string>
+
+#include "engine/checks/bench/sampler.hpp"
+#include "engine/checks/context.hpp"
 #include <holdfast/checks/bench/spec.hpp>
-#include <holdfast/checks/context.hpp>
 
 namespace holdfast::checks::bench {
 
@@ -10,5 +13,14 @@ namespace holdfast::checks::bench {
 /// run is one of a pair with the base, in random order, and a suite is run benchmark by benchmark. A shard
 /// that does not own the check makes no runs unless it is such a suite.
 Observations collect(const Spec& spec, Context& context);
+
+/// Runs a suite benchmark by benchmark. `samplers` is head's and the base's, and `seen` has no runs yet. If
+/// the suite turns out not to work apart, this says why, and leaves `seen` of no use.
+std::optional<RanWhole> run_apart(const Spec& spec, Context& context, const std::vector<Sampler>& samplers,
+                                  Observations& seen);
+
+/// A file or folder of head's that the base's run would use in place of its own, which would compare head
+/// with itself.
+std::optional<std::string> borrowed_path(const Spec& spec, const Context& context, const Tree& base);
 
 }  // namespace holdfast::checks::bench

@@ -1,8 +1,9 @@
-#include <holdfast/checks/bench/experiment.hpp>
+#include "engine/checks/bench/experiment.hpp"
 
 #include <algorithm>
 
-#include <holdfast/checks/bench/wording.hpp>
+#include "engine/checks/bench/wording.hpp"
+#include "engine/checks/driver.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -30,46 +31,56 @@ Experiment::Experiment(const Spec& spec, Context& context, std::vector<Arm>& arm
       random_(context.seed),
       deadline_(start + spec.budget) {}
 
+void Experiment::conduct(const std::vector<int>& cpus, bool only_first_pairs) {
+  only_first_pairs_ = only_first_pairs;
+  drive([&] { return plan(); },
+        [&](const Job& job, std::optional<int> cpu) {
+          return is_due(job) ? std::optional(run(job, cpu)) : std::nullopt;
+        },
+        [&](const Job& job, Samples samples) { record(job, std::move(samples)); },
+        {&context_.runner, {cpus.begin(), cpus.end()}, true});
+}
+
 std::vector<Job> Experiment::plan() {
   if (stopped_) return {};
-  auto doubts = open_doubts();
-  if (context_.runner.now() < deadline_ && build_layouts(doubts)) doubts = open_doubts();
-  show_progress(doubts);
-  auto jobs = plan_round(spec_, seen_, doubts, random_);
+  auto undecided = still_undecided();
+  if (context_.runner.now() < deadline_ && build_layouts(undecided)) undecided = still_undecided();
+  show_progress(undecided);
+  auto jobs = plan_round(spec_, seen_, undecided, random_);
   std::erase_if(jobs, [&](const Job& job) { return !is_due(job); });
   return jobs;
 }
 
-std::vector<Doubt> Experiment::open_doubts() {
-  std::vector<Doubt> unseen;
+std::vector<Undecided> Experiment::still_undecided() {
+  std::vector<Undecided> unseen;
   for (std::size_t index = 0; index < seen_.benchmarks.size(); ++index) {
     if (seen_.benchmarks[index].pairs.empty()) unseen.push_back({.benchmark = index});
   }
-  if (!unseen.empty() || only_first_pairs) return unseen;
+  if (!unseen.empty() || only_first_pairs_) return unseen;
   const bool owes_runs = !seen_.schedule && seen_.head.runs() < spec_.runs;
-  if (owes_runs && !spec_.compares()) return {Doubt{}};
+  if (owes_runs && !spec_.compares()) return {Undecided{}};
 
   Assessment assessment = assess(spec_, seen_);
   const bool owed_runs_can_decide = !seen_.schedule && spec_.runs >= fewest_pairs_to_hold;
   if (assessment.is_noisy && !owed_runs_can_decide && !std::exchange(budget_weighed_, true)) {
-    if (const Seconds least = least_budget(seen_, assessment.doubts); least > spec_.budget) {
+    if (const Seconds least = least_budget(seen_, assessment.undecided); least > spec_.budget) {
       seen_.least_budget = least;
       return {};
     }
   }
-  if (owes_runs && assessment.doubts.empty()) return {Doubt{}};
-  if (context_.fail_fast && assessment.has_regression && !owes_runs && !assessment.doubts.empty()) {
+  if (owes_runs && assessment.undecided.empty()) return {Undecided{}};
+  if (context_.fail_fast && assessment.has_regression && !owes_runs && !assessment.undecided.empty()) {
     seen_.ended_early = true;
     return {};
   }
-  return std::move(assessment.doubts);
+  return std::move(assessment.undecided);
 }
 
 /// Returns whether any benchmark asked for them.
-bool Experiment::build_layouts(const std::vector<Doubt>& doubts) {
+bool Experiment::build_layouts(const std::vector<Undecided>& undecided) {
   const Seconds start = context_.runner.now();
   bool asked = false;
-  for (const auto& doubt : doubts) {
+  for (const auto& doubt : undecided) {
     if (doubt.needs != Needs::layouts) continue;
     asked = true;
     BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
@@ -85,7 +96,7 @@ bool Experiment::build_layouts(const std::vector<Doubt>& doubts) {
   return asked;
 }
 
-void Experiment::show_progress(const std::vector<Doubt>& doubts) {
+void Experiment::show_progress(const std::vector<Undecided>& undecided) {
   if (total_ == 0) {
     total_ = seen_.schedule     ? static_cast<int>(seen_.benchmarks.size()) - 1
              : spec_.compares() ? spec_.max_runs
@@ -94,7 +105,7 @@ void Experiment::show_progress(const std::vector<Doubt>& doubts) {
     if (spec_.compares()) context_.progress.limit(deadline_ - context_.runner.now());
   }
   if (seen_.schedule) {
-    done_ = only_first_pairs ? 0 : total_ - static_cast<int>(doubts.size());
+    done_ = only_first_pairs_ ? 0 : total_ - static_cast<int>(undecided.size());
   } else {
     done_ = seen_.head.runs();
     context_.progress.advance(done_, spec_.compares()     ? ""
@@ -149,7 +160,7 @@ void Experiment::record(const Job& job, Samples samples) {
     const Sample& failed = *samples[side];
     if (failed.outcome.ending != process::Ending::interrupted && retreat(job, *failed.fault)) return;
     stopped_ = true;
-    if (only_first_pairs) {
+    if (only_first_pairs_) {
       seen_.ran_whole = {RanWhole::Cause::not_apart, seen_.benchmarks[job.benchmarks.front()].name,
                          failed.fault->cause + "\n" + failed.fault->log};
     } else {

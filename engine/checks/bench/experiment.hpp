@@ -1,11 +1,10 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 
-#include <holdfast/checks/bench/plan.hpp>
-#include <holdfast/checks/bench/recorder.hpp>
-#include <holdfast/checks/bench/suite.hpp>
+#include "engine/checks/bench/plan.hpp"
+#include "engine/checks/bench/recorder.hpp"
+#include "engine/checks/bench/suite.hpp"
 
 namespace holdfast::checks::bench {
 
@@ -16,7 +15,7 @@ struct Arm {
   SuiteSide* suite = nullptr;  ///< null if the command is run whole
 };
 
-/// A bench check's runs, as checks::drive() takes them.
+/// A bench check's runs.
 class Experiment {
  public:
   /// By Role; none for a side that was not run.
@@ -25,18 +24,17 @@ class Experiment {
   /// `arms` is by Role. The budget counts from `start`.
   Experiment(const Spec& spec, Context& context, std::vector<Arm>& arms, Observations& seen, Seconds start);
 
-  /// While this is set, planning ends once each benchmark of the suite has had its first pair.
-  bool only_first_pairs = false;
+  /// Runs on these CPUs until all is decided, or only until each benchmark has had its first pair.
+  void conduct(const std::vector<int>& cpus, bool only_first_pairs = false);
 
+ private:
   std::vector<Job> plan();
   bool is_due(const Job& job) const;
   Samples run(const Job& job, std::optional<int> cpu) const;
   void record(const Job& job, Samples samples);
-
- private:
-  std::vector<Doubt> open_doubts();
-  bool build_layouts(const std::vector<Doubt>& doubts);
-  void show_progress(const std::vector<Doubt>& doubts);
+  std::vector<Undecided> still_undecided();
+  bool build_layouts(const std::vector<Undecided>& undecided);
+  void show_progress(const std::vector<Undecided>& undecided);
   Sample run_side(const Job& job, std::size_t side, std::optional<int> cpu) const;
   void record_whole(const Job& job, Samples samples);
   void record_suite(const Job& job, const Samples& samples);
@@ -49,6 +47,7 @@ class Experiment {
   Observations& seen_;
   Random random_;
   Seconds deadline_;
+  bool only_first_pairs_ = false;
   bool stopped_ = false;
   bool budget_weighed_ = false;
   int total_ = 0;  ///< of the progress line; 0 until it is begun

@@ -1,29 +1,18 @@
-#include <holdfast/checks/bench/judge.hpp>
+#include "engine/checks/bench/judge.hpp"
 
 #include <algorithm>
 #include <span>
 
-#include <fmt/format.h>
-
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/controls.hpp>
-#include <holdfast/checks/bench/doubts.hpp>
-#include <holdfast/checks/bench/placement.hpp>
-#include <holdfast/checks/bench/promises.hpp>
-#include <holdfast/checks/bench/repetition.hpp>
-#include <holdfast/checks/bench/rules.hpp>
-#include <holdfast/checks/bench/wording.hpp>
-#include <holdfast/checks/context.hpp>
-#include <holdfast/checks/failure.hpp>
-#include <holdfast/report/changes.hpp>
-#include <holdfast/stats/summary.hpp>
+#include "engine/checks/bench/rules.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
 using report::Verdict;
 
-std::vector<report::Number> describe_numbers(const Spec& spec, const Observations& seen) {
+constexpr std::size_t most_unstable_findings = 1000;
+
+std::vector<report::Number> measure_numbers(const Spec& spec, const Observations& seen) {
   const Side& side = seen.head;
   std::vector<report::Number> numbers;
   numbers.reserve(side.series().size());
@@ -50,156 +39,88 @@ std::vector<report::Number> describe_numbers(const Spec& spec, const Observation
   return numbers;
 }
 
-void add_circumstances(const Spec& spec, const Observations& seen, report::Check& result) {
-  if (!spec.rival.empty()) result.facts.push_back({"compared with", shell_join(spec.rival)});
-  if (!seen.base_commit.empty()) result.facts.push_back({"base", short_commit(seen.base_commit)});
-  if (!seen.base_commit.empty() && !spec.overlay.empty())
-    result.facts.push_back({"base takes from head", join_some(spec.overlay, 5)});
-  if (!seen.stale_reports.empty())
-    result.facts.push_back({"stale, not read", join_some(seen.stale_reports, 3)});
-  if (spec.compares()) result.facts.push_back({"seed", std::to_string(seen.seed)});
-  describe_schedule(spec, seen, result);
-  if (!seen.format.empty() && seen.format != "text" && seen.format != "json" &&
-      !(seen.schedule && seen.schedule->harness == seen.format))
-    result.facts.push_back({"read as", seen.format});
-  if (!seen.counted_by.empty()) result.facts.push_back({"instructions", "counted by " + seen.counted_by});
-  if (!seen.ignored.empty() && !spec.holds.empty())
-    result.facts.push_back({"ignored", plural(seen.ignored.size(), "number")});
-  std::vector<std::string> exits;
-  for (const auto& [status, count] : seen.failing_exits)
-    exits.push_back(fmt::format("{} in {} of {} runs", status, count, seen.head.runs()));
-  if (!exits.empty()) {
-    result.facts.push_back({"THE COMMAND FAILED", join(exits, ", ")});
-    result.raise(
-        rules::nonzero_exit,
-        fmt::format("the command failed ({}); only whether its numbers repeat is judged", join(exits, ", ")));
+std::optional<stats::Stability> classify_planted(std::initializer_list<int> values, double tolerance) {
+  Side side;
+  for (const int value : values) {
+    const std::string output = "planted: " + std::to_string(value) + " ms\n";
+    for (const auto& reading : numbers::extract({{"stdout", output}}, {}).readings) side.add(reading);
+    side.end_run();
   }
-  if (seen.left_pipe_open)
-    result.raise(rules::background_process, "a run left a process behind that held its output open");
+  const Series* series = side.find("planted");
+  if (series == nullptr || series->first_missed != 0) return std::nullopt;
+  return stats::classify(stats::summarise(series->values), tolerance);
 }
 
-/// Returns whether they passed.
-bool apply_controls(const Spec& spec, const Observations& seen, report::Check& result) {
-  result.controls = run_controls(spec, seen);
-  for (const auto& control : result.controls) {
-    if (control.passed) continue;
-    auto& finding = result.raise(rules::control_failed,
-                                 fmt::format("the control \"{}\" failed: {}", control.name, control.detail));
-    finding.subject = control.name;
-    if (&control == &result.controls.back()) {
-      finding.detail = seen.underivable.empty() ? seen.last_output : seen.underivable.begin()->second;
-      result.next =
-          fmt::format("check that the command prints its numbers, and that {}, {} and {} leave some",
-                      setting(spec, "from"), setting(spec, "drop"), setting(spec, "ignore"));
-    } else {
-      result.next = spec.tolerance >= 0.5 ? fmt::format("set {} below 50%", setting(spec, "tolerance"))
-                                          : "this build of holdfast is faulty: run `holdfast canary`";
-    }
+/// For a check that has no rules: does every number repeat?
+void judge_repetition(const Spec& spec, const Observations& seen, Judgement& judged) {
+  if (seen.shape_change) {
+    // Numbers that may have been paired wrongly are worse than none.
+    judged.numbers.clear();
+    return judged.raise(rules::shape_changed, {});
   }
-  return result.verdict == Verdict::held;
-}
+  judge_unread_lines(spec, seen, true, judged);
+  judge_commas(seen, nullptr, *std::ranges::max_element(seen.head.series(), {}, &Series::ambiguity), judged);
+  if (judged.verdict() == Verdict::untrusted) return;
 
-/// What held, in a few words.
-std::string summarise_held(const report::Check& result) {
-  std::vector<std::string> parts;
-  for (const auto& number : result.numbers) {
-    if (!number.verdict) continue;
-    const std::string seen = number.comparison
-                                 ? fmt::format("{}{}", number.comparison->change >= 0 ? "+" : "",
-                                               percent(number.comparison->change))
-                                 : numbers::format_quantity(number.median, number.unit);
-    parts.push_back(fmt::format("{} {} ({})", number.name, seen, number.promise));
+  std::vector<const report::Number*> unstable;
+  for (auto& number : judged.numbers) {
+    if (!number.is_constant()) number.verdict = number.is_unstable() ? Verdict::broken : Verdict::held;
+    if (number.is_unstable()) unstable.push_back(&number);
   }
-  return join_some(parts, 2);
-}
-
-bool leaves_doubt(const report::Finding& finding) {
-  return finding.rule == rules::undecided.id || finding.rule == rules::base_unmeasured.id ||
-         finding.rule == rules::number_unpaired.id || finding.rule == rules::quote_unstable.id;
-}
-
-std::string result_word(const Spec& spec, const report::Finding* gravest) {
-  if (gravest == nullptr) return spec.holds.empty() ? "STABLE" : "HELD";
-  if (gravest->rule == rules::shape_changed.id) return "SHAPE-CHANGED";
-  if (gravest->rule == rules::regression.id) return "REGRESSED";
-  if (gravest->rule == rules::limit_exceeded.id) return "BEYOND-LIMIT";
-  if (gravest->rule == rules::stale_quote.id) return "STALE";
-  if (gravest->rule == rules::unstable_number.id || gravest->rule == rules::spread_exceeded.id)
-    return "UNSTABLE";
-  return leaves_doubt(*gravest) ? "INCONCLUSIVE" : "UNTRUSTED";
-}
-
-/// The first of the findings that gave the check its verdict; null if it held.
-report::Finding* gravest_finding(const Spec& spec, report::Check& result) {
-  for (auto& finding : result.findings) {
-    const bool decisive =
-        result.verdict == Verdict::inconclusive
-            ? leaves_doubt(finding)
-            : finding.level == report::Level::error &&
-                  (result.verdict == Verdict::broken) == (result_word(spec, &finding) != "UNTRUSTED");
-    if (decisive) return &finding;
-  }
-  return nullptr;
-}
-
-void conclude(const Spec& spec, const Observations& seen, report::Check& result) {
-  report::Finding* gravest = gravest_finding(spec, result);
-  result.result = result_word(spec, gravest);
-  if (result.summary.empty())
-    result.summary = summarise_numbers(result).value_or(gravest != nullptr ? gravest->message : "");
-  if (gravest == nullptr || !result.next.empty()) return;
-  result.next = gravest->next;
-  if (gravest->rule != rules::regression.id) return;
-  if (spec.common.configured && seen.only_uncommitted) {
-    result.next = "look for the cause in `git diff HEAD`, or add an `accept` entry if it is deliberate";
-    return;
-  }
-  result.next = spec.common.configured ? fmt::format(
-                                             "find the commit with `holdfast bisect {} --good {}`, or add an "
-                                             "`accept` entry if it is deliberate",
-                                             shell_quote(spec.common.name), short_commit(seen.base_commit))
-                                       : "profile both sides; --html FILE shows every pair";
+  std::stable_sort(unstable.begin(), unstable.end(), [](const auto* a, const auto* b) {
+    return b->spread && (!a->spread || *a->spread > *b->spread);
+  });
+  unstable.resize(std::min(unstable.size(), most_unstable_findings));
+  for (const auto* number : unstable)
+    judged.raise(rules::unstable_number, {.series = seen.head.find(number->name), .number = number});
 }
 
 }  // namespace
 
-std::optional<std::string> summarise_numbers(const report::Check& result) {
-  const auto compared = std::count_if(result.numbers.begin(), result.numbers.end(),
-                                      [](const auto& number) { return number.comparison.has_value(); });
-  const bool tally_tells_all =
-      std::all_of(result.findings.begin(), result.findings.end(), [](const auto& finding) {
-        return finding.level == report::Level::error
-                   ? finding.rule == rules::regression.id || finding.rule == rules::not_ruled_out.id
-                   : finding.rule == rules::undecided.id || !leaves_doubt(finding);
-      });
-  if (compared > 2 && tally_tells_all) return report::headline(result);
-  return result.verdict == Verdict::held ? std::optional(summarise_held(result)) : std::nullopt;
+void judge_unread_lines(const Spec& spec, const Observations& seen, bool all_count, Judgement& judged) {
+  if (!seen.unread.empty()) judged.raise(all_count ? rules::row_unread : rules::row_passed_over, {});
+  // The base's output cannot be mended, and a number that it hides is reported as not compared.
+  if (!seen.unread_in_base.empty())
+    judged.raise(all_count && !spec.rival.empty() ? rules::row_unread : rules::row_passed_over,
+                 {.reason = Reason::in_base});
+  if (!seen.read_as_text.empty()) judged.raise(rules::read_as_text, {});
 }
 
-bool settled(const Spec& spec, const Observations& seen) { return assess(spec, seen).doubts.empty(); }
+void judge_commas(const Observations& seen, const NumberRule* hold, const Series& series, Judgement& judged) {
+  if (series.ambiguity == numbers::Ambiguity::list)
+    judged.raise(rules::commas_assumed, {hold, &series, Reason::list});
+  // A count such as 1,500 is seldom meant otherwise, unless something shows it.
+  const bool is_count = series.unit().empty() || numbers::convert(1, series.unit(), "B") == 1;
+  if (series.ambiguity == numbers::Ambiguity::decimal_comma && (!is_count || seen.may_have_decimal_comma))
+    judged.raise(seen.may_have_decimal_comma ? rules::decimal_mark_unknown : rules::commas_assumed,
+                 {hold, &series});
+}
 
-report::Check judge(const Spec& spec, const Observations& seen) {
-  report::Check result = blank_result(spec.common, "bench");
-  result.runs = spec.common.run.empty() ? 0 : seen.head.runs() + seen.base.runs();
-  result.seed = seen.seed;
-  result.numbers = describe_numbers(spec, seen);
-  add_circumstances(spec, seen, result);
+Judgement judge(const Spec& spec, const Observations& seen) {
+  Judgement judged;
   if (seen.mishap) {
-    raise_with_log(result, *seen.mishap->rule, seen.mishap->text);
-    result.next = seen.mishap->next;
+    judged.raise(*seen.mishap->rule, {.reason = Reason::collecting_failed});
   } else if (seen.least_budget) {
-    raise_refused_budget(spec, seen, result);
-  } else if (!apply_controls(spec, seen, result)) {
-    result.summary = result.controls.back().passed ? "a control failed"
-                     : seen.underivable.empty()    ? "0 numbers found"
-                                                   : seen.underivable.begin()->second;
-  } else if (spec.holds.empty()) {
-    judge_repetition(spec, seen, result);
-  } else if (const auto targets = find_targets(spec, seen, result); result.verdict < Verdict::untrusted) {
-    judge_promises(spec, seen, targets, result);
+    judged.raise(rules::budget_too_small, {.reason = Reason::refused});
+  } else {
+    // These show that the check can go red and can go green.
+    const Controls controls{classify_planted({100, 150, 100}, spec.tolerance),
+                            classify_planted({100, 100, 100}, spec.tolerance)};
+    const std::array passed{controls.moved == stats::Stability::unstable,
+                            controls.still == stats::Stability::constant, !seen.head.series().empty()};
+    for (std::size_t control = 0; control < passed.size(); ++control) {
+      if (!passed.at(control)) judged.raise(rules::control_failed, {.count = control});
+    }
+    if (judged.findings.empty() && !spec.holds.empty()) judged = find_targets(spec, seen);
+    judged.controls = controls;
   }
-  conclude(spec, seen, result);
-  return result;
+  judged.numbers = measure_numbers(spec, seen);
+  if (judged.verdict() >= Verdict::untrusted) {
+    judged.targets.clear();
+  } else {
+    spec.holds.empty() ? judge_repetition(spec, seen, judged) : judge_targets(spec, seen, judged);
+  }
+  return judged;
 }
 
 }  // namespace holdfast::checks::bench

@@ -1,17 +1,106 @@
 #pragma once
+// The verdict on a bench check, as enums and figures. It refers to the Spec and the Observations that it was
+// made from.
 
+#include "engine/checks/bench/number_rules.hpp"
+#include "engine/checks/bench/paired.hpp"
+#include "engine/checks/judgement.hpp"
+#include "engine/stats/summary.hpp"
 #include <holdfast/checks/bench/observations.hpp>
-#include <holdfast/checks/bench/spec.hpp>
 
 namespace holdfast::checks::bench {
 
-/// Whether more runs could change no verdict. Ask once there are `runs` runs.
-bool settled(const Spec& spec, const Observations& seen);
+/// One rule on one number, in that number's unit.
+struct Target {
+  const NumberRule* hold = nullptr;
+  const Series* series = nullptr;
+  std::optional<double> max{};
+  std::optional<double> min{};
+  std::optional<PairedValues> paired{};
+  numbers::Quantity threshold{};  ///< of the comparison, as written
+  const Series* base = nullptr;
+  double base_scale = 1;  ///< puts the base's values in head's unit
+  Placement placement = Placement::alone;
+  PairKind least_kind = PairKind::shared;  ///< those below it have been overruled
+  bool relinked = false;                   ///< the pairs were run in other layouts
+};
 
-/// The summary of a check whose numbers tell how it went. None if a finding tells it better.
-std::optional<std::string> summarise_numbers(const report::Check& result);
+/// Tells apart the ways in which one rule can apply.
+enum class Reason {
+  usual,
+  collecting_failed,
+  in_base,
+  sides_differ,
+  above_100_percent,
+  long_digits,
+  by_position,
+  in_both_streams,
+  list,
+  lapsed,
+  below_min,
+  exact,
+  out_of_runs,
+  refused
+};
+
+/// Each rule fills in what it is about.
+struct Evidence {
+  const NumberRule* hold = nullptr;
+  const Series* series = nullptr;
+  Reason reason = Reason::usual;
+  const Series* other = nullptr;  ///< the base's, or a namesake
+  numbers::Quantity amount{};     ///< as the rule has it
+  const Accept* accept = nullptr;
+  const Target* target = nullptr;
+  const report::Number* number = nullptr;
+  std::optional<report::Comparison> comparison{};
+  std::size_t count = 0;  ///< of pairs; or which control, from 0
+};
+
+/// How made-up runs came out of the real extractor and classifier; none if they were not read.
+struct Controls {
+  std::optional<stats::Stability> moved{};
+  std::optional<stats::Stability> still{};
+};
+
+struct Judgement : Findings<Evidence> {
+  std::vector<report::Number> numbers{};  ///< with their verdicts, but no `promise`
+  std::vector<Target> targets{};
+  std::optional<Controls> controls{};
+  int fewest_pairs = 0;  ///< that can show a regression
+};
 
 /// The verdict, taking it that there will be no more runs.
-report::Check judge(const Spec& spec, const Observations& seen);
+Judgement judge(const Spec& spec, const Observations& seen);
+
+/// Finds the numbers that each rule is about, and raises whatever stands in the way. Unless that is
+/// `untrusted` or `broken`, the targets can be judged.
+Judgement find_targets(const Spec& spec, const Observations& seen);
+/// Judges the targets' limits, quotes and comparisons.
+void judge_targets(const Spec& spec, const Observations& seen, Judgement& judged);
+/// `all_count` says that the rules are about whatever is printed, and not only about numbers that they name.
+void judge_unread_lines(const Spec& spec, const Observations& seen, bool all_count, Judgement& judged);
+void judge_commas(const Observations& seen, const NumberRule* hold, const Series& series, Judgement& judged);
+
+/// False for a number that another shard judges.
+bool is_ours(const Observations& seen, const Series& series);
+/// A value of `series` in the unit of a rule's quote.
+double in_quoted_unit(double value, const Series& series, const NumberRule& hold);
+/// Whether more runs could still change the verdict on its `max` or `min`.
+bool has_open_limit(const Spec& spec, const Target& target);
+/// For all the check's comparisons, also those of other shards.
+PairedTest paired_test_of(const Spec& spec, const Observations& seen, const std::vector<Target>& targets);
+
+// The guards on sharing: which pairs of a benchmark may stand for how it runs alone.
+/// Gives each compared target the sharpest placement that its benchmark's evidence allows, and fills its
+/// paired with the pairs that count under it.
+void choose_pairs(const Spec& spec, const Observations& seen, std::vector<Target>& targets);
+
+/// Whether most runs alone, on each side, spent all of the target's time on a CPU.
+bool cpu_time_stands_for(const Observations& seen, const Target& target);
+
+/// The series' values but for those of pairs run together, which say nothing of how long it takes, and those
+/// that other benchmarks distorted.
+std::vector<double> values_apart(const Observations& seen, const Series& series);
 
 }  // namespace holdfast::checks::bench

@@ -1,100 +1,150 @@
 // The keys of `kind: bench`.
-#include <holdfast/checks/bench/check.hpp>
+#include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/checks/bench/check.hpp"
+#include "engine/stats/summary.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
-std::optional<numbers::Quantity> read_threshold(const config::Value& value) {
-  const auto text = value.text();
-  if (!text) return std::nullopt;
-  const auto threshold = parse_threshold(*text);
-  if (threshold) return *threshold;
-  value.error(threshold.error());
-  return std::nullopt;
+using config::choice;
+using config::key;
+using config::required;
+using config::Type;
+using config::Value;
+
+constexpr int most_runs = 1'000'000;
+
+/// "5%", "0.05" (the same) or an amount such as "2 ms".
+config::Key threshold(std::string name, auto& field, std::string help) {
+  return {
+      std::move(name), Type::quantity, std::move(help), [&field](const Value& value) {
+        const auto given = value.quantity();
+        if (!given) return;
+        if (given->value < 0) return value.error("a threshold cannot be negative");
+        field = given->unit.empty() && given->value < 1 ? numbers::Quantity{given->value * 100, "%"} : *given;
+      }};
 }
 
-Hold read_hold(const config::Value& entry) {
-  config::Fields fields = entry.fields();
-  Hold hold{.key = entry.key(),
-            .place = entry.place(),
-            .max = fields["max"].quantity(),
-            .min = fields["min"].quantity(),
-            .spread = fields["spread"].fraction(),
-            .regress = read_threshold(fields["regress"]),
-            .ratio = fields["ratio"].texts(),
-            .match = fields["match"].regex(),
-            .size = fields["size"].text().value_or("")};
-  if (const auto better = fields["better"].choice({"lower", "higher"}))
-    hold.better = *better == "lower" ? numbers::Better::lower : numbers::Better::higher;
-  if (const auto given = fields["rule_out"].fraction()) {
-    const auto checked = checked_rule_out(*given, hold.regress);
-    checked ? void(hold.rule_out = *checked) : fields["rule_out"].error(checked.error());
-  }
-
-  if (fields["ratio"] && (hold.ratio.size() != 2 || hold.ratio[0] == hold.ratio[1]))
-    fields["ratio"].error("expected the names of two numbers, such as [slow, fast]");
-  if ((hold.ratio.empty() ? 0 : 1) + (hold.match ? 1 : 0) + (hold.size.empty() ? 0 : 1) > 1)
+void finish_rule(NumberRule& rule, const Value& entry) {
+  rule.key = entry.key();
+  rule.place = entry.place();
+  if (entry["ratio"] && (rule.ratio.size() != 2 || rule.ratio[0] == rule.ratio[1]))
+    entry["ratio"].error("expected the names of two numbers, such as [slow, fast]");
+  if ((rule.ratio.empty() ? 0 : 1) + (rule.match ? 1 : 0) + (rule.size.empty() ? 0 : 1) > 1)
     entry.error("only one of ratio, match and size can define a number");
-  if (hold.min && hold.max &&
-      numbers::convert(hold.min->value, hold.min->unit, hold.max->unit) > hold.max->value)
+  if (rule.min && rule.max &&
+      numbers::convert(rule.min->value, rule.min->unit, rule.max->unit) > rule.max->value)
     entry.error("min is above max, so this could never hold");
-  return hold;
 }
 
-Accept read_accept(const config::Value& item) {
-  config::Fields fields = item.fields();
-  return {.number = fields.require("number").text().value_or(""),
-          .up_to = read_threshold(fields.require("up_to")).value_or(numbers::Quantity{}),
-          .reason = fields.require("reason").text().value_or(""),
-          .place = item.place()};
+config::Keys accept_keys(Accept& accept) {
+  return {required(key<Type::text>("number", accept.number, "a number's name, or a glob")),
+          required(threshold("up_to", accept.up_to, "its threshold for this change")),
+          required(key<Type::text>("reason", accept.reason, "why the slowdown is deliberate"))};
 }
 
-void read_harness(Spec& spec, const config::Value& harness) {
-  if (!harness.is_map()) {
-    spec.harness = harness.choice(harness_choices()).value_or("");
-    return;
-  }
-  auto fields = harness.fields();
-  const auto words = [](const config::Value& value, std::string_view one, std::string_view other) {
-    const std::string text = join(value.texts(), " ");
-    if (!text.empty() && !contains(text, one) && !contains(text, other))
-      value.error(
-          std::string("expected ").append(one).append(" or ").append(other).append(" in one of the words"));
-    return value.texts();
+config::Keys harness_keys(HarnessTemplate& words) {
+  return {
+      required(key<Type::texts>("list", words.list, "words that make it print one benchmark's name a line")),
+      required(
+          key<Type::texts>("select", words.select, "words that select benchmarks, with {name} or {pattern}")),
+      key<Type::texts>("time", words.time,
+                       "words that limit each benchmark's time, with {seconds} or {milliseconds}")};
+}
+
+config::Key harness_key(Spec& spec) {
+  const auto read = [&spec](const Value& value) {
+    if (!value.is_map()) return void(spec.harness = value.choice(harness_choices()).value_or(""));
+    read_mapping(value, harness_keys(spec.harness_template.emplace()));
+    const auto expect = [&](const char* name, const std::vector<std::string>& words, std::string_view one,
+                            std::string_view other) {
+      if (const std::string text = join(words, " ");
+          !text.empty() && !contains(text, one) && !contains(text, other))
+        value[name].error(fmt::format("expected {} or {} in one of the words", one, other));
+    };
+    expect("select", spec.harness_template->select, "{name}", "{pattern}");
+    expect("time", spec.harness_template->time, "{seconds}", "{milliseconds}");
   };
-  spec.harness_template = {fields.require("list").texts(),
-                           words(fields.require("select"), "{name}", "{pattern}"),
-                           words(fields["time"], "{seconds}", "{milliseconds}")};
+  HarnessTemplate example;
+  return {"harness",
+          Type::mapping,
+          "the harness behind a script, or none to run the command whole (default: detected)",
+          read,
+          harness_choices(),
+          harness_keys(example)};
 }
 
 }  // namespace
 
-std::unique_ptr<Check> read(Common common, config::Fields& fields) {
-  Spec spec{.common = std::move(common)};
-  spec.runs = fields["runs"].integer(2, most_runs).value_or(spec.runs);
-  spec.warmup = fields["warmup"].integer(0, most_runs).value_or(spec.warmup);
-  spec.tolerance = fields["tolerance"].fraction().value_or(spec.tolerance);
-  spec.ignore = fields["ignore"].regexes();
-  spec.reading = {.from = fields["from"].regex(),
-                  .drop = fields["drop"].regexes(),
-                  .format = fields["format"].choice(numbers::format_names()).value_or("")};
-  if (const auto mark = fields["decimal_mark"].choice({"point", "comma"}))
-    spec.reading.decimal_mark = *mark == "comma" ? numbers::DecimalMark::comma : numbers::DecimalMark::point;
-  spec.report = fields["report"].text().value_or("");
-  spec.max_runs = fields["max_runs"].integer(2, most_runs).value_or(spec.max_runs);
-  spec.budget = fields["budget"].duration().value_or(spec.budget);
-  spec.overlay = fields["overlay"].texts();
-  read_harness(spec, fields["harness"]);
-  if (const auto text = fields["pairing"].text()) {
-    const auto pairing = parse_pairing(*text);
-    pairing ? void(spec.pairing = *pairing) : fields["pairing"].error(pairing.error());
-  }
-  for (const auto& entry : fields["hold"].entries()) spec.holds.push_back(read_hold(entry));
-  for (const auto& item : fields["accept"].items()) spec.accepts.push_back(read_accept(item));
-  return std::make_unique<BenchCheck>(std::move(spec));
+config::Keys rule_keys(NumberRule& rule) {
+  const auto read_rule_out = [&rule](const Value& value) {
+    rule.rule_out = value.fraction();
+    if (!rule.rule_out) return;
+    if (!rule.regress) return value.error("it applies to a comparison, so the rule needs `regress` too");
+    if (rule.regress->unit == "%" && stats::exceeds(rule.regress->value / 100, *rule.rule_out))
+      value.error(fmt::format("{} is below the {} that `regress` allows, so it cannot be ruled out",
+                              percent(*rule.rule_out), percent(rule.regress->value / 100)));
+  };
+  return {
+      key<Type::quantity>("max", rule.max, "the highest that the median may be"),
+      key<Type::quantity>("min", rule.min, "the lowest that the median may be"),
+      key<Type::fraction>("spread", rule.spread, "the most that it may vary: its range over its median"),
+      threshold("regress", rule.regress, "how much worse than the base it may be: a percentage or an amount"),
+      {"rule_out", Type::fraction, "fail with exit code 3 if an undecided number may be this much worse",
+       read_rule_out},
+      choice("better", {"lower", "higher"}, "which way is better, where the unit does not say",
+             [&rule](const auto& way) {
+               rule.better = way == "lower" ? numbers::Better::lower : numbers::Better::higher;
+             }),
+      key<Type::texts>("ratio", rule.ratio, "defines the number as one named number over another"),
+      key<Type::regex>("match", rule.match,
+                       "defines the number as the first group of the last match in the output"),
+      key<Type::text>("size", rule.size,
+                      "defines the number as the size of this file, or of the files of a glob")};
+}
+
+config::Keys BenchCheck::keys() {
+  auto& reading = spec.reading;
+  const auto take_pairing = [this](const std::string& word) {
+    if (word != "auto")
+      spec.pairing = word == "together" ? report::Pairing::together : report::Pairing::in_turn;
+  };
+  return config::joined(
+      common_keys(spec.common),
+      {
+          config::mappings("hold", spec.holds, rule_keys,
+                           "rules, by a number's name or a glob; with none, every number must repeat",
+                           finish_rule, Type::named_mappings),
+          config::integer("runs", spec.runs, 2, most_runs, "measured runs (default 7)"),
+          config::integer("warmup", spec.warmup, 0, most_runs,
+                          "runs that are made first and not measured (default 1)"),
+          config::integer("max_runs", spec.max_runs, 2, most_runs,
+                          "the most runs of each side while a verdict is open (default 400)"),
+          key<Type::duration>("budget", spec.budget, "the most time to spend measuring (default 5m)"),
+          key<Type::fraction>("tolerance", spec.tolerance,
+                              "the most spread that counts as stable (default 10%)"),
+          key<Type::regexes>("ignore", spec.ignore, "do not judge numbers whose names match"),
+          key<Type::regex>("from", reading.from, "start reading at the first line that matches"),
+          key<Type::regexes>("drop", reading.drop, "remove the lines that match"),
+          choice("format", numbers::format_names(), "the format of the output (default: detected)",
+                 [&reading](const auto& name) { reading.format = name; }),
+          choice("decimal_mark", {"point", "comma"}, "the output's decimal mark (default: detected)",
+                 [&reading](const auto& mark) {
+                   reading.decimal_mark =
+                       mark == "comma" ? numbers::DecimalMark::comma : numbers::DecimalMark::point;
+                 }),
+          key<Type::text>("report", spec.report, "read the numbers from these files, which each run writes"),
+          key<Type::texts>("overlay", spec.overlay, "give the base this tree's copy of these paths"),
+          harness_key(spec),
+          choice("pairing", {"auto", "together", "in-turn"},
+                 "how the two runs of a pair share a CPU (default auto)", take_pairing),
+          config::mappings("accept", spec.accepts, accept_keys,
+                           "deliberate slowdowns; an entry lapses once it is in the base",
+                           [](Accept& accept, const Value& item) { accept.place = item.place(); }),
+      });
 }
 
 }  // namespace holdfast::checks::bench

@@ -1,7 +1,7 @@
-#include <holdfast/checks/bench/observations.hpp>
-
 #include <algorithm>
 #include <cmath>
+
+#include <holdfast/checks/bench/observations.hpp>
 
 namespace holdfast::checks::bench {
 

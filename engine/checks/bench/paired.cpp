@@ -1,10 +1,10 @@
-#include <holdfast/checks/bench/paired.hpp>
+#include "engine/checks/bench/paired.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include <holdfast/stats/summary.hpp>
+#include "engine/stats/summary.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -18,8 +18,8 @@ stats::SignTest& shared_test(std::size_t sharers) {
   return tests.try_emplace(sharers, error_budget / static_cast<double>(sharers)).first->second;
 }
 
-double allowance(const Contest& contest, double base) {
-  return contest.fraction * std::abs(base) + contest.amount;
+double allowance(const PairedValues& paired, double base) {
+  return paired.fraction * std::abs(base) + paired.amount;
 }
 
 /// A pair with its values put so that more is worse: what head gave, and the most that it may give.
@@ -28,74 +28,73 @@ struct Oriented {
   double bound;
 };
 
-Oriented oriented(const Contest& contest, std::size_t pair) {
-  const double sign = contest.higher_is_better ? -1 : 1;
-  return {sign * contest.head[pair], sign * contest.base[pair] + allowance(contest, contest.base[pair])};
+Oriented oriented(const PairedValues& paired, std::size_t pair) {
+  const double sign = paired.higher_is_better ? -1 : 1;
+  return {sign * paired.head[pair], sign * paired.base[pair] + allowance(paired, paired.base[pair])};
 }
 
 /// A move away from zero has no size relative to it, and is given as 100%.
-double relative_change(const Contest& contest, std::size_t pair) {
-  const double worse_by = (contest.head[pair] - contest.base[pair]) * (contest.higher_is_better ? -1 : 1);
-  const double change = worse_by / std::abs(contest.base[pair]);
+double relative_change(const PairedValues& paired, std::size_t pair) {
+  const double worse_by = (paired.head[pair] - paired.base[pair]) * (paired.higher_is_better ? -1 : 1);
+  const double change = worse_by / std::abs(paired.base[pair]);
   return worse_by == 0 ? 0 : std::isfinite(change) ? change : std::copysign(1.0, worse_by);
 }
 
 }  // namespace
 
-std::vector<double> relative_changes(const Contest& contest) {
-  std::vector<double> changes(contest.head.size());
-  for (std::size_t pair = 0; pair < changes.size(); ++pair) changes[pair] = relative_change(contest, pair);
+std::vector<double> relative_changes(const PairedValues& paired) {
+  std::vector<double> changes(paired.head.size());
+  for (std::size_t pair = 0; pair < changes.size(); ++pair) changes[pair] = relative_change(paired, pair);
   return changes;
 }
 
-bool is_worse(const Contest& contest, std::size_t pair) {
-  const auto [head, bound] = oriented(contest, pair);
+bool is_worse(const PairedValues& paired, std::size_t pair) {
+  const auto [head, bound] = oriented(paired, pair);
   return stats::exceeds(head, bound);
 }
 
-bool could_be_layout(const Contest& contest) {
-  const double change = stats::median(relative_changes(contest));
-  return change < (contest.higher_is_better ? 0.5 : 1);
+bool could_be_layout(const PairedValues& paired) {
+  const double change = stats::median(relative_changes(paired));
+  return change < (paired.higher_is_better ? 0.5 : 1);
 }
 
-Referee::Referee(const std::vector<const Contest*>& contests, int first_runs, std::size_t looks)
+PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs, std::size_t looks)
     : first_runs_(static_cast<std::size_t>(first_runs)) {
-  const auto tested = std::count_if(contests.begin(), contests.end(),
-                                    [&](const Contest* contest) { return !is_exact(*contest); });
+  const auto tested =
+      std::ranges::count_if(comparisons, [&](const PairedValues* paired) { return !is_exact(*paired); });
   worse_ = &shared_test(std::max<std::size_t>(static_cast<std::size_t>(tested), 1) * looks);
   no_worse_ = &shared_test(1);
 }
 
-bool Referee::is_exact(const Contest& contest) const {
+bool PairedTest::is_exact(const PairedValues& paired) const {
   const auto constant = [&](const std::vector<double>& values) {
     return values.size() >= first_runs_ && std::equal(values.begin() + 1, values.end(), values.begin());
   };
-  return !contest.always_tested && constant(contest.head) && constant(contest.base);
+  return !paired.always_tested && constant(paired.head) && constant(paired.base);
 }
 
-bool Referee::is_coarse(const Contest& contest) {
-  return contest.step > 0 &&
-         stats::exceeds(contest.step, allowance(contest, stats::median(contest.base)) / 2);
+bool PairedTest::is_coarse(const PairedValues& paired) {
+  return paired.step > 0 && stats::exceeds(paired.step, allowance(paired, stats::median(paired.base)) / 2);
 }
 
-Decision Referee::decide(const Contest& contest) const {
+Decision PairedTest::decide(const PairedValues& paired) const {
   // Rounding may have moved each side by half a step. A pair that this could have turned counts for neither
   // verdict.
-  const double doubt = is_coarse(contest) ? contest.step : 0;
-  const bool exact = is_exact(contest);
-  const bool may_break = !contest.awaits_layouts || !could_be_layout(contest);
+  const double doubt = is_coarse(paired) ? paired.step : 0;
+  const bool exact = is_exact(paired);
+  const bool may_break = !paired.awaits_layouts || !could_be_layout(paired);
   Decision decision;
-  for (std::size_t pair = 0; pair < contest.head.size() && decision.standing == Standing::open; ++pair) {
-    const auto [head, bound] = oriented(contest, pair);
+  for (std::size_t pair = 0; pair < paired.head.size() && decision.conclusion == Conclusion::open; ++pair) {
+    const auto [head, bound] = oriented(paired, pair);
     const int worse = stats::exceeds(head - doubt, bound) ? 1 : 0;
     const int no_worse = stats::exceeds(head + doubt, bound) ? 0 : 1;
     if (exact)
-      return {.standing = worse == 1      ? Standing::broken
-                          : no_worse == 1 ? Standing::held
-                                          : Standing::too_coarse};
+      return {.conclusion = worse == 1      ? Conclusion::broken
+                            : no_worse == 1 ? Conclusion::held
+                                            : Conclusion::too_coarse};
 
     const int pairs = static_cast<int>(pair) + 1;
-    const PairKind kind = contest.kinds.empty() ? PairKind::longer_alone : contest.kinds[pair];
+    const PairKind kind = paired.kinds.empty() ? PairKind::longer_alone : paired.kinds[pair];
     decision.worse += worse;
     decision.no_worse += no_worse;
     if (kind != PairKind::shared) decision.alone_lead += no_worse - worse;
@@ -103,21 +102,21 @@ Decision Referee::decide(const Contest& contest) const {
     decision.shows_worse = decision.shows_worse || worse_->shows(decision.worse, pairs);
     decision.shows_no_worse = decision.shows_no_worse || no_worse_->shows(decision.no_worse, pairs);
     if (decision.shows_worse && decision.longer_lead >= lead_to_break && may_break) {
-      decision.standing = Standing::broken;
+      decision.conclusion = Conclusion::broken;
     } else if (decision.shows_no_worse && decision.alone_lead >= lead_to_hold) {
-      decision.standing = Standing::held;
+      decision.conclusion = Conclusion::held;
     } else if (doubt > 0 && no_worse_->shows(pairs - decision.worse - decision.no_worse, pairs)) {
-      decision.standing = Standing::too_coarse;
+      decision.conclusion = Conclusion::too_coarse;
     }
   }
   return decision;
 }
 
-bool Referee::has_tail(const Contest& contest) const {
+bool PairedTest::has_tail(const PairedValues& paired) const {
   int worse = 0;
   int far = 0;
-  for (std::size_t pair = 0; pair < contest.head.size(); ++pair) {
-    const auto [head, bound] = oriented(contest, pair);
+  for (std::size_t pair = 0; pair < paired.head.size(); ++pair) {
+    const auto [head, bound] = oriented(paired, pair);
     if (std::max(std::abs(head), std::abs(bound)) <= far_factor * std::min(std::abs(head), std::abs(bound)))
       continue;
     worse += head > bound ? 1 : 0;
@@ -126,18 +125,18 @@ bool Referee::has_tail(const Contest& contest) const {
   return false;
 }
 
-report::Comparison Referee::comparison(const Contest& contest) const {
-  std::vector<double> changes = relative_changes(contest);
-  const double base = stats::median(contest.base);
+report::Comparison PairedTest::comparison(const PairedValues& paired) const {
+  std::vector<double> changes = relative_changes(paired);
+  const double base = stats::median(paired.base);
   report::Comparison comparison{
-      .base_samples = contest.base,
+      .base_samples = paired.base,
       .base_median = base,
       .change = stats::median(changes),
-      .threshold = contest.fraction + (base == 0 ? 0 : contest.amount / std::abs(base)),
-      .higher_is_better = contest.higher_is_better,
+      .threshold = paired.fraction + (base == 0 ? 0 : paired.amount / std::abs(base)),
+      .higher_is_better = paired.higher_is_better,
       .pairs = static_cast<int>(changes.size())};
-  const auto interval = is_exact(contest) ? stats::Interval{comparison.change, comparison.change}
-                                          : no_worse_->median_interval(std::move(changes));
+  const auto interval = is_exact(paired) ? stats::Interval{comparison.change, comparison.change}
+                                         : no_worse_->median_interval(std::move(changes));
   if (interval) {
     comparison.low = interval->low;
     comparison.high = interval->high;

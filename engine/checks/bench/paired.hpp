@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "engine/stats/sign_test.hpp"
 #include <holdfast/report/model.hpp>
-#include <holdfast/stats/sign_test.hpp>
 
 namespace holdfast::checks::bench {
 
@@ -19,7 +19,7 @@ inline constexpr int lead_to_break = 5;
 enum class PairKind { shared, alone, longer_alone };
 
 /// One number's pairs, all in one unit. Head may be worse by `fraction` of the base plus `amount`.
-struct Contest {
+struct PairedValues {
   std::vector<double> head{};
   std::vector<double> base{};
   bool higher_is_better = false;
@@ -32,15 +32,15 @@ struct Contest {
 };
 
 /// Pair by pair, as fractions of the base that are positive when head is worse.
-std::vector<double> relative_changes(const Contest& contest);
-bool is_worse(const Contest& contest, std::size_t pair);
+std::vector<double> relative_changes(const PairedValues& paired);
+bool is_worse(const PairedValues& paired, std::size_t pair);
 /// Moving a tight loop can double its time, and no more is put down to layout.
-bool could_be_layout(const Contest& contest);
+bool could_be_layout(const PairedValues& paired);
 
-enum class Standing { open, held, broken, too_coarse };
+enum class Conclusion { open, held, broken, too_coarse };
 
 struct Decision {
-  Standing standing = Standing::open;
+  Conclusion conclusion = Conclusion::open;
   int worse = 0;
   int no_worse = 0;
   // What the sign test has shown at any time.
@@ -52,22 +52,23 @@ struct Decision {
   bool leans_worse() const { return worse > no_worse; }
 };
 
-/// Judges the contests of one check, which share an error budget of 1% for `broken`. Each has 1% for `held`.
-class Referee {
+/// Judges the comparisons of one check, which share an error budget of 1% for `broken`. Each has 1% for
+/// `held`.
+class PairedTest {
  public:
-  /// `first_runs` is how many equal values make a number constant. `looks` is how many tests each contest may
-  /// be given.
-  Referee(const std::vector<const Contest*>& contests, int first_runs, std::size_t looks = 1);
+  /// `first_runs` is how many equal values make a number constant. `looks` is how many tests each comparison
+  /// may be given.
+  PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs, std::size_t looks = 1);
 
   /// What the earliest decisive pair made it; later pairs change nothing.
-  Decision decide(const Contest& contest) const;
+  Decision decide(const PairedValues& paired) const;
   /// Whether it is compared exactly, with no test.
-  bool is_exact(const Contest& contest) const;
+  bool is_exact(const PairedValues& paired) const;
   /// Whether its steps are coarser than half its threshold.
-  static bool is_coarse(const Contest& contest);
+  static bool is_coarse(const PairedValues& paired);
   /// Whether, of the pairs that are far from the threshold, more are worse than chance allows.
-  bool has_tail(const Contest& contest) const;
-  report::Comparison comparison(const Contest& contest) const;
+  bool has_tail(const PairedValues& paired) const;
+  report::Comparison comparison(const PairedValues& paired) const;
   /// The fewest pairs that can give `broken`.
   int fewest_pairs() const { return worse_->fewest_pairs(); }
 

@@ -1,10 +1,9 @@
-#include <holdfast/checks/bench/placement.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include <holdfast/stats/summary.hpp>
+#include "engine/checks/bench/judge.hpp"
+#include "engine/stats/summary.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -76,7 +75,7 @@ Placement sharpest_placement(const Spec& spec, const Observations& seen, const T
   // Two runs at once would overwrite each other's report.
   if (benchmark.has_limit || benchmark.failed_in_company || (seen.schedule && !spec.report.empty()))
     return Placement::alone;
-  const auto all = [&](auto test) { return std::all_of(targets.begin(), targets.end(), test); };
+  const auto all = [&](auto test) { return std::ranges::all_of(targets, test); };
   if (spec.pairing == report::Pairing::together && all(has_cpu_times)) return Placement::together;
 
   int alone = 0;
@@ -101,12 +100,12 @@ Placement sharpest_placement(const Spec& spec, const Observations& seen, const T
   return keeps_its_number(Placement::pinned) ? Placement::pinned : Placement::alone;
 }
 
-void fill_contest(const Spec& spec, const Observations& seen, Placement placement, Target& target) {
-  Contest& contest = *target.contest;
+void fill_pairs(const Spec& spec, const Observations& seen, Placement placement, Target& target) {
+  PairedValues& paired = *target.paired;
   target.placement = placement;
-  contest.head.clear();
-  contest.base.clear();
-  contest.kinds.clear();
+  paired.head.clear();
+  paired.base.clear();
+  paired.kinds.clear();
   const auto& pairs = pairs_of(seen, *target.series);
   const auto layouts =
       pairs.empty() ? Layouts::not_applicable : seen.benchmarks[target.series->benchmark].layouts;
@@ -114,49 +113,49 @@ void fill_contest(const Spec& spec, const Observations& seen, Placement placemen
     return pair.placement == Placement::alone || pair.placement == placement;
   };
   // Once there are other layouts the test starts afresh on them. A count is the same in all.
-  target.relinked = layouts == Layouts::ready && contest.always_tested &&
-                    std::any_of(pairs.begin(), pairs.end(),
-                                [&](const Pair& pair) { return pair.relinked && counts(pair); });
-  contest.awaits_layouts =
-      contest.always_tested && !target.relinked && (layouts == Layouts::untried || layouts == Layouts::ready);
+  target.relinked =
+      layouts == Layouts::ready && paired.always_tested &&
+      std::ranges::any_of(pairs, [&](const Pair& pair) { return pair.relinked && counts(pair); });
+  paired.awaits_layouts =
+      paired.always_tested && !target.relinked && (layouts == Layouts::untried || layouts == Layouts::ready);
   const bool is_forced = placement == Placement::together && spec.pairing;
   for (std::size_t run = 0; run < std::min(target.series->values.size(), target.base->values.size()); ++run) {
     const Pair pair = run < pairs.size() ? pairs[run] : Pair{};
-    if (!counts(pair) || (contest.always_tested && pair.relinked != target.relinked)) continue;
+    if (!counts(pair) || (paired.always_tested && pair.relinked != target.relinked)) continue;
     // CPU time also stands in for a run alone that a neighbour held up.
     const bool by_cpu = is_forced || (placement == Placement::together &&
                                       (was_only_queued(pair.head) || was_only_queued(pair.base)) &&
                                       never_waited(pair.head) && never_waited(pair.base));
     const Placement judged_as = by_cpu ? placement : pair.placement;
-    contest.head.push_back(judged_value(*target.series, run, judged_as));
-    contest.base.push_back(judged_value(*target.base, run, judged_as) * target.base_scale);
-    contest.kinds.push_back(is_forced || (pair.placement == Placement::alone && !pair.shortest)
-                                ? PairKind::longer_alone
-                            : pair.placement == Placement::alone ? PairKind::alone
-                                                                 : PairKind::shared);
+    paired.head.push_back(judged_value(*target.series, run, judged_as));
+    paired.base.push_back(judged_value(*target.base, run, judged_as) * target.base_scale);
+    paired.kinds.push_back(is_forced || (pair.placement == Placement::alone && !pair.shortest)
+                               ? PairKind::longer_alone
+                           : pair.placement == Placement::alone ? PairKind::alone
+                                                                : PairKind::shared);
   }
 }
 
 /// Whether the pairs of this kind or a truer one clearly lean one way, and the rest the other.
-bool overrules(PairKind kind, const Contest& contest) {
+bool overrules(PairKind kind, const PairedValues& paired) {
   int truer = 0;
   int rest = 0;
-  for (std::size_t pair = 0; pair < contest.kinds.size(); ++pair)
-    (contest.kinds[pair] >= kind ? truer : rest) += is_worse(contest, pair) ? 1 : -1;
+  for (std::size_t pair = 0; pair < paired.kinds.size(); ++pair)
+    (paired.kinds[pair] >= kind ? truer : rest) += is_worse(paired, pair) ? 1 : -1;
   return truer * rest < 0 && std::abs(truer) >= lead_to_overrule;
 }
 
 void keep_only(PairKind least, Target& target) {
-  Contest& contest = *target.contest;
-  const Contest all = contest;
-  contest.head.clear();
-  contest.base.clear();
-  contest.kinds.clear();
+  PairedValues& paired = *target.paired;
+  const PairedValues all = paired;
+  paired.head.clear();
+  paired.base.clear();
+  paired.kinds.clear();
   for (std::size_t pair = 0; pair < all.kinds.size(); ++pair) {
     if (all.kinds[pair] < least) continue;
-    contest.head.push_back(all.head[pair]);
-    contest.base.push_back(all.base[pair]);
-    contest.kinds.push_back(all.kinds[pair]);
+    paired.head.push_back(all.head[pair]);
+    paired.base.push_back(all.base[pair]);
+    paired.kinds.push_back(all.kinds[pair]);
   }
   target.placement = Placement::alone;
   target.least_kind = least;
@@ -167,14 +166,14 @@ void keep_only(PairKind least, Target& target) {
 void choose_pairs(const Spec& spec, const Observations& seen, std::vector<Target>& targets) {
   std::map<std::size_t, Targets> by_benchmark;
   for (auto& target : targets) {
-    if (target.contest) by_benchmark[target.series->benchmark].push_back(&target);
+    if (target.paired) by_benchmark[target.series->benchmark].push_back(&target);
   }
   for (const auto& [index, group] : by_benchmark) {
     const Placement placement = sharpest_placement(spec, seen, group);
-    for (Target* target : group) fill_contest(spec, seen, placement, *target);
+    for (Target* target : group) fill_pairs(spec, seen, placement, *target);
     for (const PairKind kind : {PairKind::longer_alone, PairKind::alone}) {
-      const auto is_overruled = [&](const Target* target) { return overrules(kind, *target->contest); };
-      if (std::none_of(group.begin(), group.end(), is_overruled)) continue;
+      const auto is_overruled = [&](const Target* target) { return overrules(kind, *target->paired); };
+      if (std::ranges::none_of(group, is_overruled)) continue;
       for (Target* target : group) keep_only(kind, *target);
       break;
     }
@@ -185,13 +184,13 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target) {
   if (!has_cpu_times(&target)) return false;
   const auto& pairs = pairs_of(seen, *target.series);
   for (const Series* series : {target.series, target.base}) {
-    const double amount = target.contest->amount / (series == target.base ? target.base_scale : 1);
+    const double amount = target.paired->amount / (series == target.base ? target.base_scale : 1);
     int lead = 0;
     for (std::size_t run = 0; run < pairs.size(); ++run) {
       if (pairs[run].placement != Placement::alone) continue;
       const double value = series->values[run];
       const double tolerance =
-          tolerated_wait * (target.contest->fraction * value + amount) + series->steps[run];
+          tolerated_wait * (target.paired->fraction * value + amount) + series->steps[run];
       const bool is_cpu_time = !stats::exceeds(std::abs(value - series->cpu_times[run]), tolerance);
       lead +=
           is_cpu_time || was_only_queued(series == target.base ? pairs[run].base : pairs[run].head) ? 1 : -1;

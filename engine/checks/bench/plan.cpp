@@ -1,10 +1,10 @@
-#include <holdfast/checks/bench/plan.hpp>
+#include "engine/checks/bench/plan.hpp"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include <holdfast/checks/bench/paired.hpp>
+#include "engine/checks/bench/paired.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t page_size = 4096;
 
 /// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
 /// suspect gets more, since it needs more.
-int pairs_in_a_round(const Doubt& doubt) {
+int pairs_in_a_round(const Undecided& doubt) {
   if (doubt.leans_worse) return std::max(4, doubt.pairs / 8);
   if (doubt.pairs >= fewest_pairs_to_hold) return doubt.pairs / 8;
   // The round's pair alone may be the last that it needs.
@@ -27,7 +27,7 @@ class Round {
   Round(const Spec& spec, const Observations& seen, Random& random)
       : spec_(spec), seen_(seen), random_(random) {}
 
-  void add(const Doubt& doubt) {
+  void add(const Undecided& doubt) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
     const Length usual = !seen_.schedule || benchmark.has_limit ? Length::full : Length::shortest;
     const Length longer = usual == Length::full ? usual : Length::longer;
@@ -50,13 +50,12 @@ class Round {
   std::vector<Job> finish() && {
     // A spell of noise must not fall on all the pairs of one benchmark. First runs keep the suite's order,
     // which tells namesakes apart.
-    if (std::any_of(jobs_.begin(), jobs_.end(), [](const Job& job) { return job.number > 1; }))
-      random_.shuffle(jobs_);
+    if (std::ranges::any_of(jobs_, [](const Job& job) { return job.number > 1; })) random_.shuffle(jobs_);
     return std::move(jobs_);
   }
 
  private:
-  void want(const Doubt& doubt, Placement placement, Length length, int count) {
+  void want(const Undecided& doubt, Placement placement, Length length, int count) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
     for (int copy = 0; copy < count && made_ < most_; ++copy) {
       const bool owed = ++made_ <= spec_.runs && (!seen_.schedule || benchmark.has_limit);
@@ -74,7 +73,7 @@ class Round {
   /// The results of one process are told apart by name.
   bool can_join(const Job& job, const BenchmarkRuns& benchmark) const {
     return seen_.schedule && job.benchmarks.size() < seen_.schedule->batch_size && !benchmark.name.empty() &&
-           std::none_of(job.benchmarks.begin(), job.benchmarks.end(), [&](std::size_t other) {
+           std::ranges::none_of(job.benchmarks, [&](std::size_t other) {
              const std::string& name = seen_.benchmarks[other].name;
              return name.empty() || name == benchmark.name;
            });
@@ -108,16 +107,16 @@ class Round {
 
 }  // namespace
 
-std::vector<Job> plan_round(const Spec& spec, const Observations& seen, const std::vector<Doubt>& doubts,
-                            Random& random) {
+std::vector<Job> plan_round(const Spec& spec, const Observations& seen,
+                            const std::vector<Undecided>& undecided, Random& random) {
   Round round(spec, seen, random);
-  for (const auto& doubt : doubts) round.add(doubt);
+  for (const auto& doubt : undecided) round.add(doubt);
   return std::move(round).finish();
 }
 
-Seconds least_budget(const Observations& seen, const std::vector<Doubt>& doubts) {
+Seconds least_budget(const Observations& seen, const std::vector<Undecided>& undecided) {
   Seconds total{};
-  for (const auto& doubt : doubts) {
+  for (const auto& doubt : undecided) {
     Seconds cheapest = Seconds::max();
     for (const auto& pair : seen.benchmarks[doubt.benchmark].pairs)
       cheapest = std::min(cheapest, pair.head.wall + pair.base.wall);

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include <holdfast/base/random.hpp>
-#include <holdfast/checks/bench/doubts.hpp>
+#include "engine/base/random.hpp"
+#include "engine/checks/bench/undecided.hpp"
 
 namespace holdfast::checks::bench {
 
@@ -31,11 +31,11 @@ struct Job {
 
 /// A run of the whole command, or one round for each benchmark in doubt. With no pair yet, each gets its
 /// first.
-std::vector<Job> plan_round(const Spec& spec, const Observations& seen, const std::vector<Doubt>& doubts,
-                            Random& random);
+std::vector<Job> plan_round(const Spec& spec, const Observations& seen,
+                            const std::vector<Undecided>& undecided, Random& random);
 
 /// The time that the benchmarks in doubt need for the fewest pairs that could decide anything.
-Seconds least_budget(const Observations& seen, const std::vector<Doubt>& doubts);
+Seconds least_budget(const Observations& seen, const std::vector<Undecided>& undecided);
 /// The same for a suite of which all that is known is the time of a pair of whole runs.
 Seconds least_budget(Seconds whole_pair, std::size_t cpus);
 

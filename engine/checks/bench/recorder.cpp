@@ -1,4 +1,4 @@
-#include <holdfast/checks/bench/recorder.hpp>
+#include "engine/checks/bench/recorder.hpp"
 
 #include <algorithm>
 
@@ -30,8 +30,7 @@ std::optional<double> cpu_time_behind(const numbers::Reading& reading,
   const std::string suffix = ":" + cpu_measure;
   if (reading.secondary) return reading.name.ends_with(suffix) ? std::optional(reading.value) : std::nullopt;
   const std::string name = reading.name + suffix;
-  const auto cpu =
-      std::find_if(readings.begin(), readings.end(), [&](const auto& each) { return each.name == name; });
+  const auto cpu = std::ranges::find_if(readings, [&](const auto& each) { return each.name == name; });
   return cpu == readings.end() ? std::nullopt : numbers::convert(cpu->value, cpu->unit, reading.unit);
 }
 
@@ -86,7 +85,7 @@ void Recorder::note(const Sample& sample) {
 void Recorder::note_unread(const numbers::Extraction& extraction) {
   auto& unread = role_ == Role::head ? seen_.unread : seen_.unread_in_base;
   for (const auto& row : extraction.unread) {
-    if (!is_ignored(spec_, row) && std::count(unread.begin(), unread.end(), row) == 0) unread.push_back(row);
+    if (!is_ignored(spec_, row) && std::ranges::count(unread, row) == 0) unread.push_back(row);
   }
   if (role_ == Role::head) seen_.read_as_text = extraction.read_as_text;
 }
@@ -94,7 +93,7 @@ void Recorder::note_unread(const numbers::Extraction& extraction) {
 bool Recorder::is_complete(std::size_t benchmark, const std::vector<numbers::Reading>& readings) const {
   std::set<std::string_view> names;
   for (const auto& reading : readings) names.insert(reading.name);
-  return std::all_of(side_.series().begin(), side_.series().end(), [&](const Series& series) {
+  return std::ranges::all_of(side_.series(), [&](const Series& series) {
     const bool always_printed =
         series.benchmark == benchmark && series.first_missed == 0 && !series.first.stream.empty();
     return !always_printed || names.contains(series.name());
@@ -106,8 +105,8 @@ bool Recorder::admits(const numbers::Reading& reading) {
     seen_.ignored.insert(reading.name);
     return false;
   }
-  return std::none_of(spec_.holds.begin(), spec_.holds.end(),
-                      [&](const Hold& hold) { return hold.defines_number() && hold.key == reading.name; });
+  return std::ranges::none_of(
+      spec_.holds, [&](const NumberRule& hold) { return hold.defines_number() && hold.key == reading.name; });
 }
 
 void Recorder::add_process_numbers(const process::Outcome& outcome) {

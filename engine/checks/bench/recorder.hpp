@@ -1,6 +1,6 @@
 #pragma once
 
-#include <holdfast/checks/bench/sampler.hpp>
+#include "engine/checks/bench/sampler.hpp"
 
 namespace holdfast::checks::bench {
 

@@ -1,30 +1,27 @@
-#include <holdfast/checks/bench/sampler.hpp>
+#include "engine/checks/bench/sampler.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/run_reports.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/run_reports.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
-bool mentions_report(const Common& common) {
+bool mentions_report(const CheckConfig& common) {
   const auto mentions = [](const std::string& text) { return contains(text, "HOLDFAST_REPORT"); };
-  return std::any_of(common.run.begin(), common.run.end(), mentions) ||
-         std::any_of(common.env.begin(), common.env.end(),
-                     [&](const auto& entry) { return mentions(entry.second); });
+  return std::ranges::any_of(common.run, mentions) ||
+         std::ranges::any_of(common.env, [&](const auto& entry) { return mentions(entry.second); });
 }
 
 /// A secret such as 15 turns 1500 into ***00, which would be read as zero.
 bool masks_a_number(const std::vector<std::string>& secrets, const std::vector<numbers::Stream>& streams) {
   static const Regex numeric(R"(^[\d.,+-]+$)");
   static const Regex cut(R"(\d[.,]?\*\*\*|\*\*\*[.,]?\d)");
-  return std::any_of(secrets.begin(), secrets.end(),
-                     [](const auto& each) { return numeric.found_in(each); }) &&
-         std::any_of(streams.begin(), streams.end(),
-                     [](const auto& each) { return cut.found_in(each.text); });
+  return std::ranges::any_of(secrets, [](const auto& each) { return numeric.found_in(each); }) &&
+         std::ranges::any_of(streams, [](const auto& each) { return cut.found_in(each.text); });
 }
 
 Result<numbers::Reading> size_of(const std::filesystem::path& root, const std::string& path) {
@@ -37,8 +34,7 @@ Result<numbers::Reading> size_of(const std::filesystem::path& root, const std::s
 }  // namespace
 
 bool is_ignored(const Spec& spec, const std::string& text) {
-  return std::any_of(spec.ignore.begin(), spec.ignore.end(),
-                     [&](const Regex& pattern) { return pattern.found_in(text); });
+  return std::ranges::any_of(spec.ignore, [&](const Regex& pattern) { return pattern.found_in(text); });
 }
 
 struct Sampler::Printed {
@@ -54,7 +50,7 @@ Sampler::Sampler(const Spec& spec, Context& context, Tree tree, Role role)
 
 process::Command Sampler::command(const Invocation& invocation,
                                   const std::optional<RunVariables>& variables) const {
-  Common step = common_;
+  CheckConfig step = common_;
   step.run = invocation.argv;
   // An adapter starts the program without the shell that would have made these assignments.
   if (const auto simple = invocation.argv == common_.run ? std::nullopt : simple_command(common_.run)) {

@@ -2,10 +2,11 @@
 
 #include <optional>
 
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/checks/bench/number_rules.hpp"
+#include "engine/checks/context.hpp"
 #include <holdfast/checks/bench/observations.hpp>
 #include <holdfast/checks/bench/spec.hpp>
-#include <holdfast/checks/context.hpp>
 
 namespace holdfast::checks::bench {
 
@@ -40,7 +41,7 @@ class Sampler {
 
   const Tree& tree() const { return tree_; }
   /// The check's keys, with this side's command.
-  const Common& common() const { return common_; }
+  const CheckConfig& common() const { return common_; }
   process::Command command(const Invocation& invocation, const std::optional<RunVariables>& variables) const;
   /// The outputs of several invocations are read as one.
   Sample run(const std::vector<Invocation>& invocations, const RunSettings& settings) const;
@@ -55,7 +56,7 @@ class Sampler {
   Context& context_;
   Tree tree_;
   Role role_;
-  Common common_;
+  CheckConfig common_;
 };
 
 bool is_ignored(const Spec& spec, const std::string& text);

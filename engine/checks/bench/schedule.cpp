@@ -1,11 +1,9 @@
-#include <holdfast/checks/bench/schedule.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <list>
 
-#include <holdfast/checks/bench/experiment.hpp>
-#include <holdfast/checks/driver.hpp>
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/experiment.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -40,19 +38,17 @@ class SuiteRun {
     if (takes_all && least > spec_.budget) return refuse(least);
 
     Experiment experiment(spec_, context_, arms_, seen_, start);
-    experiment.only_first_pairs = true;
-    drive(experiment, context_.runner, cpus);
+    experiment.conduct(cpus, true);
     if (seen_.ran_whole) return seen_.ran_whole;
-    const auto met = std::count_if(seen_.benchmarks.begin(), seen_.benchmarks.end(),
-                                   [](const auto& each) { return !each.pairs.empty(); });
+    const auto met =
+        std::ranges::count_if(seen_.benchmarks, [](const auto& each) { return !each.pairs.empty(); });
     if (met < std::ssize(seen_.benchmarks))
       return refuse(
           least_budget((context_.runner.now() - start) * seen_.benchmarks.size() / met, seen_.cpus));
     for (auto& arm : arms_) arm.recorder.add(0, arm.suite->unclaimed(), "");
     if (auto obstacle = compare_with_whole()) return obstacle;
     deal_to_shards();
-    experiment.only_first_pairs = false;
-    drive(experiment, context_.runner, cpus);
+    experiment.conduct(cpus);
     return std::nullopt;
   }
 
@@ -97,10 +93,9 @@ class SuiteRun {
   }
 
   bool is_judged(const numbers::Reading& reading, bool by_a_limit = false) const {
-    return !is_ignored(spec_, reading.name) &&
-           std::any_of(spec_.holds.begin(), spec_.holds.end(), [&](const Hold& hold) {
-             return (by_a_limit ? hold.has_limit() : hold.has_rule()) && reaches(hold, reading);
-           });
+    return !is_ignored(spec_, reading.name) && std::ranges::any_of(spec_.holds, [&](const NumberRule& hold) {
+      return (by_a_limit ? hold.has_limit() : hold.has_rule()) && reaches(hold, reading);
+    });
   }
 
   /// Schedules each of head's benchmarks that a rule may be about. Returns whether that is all of them.
@@ -126,26 +121,25 @@ class SuiteRun {
            .layouts =
                adapter.is_linked() && spec_.rival.empty() ? Layouts::untried : Layouts::not_applicable});
     }
-    return std::all_of(wholes_[0]->begin(), wholes_[0]->end(),
-                       [&](const auto& each) { return each.secondary || is_judged(each); });
+    return std::ranges::all_of(*wholes_[0],
+                               [&](const auto& each) { return each.secondary || is_judged(each); });
   }
 
   /// The base's benchmark of the same id or else, since it may have moved to another file, the only one of
   /// that name.
   const Benchmark* counterpart(const Benchmark& benchmark) const {
     const auto& base = listings_[1]->benchmarks;
-    const auto same = std::find_if(base.begin(), base.end(),
-                                   [&](const Benchmark& each) { return each.id == benchmark.id; });
+    const auto same =
+        std::ranges::find_if(base, [&](const Benchmark& each) { return each.id == benchmark.id; });
     if (same != base.end()) return &*same;
     const auto is_namesake = [&](const Benchmark& each) {
       return !each.name.empty() && each.name == benchmark.name;
     };
     const auto has_one = [&](const Listing* listing) {
-      return std::count_if(listing->benchmarks.begin(), listing->benchmarks.end(), is_namesake) == 1;
+      return std::ranges::count_if(listing->benchmarks, is_namesake) == 1;
     };
-    return has_one(listings_[0]) && has_one(listings_[1])
-               ? &*std::find_if(base.begin(), base.end(), is_namesake)
-               : nullptr;
+    return has_one(listings_[0]) && has_one(listings_[1]) ? &*std::ranges::find_if(base, is_namesake)
+                                                          : nullptr;
   }
 
   /// The runs apart must have given exactly the judged numbers of the whole runs, and much the same values.

@@ -1,30 +1,27 @@
-#include <holdfast/checks/bench/shards.hpp>
+// A suite's benchmarks are dealt to the shards. Each judges its own, within the error budget of the whole
+// check.
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/check.hpp>
-#include <holdfast/checks/bench/judge.hpp>
-#include <holdfast/checks/bench/rules.hpp>
-#include <holdfast/checks/bench/targets.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/check.hpp"
+#include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
 
 std::string numbers_to_judge(const Spec& spec, const Observations& seen) {
-  report::Check ignored;
   std::set<std::string> names;
-  for (const auto& target : find_targets(spec, seen, ignored)) {
-    if (target.contest || target.hold->has_limit()) names.insert(target.series->name());
+  for (const auto& target : find_targets(spec, seen).targets) {
+    if (target.paired || target.hold->has_limit()) names.insert(target.series->name());
   }
   return dump_json({{"judged", names}}, -1);
 }
 
-report::Check pool(const std::vector<report::Check>& parts) {
-  report::Check whole = *std::max_element(parts.begin(), parts.end(),
-                                          [](const auto& a, const auto& b) { return a.verdict < b.verdict; });
+report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
+  report::CheckResult whole = *std::max_element(
+      parts.begin(), parts.end(), [](const auto& a, const auto& b) { return a.verdict < b.verdict; });
   whole.observations.clear();
   whole.numbers.clear();
   whole.findings.clear();

@@ -1,10 +1,10 @@
-#include <holdfast/checks/bench/suite.hpp>
+#include "engine/checks/bench/suite.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -18,8 +18,8 @@ Words open_ended(const Words& run) {
 
 }  // namespace
 
-const Hold* whole_command_rule(const Spec& spec) {
-  const auto found = std::find_if(spec.holds.begin(), spec.holds.end(), [](const Hold& hold) {
+const NumberRule* whole_command_rule(const Spec& spec) {
+  const auto found = std::ranges::find_if(spec.holds, [](const NumberRule& hold) {
     return hold.defines_number() || is_process_number(hold.key);
   });
   return found == spec.holds.end() ? nullptr : &*found;

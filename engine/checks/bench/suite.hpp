@@ -4,13 +4,13 @@
 #include <deque>
 #include <map>
 
-#include <holdfast/checks/bench/build.hpp>
+#include "engine/checks/bench/build.hpp"
 
 namespace holdfast::checks::bench {
 
 /// The first rule that is about the whole command, and so cannot be judged one benchmark at a time; null if
 /// none is.
-const Hold* whole_command_rule(const Spec& spec);
+const NumberRule* whole_command_rule(const Spec& spec);
 
 struct NamedAdapter {
   std::string harness{};

@@ -1,24 +1,22 @@
-#include <holdfast/checks/bench/update.hpp>
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/collect.hpp>
-#include <holdfast/checks/bench/judge.hpp>
-#include <holdfast/checks/bench/repetition.hpp>
-#include <holdfast/checks/bench/rules.hpp>
-#include <holdfast/checks/bench/targets.hpp>
-#include <holdfast/checks/run_reports.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/check.hpp"
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/wording.hpp"
+#include "engine/checks/run_reports.hpp"
+#include "engine/markdown/quotes.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
 /// The check with no rules but its quotes, and no runs beyond the first.
 Spec quotes_only(Spec spec) {
-  std::erase_if(spec.holds, [](const Hold& hold) { return !hold.quote && !hold.defines_number(); });
+  std::erase_if(spec.holds, [](const NumberRule& hold) { return !hold.quote && !hold.defines_number(); });
   for (auto& hold : spec.holds) {
     if (!hold.quote)
       hold = {
@@ -30,40 +28,43 @@ Spec quotes_only(Spec spec) {
 }
 
 /// Returns how many numbers changed. The doc is read afresh, since another check may have moved its text.
-std::size_t rewrite_doc(const Spec& spec, const Hold& hold, const std::filesystem::path& root,
-                        const Observations& seen, report::Check& result) {
+std::size_t rewrite_doc(const Spec& spec, const NumberRule& hold, const std::filesystem::path& root,
+                        const Observations& seen, report::CheckResult& result) {
   std::string text = store::read_file(root / hold.doc, report_size_limit);
-  auto quotes = numbers::find_quotes(text).quotes;
+  auto quotes = markdown::find_quotes(text).quotes;
   std::size_t changed = 0;
   // From the end, so that the offsets still to come stay true.
-  std::reverse(quotes.begin(), quotes.end());
+  std::ranges::reverse(quotes);
   for (const auto& quote : quotes) {
-    const auto number = std::find_if(result.numbers.begin(), result.numbers.end(),
-                                     [&](const auto& each) { return each.name == quote.number; });
+    const auto number =
+        std::ranges::find_if(result.numbers, [&](const auto& each) { return each.name == quote.number; });
     if (quote.check != spec.common.name || number == result.numbers.end()) continue;
-    const Place place{hold.place.file, quote.line, quote.column};
+    const auto raise = [&](const report::Rule& rule, const std::string& words) {
+      result.add(rule, {.message = quote.number + " " + words,
+                        .place = {hold.place.file, quote.line, quote.column},
+                        .subject = quote.number});
+    };
     // A bound goes past the worst run, so it need not repeat.
-    const bool is_refused = number->stability == "unstable" && quote.min && quote.max;
+    const bool is_refused = number->is_unstable() && quote.min && quote.max;
     number->verdict = is_refused ? report::Verdict::broken : report::Verdict::held;
     if (number->verdict == report::Verdict::broken) {
-      raise_on(result, rules::unstable_number, place, number->name,
-               "was not rewritten: it " + describe_instability(*number, spec.tolerance));
+      raise(rules::unstable_number, "was not rewritten: it " + describe_instability(*number, spec.tolerance));
       continue;
     }
-    const auto as_quoted = [&](double value) {
+    const auto in_doc_unit = [&](double value) {
       return in_quoted_unit(value, *seen.head.find(quote.number), {.quote = quote});
     };
-    const double value = as_quoted(number->median);
+    const double value = in_doc_unit(number->median);
     // A bound set at the median would break in half of all later runs.
-    const std::string digits = numbers::restate(quote, !quote.min   ? as_quoted(number->max)
-                                                       : !quote.max ? as_quoted(number->min)
-                                                                    : value);
+    const std::string digits = markdown::restate(quote, !quote.min   ? in_doc_unit(number->max)
+                                                        : !quote.max ? in_doc_unit(number->min)
+                                                                     : value);
     // "Under 40 ms" is a claim that was chosen, not measured, and stays while it is true.
     const bool true_bound = (!quote.max && value >= *quote.min) || (!quote.min && value <= *quote.max);
     if (digits == quote.digits || true_bound) continue;
     text.replace(quote.offset, quote.digits.size(), digits);
-    raise_on(result, rules::quote_updated, place, number->name,
-             fmt::format("in {}:{} went from {} to {}", hold.doc, quote.line, quote.digits, digits));
+    raise(rules::quote_updated,
+          fmt::format("in {}:{} went from {} to {}", hold.doc, quote.line, quote.digits, digits));
     ++changed;
   }
   if (changed > 0) store::write_file(root / hold.doc, text);
@@ -72,20 +73,18 @@ std::size_t rewrite_doc(const Spec& spec, const Hold& hold, const std::filesyste
 
 }  // namespace
 
-report::Check update_quotes(const Spec& spec, Context& context) {
+report::CheckResult BenchCheck::update(Context& context,
+                                       const std::optional<digest::PrivateKey>& /*signing_key*/) const {
   const Spec reduced = quotes_only(spec);
   const Observations seen = collect(reduced, context);
-  report::Check result = judge(reduced, seen);
-  const auto is_stale = [](const report::Finding& finding) {
-    return finding.rule == rules::stale_quote.id || finding.rule == rules::quote_unstable.id;
-  };
-  std::erase_if(result.findings, is_stale);
-  if (std::any_of(result.findings.begin(), result.findings.end(),
-                  [](const auto& finding) { return finding.level == report::Level::error; }))
-    return result;
+  Judgement judged = judge(reduced, seen);
+  std::erase_if(judged.findings, [](const auto& finding) {
+    return finding.rule == &rules::stale_quote || finding.rule == &rules::quote_unstable;
+  });
+  judged.targets.clear();
+  report::CheckResult result = describe(reduced, seen, judged);
+  if (judged.verdict() >= report::Verdict::untrusted) return result;
 
-  result.verdict = report::Verdict::held;
-  for (auto& number : result.numbers) number.promise.clear();
   std::set<std::string> docs;
   std::size_t changed = 0;
   for (const auto& hold : reduced.holds) {

@@ -1,31 +1,29 @@
 #include <algorithm>
-#include <exception>
-#include <mutex>
-#include <thread>
 #include <unordered_set>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/flake/flake.hpp>
-#include <holdfast/checks/flake/logs.hpp>
-#include <holdfast/checks/flake/places.hpp>
-#include <holdfast/checks/flake/rules.hpp>
-#include <holdfast/checks/run_reports.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/driver.hpp"
+#include "engine/checks/flake/check.hpp"
+#include "engine/checks/flake/logs.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/checks/flake/tally.hpp"
+#include "engine/checks/run_reports.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
 
-std::string describe_runner(const Spec& spec, const Subject& subject, bool seen_to_shuffle) {
-  if (!subject.preset()) return "";
+std::string describe_runner(const Spec& spec, const TestCommand& command, bool seen_to_shuffle) {
+  if (!command.adapter()) return "";
   const bool detected = spec.runner.empty() && !spec.runner_template;
-  std::string text = subject.preset()->name + (detected ? " (detected)" : "");
-  if (!subject.shuffles()) return text + (spec.shuffle == true ? ", which holdfast cannot shuffle" : "");
-  if (!subject.preset()->is_direct && !seen_to_shuffle)
+  std::string text = command.adapter()->name + (detected ? " (detected)" : "");
+  if (!command.shuffles()) return text + (spec.shuffle == true ? ", which holdfast cannot shuffle" : "");
+  if (!command.adapter()->is_direct && !seen_to_shuffle)
     return text + ", asked to shuffle, with no sign that it did";
   return text +
-         (subject.preset()->replays_order ? ", shuffled by each run's seed" : ", shuffled with no seed");
+         (command.adapter()->replays_order ? ", shuffled by each run's seed" : ", shuffled with no seed");
 }
 
 class Hunt {
@@ -33,11 +31,11 @@ class Hunt {
   Hunt(const Spec& spec, Context& context)
       : spec_(spec),
         context_(context),
-        subject_(spec, context.runner, context.tree),
+        command_(spec, context.runner, context.tree),
         tally_({.today = context.today,
                 .seed = context.seed,
                 .shard = context.shard,
-                .shuffled = subject_.shuffles()}),
+                .shuffled = command_.shuffles()}),
         started_(context.runner.now()) {
     const int last_run = spec.runs + spec.new_test_runs;
     if (!spec.keep_logs.empty())
@@ -51,47 +49,40 @@ class Hunt {
     if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();
     for (const auto& folder : logs_) folder.finish();
     Observations seen = tally_.take();
-    seen.runner = describe_runner(spec_, subject_, seen_to_shuffle_);
+    seen.runner = describe_runner(spec_, command_, seen_to_shuffle_);
     for (const auto& test : only_) seen.new_tests.push_back(test.id);
-    locate_tests(seen.tests, subject_.cwd(), context_.top);
+    locate_tests(seen.tests, command_.cwd(), context_.top);
     return seen;
   }
 
  private:
-  /// Runs number `first`, `first + step`, … up to `last`, on as many threads as there are jobs.
-  void make_runs(const std::string& activity, int first, int last, int step) {
-    if (first > last) return;
+  /// Runs number `first`, `first + step`, … up to `last`, as many at once as there are jobs. Returns whether
+  /// all were made.
+  bool make_runs(const std::string& activity, int first, int last, int step) {
+    if (first > last) return true;
     const int total = (last - first) / step + 1;
-    next_ = first;
+    const auto is_due = [&] { return !stopped_ && !out_of_budget(); };
+    const auto plan = [&] {
+      // Lanes wait for each other at the end of a batch, so it is long.
+      std::vector<int> numbers;
+      for (; first <= last && is_due() && std::ssize(numbers) < 256L * spec_.jobs; first += step)
+        numbers.push_back(first);
+      return numbers;
+    };
+    const auto run = [&](int number, std::optional<int> /*cpu*/) {
+      if (!is_due()) return std::unique_ptr<Run>();
+      return std::make_unique<Run>(command_.run({.number = number,
+                                                 .seed = seed_of_run(context_.seed, number),
+                                                 .only = only_,
+                                                 .own_tmpdir = spec_.jobs > 1}));
+    };
     done_ = 0;
     context_.progress.begin(activity, total);
-    std::vector<std::jthread> helpers;
-    for (int job = 1; job < std::min(spec_.jobs, total); ++job)
-      helpers.emplace_back([this, last, step] { work(last, step); });
-    work(last, step);
-    helpers.clear();
+    drive(plan, run, [&](int /*number*/, const Run& made) { take(made); },
+          {.runner = &context_.runner,
+           .cpus = std::vector<std::optional<int>>(static_cast<std::size_t>(spec_.jobs))});
     context_.progress.end();
-    if (error_) std::rethrow_exception(error_);
-  }
-
-  void work(int last, int step) {
-    std::unique_lock lock(mutex_);
-    try {
-      while (!stopped_ && next_ <= last && !out_of_budget()) {
-        const int number = std::exchange(next_, next_ + step);
-        lock.unlock();
-        const Run run = subject_.run({.number = number,
-                                      .seed = seed_of_run(context_.seed, number),
-                                      .only = only_,
-                                      .own_tmpdir = spec_.jobs > 1});
-        lock.lock();
-        take(run);
-      }
-    } catch (...) {
-      if (!lock) lock.lock();
-      error_ = std::current_exception();
-      stopped_ = true;
-    }
+    return done_ == total;
   }
 
   bool out_of_budget() const { return spec_.budget && context_.runner.now() - started_ >= *spec_.budget; }
@@ -104,7 +95,7 @@ class Hunt {
       const bool by_shell = run.outcome.ending == process::Ending::exited;
       const auto message = by_shell ? fmt::format("could not start: sh ended with {}", run.outcome.describe())
                                     : run.outcome.describe();
-      tally_.add_problem(run, {std::string(rules::not_started.id), message}, log_excerpt(run.log, 5));
+      tally_.add_problem(run, {&rules::not_started, message}, log_excerpt(run.log, 5));
     }
     if (not_started || run.outcome.ending == process::Ending::interrupted) {
       stopped_ = true;
@@ -119,8 +110,8 @@ class Hunt {
 
   /// A script between holdfast and the runner may drop the words that ask for a shuffle.
   void watch_order(const Run& run) {
-    if (seen_to_shuffle_ || !subject_.shuffles() || subject_.preset()->is_direct) return;
-    const auto& notice = subject_.preset()->shuffle_notice;
+    if (seen_to_shuffle_ || !command_.shuffles() || command_.adapter()->is_direct) return;
+    const auto& notice = command_.adapter()->shuffle_notice;
     seen_to_shuffle_ = !notice.empty() && contains(run.log, notice);
     if (!run.report || run.report->cases.size() != tally_.seen().tests.size()) return;
     seen_to_shuffle_ |=
@@ -130,12 +121,12 @@ class Hunt {
 
   /// Runs the base once, since that lists its tests under the same ids whatever the runner.
   Result<std::vector<TestName>> tests_that_the_base_lacks() {
-    if (!subject_.can_select())
+    if (!command_.can_select())
       return Failure{"selecting tests needs a runner: name one, or give a template with 'select'"};
     const auto base = context_.trees.base(spec_.common, {});
     if (!base) return Failure{base.error()};
-    const Run run =
-        Subject(spec_, context_.runner, *base).run({.number = 0, .seed = context_.seed, .shuffle = false});
+    const Run run = TestCommand(spec_, context_.runner, *base)
+                        .run({.number = 0, .seed = context_.seed, .shuffle = false});
     if (!run.report || run.report->cases.empty()) {
       return Failure{
           fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 10))};
@@ -153,10 +144,9 @@ class Hunt {
   void try_new_tests() {
     const auto give_up = [&](std::string_view why) {
       const auto end = std::min(why.find('\n'), why.size());
-      tally_.add_problem({},
-                         {std::string(rules::new_tests_unknown.id),
-                          "new tests got no extra runs: " + std::string(why.substr(0, end))},
-                         std::string(trim(why.substr(end))));
+      tally_.add_problem(
+          {}, {&rules::new_tests_unknown, "new tests got no extra runs: " + std::string(why.substr(0, end))},
+          std::string(trim(why.substr(end))));
     };
     if (out_of_budget()) return give_up("the budget ended");
     auto added = tests_that_the_base_lacks();
@@ -165,28 +155,25 @@ class Hunt {
     if (only_.empty()) return;
     // A shard that had no run of the suite does not know its tests.
     const int last = spec_.runs + spec_.new_test_runs;
-    make_runs(spec_.common.name + ": new tests", spec_.runs + context_.shard.index, last,
-              std::min(context_.shard.count, spec_.runs));
-    if (!stopped_ && next_ <= last) {
-      tally_.add_problem({}, {std::string(rules::too_few_runs.id),
-                              "the budget ended before new tests had all their extra runs"});
+    const bool all_made = make_runs(spec_.common.name + ": new tests", spec_.runs + context_.shard.index,
+                                    last, std::min(context_.shard.count, spec_.runs));
+    if (!stopped_ && !all_made) {
+      tally_.add_problem(
+          {}, {&rules::too_few_runs, "the budget ended before new tests had all their extra runs"});
     }
   }
 
   const Spec& spec_;
   Context& context_;
-  Subject subject_;
+  TestCommand command_;
   Tally tally_;
   Seconds started_;
   std::vector<LogFolder> logs_;
   std::vector<TestName> only_;
 
-  std::mutex mutex_;
-  int next_ = 0;
   int done_ = 0;
-  bool stopped_ = false;
+  std::atomic<bool> stopped_ = false;
   bool seen_to_shuffle_ = false;
-  std::exception_ptr error_;
 };
 
 std::vector<testreports::Report> reports_at(const std::filesystem::path& path) {

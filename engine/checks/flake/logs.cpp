@@ -1,10 +1,10 @@
-#include <holdfast/checks/flake/logs.hpp>
+#include "engine/checks/flake/logs.hpp"
 
 #include <fmt/format.h>
 
+#include "engine/checks/run_reports.hpp"
+#include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/checks/run_reports.hpp>
-#include <holdfast/store/files.hpp>
 
 namespace holdfast::checks::flake {
 
@@ -44,14 +44,14 @@ LogFolder::LogFolder(std::filesystem::path folder, Keep keep, int last_run)
 bool LogFolder::is_sample(const Run& run) {
   constexpr int per_failure = 3;
   constexpr std::size_t most_failures = 50;
-  const auto found = symptoms(run);
+  const auto found = failures_in(run);
   // Beside a test that always fails no run passes, so the best run so far stands in for a pass.
-  bool wanted = found.size() < fewest_symptoms_;
-  fewest_symptoms_ = std::min(fewest_symptoms_, found.size());
-  for (const auto& symptom : found) {
-    if (kept_by_signature_.size() >= most_failures && !kept_by_signature_.contains(symptom.signature))
+  bool wanted = found.size() < fewest_failures_;
+  fewest_failures_ = std::min(fewest_failures_, found.size());
+  for (const auto& failure : found) {
+    if (kept_by_signature_.size() >= most_failures && !kept_by_signature_.contains(failure.signature))
       continue;
-    wanted |= ++kept_by_signature_[symptom.signature] <= per_failure;
+    wanted |= ++kept_by_signature_[failure.signature] <= per_failure;
   }
   return wanted;
 }

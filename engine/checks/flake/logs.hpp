@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include <holdfast/checks/flake/subject.hpp>
+#include "engine/checks/flake/test_command.hpp"
 
 namespace holdfast::checks::flake {
 
@@ -27,7 +27,7 @@ class LogFolder {
   std::size_t width_;
   std::map<int, std::string> meta_;
   std::map<std::string, int> kept_by_signature_;
-  std::size_t fewest_symptoms_ = std::numeric_limits<std::size_t>::max();
+  std::size_t fewest_failures_ = std::numeric_limits<std::size_t>::max();
 };
 
 }  // namespace holdfast::checks::flake

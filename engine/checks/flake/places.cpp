@@ -1,7 +1,6 @@
-#include <holdfast/checks/flake/places.hpp>
-
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/messages.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/tally.hpp"
+#include "engine/testreports/messages.hpp"
 
 namespace holdfast::checks::flake {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <holdfast/checks/flake/observations.hpp>
+#include "engine/checks/flake/tally.hpp"
 
 namespace holdfast::checks::flake {
 namespace {

@@ -1,33 +1,57 @@
+#include "engine/checks/flake/wording.hpp"
+
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/flake/judging.hpp>
-#include <holdfast/checks/flake/rules.hpp>
-#include <holdfast/stats/rates.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/context.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/diff/diff.hpp"
+#include <holdfast/normalise/normalise.hpp>
 
 namespace holdfast::checks::flake {
 namespace {
 
-/// How `failing` follows the runs' order; empty if it does not.
-std::string pattern_of(const RunSet& failing, int runs) {
-  const int count = failing.count;
-  if (count == 0 || count >= runs || failing.last > runs) return "";
-  if (runs >= 4 && count == 1 && failing.first == 1)
-    return "only in the first run: look for a cold cache, or something that the first run creates";
-  if (runs >= 4 && count == runs - 1 && failing.first == 2)
-    return "in every run after the first: look for something that a run leaves behind";
-  // Independent failures fall into one given arrangement once in C(runs, count).
-  const double arrangements = std::lgamma(runs + 1) - std::lgamma(count + 1) - std::lgamma(runs - count + 1);
-  if (count == 1 || arrangements < std::log(200)) return "";
-  if (failing.last == count)
-    return fmt::format("only in the first {} runs: look for something that warms up", count);
-  if (failing.first == runs - count + 1)
-    return fmt::format("in every run from run {} on: look for something that builds up", failing.first);
-  const bool alternates =
-      (failing.odd == count && count == (runs + 1) / 2) || (failing.odd == 0 && count == runs / 2);
-  return alternates ? "in every second run: look for something that one run leaves and the next removes" : "";
+using Status = Occurrences::value_type;
+
+/// A pass first, if there was one; then the commonest.
+std::vector<const Status*> ranked_statuses(const Observations& seen) {
+  const std::string pass = process::Outcome{}.describe();
+  std::vector<const Status*> order;
+  for (const auto& status : seen.statuses) order.push_back(&status);
+  std::stable_sort(order.begin(), order.end(), [&](const Status* a, const Status* b) {
+    return std::pair(a->first == pass, a->second.runs.count) >
+           std::pair(b->first == pass, b->second.runs.count);
+  });
+  return order;
+}
+
+std::string difference(const Status& from, const Status& to) {
+  const auto label = [](const Status& status) {
+    return fmt::format("run {} ({}, seed {})", status.second.runs.first, status.first,
+                       status.second.runs.first_seed);
+  };
+  const std::string diff =
+      diff_lines(normalise::text(from.second.detail), normalise::text(to.second.detail), 24);
+  if (diff.empty())
+    return fmt::format("{} and {} printed the same, timings and the like apart", label(from), label(to));
+  return fmt::format("--- {}\n+++ {}\n{}", label(from), label(to), diff);
+}
+
+std::string runs_in_words(const RunSet& runs) {
+  return runs.count == 1 ? fmt::format("run {}", runs.first)
+                         : fmt::format("{} runs, from run {}", runs.count, runs.first);
+}
+
+std::string first_lines(std::string_view text, std::size_t count) {
+  const auto lines = split_lines(text);
+  std::string kept;
+  for (std::size_t index = 0; index < std::min(count, lines.size()); ++index)
+    kept += shorten(lines[index], 200) + "\n";
+  return lines.size() > count ? kept + "…\n" : kept;
 }
 
 std::string subject_options(const Spec& spec) {
@@ -36,10 +60,217 @@ std::string subject_options(const Spec& spec) {
   if (!spec.runner.empty()) options += "--runner " + spec.runner + " ";
   if (spec.common.timeout) options += fmt::format("--timeout {:g}s ", spec.common.timeout->count());
   const auto& argv = spec.common.run;
-  return options + (is_shell(argv) ? "--cmd " + shell_quote(argv[2]) : "-- " + shell_join(argv));
+  return options + (argv.size() == 3 && argv == process::shell(argv[2]) ? "--cmd " + shell_quote(argv[2])
+                                                                        : "-- " + shell_join(argv));
 }
 
+std::string entry_to_paste(const JudgedTest& test, Date today) {
+  // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
+  static const Regex unwritable(R"([*\x00-\x1f])");
+  const auto quoted = [](std::string_view text) {
+    return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
+  };
+  return fmt::format("- {{ test: {}, until: {}, max_rate: {:.0f}%, reason: {} }}",
+                     quoted(unwritable.replace_all(test.tally->name.id, "?")),
+                     format_date(today + std::chrono::days(30)), std::ceil(test.rate.high * 20) * 5,
+                     quoted(shorten(commonest_failure(*test.tally).message, 50)));
+}
+
+/// With no id, for the whole run.
+std::string why_command(const Spec& spec, const std::string& id) {
+  const std::string test = id.empty() ? "" : " " + shell_quote(id);
+  if (spec.common.configured) return holdfast_command(spec.common, "why") + test;
+  return fmt::format("holdfast why{} {}", test,
+                     spec.common.run.empty() ? "-- COMMAND" : subject_options(spec));
+}
+
+struct Describer {
+  const Spec& spec;
+  const Observations& seen;
+  const report::Rule* rule;
+  const Evidence& evidence;
+
+  std::string excuse(const JudgedTest& test) const {
+    const std::string until = format_date(test.entry->until);
+    const std::array<std::string, 5> by_refusal{
+        fmt::format("is quarantined until {}: {}", until, test.entry->reason),
+        "its quarantine ended on " + until, "quarantine does not excuse a test that never passes",
+        "that is above its quarantine's max_rate of " + percent(test.entry->max_rate.value_or(0)),
+        "quarantine does not excuse a crash or a timeout"};
+    return by_refusal.at(static_cast<std::size_t>(test.refusal));
+  }
+
+  report::Finding failed_test(const JudgedTest& test) const {
+    const TestTally& tally = *test.tally;
+    const Occurrence& failure = commonest_failure(tally);
+    report::Finding text{
+        .message = fmt::format("{} failed {}{}", tally.name.id,
+                               test.is_flaky() ? rate_in_words(tally.failed, tally.failed + tally.passed)
+                                               : fmt::format("{0} of {0}", tally.failed),
+                               test.entry != nullptr ? ", and " + excuse(test) : ": " + failure.message),
+        .place = tally.place,
+        .subject = tally.name.id};
+    if (test.excused) return text;
+    const auto seed = seen.downloaded ? "" : fmt::format(" (seed {})", failure.runs.first_seed);
+    text.detail = fmt::format("In run {}{}:\n{}", failure.runs.first, seed, first_lines(failure.detail, 12));
+    if (test.is_flaky()) {
+      text.next = why_command(spec, tally.name.id);
+      if (test.entry == nullptr && !tally.crashed)
+        text.detail += "To keep merging meanwhile, add this to the check's quarantine:\n" +
+                       entry_to_paste(test, seen.today);
+    } else if (tally.failed > 1 && tally.present == seen.reported) {
+      // Some runners list a file or a hook only when it fails, so it must have been in every run.
+      text.next = "fix it: it fails every time, so this is a bug and not a race";
+    }
+    return text;
+  }
+
+  report::Finding several_tests() const {
+    const TestTally& first = *evidence.tests.front()->tally;
+    const auto listed = [&](const std::string& what, const char* next = "") {
+      return report::Finding{.message = what + ": " + ids_in_words(evidence.tests, 5),
+                             .place = first.place,
+                             .subject = first.name.id,
+                             .next = next};
+    };
+    if (rule == &rules::missing_test)
+      return listed(
+          "missing from some runs that passed",
+          "a missing test is not a passing one: give each test a fixed name, and run them all every time");
+    if (rule == &rules::hidden_retries)
+      return listed("listed more often in some runs, so the runner's retries hide how it failed",
+                    "turn the runner's retries off while hunting");
+    if (rule == &rules::cut_short) return listed("missing from some runs");
+    if (rule == &rules::always_skipped) return listed("skipped in every run");
+    if (rule == &rules::sometimes_skipped)
+      return listed("skipped in some runs, so tried less often than the rest");
+    if (rule == &rules::together)
+      return listed(fmt::format("failed in the same {} runs, so one cause is likely", first.failing.count));
+    return failed_test(*evidence.tests.front());
+  }
+
+  report::Finding pattern() const {
+    constexpr std::array patterns{
+        "",
+        "only in the first run: look for a cold cache, or something that the first run creates",
+        "in every run after the first: look for something that a run leaves behind",
+        "only in the first {0} runs: look for something that warms up",
+        "in every run from run {1} on: look for something that builds up",
+        "in every second run: look for something that one run leaves and the next removes"};
+    const TestTally* test = evidence.tests.empty() ? nullptr : evidence.tests.front()->tally;
+    const RunSet& failing = test != nullptr ? test->failing : seen.failing;
+    const std::string id = test != nullptr ? test->name.id : "";
+    const auto when = fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(evidence.pattern))),
+                                  failing.count, failing.first);
+    return {.message = fmt::format("{} failed {}", id.empty() ? "it" : id, when), .subject = id};
+  }
+
+  report::Finding quarantine_entry(const Judgement& judged) const {
+    const Quarantined& entry = *evidence.entry;
+    const auto about = [&](std::string message, std::string next) {
+      return report::Finding{.message = std::move(message),
+                             .place = entry.place,
+                             .subject = entry.test,
+                             .next = std::move(next)};
+    };
+    if (rule == &rules::expired)
+      return about(fmt::format("the quarantine of {} ended on {}", entry.test, format_date(entry.until)),
+                   "fix the test and remove the entry, or give it a later day");
+    if (rule == &rules::releasable)
+      return about(fmt::format("{0} passed {1} times out of {1}, so its rate is below {2}", entry.test,
+                               evidence.count, percent(stats::rate_upper_bound(0, evidence.count))),
+                   "remove its quarantine entry");
+    return about(
+        fmt::format("the quarantine entry {} matches no test", entry.test),
+        seen.tests.empty()
+            ? "quarantine needs per-test results: set 'runner', or write a report to $HOLDFAST_REPORT"
+            : fmt::format("remove it, or correct it; ids look like \"{}\"",
+                          judged.tests.front().tally->name.id));
+  }
+
+  report::Finding occurrence() const {
+    const auto& [key, found] = *evidence.occurrence;
+    if (rule == &rules::stable_fail) {
+      if (seen.runs == 1)
+        return {.message = fmt::format("failed in its only run ({})", key),
+                .detail = log_excerpt(found.detail, 15)};
+      return {.message = fmt::format("failed the same way in all {} runs ({})", seen.runs, key),
+              .detail = log_excerpt(found.detail, 15),
+              .next = "this is a bug, so do not look for a race. One run shows it: " +
+                      shell_join(spec.common.run)};
+    }
+    if (rule == &rules::unaccounted) {
+      return {.message = fmt::format("{} ({}), and no test accounts for it", found.message,
+                                     runs_in_words(found.runs)),
+              .subject = key,
+              .detail = found.detail,
+              .next = seen.downloaded ? ""
+                                      : command_again(spec, fmt::format("--seed {}", found.runs.first_seed))};
+    }
+    std::map<const report::Rule*, std::string> remedies{
+        {&rules::not_started, "check the command's name, its folder and its permissions"},
+        {&rules::no_report, "have the command write to $HOLDFAST_REPORT, or name its file with " +
+                                spelled_key(spec.common, "report")},
+        {&rules::bad_report, "run the command once, and look at the report that it writes"},
+        {&rules::incomplete_run, "find out why the runner stopped early"},
+        {&rules::nothing_ran, "check the command's filters and its folder"},
+        {&rules::too_few_tests,
+         "find the tests that are gone, or lower " + spelled_key(spec.common, "min_tests")},
+        {&rules::too_few_runs, "raise the budget"}};
+    const bool in_some_runs =
+        found.runs.count < seen.runs && rule->effect == report::Effect::untrusted && !seen.downloaded;
+    return {.message = found.message + (in_some_runs ? " (in " + runs_in_words(found.runs) + ")" : ""),
+            .detail = found.detail,
+            .next = remedies[rule]};
+  }
+
+  report::Finding whole_run() const {
+    if (rule == &rules::flaky) {
+      const auto order = ranked_statuses(seen);
+      return {.message = seen.failing.count == seen.runs
+                             ? "failed every time, but in different ways: " + statuses_in_words(seen)
+                             : "failed " + rate_in_words(seen.failing.count, seen.runs),
+              .detail = difference(*order[0], *order[1]),
+              .next = why_command(spec, "")};
+    }
+    if (rule == &rules::too_few_runs) {
+      const std::string fitted =
+          spec.budget ? " fitted in the budget of " + format_duration(*spec.budget) : "";
+      return {.message =
+                  fmt::format("only {} of the {} runs that are needed{}", seen.runs, evidence.count, fitted),
+              .next = seen.downloaded ? "pass the reports of more runs"
+                      : spec.budget && seen.runs > 0
+                          ? "raise the budget to at least " +
+                                format_duration(*spec.budget * evidence.count / seen.runs)
+                          : ""};
+    }
+    if (rule == &rules::tests_not_read) {
+      return {.message = "only exit statuses were judged: the runner's report went elsewhere",
+              .next = fmt::format("name its file with {}, or take the command's own report flag out",
+                                  spelled_key(spec.common, "report"))};
+    }
+    if (rule == &rules::no_report)
+      return {.message =
+                  fmt::format("no report in {}, though other runs had one", runs_in_words(seen.unreported))};
+    if (rule == &rules::failing_test)
+      return {.message = fmt::format("{} more tests failed; the JSON report lists them all", evidence.count)};
+    return {.message =
+                "assumes that these reports come from one commit: across commits, a fix or a new bug looks "
+                "like a flake"};
+  }
+};
+
 }  // namespace
+
+report::Finding describe(const Spec& spec, const Observations& seen, const Judgement& judged,
+                         const Judgement::Finding& finding) {
+  const Evidence& evidence = finding.evidence;
+  const Describer words{spec, seen, finding.rule, evidence};
+  if (evidence.pattern != Pattern::none) return words.pattern();
+  if (evidence.entry != nullptr) return words.quarantine_entry(judged);
+  if (evidence.occurrence != nullptr) return words.occurrence();
+  return evidence.tests.empty() ? words.whole_run() : words.several_tests();
+}
 
 std::string rate_in_words(int failed, int samples) {
   const auto interval = stats::rate_interval(failed, samples);
@@ -48,34 +279,30 @@ std::string rate_in_words(int failed, int samples) {
                      percent(interval.high));
 }
 
-std::string runs_in_words(const RunSet& runs) {
-  return runs.count == 1 ? fmt::format("run {}", runs.first)
-                         : fmt::format("{} runs, from run {}", runs.count, runs.first);
+std::string statuses_in_words(const Observations& seen) {
+  std::vector<std::string> parts;
+  for (const auto* status : ranked_statuses(seen)) {
+    parts.push_back(fmt::format("{} in {}", status->first, plural(status->second.runs.count, "run")));
+  }
+  return join(parts, ", ");
+}
+
+std::string ids_in_words(const std::vector<const JudgedTest*>& tests, std::size_t most) {
+  std::vector<std::string> ids;
+  for (const auto* test : tests) ids.push_back(test->tally->name.id);
+  return join_some(ids, most);
 }
 
 std::string command_again(const Spec& spec, const std::string& options) {
-  if (spec.common.configured)
-    return fmt::format("holdfast check {} {}", shell_quote(spec.common.name), options);
+  if (spec.common.configured) return holdfast_command(spec.common, "check") + " " + options;
   return fmt::format("holdfast hunt {} {}{}{}", options,
                      spec.jobs > 1 ? fmt::format("--jobs {} ", spec.jobs) : "",
                      spec.shuffle == false ? "--no-shuffle " : "", subject_options(spec));
 }
 
-std::string why_command(const Spec& spec, const std::string& id) {
-  const std::string test = id.empty() ? "" : " " + shell_quote(id);
-  if (spec.common.configured) return "holdfast why " + shell_quote(spec.common.name) + test;
-  return fmt::format("holdfast why{} {}", test,
-                     spec.common.run.empty() ? "-- COMMAND" : subject_options(spec));
-}
-
-void note_dependence(report::Check& result, const Observations& seen, const RunSet& failing,
-                     const std::string& subject) {
-  if (seen.downloaded || seen.shard.count > 1) return;
-  const std::string pattern = pattern_of(failing, seen.runs);
-  if (pattern.empty()) return;
-  auto& finding = result.raise(rules::not_independent,
-                               fmt::format("{} failed {}", subject.empty() ? "it" : subject, pattern));
-  finding.subject = subject;
+const Occurrence& commonest_failure(const TestTally& test) {
+  return std::ranges::max_element(test.failures, {}, [](const auto& each) { return each.second.runs.count; })
+      ->second;
 }
 
 }  // namespace holdfast::checks::flake

@@ -1,11 +1,11 @@
-#include <holdfast/checks/record/capture.hpp>
+#include "engine/checks/record/capture.hpp"
 
 #include <algorithm>
 #include <future>
 #include <optional>
 
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/digest/sha256.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks::record {
 
@@ -23,7 +23,7 @@ std::uint64_t count_line_ends(std::string_view bytes) {
       count = static_cast<unsigned char>(count + (bytes[at] == '\n'));
     total += count;
   }
-  return total + static_cast<std::uint64_t>(std::count(bytes.begin(), bytes.end(), '\n'));
+  return total + static_cast<std::uint64_t>(std::ranges::count(bytes, '\n'));
 }
 
 /// Normalises each full batch on a second thread, while the calling one digests and writes.
@@ -130,7 +130,7 @@ File digest_of(const fs::path& root, const std::string& path) {
 
 }  // namespace
 
-Observed observe(Context& context, const Common& common, const normalise::Set& set,
+Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set,
                  const std::vector<std::string>& files, const Copies& copies) {
   // With links resolved, the folder that the command is told and the one that it finds for itself are the
   // same.
@@ -172,7 +172,7 @@ Observed observe(Context& context, const Common& common, const normalise::Set& s
 
 bool all_dropped(const Run& run) {
   const auto& applied = run.output.applied;
-  return run.files.empty() && std::count(applied.begin(), applied.end(), normalise::drop_name) > 0 &&
+  return run.files.empty() && std::ranges::count(applied, normalise::drop_name) > 0 &&
          run.output.normalised_sha256 == digest::sha256("");
 }
 

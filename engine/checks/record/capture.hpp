@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/context.hpp>
-#include <holdfast/checks/record/record.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/checks/context.hpp"
+#include "engine/store/files.hpp"
+#include <holdfast/checks/record/observations.hpp>
+#include <holdfast/checks/record/spec.hpp>
+#include <holdfast/checks/record/stored.hpp>
 
 namespace holdfast::checks::record {
 
@@ -27,17 +29,25 @@ struct Copies {
   Echo echo{};
 };
 
-struct Observed {
-  Run run{};
-  std::vector<std::string> not_written{};  ///< files that are there, just as they were before the run
-};
-
-Observed observe(Context& context, const Common& common, const normalise::Set& set,
+Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set,
                  const std::vector<std::string>& files, const Copies& copies);
 
 /// Whether the command ran until it ended or timed out, which is what a record can hold.
 inline bool ran(const process::Outcome& outcome) { return outcome.ending <= process::Ending::timed_out; }
 /// Whether it printed something, `drop` took all of it, and no file is compared either.
 bool all_dropped(const Run& run);
+
+struct NewRecord {
+  Stored stored{};
+  std::vector<std::string> not_written{};  ///< of the files, those that the run left as it found them
+  bool unchanged = false;                  ///< the record at Spec::record already said the same, and was kept
+};
+
+/// Runs the command and stores its record, whether or not it succeeds. `patch` is kept beside it if not
+/// empty. Throws an Error, with nothing stored, if there is no sound record to be had.
+NewRecord make(Context& context, const Spec& spec, const Echo& echo = {}, const std::string& patch = {});
+
+/// How records spell a path or folder that the user gave: relative to `root` if it is in there.
+std::string portable_path(const std::filesystem::path& root, const std::string& path);
 
 }  // namespace holdfast::checks::record

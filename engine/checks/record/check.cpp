@@ -1,15 +1,15 @@
-#include <holdfast/checks/record/check.hpp>
+#include "engine/checks/record/check.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/record/make.hpp>
-#include <holdfast/checks/record/rules.hpp>
-#include <holdfast/checks/record/signature.hpp>
-#include <holdfast/checks/record/verify.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/record/capture.hpp"
+#include "engine/checks/record/rules.hpp"
+#include "engine/checks/record/signature.hpp"
+#include "engine/checks/record/verify.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks::record {
 
@@ -48,36 +48,36 @@ bool same_choices(const normalise::Set& left, const normalise::Set& right) {
 
 }  // namespace
 
-report::Check RecordCheck::run(Context& context) const {
-  const std::string update = fmt::format("holdfast update {}{}", shell_quote(spec_.common.name),
-                                         spec_.key.empty() ? "" : " --sign KEY");
+report::CheckResult RecordCheck::run(Context& context) const {
+  const std::string update =
+      holdfast_command(spec.common, "update") + (spec.key.empty() ? "" : " --sign KEY");
   const store::TemporaryFolder scratch(process::scratch_folder());
   std::vector<fs::path> files;
   for (const auto& file : stored_files()) files.push_back(policy_file(context, file, scratch.path()));
   const fs::path& path = files.front();
   if (!fs::exists(path)) {
-    return refusal(spec_, rules::missing, "there is no record at " + spec_.record,
+    return refusal(spec, rules::missing, "there is no record at " + spec.record,
                    "make it, and commit it: " + update);
   }
   const auto stored = load(path);
   if (!stored) {
-    return refusal(spec_, rules::damaged, fmt::format("{} cannot be used: {}", spec_.record, stored.error()),
+    return refusal(spec, rules::damaged, fmt::format("{} cannot be used: {}", spec.record, stored.error()),
                    "restore it from git, or make it again: " + update);
   }
 
-  if (!spec_.key.empty()) {
-    const auto key = read_public_key(policy_file(context, spec_.key, scratch.path() / "key"), spec_.key);
+  if (!spec.key.empty()) {
+    const auto key = read_public_key(policy_file(context, spec.key, scratch.path() / "key"), spec.key);
     if (const auto problem = signature_problem(*stored, key)) {
-      return refusal(spec_, rules::bad_signature, *problem, "have the key's holder run: " + update);
+      return refusal(spec, rules::bad_signature, *problem, "have the key's holder run: " + update);
     }
   }
-  if (const auto other = mismatch(spec_, stored->record, context.tree.root)) {
-    return refusal(spec_, rules::mismatch, fmt::format("{} is a record of {}", spec_.record, *other),
+  if (const auto other = mismatch(spec, stored->record, context.tree.root)) {
+    return refusal(spec, rules::mismatch, fmt::format("{} is a record of {}", spec.record, *other),
                    "make it again: " + update);
   }
 
-  report::Check result = judge(spec_, collect(context, spec_, *stored));
-  if (!same_choices(stored->record.normalisers, normalise::choose(spec_.normalise))) {
+  report::CheckResult result = report_on(spec, collect(context, spec, *stored));
+  if (!same_choices(stored->record.normalisers, normalise::choose(spec.normalise))) {
     result
         .raise(rules::normalisers_changed,
                "the record was made, and so is verified, with other normalisers than the check asks for")
@@ -86,57 +86,65 @@ report::Check RecordCheck::run(Context& context) const {
   return result;
 }
 
-report::Check RecordCheck::update(Context& context, const std::optional<digest::PrivateKey>& key) const {
-  const auto required = spec_.key.empty()
+report::CheckResult RecordCheck::update(Context& context,
+                                        const std::optional<digest::PrivateKey>& key) const {
+  const auto required = spec.key.empty()
                             ? std::nullopt
-                            : std::optional(read_public_key(context.tree.root / spec_.key, spec_.key));
-  context.progress.begin(spec_.common.name, 1);
-  const Made made = make(context, spec_);
+                            : std::optional(read_public_key(context.tree.root / spec.key, spec.key));
+  context.progress.begin(spec.common.name, 1);
+  const NewRecord made = make(context, spec);
   context.progress.end();
   const Run& run = made.stored.record.run;
-  report::Check result = blank_result(spec_.common, kind_name);
+  report::CheckResult result = blank_result(spec.common, kind_name);
   result.runs = 1;
   result.result = made.unchanged ? "UNCHANGED" : "RECORDED";
-  result.summary = fmt::format("{}: {}, {}, {}", spec_.record, run.outcome.describe(),
+  result.summary = fmt::format("{}: {}, {}, {}", spec.record, run.outcome.describe(),
                                plural(run.output.lines, "line"), strength(run.output.applied));
   if (!run.outcome.succeeded()) {
     result.raise(rules::failure_recorded,
                  fmt::format("the command ended with {}, and that is now what the check expects",
                              run.outcome.describe()));
   }
-  if (!made.unchanged &&
-      std::count(run.output.applied.begin(), run.output.applied.end(), "ansi-colour") > 0) {
+  if (!made.unchanged && std::ranges::count(run.output.applied, "ansi-colour") > 0) {
     result
         .raise(rules::colour_stripped,
                "the output has colour codes, which were stripped and will not be checked")
         .next = "if they are part of the result, add `normalise: { off: [ansi-colour] }`";
   }
-  for (const auto& path : made.not_written) {
-    result.raise(rules::file_not_written, path + " was not written by the run; it was there before").subject =
-        path;
-  }
+  note_files_not_written(made.not_written, result);
   if (key) {
     sign(made.stored, *key);
     result.summary += ", signed";
   }
   if (const auto problem = required ? signature_problem(made.stored, *required) : std::nullopt) {
-    result.raise(rules::needs_signature, "check will refuse it: " + *problem).next =
-        fmt::format("holdfast update {} --sign KEY, with the private half of {}",
-                    shell_quote(spec_.common.name), spec_.key);
+    result.raise(rules::needs_signature, "check will refuse it: " + *problem).next = fmt::format(
+        "{} --sign KEY, with the private half of {}", holdfast_command(spec.common, "update"), spec.key);
   }
   if (!made.unchanged || key)
-    result.next = fmt::format("review and commit {}.*", beside(spec_.record, "").string());
+    result.next = fmt::format("review and commit {}.*", beside(spec.record, "").string());
   return result;
 }
 
+TrialMethod RecordCheck::trial_method() const {
+  TrialMethod method = Check::trial_method();
+  method.attempt = [this](Context& context, int /*number*/, const std::optional<Symptom>& /*sought*/) {
+    auto result = run(context);
+    const auto crash = std::ranges::find(result.findings, rules::exit_changed.id, &report::Finding::rule);
+    if (crash == result.findings.end()) return trial_of(result);
+    // A command that crashes has other output too, which says nothing of the output it would have had.
+    return Trial{{{crash->subject, crash->rule}}, crash->message, result.runs};
+  };
+  return method;
+}
+
 std::vector<std::string> RecordCheck::stored_files() const {
-  return {spec_.record, beside(spec_.record, raw_suffix), beside(spec_.record, normalised_suffix),
-          beside(spec_.record, envelope_suffix)};
+  return {spec.record, beside(spec.record, raw_suffix), beside(spec.record, normalised_suffix),
+          beside(spec.record, envelope_suffix)};
 }
 
 std::vector<std::string> RecordCheck::policy_files() const {
-  std::vector<std::string> files{spec_.record};
-  if (!spec_.key.empty()) files.push_back(spec_.key);
+  std::vector<std::string> files{spec.record};
+  if (!spec.key.empty()) files.push_back(spec.key);
   return files;
 }
 

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <memory>
-
-#include <holdfast/checks/check.hpp>
+#include "engine/checks/check.hpp"
 #include <holdfast/checks/record/spec.hpp>
-#include <holdfast/digest/keys.hpp>
 
 namespace holdfast::checks::record {
 
@@ -12,22 +9,21 @@ namespace holdfast::checks::record {
 /// set Context::read_policy_file.
 class RecordCheck : public Check {
  public:
-  explicit RecordCheck(Spec spec) : spec_(std::move(spec)) {}
+  explicit RecordCheck(Spec given = {}) : spec(std::move(given)) {
+    if (spec.record.empty()) spec.record = "records/" + spec.common.name + ".json";
+  }
 
   std::string_view kind() const override { return kind_name; }
-  const Common& common() const override { return spec_.common; }
-  /// The record, then the files that may lie beside it, relative to the tree.
-  std::vector<std::string> stored_files() const;
-  report::Check run(Context& context) const override;
-  std::optional<report::Check> update(Context& context) const override { return update(context, {}); }
-  /// Also signs the record, if there is a key.
-  report::Check update(Context& context, const std::optional<digest::PrivateKey>& key) const;
+  const CheckConfig& common() const override { return spec.common; }
+  report::CheckResult run(Context& context) const override;
+  config::Keys keys() override;
   std::vector<std::string> policy_files() const override;
+  /// The record, then the files that may lie beside it.
+  std::vector<std::string> stored_files() const override;
+  report::CheckResult update(Context& context, const std::optional<digest::PrivateKey>& key) const override;
+  TrialMethod trial_method() const override;
 
- private:
-  Spec spec_;
+  Spec spec;
 };
-
-std::unique_ptr<Check> read(Common common, config::Fields& fields);
 
 }  // namespace holdfast::checks::record

@@ -1,6 +1,6 @@
-#include <holdfast/checks/record/verify.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/checks/record/verify.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks::record {
 
@@ -26,7 +26,7 @@ fs::path loosened_text(const Stored& stored, const normalise::Set& filters, cons
 
 }  // namespace
 
-Spec spec_of(const Record& record, Common common) {
+Spec spec_of(const Record& record, CheckConfig common) {
   common.run = record.command;
   common.cwd = record.cwd == "." ? "" : record.cwd;
   if (!common.timeout) common.timeout = record.timeout;

@@ -1,13 +1,12 @@
-#include <holdfast/checks/record/difference.hpp>
-
 #include <algorithm>
 #include <fstream>
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/checks/record/verify.hpp"
+#include "engine/diff/diff.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/git/diff.hpp>
 
 namespace holdfast::checks::record {
 
@@ -142,7 +141,7 @@ Difference difference(const fs::path& recorded, const fs::path& now) {
   if (before.cut && after.cut && !end_alike(before.text, after.text)) end_alike(after.text, before.text);
 
   Difference result{.first_line = first.line};
-  const std::string diff = git::diff_lines(before.text, after.text, shown_lines, start.line);
+  const std::string diff = diff_lines(before.text, after.text, shown_lines, start.line);
   for (const auto line : split(std::string_view(diff).substr(0, diff.size() - 1), '\n'))
     result.diff += shown(line) + "\n";
   if (cut) result.diff += "… the output goes on, and later differences are not shown\n";

@@ -1,12 +1,13 @@
-#include <holdfast/checks/record/make.hpp>
+#include <algorithm>
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/checks/record/capture.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/process/secrets.hpp"
+#include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/process/secrets.hpp>
-#include <holdfast/process/system.hpp>
 
 namespace holdfast::checks::record {
 
@@ -48,7 +49,7 @@ void refuse_secrets(const Record& record, const Spec& spec, const std::string& p
   std::vector<std::string> words = record.command;
   for (const auto& each : record.normalisers) words.push_back(each.match);
   for (const auto& file : record.run.files) words.push_back(file.path);
-  if (std::any_of(words.begin(), words.end(), leaks)) {
+  if (std::ranges::any_of(words, leaks)) {
     throw Error(
         "the command, a pattern or a file's name holds a secret's value, which the record would then hold "
         "too; "
@@ -76,7 +77,7 @@ void refuse_unsound(const Run& run, const Spec& spec, const fs::path& root) {
 
 bool says_the_same(const Record& old, const Record& fresh) {
   return old.command == fresh.command && old.cwd == fresh.cwd && old.normalisers == fresh.normalisers &&
-         old.secrets == fresh.secrets && old.run.outcome.describe() == fresh.run.outcome.describe() &&
+         old.secrets == fresh.secrets && old.run.outcome.ended_like(fresh.run.outcome) &&
          old.run.output.normalised_sha256 == fresh.run.output.normalised_sha256 &&
          old.run.files == fresh.run.files;
 }
@@ -130,7 +131,7 @@ std::string portable_path(const fs::path& root, const std::string& path) {
   return normal.empty() ? "." : normal.string();
 }
 
-Made make(Context& context, const Spec& spec, const Echo& echo, const std::string& patch) {
+NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::string& patch) {
   const fs::path& root = context.tree.root;
   Record record = planned(context, spec, patch);
   refuse_secrets(record, spec, patch);
@@ -139,7 +140,7 @@ Made make(Context& context, const Spec& spec, const Echo& echo, const std::strin
 
   // Opened first, so that a read-only tree is found out before the command has run.
   const bool shelved = spec.record.empty();
-  const fs::path folder = shelved ? shelf(root) : (root / spec.record).parent_path();
+  const fs::path folder = shelved ? records_folder_of(root) : (root / spec.record).parent_path();
   const auto refuse_other_file = [&] {
     if (!shelved && holds_something(root / spec.record) && !holds_record(root / spec.record))
       refuse_to_replace(root / spec.record, root);

@@ -1,11 +1,10 @@
-#include <holdfast/checks/record/rebuild.hpp>
-
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/record/rules.hpp>
-#include <holdfast/git/program.hpp>
-#include <holdfast/process/system.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/record/rules.hpp"
+#include "engine/checks/record/verify.hpp"
+#include "engine/git/program.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::checks::record {
 
@@ -44,7 +43,7 @@ void redirect(std::vector<std::string>& argv, const fs::path& from, const fs::pa
     word = word == from ? to.string() : replace_all(word, from.string() + "/", to.string() + "/");
 }
 
-Tree rebuilt(ProjectTrees& trees, Common common, const Record& record, const std::string& patch,
+Tree rebuilt(ProjectTrees& trees, CheckConfig common, const Record& record, const std::string& patch,
              const std::vector<std::string>& setup) {
   const auto commit = workspace::obtain_commit(*trees.repository(), *record.commit());
   // What another setup or command left behind must not stand in for what the commit lacks.
@@ -60,8 +59,9 @@ Tree rebuilt(ProjectTrees& trees, Common common, const Record& record, const std
 
 }  // namespace
 
-report::Check verify_at_commit(const Context& context, ProjectTrees& trees, Spec spec, const Stored& stored,
-                               const std::vector<std::string>& setup, const Echo& echo) {
+report::CheckResult verify_at_commit(const Context& context, ProjectTrees& trees, Spec spec,
+                                     const Stored& stored, const std::vector<std::string>& setup,
+                                     const Echo& echo) {
   const Record& record = stored.record;
   const auto refuse = [&](const std::string& why) {
     return refusal(spec, rules::not_rebuilt, why,
@@ -80,7 +80,7 @@ report::Check verify_at_commit(const Context& context, ProjectTrees& trees, Spec
   redirect(spec.common.run, trees.repository()->root(),
            git::Repository::discover(there.tree.root).value().root());
 
-  report::Check result = judge(spec, collect(there, spec, stored, echo));
+  report::CheckResult result = report_on(spec, collect(there, spec, stored, echo));
   result.command = record.command;
   result.facts.push_back(
       {"ran in", fmt::format("a checkout of {}{}", short_commit(there.tree.commit),

@@ -1,18 +1,71 @@
-#include <holdfast/checks/record/record.hpp>
-
-#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/provenance_json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
+#include "engine/base/serialise.hpp"
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include <holdfast/checks/record/record.hpp>
+
+namespace holdfast::normalise {
+
+void keys(auto& io, Is<Normaliser> auto& normaliser) {
+  io.key("name", normaliser.name);
+  io.key("version", normaliser.version);
+  io.key("reason", normaliser.reason);
+  io.sparse("match", normaliser.match);
+}
+
+}  // namespace holdfast::normalise
 
 namespace holdfast::checks::record {
+
+void keys(auto& io, Is<Output> auto& output) {
+  io.key("lines", output.lines);
+  io.key("bytes", output.bytes);
+  io.key("rawSha256", output.raw_sha256);
+  io.key("normalisedSha256", output.normalised_sha256);
+  io.key("normalisersApplied", output.applied);
+}
+
+void keys(auto& io, Is<File> auto& file) {
+  io.key("path", file.path);
+  io.key("bytes", file.bytes);
+  io.key("sha256", file.sha256);
+}
+
 namespace {
 
 constexpr int schema_version = 1;
+
+/// A record's times and ending as they are stored. Whole numbers survive every JSON formatter unchanged;
+/// fractions do not.
+struct StoredEnding {
+  std::uint64_t duration_ms = 0;
+  std::optional<int> exit_code{};
+  std::optional<int> signal{};
+  bool timed_out = false;
+  std::optional<std::uint64_t> timeout_ms{};
+};
+
+void record_keys(auto& io, auto& record, StoredEnding& ending) {
+  io.key("id", record.id);
+  io.key("command", record.command);
+  io.key("cwd", record.cwd);
+  io.key("startedAt", record.started_at);
+  io.key("durationMs", ending.duration_ms);
+  io.key("exitCode", ending.exit_code);
+  io.sparse("signal", ending.signal);
+  io.sparse("timedOut", ending.timed_out);
+  io.sparse("timeoutMs", ending.timeout_ms);
+  io.key("output", record.run.output);
+  io.key("normalisers", record.normalisers);
+  io.sparse("secrets", record.secrets);
+  io.key("git", record.git);
+  io.sparse("patchSha256", record.patch_sha256);
+  io.key("machine", record.machine);
+  io.key("files", record.run.files);
+}
 
 std::string canonical_form(const Json& json) { return nlohmann::json(json).dump(); }
 
@@ -21,89 +74,36 @@ std::string id_of(Json json) {
   return digest::sha256(canonical_form(json)).substr(0, 12);
 }
 
-/// Whole numbers survive every JSON formatter unchanged; fractions do not.
-std::int64_t milliseconds(Seconds time) { return std::llround(time.count() * 1000); }
-Seconds from_milliseconds(const Json& json) { return Seconds(json.get<double>() / 1000); }
-
 Json encode(const Record& record) {
-  const auto& [outcome, output, files] = record.run;
-  Json json{{"schema", schema_version},
-            {"id", record.id},
-            {"command", record.command},
-            {"cwd", record.cwd},
-            {"startedAt", record.started_at},
-            {"durationMs", milliseconds(outcome.wall)},
-            {"exitCode", outcome.ending == process::Ending::exited ? Json(outcome.code) : Json()}};
-  if (outcome.ending == process::Ending::signalled) json["signal"] = outcome.code;
-  if (outcome.ending == process::Ending::timed_out) json["timedOut"] = true;
-  if (record.timeout) json["timeoutMs"] = milliseconds(*record.timeout);
-  json["output"] = {{"lines", output.lines},
-                    {"bytes", output.bytes},
-                    {"rawSha256", output.raw_sha256},
-                    {"normalisedSha256", output.normalised_sha256},
-                    {"normalisersApplied", output.applied}};
-  json["normalisers"] = Json::array();
-  for (const auto& each : record.normalisers) {
-    json["normalisers"].push_back({{"name", each.name}, {"version", each.version}, {"reason", each.reason}});
-    if (!each.match.empty()) json["normalisers"].back()["match"] = each.match;
-  }
-  if (!record.secrets.empty()) json["secrets"] = record.secrets;
-  json["git"] = git_to_json(record.git);
-  if (!record.patch_sha256.empty()) json["patchSha256"] = record.patch_sha256;
-  json["machine"] = machine_to_json(record.machine);
-  json["files"] = Json::array();
-  for (const auto& file : files) {
-    json["files"].push_back({{"path", file.path}, {"bytes", file.bytes}, {"sha256", file.sha256}});
-  }
-  return json;
-}
-
-process::Outcome decode_outcome(const Json& json) {
-  process::Outcome outcome{.wall = from_milliseconds(json.at("durationMs"))};
-  if (json.value("timedOut", false)) {
-    outcome.ending = process::Ending::timed_out;
-  } else if (json.contains("signal")) {
-    outcome.ending = process::Ending::signalled;
-    json.at("signal").get_to(outcome.code);
-  } else {
-    json.at("exitCode").get_to(outcome.code);
-  }
-  return outcome;
-}
-
-Output decode_output(const Json& json) {
-  return {.lines = json.at("lines").get<std::uint64_t>(),
-          .bytes = json.at("bytes").get<std::uint64_t>(),
-          .raw_sha256 = json.at("rawSha256").get<std::string>(),
-          .normalised_sha256 = json.at("normalisedSha256").get<std::string>(),
-          .applied = json.at("normalisersApplied").get<std::vector<std::string>>()};
+  const auto milliseconds = [](Seconds time) {
+    return static_cast<std::uint64_t>(std::llround(time.count() * 1000));
+  };
+  const process::Outcome& outcome = record.run.outcome;
+  StoredEnding ending{.duration_ms = milliseconds(outcome.wall),
+                      .timed_out = outcome.ending == process::Ending::timed_out};
+  if (outcome.ending == process::Ending::exited) ending.exit_code = outcome.code;
+  if (outcome.ending == process::Ending::signalled) ending.signal = outcome.code;
+  if (record.timeout) ending.timeout_ms = milliseconds(*record.timeout);
+  JsonWriter writer;
+  writer.key("schema", schema_version);
+  record_keys(writer, record, ending);
+  return writer.take();
 }
 
 Record decode(const Json& json) {
-  // Built apart: if a later field throws, GCC 12 destroys a nested braced member twice.
-  const Run run{.outcome = decode_outcome(json), .output = decode_output(json.at("output"))};
-  Record record{.id = json.at("id").get<std::string>(),
-                .command = json.at("command").get<std::vector<std::string>>(),
-                .cwd = json.at("cwd").get<std::string>(),
-                .started_at = json.at("startedAt").get<std::string>(),
-                .run = run,
-                .secrets = json.value("secrets", std::vector<std::string>()),
-                .git = git_from_json(json.at("git")),
-                .patch_sha256 = json.value("patchSha256", ""),
-                .machine = machine_from_json(json.at("machine")),
-                .canonical = canonical_form(json)};
-  if (json.contains("timeoutMs")) record.timeout = from_milliseconds(json.at("timeoutMs"));
-  for (const auto& each : json.at("normalisers")) {
-    record.normalisers.push_back({.name = each.at("name").get<std::string>(),
-                                  .version = each.at("version").get<int>(),
-                                  .reason = each.at("reason").get<std::string>(),
-                                  .match = each.value("match", "")});
-  }
-  for (const auto& each : json.at("files")) {
-    record.run.files.push_back({.path = each.at("path").get<std::string>(),
-                                .bytes = each.at("bytes").get<std::uint64_t>(),
-                                .sha256 = each.at("sha256").get<std::string>()});
-  }
+  const auto seconds = [](std::uint64_t time) { return Seconds(static_cast<double>(time) / 1000); };
+  Record record{.canonical = canonical_form(json)};
+  StoredEnding ending;
+  JsonReader reader(json);
+  record_keys(reader, record, ending);
+  if (!ending.timed_out && !ending.signal && !ending.exit_code)
+    throw JsonMismatch{"must be a number", ".exitCode"};
+  record.run.outcome = {.ending = ending.timed_out ? process::Ending::timed_out
+                                  : ending.signal  ? process::Ending::signalled
+                                                   : process::Ending::exited,
+                        .code = ending.timed_out ? 0 : ending.signal.value_or(ending.exit_code.value_or(0)),
+                        .wall = seconds(ending.duration_ms)};
+  if (ending.timeout_ms) record.timeout = seconds(*ending.timeout_ms);
   return record;
 }
 
@@ -149,9 +149,8 @@ Result<Record> from_json(std::string_view text) {
     if (record.commit() && !is_commit_id(*record.commit())) return Failure{"its commit is no commit id"};
     if (const auto set = normalise::supported(record.normalisers); !set) return Failure{set.error()};
     return record;
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    return Failure{fmt::format("it does not fit the schema: {}", message.substr(message.find("] ") + 2))};
+  } catch (const JsonMismatch& mismatch) {
+    return Failure{"it does not fit the schema: " + mismatch.describe()};
   }
 }
 
@@ -169,8 +168,7 @@ std::string describe(const std::optional<GitState>& git) {
 }
 
 std::string describe(const Machine& machine) {
-  return fmt::format("{} {}, {}", machine.platform, machine.arch,
-                     plural(static_cast<std::size_t>(machine.cores), "core"));
+  return fmt::format("{} {}, {}", machine.platform, machine.arch, plural(machine.cores, "core"));
 }
 
 }  // namespace holdfast::checks::record

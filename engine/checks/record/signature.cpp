@@ -1,11 +1,11 @@
-#include <holdfast/checks/record/signature.hpp>
+#include "engine/checks/record/signature.hpp"
 
 #include <fmt/format.h>
 
-#include <holdfast/digest/envelope.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/digest/envelope.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::record {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/digest/keys.hpp"
 #include <holdfast/checks/record/stored.hpp>
-#include <holdfast/digest/keys.hpp>
 
 namespace holdfast::checks::record {
 

@@ -1,12 +1,11 @@
-#include <holdfast/checks/record/stored.hpp>
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/store/files.hpp"
+#include <holdfast/checks/record/stored.hpp>
 
 namespace holdfast::checks::record {
 
@@ -14,9 +13,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<fs::path> shelved(const fs::path& root) { return store::glob_files(shelf(root), "*.json"); }
+std::vector<fs::path> shelved(const fs::path& root) {
+  return store::glob_files(records_folder_of(root), "*.json");
+}
 
-/// A file on the shelf is found by its name, so that has to be its id.
+/// A file on the records_folder_of is found by its name, so that has to be its id.
 bool is_misnamed(const Stored& stored) {
   const std::string name = stored.path.stem();
   return stored.path.parent_path().parent_path().filename() == ".holdfast" && name != stored.record.id &&
@@ -66,7 +67,7 @@ std::optional<fs::path> normalised_text(const Stored& stored, const fs::path& sc
                      output.normalised_sha256, scratch);
 }
 
-fs::path shelf(const fs::path& root) { return root / ".holdfast" / "records"; }
+fs::path records_folder_of(const fs::path& root) { return root / ".holdfast" / "records"; }
 
 Listing list(const fs::path& root) {
   Listing listing;
@@ -107,7 +108,7 @@ fs::path locate(const fs::path& root, const std::string& id_or_file) {
       return fs::absolute(path).lexically_normal();
   }
   throw Error(fmt::format("'{}' is no file, and no id in {}; holdfast list shows those there are", id_or_file,
-                          shelf(root).string()));
+                          records_folder_of(root).string()));
 }
 
 }  // namespace holdfast::checks::record

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
+#include "engine/numbers/notation.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
-#include <holdfast/numbers/notation.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -17,7 +17,7 @@ std::vector<std::string> summary_cells(std::string_view row) {
 }
 
 std::size_t column_of(const std::vector<std::string>& columns, std::string_view name) {
-  return static_cast<std::size_t>(std::find(columns.begin(), columns.end(), name) - columns.begin());
+  return static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin());
 }
 
 /// "1,234.5 ns"; a dash stands for no allocation.
@@ -35,7 +35,7 @@ Value summary_value(std::string_view cell) {
 
 void read_benchmarkdotnet(const Lines& lines, Results& results) {
   const auto is_banner = [](const Line& line) { return line.text.starts_with("BenchmarkDotNet"); };
-  if (std::none_of(lines.begin(), lines.end(), is_banner)) return;
+  if (std::ranges::none_of(lines, is_banner)) return;
   static const Regex hint(R"(\| *\**[\d.,]+ ?[nuμµm]?s?\** *(?:\||$))");
   // The summary follows the user's culture, and the log above it does not.
   Lines table;
@@ -89,6 +89,10 @@ void read_benchmarkdotnet_json(const Documents& documents, Results& results) {
       }
     }
   }
+}
+
+Format benchmarkdotnet_format() {
+  return {"benchmarkdotnet", read_benchmarkdotnet_json, read_benchmarkdotnet};
 }
 
 }  // namespace holdfast::numbers

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -89,7 +89,7 @@ void read_catch2(const Lines& lines, Results& results) {
   const auto is_header = [](const Line& line) {
     return line.text.starts_with("benchmark name  ") && contains(line.text, " samples ");
   };
-  if (std::none_of(lines.begin(), lines.end(), is_header)) return;
+  if (std::ranges::none_of(lines, is_header)) return;
 
   enum class Part { outside, header, table } part = Part::outside;
   std::string test_case;
@@ -115,5 +115,7 @@ void read_catch2(const Lines& lines, Results& results) {
   }
   block.finish(test_case, results);
 }
+
+Format catch2_format() { return {"catch2", nullptr, read_catch2}; }
 
 }  // namespace holdfast::numbers

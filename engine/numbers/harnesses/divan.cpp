@@ -1,10 +1,10 @@
-#include <holdfast/numbers/harnesses/divan.hpp>
+#include "engine/numbers/harnesses/divan.hpp"
 
 #include <algorithm>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -106,5 +106,7 @@ void read_divan(const Lines& lines, Results& results) {
   static const Regex hint(R"([├╰]─.*\d.*│)");
   results.expect_all_read(lines, hint);
 }
+
+Format divan_format() { return {"divan", nullptr, read_divan}; }
 
 }  // namespace holdfast::numbers

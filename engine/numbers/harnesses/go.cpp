@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -16,9 +16,7 @@ struct GoRow {
   std::vector<std::string_view> measures;  ///< value, unit, value, unit
 };
 
-bool all_digits(std::string_view word) {
-  return !word.empty() && std::all_of(word.begin(), word.end(), is_digit);
-}
+bool all_digits(std::string_view word) { return !word.empty() && std::ranges::all_of(word, is_digit); }
 
 /// "Benchmarking" is a word; Go's functions go on with anything but a small letter.
 bool is_go_benchmark(std::string_view word) {
@@ -29,14 +27,14 @@ bool is_go_benchmark(std::string_view word) {
 /// What a benchmark prints without a line end stands just before its iteration count.
 std::size_t result_start(const std::vector<std::string_view>& words, bool named) {
   const std::size_t usual = named ? 1 : 0;
-  const auto unit = static_cast<std::size_t>(std::find(words.begin(), words.end(), "ns/op") - words.begin());
+  const auto unit = static_cast<std::size_t>(std::ranges::find(words, "ns/op") - words.begin());
   return unit < words.size() && unit >= usual + 2 && all_digits(words[unit - 2]) ? unit - 2 : usual;
 }
 
 /// An iteration count, then pairs of a value and its unit.
 bool is_go_result(const std::vector<std::string_view>& words, std::size_t from, bool announced) {
   if (words.size() < from + 3 || (words.size() - from) % 2 == 0 || !all_digits(words[from])) return false;
-  const bool timed = std::find(words.begin(), words.end(), "ns/op") != words.end();
+  const bool timed = std::ranges::find(words, "ns/op") != words.end();
   return timed || (announced && scan_digits(words[2]) && !std::string_view("ns/op").starts_with(words[3]));
 }
 
@@ -133,5 +131,7 @@ void read_go_json(const Documents& documents, Results& results) {
   }
   read_go(all, results);
 }
+
+Format go_format() { return {"go", read_go_json, read_go, "ns/op"}; }
 
 }  // namespace holdfast::numbers

@@ -4,10 +4,10 @@
 #include <unordered_set>
 #include <utility>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -222,6 +222,10 @@ void read_google_benchmark_json(const Documents& documents, Results& results) {
       }
     }
   }
+}
+
+Format google_benchmark_format() {
+  return {"google-benchmark", read_google_benchmark_json, read_google_benchmark};
 }
 
 }  // namespace holdfast::numbers

@@ -1,40 +1,27 @@
-#include <holdfast/numbers/harnesses/harnesses.hpp>
+#include "engine/numbers/harnesses/harnesses.hpp"
 
 #include <array>
 
-#include <holdfast/base/launcher.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
+#include "engine/base/launcher.hpp"
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 
 namespace holdfast::numbers {
+
+// In the order in which they are tried. Each row names a function `Format NAME_format()` of this folder.
+#define HOLDFAST_FORMATS(ROW)                                                                             \
+  ROW(google_benchmark)                                                                                   \
+  ROW(catch2) ROW(go) ROW(libtest) ROW(criterion) ROW(divan) ROW(gungraun) ROW(pytest_benchmark) ROW(asv) \
+      ROW(hyperfine) ROW(jmh) ROW(benchmarkdotnet) ROW(vitest) ROW(mitata) ROW(benchmark_js) ROW(bmf)     \
+          ROW(github_action_benchmark)
+
+#define HOLDFAST_DECLARE_FORMAT(name) Format name##_format();
+#define HOLDFAST_MAKE_FORMAT(name) name##_format(),
+HOLDFAST_FORMATS(HOLDFAST_DECLARE_FORMAT)
+
 namespace {
 
-struct Harness {
-  std::string_view name;
-  void (*read_json)(const Documents&, Results&);
-  void (*read_console)(const Lines&, Results&);
-  std::string_view json_result{};  ///< where each result is a document of its own, what only such a one holds
-};
-
-constexpr std::array harnesses{
-    Harness{"google-benchmark", read_google_benchmark_json, read_google_benchmark},
-    Harness{"catch2", nullptr, read_catch2},
-    Harness{"go", read_go_json, read_go, "ns/op"},
-    Harness{"libtest", nullptr, read_libtest},
-    Harness{"criterion", nullptr, read_criterion},
-    Harness{"divan", nullptr, read_divan},
-    Harness{"gungraun", nullptr, read_gungraun},
-    Harness{"pytest-benchmark", read_pytest_benchmark_json, read_pytest_benchmark},
-    Harness{"asv", nullptr, read_asv},
-    Harness{"hyperfine", read_hyperfine_json, read_hyperfine},
-    Harness{"jmh", read_jmh_json, read_jmh},
-    Harness{"benchmarkdotnet", read_benchmarkdotnet_json, read_benchmarkdotnet},
-    Harness{"vitest", read_vitest_json, read_vitest},
-    Harness{"mitata", read_mitata_json, read_mitata},
-    Harness{"benchmark.js", nullptr, read_benchmark_js},
-    Harness{"bmf", read_bencher_json, nullptr},
-    Harness{"github-action-benchmark", read_action_json, nullptr},
-};
+auto formats() { return std::array{HOLDFAST_FORMATS(HOLDFAST_MAKE_FORMAT)}; }
 
 struct Attempt {
   Results results{};
@@ -44,7 +31,7 @@ struct Attempt {
 Attempt read_all(const Output& output, std::string_view only) {
   Attempt attempt;
   Results& results = attempt.results;
-  for (const auto& harness : harnesses) {
+  for (const auto& harness : formats()) {
     if (!only.empty() && harness.name != only) continue;
     results.next_harness();
     if (harness.read_json) harness.read_json(output.documents, results);
@@ -73,12 +60,12 @@ LauncherPrefixes prefixes_of(const Lines& lines) {
 
 std::vector<std::string> harness_names() {
   std::vector<std::string> names;
-  names.reserve(harnesses.size());
-  for (const auto& harness : harnesses) names.emplace_back(harness.name);
+
+  for (const auto& harness : formats()) names.emplace_back(harness.name);
   return names;
 }
 
-std::string read_harnesses(const Output& output, std::string_view only, Sheet& sheet) {
+std::string read_harnesses(const Output& output, std::string_view only, ExtractionBuilder& builder) {
   // A CI log's time may stand before a build tool's level.
   constexpr int most_launchers = 2;
   Attempt best = read_all(output, only);
@@ -98,7 +85,7 @@ std::string read_harnesses(const Output& output, std::string_view only, Sheet& s
     if (!attempt.harnesses.empty() && (gain > 0 || (gain == 0 && prefixes.certain)))
       best = std::move(attempt);
   }
-  if (!best.harnesses.empty()) best.results.write_to(sheet);
+  if (!best.harnesses.empty()) best.results.write_to(builder);
   return join(best.harnesses, ", ");
 }
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/numbers/json_tree.hpp>
-#include <holdfast/numbers/lines.hpp>
-#include <holdfast/numbers/sheet.hpp>
+#include "engine/numbers/extraction_builder.hpp"
+#include "engine/numbers/json_tree.hpp"
+#include "engine/numbers/lines.hpp"
 
 namespace holdfast::numbers {
 
@@ -15,6 +15,6 @@ std::vector<std::string> harness_names();
 
 /// Reads every harness in the output, or `only` that one, and returns their names; empty if there is none. It
 /// sees through a launcher's prefixes.
-std::string read_harnesses(const Output& output, std::string_view only, Sheet& sheet);
+std::string read_harnesses(const Output& output, std::string_view only, ExtractionBuilder& builder);
 
 }  // namespace holdfast::numbers

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 
@@ -42,8 +42,8 @@ void read_hyperfine_json(const Documents& documents, Results& results) {
       const JsonNode& row = *found;
       const auto& codes = row["exit_codes"].items;
       // A run that a signal ended has null.
-      if (std::any_of(codes.begin(), codes.end(),
-                      [](const JsonNode& code) { return !code.is_number() || code.value != 0; })) {
+      if (std::ranges::any_of(codes,
+                              [](const JsonNode& code) { return !code.is_number() || code.value != 0; })) {
         results.error(row["command"].text, "exited with a status other than 0");
       }
       results.start(row["command"].text, row);
@@ -51,5 +51,7 @@ void read_hyperfine_json(const Documents& documents, Results& results) {
     }
   }
 }
+
+Format hyperfine_format() { return {"hyperfine", read_hyperfine_json, read_hyperfine}; }
 
 }  // namespace holdfast::numbers

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include <holdfast/numbers/harnesses/readers.hpp>
+#include "engine/numbers/harnesses/results.hpp"
 
 namespace holdfast::numbers {
 namespace {
 
 template <typename Test>
 bool has_only(const JsonNode& node, JsonNode::Kind kind, Test test) {
-  return node.kind == kind && !node.items.empty() && std::all_of(node.items.begin(), node.items.end(), test);
+  return node.kind == kind && !node.items.empty() && std::ranges::all_of(node.items, test);
 }
 
 bool is_bencher_metric(const JsonNode& metric) {
@@ -59,5 +59,8 @@ void read_action_json(const Documents& documents, Results& results) {
     }
   }
 }
+
+Format bmf_format() { return {"bmf", read_bencher_json, nullptr}; }
+Format github_action_benchmark_format() { return {"github-action-benchmark", read_action_json, nullptr}; }
 
 }  // namespace holdfast::numbers

@@ -1,6 +1,6 @@
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 
@@ -61,5 +61,8 @@ void read_vitest_json(const Documents& documents, Results& results) {
     }
   }
 }
+
+Format vitest_format() { return {"vitest", read_vitest_json, read_vitest}; }
+Format benchmark_js_format() { return {"benchmark.js", nullptr, read_benchmark_js}; }
 
 }  // namespace holdfast::numbers

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -89,5 +89,7 @@ void read_jmh_json(const Documents& documents, Results& results) {
     }
   }
 }
+
+Format jmh_format() { return {"jmh", read_jmh_json, read_jmh}; }
 
 }  // namespace holdfast::numbers

@@ -1,6 +1,6 @@
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 
@@ -55,5 +55,7 @@ void read_mitata_json(const Documents& documents, Results& results) {
     }
   }
 }
+
+Format mitata_format() { return {"mitata", read_mitata_json, read_mitata}; }
 
 }  // namespace holdfast::numbers

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/cells.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/cells.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -26,8 +26,8 @@ struct PytestColumns {
 
   /// The mean or else, with --benchmark-columns, the first that measures the benchmark.
   std::string_view main() const {
-    if (std::count(names.begin(), names.end(), "Mean") > 0) return "Mean";
-    const auto found = std::find_if(names.begin(), names.end(), [](std::string_view name) {
+    if (std::ranges::count(names, "Mean") > 0) return "Mean";
+    const auto found = std::ranges::find_if(names, [](std::string_view name) {
       return name != "Rounds" && name != "Iterations" && name != "Outliers";
     });
     return found == names.end() ? "" : *found;
@@ -168,5 +168,10 @@ void read_asv(const Lines& lines, Results& results) {
   }
   results.expect_all_read(lines, hint);
 }
+
+Format pytest_benchmark_format() {
+  return {"pytest-benchmark", read_pytest_benchmark_json, read_pytest_benchmark};
+}
+Format asv_format() { return {"asv", nullptr, read_asv}; }
 
 }  // namespace holdfast::numbers

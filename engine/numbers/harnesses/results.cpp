@@ -1,4 +1,4 @@
-#include <holdfast/numbers/harnesses/results.hpp>
+#include "engine/numbers/harnesses/results.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -124,14 +124,14 @@ std::ptrdiff_t Results::merit() const {
                                    std::min(std::ssize(left_unread()), std::ssize(names));
 }
 
-void Results::write_to(Sheet& sheet) const {
+void Results::write_to(ExtractionBuilder& builder) const {
   std::unordered_map<std::string_view, int> uses(benchmarks_.size());
   std::size_t count = 0;
   for (const auto& benchmark : benchmarks_) {
     ++uses[benchmark.name];
     count += benchmark.measures.size();
   }
-  sheet.expect(count, count);
+  builder.expect(count, count);
   std::unordered_map<std::string, int> namesakes;
   for (const auto& benchmark : benchmarks_) {
     std::string name = benchmark.name;
@@ -150,27 +150,27 @@ void Results::write_to(Sheet& sheet) const {
     for (const auto& [measure, repetitions] : benchmark.measures) {
       const auto full = measure.empty() ? name : fmt::format("{}:{}", name, measure);
       const auto value = fold(repetitions);
-      sheet.add_line({full, full, std::string(benchmark.where.stream), benchmark.where.line});
-      sheet.add_number({.name = full,
-                        .value = value.number,
-                        .unit = value.unit,
-                        .step = value.step,
-                        .better = value.better,
-                        .secondary = !measure.empty(),
-                        .identity = identity.empty() ? "" : fmt::format("{}\n{}", identity, measure),
-                        .benchmark = benchmark.printed.empty() ? benchmark.name : benchmark.printed,
-                        .scope = benchmark.own_scope.empty() ? benchmark.scope : benchmark.own_scope});
+      builder.add_line({full, full, std::string(benchmark.where.stream), benchmark.where.line});
+      builder.add_number({.name = full,
+                          .value = value.number,
+                          .unit = value.unit,
+                          .step = value.step,
+                          .better = value.better,
+                          .secondary = !measure.empty(),
+                          .identity = identity.empty() ? "" : fmt::format("{}\n{}", identity, measure),
+                          .benchmark = benchmark.printed.empty() ? benchmark.name : benchmark.printed,
+                          .scope = benchmark.own_scope.empty() ? benchmark.scope : benchmark.own_scope});
     }
   }
-  for (const auto& error : errors_) sheet.add_error(error);
-  for (const auto& name : unmeasured_) sheet.add_unmeasured(name);
-  for (const auto& description : left_unread()) sheet.add_unread(description);
+  for (const auto& error : errors_) builder.add_error(error);
+  for (const auto& name : unmeasured_) builder.add_unmeasured(name);
+  for (const auto& description : left_unread()) builder.add_unread(description);
 }
 
 std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&),
                                      Results& results) {
   std::vector<const JsonNode*> rows;
-  if (std::none_of(array.items.begin(), array.items.end(), is_row)) return rows;
+  if (std::ranges::none_of(array.items, is_row)) return rows;
   for (const auto& item : array.items) is_row(item) ? rows.push_back(&item) : results.unread(item);
   return rows;
 }

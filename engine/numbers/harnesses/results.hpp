@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include <holdfast/numbers/json_tree.hpp>
-#include <holdfast/numbers/lines.hpp>
-#include <holdfast/numbers/sheet.hpp>
+#include "engine/numbers/extraction_builder.hpp"
+#include "engine/numbers/json_tree.hpp"
+#include "engine/numbers/lines.hpp"
 
 namespace holdfast::numbers {
 
@@ -78,7 +78,7 @@ class Results {
 
   /// The more benchmarks are told apart by name, and the fewer rows are unread, the higher.
   std::ptrdiff_t merit() const;
-  void write_to(Sheet& sheet) const;
+  void write_to(ExtractionBuilder& builder) const;
 
  private:
   struct Benchmark {
@@ -108,5 +108,16 @@ std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const
 
 /// An object's "mean" as the main measure, and its "median" and "min" where it has them.
 void add_summary(const JsonNode& statistics, std::string_view unit, Results& results);
+
+using Lines = std::vector<Line>;
+using Documents = std::vector<JsonNode>;
+
+/// One harness's output. A reader adds what it recognises, and nothing when the output is not its harness's.
+struct Format {
+  std::string_view name;                          ///< for the key `format`
+  void (*read_json)(const Documents&, Results&);  ///< either may be null
+  void (*read_console)(const Lines&, Results&);
+  std::string_view json_result{};  ///< where each result is a document of its own, what only such a one holds
+};
 
 }  // namespace holdfast::numbers

@@ -1,8 +1,8 @@
 #include <utility>
 
+#include "engine/base/text.hpp"
+#include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/harnesses/readers.hpp>
 
 namespace holdfast::numbers {
 
@@ -90,5 +90,9 @@ void read_gungraun(const Lines& lines, Results& results) {
   }
   results.expect_all_read(lines, hint);
 }
+
+Format libtest_format() { return {"libtest", nullptr, read_libtest}; }
+Format criterion_format() { return {"criterion", nullptr, read_criterion}; }
+Format gungraun_format() { return {"gungraun", nullptr, read_gungraun}; }
 
 }  // namespace holdfast::numbers

@@ -3,10 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/change_table.hpp>
-#include <holdfast/writers/html/parts.hpp>
-#include <holdfast/writers/html/plots.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/change_table.hpp"
+#include "engine/writers/html/parts.hpp"
 
 namespace holdfast::writers::html {
 namespace {
@@ -61,7 +60,7 @@ std::string change_figure(const wording::ChangeRow& row) {
 
 }  // namespace
 
-std::string changes_part(const report::Check& check) {
+std::string changes_part(const report::CheckResult& check) {
   const auto changes = wording::change_table(check);
   const std::size_t plotted = std::min(changes.shown.size(), changes_plotted);
   std::string figures;

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/html/parts.hpp>
-#include <holdfast/writers/html/plots.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/html/parts.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers::html {
 namespace {
@@ -16,7 +15,7 @@ std::string number_figure(const report::Number& number) {
   const auto median = wording::quantity(number.median, number.unit);
   std::string lead = tag("b", "", text(median));
   std::vector<std::string> remarks;
-  if (number.stability != "constant") {
+  if (!number.is_constant()) {
     lead += text(wording::range(number));
     remarks.push_back(fmt::format("spread {}", wording::spread(number)));
   }
@@ -40,12 +39,12 @@ std::vector<std::string> number_row(const report::Number& number) {
 
 }  // namespace
 
-std::string numbers_part(const report::Check& check) {
+std::string numbers_part(const report::CheckResult& check) {
   std::string figures;
   std::size_t plotted = 0;
   // Beside a comparison, a harness's other figures and the new benchmarks are not the news.
-  const bool compares = std::any_of(check.numbers.begin(), check.numbers.end(),
-                                    [](const auto& number) { return number.comparison.has_value(); });
+  const bool compares =
+      std::ranges::any_of(check.numbers, [](const auto& number) { return number.comparison.has_value(); });
   report::Table others{.columns = {"Number", "Verdict", "Median", "Range", "Spread", "Promise"}};
   for (const auto* number : wording::gravest_first(check.numbers)) {
     if (number->comparison) continue;

@@ -3,13 +3,12 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/escape.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/html/parts.hpp"
+#include "engine/writers/wording.hpp"
 #include <holdfast/base/time.hpp>
-#include <holdfast/writers/escape.hpp>
-#include <holdfast/writers/folding.hpp>
-#include <holdfast/writers/html/parts.hpp>
-#include <holdfast/writers/renderers.hpp>
-#include <holdfast/writers/wording.hpp>
 
 namespace holdfast::writers {
 namespace html {
@@ -65,13 +64,13 @@ std::string labelled(std::string_view label, std::string_view value) {
   return fmt::format("<dt>{}</dt><dd>{}</dd>", text(label), text(value));
 }
 
-std::string facts_part(const report::Check& check) {
+std::string facts_part(const report::CheckResult& check) {
   std::string items;
   for (const auto& fact : check.facts) items += labelled(fact.label, fact.value);
   return tag("dl", "", items);
 }
 
-std::string controls_part(const report::Check& check) {
+std::string controls_part(const report::CheckResult& check) {
   std::string items;
   bool passed = true;
   for (const auto& control : check.controls) {
@@ -82,9 +81,9 @@ std::string controls_part(const report::Check& check) {
   return passed ? folded(plural(check.controls.size(), "control") + " passed", list) : list;
 }
 
-std::string how_it_ran(const report::Check& check) {
+std::string how_it_ran(const report::CheckResult& check) {
   std::vector<std::string> parts{text(check.kind)};
-  if (check.runs > 0) parts.push_back(plural(static_cast<std::size_t>(check.runs), "run"));
+  if (check.runs > 0) parts.push_back(plural(check.runs, "run"));
   if (check.duration_ms > 0 && check.duration_ms < 1e12)
     parts.push_back(format_duration(Seconds(check.duration_ms / 1000)));
   if (check.seed) parts.push_back(fmt::format("seed {}", *check.seed));
@@ -93,13 +92,12 @@ std::string how_it_ran(const report::Check& check) {
   return tag("p", "ran muted", join(parts, " · "));
 }
 
-std::string check_section(const report::Check& check, std::size_t index, bool open) {
-  const bool repeated = std::any_of(check.findings.begin(), check.findings.end(),
-                                    [&](const auto& finding) { return finding.message == check.summary; });
+std::string check_section(const report::CheckResult& check, std::size_t index, bool open) {
+  const bool repeated = std::ranges::any_of(
+      check.findings, [&](const auto& finding) { return finding.message == check.summary; });
   const auto findings = wording::fold_findings(check);
-  const auto lesser = std::find_if(findings.begin(), findings.end(), [](const auto& each) {
-    return each.finding.level != report::Level::error;
-  });
+  const auto lesser = std::ranges::find_if(
+      findings, [](const auto& each) { return each.finding.level != report::Level::error; });
   std::string body = tag("p", "muted", text(check.description)) +
                      tag("p", "seen", repeated ? "" : text(check.summary)) + changes_part(check) +
                      findings_part({findings.begin(), lesser}) + numbers_part(check) + tests_part(check);
@@ -113,7 +111,7 @@ std::string check_section(const report::Check& check, std::size_t index, bool op
       badge(check.verdict, wording::standing(check)), body);
 }
 
-std::string overview_row(const report::Check& check, std::size_t index) {
+std::string overview_row(const report::CheckResult& check, std::size_t index) {
   return fmt::format("<a href=\"#check-{}\">{}<b>{}</b><span>{}</span></a>\n", index,
                      badge(check.verdict, wording::standing(check)), text(check.name, 200),
                      text(check.summary, 400));

@@ -1,11 +1,11 @@
-#include <holdfast/writers/html/parts.hpp>
+#include "engine/writers/html/parts.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 
-#include <holdfast/writers/escape.hpp>
+#include "engine/writers/escape.hpp"
 
 namespace holdfast::writers::html {
 

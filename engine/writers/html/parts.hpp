@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <holdfast/report/model.hpp>
 
@@ -22,10 +21,18 @@ std::string left_out(std::size_t total, std::size_t shown);
 /// The first thousand rows.
 std::string table(const report::Table& content);
 
-std::string changes_part(const report::Check& check);
+std::string changes_part(const report::CheckResult& check);
 /// Those that were not compared with a base.
-std::string numbers_part(const report::Check& check);
-std::string tests_part(const report::Check& check);
+std::string numbers_part(const report::CheckResult& check);
+std::string tests_part(const report::CheckResult& check);
 std::string_view style_sheet();
+
+// Inline SVG. Positions across are percentages, so a plot fits any width while its text keeps its size.
+/// Each sample in the order of the runs, with the base's and with the limits.
+std::string samples_plot(const report::Number& number);
+/// The change and its interval against the threshold.
+std::string change_plot(const report::Comparison& comparison);
+/// One row of the tests-by-runs grid, `columns` cells wide, from the letters of report::Test::history.
+std::string history_plot(std::string_view history, std::size_t columns);
 
 }  // namespace holdfast::writers::html

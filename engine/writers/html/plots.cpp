@@ -1,5 +1,3 @@
-#include <holdfast/writers/html/plots.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,9 +5,10 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/escape.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/escape.hpp"
+#include "engine/writers/html/parts.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers::html {
 namespace {

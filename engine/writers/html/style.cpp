@@ -1,4 +1,4 @@
-#include <holdfast/writers/html/parts.hpp>
+#include "engine/writers/html/parts.hpp"
 
 namespace holdfast::writers::html {
 

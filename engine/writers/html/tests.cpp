@@ -3,10 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/html/parts.hpp>
-#include <holdfast/writers/html/plots.hpp>
-#include <holdfast/writers/wording.hpp>
+#include "engine/base/text.hpp"
+#include "engine/writers/html/parts.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers::html {
 namespace {
@@ -31,7 +30,7 @@ std::string runs_in_words(const report::Test& test) {
 std::string trouble_in_words(const report::Test& test) {
   if (!wording::troubled(test)) return "";
   std::vector<std::string> remarks{wording::failures(test)};
-  if (test.result == "FLAKY") remarks.push_back(fmt::format("rate {}", wording::failure_rate(test)));
+  if (test.is_flaky()) remarks.push_back(fmt::format("rate {}", wording::failure_rate(test)));
   if (test.excused) remarks.emplace_back("excused by quarantine");
   return tag("b", test.excused ? "inconclusive" : "broken", text(test.result)) + " " + join(remarks, " · ");
 }
@@ -59,11 +58,10 @@ std::string legend(const std::vector<const report::Test*>& rows, std::size_t col
 
 }  // namespace
 
-std::string tests_part(const report::Check& check) {
+std::string tests_part(const report::CheckResult& check) {
   if (check.tests.empty()) return "";
   const auto tests = wording::gravest_first(check.tests);
-  const auto troubled =
-      static_cast<std::size_t>(std::count_if(check.tests.begin(), check.tests.end(), wording::troubled));
+  const auto troubled = static_cast<std::size_t>(std::ranges::count_if(check.tests, wording::troubled));
   auto rows = tests;
   rows.resize(std::min(tests.size(), std::clamp(troubled, least_rows, most_rows)));
 

@@ -1,10 +1,10 @@
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/regex.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/base/time.hpp>
+#include "engine/base/text.hpp"
 
+#include "engine/base/json.hpp"
+#include "engine/base/random.hpp"
 #include "support/catch.hpp"
+#include <holdfast/base/regex.hpp>
+#include <holdfast/base/time.hpp>
 
 using namespace holdfast;
 

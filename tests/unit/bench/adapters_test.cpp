@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <functional>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
-#include <holdfast/store/files.hpp>
-
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/store/files.hpp"
 #include "support/catch.hpp"
 
 namespace holdfast::checks::bench {

@@ -1,16 +1,17 @@
 // Replays series of timings through the real judge, and counts its verdicts.
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/judge.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/stats/summary.hpp>
-#include <holdfast/store/files.hpp>
-
 #include <cmath>
 #include <iostream>
 
 #include <fmt/format.h>
 
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/judge.hpp"
+#include "engine/checks/bench/undecided.hpp"
+#include "engine/checks/bench/wording.hpp"
+#include "engine/process/system.hpp"
+#include "engine/stats/summary.hpp"
+#include "engine/store/files.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;
@@ -40,7 +41,8 @@ Replayed replay(const std::vector<double>& trace, double factor, std::size_t num
     checks::bench::Observations seen;
     // A verdict is fixed by its earliest decisive pair, so with many numbers it saves time to judge only
     // once.
-    for (int pair = 0; pair < spec.max_runs && (numbers > 1 || pair < spec.runs || !settled(spec, seen));
+    for (int pair = 0;
+         pair < spec.max_runs && (numbers > 1 || pair < spec.runs || !assess(spec, seen).undecided.empty());
          ++pair) {
       const std::size_t head_turn = random.below(2);
       for (std::size_t i = 0; i < numbers; ++i) {
@@ -53,7 +55,7 @@ Replayed replay(const std::vector<double>& trace, double factor, std::size_t num
       seen.head.end_run();
       seen.base.end_run();
     }
-    const auto result = judge(spec, seen);
+    const auto result = report_on(spec, seen);
     REQUIRE(result.verdict != report::Verdict::untrusted);
     tally.broken += result.verdict == report::Verdict::broken ? 1.0 / starts : 0;
     runs.push_back(result.runs);

@@ -1,10 +1,9 @@
 #include <functional>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/cargo.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
-
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/cargo.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

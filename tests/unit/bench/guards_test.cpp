@@ -14,7 +14,7 @@ namespace {
 
 const std::vector<std::string> go_test{"go", "test", "-bench=."};
 
-report::Check judged_alone(const testing::Model& model, const std::string& keys = "") {
+report::CheckResult judged_alone(const testing::Model& model, const std::string& keys = "") {
   testing::SuiteMachine machine;
   machine.add("BM_a", model);
   return machine.check(keys);

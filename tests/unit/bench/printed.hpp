@@ -7,8 +7,7 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/checks/bench/check.hpp>
-
+#include "engine/checks/bench/check.hpp"
 #include "support/scripted.hpp"
 
 namespace holdfast::testing::printed {
@@ -16,16 +15,15 @@ namespace holdfast::testing::printed {
 /// What a run prints, by its number and its side.
 using Printer = std::function<std::string(int run, bool base)>;
 
-inline report::Check bench(const std::string& keys, const Printer& print, Seconds wall = Seconds(0.01)) {
-  config::Document document("holdfast.yml", keys);
-  auto fields = config::Value(document, document.root(), "", {}).fields();
-  const auto check = checks::bench::read({.name = "c", .run = {"subject"}, .configured = true}, fields);
-  document.problems().raise();
-  testing::World world([&](const process::Command& command, int) {
+inline report::CheckResult bench(const std::string& keys, const Printer& print,
+                                 Seconds wall = Seconds(0.01)) {
+  checks::bench::BenchCheck check({{.name = "c", .run = {"subject"}, .configured = true}});
+  testing::configure(check, keys);
+  testing::ScriptedHost host([&](const process::Command& command, int) {
     return testing::Scripted{.out = print(std::stoi(command.env.at("HOLDFAST_RUN")), command.cwd == "/base"),
                              .wall = wall};
   });
-  return check->run(world.context);
+  return check.run(host.context);
 }
 
 inline Printer in_turn(const std::vector<std::string>& values) {

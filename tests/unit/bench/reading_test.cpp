@@ -1,6 +1,5 @@
 // Verdicts that depend on how the output was read.
-#include <holdfast/base/text.hpp>
-
+#include "engine/base/text.hpp"
 #include "printed.hpp"
 #include "support/catch.hpp"
 

@@ -21,7 +21,7 @@ testing::Model wavering(double low, double high) {
   };
 }
 
-std::set<std::string> regressed(const report::Check& result) {
+std::set<std::string> regressed(const report::CheckResult& result) {
   std::set<std::string> names;
   for (const auto& each : result.findings) {
     if (each.rule == "regression") names.insert(each.subject);
@@ -207,7 +207,7 @@ TEST_CASE("fail-fast ends at the first regression, and changes nothing without o
 
 TEST_CASE("shards split a suite's benchmarks, and merging misses none", "[bench]") {
   for (const double factor : {1.0, 1.1}) {
-    std::vector<report::Check> parts;
+    std::vector<report::CheckResult> parts;
     for (int index = 1; index <= 3; ++index) {
       SuiteMachine machine;
       machine.context.shard = {index, 3};

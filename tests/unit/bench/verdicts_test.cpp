@@ -1,8 +1,7 @@
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/check.hpp>
-
 #include <fmt/format.h>
 
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/check.hpp"
 #include "printed.hpp"
 #include "support/catch.hpp"
 

@@ -1,15 +1,21 @@
+#include "engine/bisect/search.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include <holdfast/base/random.hpp>
-#include <holdfast/bisect/journal.hpp>
-#include <holdfast/bisect/search.hpp>
-
+#include "engine/base/random.hpp"
+#include "engine/checks/bench/check.hpp"
+#include "engine/checks/flake/check.hpp"
+#include "engine/checks/record/check.hpp"
 #include "support/catch.hpp"
 
 namespace holdfast::bisect {
 namespace {
+
+Model flake_model(int runs) { return checks::flake::FlakeCheck({.runs = runs}).trial_method().model; }
+Model bench_model() { return checks::bench::BenchCheck().trial_method().model; }
+Model record_model() { return checks::record::RecordCheck().trial_method().model; }
 
 const Symptom race{"Cache.Refresh", "timer fired late"};
 const Symptom other_race{"Net.Connect", "refused"};
@@ -35,7 +41,7 @@ History make_history(std::size_t count, Random* random = nullptr) {
   return {"0", commits};
 }
 
-struct Simulation : Lab {
+struct Simulation : Commits {
   Simulation(const History& commits, std::size_t guilty, double chance, std::uint64_t seed)
       : history(commits), culprit(guilty), rate(chance), random(seed) {}
 
@@ -54,7 +60,7 @@ struct Simulation : Lab {
     if (commit < other_until) trial.symptoms.push_back(other_race);
     return trial;
   }
-  void note(const Evidence& now, const Belief*) override { last_noted = now; }
+  void note(const Evidence& now, const Posterior*) override { last_noted = now; }
   Seconds now() const override { return clock; }
   bool interrupted() const override { return attempts >= interrupt_at; }
 
@@ -62,7 +68,7 @@ struct Simulation : Lab {
     model = chosen;
     return search(history, model, limits, *this, evidence);
   }
-  Belief belief() const { return belief_from(history, model, evidence); }
+  Posterior posterior() const { return posterior_from(history, model, evidence); }
 
   const History& history;
   std::size_t culprit;
@@ -98,7 +104,7 @@ Score simulate(int searches, double rate, const Model& model, bool merges, Adjus
     Simulation lab(history, 1 + random.below(63), rate, random.next());
     adjust(lab);
     if (lab.run(model) == Ending::found)
-      ++(lab.belief().likeliest() == lab.culprit ? score.right : score.wrong);
+      ++(lab.posterior().likeliest() == lab.culprit ? score.right : score.wrong);
     score.trials += lab.attempts;
     score.builds += lab.builds.size();
     REQUIRE(std::set(lab.builds.begin(), lab.builds.end()).size() == lab.builds.size());
@@ -121,11 +127,11 @@ TEST_CASE("the probabilities are those of Bayes' rule", "[bisect]") {
   const auto history = make_history(2);
   const Model model{.affected = {{0.5, 1}}, .unaffected = {{0, 1}}};
   const std::vector<Tally> tallies{{.clear = 1}, {.clear = 2}, {.shown = 1}};
-  const Belief belief(history, model, tallies);
+  const Posterior posterior(history, model, tallies);
   const double total = 0.05 / 8 + 0.475 / 4 + 0.475;
-  CHECK(belief.probabilities()[0] == Approx(0.05 / 8 / total));
-  CHECK(belief.probabilities()[2] == Approx(0.475 / total));
-  CHECK(belief.credible(0.9) == std::vector<std::size_t>{1, 2});
+  CHECK(posterior.probabilities()[0] == Approx(0.05 / 8 / total));
+  CHECK(posterior.probabilities()[2] == Approx(0.475 / total));
+  CHECK(posterior.credible(0.9) == std::vector<std::size_t>{1, 2});
 }
 
 TEST_CASE("a flake's commit is found, whatever its rate and the history's shape", "[bisect]") {
@@ -169,24 +175,24 @@ TEST_CASE("each way in which a search ends", "[bisect]") {
   SECTION("another failure, fixed since, is not counted") {
     lab.other_until = 50;
     REQUIRE(lab.run() == Ending::found);
-    CHECK(lab.belief().likeliest() == 40);
+    CHECK(lab.posterior().likeliest() == 40);
   }
   SECTION("a long stretch that does not build is stepped over") {
     for (std::size_t commit = 5; commit < 38; ++commit) lab.broken.insert(commit);
     REQUIRE(lab.run() == Ending::found);
-    CHECK(lab.belief().likeliest() == 40);
+    CHECK(lab.posterior().likeliest() == 40);
     CHECK(lab.builds.size() < 18);
   }
   SECTION("commits that cannot be tried leave a range") {
     lab.broken = {39, 40};
     lab.masked = {41};
     REQUIRE(lab.run() == Ending::inseparable);
-    CHECK(lab.belief().inseparable() == std::vector<std::size_t>{39, 40, 41, 42});
+    CHECK(lab.posterior().inseparable() == std::vector<std::size_t>{39, 40, 41, 42});
   }
   SECTION("too few trials leave a range that holds the culprit") {
     REQUIRE(lab.run(flake_model(20), {.trials = 20}) == Ending::out_of_budget);
     CHECK(lab.attempts == 20);
-    const auto range = lab.belief().credible(default_confidence);
+    const auto range = lab.posterior().credible(default_confidence);
     CHECK(std::count(range.begin(), range.end(), 40) == 1);
   }
   SECTION("the time budget") {
@@ -210,7 +216,7 @@ TEST_CASE("each way in which a search ends", "[bisect]") {
     CHECK(again.evidence == lab.evidence);
     CHECK(again.evidence.trials == 24);
     REQUIRE(again.run() == Ending::found);
-    CHECK(again.belief().likeliest() == 40);
+    CHECK(again.posterior().likeliest() == 40);
 
     CHECK_FALSE(read_journal(make_history(5), journal));
     CHECK_FALSE(read_journal(history, journal.substr(0, 40)));

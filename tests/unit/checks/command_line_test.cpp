@@ -1,9 +1,9 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/command_line.hpp>
-#include <holdfast/process/runner.hpp>
+#include "engine/checks/command_line.hpp"
 
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
+#include <holdfast/process/runner.hpp>
 
 using namespace holdfast;
 

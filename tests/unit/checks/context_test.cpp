@@ -1,4 +1,4 @@
-#include <holdfast/checks/context.hpp>
+#include "engine/checks/context.hpp"
 
 #include <set>
 
@@ -10,7 +10,7 @@ using namespace holdfast::checks;
 TEST_CASE("only holdfast's own variables are expanded, and never inside a script", "[checks]") {
   const Tree tree{.root = "/a b"};
   const RunVariables variables{.run = 3, .seed = 9, .report = "/r"};
-  const Common argv{
+  const CheckConfig argv{
       .run = {"x", "--out=$HOLDFAST_REPORT", "${HOLDFAST_RUN}0", "$HOME", "$HOLDFAST_RUNS", "${HOLDFAST_RUN"},
       .env = {{"T", "$HOLDFAST_TREE/x"}}};
   const auto command = command_for(argv, tree, variables);

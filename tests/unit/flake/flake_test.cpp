@@ -1,8 +1,7 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/flake/flake.hpp>
-#include <holdfast/report/json.hpp>
-
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/check.hpp"
+#include "engine/report/json.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -23,13 +22,13 @@ Spec spec_of(int runs, std::vector<checks::flake::Quarantined> quarantine = {}) 
           .quarantine = std::move(quarantine)};
 }
 
-report::Check hunt(const Spec& spec, const ByRun& script, report::Shard shard = {}) {
-  World world([&](const process::Command& command, int) {
+report::CheckResult hunt(const Spec& spec, const ByRun& script, report::Shard shard = {}) {
+  ScriptedHost host([&](const process::Command& command, int) {
     return script(std::stoi(command.env.at("HOLDFAST_RUN")));
   });
-  world.context.today = day("2027-03-01");
-  world.context.shard = shard;
-  return checks::flake::FlakeCheck(spec).run(world.context);
+  host.context.today = day("2027-03-01");
+  host.context.shard = shard;
+  return checks::flake::FlakeCheck(spec).run(host.context);
 }
 
 /// A TAP run of tests a, b, c…, each p for passed, f for failed, s for skipped or - for absent.
@@ -222,7 +221,7 @@ TEST_CASE("shards pool to the result of one whole hunt", "[flake]") {
     const Spec spec =
         spec_of(2 + static_cast<int>(random.below(8)), {{.test = "b", .until = day("2028-01-01")}});
     const int count = 2 + static_cast<int>(random.below(4));
-    std::vector<report::Check> parts;
+    std::vector<report::CheckResult> parts;
     for (int index = count; index > 0; --index) parts.push_back(hunt(spec, script, {index, count}));
     REQUIRE(report::to_json({.checks = {checks::flake::pool(parts)}}) ==
             report::to_json({.checks = {hunt(spec, script)}}));

@@ -1,7 +1,6 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/git/diff.hpp>
-#include <holdfast/git/reader.hpp>
-
+#include "engine/base/random.hpp"
+#include "engine/diff/diff.hpp"
+#include "engine/git/reader.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -1,8 +1,7 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/normalise/normalise.hpp>
-
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
+#include <holdfast/normalise/normalise.hpp>
 
 namespace holdfast::normalise {
 namespace {

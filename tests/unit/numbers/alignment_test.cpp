@@ -1,7 +1,6 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-
 #include "described.hpp"
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

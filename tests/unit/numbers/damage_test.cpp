@@ -1,12 +1,11 @@
 // One row of a good output is damaged. The result must be the same numbers, or a refusal that says so.
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/digits.hpp>
-
 #include <algorithm>
 #include <array>
 
 #include "described.hpp"
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
+#include "engine/numbers/digits.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

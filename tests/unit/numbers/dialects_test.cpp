@@ -1,7 +1,6 @@
 // The same numbers, as other locales, launchers and tools print them.
-#include <holdfast/base/text.hpp>
-
 #include "described.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

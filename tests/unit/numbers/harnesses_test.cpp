@@ -1,6 +1,5 @@
-#include <holdfast/base/text.hpp>
-
 #include "described.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

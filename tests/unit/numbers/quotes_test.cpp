@@ -1,8 +1,8 @@
+#include "engine/markdown/quotes.hpp"
+
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/quotes.hpp>
-
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;
@@ -15,7 +15,7 @@ std::string marked(std::string_view text) { return replace_all(text, "@", "<!-- 
 
 std::string quoted_in(std::string_view text) {
   const auto document = marked(text);
-  const auto found = find_quotes(document);
+  const auto found = markdown::find_quotes(document);
   std::vector<std::string> parts;
   for (const auto& quote : found.quotes) {
     CHECK(document.substr(quote.offset, quote.digits.size()) == quote.digits);
@@ -25,7 +25,7 @@ std::string quoted_in(std::string_view text) {
   return join(parts, " ");
 }
 
-Quote only_quote(std::string_view text) { return find_quotes(marked(text)).quotes.at(0); }
+Quote only_quote(std::string_view text) { return markdown::find_quotes(marked(text)).quotes.at(0); }
 
 }  // namespace
 
@@ -110,7 +110,7 @@ TEST_CASE("limits lie beyond the rounding", "[numbers]") {
 
 TEST_CASE("a new value is written like the old one", "[numbers]") {
   const auto restated = [](const char* text, double value) {
-    return restate(only_quote(std::string(text) + " @"), value);
+    return markdown::restate(only_quote(std::string(text) + " @"), value);
   };
   CHECK(restated("37 ms", 41.6) == "42");
   CHECK(restated("3.20x", 12.345678) == "12.35");

@@ -1,7 +1,6 @@
-#include <holdfast/base/text.hpp>
-#include <holdfast/numbers/units.hpp>
-
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
+#include <holdfast/numbers/units.hpp>
 
 using namespace holdfast;
 using namespace holdfast::numbers;

@@ -1,8 +1,8 @@
-#include <holdfast/base/text.hpp>
-#include <holdfast/process/cpus.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/process/cpus.hpp"
 
+#include "engine/base/text.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

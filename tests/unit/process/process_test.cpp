@@ -1,7 +1,6 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/process/secrets.hpp>
-#include <holdfast/process/system.hpp>
-
+#include "engine/base/random.hpp"
+#include "engine/process/secrets.hpp"
+#include "engine/process/system.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

@@ -1,6 +1,6 @@
-#include <holdfast/base/text.hpp>
-#include <holdfast/digest/envelope.hpp>
+#include "engine/digest/envelope.hpp"
 
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 
 namespace holdfast::digest {

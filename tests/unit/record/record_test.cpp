@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/record/check.hpp>
-#include <holdfast/checks/record/make.hpp>
-#include <holdfast/checks/record/verify.hpp>
-#include <holdfast/digest/sha256.hpp>
-#include <holdfast/process/system.hpp>
-
+#include "engine/base/text.hpp"
+#include "engine/checks/record/capture.hpp"
+#include "engine/checks/record/check.hpp"
+#include "engine/checks/record/verify.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/process/system.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -20,23 +19,25 @@ using testing::Scripted;
 /// A project whose command gives these replies in turn: the first when it is recorded.
 struct Project {
   explicit Project(const std::vector<Scripted>& replies)
-      : world([replies](const process::Command&, int call) {
+      : host([replies](const process::Command&, int call) {
           return replies.at(static_cast<std::size_t>(call));
         }) {
-    world.context.tree.root = folder.path();
+    host.context.tree.root = folder.path();
     spec.times = static_cast<int>(replies.size()) - 1;
   }
-  report::Check record_and_verify() {
-    const Stored stored = make(world.context, spec).stored;
-    return judge(spec, collect(world.context, spec, *load(stored.path)));
+  report::CheckResult record_and_verify() {
+    const Stored stored = make(host.context, spec).stored;
+    return report_on(spec, collect(host.context, spec, *load(stored.path)));
   }
 
   store::TemporaryFolder folder{process::scratch_folder()};
-  testing::World world;
+  testing::ScriptedHost host;
   Spec spec{.common = {.name = "totals", .run = {"report"}}};
 };
 
-report::Check verified(const std::vector<Scripted>& replies) { return Project(replies).record_and_verify(); }
+report::CheckResult verified(const std::vector<Scripted>& replies) {
+  return Project(replies).record_and_verify();
+}
 
 std::string numbered_lines(int count) {
   std::string text;
@@ -86,9 +87,9 @@ TEST_CASE("a run that did not end by itself is no record and no verdict", "[reco
   const Scripted unsound{.ending = GENERATE(process::Ending::not_started, process::Ending::flooded)};
   CHECK(verified({{""}, unsound}).verdict == Verdict::untrusted);
   Project project({unsound});
-  CHECK_THROWS_AS(make(project.world.context, project.spec), Error);
+  CHECK_THROWS_AS(make(project.host.context, project.spec), Error);
   CHECK(store::glob_files(project.folder.path(), "**").empty());
-  CHECK(project.world.runner.commands.front().output_limit == output_limit);
+  CHECK(project.host.runner.commands.front().output_limit == output_limit);
 }
 
 TEST_CASE("a dropped line of stderr does not take stdout's unfinished line with it", "[record]") {
@@ -101,23 +102,23 @@ TEST_CASE("a check reads another tree's record through the policy", "[record]") 
   Project project({{"a\n"}, {"b\n"}});
   project.spec.record = "records/totals.json";
   const RecordCheck check(project.spec);
-  CHECK(check.update(project.world.context)->result == "RECORDED");
-  project.world.context.tree = {.root = "/elsewhere", .commit = "abc"};
-  CHECK(finding(check.run(project.world.context), "record-missing") != nullptr);
+  CHECK(check.update(project.host.context, {}).result == "RECORDED");
+  project.host.context.tree = {.root = "/elsewhere", .commit = "abc"};
+  CHECK(finding(check.run(project.host.context), "record-missing") != nullptr);
 
-  project.world.context.read_policy_file = [&](const std::string& path) {
+  project.host.context.read_policy_file = [&](const std::string& path) {
     const auto file = project.folder.path() / path;
     return std::filesystem::exists(file) ? std::optional(store::read_file(file, 1 << 20)) : std::nullopt;
   };
-  const auto result = check.run(project.world.context);
+  const auto result = check.run(project.host.context);
   CHECK(contains(finding(result, "output-changed")->detail, "-a\n+b\n"));
-  CHECK(project.world.runner.commands.back().cwd == "/elsewhere");
+  CHECK(project.host.runner.commands.back().cwd == "/elsewhere");
 }
 
 TEST_CASE("output of many batches has the digests of the whole", "[record]") {
   const std::string out = numbered_lines(60'000) + "pid 7\n";
   Project project({{.out = out, .err = "pid 8\n" + out}});
-  const Output output = make(project.world.context, project.spec).stored.record.run.output;
+  const Output output = make(project.host.context, project.spec).stored.record.run.output;
   CHECK(output.lines == 120'003);
   CHECK(output.raw_sha256 == digest::sha256(out + "pid 8\n" + out));
   CHECK(output.normalised_sha256 == digest::sha256(normalise::text(out + "pid 8\n" + out)));
@@ -149,7 +150,7 @@ TEST_CASE("a flag is suggested only where it would help", "[record]") {
 
 TEST_CASE("any changed character that matters makes a record damaged", "[record]") {
   Project project({{"pid 1\n"}});
-  const Record record = make(project.world.context, project.spec).stored.record;
+  const Record record = make(project.host.context, project.spec).stored.record;
   const std::string json = to_json(record);
   CHECK(from_json("\xEF\xBB\xBF" + replace_all(json, "\n", "\r\n\t"))->canonical == record.canonical);
   for (std::size_t at = 0; at < json.size(); at += 7) {

@@ -1,12 +1,12 @@
+#include "engine/base/json.hpp"
+
 #include <fstream>
 #include <limits>
 #include <set>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/report/json.hpp>
-
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
+#include "engine/report/json.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;
@@ -18,43 +18,44 @@ namespace {
 Report report_with_everything() {
   const Place place{"src/a.cpp", 3, 4};
   const Comparison comparison{{1.5, 2.5}, 2, 0.1 + 0.2, -0.01, 0.5, 0.05, true, 20, 8};
-  const Check check{"parser",
-                    "bench",
-                    Verdict::broken,
-                    "UNSTABLE",
-                    "summary",
-                    7,
-                    "description",
-                    false,
-                    true,
-                    {"sh", "-c", "true"},
-                    std::numeric_limits<std::uint64_t>::max(),
-                    12.5,
-                    place,
-                    "next",
-                    {{"over-limit", Level::error, "about", "message", place, "p50", "detail\n", "next"}},
-                    {{"p50",
-                      "ms",
-                      2,
-                      1,
-                      3,
-                      1.0,
-                      "unstable",
-                      {1, 2, 3},
-                      "stdout",
-                      9,
-                      Verdict::skipped,
-                      "max 1 ms",
-                      0.0,
-                      1.0,
-                      comparison,
-                      Pairing::together}},
-                    {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-"}},
-                    {{"planted", true, "seen"}},
-                    {{"label", "value"}},
-                    {{"title", {"a"}, {{"1"}}}},
-                    Culprit{"abc", 0.97},
-                    R"({"runs":[1,{"z":null,"a":2.5}]})"};
+  const CheckResult check{
+      "parser",
+      "bench",
+      Verdict::broken,
+      "UNSTABLE",
+      "summary",
+      7,
+      "description",
+      false,
+      true,
+      {"sh", "-c", "true"},
+      std::numeric_limits<std::uint64_t>::max(),
+      12.5,
+      place,
+      "next",
+      {{"over-limit", Level::error, "about", "message", place, "p50", "detail\n", "next"}},
+      {{"p50",
+        "ms",
+        2,
+        1,
+        3,
+        1.0,
+        "unstable",
+        {1, 2, 3},
+        "stdout",
+        9,
+        Verdict::skipped,
+        "max 1 ms",
+        0.0,
+        1.0,
+        comparison,
+        Pairing::together}},
+      {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-"}},
+      {{"planted", true, "seen"}},
+      {{"label", "value"}},
+      {{"title", {"a"}, {{"1"}}}},
+      Culprit{"abc", 0.97},
+      R"({"runs":[1,{"z":null,"a":2.5}]})"};
   return {"1.2.3",
           "check",
           Verdict::broken,
@@ -139,7 +140,7 @@ TEST_CASE("a damaged report is refused, with the place of the damage", "[report]
   CHECK(refusal_after("\"complete\"", "\"other\"") == "not a holdfast report: complete is missing");
   CHECK(refusal_after("\"error\"", "\"fatal\"") ==
         "not a holdfast report: checks[0].findings[0].level must be one of note, warning, error");
-  CHECK(contains(refusal_after("\"arch\"", "\"other\""), "machine lacks a key"));
+  CHECK(contains(refusal_after("\"arch\"", "\"other\""), "machine.arch is missing"));
   CHECK(contains(refusal_after("\"schema\": 1", "\"schema\": 2"), "has schema 2"));
   CHECK(from_json("[]").error() == "not a holdfast report: the top level must be an object");
   CHECK(refusal_after("\n", "\r\n") == "accepted");

@@ -1,12 +1,11 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/stats/rates.hpp>
-#include <holdfast/stats/sign_test.hpp>
-#include <holdfast/stats/summary.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "engine/base/random.hpp"
+#include "engine/stats/rates.hpp"
+#include "engine/stats/sign_test.hpp"
+#include "engine/stats/summary.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

@@ -1,6 +1,6 @@
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/store/files.hpp"
 
+#include "engine/process/system.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

@@ -7,10 +7,10 @@
 #include <optional>
 #include <string>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/git/repository.hpp>
-#include <holdfast/process/system.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/git/repository.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::testing {
 

@@ -1,11 +1,12 @@
 #pragma once
-// A world for verdict tests, in which nothing forks or sleeps.
+// A host for verdict tests, in which nothing forks or sleeps.
 
 #include <functional>
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/context.hpp>
+#include "engine/checks/check.hpp"
+#include "engine/checks/context.hpp"
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::testing {
@@ -45,13 +46,13 @@ class ScriptedRunner : public process::Runner {
 /// Serves every `setup`, and a base that lives at /base.
 class ScriptedTrees : public checks::Trees {
  public:
-  Result<checks::Tree> base(const checks::Common&, const std::vector<std::string>&) override {
+  Result<checks::Tree> base(const checks::CheckConfig&, const std::vector<std::string>&) override {
     return checks::Tree{.root = "/base", .commit = std::string(40, 'b')};
   }
 };
 
-struct World {
-  explicit World(ScriptedRunner::Script script) : runner(std::move(script)) {}
+struct ScriptedHost {
+  explicit ScriptedHost(ScriptedRunner::Script script) : runner(std::move(script)) {}
   ScriptedRunner runner;
   ScriptedTrees trees;
   checks::Progress progress;
@@ -60,11 +61,21 @@ struct World {
 };
 
 /// The first finding of that rule, or null.
-inline const report::Finding* finding(const report::Check& check, std::string_view rule) {
+inline const report::Finding* finding(const report::CheckResult& check, std::string_view rule) {
   for (const auto& each : check.findings) {
     if (each.rule == rule) return &each;
   }
   return nullptr;
+}
+
+/// Reads the YAML into the check, and throws if it is wrong.
+inline void configure(checks::Check& check, const std::string& keys) {
+  config::Document document("holdfast.yml", keys);
+  const config::ErrorSink errors = [&](const Place& place, const std::string& message) {
+    document.error(place, message);
+  };
+  read_mapping(config::Value(errors, document.root(), "", {}), check.keys());
+  document.problems().raise();
 }
 
 }  // namespace holdfast::testing

@@ -1,15 +1,14 @@
 #pragma once
 // A made-up machine with a made-up benchmark suite on it, which answers as Google Benchmark and `go test` do.
 
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/check.hpp>
-
 #include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/check.hpp"
 #include "support/scripted.hpp"
 
 namespace holdfast::testing {
@@ -55,15 +54,14 @@ class SuiteMachine : public process::Runner {
 
   std::unique_ptr<checks::Check> configured(const std::string& keys,
                                             const std::vector<std::string>& run = {"suite"}) {
-    config::Document document("holdfast.yml", keys);
-    auto fields = config::Value(document, document.root(), "", {}).fields();
-    auto check = checks::bench::read({.name = "c", .run = run, .configured = true}, fields);
-    document.problems().raise();
+    auto check = std::make_unique<checks::bench::BenchCheck>(
+        checks::bench::Spec{{.name = "c", .run = run, .configured = true}});
+    configure(*check, keys);
     return check;
   }
 
   /// `keys` is added to a rule of 5% on every benchmark.
-  report::Check check(const std::string& keys = "", const std::vector<std::string>& run = {"suite"}) {
+  report::CheckResult check(const std::string& keys = "", const std::vector<std::string>& run = {"suite"}) {
     const std::string harness = contains(keys, "harness:") || contains(join(run, " "), "go test")
                                     ? ""
                                     : "harness: google-benchmark\n";
@@ -151,7 +149,7 @@ inline Model slower_by(double factor) {
   return [factor](const Setting& setting) { return Measured{.time = setting.base ? 100 : 100 * factor}; };
 }
 
-inline const report::Number& number(const report::Check& check, std::string_view name) {
+inline const report::Number& number(const report::CheckResult& check, std::string_view name) {
   for (const auto& each : check.numbers) {
     if (each.name == name) return each;
   }

@@ -1,10 +1,9 @@
-#include <holdfast/base/random.hpp>
-
 #include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 
+#include "engine/base/random.hpp"
 #include "read.hpp"
 #include "support/catch.hpp"
 

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/report.hpp>
+#include "engine/base/text.hpp"
+#include "engine/testreports/report.hpp"
 
 namespace holdfast::testing {
 

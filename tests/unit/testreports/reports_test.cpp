@@ -1,10 +1,9 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/testreports/messages.hpp>
-#include <holdfast/testreports/report.hpp>
-
 #include <set>
 
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
+#include "engine/testreports/messages.hpp"
+#include "engine/testreports/report.hpp"
 #include "read.hpp"
 #include "support/catch.hpp"
 

@@ -1,9 +1,9 @@
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/why/why.hpp>
+#include "engine/checks/flake/why/why.hpp"
 
 #include <set>
 
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -46,14 +46,14 @@ Scripted run_suite(const process::Command& command, const Fault& fails) {
   return reply;
 }
 
-report::Check ask(const Fault& fails, const std::string& test = "t9", Seconds budget = Seconds(300)) {
-  World world([&](const process::Command& command, int) { return run_suite(command, fails); });
+report::CheckResult ask(const Fault& fails, const std::string& test = "t9", Seconds budget = Seconds(300)) {
+  ScriptedHost host([&](const process::Command& command, int) { return run_suite(command, fails); });
   const checks::flake::Spec spec{
       .common = {.name = "unit", .run = {"suite"}},
       .runner_template = {{.select = {"--only={name}"}, .shuffle = {"--shuffle=$HOLDFAST_SEED"}}}};
-  const why::Question question{
-      .test = test, .budget = budget, .means = {{"Far/East"}, {"xx_XX"}, 0}, .here = "/head"};
-  return why::judge(spec, why::collect(spec, world.context, question));
+  const checks::flake::why::Question question{
+      .test = test, .budget = budget, .variables = {{"Far/East"}, {"xx_XX"}, 0}, .here = "/head"};
+  return checks::flake::why::describe(spec, checks::flake::why::collect(spec, host.context, question));
 }
 
 }  // namespace

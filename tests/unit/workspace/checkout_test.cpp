@@ -1,4 +1,4 @@
-#include <holdfast/workspace/checkout.hpp>
+#include "engine/workspace/checkout.hpp"
 
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

@@ -1,14 +1,13 @@
+#include "engine/writers/formats.hpp"
+
 #include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/random.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/formats.hpp>
-#include <holdfast/writers/renderers.hpp>
-
+#include "engine/base/json.hpp"
+#include "engine/base/random.hpp"
+#include "engine/base/text.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;
@@ -21,13 +20,14 @@ constexpr report::Rule doubting{"undecided", report::Effect::inconclusive, "The 
 constexpr report::Rule distrusting{"nothing-read", report::Effect::untrusted, "Nothing was read."};
 constexpr report::Rule noting{"new-number", report::Effect::note, "It is new."};
 
-report::Check check_raising(const report::Rule& rule, int times = 1, const std::string& name = "parser") {
-  report::Check check{.name = name, .kind = "bench", .place = {"holdfast.yml", 3, 5}};
+report::CheckResult check_raising(const report::Rule& rule, int times = 1,
+                                  const std::string& name = "parser") {
+  report::CheckResult check{.name = name, .kind = "bench", .place = {"holdfast.yml", 3, 5}};
   for (int i = 0; i < times; ++i) check.raise(rule, fmt::format("message {}", i));
   return check;
 }
 
-report::Report gate_of(const std::vector<report::Check>& checks) {
+report::Report gate_of(const std::vector<report::CheckResult>& checks) {
   return {.version = "1.0.0", .command = "check", .verdict = overall_verdict(checks), .checks = checks};
 }
 
@@ -176,7 +176,8 @@ TEST_CASE("a huge report keeps within each platform's limit, and says what it le
   CHECK(occurrences(sarif, "ruleIndex") == 5000);
   CHECK(contains(sarif, "1 more findings"));
 
-  check.tests.assign(1000, {.id = "t", .result = "FLAKY", .failed = 1, .message = std::string(2000, '"')});
+  check.tests.assign(
+      1000, {.id = "t", .result = "FLAKY", .passed = 1, .failed = 1, .message = std::string(2000, '"')});
   const auto junit = writers::to_junit(gate_of({check}));
   CHECK(junit.size() < 21'000'000);
   CHECK(contains(junit, "more cases are only in the JSON report"));

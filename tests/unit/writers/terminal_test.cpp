@@ -1,6 +1,5 @@
-#include <holdfast/base/text.hpp>
-#include <holdfast/writers/terminal_parts.hpp>
-
+#include "engine/base/text.hpp"
+#include "engine/writers/terminal_parts.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

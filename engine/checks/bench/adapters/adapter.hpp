@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/checks/command_line.hpp>
+#include "engine/checks/command_line.hpp"
 #include <holdfast/numbers/extract.hpp>
 #include <holdfast/process/runner.hpp>
 

@@ -1,45 +1,26 @@
-#include <holdfast/checks/bench/adapters/adapter.hpp>
-
-#include <holdfast/base/text.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
 
 namespace holdfast::checks::bench {
 
-// Go
-Harness go_harness();
+// In the order in which they are tried. Each row names a function `Harness NAME_harness()` of this folder.
+#define HOLDFAST_HARNESSES(ROW) \
+  ROW(go)                       \
+  ROW(google_benchmark)         \
+  ROW(catch2)                   \
+  ROW(criterion)                \
+  ROW(divan)                    \
+  ROW(libtest)                  \
+  ROW(pytest_benchmark)         \
+  ROW(vitest)                   \
+  ROW(jmh)
 
-// C++
-Harness google_benchmark_harness();
-Harness catch2_harness();
-
-// Rust
-Harness criterion_harness();
-Harness divan_harness();
-Harness libtest_harness();
-
-// Python, JavaScript and Java
-Harness pytest_benchmark_harness();
-Harness vitest_harness();
-Harness jmh_harness();
+#define HOLDFAST_DECLARE_HARNESS(name) Harness name##_harness();
+#define HOLDFAST_MAKE_HARNESS(name) name##_harness(),
+HOLDFAST_HARNESSES(HOLDFAST_DECLARE_HARNESS)
 
 const std::vector<Harness>& harnesses() {
-  static const std::vector<Harness> table{
-      // Go
-      go_harness(),
-
-      // C++
-      google_benchmark_harness(),
-      catch2_harness(),
-
-      // Rust
-      criterion_harness(),
-      divan_harness(),
-      libtest_harness(),
-
-      // Python, JavaScript and Java
-      pytest_benchmark_harness(),
-      vitest_harness(),
-      jmh_harness(),
-  };
+  static const std::vector<Harness> table{HOLDFAST_HARNESSES(HOLDFAST_MAKE_HARNESS)};
   return table;
 }
 

@@ -1,4 +1,4 @@
-#include <holdfast/checks/bench/adapters/cargo.hpp>
+#include "engine/checks/bench/adapters/cargo.hpp"
 
 #include <algorithm>
 
@@ -87,7 +87,7 @@ class CargoBench : public Adapter {
   /// In a target folder that both sides share, each would take the other's executables for its own.
   std::vector<CargoTarget> own_targets(Build& build) {
     auto targets = build_cargo_targets(cargo_, build);
-    if (std::all_of(targets.begin(), targets.end(), is_built_in_workspace)) return targets;
+    if (std::ranges::all_of(targets, is_built_in_workspace)) return targets;
     const auto own = (build.scratch() / "target").string();
     cargo_.env = {{"CARGO_TARGET_DIR", own}, {"CARGO_BUILD_BUILD_DIR", own}};
     targets = build_cargo_targets(cargo_, build);

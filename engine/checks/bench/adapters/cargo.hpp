@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/checks/bench/adapters/adapter.hpp"
 
 namespace holdfast::checks::bench {
 

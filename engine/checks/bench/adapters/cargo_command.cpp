@@ -2,23 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/cargo.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/cargo.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
 bool is_among_flags(std::string_view word, Flags flags) {
-  return std::find(flags.begin(), flags.end(), word) != flags.end();
+  return std::ranges::find(flags, word) != flags.end();
 }
 
 }  // namespace
 
 bool BenchProgram::has_any(Flags flags) const {
   const auto words = with({}).argv;
-  return std::any_of(flags.begin(), flags.end(),
-                     [&](std::string_view flag) { return has_flag(words, flag); });
+  return std::ranges::any_of(flags, [&](std::string_view flag) { return has_flag(words, flag); });
 }
 
 void BenchProgram::refuse(Flags flags) const {

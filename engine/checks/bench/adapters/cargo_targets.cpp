@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/cargo.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/cargo.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -122,7 +122,7 @@ class Catch2 : public Adapter {
   Invocation timed(Words argv, std::optional<Seconds> length) const {
     const auto offer = [&](const std::string& flag, long value) {
       const auto is_it = [&](const std::string& word) { return flag_of(word) == flag; };
-      if (valued_.contains(flag) && std::none_of(command_.begin(), command_.end(), is_it))
+      if (valued_.contains(flag) && std::ranges::none_of(command_, is_it))
         argv.insert(argv.end(), {flag, std::to_string(value)});
     };
     // Resampling only gives the mean its bounds, which are not read.

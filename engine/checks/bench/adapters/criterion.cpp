@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/cargo.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/cargo.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

@@ -1,8 +1,9 @@
+#include "engine/numbers/harnesses/divan.hpp"
+
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/cargo.hpp>
-#include <holdfast/numbers/harnesses/divan.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/cargo.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

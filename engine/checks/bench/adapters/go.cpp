@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -88,8 +88,8 @@ class GoTest : public Adapter {
       }
     }
     std::erase_if(programs_, [&](const auto& program) {
-      return std::none_of(listing.benchmarks.begin(), listing.benchmarks.end(),
-                          [&](const Benchmark& benchmark) { return benchmark.program == program.first; });
+      return std::ranges::none_of(
+          listing.benchmarks, [&](const Benchmark& benchmark) { return benchmark.program == program.first; });
     });
     return listing;
   }
@@ -107,8 +107,8 @@ class GoTest : public Adapter {
     const Benchmark& benchmark = benchmarks.front();
     Words levels;
     for (const auto level : split(benchmark.name, '/')) levels.push_back(exact_pattern({std::string(level)}));
-    const auto program = std::find_if(programs_.begin(), programs_.end(),
-                                      [&](const auto& each) { return each.first == benchmark.program; });
+    const auto program =
+        std::ranges::find_if(programs_, [&](const auto& each) { return each.first == benchmark.program; });
     return with(program->second, {"-test.bench=" + join(levels, "/")}, length);
   }
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

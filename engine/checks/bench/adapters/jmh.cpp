@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -58,8 +58,7 @@ class Jmh : public Adapter {
     // JMH refuses a flag that is given twice.
     const auto offer = [&](const std::string& flag, const std::string& value) {
       const Regex given("^-?" + flag + R"((=|\d|$))");
-      if (std::none_of(command_.begin(), command_.end(),
-                       [&](const auto& word) { return given.found_in(word); }))
+      if (std::ranges::none_of(command_, [&](const auto& word) { return given.found_in(word); }))
         argv.insert(argv.end(), {flag, value});
     };
     // The counts of iterations stay, since a single shot's meaning depends on them. They are five and five by
@@ -95,7 +94,7 @@ bool is_jmh(const Words& command, const std::filesystem::path& cwd) {
   if (std::filesystem::path(command.front()).filename() != "java") return false;
   const auto jar = std::find(command.begin(), command.end() - 1, "-jar") + 1;
   if (jar != command.end()) return is_jmh_jar(cwd / *jar);
-  return std::find(command.begin(), command.end(), "org.openjdk.jmh.Main") != command.end();
+  return std::ranges::find(command, "org.openjdk.jmh.Main") != command.end();
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/cargo.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/cargo.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -29,7 +29,7 @@ class Libtest : public Adapter {
       ignored = libtest_benchmarks(build.run(program_.with({"--list", "--ignored"})).out);
     Listing listing{.startup = listed.outcome.wall};
     for (const auto& name : names) {
-      if (std::find(ignored.begin(), ignored.end(), name) == ignored.end())
+      if (std::ranges::find(ignored, name) == ignored.end())
         listing.benchmarks.push_back({name, name, program_.start.argv.front()});
     }
     return listing;

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
-#include <holdfast/numbers/sheet.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/numbers/extraction_builder.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

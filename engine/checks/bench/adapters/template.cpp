@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
 #include <holdfast/checks/bench/spec.hpp>
 
 namespace holdfast::checks::bench {

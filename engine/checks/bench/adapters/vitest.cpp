@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/base/json.hpp>
-#include <holdfast/base/text.hpp>
-#include <holdfast/checks/bench/adapters/adapter.hpp>
-#include <holdfast/numbers/sheet.hpp>
-#include <holdfast/store/files.hpp>
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/numbers/extraction_builder.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -31,7 +31,7 @@ void erase_vitest_flag(Words& argv, std::string_view flag) {
 Words without_file_filters(const Words& command) {
   static const Regex takes_value(R"(^-[^=]*$)");
   static const Regex takes_none(R"(^--(|run|no-.*)$)");
-  const auto start = std::find(command.begin(), command.end(), is_npm_run(command) ? "--" : "bench");
+  const auto start = std::ranges::find(command, is_npm_run(command) ? "--" : "bench");
   Words argv;
   for (auto at = command.begin(); at != command.end(); ++at) {
     if (at <= start || at->starts_with('-') || (takes_value.found_in(at[-1]) && !takes_none.found_in(at[-1])))

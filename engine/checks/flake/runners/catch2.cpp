@@ -1,0 +1,57 @@
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+bool is_catch2(const Words& command, const std::filesystem::path& cwd) {
+  // Written with classes, so that a program that links this file does not match.
+  return program_holds(command, cwd, R"(list all/matching test case[s]|libCatch[2]d?\.so)");
+}
+
+/// A section is reported as "case/section", and a case's own name may hold a slash too.
+Words select_catch2(const Tests& tests) {
+  std::set<std::string> names = names_of(tests);
+  for (const auto& test : tests) {
+    for (auto at = test.name.find('/'); at != std::string::npos; at = test.name.find('/', at + 1)) {
+      names.insert(test.name.substr(0, at));
+    }
+  }
+  Words escaped;
+  for (const auto& name : names) escaped.push_back(backslashed(name, R"(\,[]*~")"));
+  return {join(escaped, ",")};
+}
+
+void narrow_catch2(Words& command, Words& /*selection*/) {
+  for (const auto* flag : {"-f", "--input-file", "--shard-count", "--shard-index"})
+    take_option(command, flag);
+  // Any other flag may take a value, since a program can add its own.
+  static const Regex complete(
+      R"(^(?:-[sbeia#]+|--(?:success|break|nothrow|invisibles|abort|filenames-as-tags|skip-benchmarks|)"
+      R"(benchmark-no-analysis|allow-running-no-tests)|-.*[=:].*)$)");
+  Words kept{command.front()};
+  bool is_value = false;
+  for (auto word = command.begin() + 1; word != command.end(); ++word) {
+    if (is_value || word->starts_with('-')) kept.push_back(*word);
+    is_value = !is_value && word->starts_with('-') && !complete.found_in(*word);
+  }
+  command = std::move(kept);
+}
+
+}  // namespace
+
+RunnerAdapter catch2_runner() {
+  return {
+      .name = "catch2",
+      .recognises = is_catch2,
+      .report = {{"--reporter", "junit", "--out", "$HOLDFAST_REPORT"}, {"--reporter", "-r", "--out", "-o"}},
+      .shuffle = {{"--order", "rand"}, {"--order"}},
+      // From version 3.9 on it shuffles unless it is told not to.
+      .own_order = {{"--order", "decl"}, {"--order"}},
+      .seed = {{"--rng-seed", "$HOLDFAST_SEED"}, {"--rng-seed"}},
+      .shuffle_takes_seed = true,
+      .select = select_catch2,
+      .narrow = narrow_catch2};
+}
+
+}  // namespace holdfast::checks::flake

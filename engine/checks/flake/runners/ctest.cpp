@@ -1,0 +1,37 @@
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+#include "engine/process/system.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+bool is_ctest(const Words& command, const std::filesystem::path& /*cwd*/) {
+  return program_name(command) == "ctest";
+}
+
+Words select_ctest(const Tests& tests) { return {"-R", exact_pattern(names_of(tests))}; }
+
+/// CTest takes a seed from version 4.1 on.
+void offer_ctest_seed(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
+  const Words words = sole_program(spec.common.run).value_or(SimpleCommand{}).words;
+  const bool by_path = !words.empty() && words[0].ends_with("/ctest");
+  const auto program = by_path ? cwd / words[0] : process::find_program("ctest").value_or("");
+  if (text_in_program(program, Regex("--schedule-random-seed")).empty()) return;
+  runner.seed = {{"--schedule-random-seed", "$HOLDFAST_SEED"}, {"--schedule-random-seed"}};
+  runner.shuffle_takes_seed = runner.replays_order = runner.shuffles_unasked = true;
+}
+
+}  // namespace
+
+RunnerAdapter ctest_runner() {
+  return {.name = "ctest",
+          .recognises = is_ctest,
+          .report = {{"--output-junit", "$HOLDFAST_REPORT"}, {"--output-junit"}},
+          .shuffle = {{"--schedule-random"}, {"--schedule-random"}},
+          .replays_order = false,
+          .shuffles_unasked = false,
+          .select = select_ctest,
+          .adapt = offer_ctest_seed};
+}
+
+}  // namespace holdfast::checks::flake

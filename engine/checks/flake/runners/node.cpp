@@ -1,0 +1,50 @@
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+#include "engine/testreports/report.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+constexpr std::string_view node_preload =
+#include <quoted/holdfast_node.cjs.inc>
+    ;
+
+bool is_node_test(const Words& command, const std::filesystem::path& /*cwd*/) {
+  return program_name(command) == "node" && contains(join(command, " ") + " ", " --test ");
+}
+
+/// A subtest runs only if the tests around it match too.
+Words select_node(const Tests& tests) {
+  std::set<std::string> names = names_of(tests);
+  for (const auto& test : tests) {
+    const std::string path = replace_all(test.id, testreports::suite_separator, "\n");
+    for (const auto name : split(path, '\n')) names.emplace(name);
+  }
+  return {"--test-name-pattern=" + exact_pattern(names)};
+}
+
+void narrow_node(Words& command, Words& /*selection*/) { take_option(command, "--test-name-pattern"); }
+
+/// The shuffle reaches into the runner's internals, which a mere guess at the runner does not warrant.
+void shuffle_if_named(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& /*cwd*/) {
+  runner.shuffles_unasked = !spec.runner.empty();
+}
+
+}  // namespace
+
+RunnerAdapter node_runner() {
+  return {.name = "node",
+          .recognises = is_node_test,
+          .report = {{"--test-reporter=tap"}, {"--test-reporter"}},
+          .shuffle = {{"--require=$HOLDFAST_HELPERS/holdfast_node.cjs"}, {"--test-random"}},
+          .seed = {{"--random-seed=$HOLDFAST_SEED"}, {"--random-seed"}},
+          .failure_code = 1,
+          .options_variable = "NODE_OPTIONS",
+          .helper = {"holdfast_node.cjs", node_preload},
+          .select = select_node,
+          .narrow = narrow_node,
+          .after = "--test",
+          .adapt = shuffle_if_named};
+}
+
+}  // namespace holdfast::checks::flake

@@ -1,0 +1,59 @@
+#include <algorithm>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+#include "engine/process/system.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+/// Gives pytest the --holdfast-* options.
+constexpr std::string_view pytest_plugin =
+#include <quoted/holdfast_pytest.py.inc>
+    ;
+
+bool is_pytest(const Words& command, const std::filesystem::path& /*cwd*/) {
+  const std::string program = program_name(command);
+  const std::string line = join(command, " ") + " ";
+  // An isolated Python would not find the plugin.
+  const bool isolated = contains(line, " -I ") || contains(line, " -E ");
+  return program == "pytest" || program == "pytest-3" || program == "py.test" ||
+         (program.starts_with("python") && contains(line, " -m pytest ") && !isolated);
+}
+
+Words select_pytest(const Tests& tests) {
+  Words words;
+  for (const auto& test : tests) words.push_back("--holdfast-only=" + test.group + "." + test.name);
+  return words;
+}
+
+void load_pytest_plugin(Words& added, process::Command& command, const std::filesystem::path& helpers) {
+  if (std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); })) return;
+  added.insert(added.begin(), {"-p", "holdfast_pytest"});
+  const auto own = command.env.find("PYTHONPATH");
+  const auto rest =
+      own != command.env.end() ? own->second : process::environment_value("PYTHONPATH").value_or("");
+  command.env["PYTHONPATH"] = helpers.string() + (rest.empty() ? "" : ":" + rest);
+  const std::string folder = script_index(command.argv) ? shell_quote(helpers.string()) : helpers.string();
+  // A command that sets the variable itself would hide the plugin again.
+  const std::string widened = "PYTHONPATH=" + folder + ":";
+  for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
+}
+
+}  // namespace
+
+RunnerAdapter pytest_runner() {
+  return {.name = "pytest",
+          .recognises = is_pytest,
+          .report = {{"--junitxml=$HOLDFAST_REPORT"}, {"--junitxml", "--junit-xml"}},
+          .shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
+          .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}},
+          .failure_code = 1,
+          .options_variable = "PYTEST_ADDOPTS",
+          .helper = {"holdfast_pytest.py", pytest_plugin},
+          .select = select_pytest,
+          .before = "--",
+          .prepare = load_pytest_plugin};
+}
+
+}  // namespace holdfast::checks::flake

@@ -1,0 +1,103 @@
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+
+namespace holdfast::checks::flake {
+
+// In the order in which they are tried. Each row names a function `RunnerAdapter NAME_runner()` of this
+// folder.
+#define HOLDFAST_RUNNERS(ROW) \
+  ROW(ctest)                  \
+  ROW(pytest)                 \
+  ROW(go)                     \
+  ROW(node)                   \
+  ROW(googletest)             \
+  ROW(catch2)
+
+#define HOLDFAST_DECLARE_RUNNER(name) RunnerAdapter name##_runner();
+#define HOLDFAST_MAKE_RUNNER(name) name##_runner(),
+HOLDFAST_RUNNERS(HOLDFAST_DECLARE_RUNNER)
+
+namespace {
+
+std::vector<RunnerAdapter> runners() { return {HOLDFAST_RUNNERS(HOLDFAST_MAKE_RUNNER)}; }
+
+Words select_by_template(const Words& words, const Tests& tests) {
+  Words filled;
+  if (contains(join(words, " "), "{pattern}")) {
+    for (const auto& word : words)
+      filled.push_back(replace_all(word, "{pattern}", exact_pattern(names_of(tests))));
+    return filled;
+  }
+  for (const auto& test : tests) {
+    for (const auto& word : words) {
+      filled.push_back(replace_all(replace_all(replace_all(word, "{class}", test.group), "{id}", test.id),
+                                   "{name}", test.name));
+    }
+  }
+  return filled;
+}
+
+RunnerAdapter from_template(const Template& words) {
+  RunnerAdapter runner{.name = "template", .report = {words.report}, .shuffle = {words.shuffle}};
+  if (words.select.empty()) return runner;
+  runner.select = [select = words.select](const Tests& tests) { return select_by_template(select, tests); };
+  return runner;
+}
+
+}  // namespace
+
+Words runner_choices() {
+  Words names;
+  for (const auto& runner : runners()) names.push_back(runner.name);
+  names.emplace_back("none");
+  return names;
+}
+
+std::optional<RunnerAdapter> runner_for(const Spec& spec, const std::filesystem::path& cwd) {
+  if (spec.runner_template) return from_template(*spec.runner_template);
+  const Words& argv = spec.common.run;
+  // Words are added to a script as text, so one with an operator is left alone, even if that is in quotes.
+  const auto script = script_index(argv);
+  const bool is_plain = !script || trim(argv[*script]).find_first_of(";|&<>`(#\n") == std::string_view::npos;
+  const Words words = is_plain ? sole_program(argv).value_or(SimpleCommand{}).words : Words{};
+  for (auto& runner : runners()) {
+    if (!spec.runner.empty() && spec.runner != runner.name) continue;
+    runner.is_direct = !words.empty() && runner.recognises(words, cwd);
+    if (!runner.is_direct && spec.runner.empty()) continue;
+    // A script may change it.
+    if (!runner.is_direct) runner.failure_code.reset();
+    if (runner.adapt) runner.adapt(runner, spec, cwd);
+    return std::move(runner);
+  }
+  return std::nullopt;
+}
+
+std::set<std::string> names_of(const Tests& tests) {
+  std::set<std::string> names;
+  for (const auto& test : tests) names.insert(test.name);
+  return names;
+}
+
+std::string program_name(const Words& command) { return std::filesystem::path(command.at(0)).filename(); }
+
+bool program_holds(const Words& command, const std::filesystem::path& cwd, std::string_view pattern) {
+  return contains(command.at(0), "/") && !text_in_program(cwd / command[0], Regex(pattern)).empty();
+}
+
+std::string take_option(Words& command, std::string_view flag) {
+  std::string value;
+  for (auto word = command.begin(); word != command.end();) {
+    if (*word == flag && word + 1 != command.end()) {
+      value = word[1];
+      word = command.erase(word, word + 2);
+    } else if (word->starts_with(std::string(flag) + "=")) {
+      value = word->substr(flag.size() + 1);
+      word = command.erase(word);
+    } else {
+      ++word;
+    }
+  }
+  return value;
+}
+
+}  // namespace holdfast::checks::flake

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "engine/checks/flake/test_command.hpp"
+
+namespace holdfast::checks::flake {
+
+/// Builds Observations.
+class Tally {
+ public:
+  explicit Tally(Observations start = {});
+
+  void add(const Run& run);
+  /// A run of only these tests, by id.
+  void add_extra(const Run& run, const std::vector<TestName>& tests);
+  void add_problem(const Run& run, const Problem& problem, const std::string& detail = {});
+  void merge(const Observations& part);
+
+  const Observations& seen() const { return seen_; }
+  Observations take() { return std::move(seen_); }
+
+ private:
+  TestTally& tally_of(const std::string& id);
+  TestTally& count(const Run& run, const testreports::Case& test);
+  void add_failures_outside_tests(const Run& run);
+
+  Observations seen_;
+  std::unordered_map<std::string, std::size_t> index_;
+  std::size_t expected_next_ = 0;
+};
+
+/// Some runners list a failed attempt as one more clean case. Where a name's count varies between runs, this
+/// gives those attempts to the test as failures. None if no count varies.
+std::optional<Observations> with_retries_folded(const Observations& seen);
+
+/// Turns each test's place, as its report or its failure spells it, into a file that exists under `top`, or
+/// else into no place. `cwd` is where the runner ran.
+void locate_tests(std::vector<TestTally>& tests, const std::filesystem::path& cwd,
+                  const std::filesystem::path& top);
+
+}  // namespace holdfast::checks::flake

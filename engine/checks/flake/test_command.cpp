@@ -1,0 +1,219 @@
+#include "engine/checks/flake/test_command.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/checks/run_reports.hpp"
+#include "engine/process/secrets.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
+#include "engine/testreports/messages.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+Problem problem_of(const testreports::Defect& defect) {
+  using testreports::Flaw;
+  const bool idle = defect.flaw == Flaw::no_cases || defect.flaw == Flaw::cached;
+  const auto& rule = idle                              ? rules::nothing_ran
+                     : defect.flaw == Flaw::incomplete ? rules::incomplete_run
+                                                       : rules::bad_report;
+  return {&rule, defect.message};
+}
+
+/// A report may hold a secret in an escaped form, which shows only once it has been read.
+void mask_cases(testreports::Report& report, const std::vector<std::string>& secrets) {
+  if (secrets.empty()) return;
+  for (auto& test : report.cases) {
+    for (auto* text : {&test.id, &test.message, &test.detail}) *text = process::mask_secrets(*text, secrets);
+  }
+}
+
+std::vector<testreports::Report> read_reports(const std::vector<ReportFile>& files, std::string_view out) {
+  std::vector<testreports::Report> parts;
+  for (const auto& file : files) {
+    auto& part = parts.emplace_back(testreports::read_file(file.text));
+    if (files.size() == 1) continue;
+    for (auto& defect : part.defects) defect.message += " (" + file.name + ")";
+  }
+  if (!parts.empty()) return parts;
+  if (auto printed = testreports::read_output(out)) parts.push_back(std::move(*printed));
+  return parts;
+}
+
+}  // namespace
+
+bool crashed(const process::Outcome& outcome) {
+  // A shell reports its child's death as 128 plus the signal, and timeout(1) gives 124.
+  return outcome.ending != process::Ending::exited || outcome.code == 124 ||
+         (outcome.code > 128 && outcome.code < 160);
+}
+
+bool status_is_accounted_for(const Run& run) {
+  if (run.outcome.succeeded()) return true;
+  if (!run.report || crashed(run.outcome)) return false;
+  if (run.failure_code && run.outcome.code != *run.failure_code && run.report->stray_failures.empty())
+    return false;
+  // A test that passed on its retry did not make the runner fail.
+  const auto failed = [](const testreports::Case& test) {
+    return test.failed > 0 && (test.passed == 0 || test.repeatable);
+  };
+  return !run.report->stray_failures.empty() || std::ranges::any_of(run.report->cases, failed);
+}
+
+std::vector<RunFailure> failures_in(const Run& run) {
+  std::vector<RunFailure> found;
+  if (run.report) {
+    for (const auto& test : run.report->cases) {
+      if (test.failed > 0) found.push_back({test.id, test.message, testreports::signature(test.message)});
+    }
+    for (const auto& stray : run.report->stray_failures)
+      found.push_back({"", stray, testreports::signature(stray)});
+  }
+  if (!status_is_accounted_for(run)) found.push_back({"", run.outcome.describe(), run.outcome.describe()});
+  return found;
+}
+
+void attach_report(Run& run, std::vector<testreports::Report> parts, const Spec& spec) {
+  run.report = testreports::combine(std::move(parts));
+  for (const auto& defect : run.report->defects) run.problems.push_back(problem_of(defect));
+  if (!run.problems.empty() || !run.report->stray_failures.empty()) return;
+  const auto& cases = run.report->cases;
+  const auto ran =
+      std::ranges::count_if(cases, [](const auto& test) { return test.passed + test.failed > 0; });
+  if (ran == 0) {
+    run.problems.push_back({&rules::nothing_ran, "every test was skipped, so nothing ran"});
+  } else if (ran < spec.min_tests) {
+    run.problems.push_back(
+        {&rules::too_few_tests,
+         fmt::format("only {} ran, and {} is {}", plural(ran, "test"),
+                     spec.common.configured ? "min_tests" : "--min-tests", spec.min_tests)});
+  }
+}
+
+TestCommand::TestCommand(const Spec& spec, process::Runner& runner, Tree tree, std::filesystem::path helpers)
+    : spec_(spec),
+      runner_(runner),
+      tree_(std::move(tree)),
+      helpers_(std::move(helpers)),
+      command_text_(join(spec.common.run, " ")),
+      adapter_(runner_for(spec, cwd())) {
+  for (const auto& [name, value] : spec.common.env) command_text_ += " " + value;
+  if (adapter_) options_given_ = options_given(spec.common, *adapter_);
+  if (!adapter_ || adapter_->helper.file.empty()) return;
+  if (helpers_.empty()) helpers_ = process::scratch_folder() / "helpers";
+  store::write_file(helpers_ / adapter_->helper.file, adapter_->helper.source);
+  store::write_file(helpers_ / ".gitignore", "*\n");
+}
+
+bool TestCommand::applies(const Addition& addition) const {
+  // A long flag stands for its family too: --test-reporter for --test-reporter-destination.
+  const auto spells = [](std::string_view word, std::string_view flag) {
+    return flag.starts_with("--") ? word.starts_with(flag) : word.substr(0, word.find_first_of("=:")) == flag;
+  };
+  return !addition.words.empty() &&
+         std::ranges::find_first_of(options_given_, addition.unless, spells) == options_given_.end();
+}
+
+bool TestCommand::asks_for_report() const {
+  return adapter_ && applies(adapter_->report) &&
+         (spec_.runner_template || (spec_.report.empty() && !contains(command_text_, "HOLDFAST_REPORT")));
+}
+
+bool TestCommand::expects_report() const {
+  return asks_for_report() || (adapter_ && !spec_.runner.empty()) || spec_.min_tests > 0 ||
+         contains(command_text_, "HOLDFAST_REPORT");
+}
+
+Words TestCommand::additions(const RunOptions& options, const std::filesystem::path& report) const {
+  Words words;
+  const auto add = [&](const Addition& addition, bool wanted) {
+    if (!wanted || !applies(addition)) return;
+    for (const auto& word : addition.words) {
+      const std::string seeded = replace_all(word, "$HOLDFAST_SEED", std::to_string(options.seed));
+      words.push_back(replace_all(replace_all(seeded, "$HOLDFAST_HELPERS", helpers_.native()),
+                                  "$HOLDFAST_REPORT", report.native()));
+    }
+  };
+  const bool shuffle = can_shuffle() && options.shuffle.value_or(shuffles());
+  add(adapter_->always, true);
+  add(adapter_->report, !report.empty() && asks_for_report());
+  add(shuffle ? adapter_->shuffle : adapter_->own_order, true);
+  add(adapter_->seed, options.seed_everything || (shuffle && adapter_->shuffle_takes_seed));
+  return words;
+}
+
+CheckConfig TestCommand::select(const RunOptions& options, Words& words) const {
+  CheckConfig common = spec_.common;
+  if (options.only.empty() || !can_select()) return common;
+  Words selection = adapter_->select(options.only);
+  auto simple = simple_command(common.run);
+  if (adapter_->narrow && adapter_->is_direct && simple && !script_index(simple->words)) {
+    const Words before = simple->words;
+    adapter_->narrow(simple->words, selection);
+    if (simple->words != before) {
+      common.run = simple->words;
+      for (const auto& [name, value] : simple->env) common.env[name] = value;
+    }
+  }
+  words.insert(words.end(), selection.begin(), selection.end());
+  return common;
+}
+
+process::Command TestCommand::command(const RunOptions& options, const std::filesystem::path& report) const {
+  Words words = adapter_ ? additions(options, report) : Words{};
+  auto command =
+      command_for(select(options, words), tree_, RunVariables{options.number, options.seed, report});
+  if (options.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(options.seed));
+  if (!adapter_) return command;
+  if (adapter_->prepare) adapter_->prepare(words, command, helpers_);
+  command.argv = with_words(std::move(command.argv), words, *adapter_);
+  return command;
+}
+
+Run TestCommand::run(const RunOptions& options) const {
+  const RunReports reports(tree_.root, spec_.report);
+  auto started = command(options, reports.fresh_path());
+  std::optional<store::TemporaryFolder> tmpdir;
+  if (options.own_tmpdir) started.env["TMPDIR"] = tmpdir.emplace(process::scratch_folder()).path().string();
+  if (options.adjust) options.adjust(started);
+  auto captured = process::capture(runner_, started);
+  // holdfast ended this run, so its status says nothing about the tests.
+  if (captured.outcome.ending == process::Ending::flooded) {
+    throw Error(fmt::format("a run {}: send its log to a file", captured.outcome.describe()));
+  }
+
+  Run run{.number = options.number, .seed = options.seed, .outcome = std::move(captured.outcome)};
+  const bool exited = run.outcome.ending == process::Ending::exited;
+  const auto files = reports.read(started.secrets);
+  if (files) run.stale_reports = reports.stale();
+  if (adapter_) run.failure_code = adapter_->failure_code;
+  const std::string_view printed = captured.out;
+  if (!files) {
+    run.problems.push_back({&rules::no_report, files.error()});
+  } else if (auto parts = read_reports(*files, printed); !parts.empty()) {
+    attach_report(run, std::move(parts), spec_);
+    if (const auto defect = testreports::apply_console(*run.report, printed, !run.outcome.succeeded()))
+      run.problems.push_back(problem_of(*defect));
+    mask_cases(*run.report, started.secrets);
+  } else if (const auto idle = testreports::idle_run(printed, captured.err);
+             idle && run.outcome.succeeded()) {
+    run.problems.push_back(problem_of(*idle));
+  } else if (expects_report()) {
+    run.problems.push_back({&rules::no_report, "no report was written to $HOLDFAST_REPORT or printed"});
+  }
+  if (!options.only.empty())
+    std::erase_if(run.problems, [](const auto& each) { return each.rule == &rules::too_few_tests; });
+  // A crash explains whatever is wrong with its report.
+  if (crashed(run.outcome)) run.problems.clear();
+  run.could_not_start = run.outcome.ending == process::Ending::not_started ||
+                        (exited && script_index(spec_.common.run) && !run.report &&
+                         (run.outcome.code == 126 || run.outcome.code == 127));
+  run.log = std::move(captured.out.append(captured.err));
+  return run;
+}
+
+}  // namespace holdfast::checks::flake

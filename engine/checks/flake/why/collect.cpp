@@ -1,0 +1,76 @@
+#include "engine/checks/driver.hpp"
+#include "engine/checks/flake/check.hpp"
+#include "engine/checks/flake/tally.hpp"
+#include "engine/checks/flake/why/experiment.hpp"
+#include "engine/checks/flake/why/trials.hpp"
+#include "engine/checks/flake/why/why.hpp"
+
+namespace holdfast::checks::flake::why {
+namespace {
+
+constexpr int least_replays = 3;
+constexpr int most_replays = 20;
+
+void reproduce(Trials& trials, const Sample& failure, std::optional<Cause> cause, Evidence& evidence) {
+  evidence.command = trials.line_for(failure, cause);
+  int made = 0;
+  const auto next = [&] {
+    const bool wanted =
+        made < most_replays && !trials.interrupted() && (made < least_replays || trials.within(1));
+    return wanted ? std::optional(++made) : std::nullopt;
+  };
+  drive_one_by_one(
+      next, [&](int) { return trials.line_fails(failure, cause); },
+      [&](int, std::optional<bool> failed) {
+        evidence.reproduced.runs += failed ? 1 : 0;
+        evidence.reproduced.failed += failed == true ? 1 : 0;
+      });
+}
+
+}  // namespace
+
+Evidence collect(const Spec& spec, Context& context, const Question& question) {
+  Evidence evidence{.seed = context.seed};
+  Trials trials(spec, context, question);
+  context.progress.begin("looking for the test", 0);
+  if (auto target = choose_target(trials, spec, question)) {
+    std::vector tests{std::move(*target)};
+    locate_tests(tests, trials.command().cwd(), context.top);
+    evidence.test = tests.front().name.id;
+    evidence.place = tests.front().place;
+    trials.aim_at(tests.front().name);
+  }
+
+  context.progress.begin("varying one thing at a time", 0);
+  Experiment experiment(trials, spec, question.variables, context.seed);
+  evidence.budget_ended = !experiment.conduct();
+  evidence.contrasts = experiment.contrasts();
+  evidence.untried = experiment.untried();
+  const Contrast* found = decisive(evidence.contrasts);
+  const auto cause = found != nullptr ? std::optional(found->cause) : std::nullopt;
+  const Arm* arm = experiment.failing_arm(found);
+  std::optional<Sample> failure = arm != nullptr ? arm->failure : std::nullopt;
+
+  if (cause == Cause::order) {
+    context.progress.begin("narrowing down the order", 0);
+    if (auto narrowed = narrow(trials, experiment)) {
+      failure = narrowed->culprits.pollute ? narrowed->sample : experiment.alone()->failure;
+      evidence.culprits = std::move(narrowed->culprits);
+    }
+  }
+  context.progress.begin("reproducing", 0);
+  if (failure) reproduce(trials, *failure, cause, evidence);
+  context.progress.end();
+  evidence.runs = trials.runs();
+  return evidence;
+}
+
+}  // namespace holdfast::checks::flake::why
+
+holdfast::report::CheckResult holdfast::checks::flake::FlakeCheck::explain(Context& context,
+                                                                           const std::string& subject,
+                                                                           Seconds budget) const {
+  const why::Question question{subject, budget, why::variables_of_this_machine(context.runner),
+                               std::filesystem::current_path()};
+  return why::describe(spec, why::collect(spec, context, question));
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::checks::flake::why::rules {
+
+using report::Effect;
+using report::Rule;
+
+inline constexpr Rule cause{"cause-found", Effect::note, "A condition changes how often the test fails."};
+inline constexpr Rule culprit{"order-culprit", Effect::note,
+                              "Other tests decide the outcome by running first."};
+inline constexpr Rule other_failure{"other-failure", Effect::warning,
+                                    "The test also fails in another way, which the cause does not explain."};
+inline constexpr Rule unknown{"cause-unknown", Effect::inconclusive,
+                              "No condition was shown to change how often the test fails."};
+
+}  // namespace holdfast::checks::flake::why::rules

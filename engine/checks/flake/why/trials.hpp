@@ -1,0 +1,84 @@
+#pragma once
+// Runs a check's command under a chosen condition, and says what became of one test.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/checks/flake/tally.hpp"
+#include "engine/checks/flake/test_command.hpp"
+#include "engine/checks/flake/why/why.hpp"
+#include "engine/store/files.hpp"
+
+namespace holdfast::checks::flake::why {
+
+struct Condition {
+  enum class Folder { fresh, reused };
+
+  std::vector<TestName> only{};  ///< empty for the whole suite
+  bool shuffled = false;
+  std::optional<std::uint64_t> seed{};  ///< by default, another in each run
+  std::map<std::string, std::string> env{};
+  Folder folder = Folder::fresh;
+  bool starved = false;
+  bool copies = false;
+};
+
+struct Sample {
+  Condition condition{};  ///< with its seed, so that it can be replayed
+  int number = 0;
+  std::optional<bool> failed{};  ///< none if the test did not run
+  std::string message{};
+  std::vector<TestName> before{};  ///< the tests that the report lists before it, in order
+  std::vector<TestName> after{};
+};
+
+class Trials {
+ public:
+  Trials(const Spec& spec, Context& context, const Question& question);
+
+  /// None for the whole run.
+  void aim_at(std::optional<TestName> test) { target_ = std::move(test); }
+  const std::optional<TestName>& target() const { return target_; }
+  const TestCommand& command() const { return command_; }
+  int runs() const { return runs_; }
+  /// Whether less than this share of the budget is spent, and nobody has interrupted.
+  bool within(double share) const;
+  bool interrupted() const { return interrupted_; }
+
+  Run run(const Condition& condition);
+  Sample sample(const Condition& condition);
+  /// Gives `take` samples for as long as `wanted` says, which is told how many there have been.
+  void sample_while(const Condition& condition, const std::function<bool(int)>& wanted,
+                    const std::function<void(Sample)>& take);
+
+  /// A line for sh that replays `failure`, a sample of a test that fails through `cause`.
+  std::string line_for(const Sample& failure, std::optional<Cause> cause) const;
+  /// Runs that line. None if it gave no result.
+  std::optional<bool> line_fails(const Sample& failure, std::optional<Cause> cause);
+
+ private:
+  Run start(const RunOptions& options);
+  void impose(const Condition& condition, const RunOptions& options, process::Command& command) const;
+  std::string line_with_report(const Sample& failure, std::optional<Cause> cause,
+                               const std::filesystem::path& report) const;
+  bool needs_report(const Condition& condition) const;
+  std::optional<bool> verdict_on(const Run& run, const Condition& condition) const;
+
+  const Spec& spec_;
+  Context& context_;
+  const Question& question_;
+  TestCommand command_;
+  store::TemporaryFolder reused_;
+  std::optional<TestName> target_;
+  Seconds started_;
+  int runs_ = 0;
+  bool interrupted_ = false;
+};
+
+/// The test that the question names or, if it names none, the flakiest that some runs of the suite show.
+/// None if the whole run has to be the subject.
+std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Question& question);
+
+}  // namespace holdfast::checks::flake::why

@@ -1,0 +1,74 @@
+#include "engine/gate/host.hpp"
+
+#include <random>
+
+#include <fmt/format.h>
+
+#include "engine/checks/named_files.hpp"
+#include "engine/gate/project.hpp"
+#include <holdfast/process/interrupt.hpp>
+
+namespace holdfast::gate {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path existing_folder(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(path.empty() ? "." : path, ignored))
+    throw Error(fmt::format("there is no folder {}", path.string()));
+  return fs::canonical(path.empty() ? "." : path);
+}
+
+git::OwnPaths resolved(git::OwnPaths paths) {
+  std::error_code ignored;
+  for (auto& path : paths) path = fs::weakly_canonical(fs::absolute(path), ignored);
+  return paths;
+}
+
+}  // namespace
+
+Host::Host(const fs::path& root, checks::Progress& progress, const Options& options)
+    : own_paths_(resolved(options.own)),
+      root_(existing_folder(root)),
+      git_(git::describe(root_, own_paths_)),
+      trees_(runner_, progress, root_, options.base, git_ && git_->dirty.value_or(true)),
+      context_{.runner = runner_,
+               .progress = progress,
+               .trees = trees_,
+               .tree = {.root = root_},
+               .seed = options.seed ? *options.seed : checks::seed_of_run(std::random_device()(), 1),
+               .today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()),
+               .git = git_,
+               .own_paths = own_paths_,
+               .top = top_of(root_)} {}
+
+checks::CheckConfig Host::config_for(const std::string& name, const std::vector<std::string>& argv) {
+  checks::CheckConfig common{.name = name, .place = {"README.md", 1, 1}, .run = argv};
+  auto candidates = checks::files_named_by({.argv = argv, .cwd = root_});
+  for (const char* readme : {"README.md", "README", "README.rst", "README.txt", "readme.md"})
+    candidates.push_back(context_.top / readme);
+  for (const auto& path : candidates) {
+    const std::string relative = path.lexically_relative(context_.top);
+    std::error_code ignored;
+    if (relative.starts_with("..") || !fs::is_regular_file(fs::symlink_status(path, ignored))) continue;
+    if (trees_.repository() && git_->problem.empty() && !trees_.repository()->tracks(relative)) continue;
+    common.place.file = relative;
+    break;
+  }
+  return common;
+}
+
+report::Report Host::report(const std::string& command, std::vector<report::CheckResult> checks) const {
+  const auto verdict = report::overall_verdict(checks);
+  return {.version = std::string(version()),
+          .command = command,
+          .verdict = verdict,
+          .complete = process::interrupt_signal() == 0,
+          .git = git_,
+          .machine = process::this_machine(),
+          .base = trees_.known_base(),
+          .checks = std::move(checks)};
+}
+
+}  // namespace holdfast::gate

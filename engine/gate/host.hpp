@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/checks/trees.hpp"
+#include "engine/process/system.hpp"
+
+namespace holdfast::gate {
+
+/// The real machine, repository and clock, put together for the checks of one project.
+class Host {
+ public:
+  struct Options {
+    std::optional<std::string> base{};
+    std::optional<std::uint64_t> seed{};  ///< random by default
+    git::OwnPaths own{};                  ///< may be relative to the current folder
+  };
+
+  /// Takes the git state now, before anything runs. Throws an Error if `root` is no folder.
+  Host(const std::filesystem::path& root, checks::Progress& progress, const Options& options);
+
+  checks::Context& context() { return context_; }
+  checks::ProjectTrees& trees() { return trees_; }
+
+  /// The keys for a subject that is in no holdfast.yml, placed on a tracked file that it names or the README.
+  checks::CheckConfig config_for(const std::string& name, const std::vector<std::string>& argv);
+  /// A report of these checks, with its verdict, git state and machine filled in.
+  report::Report report(const std::string& command, std::vector<report::CheckResult> checks) const;
+
+ private:
+  git::OwnPaths own_paths_;
+  std::filesystem::path root_;
+  std::optional<GitState> git_;
+  process::SystemRunner runner_;
+  checks::ProjectTrees trees_;
+  checks::Context context_;
+};
+
+}  // namespace holdfast::gate

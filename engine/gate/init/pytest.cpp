@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <set>
+
+#include "engine/base/text.hpp"
+#include "engine/gate/init/suites.hpp"
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::gate::init {
+namespace {
+
+/// A folder that is only for benchmarks is named whole, so that new files in it are run too. Any other file
+/// is named itself: then pytest collects it whatever its name, and imports no unrelated test.
+std::vector<std::string> pytest_paths(const std::string& project, const std::vector<std::string>& files) {
+  static const Regex for_benchmarks(R"((?i)^((?:[^/]+/)*?[^/]*(?:bench|perf)[^/]*)/)");
+  static const Regex collected(R"((^|/)(test_[^/]*|[^/]*_test)\.py$)");
+  const bool all_collected =
+      std::ranges::all_of(files, [](const auto& file) { return collected.found_in(file); });
+  std::set<std::string> paths;
+  for (const auto& file : files) {
+    const std::string path = below(project, file);
+    const auto folder = for_benchmarks.find(path);
+    paths.emplace(all_collected && !folder.empty() ? folder[1] : path);
+  }
+  return {paths.begin(), paths.end()};
+}
+
+/// Flags that undo those of the project's `addopts` that would switch the timing off or distort it.
+std::vector<std::string> counter_flags(const Sources& sources, const std::string& project) {
+  static const Regex addopts(R"((?m)^addopts\s*=.*(\n[ \t].*)*)");
+  static const Regex disabled(R"(--benchmark-disable([^-]|$))");
+  static const Regex workers(R"([\s"'](-n|--numprocesses)[\s="',]*(\d|auto|logical))");
+  std::string options;
+  for (const char* name : {"pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}) {
+    const std::string text = sources.text(inside(project, name));
+    if (const auto match = addopts.find(text); !match.empty()) options.append(match[0]).push_back('\n');
+  }
+  std::vector<std::string> flags;
+  if (disabled.found_in(options)) flags.emplace_back("--benchmark-enable");
+  if (contains(options, "--cov")) flags.emplace_back("--no-cov");
+  if (workers.found_in(options)) flags.emplace_back("-n0");
+  return flags;
+}
+
+std::string python_project_of(const Sources& sources, const std::string& file) {
+  return std::max(sources.nearest_with(folder_of(file), "pyproject.toml").value_or(""),
+                  sources.nearest_with(folder_of(file), "setup.py").value_or(""));
+}
+
+}  // namespace
+
+void find_pytest(const Sources& sources, Found& found) {
+  static const Regex takes_fixture(
+      R"((?m)^\s*(?:async\s+)?def\s+(test|bench)\w*\s*\((?:[^)]*,)?\s*benchmark\s*[,:)])");
+  static const Regex extension(R"(\b(ext_modules|rust_extensions)\b)");
+  std::map<std::string, std::vector<std::string>> projects;
+  std::set<std::string> with_other_prefix;
+  for (const auto& path : sources.named("*.py")) {
+    const std::string text = sources.text(path);
+    const auto functions = takes_fixture.find_all(text);
+    const auto is_test = [](const Regex::Match& match) { return match[1] == "test"; };
+    const bool has_test = std::ranges::any_of(functions, is_test);
+    // Outside a file of benchmarks, bench_x(benchmark) is more likely a helper.
+    if (functions.empty() || (!has_test && !contains(lower(path), "bench"))) continue;
+    const std::string project = python_project_of(sources, path);
+    projects[project].push_back(path);
+    if (!has_test) with_other_prefix.insert(project);
+  }
+  for (const auto& [project, files] : projects) {
+    Suite suite{.label = project.empty() ? "python" : name_of(project),
+                .harness = "pytest-benchmark",
+                .cwd = project,
+                .run = {"python3", "-m", "pytest", "--benchmark-only"}};
+    for (const auto& flag : counter_flags(sources, project)) suite.run.push_back(flag);
+    if (with_other_prefix.contains(project))
+      suite.run.emplace_back("--override-ini=python_functions=test bench");
+    for (const auto& path : pytest_paths(project, files)) suite.run.push_back(path);
+
+    // `-m` puts the tree's top on the path. Code below it would be imported from an installed copy, the same
+    // on both sides.
+    for (const char* root : {"src", "lib", "python"}) {
+      const std::string folder = inside(project, root) + "/";
+      const auto is_module = [&](const std::string& path) {
+        return path.starts_with(folder) && path.ends_with(".py");
+      };
+      if (!sources.has(folder + "__init__.py") && std::ranges::any_of(sources.paths(), is_module))
+        suite.env.try_emplace("PYTHONPATH", root);
+    }
+    if (extension.found_in(sources.text(inside(project, "setup.py"))))
+      suite.setup = {"python3 setup.py build_ext --inplace"};
+    found.suites.push_back(std::move(suite));
+  }
+}
+
+}  // namespace holdfast::gate::init

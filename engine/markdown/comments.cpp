@@ -1,0 +1,142 @@
+#include "engine/markdown/comments.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <cmark-gfm-core-extensions.h>
+#include <cmark-gfm.h>
+
+#include "engine/base/text.hpp"
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::markdown {
+namespace {
+
+/// cmark-gfm's positions of inline nodes are unreliable, so each comment is numbered in a copy of the text.
+const Regex& comment_number() {
+  static const Regex pattern(R"(\x01(\d{1,9})\x01)");
+  return pattern;
+}
+
+/// A marker that lacks its "-->" must not swallow the next one.
+Comment comment_at(std::string_view document, std::size_t at) {
+  const auto rest = document.substr(at + 4);
+  const auto text = rest.substr(0, rest.find("<!--"));
+  const auto close = text.find("-->");
+  if (close == std::string_view::npos) return {text.substr(0, 200), at, at + 4, 0, false};
+  return {text.substr(0, close), at, at + 4 + close + 3};
+}
+
+/// No tag or one-line comment starts an HTML block in the copy, so a marker stays in the paragraph above it.
+std::string numbered(std::string_view document, std::vector<Comment>& comments) {
+  std::string copy;
+  for (std::size_t at = 0, backslashes = 0; at < document.size(); ++at) {
+    if (backslashes % 2 == 0 && document.substr(at).starts_with("<!--")) {
+      const Comment& comment = comments.emplace_back(comment_at(document, at));
+      copy += comment.closed && contains(comment.body, "\n") ? "<!--\x01" : "x<!--\x01";
+      copy += std::to_string(comments.size() - 1) + '\x01';
+      at += 3;
+    } else {
+      copy += document[at] == '<' || document[at] == '\x01' ? 'x' : document[at];
+    }
+    backslashes = document[at] == '\\' ? backslashes + 1 : 0;
+  }
+  return copy;
+}
+
+bool is(cmark_node* node, std::string_view type) {
+  return node != nullptr && cmark_node_get_type_string(node) == type;
+}
+
+void for_each_literal(cmark_node* root, const auto& visit) {
+  const std::unique_ptr<cmark_iter, decltype(&cmark_iter_free)> walk(cmark_iter_new(root), cmark_iter_free);
+  while (cmark_iter_next(walk.get()) != CMARK_EVENT_DONE) {
+    cmark_node* node = cmark_iter_get_node(walk.get());
+    if (const char* literal = cmark_node_get_literal(node)) visit(node, literal);
+  }
+}
+
+std::string text_of(cmark_node* cell) {
+  std::string text;
+  for_each_literal(
+      cell, [&](cmark_node* node, const char* literal) { text += is(node, "html_inline") ? " " : literal; });
+  return text;
+}
+
+/// `lines` has the offset of each line's start.
+void place(Comment& comment, cmark_node* node, std::string_view document,
+           const std::vector<std::size_t>& lines) {
+  while ((cmark_node_get_type(node) & CMARK_NODE_TYPE_MASK) == CMARK_NODE_TYPE_INLINE)
+    node = cmark_node_parent(node);
+  comment.in_code_block = is(node, "code_block");
+  if (is(node, "table_cell")) {
+    cmark_node* first = cmark_node_first_child(cmark_node_parent(node));
+    cmark_node* header =
+        cmark_node_first_child(cmark_node_first_child(cmark_node_parent(cmark_node_parent(node))));
+    for (cmark_node* cell = first; cell != node; cell = cmark_node_next(cell))
+      header = cmark_node_next(header);
+    comment.column_label = text_of(header);
+    if (first != node) comment.row_label = text_of(first);
+    return;
+  }
+  // A table that lacks its line of dashes is a paragraph, but was meant as rows.
+  if (document[comment.paragraph] == '|') return;
+  // A marker on a line of its own is about the heading or the text just above it.
+  cmark_node* above = cmark_node_previous(node);
+  if ((is(above, "heading") || is(above, "paragraph")) &&
+      cmark_node_get_end_line(above) + 1 >= cmark_node_get_start_line(node))
+    node = above;
+  const auto line = static_cast<std::size_t>(std::max(cmark_node_get_start_line(node), 1));
+  const auto column = static_cast<std::size_t>(std::max(cmark_node_get_start_column(node), 1));
+  comment.paragraph = std::min(lines.at(line - 1) + column - 1, comment.begin);
+}
+
+}  // namespace
+
+std::vector<Comment> comments_in(std::string_view document) {
+  std::vector<Comment> comments;
+  const std::string copy = numbered(document, comments);
+  std::vector<std::size_t> lines{0};
+  for (std::size_t at = 0; at < document.size(); ++at) {
+    if (document[at] == '\n' || (document[at] == '\r' && !document.substr(at).starts_with("\r\n")))
+      lines.push_back(at + 1);
+  }
+  // One that the tree leaves out, as in a cell beyond a table's last column, still counts.
+  for (auto& comment : comments)
+    comment.paragraph = *(std::upper_bound(lines.begin(), lines.end(), comment.begin) - 1);
+
+  cmark_gfm_core_extensions_ensure_registered();
+  const std::unique_ptr<cmark_parser, decltype(&cmark_parser_free)> parser(cmark_parser_new(0),
+                                                                           cmark_parser_free);
+  cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension("table"));
+  cmark_parser_feed(parser.get(), copy.data(), copy.size());
+  const std::unique_ptr<cmark_node, decltype(&cmark_node_free)> root(cmark_parser_finish(parser.get()),
+                                                                     cmark_node_free);
+  for_each_literal(root.get(), [&](cmark_node* node, const char* literal) {
+    for (const auto& match : comment_number().find_all(literal)) {
+      const auto index = std::stoul(std::string(match[1]));
+      if (index >= comments.size()) continue;  // spelled with character references
+      if (is(node, "code")) comments[index].end = 0;
+      place(comments[index], node, document, lines);
+    }
+  });
+  std::erase_if(comments, [](const Comment& comment) { return comment.end == 0; });
+  return comments;
+}
+
+std::string without_markup(std::string_view text) {
+  static const Regex markup(
+      R"((?s)<!--.*?-->|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\]\[[^\[\]]*\]|\[\^[^\]]*\]|&#?\w+;|[*`~\[\]\\\r\n]|\b_+|_+\b)");
+  std::string plain(text);
+  for (const auto& match : markup.find_all(text)) {
+    plain.replace(static_cast<std::size_t>(match[0].data() - text.data()), match[0].size(), match[0].size(),
+                  ' ');
+    // Its own length keeps every offset true.
+    if (match[0] == "&times;") plain.replace(static_cast<std::size_t>(match[0].data() - text.data()), 2, "×");
+    if (match[0] == "&micro;")
+      plain.replace(static_cast<std::size_t>(match[0].data() - text.data()) + 5, 2, "µ");
+  }
+  return plain;
+}
+
+}  // namespace holdfast::markdown

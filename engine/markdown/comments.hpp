@@ -1,0 +1,28 @@
+#pragma once
+// The HTML comments of a Markdown document, and where in its structure they stand.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace holdfast::markdown {
+
+struct Comment {
+  std::string_view body{};
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t paragraph = 0;  ///< where its paragraph, list item or table row starts
+  bool closed = true;
+  bool in_code_block = false;
+  std::string column_label{};  ///< in a table, its column's header
+  std::string row_label{};     ///< the first cell of its row, if it is in another
+};
+
+/// Those outside code spans.
+std::vector<Comment> comments_in(std::string_view document);
+
+/// `text`, byte for byte, with spaces in place of emphasis, tags, links' targets and line ends.
+std::string without_markup(std::string_view text);
+
+}  // namespace holdfast::markdown

@@ -1,0 +1,48 @@
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include <sys/eventfd.h>
+
+#include "engine/platform/linux/supervise.hpp"
+#include <holdfast/process/interrupt.hpp>
+
+namespace holdfast::process {
+namespace {
+
+std::atomic<int> first_signal = 0;
+std::atomic<int> signals_caught = 0;
+int wake_up = -1;
+
+void note_interrupt(int signal) {
+  const int saved = errno;
+  int none = 0;
+  first_signal.compare_exchange_strong(none, signal);
+  ++signals_caught;
+  eventfd_write(wake_up, 1);
+  errno = saved;
+}
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT}) handle(signal, note_interrupt);
+  // Under nohup a hang-up is meant to be ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) handle(SIGHUP, note_interrupt);
+  // A handler, unlike SIG_IGN, is not inherited by the commands.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) handle(signal, [](int) {});
+  handle(SIGCHLD, SIG_DFL);
+}
+
+int interrupt_signal() { return first_signal; }
+int interrupt_count() { return signals_caught; }
+int interrupt_descriptor() { return wake_up; }
+
+}  // namespace holdfast::process

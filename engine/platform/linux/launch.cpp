@@ -1,0 +1,154 @@
+#include "engine/platform/linux/launch.hpp"
+
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+// Boost.Process uses these two without including them.
+#include <algorithm>
+#include <utility>
+
+// Without this the vfork executor is declared but never defined.
+#define BOOST_POSIX_HAS_VFORK 1
+#if __has_include(<boost/process/v1/child.hpp>)
+#define BOOST_PROCESS_VERSION 1
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/error.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
+namespace bp = boost::process::v1;
+#else
+#include <boost/process/child.hpp>
+#include <boost/process/error.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
+namespace bp = boost::process;
+#endif
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/platform/linux/descriptor.hpp"
+#include "engine/process/system.hpp"
+
+namespace holdfast::process {
+namespace {
+
+/// The arrays that execve takes, pointing into the command and the inherited environment.
+struct ExecArrays {
+  explicit ExecArrays(const Command& command) {
+    for (const auto& word : command.argv) argv.push_back(const_cast<char*>(word.c_str()));
+    argv.push_back(nullptr);
+    for (const auto& [name, value] : command.env) added.push_back(fmt::format("{}={}", name, value));
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
+      const auto replaces = [name](const std::string& each) { return each.starts_with(name); };
+      if (std::ranges::none_of(added, replaces)) env.push_back(*entry);
+    }
+    for (auto& entry : added) env.push_back(entry.data());
+    env.push_back(nullptr);
+  }
+
+  std::vector<std::string> added;
+  std::vector<char*> argv;
+  std::vector<char*> env;
+};
+
+bool is_executable_file(const std::filesystem::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
+}
+
+/// Narrowing the mask moves the caller at once, and widening it again leaves it there until another CPU is
+/// better.
+void move_to(int cpu, bool pinned) {
+  cpu_set_t inherited{};
+  cpu_set_t only{};
+  CPU_SET(static_cast<std::size_t>(cpu), &only);
+  sched_getaffinity(0, sizeof inherited, &inherited);
+  sched_setaffinity(0, sizeof only, &only);
+  if (!pinned) sched_setaffinity(0, sizeof inherited, &inherited);
+}
+
+/// Runs between vfork and exec, so it may only make system calls.
+void enter_child(const Command& command, const Wiring& wiring, int null_input, volatile int& folder_error) {
+  setpgid(0, 0);
+  if (command.cpu) move_to(*command.cpu, command.pinned);
+  dup2(null_input, STDIN_FILENO);
+  dup2(wiring.out, STDOUT_FILENO);
+  dup2(wiring.err, STDERR_FILENO);
+  if (wiring.answer >= 0) {
+    dup2(wiring.answer, answer_descriptor);
+    fcntl(answer_descriptor, F_SETFD, 0);
+  }
+  if (!command.cwd.empty() && chdir(command.cwd.c_str()) != 0) {
+    folder_error = errno;
+    _exit(EXIT_FAILURE);
+  }
+}
+
+}  // namespace
+
+Result<std::string> locate(const Command& command) {
+  if (command.argv.empty() || command.argv[0].empty()) return Failure{"the command is empty"};
+  const std::string& name = command.argv[0];
+  if (contains(name, "/")) return name;
+  const auto own_path = command.env.find("PATH");
+  const std::string search =
+      own_path != command.env.end() ? own_path->second : environment_value("PATH").value_or("/usr/bin:/bin");
+  for (const auto folder : split(search, ':')) {
+    const auto candidate = std::filesystem::path(folder.empty() ? "." : folder) / name;
+    if (is_executable_file(command.cwd / candidate)) return candidate.string();
+  }
+  const char* hint = is_executable_file(command.cwd / name)
+                         ? " (for the one in this folder, start it with ./)"
+                     : contains(name, " ") ? " (it is one word of an argv: no shell splits it)"
+                                           : "";
+  return Failure{fmt::format("{}: not found on PATH{}", name, hint)};
+}
+
+std::string exec_failure(const std::string& name, int error) {
+  return fmt::format("{}: {}{}", name, std::strerror(error),
+                     error == ENOEXEC ? " (a script needs a #! line)" : "");
+}
+
+Result<pid_t> launch(const Command& command, const Wiring& wiring, const CleanupEntry& cleanup) {
+  const auto executable = locate(command);
+  if (!executable) return Failure{executable.error()};
+  static const store::Descriptor null_input(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  ExecArrays arrays(command);
+  // The child shares this memory until it execs.
+  volatile int folder_error = 0;
+  volatile int exec_error = 0;
+
+  bp::child child(
+      bp::posix::use_vfork, bp::ignore_error, bp::extend::on_setup([&](auto& executor) {
+        executor.exe = executable->c_str();
+        executor.cmd_line = arrays.argv.data();
+        executor.env = arrays.env.data();
+      }),
+      bp::extend::on_exec_setup([&](auto&) {
+        enter_child(command, wiring, null_input.get(), folder_error);
+        cleanup.watch(getpid());
+      }),
+      bp::extend::on_exec_error([&](auto&, const std::error_code& error) { exec_error = error.value(); }));
+  // Boost would reap it with waitpid, which loses its resource use.
+  child.detach();
+
+  if (child.id() <= 0) return Failure{exec_failure(command.argv[0], errno)};
+  if (folder_error == 0 && exec_error == 0) return child.id();
+  waitpid(child.id(), nullptr, 0);
+  if (folder_error != 0) return Failure{exec_failure("folder " + command.cwd.string(), folder_error)};
+  return Failure{exec_failure(command.argv[0], exec_error)};
+}
+
+Outcome outcome_of(int status, const rusage& usage) {
+  const auto seconds = [](const timeval& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+  };
+  return {.ending = WIFEXITED(status) ? Ending::exited : Ending::signalled,
+          .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+          .cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime)};
+}
+
+}  // namespace holdfast::process

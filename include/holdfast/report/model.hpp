@@ -1,0 +1,186 @@
+#pragma once
+// What a run of holdfast found. It is the JSON report, and every other format is rendered from it alone.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/base/provenance.hpp>
+
+namespace holdfast::report {
+
+/// In rising order of gravity.
+enum class Verdict { skipped, held, inconclusive, untrusted, broken };
+enum class Level { note, warning, error };
+
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(Level level);
+
+/// What a finding does to its check.
+enum class Effect { note, warning, inconclusive, untrusted, broken };
+
+/// The least grave verdict that a check can have after such a finding.
+Verdict verdict_of(Effect effect);
+
+/// Each kind keeps its rules as constants in its rules.hpp. Users depend on the ids.
+struct Rule {
+  std::string_view id;
+  Effect effect;
+  std::string_view about;  ///< one sentence that holds for every finding of the rule
+};
+
+/// Text in a report may hold anything that a subject printed. Writers escape it.
+struct Finding {
+  std::string rule{};
+  Level level = Level::note;
+  std::string about{};
+  std::string message{};  ///< one line
+  Place place{};
+  std::string subject{};  ///< the number, test or file that it is about; the same in every run
+  std::string detail{};   ///< preformatted lines: a diff, the end of a log, YAML to paste
+  std::string next{};     ///< what to do about it
+};
+
+/// How the two runs of a pair were made: one after the other, or at the same moment on one CPU.
+enum class Pairing { in_turn, together };
+std::string_view name_of(Pairing pairing);
+
+/// Head against base. Changes are fractions of the base, and positive when head is worse.
+struct Comparison {
+  std::vector<double> base_samples{};  ///< pair by pair with Number::samples; both are from runs alone
+  double base_median = 0;
+  double change = 0;
+  std::optional<double> low{};  ///< the change's interval; none while too few pairs bound it
+  std::optional<double> high{};
+  double threshold = 0;
+  bool higher_is_better = false;
+  int pairs = 0;    ///< behind `change`, including those run together, which give no samples
+  int layouts = 0;  ///< how many code layouts of each side they were spread over; 0 for the one build
+};
+
+struct Number {
+  std::string name{};
+  std::string unit{};
+  double median = 0;
+  double min = 0;
+  double max = 0;
+  std::optional<double> spread{};  ///< range over median; none if it varies around a median of zero
+  std::string stability{};         ///< constant, stable or unstable
+  std::vector<double> samples{};
+  std::string stream{};  ///< where the first run printed it
+  int line = 0;
+  std::optional<Verdict> verdict{};   ///< none if no rule judges it
+  std::string promise{};              ///< the rules in words: "max 40 ms, spread 10%"
+  std::optional<double> min_limit{};  ///< in `unit`
+  std::optional<double> max_limit{};
+  std::optional<Comparison> comparison{};
+  std::optional<Pairing> pairing{};  ///< of a compared number
+
+  bool is_constant() const { return stability == "constant"; }
+  bool is_unstable() const { return stability == "unstable"; }
+};
+
+struct Test {
+  std::string id{};
+  std::string result{};  ///< STABLE-PASS, STABLE-FAIL, FLAKY or SKIPPED
+  int passed = 0;
+  int failed = 0;
+  int skipped = 0;
+  double rate_low = 0;  ///< the 95% interval of its failure rate
+  double rate_high = 0;
+  bool excused = false;  ///< by quarantine
+  Place place{};
+  std::string message{};  ///< its commonest failure
+  /// One letter a run for the first runs: p passed, f failed, r passed on a retry, s skipped, - absent.
+  /// Empty if every run went the same way.
+  std::string history{};
+
+  bool is_flaky() const { return passed > 0 && failed > 0; }
+};
+
+struct Control {
+  std::string name{};
+  bool passed = false;
+  std::string detail{};
+};
+
+/// A labelled value, shown in an aligned list.
+struct Fact {
+  std::string label{};
+  std::string value{};
+};
+
+struct Table {
+  std::string title{};
+  std::vector<std::string> columns{};
+  std::vector<std::vector<std::string>> rows{};
+};
+
+struct Culprit {
+  std::string commit{};
+  double probability = 0;
+};
+
+struct CheckResult {
+  std::string name{};
+  std::string kind{};
+  Verdict verdict = Verdict::held;
+  std::string result{};   ///< the kind's own word: STABLE, FLAKY, DIFFERENT, …
+  std::string summary{};  ///< one short line that says what was seen
+  int runs = 0;
+  std::string description{};
+  bool required = true;
+  bool strict = false;
+  std::vector<std::string> command{};
+  std::optional<std::uint64_t> seed{};
+  double duration_ms = 0;
+  Place place{};
+  std::string next{};  ///< the next step, for a check that did not hold or a search that has ended
+
+  std::vector<Finding> findings{};
+  std::vector<Number> numbers{};
+  std::vector<Test> tests{};
+  std::vector<Control> controls{};
+  std::vector<Fact> facts{};
+  std::vector<Table> tables{};
+  std::optional<Culprit> culprit{};
+  /// JSON text, when this is one shard's part of the runs: all that its kind needs to pool and judge again.
+  std::string observations{};
+
+  /// Adds a finding at the check's own place, and makes the verdict at least as grave as the rule's effect.
+  /// The reference is good until the next call.
+  Finding& raise(const Rule& rule, std::string message);
+  /// The same for a finding that has its other text, and perhaps a place of its own.
+  Finding& add(const Rule& rule, Finding text);
+  /// Whether this check makes the gate's exit code non-zero.
+  bool fails_gate() const;
+};
+
+using Check = CheckResult;  ///< its name in 0.1
+
+struct Shard {
+  int index = 1;  ///< from 1
+  int count = 1;
+};
+
+struct Report {
+  std::string version{};
+  std::string command{};  ///< the holdfast command that made it: check, repeat, hunt, …
+  Verdict verdict = Verdict::held;
+  bool complete = true;
+  std::optional<GitState> git{};
+  Machine machine{};
+  std::optional<std::string> base{};
+  std::optional<Shard> shard{};
+  std::string config_sha256{};  ///< of the configuration and the selection, so that shards can be matched
+  std::vector<CheckResult> checks{};
+};
+
+/// The gravest verdict among the required checks; `held` if only optional ones ran.
+Verdict overall_verdict(const std::vector<CheckResult>& checks);
+/// 0, 1 for `broken`, or 3 for `untrusted`, a strict `inconclusive` and an incomplete report.
+int exit_code(const Report& report);
+
+}  // namespace holdfast::report
