@@ -58,6 +58,12 @@ bool could_be_layout(const PairedValues& paired) {
   return change < (paired.higher_is_better ? 0.5 : 1);
 }
 
+bool layout_may_hide_more(const PairedValues& paired) {
+  if (!paired.awaits_layouts) return false;
+  const double base = std::abs(stats::median(paired.base));
+  return stats::median(relative_changes(paired)) * base > allowance(paired, base) / 2;
+}
+
 PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs, std::size_t looks)
     : first_runs_(static_cast<std::size_t>(first_runs)) {
   const auto tested =
@@ -83,6 +89,7 @@ Decision PairedTest::decide(const PairedValues& paired) const {
   const double doubt = is_coarse(paired) ? paired.step : 0;
   const bool exact = is_exact(paired);
   const bool may_break = !paired.awaits_layouts || !could_be_layout(paired);
+  const bool may_hold = !layout_may_hide_more(paired);
   Decision decision;
   for (std::size_t pair = 0; pair < paired.head.size() && decision.conclusion == Conclusion::open; ++pair) {
     const auto [head, bound] = oriented(paired, pair);
@@ -103,7 +110,7 @@ Decision PairedTest::decide(const PairedValues& paired) const {
     decision.shows_no_worse = decision.shows_no_worse || no_worse_->shows(decision.no_worse, pairs);
     if (decision.shows_worse && decision.longer_lead >= lead_to_break && may_break) {
       decision.conclusion = Conclusion::broken;
-    } else if (decision.shows_no_worse && decision.alone_lead >= lead_to_hold) {
+    } else if (decision.shows_no_worse && decision.alone_lead >= lead_to_hold && may_hold) {
       decision.conclusion = Conclusion::held;
     } else if (doubt > 0 && no_worse_->shows(pairs - decision.worse - decision.no_worse, pairs)) {
       decision.conclusion = Conclusion::too_coarse;

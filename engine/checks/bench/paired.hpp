@@ -37,6 +37,10 @@ bool is_worse(const PairedValues& paired, std::size_t pair);
 /// Moving a tight loop can double its time, and no more is put down to layout.
 bool could_be_layout(const PairedValues& paired);
 
+/// Whether head is worse by over half its threshold in the one layout seen so far. A lucky layout may hide
+/// the rest.
+bool layout_may_hide_more(const PairedValues& paired);
+
 enum class Conclusion { open, held, broken, too_coarse };
 
 struct Decision {

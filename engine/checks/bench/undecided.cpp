@@ -12,12 +12,11 @@ namespace {
 /// layout.
 constexpr int lingering_pairs = 12;
 
-Needs needs_of(const Observations& seen, const Target& target, const Decision& decision,
-               const PairedTest& paired_test) {
+Needs needs_of(const Observations& seen, const Target& target, const Decision& decision) {
   const PairedValues& paired = *target.paired;
   if (paired.awaits_layouts && seen.benchmarks[target.series->benchmark].layouts == Layouts::untried) {
-    const auto comparison = paired_test.comparison(paired);
-    const bool lingers = comparison.pairs >= lingering_pairs && comparison.change > comparison.threshold / 2;
+    const bool lingers = (std::ssize(paired.head) >= lingering_pairs || decision.shows_no_worse) &&
+                         layout_may_hide_more(paired);
     if ((decision.shows_worse || lingers) && could_be_layout(paired)) return Needs::layouts;
   }
   if (decision.shows_worse || target.least_kind == PairKind::longer_alone) return Needs::longer_pairs_alone;
@@ -65,10 +64,12 @@ Assessment assess(const Spec& spec, const Observations& seen) {
             .try_emplace(index,
                          Undecided{.benchmark = index, .placement = target.placement, .is_shown = true})
             .first->second;
-    doubt.is_shown = doubt.is_shown && is_open && (decision.shows_worse || decision.shows_no_worse);
+    doubt.is_shown =
+        doubt.is_shown && is_open &&
+        (decision.shows_worse || (decision.shows_no_worse && !layout_may_hide_more(*target.paired)));
     if (!is_open) continue;
     assessment.is_noisy = assessment.is_noisy || varies(spec, target);
-    doubt.needs = std::max(doubt.needs, needs_of(seen, target, decision, paired_test));
+    doubt.needs = std::max(doubt.needs, needs_of(seen, target, decision));
     doubt.pairs = static_cast<int>(target.paired->head.size());
     doubt.leans_worse = doubt.leans_worse || decision.leans_worse();
   }

@@ -173,6 +173,18 @@ TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over 
   }
 }
 
+TEST_CASE("a lucky layout does not hide most of a slowdown", "[bench]") {
+  for (const double factor : {1.0, 1.15}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", [=](const Setting& run) {
+      return Measured{.time = run.base ? 100 : 100 * (run.layout == 0 ? 1.035 : factor)};
+    });
+    const auto result = machine.check("", go_test);
+    CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 32);
+  }
+}
+
 TEST_CASE("too few pairs in other layouts are no pass", "[bench]") {
   std::set<Verdict> verdicts;
   for (int budget = 250; budget <= 6000; budget += 250) {
