@@ -59,7 +59,7 @@ bool could_be_layout(const PairedValues& paired) {
 }
 
 bool layout_may_hide_more(const PairedValues& paired) {
-  if (!paired.awaits_layouts) return false;
+  if (!paired.awaits_layouts || !could_be_layout(paired)) return false;
   const double base = std::abs(stats::median(paired.base));
   return stats::median(relative_changes(paired)) * base > allowance(paired, base) / 2;
 }

@@ -10,6 +10,7 @@
 #include "engine/checks/context.hpp"
 #include "engine/checks/flake/rules.hpp"
 #include "engine/diff/diff.hpp"
+#include <holdfast/base/regex.hpp>
 #include <holdfast/normalise/normalise.hpp>
 
 namespace holdfast::checks::flake {

@@ -185,6 +185,15 @@ TEST_CASE("a lucky layout does not hide most of a slowdown", "[bench]") {
   }
 }
 
+TEST_CASE("a slowdown too large for layout is held by a wider threshold without other layouts", "[bench]") {
+  for (const double factor : {3.0, 4.0}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", testing::slower_by(factor));
+    const auto result = machine.check("accept: [{number: BenchmarkA, up_to: 250%, reason: r}]", go_test);
+    CHECK(result.verdict == (factor == 3 ? Verdict::held : Verdict::broken));
+  }
+}
+
 TEST_CASE("too few pairs in other layouts are no pass", "[bench]") {
   std::set<Verdict> verdicts;
   for (int budget = 250; budget <= 6000; budget += 250) {
