@@ -26,7 +26,8 @@ std::string general_help() {
   return fmt::format(
       "holdfast fails CI when a benchmark slows down, a test is flaky, or a recorded result changes.\n\n"
       "Usage: holdfast COMMAND [OPTIONS]\n\n{}\n"
-      "Exit codes: 0 held, 1 broken, 2 usage or configuration error, 3 untrusted (`repeat` swaps 2 and "
+      "Exit codes: 0 held or inconclusive, 1 broken, 2 usage or configuration error, 3 untrusted (`repeat` "
+      "swaps 2 and "
       "3).\n\n"
       "Examples:\n  holdfast hunt --times 20 -- make test\n  holdfast init && holdfast check\n\n"
       "`holdfast COMMAND --help` gives a command's options, and `holdfast --version` the version.\n",

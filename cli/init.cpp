@@ -21,8 +21,11 @@ std::string what_was_written(const gate::InitialConfig& initial) {
   std::vector<std::vector<std::string>> rows;
   for (const auto& bench : initial.benchmarks)
     rows.push_back({bench.check, bench.harness, shorten(writers::terminal_line(bench.command), 100)});
-  return fmt::format("Wrote holdfast.yml{}, with these benchmarks:\n{}", systems,
-                     writers::align_columns(rows, "  "));
+  return fmt::format(
+      "Wrote holdfast.yml{}, with these benchmarks:\n{}{}", systems, writers::align_columns(rows, "  "),
+      initial.found.empty()
+          ? ""
+          : "It also has a check that runs the tests 20 times. Delete that if you want only benchmarks.\n");
 }
 
 /// HEAD is the one base that every repository with a commit has, whatever its branches are called.

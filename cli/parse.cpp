@@ -19,7 +19,9 @@ void refuse_unknown_option(const Command& command, const std::string& word) {
   if (!word.starts_with('-') || word == "-") return;
   std::vector<std::string> names;
   for (const auto& option : all_options(command)) names.push_back("--" + option.name);
-  const std::string close = nearest(word.substr(0, word.find('=')), names);
+  const std::string given = word.substr(0, word.find('='));
+  std::string close = nearest(given, names);
+  for (const auto& option : command.options) close = given == "--" + option.key ? "--" + option.name : close;
   misuse(command, fmt::format("unknown option {}{}", word,
                               close.empty() ? "" : fmt::format(". Did you mean {}?", close)));
 }

@@ -102,7 +102,8 @@ std::string legend(const std::vector<ChangeRow>& rows) {
   if (std::ranges::any_of(rows, [](const auto& row) { return row.change == unsupported; }))
     parts.push_back(fmt::format("{} means within the noise", unsupported));
   if (std::ranges::any_of(rows, [](const auto& row) { return row.head == head_withheld; }))
-    parts.push_back(fmt::format("{} means that head's median disagrees with the pairs", head_withheld));
+    parts.push_back(fmt::format(
+        "{} replaces a time that noise made misleading; the change is measured pair by pair", head_withheld));
   return join(parts, "; ");
 }
 

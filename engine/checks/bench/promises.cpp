@@ -145,7 +145,12 @@ void judge_targets(const Spec& spec, const Observations& seen, Judgement& judged
   std::ranges::stable_sort(judged.findings.begin() + first_finding, judged.findings.end(), std::greater(),
                            [](const Judgement::Finding& finding) {
                              const auto& comparison = finding.evidence.number->comparison;
-                             return comparison ? comparison->change : std::numeric_limits<double>::max();
+                             constexpr double most = std::numeric_limits<double>::max();
+                             const bool is_open =
+                                 finding.rule == &rules::undecided || finding.rule == &rules::not_ruled_out;
+                             return std::pair(!is_open, !comparison ? most
+                                                        : is_open   ? comparison->high.value_or(most)
+                                                                    : comparison->change);
                            });
 
   const auto hungry = std::ranges::find_if(

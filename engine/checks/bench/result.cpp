@@ -56,8 +56,13 @@ struct CheckDescriber {
     }
     text.detail = seen.underivable.empty() ? seen.last_output : seen.underivable.begin()->second;
     result.summary = seen.underivable.empty() ? "0 numbers found" : text.detail;
-    result.next = fmt::format("check that the command prints its numbers, and that {}, {} and {} leave some",
-                              key("from"), key("drop"), key("ignore"));
+    const bool is_filtered = spec.reading.from || !spec.reading.drop.empty() || !spec.ignore.empty();
+    result.next =
+        is_filtered ? fmt::format("check that {}, {} and {} leave some numbers", key("from"), key("drop"),
+                                  key("ignore"))
+        : spec.holds.empty()
+            ? "have the command print its numbers, as in `parse: 41 ms`"
+            : "have the command print its numbers or, to time the command itself, judge `process.wall`";
     return text;
   }
 
@@ -86,7 +91,10 @@ struct CheckDescriber {
       return {
           .message = fmt::format("{} is {}, but deciding anything takes at least {}, so the check stopped",
                                  limit, format_duration(spec.budget), format_duration(*seen.least_budget)),
-          .next = fmt::format("set {} to {}", limit, rounded_up(*seen.least_budget * headroom))};
+          .next = fmt::format("set {} to {}{}", limit, rounded_up(*seen.least_budget * headroom),
+                              seen.ran_whole && !spec.common.configured && spec.wants("process.wall")
+                                  ? ", or compare its benchmarks one by one with --number '*'"
+                                  : "")};
     }
     return {.message = fmt::format("a regression takes at least {} pairs to show, and {} allows only {}",
                                    fewest_pairs, limit, evidence.count),

@@ -119,8 +119,8 @@ struct NumberDescriber : Evidence {
 
   report::Finding accept_entry() const {
     if (rule == &rules::accepted)
-      return says(
-          fmt::format("may be up to {} worse in this change: {}", written(accept->up_to), accept->reason));
+      return says(fmt::format("is allowed to be up to {} worse in this change: {}", written(accept->up_to),
+                              accept->reason));
     return says(reason == Reason::lapsed ? "has an `accept` entry that is in the base, so it has lapsed"
                                          : "has an `accept` entry, but is not compared",
                 "remove the entry");

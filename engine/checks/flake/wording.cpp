@@ -68,13 +68,14 @@ std::string subject_options(const Spec& spec) {
 std::string entry_to_paste(const JudgedTest& test, Date today) {
   // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
   static const Regex unwritable(R"([*\x00-\x1f])");
+  const double most = std::ceil(test.rate.high * 20) * 5;
   const auto quoted = [](std::string_view text) {
     return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
   };
-  return fmt::format("- {{ test: {}, until: {}, max_rate: {:.0f}%, reason: {} }}",
-                     quoted(unwritable.replace_all(test.tally->name.id, "?")),
-                     format_date(today + std::chrono::days(30)), std::ceil(test.rate.high * 20) * 5,
-                     quoted(shorten(commonest_failure(*test.tally).message, 50)));
+  return fmt::format(
+      "- {{ test: {}, until: {}, {}reason: {} }}", quoted(unwritable.replace_all(test.tally->name.id, "?")),
+      format_date(today + std::chrono::days(30)), most < 100 ? fmt::format("max_rate: {:.0f}%, ", most) : "",
+      quoted(shorten(commonest_failure(*test.tally).message, 50)));
 }
 
 /// With no id, for the whole run.

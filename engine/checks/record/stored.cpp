@@ -107,8 +107,10 @@ fs::path locate(const fs::path& root, const std::string& id_or_file) {
     if (std::error_code ignored; fs::is_regular_file(path, ignored))
       return fs::absolute(path).lexically_normal();
   }
-  throw Error(fmt::format("'{}' is no file, and no id in {}; holdfast list shows those there are", id_or_file,
-                          records_folder_of(root).string()));
+  throw Error(
+      fmt::format("'{}' is no file, and no id in {}. `holdfast list` shows the ids, and `holdfast check "
+                  "NAME` verifies a check",
+                  id_or_file, records_folder_of(root).string()));
 }
 
 }  // namespace holdfast::checks::record

@@ -134,3 +134,13 @@ TEST_CASE("a JMH selection excludes all else, and names do not depend on the pac
 }
 
 }  // namespace holdfast::checks::bench
+
+TEST_CASE("a plain line belongs to the benchmark that its label names", "[bench]") {
+  const auto row = std::ranges::find(holdfast::checks::bench::harnesses(), "google-benchmark",
+                                     &holdfast::checks::bench::Harness::name);
+  const auto adapter = row->make({"./bench"});
+  CHECK(adapter->name_in({.name = "parse"}) == "parse");
+  holdfast::numbers::Reading of_a_harness{.name = "BM_parse:cpu"};
+  of_a_harness.benchmark = "BM_parse";
+  CHECK(adapter->name_in(of_a_harness) == "BM_parse");
+}

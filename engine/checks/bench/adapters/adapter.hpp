@@ -76,8 +76,10 @@ class Adapter {
   /// The shortest `length` that still measures well.
   virtual Seconds shortest() const { return Seconds(0.02); }
   /// The benchmark that a number belongs to, in a form that does not depend on which others ran, or on how
-  /// many CPUs it had.
-  virtual std::string name_in(const numbers::Reading& reading) const { return reading.benchmark; }
+  /// many CPUs it had. A plain line such as "parse: 41 ms" belongs to the benchmark that its label names.
+  virtual std::string name_in(const numbers::Reading& reading) const {
+    return reading.benchmark.empty() ? reading.name : reading.benchmark;
+  }
   /// The measure, as in NAME:measure, that is the CPU time behind the main one; empty if there is none.
   virtual std::string cpu_measure(const std::string& /*benchmark*/) const { return ""; }
 
@@ -96,7 +98,8 @@ Words distinct_lines(std::string_view text);
 /// One row of the table of adapters.
 struct Harness {
   std::string_view name;
-  /// Whether these words, run in `cwd`, start this harness. It may read files, but runs nothing.
+  /// Whether these words, which are never none, start this harness in `cwd`. It may read files, but runs
+  /// nothing.
   bool (*recognises)(const Words& command, const std::filesystem::path& cwd);
   /// If `recognises` said no, `command` is a script that passes on the words which are added to it.
   std::unique_ptr<Adapter> (*make)(Words command);

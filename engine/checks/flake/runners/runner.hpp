@@ -1,5 +1,5 @@
 #pragma once
-// An adapter holds all that is particular to one test runner: how it is recognised, and how it is asked for a
+// An adapter says how one test runner is recognised, and how it is asked for a
 // report, for some of its tests and for another order. A new one is a file in this folder and a row in
 // runners.cpp.
 
@@ -23,7 +23,9 @@ using Tests = std::vector<TestName>;
 /// Words for the command, in which $HOLDFAST_REPORT, $HOLDFAST_SEED and $HOLDFAST_HELPERS are replaced.
 struct Addition {
   Words words{};
-  Words unless{};  ///< left out if the command already holds one of these, since the user has chosen
+  /// Left out if the command has one of these, or a long flag that starts with one, since the user has
+  /// chosen.
+  Words unless{};
 };
 
 /// A file of ../helpers, which the runner can load from the folder $HOLDFAST_HELPERS.

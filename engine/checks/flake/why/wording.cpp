@@ -89,8 +89,10 @@ void admit_unknown(report::CheckResult& result, const Evidence& evidence) {
   auto& finding =
       result.raise(rules::unknown, reason + (evidence.budget_ended ? ", before the budget ended" : ""));
   const bool always_failed = !evidence.command.empty() && !ever_passed;
-  finding.next = evidence.budget_ended && !always_failed ? "give it a larger --budget"
-                 : evidence.command.empty()              ? "run this on the machine where it fails"
+  finding.next = evidence.budget_ended && !always_failed
+                     ? fmt::format("give it a larger --budget: {} fitted, and an answer takes 100 or more",
+                                   plural(evidence.runs, "run"))
+                 : evidence.command.empty() ? "run this on the machine where it fails"
                  : !ever_passed
                      ? "look for a plain bug, or for something that an earlier run left outside TMPDIR"
                      : "look for a race, the network, the clock, or randomness that no seed reaches";

@@ -16,9 +16,9 @@ namespace holdfast::checks::flake {
 struct Run;
 
 struct TestName {
-  std::string id{};
-  std::string name{};
-  std::string group{};
+  std::string id{};     ///< unique in a run, and what reports show: "Cache.Refresh"
+  std::string name{};   ///< JUnit's `name`, or a TAP line's description: "Refresh"
+  std::string group{};  ///< JUnit's `classname`, or Go's package: "Cache"
 };
 
 /// The runs in which something happened, in constant space.
