@@ -42,12 +42,6 @@ std::optional<double> Arguments::fraction(const std::string& name) const {
   return value_of_option(name, numbers::parse_fraction(*text(name)));
 }
 
-std::vector<Regex> Arguments::regexes(const std::string& name) const {
-  std::vector<Regex> patterns;
-  for (const auto& pattern : texts(name)) patterns.push_back(value_of_option(name, Regex::compile(pattern)));
-  return patterns;
-}
-
 void Arguments::read(const config::Keys& keys) const {
   using config::Node;
   const config::ErrorSink errors = [](const Place& /*place*/, const std::string& message) {

@@ -65,25 +65,21 @@ int run_check(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {
-      .name = "check",
-      .summary = "run the checks in holdfast.yml",
-      .usage = "[NAME...]",
-      .examples = {"holdfast check", "holdfast check --tag quick --base origin/main --out reports"},
-      .options =
-          {config_option(),
-           {.name = "tag", .value = "TAG", .help = "run the checks that have this tag", .repeatable = true},
-           base_option(),
-           {.name = "policy-from",
-            .value = "REV",
-            .help = "take the configuration, docs and records from REV"},
-           {.name = "strict", .help = "fail on inconclusive checks too"},
-           {.name = "fail-fast", .help = "stop at the first regression, or check that fails the gate"},
-           sign_option("the report in --out"),
-           {.name = "shard", .value = "I/N", .help = "do the Ith of N parts; `holdfast merge` joins them"}},
-      .most_operands = any_number,
-      .reports = true,
-      .run = run_check};
+  return {.name = "check",
+          .summary = "run the checks in holdfast.yml",
+          .usage = "[NAME...]",
+          .examples = {"holdfast check", "holdfast check --tag quick --base origin/main --out reports"},
+          .options = {config_option(),
+                      {"tag", "TAG", "run the checks that have this tag", 0, true},
+                      base_option(),
+                      {"policy-from", "REV", "take the configuration, docs and records from REV"},
+                      {"strict", "", "fail on inconclusive checks too"},
+                      {"fail-fast", "", "stop at the first regression, or check that fails the gate"},
+                      sign_option("the report in --out"),
+                      {"shard", "I/N", "do the Ith of N parts; `holdfast merge` joins them"}},
+          .most_operands = any_number,
+          .reports = true,
+          .run = run_check};
 }
 
 }  // namespace holdfast::cli

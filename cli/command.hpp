@@ -7,8 +7,6 @@
 #include <vector>
 
 #include "engine/config/keys.hpp"
-#include <holdfast/base/regex.hpp>
-#include <holdfast/base/time.hpp>
 
 namespace holdfast::cli {
 
@@ -39,7 +37,7 @@ struct Arguments {
   std::optional<int> integer(const std::string& name, int least, int most) const;
   std::optional<Seconds> duration(const std::string& name) const;
   std::optional<double> fraction(const std::string& name) const;
-  std::vector<Regex> regexes(const std::string& name) const;
+
   /// Reads the options that set keys of this table.
   void read(const config::Keys& keys) const;
 };

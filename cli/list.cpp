@@ -50,7 +50,7 @@ Command list_command() {
   return {.name = "list",
           .summary = "list the records in .holdfast/records, newest first",
           .examples = {"holdfast list"},
-          .options = {records_folder_option(), {.name = "json", .help = "print the records as a JSON array"}},
+          .options = {records_folder_option(), {"json", "", "print the records as a JSON array"}},
           .run = run_list};
 }
 

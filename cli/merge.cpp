@@ -1,11 +1,10 @@
-#include "engine/gate/merge.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "cli/outputs.hpp"
 #include "engine/checks/run_reports.hpp"
+#include "engine/gate/gate.hpp"
 #include "engine/report/json.hpp"
 #include "engine/store/files.hpp"
 
@@ -62,7 +61,7 @@ Command merge_command() {
           .usage = "REPORT|FOLDER...",
           .examples = {"holdfast merge shard-*/report.json --out reports",
                        "holdfast merge report.json --html report.html"},
-          .options = {{.name = "strict", .help = "fail on inconclusive checks too"}},
+          .options = {{"strict", "", "fail on inconclusive checks too"}},
           .least_operands = 1,
           .most_operands = any_number,
           .reports = true,

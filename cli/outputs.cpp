@@ -27,16 +27,14 @@ std::string annotation_style(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> report_options() {
-  std::vector<Option> options{
-      {.name = "seed", .value = "N", .help = "replay the seeds and the order of an earlier run"},
-      {.name = "verbose", .help = "print the full report", .letter = 'v'},
-      {.name = "json", .help = "print the JSON report instead"},
-      {.name = "out", .value = "DIR", .help = "write report.json and every format below into DIR"}};
+  std::vector<Option> options{{"seed", "N", "replay the seeds and the order of an earlier run"},
+                              {"verbose", "", "print the full report", 'v'},
+                              {"json", "", "print the JSON report instead"},
+                              {"out", "DIR", "write report.json and every format below into DIR"}};
   for (const auto& format : writers::formats())
     options.push_back({.name = std::string(format.flag), .value = "PATH", .help = std::string(format.help)});
-  options.push_back({.name = "annotations",
-                     .value = "github|gitlab|none",
-                     .help = "annotate the log for this CI service (default: detected)"});
+  options.push_back(
+      {"annotations", "github|gitlab|none", "annotate the log for this CI service (default: detected)"});
   return options;
 }
 

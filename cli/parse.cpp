@@ -71,7 +71,7 @@ std::vector<Option> all_options(const Command& command) {
   if (command.reports) {
     for (const auto& option : report_options()) add(option);
   }
-  add({.name = "help", .help = "show this help", .letter = 'h'});
+  add({"help", "", "show this help", 'h'});
   return options;
 }
 

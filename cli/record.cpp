@@ -6,7 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/record/capture.hpp"
 #include "engine/checks/record/check.hpp"
-#include "engine/checks/record/signature.hpp"
+#include "engine/checks/record/verify.hpp"
 #include "engine/process/console.hpp"
 #include "engine/writers/formats.hpp"
 
@@ -88,10 +88,10 @@ Command record_command() {
                       option_for(keys, "drop"),
                       option_for(keys, "unordered"),
                       {"secret", "NAME", "mask this variable's value in the output", 0, true, "secrets"},
-                      {.name = "with-diff", .help = "keep the uncommitted changes beside the record"},
+                      {"with-diff", "", "keep the uncommitted changes beside the record"},
                       sign_option("the record"),
-                      {.name = "quiet", .help = "do not show the command's output", .letter = 'q'},
-                      {.name = "json", .help = "print the record; the command's output goes to stderr"}},
+                      {"quiet", "", "do not show the command's output", 'q'},
+                      {"json", "", "print the record; the command's output goes to stderr"}},
           .takes_argv = true,
           .run = run_record};
 }

@@ -16,9 +16,7 @@ namespace fs = std::filesystem;
 namespace record = checks::record;
 
 Option records_folder_option() {
-  return {.name = "cwd",
-          .value = "DIR",
-          .help = "the project's folder: commands run there, and .holdfast/ is in it"};
+  return {"cwd", "DIR", "the project's folder: commands run there, and .holdfast/ is in it"};
 }
 
 fs::path records_folder(const Arguments& arguments) {
@@ -26,12 +24,6 @@ fs::path records_folder(const Arguments& arguments) {
   if (std::error_code ignored; !fs::is_directory(folder, ignored))
     throw Error("there is no folder " + folder.string());
   return fs::canonical(folder);
-}
-
-normalise::Choices line_choices(const Arguments& arguments) {
-  normalise::Choices choices{.unordered = arguments.has("unordered")};
-  for (const auto& regex : arguments.regexes("drop")) choices.drop.push_back(regex.pattern());
-  return choices;
 }
 
 std::string visible_command(const std::vector<std::string>& argv) {

@@ -16,8 +16,6 @@ namespace holdfast::cli {
 Option records_folder_option();
 /// --cwd, or else the current folder.
 std::filesystem::path records_folder(const Arguments& arguments);
-/// --drop and --unordered.
-normalise::Choices line_choices(const Arguments& arguments);
 
 /// A command as one line in which every character shows, so that none can hide another.
 std::string visible_command(const std::vector<std::string>& argv);

@@ -48,9 +48,7 @@ int Session::finish(const report::Report& report) {
   return outputs_.finish(report);
 }
 
-Option config_option() {
-  return {.name = "config", .value = "FILE", .help = "the configuration (default: the nearest holdfast.yml)"};
-}
+Option config_option() { return {"config", "FILE", "the configuration (default: the nearest holdfast.yml)"}; }
 
 Option base_option() {
   return {"base", "REV", "the commit to compare with (default: from CI, else the merge base)"};

@@ -2,7 +2,6 @@
 
 #include "cli/outputs.hpp"
 #include "cli/records.hpp"
-#include "engine/base/text.hpp"
 #include "engine/process/console.hpp"
 #include "engine/process/system.hpp"
 
@@ -50,9 +49,9 @@ Command show_command() {
           .summary = "show one record, or the output that it was made from",
           .usage = "ID|FILE",
           .examples = {"holdfast show 3f2a9c", "holdfast show 3f2a9c --output | less"},
-          .options = {{.name = "output", .help = "print the recorded output, and nothing else"},
+          .options = {{"output", "", "print the recorded output, and nothing else"},
                       records_folder_option(),
-                      {.name = "json", .help = "print the record's JSON"}},
+                      {"json", "", "print the record's JSON"}},
           .least_operands = 1,
           .most_operands = 1,
           .run = run_show};

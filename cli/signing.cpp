@@ -4,7 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
-#include "engine/gate/attestation.hpp"
+#include "engine/gate/gate.hpp"
 #include "engine/process/console.hpp"
 #include "engine/process/system.hpp"
 #include "engine/report/json.hpp"

@@ -47,11 +47,8 @@ Command validate_command() {
           .usage = "[FILE...]",
           .examples = {"holdfast validate", "holdfast validate --json --config ci/holdfast.yml"},
           .options = {config_option(),
-                      {.name = "tag",
-                       .value = "TAG",
-                       .help = "list the checks that have this tag",
-                       .repeatable = true},
-                      {.name = "json", .help = "list the checks as JSON"}},
+                      {"tag", "TAG", "list the checks that have this tag", 0, true},
+                      {"json", "", "list the checks as JSON"}},
           .most_operands = any_number,
           .run = run_validate};
 }

@@ -9,7 +9,6 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/record/check.hpp"
 #include "engine/checks/record/rules.hpp"
-#include "engine/checks/record/signature.hpp"
 #include "engine/process/console.hpp"
 
 namespace holdfast::cli {
@@ -62,7 +61,9 @@ record::Spec verifying_spec(const Arguments& arguments, Session& session,
   spec.times = arguments.integer("times", 1, 100'000).value_or(1);
   spec.raw = arguments.has("raw");
   spec.verbose = arguments.has("verbose");
-  spec.loosen = line_choices(arguments);
+  record::RecordCheck loosened;
+  arguments.read(loosened.keys());
+  spec.loosen = loosened.spec.normalise;
   if (spec.raw && (arguments.has("drop") || arguments.has("unordered"))) {
     throw Error("--raw compares every byte, so it cannot go with --drop or --unordered");
   }
@@ -116,36 +117,27 @@ int run_verify(const Arguments& arguments) {
 }  // namespace
 
 Command verify_command() {
-  return {.name = "verify",
-          .summary = "run a record's command again, and say whether its result is reproduced",
-          .usage = "ID|FILE",
-          .examples = {"holdfast verify 3f2a9c",
-                       "holdfast verify result.json --key ci.pub --at-commit --setup make"},
-          .options =
-              {{.name = "times",
-                .value = "N",
-                .help = "run it N times, and say if the runs disagree (default: 1)"},
-               {.name = "raw", .help = "compare the output byte for byte, with no normaliser"},
-               {.name = "at-commit", .help = "run it in a checkout of the record's own commit"},
-               {.name = "setup",
-                .value = "CMD",
-                .help = "with --at-commit, a shell command that builds the checkout"},
-               {.name = "key", .value = "PUB", .help = "refuse the record unless this public key signed it"},
-               {.name = "trust", .help = "run a record from outside the project without asking"},
-               {.name = "timeout",
-                .value = "SECS",
-                .help = "end each run after this long (default: the record's)"},
-               records_folder_option(),
-               {.name = "drop",
-                .value = "REGEX",
-                .help = "also leave out the lines that match, with a warning",
-                .repeatable = true},
-               {.name = "unordered", .help = "also ignore the order of lines, with a warning"},
-               {.name = "quiet", .help = "do not show the command's output on a terminal", .letter = 'q'}},
-          .least_operands = 1,
-          .most_operands = 1,
-          .reports = true,
-          .run = run_verify};
+  return {
+      .name = "verify",
+      .summary = "run a record's command again, and say whether its result is reproduced",
+      .usage = "ID|FILE",
+      .examples = {"holdfast verify 3f2a9c",
+                   "holdfast verify result.json --key ci.pub --at-commit --setup make"},
+      .options = {{"times", "N", "run it N times, and say if the runs disagree (default: 1)"},
+                  {"raw", "", "compare the output byte for byte, with no normaliser"},
+                  {"at-commit", "", "run it in a checkout of the record's own commit"},
+                  {"setup", "CMD", "with --at-commit, a shell command that builds the checkout"},
+                  {"key", "PUB", "refuse the record unless this public key signed it"},
+                  {"trust", "", "run a record from outside the project without asking"},
+                  {"timeout", "SECS", "end each run after this long (default: the record's)"},
+                  records_folder_option(),
+                  {"drop", "REGEX", "also leave out the lines that match, with a warning", 0, true, "drop"},
+                  {"unordered", "", "also ignore the order of lines, with a warning", 0, false, "unordered"},
+                  {"quiet", "", "do not show the command's output on a terminal", 'q'}},
+      .least_operands = 1,
+      .most_operands = 1,
+      .reports = true,
+      .run = run_verify};
 }
 
 }  // namespace holdfast::cli

@@ -4,7 +4,6 @@
 #include "engine/bisect/request.hpp"
 #include "engine/git/program.hpp"
 #include "engine/workspace/base.hpp"
-#include "engine/workspace/remote.hpp"
 
 namespace holdfast::bisect {
 namespace {

@@ -1,6 +1,4 @@
-#include "engine/checks/named_files.hpp"
-
-#include "engine/base/text.hpp"
+#include "engine/checks/trees.hpp"
 #include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
 

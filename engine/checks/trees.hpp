@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include "engine/checks/context.hpp"
 #include "engine/workspace/base.hpp"
 #include "engine/workspace/checkout.hpp"
+#include <holdfast/process/runner.hpp>
 
 namespace holdfast::checks {
 
@@ -56,5 +58,9 @@ class ProjectTrees : public Trees {
   /// By tree and `setup`, those that must not run again: they failed, or left a server running.
   std::map<std::string, Result<Tree>> settled_;
 };
+
+/// The existing files that the command's words name, in order, as absolute paths: in its folder or, for a
+/// program, on its PATH. A shell script counts word by word.
+std::vector<std::filesystem::path> files_named_by(const process::Command& command);
 
 }  // namespace holdfast::checks

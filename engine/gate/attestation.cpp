@@ -1,9 +1,8 @@
-#include "engine/gate/attestation.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "engine/base/json.hpp"
+#include "engine/gate/gate.hpp"
 
 namespace holdfast::gate {
 

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "engine/checks/trees.hpp"
+#include "engine/digest/envelope.hpp"
 #include "engine/gate/project.hpp"
+#include <holdfast/report/model.hpp>
 
 namespace holdfast::gate {
 
@@ -31,5 +33,19 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
 
 /// Equal for two jobs only if they can be shards of one run.
 std::string run_digest(const Project& policy, const Options& options, const std::string& tracked_changes);
+
+/// An in-toto test result for a report whose report.json has that digest, judged by `policy`.
+digest::Statement attestation(const report::Report& report, const std::string& report_sha256,
+                              const Project& policy);
+
+struct ShardReport {
+  std::string file{};
+  report::Report report{};
+};
+
+/// Pools the shards' observations and judges the whole. It is `untrusted` unless they are exactly the
+/// complete shards of one run. A report that was not sharded counts as shard 1 of 1. `shards` is not empty.
+/// `problems` is what is already known to be wrong with the set, such as a file that was cut short.
+report::Report merge(std::vector<ShardReport> shards, std::vector<std::string> problems = {});
 
 }  // namespace holdfast::gate

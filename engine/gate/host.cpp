@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/checks/named_files.hpp"
+#include "engine/checks/trees.hpp"
 #include "engine/gate/project.hpp"
 #include <holdfast/process/interrupt.hpp>
 

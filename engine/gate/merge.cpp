@@ -1,5 +1,3 @@
-#include "engine/gate/merge.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -9,6 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/gate/execute.hpp"
+#include "engine/gate/gate.hpp"
 #include "engine/gate/project.hpp"
 #include "engine/gate/rules.hpp"
 

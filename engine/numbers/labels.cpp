@@ -6,7 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/measure.hpp"
+#include "engine/numbers/unit_words.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::numbers {

@@ -10,7 +10,6 @@
 #include "engine/numbers/cells.hpp"
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/labels.hpp"
-#include "engine/numbers/measure.hpp"
 #include "engine/numbers/stated_units.hpp"
 #include "engine/numbers/unit_words.hpp"
 #include <holdfast/numbers/units.hpp>

@@ -1,5 +1,3 @@
-#include "engine/numbers/measure.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/numbers/unit_words.hpp"
 
 namespace holdfast::numbers {
 namespace {

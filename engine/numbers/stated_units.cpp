@@ -5,7 +5,6 @@
 #include "engine/base/text.hpp"
 #include "engine/numbers/cells.hpp"
 #include "engine/numbers/labels.hpp"
-#include "engine/numbers/measure.hpp"
 #include "engine/numbers/unit_words.hpp"
 #include <holdfast/base/regex.hpp>
 

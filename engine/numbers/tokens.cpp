@@ -7,7 +7,6 @@
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/labels.hpp"
 #include "engine/numbers/lines.hpp"
-#include "engine/numbers/measure.hpp"
 #include "engine/numbers/unit_words.hpp"
 #include <holdfast/numbers/units.hpp>
 

@@ -2,7 +2,6 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/measure.hpp"
 
 namespace holdfast::numbers {
 namespace {

@@ -8,7 +8,6 @@
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 #include "engine/workspace/event.hpp"
-#include "engine/workspace/remote.hpp"
 
 namespace holdfast::workspace {
 namespace {

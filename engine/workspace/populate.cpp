@@ -4,8 +4,8 @@
 
 #include "engine/base/text.hpp"
 #include "engine/store/files.hpp"
+#include "engine/workspace/base.hpp"
 #include "engine/workspace/checkout.hpp"
-#include "engine/workspace/remote.hpp"
 #include <holdfast/base/provenance.hpp>
 
 namespace holdfast::workspace {

@@ -1,5 +1,3 @@
-#include "engine/workspace/remote.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -7,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/workspace/base.hpp"
 
 namespace holdfast::workspace {
 namespace {

@@ -1,6 +1,6 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/collect.hpp"
-#include "engine/checks/named_files.hpp"
+#include "engine/checks/trees.hpp"
 #include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
 

@@ -2,11 +2,14 @@
 // The verdict on a bench check, as enums and figures. It refers to the Spec and the Observations that it was
 // made from.
 
-#include "engine/checks/bench/number_rules.hpp"
+#include <string_view>
+#include <vector>
+
 #include "engine/checks/bench/paired.hpp"
 #include "engine/checks/judgement.hpp"
 #include "engine/stats/summary.hpp"
 #include <holdfast/checks/bench/observations.hpp>
+#include <holdfast/checks/bench/spec.hpp>
 
 namespace holdfast::checks::bench {
 
@@ -102,5 +105,12 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target);
 /// The series' values but for those of pairs run together, which say nothing of how long it takes, and those
 /// that other benchmarks distorted.
 std::vector<double> values_apart(const Observations& seen, const Series& series);
+
+// What the rules of `hold` reach.
+bool is_process_number(std::string_view name);
+/// Whether the rule's key is this number's name or, as a glob, reaches it.
+bool reaches(const NumberRule& hold, const numbers::Reading& reading);
+/// Those that could never fail, and whose number no other rule uses either.
+std::vector<const NumberRule*> idle_rules(const Spec& spec);
 
 }  // namespace holdfast::checks::bench

@@ -1,8 +1,7 @@
-#include "engine/checks/bench/number_rules.hpp"
-
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/checks/bench/judge.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

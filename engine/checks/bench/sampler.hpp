@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "engine/checks/bench/adapters/adapter.hpp"
-#include "engine/checks/bench/number_rules.hpp"
+#include "engine/checks/bench/judge.hpp"
 #include "engine/checks/context.hpp"
 #include <holdfast/checks/bench/observations.hpp>
 #include <holdfast/checks/bench/spec.hpp>

@@ -7,7 +7,6 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/record/capture.hpp"
 #include "engine/checks/record/rules.hpp"
-#include "engine/checks/record/signature.hpp"
 #include "engine/checks/record/verify.hpp"
 #include "engine/process/system.hpp"
 

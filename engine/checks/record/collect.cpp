@@ -1,3 +1,4 @@
+#include "engine/checks/driver.hpp"
 #include "engine/checks/record/verify.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"
@@ -54,20 +55,27 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
 
   bool differed = false;
   if (!echo.out) context.progress.begin(spec.common.name, spec.times);
-  for (int done = 0; done < spec.times; ++done) {
-    store::PendingFile text(scratch.path());
-    const Copies copies{.normalised = differed ? nullptr : &text, .echo = echo};
-    const Run& run = seen.runs.emplace_back(observe(context, spec.common, set, files, copies)).run;
-    if (!ran(run.outcome)) break;
-    if (!echo.out && spec.times > 1) context.progress.advance(done + 1);
-    if (differed || compared_sha256(spec, run) == seen.expected_sha256) continue;
+  std::optional<store::PendingFile> text;
+  const auto next = [&] {
+    const bool goes_on =
+        std::ssize(seen.runs) < spec.times && (seen.runs.empty() || ran(seen.runs.back().run.outcome));
+    return goes_on ? std::optional(static_cast<int>(seen.runs.size()) + 1) : std::nullopt;
+  };
+  const auto run = [&](int /*number*/) {
+    return observe(context, spec.common, set, files,
+                   {.normalised = differed ? nullptr : &text.emplace(scratch.path()), .echo = echo});
+  };
+  drive_one_by_one(next, run, [&](int number, Observed observed) {
+    const Run& made = seen.runs.emplace_back(std::move(observed)).run;
+    if (!echo.out && spec.times > 1) context.progress.advance(number);
+    if (!ran(made.outcome) || differed || compared_sha256(spec, made) == seen.expected_sha256) return;
     differed = true;
     if (!expected_text) {
       expected_text = spec.raw ? stored_text(stored, raw_suffix, seen.expected_sha256, scratch.path())
                                : normalised_text(stored, scratch.path());
     }
-    if (expected_text) seen.difference = difference(*expected_text, text.readable_path());
-  }
+    if (expected_text) seen.difference = difference(*expected_text, text->readable_path());
+  });
   if (!echo.out) context.progress.end();
   return seen;
 }

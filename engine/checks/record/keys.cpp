@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "engine/base/text.hpp"
 #include "engine/checks/record/check.hpp"
 
 namespace holdfast::checks::record {

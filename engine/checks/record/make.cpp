@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/text.hpp"
 #include "engine/checks/record/capture.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/secrets.hpp"

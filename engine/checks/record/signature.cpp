@@ -1,7 +1,6 @@
-#include "engine/checks/record/signature.hpp"
-
 #include <fmt/format.h>
 
+#include "engine/checks/record/verify.hpp"
 #include "engine/digest/envelope.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/checks/judgement.hpp"
 #include "engine/checks/record/capture.hpp"
 #include "engine/checks/trees.hpp"
+#include "engine/digest/keys.hpp"
 #include <holdfast/checks/record/spec.hpp>
 #include <holdfast/checks/record/stored.hpp>
 
@@ -50,5 +53,14 @@ report::CheckResult refusal(const Spec& spec, const report::Rule& rule, const st
 report::CheckResult verify_at_commit(const Context& context, ProjectTrees& trees, Spec spec,
                                      const Stored& stored, const std::vector<std::string>& setup,
                                      const Echo& echo = {});
+
+/// Writes the envelope beside the record, unless that very envelope is there already. Returns its path.
+std::filesystem::path sign(const Stored& stored, const digest::PrivateKey& key);
+
+/// Why the record and the files beside it are not what `key` signed; none if they are.
+std::optional<std::string> signature_problem(const Stored& stored, const digest::PublicKey& key);
+
+/// Throws an Error that calls the file `name`.
+digest::PublicKey read_public_key(const std::filesystem::path& path, const std::string& name);
 
 }  // namespace holdfast::checks::record

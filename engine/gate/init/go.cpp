@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/text.hpp"
 #include "engine/gate/init/suites.hpp"
 #include <holdfast/base/regex.hpp>
 

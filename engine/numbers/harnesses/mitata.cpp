@@ -1,4 +1,3 @@
-#include "engine/base/text.hpp"
 #include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
 

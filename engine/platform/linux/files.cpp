@@ -9,7 +9,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "engine/base/text.hpp"
 #include "engine/platform/linux/descriptor.hpp"
 #include <holdfast/base/regex.hpp>
 

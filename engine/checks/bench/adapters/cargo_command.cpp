@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/text.hpp"
 #include "engine/checks/bench/adapters/cargo.hpp"
 #include "engine/store/files.hpp"
 

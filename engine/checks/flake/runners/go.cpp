@@ -1,4 +1,3 @@
-#include "engine/base/text.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
 
 namespace holdfast::checks::flake {

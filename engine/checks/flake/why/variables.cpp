@@ -1,5 +1,4 @@
 
-#include "engine/base/text.hpp"
 #include "engine/checks/flake/why/why.hpp"
 #include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
