@@ -82,7 +82,7 @@ class JsonWriter {
   static Json write(const Date& value) { return format_date(value); }
   static Json write(const Seconds& value) { return value.count(); }
   template <typename T>
-  Json write(const std::optional<T>& value) const {
+  [[gnu::noinline]] Json write(const std::optional<T>& value) const {  // inlined, GCC 12 warns falsely
     return value ? write(*value) : Json();
   }
   template <typename T>
