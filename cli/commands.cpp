@@ -1,10 +1,12 @@
 #include "cli/command.hpp"
 
 // Each is a function named COMMAND_command(), in the order that help lists them.
-#define HOLDFAST_COMMANDS(X)                                                                           \
-  X(check)                                                                                             \
-  X(init) X(validate) X(update) X(merge) X(repeat) X(compare) X(calibrate) X(hunt) X(record) X(verify) \
-      X(list) X(show) X(keygen) X(bisect) X(why) X(canary) X(completion) X(manual)
+// clang-format off
+#define HOLDFAST_COMMANDS(ROW) \
+  ROW(check) ROW(init) ROW(validate) ROW(update) ROW(merge) ROW(repeat) ROW(compare) ROW(calibrate) \
+  ROW(hunt) ROW(record) ROW(verify) ROW(list) ROW(show) ROW(keygen) ROW(bisect) ROW(why) ROW(canary) \
+  ROW(completion) ROW(manual)
+// clang-format on
 #define HOLDFAST_DECLARE(name) Command name##_command();
 #define HOLDFAST_CALL(name) name##_command(),
 

@@ -291,6 +291,7 @@ std::string statuses_in_words(const Observations& seen) {
 
 std::string ids_in_words(const std::vector<const JudgedTest*>& tests, std::size_t most) {
   std::vector<std::string> ids;
+  ids.reserve(tests.size());
   for (const auto* test : tests) ids.push_back(test->tally->name.id);
   return join_some(ids, most);
 }

@@ -9,11 +9,12 @@
 namespace holdfast::numbers {
 
 // In the order in which they are tried. Each row names a function `Format NAME_format()` of this folder.
-#define HOLDFAST_FORMATS(ROW)                                                                             \
-  ROW(google_benchmark)                                                                                   \
-  ROW(catch2) ROW(go) ROW(libtest) ROW(criterion) ROW(divan) ROW(gungraun) ROW(pytest_benchmark) ROW(asv) \
-      ROW(hyperfine) ROW(jmh) ROW(benchmarkdotnet) ROW(vitest) ROW(mitata) ROW(benchmark_js) ROW(bmf)     \
-          ROW(github_action_benchmark)
+// clang-format off
+#define HOLDFAST_FORMATS(ROW) \
+  ROW(google_benchmark) ROW(catch2) ROW(go) ROW(libtest) ROW(criterion) ROW(divan) ROW(gungraun) \
+  ROW(pytest_benchmark) ROW(asv) ROW(hyperfine) ROW(jmh) ROW(benchmarkdotnet) ROW(vitest) ROW(mitata) \
+  ROW(benchmark_js) ROW(bmf) ROW(github_action_benchmark)
+// clang-format on
 
 #define HOLDFAST_DECLARE_FORMAT(name) Format name##_format();
 #define HOLDFAST_MAKE_FORMAT(name) name##_format(),
