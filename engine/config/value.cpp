@@ -155,8 +155,9 @@ std::vector<Value> Value::entries() const {
 }
 
 Value Value::operator[](const std::string& key) const {
-  for (const auto& entry : is_map() ? entries() : std::vector<Value>{}) {
-    if (entry.key() == key) return entry;
+  if (is_map()) {
+    const auto child = std::ranges::find(node_->children, key, &Node::Entry::key);
+    if (child != node_->children.end()) return {*errors_, child->value.get(), key, child->place};
   }
   return {*errors_, nullptr, key, key_place_};
 }

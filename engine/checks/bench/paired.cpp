@@ -40,6 +40,10 @@ double relative_change(const PairedValues& paired, std::size_t pair) {
   return worse_by == 0 ? 0 : std::isfinite(change) ? change : std::copysign(1.0, worse_by);
 }
 
+bool is_within_layouts_reach(const PairedValues& paired, double change) {
+  return change < (paired.higher_is_better ? 0.5 : 1);
+}
+
 }  // namespace
 
 std::vector<double> relative_changes(const PairedValues& paired) {
@@ -54,14 +58,14 @@ bool is_worse(const PairedValues& paired, std::size_t pair) {
 }
 
 bool could_be_layout(const PairedValues& paired) {
-  const double change = stats::median(relative_changes(paired));
-  return change < (paired.higher_is_better ? 0.5 : 1);
+  return is_within_layouts_reach(paired, stats::median(relative_changes(paired)));
 }
 
 bool layout_may_hide_more(const PairedValues& paired) {
-  if (!paired.awaits_layouts || !could_be_layout(paired)) return false;
+  if (!paired.awaits_layouts) return false;
+  const double change = stats::median(relative_changes(paired));
   const double base = std::abs(stats::median(paired.base));
-  return stats::median(relative_changes(paired)) * base > allowance(paired, base) / 2;
+  return is_within_layouts_reach(paired, change) && change * base > allowance(paired, base) / 2;
 }
 
 PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs, std::size_t looks)

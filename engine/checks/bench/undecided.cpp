@@ -17,7 +17,7 @@ Needs needs_of(const Observations& seen, const Target& target, const Decision& d
   if (paired.awaits_layouts && seen.benchmarks[target.series->benchmark].layouts == Layouts::untried) {
     const bool lingers = (std::ssize(paired.head) >= lingering_pairs || decision.shows_no_worse) &&
                          layout_may_hide_more(paired);
-    if ((decision.shows_worse || lingers) && could_be_layout(paired)) return Needs::layouts;
+    if (lingers || (decision.shows_worse && could_be_layout(paired))) return Needs::layouts;
   }
   if (decision.shows_worse || target.least_kind == PairKind::longer_alone) return Needs::longer_pairs_alone;
   // For a whole command a pair alone costs no more than another, so its agreement is gathered on the way.
