@@ -2,23 +2,11 @@
 
 #include "cli/session.hpp"
 #include "cli/signing.hpp"
-#include "engine/base/integer.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/gate.hpp"
 
 namespace holdfast::cli {
 namespace {
-
-std::optional<report::Shard> requested_shard(const Arguments& arguments) {
-  const auto text = arguments.text("shard");
-  if (!text) return std::nullopt;
-  const auto parts = split(*text, '/');
-  if (const auto count = parse_integer(parts.back(), 1, 1000); count && parts.size() == 2) {
-    if (const auto index = parse_integer(parts.front(), 1, *count)) return report::Shard{*index, *count};
-  }
-  throw Error(fmt::format(
-      "--shard: expected I/N with I from 1 to N and N at most 1000, such as 2/4, not '{}'", *text));
-}
 
 /// The project as it stood at `revision`. From now on checks read their records from there too.
 gate::Project policy_at(const std::string& revision, const gate::Project& head, Session& session,
@@ -47,9 +35,7 @@ int run_check(const Arguments& arguments) {
   if (const auto revision = arguments.text("policy-from"))
     other_policy = policy_at(*revision, head, session, options);
   const gate::Project& policy = other_policy ? *other_policy : head;
-  if (!arguments.text("base").value_or("").empty() && !session.trees().base_commit()) {
-    throw Error(session.trees().base_commit().error());
-  }
+  session.require_named_base(arguments);
 
   // Untracked files are left out: each job of a matrix has logs and downloads of its own.
   const bool dirty_shard = shard && session.context().git && session.context().git->diff_sha256;
@@ -76,7 +62,7 @@ Command check_command() {
                       {"strict", "", "fail on inconclusive checks too"},
                       {"fail-fast", "", "stop at the first regression, or check that fails the gate"},
                       sign_option("the report in --out"),
-                      {"shard", "I/N", "do the Ith of N parts; `holdfast merge` joins them"}},
+                      shard_option()},
           .most_operands = any_number,
           .reports = true,
           .run = run_check};

@@ -3,7 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/session.hpp"
-#include "cli/test_command.hpp"
+#include "cli/suite.hpp"
 #include "engine/checks/flake/check.hpp"
 #include "engine/store/files.hpp"
 
@@ -54,7 +54,7 @@ int rank_reports(const Arguments& arguments) {
       throw Error("--from: " + path.string() + " is given twice, and would count as two runs");
   }
   Session session(arguments, std::filesystem::current_path());
-  const auto check = test_check(arguments, session.config_for("hunt", {}), 2);
+  const auto check = hunt_check(arguments, session.config_for("hunt", {}), 2);
   const auto rank = [&] {
     return flake::report_on(check.spec, flake::collect_from(check.spec, session.context(), runs));
   };
@@ -64,19 +64,12 @@ int rank_reports(const Arguments& arguments) {
 int hunt(const Arguments& arguments) {
   if (arguments.has("canary")) return run_canary(arguments);
   if (arguments.has("from")) return rank_reports(with_every_report(arguments));
-  const auto argv = test_command(arguments);
+  const auto argv = suite_command(arguments);
   if (argv.empty()) throw Error("no command was given: put it after --, or in --cmd STRING");
 
-  git::OwnPaths own;
-  for (const auto& folder :
-       {arguments.text("keep-logs").value_or(""), arguments.text("keep-samples").value_or("")}) {
-    if (folder.empty()) continue;
-    store::require_writable(std::filesystem::path(folder) / "meta.txt");
-    own.push_back(std::filesystem::absolute(folder));
-  }
-  Session session(arguments, std::filesystem::current_path(), own);
+  Session session(arguments, std::filesystem::current_path(), log_folders(arguments));
   return session.finish(
-      session.report({session.run(test_check(arguments, session.config_for("hunt", argv)))}));
+      session.report({session.run(hunt_check(arguments, session.config_for("hunt", argv)))}));
 }
 
 }  // namespace
@@ -89,7 +82,7 @@ Command hunt_command() {
           .examples = {"holdfast hunt --times 20 -- ./run-tests",
                        "holdfast hunt --cmd 'make test' --max-rate 5% --keep-logs logs",
                        "holdfast hunt --from downloads/run-*"},
-          .options = with_test_command_options({
+          .options = with_suite_options({
               {"times", "N", "how many runs (default 5)", 'n', false, "runs"},
               option_for(keys, "max_rate"),
               option_for(keys, "budget"),
@@ -99,6 +92,7 @@ Command hunt_command() {
               option_for(keys, "min_tests"),
               option_for(keys, "shuffle"),
               {"no-shuffle", "", "keep the runner's own order"},
+              {"no-twice", "", "never run a test two times in one process"},
               {"from", "REPORT...", "run nothing: read these reports, one file or folder a run", 0, true},
               {"canary", "", "prove that this binary can go red and green, as `holdfast canary` does"},
           }),

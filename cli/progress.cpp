@@ -9,10 +9,13 @@
 
 namespace holdfast::cli {
 
-ConsoleProgress::ConsoleProgress()
-    : in_ci_(process::environment_value("CI")), live_(!in_ci_ && stderr_is_terminal()) {}
+ConsoleProgress::ConsoleProgress(bool stdout_is_taken)
+    : in_ci_(process::environment_value("CI")),
+      live_(!in_ci_ && stderr_is_terminal()),
+      stdout_is_taken_(stdout_is_taken) {}
 
 void ConsoleProgress::begin(const std::string& activity, int total) {
+  if (echo_) end();
   const std::lock_guard lock(mutex_);
   activity_ = activity;
   total_ = total;
@@ -45,6 +48,13 @@ void ConsoleProgress::advance(int done, const std::string& note) {
 void ConsoleProgress::end() {
   const std::lock_guard lock(mutex_);
   if (std::exchange(line_open_, false)) print_error("\r\x1b[K");
+  if (echo_ && echo_->finish() && !stdout_is_taken_) print("\n");
+  echo_.reset();
+}
+
+checks::Echo ConsoleProgress::pass_through() {
+  end();
+  return echo_.emplace(stdout_is_taken_).echo();
 }
 
 void ConsoleProgress::show(const std::string& line) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/echo.hpp"
 #include "engine/checks/context.hpp"
 
 namespace holdfast::cli {
@@ -13,13 +14,15 @@ namespace holdfast::cli {
 /// runs, so that it never competes with what is being measured.
 class ConsoleProgress : public checks::Progress {
  public:
-  ConsoleProgress();
+  /// `stdout_is_taken` sends all that is passed through to stderr.
+  explicit ConsoleProgress(bool stdout_is_taken);
   ~ConsoleProgress() override { ConsoleProgress::end(); }
 
   void begin(const std::string& activity, int total) override;
   void limit(Seconds left) override;
   void advance(int done, const std::string& note) override;
   void end() override;
+  checks::Echo pass_through() override;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -27,6 +30,8 @@ class ConsoleProgress : public checks::Progress {
 
   const bool in_ci_;
   const bool live_;
+  const bool stdout_is_taken_;
+  std::optional<OutputEcho> echo_;
   std::mutex mutex_;
   std::string activity_;
   int total_ = 0;

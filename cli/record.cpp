@@ -52,7 +52,7 @@ int run_record(const Arguments& arguments) {
   const bool json = arguments.has("json");
   OutputEcho output(json);
   const record::NewRecord made =
-      record::make(session.context(), spec, arguments.has("quiet") ? record::Echo() : output.echo(), patch);
+      record::make(session.context(), spec, arguments.has("quiet") ? checks::Echo() : output.echo(), patch);
   const bool streamed = output.finish();
   if (key) record::sign(made.stored, *key);
 

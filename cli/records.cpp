@@ -64,41 +64,4 @@ std::string record_summary(const record::Stored& stored) {
   return writers::disarm(printable(text));
 }
 
-bool log_takes_commands() {
-  return process::environment_value("GITHUB_ACTIONS") || process::environment_value("GITLAB_CI");
-}
-
-OutputEcho::OutputEcho(bool stdout_is_taken)
-    : disarming_(log_takes_commands()), channels_{{{stdout_is_taken ? print_error : print}, {print_error}}} {}
-
-OutputEcho::~OutputEcho() { finish(); }
-
-record::Echo OutputEcho::echo() {
-  return {.out = [this](std::string_view bytes) { write(channels_[0], bytes); },
-          .err = [this](std::string_view bytes) { write(channels_[1], bytes); }};
-}
-
-void OutputEcho::write(Channel& channel, std::string_view bytes) {
-  if (bytes.empty()) return;
-  shown_ = true;
-  channel.in_line = !bytes.ends_with('\n');
-  if (!disarming_) return backlog_.add(channel.print, bytes);
-  // Only whole lines can be disarmed, so one that would not fit in memory is broken.
-  channel.held += bytes;
-  if (channel.held.size() > normalise::line_limit) channel.held += '\n';
-  if (!channel.held.ends_with('\n') && !contains(bytes, "\n")) return;
-  const std::size_t whole = channel.held.rfind('\n') + 1;
-  backlog_.add(channel.print, writers::disarm(std::string_view(channel.held).substr(0, whole)));
-  channel.held.erase(0, whole);
-}
-
-bool OutputEcho::finish() {
-  backlog_.finish();
-  for (auto& channel : channels_) {
-    if (std::exchange(channel.in_line, false))
-      channel.print(writers::disarm(std::exchange(channel.held, {}) + "\n"));
-  }
-  return shown_;
-}
-
 }  // namespace holdfast::cli

@@ -2,6 +2,10 @@
 
 #include <limits>
 
+#include <fmt/format.h>
+
+#include "engine/base/integer.hpp"
+#include "engine/base/text.hpp"
 #include "engine/gate/execute.hpp"
 
 namespace holdfast::cli {
@@ -28,9 +32,14 @@ fs::path config_path(const Arguments& arguments) {
 
 Session::Session(const Arguments& arguments, const fs::path& root, const git::OwnPaths& own)
     : command_(arguments.command),
-
       outputs_(arguments),
+      progress_(arguments.has("json")),
       host_(root, progress_, host_options(arguments, own, outputs_)) {}
+
+void Session::require_named_base(const Arguments& arguments) {
+  if (!arguments.text("base").value_or("").empty() && !trees().base_commit())
+    throw Error(trees().base_commit().error());
+}
 
 report::CheckResult Session::run(const checks::Check& check,
                                  const std::function<report::CheckResult()>& work) {
@@ -52,6 +61,19 @@ Option config_option() { return {"config", "FILE", "the configuration (default: 
 
 Option base_option() {
   return {"base", "REV", "the commit to compare with (default: from CI, else the merge base)"};
+}
+
+Option shard_option() { return {"shard", "I/N", "do the Ith of N parts; `holdfast merge` joins them"}; }
+
+std::optional<report::Shard> requested_shard(const Arguments& arguments) {
+  const auto text = arguments.text("shard");
+  if (!text) return std::nullopt;
+  const auto parts = split(*text, '/');
+  if (const auto count = parse_integer(parts.back(), 1, 1000); count && parts.size() == 2) {
+    if (const auto index = parse_integer(parts.front(), 1, *count)) return report::Shard{*index, *count};
+  }
+  throw Error(fmt::format(
+      "--shard: expected I/N with I from 1 to N and N at most 1000, such as 2/4, not '{}'", *text));
 }
 
 gate::Project load_project(const Arguments& arguments) {

@@ -28,6 +28,9 @@ class Session {
     return host_.config_for(name, argv);
   }
 
+  /// Throws an Error if --base names no commit.
+  void require_named_base(const Arguments& arguments);
+
   /// See gate::execute() and gate::finish().
   report::CheckResult run(const checks::Check& check, const std::function<report::CheckResult()>& work = {});
 
@@ -46,6 +49,8 @@ class Session {
 /// --config, for commands that read holdfast.yml.
 Option config_option();
 Option base_option();
+Option shard_option();
+std::optional<report::Shard> requested_shard(const Arguments& arguments);
 /// The project that --config names, or the nearest one from the current folder upward.
 gate::Project load_project(const Arguments& arguments);
 

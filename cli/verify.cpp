@@ -102,7 +102,7 @@ int run_verify(const Arguments& arguments) {
   // Someone who watches one run wants to see it; logs and repeated runs want only the report.
   OutputEcho output(true);
   const auto echo =
-      stderr_is_terminal() && !arguments.has("quiet") && spec.times == 1 ? output.echo() : record::Echo();
+      stderr_is_terminal() && !arguments.has("quiet") && spec.times == 1 ? output.echo() : checks::Echo();
   report::CheckResult result = session.run(record::RecordCheck(spec), [&] {
     if (!arguments.has("at-commit"))
       return record::report_on(spec, record::collect(session.context(), spec, *stored, echo));

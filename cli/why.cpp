@@ -1,16 +1,17 @@
 #include <fmt/format.h>
 
 #include "cli/session.hpp"
-#include "cli/test_command.hpp"
+#include "cli/suite.hpp"
 
 namespace holdfast::cli {
 namespace {
 
 int explain_flake(const Arguments& arguments) {
-  const auto argv = test_command(arguments);
+  const auto argv = suite_command(arguments);
   const auto& operands = arguments.operands;
   const std::size_t test_at = argv.empty() ? 1 : 0;
-  if (operands.size() < test_at) throw Error("name a check of kind flake, or give a command after --");
+  if (operands.size() < test_at)
+    throw Error("name a check of kind flake or test, or give a command after --");
   if (operands.size() > test_at + 1)
     throw Error("with a command there is no check to name: give only the test");
   const std::string test = operands.size() > test_at ? operands[test_at] : "";
@@ -21,7 +22,7 @@ int explain_flake(const Arguments& arguments) {
   };
   if (!argv.empty()) {
     Session session(arguments, std::filesystem::current_path());
-    return investigate(session, test_check(arguments, session.config_for("why", argv)));
+    return investigate(session, hunt_check(arguments, session.config_for("why", argv)));
   }
 
   for (const char* option : {"timeout", "report", "runner"}) {
@@ -31,7 +32,8 @@ int explain_flake(const Arguments& arguments) {
   const gate::Project project = load_project(arguments);
   const checks::Check& named = project.named(operands[0]);
   if (!named.can_explain())
-    throw Error(fmt::format("'{}' is of kind {}, and why works on kind flake", operands[0], named.kind()));
+    throw Error(fmt::format("'{}' is of kind {}, and why works on the kinds flake and test", operands[0],
+                            named.kind()));
   Session session(arguments, project.root);
   return investigate(session, named);
 }
@@ -39,7 +41,7 @@ int explain_flake(const Arguments& arguments) {
 }  // namespace
 
 Command why_command() {
-  auto options = with_test_command_options({{"budget", "TIME", "how long to experiment (default 5m)"}});
+  auto options = with_suite_options({{"budget", "TIME", "how long to experiment (default 5m)"}});
   options.push_back(config_option());
   return {.name = "why",
           .summary = "find the condition that makes a flaky test fail",

@@ -41,6 +41,8 @@ config::Keys common_keys(CheckConfig& common) {
       {"secrets", texts, "variables whose values are masked in all that is stored or reported", read_secrets},
       key<boolean>("required", common.required,
                    "false reports the check but never fails the gate (default true)"),
+      key<boolean>("scheduled", common.scheduled,
+                   "run only in a scheduled pipeline, or when chosen by name or tag"),
       {"paths", texts, "run only if one of these paths or globs changed since the base", read_paths},
   };
 }

@@ -22,6 +22,12 @@ struct Tree {
   std::string commit{};          ///< empty for the user's own
 };
 
+/// Shows a subject's output as it comes. Either may be empty.
+struct Echo {
+  process::Sink out{};
+  process::Sink err{};
+};
+
 /// Says nothing unless overridden.
 class Progress {
  public:
@@ -32,6 +38,15 @@ class Progress {
   virtual void limit(Seconds /*left*/) {}
   virtual void advance(int /*done*/, const std::string& /*note*/ = {}) {}
   virtual void end() {}
+  /// Where a subject's own output is shown, from now until the next begin() or end().
+  virtual Echo pass_through() { return {}; }
+};
+
+/// A text file that differs between the base and the user's tree. A side that lacks it is empty.
+struct ChangedFile {
+  std::string path{};  ///< relative to the top
+  std::string before{};
+  std::string after{};
 };
 
 class Trees {
@@ -40,6 +55,12 @@ class Trees {
   /// The base, with the check's `setup` done and with head's copy of `overlay` (relative to the tree).
   /// A failure's first line is its cause and remedy; any further lines are the end of a log.
   virtual Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) = 0;
+  /// What the change has done to the files that `wanted` chooses by path. It checks nothing out. A failure
+  /// says why there is no base.
+  virtual Result<std::vector<ChangedFile>> changes(
+      const git::OwnPaths& /*own*/, const std::function<bool(const std::string&)>& /*wanted*/) {
+    return std::vector<ChangedFile>{};
+  }
   /// Runs the check's `setup` in the tree once more, with `env` added. Returns whether it succeeded.
   virtual bool rebuild(const Tree& /*tree*/, const CheckConfig& /*common*/,
                        const std::map<std::string, std::string>& /*env*/) {

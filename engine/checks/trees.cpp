@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::checks {
@@ -86,6 +87,31 @@ Result<Tree> ProjectTrees::base(const CheckConfig& common, const std::vector<std
   for (const auto& path : overlay)
     variation.overlay.push_back((root_ / path).lexically_normal().lexically_relative(repository()->root()));
   return at(base_commit()->commit, common, variation);
+}
+
+Result<std::vector<ChangedFile>> ProjectTrees::changes(
+    const git::OwnPaths& own, const std::function<bool(const std::string&)>& wanted) {
+  // Larger files are data, or generated.
+  constexpr std::uint64_t largest = std::uint64_t{4} << 20;
+  if (!base_commit()) return Failure{base_commit().error()};
+  const std::string& commit = base_commit()->commit;
+  std::vector<ChangedFile> files;
+  try {
+    for (const auto& path : repository()->changed_since(commit, own)) {
+      if (!wanted(path)) continue;
+      const auto file = repository()->root() / path;
+      const bool is_there = std::filesystem::is_regular_file(file);
+      if (is_there && std::filesystem::file_size(file) > largest) continue;
+      ChangedFile changed{.path = path};
+      changed.after = is_there ? store::read_file(file, largest) : "";
+      if (changed.after.find('\0') != std::string::npos) continue;
+      changed.before = repository()->read(commit, path).value_or("");
+      files.push_back(std::move(changed));
+    }
+  } catch (const std::runtime_error& error) {
+    return Failure{error.what()};
+  }
+  return files;
 }
 
 Result<Tree> ProjectTrees::at(const std::string& commit, const CheckConfig& common,

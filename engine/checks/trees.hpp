@@ -29,6 +29,8 @@ class ProjectTrees : public Trees {
   /// A failure's first line is its cause; any further lines are the end of a log.
   Result<Tree> head(const CheckConfig& common);
   Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) override;
+  Result<std::vector<ChangedFile>> changes(const git::OwnPaths& own,
+                                           const std::function<bool(const std::string&)>& wanted) override;
   bool rebuild(const Tree& tree, const CheckConfig& common,
                const std::map<std::string, std::string>& env) override;
   /// Any commit. Its checkout is held until release(), or until this object goes.
@@ -62,5 +64,9 @@ class ProjectTrees : public Trees {
 /// The existing files that the command's words name, in order, as absolute paths: in its folder or, for a
 /// program, on its PATH. A shell script counts word by word.
 std::vector<std::filesystem::path> files_named_by(const process::Command& command);
+
+/// A file or folder of head's that the base's run would use in place of its own, which would compare head
+/// with itself.
+std::optional<std::string> borrowed_path(const CheckConfig& common, const Context& context, const Tree& base);
 
 }  // namespace holdfast::checks

@@ -93,7 +93,8 @@ void finish(report::CheckResult& result, const checks::CheckConfig& common,
     result.observations = dump_json(observations, -1);
   }
   for (auto& word : result.command) mask(word);
-  for (auto& finding : result.findings) mask(finding.message, finding.subject, finding.detail, finding.next);
+  for (auto& finding : result.findings)
+    mask(finding.message, finding.subject, finding.detail, finding.next, finding.link);
   for (auto& number : result.numbers) mask(number.name);
   for (auto& test : result.tests) mask(test.id, test.message);
   for (auto& fact : result.facts) mask(fact.value);

@@ -10,6 +10,7 @@
 #include "engine/gate/baseline.hpp"
 #include "engine/gate/execute.hpp"
 #include "engine/gate/rules.hpp"
+#include "engine/process/system.hpp"
 
 namespace holdfast::gate {
 namespace {
@@ -22,6 +23,14 @@ bool selects(const Selection& selection, const checks::CheckConfig& check) {
   if (selection.names.empty() && selection.tags.empty()) return true;
   return has(selection.names, check.name) ||
          std::ranges::any_of(check.tags, [&](const auto& tag) { return has(selection.tags, tag); });
+}
+
+bool waits_for_schedule(const Selection& selection, const checks::CheckConfig& check) {
+  const auto is_schedule = [](const char* variable) {
+    return process::environment_value(variable) == "schedule";
+  };
+  return check.scheduled && selection.names.empty() && selection.tags.empty() &&
+         !is_schedule("GITHUB_EVENT_NAME") && !is_schedule("CI_PIPELINE_SOURCE");
 }
 
 report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason) {
@@ -79,6 +88,10 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
     own.in_base_config = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
     if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
       results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
+    } else if (waits_for_schedule(options.selection, check.common())) {
+      results.push_back(
+          skipped(check, "SCHEDULED",
+                  "runs on a schedule, or with: " + checks::holdfast_command(check.common(), "check")));
     } else if (const auto reason = baseline.reason_to_skip(*entry)) {
       results.push_back(skipped(check, "UNCHANGED", *reason));
     } else if (stopped) {

@@ -1,6 +1,7 @@
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/flake/check.hpp"
 #include "engine/checks/record/check.hpp"
+#include "engine/checks/step/check.hpp"
 #include "engine/gate/project.hpp"
 
 namespace holdfast::gate {
@@ -10,11 +11,16 @@ std::unique_ptr<checks::Check> make(const checks::CheckConfig& defaults) {
   return std::make_unique<Check>(decltype(Check::spec){.common = defaults});
 }
 
+std::unique_ptr<checks::Check> make_test(const checks::CheckConfig& defaults) {
+  return std::make_unique<checks::step::TestCheck>(defaults);
+}
+
 const std::vector<checks::Kind>& kinds() {
   static const std::vector<checks::Kind> table{
       {"bench", "numbers that must hold", make<checks::bench::BenchCheck>, checks::bench::pool},
       {"flake", "tests that must not flake", make<checks::flake::FlakeCheck>, checks::flake::pool},
       {"record", "a result that must reproduce", make<checks::record::RecordCheck>, nullptr},
+      {"test", "the test step, which blames a change only for what it did", make_test, checks::step::pool},
   };
   return table;
 }

@@ -21,6 +21,7 @@ std::string list_as_json(const std::vector<const Entry*>& entries) {
                       {"description", common.description},
                       {"tags", common.tags},
                       {"required", common.required},
+                      {"scheduled", common.scheduled},
                       {"serial", entry->check->needs_quiet()}});
   }
   return dump_json({{"schema", 1}, {"checks", listed}});

@@ -10,6 +10,7 @@ constexpr int schema_version = 1;
 
 constexpr Verdict last_of(Verdict) { return Verdict::broken; }
 constexpr Pairing last_of(Pairing) { return Pairing::together; }
+constexpr Blame last_of(Blame) { return Blame::unknown; }
 constexpr Level last_of(Level) { return Level::error; }
 
 void keys(auto& io, Is<Finding> auto& finding) {
@@ -21,6 +22,7 @@ void keys(auto& io, Is<Finding> auto& finding) {
   io.key("about", finding.about);
   io.key("detail", finding.detail);
   io.key("next", finding.next);
+  io.sparse("link", finding.link);
 }
 
 void keys(auto& io, Is<Comparison> auto& comparison) {
@@ -68,6 +70,8 @@ void keys(auto& io, Is<Test> auto& test) {
   io.sparse("column", test.place.column);
   io.sparse("message", test.message);
   io.sparse("history", test.history);
+  io.sparse("blame", test.blame);
+  io.sparse("verdict", test.verdict);
 }
 
 void keys(auto& io, Is<Control> auto& control) {

@@ -10,6 +10,11 @@ std::string_view name_of(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view name_of(Blame blame) {
+  constexpr std::array names{"change", "base", "unknown"};
+  return names.at(static_cast<std::size_t>(blame));
+}
+
 std::string_view name_of(Level level) {
   constexpr std::array names{"note", "warning", "error"};
   return names.at(static_cast<std::size_t>(level));

@@ -1,4 +1,5 @@
 // What some runners say only on their console.
+#include <algorithm>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -27,10 +28,38 @@ void mark_ctest_crashes(Report& report, std::string_view console) {
   }
 }
 
+/// Vitest's reports leave out errors outside the tests, if a test of the same file failed too.
+void add_vitest_errors(Report& report, std::string_view console) {
+  static const Regex heading(R"(⎯ (?:Failed Suites \d+|Unhandled Errors) ⎯+\s+(.*))");
+  if (!report.stray_failures.empty() || !contains(console, "⎯")) return;
+  const std::string plain = strip_ansi(console);
+  for (const auto& match : heading.find_all(plain))
+    report.stray_failures.push_back("an error outside the tests: " + shorten(trim(match[1]), 200));
+}
+
+/// With --gtest_repeat, GoogleTest's report holds only the last round.
+void add_googletest_rounds(Report& report, std::string_view console) {
+  static const Regex failure(R"((?ms)^\[ RUN      \] (\S+)\r?\n(.*?)^\[ +(OK|FAILED|SKIPPED) +\] )");
+  const auto last_round = console.rfind("Repeating all tests (iteration ");
+  if (last_round == std::string_view::npos) return;
+  for (const auto& match : failure.find_all(console.substr(0, last_round))) {
+    if (match[3] != "FAILED") continue;
+    const auto test = std::ranges::find(report.cases, match[1], &Case::id);
+    if (test == report.cases.end()) continue;
+    if (test->failed++ == 0) describe_failure(*test, "", match[2]);
+    test->repeatable = true;
+  }
+}
+
 }  // namespace
 
-std::optional<Defect> apply_console(Report& report, std::string_view out, bool run_failed) {
-  if (run_failed) mark_ctest_crashes(report, out);
+std::optional<Defect> apply_console(Report& report, std::string_view out, std::string_view err,
+                                    bool run_failed) {
+  if (run_failed) {
+    mark_ctest_crashes(report, out);
+    add_googletest_rounds(report, out);
+    for (const auto console : {out, err}) add_vitest_errors(report, console);
+  }
   // A report that was converted from Go's output no longer shows that its results were replayed.
   const auto idle = contains(out, "(cached)") ? idle_run(out, "") : std::nullopt;
   return idle && idle->flaw == Flaw::cached ? idle : std::nullopt;

@@ -12,6 +12,17 @@ Report read_junit(std::string_view text);
 bool looks_like_go(std::string_view text);
 Report read_go(std::string_view text);
 
+bool looks_like_jest(std::string_view text);
+Report read_jest(std::string_view text);
+
+bool looks_like_vitest(std::string_view text);
+Report read_vitest(std::string_view text);
+
+bool looks_like_libtest(std::string_view text);
+Report read_libtest(std::string_view text);
+/// What `--list` prints.
+Report read_libtest_list(std::string_view text);
+
 bool looks_like_prove(std::string_view text);
 Report read_prove(std::string_view text);
 

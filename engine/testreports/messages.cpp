@@ -13,8 +13,9 @@ constexpr std::size_t detail_limit = 4000;
 /// The first lines that say something, as one line.
 std::string headline(std::string_view text) {
   static const Regex chatter(
-      R"(^(?:=== |--- |\[[ =A-Z-]{10}\]|FAILED:$|Running main\(\)|Note: |Traceback ))");
-  static const Regex trace(R"(^(?:at \S|goroutine \d|Stack trace:|note: run with|(?:E +)?\+ +where ))");
+      R"(^(?:=== |--- |\[[ =A-Z-]{10}\]|FAILED:$|Running main\(\)|Note: |Traceback |thread '.* panicked at \S+:$))");
+  static const Regex trace(
+      R"(^(?:at \S|goroutine \d|[Ss]tack (?:back)?trace:|note: run with|(?:E +)?\+ +where ))");
   static const Regex leading_place(R"(^\S+\.\w+:\d+(?::\d+)?:?(?: Failure| error:)?(?:\s+|$))");
   static const Regex spaces(R"(\s+)");
   std::vector<std::string> kept;
@@ -31,7 +32,7 @@ std::string headline(std::string_view text) {
 /// From the first line that sounds like the failure, since a test's output starts with its ordinary chatter.
 std::string_view from_failure(std::string_view output) {
   static const Regex alarm(
-      R"((?im)^(?:E  |panic: |\S+:\d+: (?:failure|failed|error)|[\w.]*(?:error|exception)\b))");
+      R"((?im)^(?:E  |panic: |thread '.* panicked at |\S+:\d+: (?:failure|failed|error)|[\w.]*(?:error|exception)\b))");
   const auto found = alarm.find(output);
   return found.empty() ? output : output.substr(static_cast<std::size_t>(found[0].data() - output.data()));
 }
@@ -40,7 +41,8 @@ std::string_view from_failure(std::string_view output) {
 
 void describe_failure(Case& test, std::string_view stated, std::string_view output) {
   const std::string_view telling = from_failure(output);
-  const bool says_nothing = trim(stated).empty() || stated == "Failed";
+  static const Regex only_a_place(R"(^thread '.* panicked at \S+$)");
+  const bool says_nothing = trim(stated).empty() || stated == "Failed" || only_a_place.found_in(stated);
   test.message =
       headline(printable(says_nothing ? telling.substr(0, detail_limit) : stated.substr(0, detail_limit)));
   if (test.message.empty()) test.message = "failed with no message";
@@ -69,7 +71,7 @@ std::vector<Place> mentioned_places(std::string_view text) {
   static const Regex place(
       R"re((?m)File "([^"\n]+)", line (\d{1,9})|^(/[^:\n]+\.\w+):(\d{1,9})|([^\s:"'()\[\]<>]+\.[A-Za-z]\w*):(\d{1,9}))re");
   static const Regex installed(
-      R"(node_modules/|(?:site|dist)-packages/|^/usr/(?:local/)?(?:lib|include|go)/)");
+      R"(node_modules/|(?:site|dist)-packages/|^/rustc/|^node:|/gems/|^/usr/(?:local/)?(?:lib|include|go)/)");
   std::vector<Place> places;
   for (const auto& match : place.find_all(text)) {
     const std::size_t group = !match[1].empty() ? 1 : !match[3].empty() ? 3 : 5;

@@ -22,8 +22,10 @@ struct Reader {
 };
 
 constexpr std::array readers{
-    Reader{"JUnit XML", looks_like_junit, read_junit}, Reader{"go test -json", looks_like_go, read_go},
-    Reader{"TAP", looks_like_prove, read_prove}, Reader{"TAP", looks_like_tap, read_tap}};
+    Reader{"JUnit XML", looks_like_junit, read_junit}, Reader{"Jest JSON", looks_like_jest, read_jest},
+    Reader{"go test -json", looks_like_go, read_go},   Reader{"TAP", looks_like_prove, read_prove},
+    Reader{"TAP", looks_like_tap, read_tap},           Reader{"cargo test", looks_like_libtest, read_libtest},
+    Reader{"Vitest", looks_like_vitest, read_vitest}};
 
 Report read_with(const Reader& reader, std::string_view text) {
   Report report;
@@ -113,7 +115,8 @@ Report read_file(std::string_view text) {
   const bool utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
   if (utf16 || content.starts_with('<')) return read_with(readers.front(), utf16 ? text : content);
   if (auto report = read_output(text)) return std::move(*report);
-  return {.defects = {{Flaw::unreadable, "the report is not JUnit XML, TAP or the output of go test -json"}}};
+  return {.defects = {{Flaw::unreadable,
+                       "the report is not JUnit XML, TAP, Jest's JSON or the output of go test -json"}}};
 }
 
 Report combine(std::vector<Report> parts) {

@@ -43,7 +43,7 @@ struct Defect {
 };
 
 struct Report {
-  std::string format{};       ///< "JUnit XML", "TAP" or "go test -json"
+  std::string format{};       ///< "JUnit XML", "TAP", …
   std::vector<Case> cases{};  ///< in the report's order
   /// Failures that no test accounts for: a build, a suite's own hook, a panic.
   std::vector<std::string> stray_failures{};
@@ -60,7 +60,8 @@ std::optional<Report> read_output(std::string_view out);
 Report combine(std::vector<Report> parts);
 
 /// Adds to a report what only the console shows, and returns any defect that it reveals.
-std::optional<Defect> apply_console(Report& report, std::string_view out, bool run_failed);
+std::optional<Defect> apply_console(Report& report, std::string_view out, std::string_view err,
+                                    bool run_failed);
 /// What a runner's console says when it ran nothing, or replayed old results, and still exits with 0.
 std::optional<Defect> idle_run(std::string_view out, std::string_view err);
 

@@ -136,10 +136,12 @@ Case case_of(const report::Test& test, const report::CheckResult& check) {
     item.text = "skipped in every run";
     return item;
   }
-  const bool fails = check.fails_gate() && !test.excused;
+  const bool is_undecided = test.verdict == Verdict::inconclusive && !check.strict;
+  const bool fails = check.fails_gate() && !test.excused && !is_undecided;
+  const std::string standing = wording::test_standing(test);
   item.status = fails ? Status::failure : item.flaky ? Status::passed : Status::skipped;
-  item.text = fmt::format("{}: {}{}", test.result, wording::failures(test),
-                          test.excused ? ", excused by quarantine" : "");
+  item.text =
+      fmt::format("{}: {}{}", test.result, wording::failures(test), standing.empty() ? "" : ", " + standing);
   if (!test.message.empty()) item.text += fmt::format("\n{}", shorten(test.message, 2000));
   return item;
 }

@@ -129,6 +129,8 @@ std::string paragraph(const wording::FoldedFinding& group) {
   std::string text =
       fmt::format("**{}:** {} <sub>{}{}{}</sub>\n\n", labels.at(static_cast<std::size_t>(finding.level)),
                   prose(finding.message), where, where.empty() ? "" : " · ", prose(finding.rule, 100));
+  if (wording::is_web_address(finding.link))
+    text += fmt::format("[Open its ticket](<{}>)\n\n", replace_all(finding.link, "&", "&amp;"));
   if (!finding.detail.empty()) {
     text +=
         wording::is_brief(finding.detail) ? block(finding.detail) : folded("Details", block(finding.detail));
@@ -190,8 +192,9 @@ std::string tests(const report::CheckResult& check) {
   std::erase_if(listed, [](const auto* test) { return !wording::troubled(*test); });
   return table({"Result", "Test", "Runs", "Failure rate (95%)"}, listed, rows_shown, "test",
                [](const report::Test* test) {
-                 return Row{prose(test->result) + (test->excused ? ", excused" : ""), code_cell(test->id),
-                            wording::failures(*test), wording::failure_rate(*test)};
+                 const std::string standing = wording::test_standing(*test);
+                 return Row{prose(test->result) + (standing.empty() ? "" : ", " + standing),
+                            code_cell(test->id), wording::failures(*test), wording::failure_rate(*test)};
                });
 }
 

@@ -153,11 +153,13 @@ std::string tests_block(const report::CheckResult& check, const TerminalStyle& s
   TextRows rows{{"result", "failed", "rate (95%)", "test"}};
   for (const auto& test : check.tests) {
     if (test.failed == 0 && !style.verbose) continue;
-    const Tint tint = test.failed == 0 ? Tint::green : test.excused ? Tint::yellow : Tint::red;
+    const bool is_tolerated = test.excused || test.verdict == report::Verdict::inconclusive;
+    const Tint tint = test.failed == 0 ? Tint::green : is_tolerated ? Tint::yellow : Tint::red;
+    const std::string standing = wording::test_standing(test);
     rows.push_back({tinted(terminal_line(test.result), tint, style),
                     fmt::format("{} of {}", test.failed, test.failed + test.passed),
                     fmt::format("{} to {}", percent(test.rate_low), percent(test.rate_high)),
-                    shorten(terminal_line(test.id), 200) + (test.excused ? " (quarantined)" : "")});
+                    shorten(terminal_line(test.id), 200) + (standing.empty() ? "" : " (" + standing + ")")});
   }
   return headed_table(std::move(rows), style);
 }

@@ -229,6 +229,16 @@ std::string failures(const report::Test& test) {
   return fmt::format("failed {} of {}", test.failed, std::int64_t{test.failed} + test.passed);
 }
 
+std::string test_standing(const report::Test& test) {
+  if (test.excused) return test.blame == report::Blame::base ? "known flake" : "quarantined";
+  return test.blame ? fmt::format("blame: {}", name_of(*test.blame)) : "";
+}
+
+bool is_web_address(std::string_view link) {
+  static const Regex address(R"(^https?://[\w.~:/?#@!$&'()*+,;=%-]+$)");
+  return address.found_in(link);
+}
+
 std::string failure_rate(const report::Test& test) {
   return fmt::format("{} to {}", percent(test.rate_low), percent(test.rate_high));
 }

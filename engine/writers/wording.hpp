@@ -69,6 +69,10 @@ std::string change(double fraction, bool speed = false);
 std::string interval(const report::Comparison& comparison, bool speed = false);
 /// "failed 3 of 20"
 std::string failures(const report::Test& test);
+/// "quarantined", "known flake", "blame: change"; empty if there is nothing to say.
+std::string test_standing(const report::Test& test);
+/// Whether `link` is an address that a page may link to.
+bool is_web_address(std::string_view link);
 /// "3.2% to 38%"
 std::string failure_rate(const report::Test& test);
 

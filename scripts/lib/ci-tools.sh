@@ -49,4 +49,7 @@ ci_tool cosign from_conda cosign 3.0.4
 ci_tool gitlab-ci-local with_own_node gitlab-ci-local 4.75.1
 ci_tool Sarif.Multitool from_npm_binary @microsoft/sarif-multitool-linux 5.7.0
 ci_tool vitest from_npm vitest 4.1.12
+ci_tool jest from_npm jest 30.5.2
+ci_tool mocha from_npm mocha 12.0.3
+ci_tool cargo-nextest from_conda cargo-nextest 0.9.132
 [ "$ci_tools_status" = 0 ]

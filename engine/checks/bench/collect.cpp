@@ -7,9 +7,21 @@
 #include "engine/checks/bench/experiment.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
+#include "engine/checks/trees.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
+
+std::optional<std::string> shared_with_head(const Spec& spec, const Context& context, const Tree& base) {
+  if (auto path = borrowed_path(spec.common, context, base)) return path;
+  for (const auto& hold : spec.holds) {
+    std::error_code ignored;
+    if (hold.regress && !hold.size.empty() &&
+        std::filesystem::equivalent(base.root / hold.size, context.tree.root / hold.size, ignored))
+      return hold.size;
+  }
+  return std::nullopt;
+}
 
 /// The tree that the other side runs in; none after a mishap.
 std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations& seen) {
@@ -24,7 +36,7 @@ std::optional<Tree> other_tree(const Spec& spec, Context& context, Observations&
   }
   seen.base_commit = base->commit;
   seen.only_uncommitted = context.tree.commit.empty() && context.git && context.git->commit == base->commit;
-  if (const auto file = borrowed_path(spec, context, *base)) {
+  if (const auto file = shared_with_head(spec, context, *base)) {
     seen.mishap = {
         .rule = &rules::same_file,
         .text = fmt::format("base and head would both use head's {}", *file),

@@ -19,8 +19,4 @@ Observations collect(const Spec& spec, Context& context);
 std::optional<RanWhole> run_apart(const Spec& spec, Context& context, const std::vector<Sampler>& samplers,
                                   Observations& seen);
 
-/// A file or folder of head's that the base's run would use in place of its own, which would compare head
-/// with itself.
-std::optional<std::string> borrowed_path(const Spec& spec, const Context& context, const Tree& base);
-
 }  // namespace holdfast::checks::bench

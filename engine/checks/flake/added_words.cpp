@@ -7,18 +7,25 @@
 namespace holdfast::checks::flake {
 namespace {
 
+/// The words before any "--", and those after it.
+std::pair<Words, Words> split_at_dashes(const Words& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  return {{words.begin(), dashes}, {dashes == words.end() ? dashes : dashes + 1, words.end()}};
+}
+
 std::string with_words_in_script(std::string_view script, const Words& words, const RunnerAdapter& runner) {
-  const std::string added = shell_join(words);
-  if (contains(script, "\"$@\"")) return replace_all(script, "\"$@\"", added);
+  if (contains(script, "\"$@\"")) return replace_all(script, "\"$@\"", shell_join(words));
   std::string line = std::string(trim(script)) + " ";
+  const auto [own, passed_on] =
+      contains(line, " -- ") && runner.before == "--" ? split_at_dashes(words) : std::pair(words, Words{});
   auto at = line.size() - 1;
   if (const auto found = line.find(" " + runner.after + " ");
       !runner.after.empty() && found != std::string::npos) {
     at = found + 1 + runner.after.size();
-  } else if (!runner.before.empty()) {
+  } else if (!runner.before.empty() && !runner.in_script) {
     at = std::min(at, line.find(" " + runner.before + " "));
   }
-  return std::string(trim(line.insert(at, " " + added)));
+  return std::string(trim(line.insert(at, " " + shell_join(own)) + shell_join(passed_on)));
 }
 
 }  // namespace
@@ -40,13 +47,22 @@ Words options_given(const CheckConfig& common, const RunnerAdapter& runner) {
   }
   if (const auto own = common.env.find(runner.options_variable); own != common.env.end())
     inherited += " " + own->second;
+  if (runner.in_script) words.insert(words.end(), runner.words.begin(), runner.words.end());
   static const Regex option(R"((?:^|[\s'"=])(-[^\s'"]+))");
   for (const auto& match : option.find_all(inherited)) words.emplace_back(match[1]);
   return words;
 }
 
-Words with_words(Words argv, const Words& words, const RunnerAdapter& runner) {
+void add_words(Words& words, const Words& more) {
+  const auto [own, passed_on] = split_at_dashes(more);
+  words.insert(std::ranges::find(words, "--"), own.begin(), own.end());
+  if (!passed_on.empty() && std::ranges::count(words, "--") == 0) words.emplace_back("--");
+  words.insert(words.end(), passed_on.begin(), passed_on.end());
+}
+
+Words with_words(Words argv, Words words, const RunnerAdapter& runner) {
   if (words.empty()) return argv;
+  words.insert(words.begin(), runner.lead.begin(), runner.lead.end());
   // A script that is given arguments of its own passes the words on with them.
   const auto index = script_index(argv);
   if (index && (*index + 1 == argv.size() || !contains(argv[*index], "\"$@\""))) {
@@ -54,10 +70,14 @@ Words with_words(Words argv, const Words& words, const RunnerAdapter& runner) {
     return argv;
   }
   const auto find = [&](const std::string& word) {
-    return word.empty() ? argv.end() : std::ranges::find(argv, word);
+    return word.empty() || runner.in_script ? argv.end() : std::ranges::find(argv, word);
   };
   const auto after = find(runner.after);
-  argv.insert(after != argv.end() ? after + 1 : find(runner.before), words.begin(), words.end());
+  if (runner.before == "--" && !runner.in_script) {
+    add_words(argv, words);
+  } else {
+    argv.insert(after != argv.end() ? after + 1 : find(runner.before), words.begin(), words.end());
+  }
   return argv;
 }
 

@@ -23,7 +23,9 @@ config::Keys quarantine_keys(Quarantined& entry) {
           required(key<Type::date>("until", entry.until, "the last day, in UTC, on which it is excused")),
           required(key<Type::text>("reason", entry.reason, "what is known about it")),
           key<Type::fraction>("max_rate", entry.max_rate,
-                              "it is not excused once its rate is shown to be above this")};
+                              "it is not excused once its rate is shown to be above this"),
+          key<Type::text>("owner", entry.owner, "who is to fix it"),
+          key<Type::text>("ticket", entry.ticket, "where that is tracked; reports link to a web address")};
 }
 
 void finish_quarantine_entry(Quarantined& entry, const Value& value) {
@@ -39,7 +41,10 @@ config::Keys template_keys(Template& words) {
       key<Type::texts>(
           "select", words.select,
           "words that select tests: repeated for each with {name}, {class} or {id}, or once with {pattern}"),
-      key<Type::texts>("shuffle", words.shuffle, "words that shuffle the tests by $HOLDFAST_SEED")};
+      key<Type::texts>("shuffle", words.shuffle, "words that shuffle the tests by $HOLDFAST_SEED"),
+      key<Type::texts>("twice", words.twice, "words that run each test two times in one process"),
+      key<Type::texts>("shard", words.shard,
+                       "words that run share number $HOLDFAST_SHARD of $HOLDFAST_SHARDS")};
 }
 
 config::Key runner_key(Spec& spec) {
@@ -56,6 +61,24 @@ config::Key runner_key(Spec& spec) {
 }
 
 }  // namespace
+
+config::Keys suite_keys(Spec& spec) {
+  return config::joined(
+      common_keys(spec.common),
+      {runner_key(spec),
+       key<Type::text>("report", spec.report,
+                       "where the command writes its test reports, if not to $HOLDFAST_REPORT"),
+       config::integer("min_tests", spec.min_tests, 1, static_cast<int>(testreports::case_limit),
+                       "a run in which fewer tests ran is untrusted"),
+       key<Type::boolean>("twice", spec.twice,
+                          "also run tests two times in one process, where the runner can (default true)"),
+       key<Type::text>("keep_logs", spec.keep_logs, "a folder for every run's output"),
+       key<Type::text>("keep_samples", spec.keep_samples,
+                       "a folder for one passing log, and three of each failure"),
+       config::mappings("quarantine", spec.quarantine, quarantine_keys,
+                        "flaky tests that still run and are reported, but do not fail the check",
+                        finish_quarantine_entry)});
+}
 
 config::Keys FlakeCheck::keys() {
   const auto read_max_rate = [this](const Value& value) {
@@ -77,14 +100,11 @@ config::Keys FlakeCheck::keys() {
   const config::Keys new_tests{
       required(config::integer("runs", spec.new_test_runs, 1, most_runs, "how many extra runs"))};
   return config::joined(
-      common_keys(spec.common),
+      suite_keys(spec),
       {
           {"max_rate", Type::fraction, "make as many runs as it takes to show a failure rate below this",
            read_max_rate},
           {"runs", Type::integer, "how many runs (default 20)", read_runs, {}, {}, 2},
-          runner_key(spec),
-          key<Type::text>("report", spec.report,
-                          "where the command writes its test reports, if not to $HOLDFAST_REPORT"),
           {"jobs",
            Type::integer,
            "copies that run at once, each with its own TMPDIR (default 1)",
@@ -94,17 +114,9 @@ config::Keys FlakeCheck::keys() {
            1},
           key<Type::duration>("budget", spec.budget,
                               "start no run after this long; with runs left, the result is inconclusive"),
-          config::integer("min_tests", spec.min_tests, 1, static_cast<int>(testreports::case_limit),
-                          "a run in which fewer tests ran is untrusted"),
           key<Type::boolean>("shuffle", spec.shuffle,
                              "run the tests in a new order each time (default: where a seed can replay it)"),
-          key<Type::text>("keep_logs", spec.keep_logs, "a folder for every run's output"),
-          key<Type::text>("keep_samples", spec.keep_samples,
-                          "a folder for one passing log, and three of each failure"),
           config::mapping("new_tests", new_tests, "extra runs for the tests that the base lacks"),
-          config::mappings("quarantine", spec.quarantine, quarantine_keys,
-                           "flaky tests that still run and are reported, but do not fail the check",
-                           finish_quarantine_entry),
       });
 }
 

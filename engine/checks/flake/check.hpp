@@ -22,6 +22,9 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen);
 std::string write_part(const Spec& spec, const Observations& seen);
 report::CheckResult pool(const std::vector<report::CheckResult>& parts);
 
+/// The keys that say how to run a suite, which the test step takes too.
+config::Keys suite_keys(Spec& spec);
+
 class FlakeCheck : public Check {
  public:
   explicit FlakeCheck(Spec given = {}) : spec(std::move(given)) {}

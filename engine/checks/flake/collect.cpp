@@ -7,13 +7,19 @@
 #include "engine/checks/driver.hpp"
 #include "engine/checks/flake/check.hpp"
 #include "engine/checks/flake/logs.hpp"
+#include "engine/checks/flake/quarantine.hpp"
 #include "engine/checks/flake/rules.hpp"
+#include "engine/checks/flake/second_run.hpp"
 #include "engine/checks/flake/tally.hpp"
 #include "engine/checks/run_reports.hpp"
 #include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
+
+/// So many failures and no pass put a rate above 86%.
+constexpr int failures_that_end_a_hunt = 20;
+constexpr int failures_that_settle_a_new_test = 5;
 
 std::string describe_runner(const Spec& spec, const TestCommand& command, bool seen_to_shuffle) {
   if (!command.adapter()) return "";
@@ -36,19 +42,22 @@ class Hunt {
                 .seed = context.seed,
                 .shard = context.shard,
                 .shuffled = command_.shuffles()}),
-        started_(context.runner.now()) {
-    const int last_run = spec.runs + spec.new_test_runs;
-    if (!spec.keep_logs.empty())
-      logs_.emplace_back(context.tree.root / spec.keep_logs, LogFolder::Keep::all, last_run);
-    if (!spec.keep_samples.empty())
-      logs_.emplace_back(context.tree.root / spec.keep_samples, LogFolder::Keep::samples, last_run);
-  }
+        started_(context.runner.now()),
+        logs_(log_folders(spec, context.tree.root, spec.runs + spec.new_test_runs)) {}
 
   Observations go() {
     make_runs(spec_.common.name, context_.shard.index, spec_.runs, context_.shard.count);
     if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();
+    let_quarantined_tests_pass();
+    SecondRuns second;
+    if (command_.can_repeat() && context_.shard.index == 1 && !tally_.seen().tests.empty() && is_due()) {
+      context_.progress.begin(spec_.common.name + ": twice in one process", 0);
+      second = try_second_runs(command_, tally_, last_number_ + 1, context_.seed);
+    }
     for (const auto& folder : logs_) folder.finish();
     Observations seen = tally_.take();
+    seen.stopped_early = stopped_early_;
+    for (auto& test : seen.tests) test.fails_second_run = second.contains(test.name.id);
     seen.runner = describe_runner(spec_, command_, seen_to_shuffle_);
     for (const auto& test : only_) seen.new_tests.push_back(test.id);
     locate_tests(seen.tests, command_.cwd(), context_.top);
@@ -61,7 +70,6 @@ class Hunt {
   bool make_runs(const std::string& activity, int first, int last, int step) {
     if (first > last) return true;
     const int total = (last - first) / step + 1;
-    const auto is_due = [&] { return !stopped_ && !out_of_budget(); };
     const auto plan = [&] {
       // Lanes wait for each other at the end of a batch, so it is long.
       std::vector<int> numbers;
@@ -77,6 +85,7 @@ class Hunt {
                                                  .own_tmpdir = spec_.jobs > 1}));
     };
     done_ = 0;
+    total_ = total;
     context_.progress.begin(activity, total);
     drive(plan, run, [&](int /*number*/, const Run& made) { take(made); },
           {.runner = &context_.runner,
@@ -85,6 +94,7 @@ class Hunt {
     return done_ == total;
   }
 
+  bool is_due() const { return !stopped_ && !out_of_budget(); }
   bool out_of_budget() const { return spec_.budget && context_.runner.now() - started_ >= *spec_.budget; }
 
   void take(const Run& run) {
@@ -92,20 +102,69 @@ class Hunt {
     const bool not_started =
         run.could_not_start && (tally_.seen().runs == 0 || run.outcome.ending != process::Ending::exited);
     if (not_started) {
-      const bool by_shell = run.outcome.ending == process::Ending::exited;
-      const auto message = by_shell ? fmt::format("could not start: sh ended with {}", run.outcome.describe())
-                                    : run.outcome.describe();
-      tally_.add_problem(run, {&rules::not_started, message}, log_excerpt(run.log, 5));
+      tally_.add_problem(run, {&rules::not_started, start_failure(run)}, log_excerpt(run.log, 5));
     }
     if (not_started || run.outcome.ending == process::Ending::interrupted) {
       stopped_ = true;
       return;
     }
+    last_number_ = std::max(last_number_, run.number);
     if (only_.empty()) watch_order(run);
     only_.empty() ? tally_.add(run) : tally_.add_extra(run, only_);
     for (auto& folder : logs_) folder.add(run);
     const int failed = tally_.seen().failing.count;
     context_.progress.advance(++done_, failed == 0 ? "" : fmt::format("{} failed", failed));
+    const auto is_settled = [&](const TestName& name) {
+      const auto& test = *std::ranges::find(tally_.seen().tests, name.id,
+                                            [](const TestTally& each) { return each.name.id; });
+      return test.passed == 0 && test.failed >= failures_that_settle_a_new_test && !excuse_of(test).holds();
+    };
+    if (!only_.empty() && std::ranges::all_of(only_, is_settled)) stopped_ = true;
+    if (only_.empty() && tally_.seen().runs == failures_that_end_a_hunt && done_ < total_ && always_fails())
+      stopped_ = stopped_early_ = true;
+  }
+
+  Excuse excuse_of(const TestTally& test) const {
+    return excuse_for(spec_.quarantine, test.name.id, {test.passed, test.failed, test.crashed},
+                      context_.today);
+  }
+
+  bool always_fails() const {
+    const Observations& seen = tally_.seen();
+    if (seen.tests.empty()) return seen.failing.count == seen.runs && seen.statuses.size() == 1;
+    return std::ranges::any_of(seen.tests, [&](const TestTally& test) {
+      return test.passed == 0 && test.failing.count == seen.runs && !excuse_of(test).holds();
+    });
+  }
+
+  /// A few runs may all fail by chance, so such a test runs until it passes or is shown never to.
+  void let_quarantined_tests_pass() {
+    std::vector<TestName> doubtful;
+    int attempts = 0;
+    bool selects = command_.can_select();
+    const auto next = [&] {
+      doubtful.clear();
+      for (const auto& test : tally_.seen().tests) {
+        if (excuse_of(test).is_unproven && test.through_subtests < test.failed) doubtful.push_back(test.name);
+      }
+      const bool wanted = !doubtful.empty() && is_due() && ++attempts <= failures_that_end_a_hunt;
+      return wanted ? std::optional(++last_number_) : std::nullopt;
+    };
+    const auto run = [&](int number) {
+      return command_.run({.number = number,
+                           .seed = seed_of_run(context_.seed, number),
+                           .only = selects ? doubtful : Tests{}});
+    };
+    drive_one_by_one(next, run, [&](int /*number*/, const Run& made) {
+      stopped_ = made.outcome.ending == process::Ending::interrupted;
+      std::vector<testreports::Case> results;
+      for (const auto& test : doubtful) {
+        if (const auto* result = result_of(made, test.id)) results.push_back(*result);
+      }
+      selects &= !results.empty();
+      tally_.add_cases(made, results);
+      for (auto& folder : logs_) folder.add(made);
+    });
   }
 
   /// A script between holdfast and the runner may drop the words that ask for a shuffle.
@@ -135,7 +194,9 @@ class Hunt {
     for (const auto& test : run.report->cases) old.insert(test.id);
     std::vector<TestName> added;
     for (const auto& test : tally_.seen().tests) {
-      if (test.passed + test.failed > 0 && !old.contains(test.name.id)) added.push_back(test.name);
+      const bool needs_runs =
+          test.passed > 0 || (test.failed > 0 && test.failed < failures_that_settle_a_new_test);
+      if (needs_runs && !old.contains(test.name.id)) added.push_back(test.name);
     }
     std::sort(added.begin(), added.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
     return added;
@@ -172,6 +233,9 @@ class Hunt {
   std::vector<TestName> only_;
 
   int done_ = 0;
+  int total_ = 0;
+  int last_number_ = 0;
+  bool stopped_early_ = false;
   std::atomic<bool> stopped_ = false;
   bool seen_to_shuffle_ = false;
 };

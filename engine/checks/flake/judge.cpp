@@ -39,9 +39,9 @@ void judge_statuses(const Observations& seen, Judgement& judged) {
 }
 
 void raise_problems(const Observations& seen, Judgement& judged) {
-  for (const auto* rule :
-       {&rules::not_started, &rules::no_report, &rules::bad_report, &rules::incomplete_run,
-        &rules::nothing_ran, &rules::too_few_tests, &rules::new_tests_unknown, &rules::too_few_runs}) {
+  for (const auto* rule : {&rules::not_started, &rules::no_report, &rules::bad_report, &rules::incomplete_run,
+                           &rules::nothing_ran, &rules::too_few_tests, &rules::new_tests_unknown,
+                           &rules::too_few_runs, &rules::second_run_unclear}) {
     for (const auto& problem : seen.problems) {
       if (problem.first.starts_with(std::string(rule->id) + " "))
         judged.raise(*rule, {.occurrence = &problem});
@@ -86,15 +86,20 @@ void note_pattern(const Observations& seen, const RunSet& failing, const JudgedT
                  {.tests = std::vector(test != nullptr ? 1 : 0, test), .pattern = pattern});
 }
 
-Judgement judge(const Spec& spec, const Observations& seen) {
-  Judgement judged;
-  judge_tests(spec, seen, judged);
+void judge_runs(const Spec& spec, const Observations& seen, Judgement& judged) {
   for (const auto& failure : seen.unaccounted) {
     if (!seen.tests.empty() || seen.reported > 0) judged.raise(rules::unaccounted, {.occurrence = &failure});
   }
   judge_statuses(seen, judged);
   raise_problems(seen, judged);
   for (const auto& entry : spec.quarantine) review_entry(entry, seen, judged);
+}
+
+Judgement judge(const Spec& spec, const Observations& seen) {
+  Judgement judged;
+  judge_tests(spec, seen, judged);
+  judge_runs(spec, seen, judged);
+  if (seen.stopped_early) judged.raise(rules::stopped_early, {});
   const int share = spec.runs < seen.shard.index ? 0 : (spec.runs - seen.shard.index) / seen.shard.count + 1;
   if (seen.runs < share && judged.verdict() <= report::Verdict::inconclusive)
     judged.raise(rules::too_few_runs, {.count = share});

@@ -2,6 +2,7 @@
 // The verdict on a hunt, as enums and figures. It refers to the Spec and the Observations that it was made
 // from.
 
+#include "engine/checks/flake/quarantine.hpp"
 #include "engine/checks/judgement.hpp"
 #include "engine/stats/rates.hpp"
 #include <holdfast/checks/flake/observations.hpp>
@@ -9,8 +10,6 @@
 
 namespace holdfast::checks::flake {
 
-/// Why a quarantine entry that matches a test does not excuse it.
-enum class Refusal { none, expired, never_passes, above_max_rate, crashed };
 /// How failures follow the order of the runs, more closely than chance allows.
 enum class Pattern { none, first_run, after_first_run, warms_up, builds_up, alternates };
 enum class Stability { stable_pass, stable_fail, flaky, inconclusive, untrusted, no_runs };
@@ -18,12 +17,10 @@ enum class Stability { stable_pass, stable_fail, flaky, inconclusive, untrusted,
 struct JudgedTest {
   const TestTally* tally = nullptr;
   stats::Interval rate{0, 1};
-  const Quarantined* entry = nullptr;
-  Refusal refusal = Refusal::none;
+  Excuse excuse{};
   bool excused = false;  ///< by its own entry, or because it failed only through excused tests inside it
 
   bool is_flaky() const { return tally->failed > 0 && tally->passed > 0; }
-  bool entry_holds() const { return entry != nullptr && refusal == Refusal::none; }
 };
 
 /// Each rule fills in what it is about.
@@ -45,6 +42,9 @@ struct Judgement : Findings<Evidence> {
 };
 
 Judgement judge(const Spec& spec, const Observations& seen);
+/// The part of judge() that holds however the tests are judged: failures outside them, unsound runs, and
+/// quarantine entries that need attention.
+void judge_runs(const Spec& spec, const Observations& seen, Judgement& judged);
 /// The part of judge() that is about single tests and their quarantine.
 void judge_tests(const Spec& spec, const Observations& seen, Judgement& judged);
 /// Notes it if `failing`, of `test` or else of the whole run, has a Pattern.

@@ -10,15 +10,6 @@ namespace {
 /// Tests with a finding of their own. The report's `tests` always holds them all.
 constexpr int most_findings = 50;
 
-Refusal refusal_of(const Quarantined& entry, const JudgedTest& test, const Observations& seen) {
-  if (test.tally->crashed) return Refusal::crashed;
-  if (seen.today > entry.until) return Refusal::expired;
-  // A shard's few runs may all fail by chance. The merge judges the whole.
-  if (seen.shard.count > 1) return Refusal::none;
-  if (test.tally->passed == 0) return Refusal::never_passes;
-  return entry.max_rate && test.rate.low > *entry.max_rate ? Refusal::above_max_rate : Refusal::none;
-}
-
 std::vector<JudgedTest> ranked_tests(const Spec& spec, const Observations& seen) {
   std::vector<JudgedTest> tests;
   // Most tests share their counts, and an interval is slow to work out.
@@ -27,11 +18,12 @@ std::vector<JudgedTest> ranked_tests(const Spec& spec, const Observations& seen)
     const auto [rate, is_new] = rates.try_emplace({tally.failed, tally.passed});
     if (is_new) rate->second = stats::rate_interval(tally.failed, tally.failed + tally.passed);
     JudgedTest& test = tests.emplace_back(JudgedTest{&tally, rate->second});
-    for (const auto& entry : spec.quarantine) {
-      if (tally.failed == 0 || test.entry_holds() || !glob_match(entry.test, tally.name.id)) continue;
-      test.entry = &entry;
-      test.refusal = refusal_of(entry, test, seen);
-    }
+    test.excuse =
+        excuse_for(spec.quarantine, tally.name.id, {tally.passed, tally.failed, tally.crashed}, seen.today);
+    // A shard has only some of the runs. The merge judges the whole.
+    if (seen.shard.count > 1 &&
+        (test.excuse.refusal == Refusal::never_passes || test.excuse.refusal == Refusal::above_max_rate))
+      test.excuse.refusal = Refusal::none;
   }
   std::ranges::sort(tests, {}, [](const JudgedTest& test) {
     const TestTally& tally = *test.tally;
@@ -48,7 +40,7 @@ bool is_excused_by_subtests(const TestTally& parent, const std::vector<JudgedTes
   for (const auto& test : tests) {
     if (test.tally->failed == 0) break;
     if (test.tally->name.id.starts_with(inside) && test.tally->through_subtests < test.tally->failed &&
-        !test.entry_holds())
+        !test.excuse.holds())
       return false;
   }
   return true;
@@ -60,11 +52,17 @@ void judge_failures(const Spec& spec, const Observations& seen, Judgement& judge
   for (auto& test : judged.tests) {
     if (test.tally->failed == 0) break;
     ++(test.is_flaky() ? judged.flaky : judged.failing);
-    test.excused =
-        test.entry_holds() || (!spec.quarantine.empty() && is_excused_by_subtests(*test.tally, judged.tests));
+    test.excused = test.excuse.holds() ||
+                   (!spec.quarantine.empty() && is_excused_by_subtests(*test.tally, judged.tests));
     judged.excused += test.excused ? 1 : 0;
-    if (test.entry_holds() && ++quarantined <= most_findings) judged.raise(rules::quarantined, {{&test}});
+    if (test.excuse.holds() && ++quarantined <= most_findings)
+      judged.raise(test.excuse.is_unproven && seen.shard.count == 1 ? rules::unproven : rules::quarantined,
+                   {{&test}});
     if (test.excused || ++blamed > most_findings) continue;
+    if (test.tally->fails_second_run) {
+      judged.raise(rules::second_run, {{&test}});
+      continue;
+    }
     judged.raise(test.is_flaky() ? rules::flaky_test : rules::failing_test, {{&test}});
     if (test.is_flaky()) note_pattern(seen, test.tally->failing, &test, judged);
   }

@@ -41,6 +41,14 @@ LogFolder::LogFolder(std::filesystem::path folder, Keep keep, int last_run)
   finish();
 }
 
+std::vector<LogFolder> log_folders(const Spec& spec, const std::filesystem::path& root, int last_run) {
+  std::vector<LogFolder> folders;
+  if (!spec.keep_logs.empty()) folders.emplace_back(root / spec.keep_logs, LogFolder::Keep::all, last_run);
+  if (!spec.keep_samples.empty())
+    folders.emplace_back(root / spec.keep_samples, LogFolder::Keep::samples, last_run);
+  return folders;
+}
+
 bool LogFolder::is_sample(const Run& run) {
   constexpr int per_failure = 3;
   constexpr std::size_t most_failures = 50;

@@ -30,4 +30,7 @@ class LogFolder {
   std::size_t fewest_failures_ = std::numeric_limits<std::size_t>::max();
 };
 
+/// Those that `spec` asks for, in the tree at `root`.
+std::vector<LogFolder> log_folders(const Spec& spec, const std::filesystem::path& root, int last_run);
+
 }  // namespace holdfast::checks::flake

@@ -13,26 +13,6 @@ namespace {
 
 constexpr std::size_t most_rows = 15;
 
-report::Test reported_test(const JudgedTest& test, const Observations& seen) {
-  const TestTally& tally = *test.tally;
-  const bool uniform = !test.is_flaky() && tally.present == seen.reported &&
-                       (tally.skipped == 0 || tally.passed + tally.failed == 0);
-  return {.id = tally.name.id,
-          .result = test.is_flaky()    ? "FLAKY"
-                    : tally.failed > 0 ? "STABLE-FAIL"
-                    : tally.passed > 0 ? "STABLE-PASS"
-                                       : "SKIPPED",
-          .passed = tally.passed,
-          .failed = tally.failed,
-          .skipped = tally.skipped,
-          .rate_low = test.rate.low,
-          .rate_high = test.rate.high,
-          .excused = test.excused,
-          .place = tally.place,
-          .message = tally.failed > 0 ? commonest_failure(tally).message : "",
-          .history = uniform ? "" : tally.history};
-}
-
 void tabulate_messages(report::CheckResult& result, const Judgement& judged) {
   struct Group {
     int failures = 0;
@@ -108,6 +88,9 @@ void add_facts(report::CheckResult& result, const Spec& spec, const Observations
 
 std::string next_step(const Spec& spec, const Observations& seen, const Judgement& judged) {
   if (seen.downloaded || seen.runs == 0) return "";
+  if (judged.verdict() == report::Verdict::broken && seen.failing.count == 0 && judged.flaky > 0 &&
+      judged.tests.front().tally->fails_second_run)
+    return "for a command that shows it: " + why_command(spec, judged.tests.front().tally->name.id);
   if (judged.verdict() == report::Verdict::broken && seen.failing.count > 0) {
     const RunSet& failing = judged.flaky > 0 ? judged.tests.front().tally->failing : seen.failing;
     const std::string again = command_again(spec, fmt::format("--seed {}", failing.first_seed));
@@ -122,13 +105,33 @@ std::string next_step(const Spec& spec, const Observations& seen, const Judgemen
 
 }  // namespace
 
+report::Test reported_test(const TestTally& tally, stats::Interval rate, int whole_runs) {
+  const bool is_flaky = tally.passed > 0 && tally.failed > 0;
+  const bool uniform =
+      !is_flaky && tally.present == whole_runs && (tally.skipped == 0 || tally.passed + tally.failed == 0);
+  return {.id = tally.name.id,
+          .result = is_flaky           ? "FLAKY"
+                    : tally.failed > 0 ? "STABLE-FAIL"
+                    : tally.passed > 0 ? "STABLE-PASS"
+                                       : "SKIPPED",
+          .passed = tally.passed,
+          .failed = tally.failed,
+          .skipped = tally.skipped,
+          .rate_low = rate.low,
+          .rate_high = rate.high,
+
+          .place = tally.place,
+          .message = tally.failed > 0 ? commonest_failure(tally).message : "",
+          .history = uniform ? "" : tally.history};
+}
+
 report::CheckResult report_on(const Spec& spec, const Observations& seen) {
   if (const auto folded = with_retries_folded(seen)) return report_on(spec, *folded);
   const Judgement judged = judge(spec, seen);
   report::CheckResult result = blank_result(spec.common, "flake");
-  for (const auto& finding : judged.findings)
-    result.add(*finding.rule, describe(spec, seen, judged, finding));
-  for (const auto& test : judged.tests) result.tests.push_back(reported_test(test, seen));
+  for (const auto& finding : judged.findings) result.add(*finding.rule, describe(spec, seen, finding));
+  for (const auto& test : judged.tests)
+    result.tests.emplace_back(reported_test(*test.tally, test.rate, seen.reported)).excused = test.excused;
   tabulate_messages(result, judged);
   add_facts(result, spec, seen, judged);
   constexpr std::array words{"STABLE-PASS", "STABLE-FAIL", "FLAKY", "INCONCLUSIVE", "UNTRUSTED", "NO-RUNS"};

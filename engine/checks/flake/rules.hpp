@@ -12,6 +12,8 @@ inline constexpr Rule stable_fail{"stable-fail", Effect::broken,
                                   "The command failed the same way in every run."};
 inline constexpr Rule flaky_test{"flaky-test", Effect::broken, "A test both passed and failed."};
 inline constexpr Rule failing_test{"failing-test", Effect::broken, "A test never passed."};
+inline constexpr Rule second_run{"second-run-failure", Effect::broken,
+                                 "A test fails when it runs a second time in one process."};
 inline constexpr Rule unaccounted{"unaccounted-failure", Effect::broken,
                                   "A run crashed, timed out, or failed in a way that no test accounts for."};
 
@@ -32,7 +34,13 @@ inline constexpr Rule too_few_runs{"too-few-runs", Effect::inconclusive,
                                    "There were fewer runs than were asked for."};
 inline constexpr Rule new_tests_unknown{"new-tests-unknown", Effect::inconclusive,
                                         "New tests could not be given their extra runs."};
+inline constexpr Rule unproven{
+    "quarantine-unproven", Effect::inconclusive,
+    "A quarantined test never passed, in too few runs to show that it always fails."};
 
+inline constexpr Rule second_run_unclear{
+    "second-run-unclear", Effect::warning,
+    "Something failed when the suite ran twice in one process, but no test does so alone."};
 inline constexpr Rule cut_short{"test-not-reached", Effect::warning,
                                 "A test was absent from a run that failed."};
 inline constexpr Rule hidden_retries{"hidden-retries", Effect::warning,
@@ -50,6 +58,8 @@ inline constexpr Rule releasable{"quarantine-releasable", Effect::warning,
                                  "A quarantined test has passed often enough to be released."};
 
 inline constexpr Rule always_skipped{"always-skipped", Effect::note, "A test was skipped in every run."};
+inline constexpr Rule stopped_early{"stopped-early", Effect::note,
+                                    "The hunt stopped, because something had failed in every run."};
 inline constexpr Rule together{"fail-together", Effect::note,
                                "Several tests failed in exactly the same runs."};
 inline constexpr Rule not_independent{

@@ -1,35 +1,18 @@
-// A shard's observations as JSON, and the pooling of them. Only `merge` reads it, so it is in compact rows.
-#include "engine/base/serialise.hpp"
+// A hunt that shards have shared.
 #include "engine/checks/flake/check.hpp"
+#include "engine/checks/flake/rows.hpp"
 #include "engine/checks/flake/tally.hpp"
 
 namespace holdfast::checks::flake {
 
-/// In rows, a field needs no name.
-void fields(auto& io, auto&... field) { (io.key("field", field), ...); }
-
-void keys(auto& io, Is<RunSet> auto& x) {
-  fields(io, x.count, x.first, x.last, x.odd, x.first_seed, x.fingerprint);
-}
-void keys(auto& io, Is<Occurrence> auto& x) { fields(io, x.runs, x.message, x.detail); }
-void keys(auto& io, Is<Quarantined> auto& x) { fields(io, x.test, x.until, x.reason, x.max_rate, x.place); }
-void keys(auto& io, Is<Spec> auto& x) {
-  fields(io, x.common.configured, x.runs, x.jobs, x.budget, x.quarantine);
-}
-
-void keys(auto& io, Is<TestTally> auto& x) {
-  fields(io, x.name.id, x.position, x.passed, x.failed, x.skipped, x.present, x.present_in_green, x.failing,
-         x.failures, x.history, x.place, x.crashed);
-  // 0.1 wrote neither.
-  io.sparse("throughSubtests", x.through_subtests);
-  io.sparse("repeated", x.repeated);
-}
-
-void keys(auto& io, Is<Observations> auto& x) {
-  // The pooled whole is no shard, so what is read here is dropped.
-  std::vector<int> shard{x.shard.index, x.shard.count};
-  fields(io, x.runs, x.extra_runs, x.reported, x.green, x.failing, x.unreported, x.statuses, x.unaccounted,
-         x.problems, x.tests, x.today, x.seed, shard, x.runner, x.shuffled, x.new_tests, x.stale_reports);
+CheckConfig config_of(const report::CheckResult& part, bool configured) {
+  return {.name = part.name,
+          .place = part.place,
+          .description = part.description,
+          .run = part.command,
+          .strict = part.strict,
+          .required = part.required,
+          .configured = configured};
 }
 
 std::string write_part(const Spec& spec, const Observations& seen) {
@@ -44,24 +27,13 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
   std::optional<Tally> tally;
   for (const auto& part : parts) {
     Observations seen;
-    try {
-      const Json json = *parse_json(part.observations);
-      JsonReader reader(json, JsonLayout::rows);
+    read_part(part, [&](JsonReader& reader) {
       if (!tally) reader.key("spec", spec);
       reader.key("seen", seen);
-    } catch (const JsonMismatch& mismatch) {
-      throw Error("a shard's observations are damaged: " + mismatch.describe());
-    }
+    });
     tally ? tally->merge(seen) : void(tally.emplace(std::move(seen)));
   }
-  const report::CheckResult& first = parts.at(0);
-  spec.common = {.name = first.name,
-                 .place = first.place,
-                 .description = first.description,
-                 .run = first.command,
-                 .strict = first.strict,
-                 .required = first.required,
-                 .configured = spec.common.configured};
+  spec.common = config_of(parts.at(0), spec.common.configured);
   return report_on(spec, tally->seen());
 }
 

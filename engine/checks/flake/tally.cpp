@@ -55,7 +55,17 @@ void mark(std::string& history, std::size_t index, char letter) {
   history[index] = letter;
 }
 
+void mark_result(std::string& history, int run, const testreports::Case& test) {
+  const char letter = test.failed > 0 ? (test.passed > 0 ? 'r' : 'f') : test.passed > 0 ? 'p' : 's';
+  if (run <= history_length) mark(history, static_cast<std::size_t>(run - 1), letter);
+}
+
 }  // namespace
+
+void add_failure(Occurrences& failures, const Run& run, const testreports::Case& test) {
+  Occurrence& failure = entry_of(failures, testreports::signature(test.message), messages_per_test);
+  if (note(failure, run)) failure = {failure.runs, test.message, test.detail};
+}
 
 void RunSet::add(const Run& run) {
   merge({.count = 1,
@@ -107,8 +117,7 @@ TestTally& Tally::count(const Run& run, const testreports::Case& test) {
   tally.through_subtests += test.through_subtests ? test.failed : 0;
   tally.failing.add(run);
   tally.crashed |= test.crashed;
-  Occurrence& failure = entry_of(tally.failures, testreports::signature(test.message), messages_per_test);
-  if (note(failure, run)) failure = {failure.runs, test.message, test.detail};
+  add_failure(tally.failures, run, test);
   return tally;
 }
 
@@ -156,8 +165,7 @@ void Tally::add(const Run& run) {
     TestTally& tally = count(run, test);
     tally.present += sound ? 1 : 0;
     tally.present_in_green += sound && !failed ? 1 : 0;
-    const char letter = test.failed > 0 ? (test.passed > 0 ? 'r' : 'f') : test.passed > 0 ? 'p' : 's';
-    if (run.number <= history_length) mark(tally.history, static_cast<std::size_t>(run.number - 1), letter);
+    mark_result(tally.history, run.number, test);
   }
 }
 
@@ -180,6 +188,11 @@ void Tally::add_extra(const Run& run, const std::vector<TestName>& tests) {
                                               std::string(*std::min_element(wanted.begin(), wanted.end()))});
 }
 
+void Tally::add_cases(const Run& run, const std::vector<testreports::Case>& cases) {
+  ++seen_.extra_runs;
+  for (const auto& test : cases) mark_result(count(run, test).history, run.number, test);
+}
+
 void Tally::merge(const Observations& part) {
   seen_.runs += part.runs;
   seen_.extra_runs += part.extra_runs;
@@ -190,6 +203,7 @@ void Tally::merge(const Observations& part) {
   merge_all(seen_.statuses, part.statuses, kinds_per_hunt);
   merge_all(seen_.unaccounted, part.unaccounted, kinds_per_hunt);
   merge_all(seen_.problems, part.problems, kinds_per_hunt);
+  seen_.stopped_early |= part.stopped_early;
   seen_.today = std::max(seen_.today, part.today);
   if (seen_.new_tests.empty()) seen_.new_tests = part.new_tests;
   if (seen_.stale_reports.empty()) seen_.stale_reports = part.stale_reports;
@@ -205,6 +219,7 @@ void Tally::merge(const Observations& part) {
     ours.present_in_green += theirs.present_in_green;
     ours.failing.merge(theirs.failing);
     ours.crashed |= theirs.crashed;
+    ours.fails_second_run |= theirs.fails_second_run;
     ours.through_subtests += theirs.through_subtests;
     ours.repeated.merge(theirs.repeated);
     merge_all(ours.failures, theirs.failures, messages_per_test);

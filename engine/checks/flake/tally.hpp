@@ -14,6 +14,9 @@ class Tally {
   void add(const Run& run);
   /// A run of only these tests, by id.
   void add_extra(const Run& run, const std::vector<TestName>& tests);
+  /// An extra run, of which only these results count.
+  void add_cases(const Run& run, const std::vector<testreports::Case>& cases);
+  void add_failures_outside_tests(const Run& run);
   void add_problem(const Run& run, const Problem& problem, const std::string& detail = {});
   void merge(const Observations& part);
 
@@ -23,12 +26,14 @@ class Tally {
  private:
   TestTally& tally_of(const std::string& id);
   TestTally& count(const Run& run, const testreports::Case& test);
-  void add_failures_outside_tests(const Run& run);
 
   Observations seen_;
   std::unordered_map<std::string, std::size_t> index_;
   std::size_t expected_next_ = 0;
 };
+
+/// Adds a failed case under its signature. Past a few signatures, further ones share an entry.
+void add_failure(Occurrences& failures, const Run& run, const testreports::Case& test);
 
 /// Some runners list a failed attempt as one more clean case. Where a name's count varies between runs, this
 /// gives those attempts to the test as failures. None if no count varies.

@@ -1,9 +1,11 @@
 #include "engine/checks/flake/test_command.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
+#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/rules.hpp"
 #include "engine/checks/run_reports.hpp"
@@ -29,6 +31,21 @@ void mask_cases(testreports::Report& report, const std::vector<std::string>& sec
   if (secrets.empty()) return;
   for (auto& test : report.cases) {
     for (auto* text : {&test.id, &test.message, &test.detail}) *text = process::mask_secrets(*text, secrets);
+  }
+}
+
+/// Some runners name a test by its file's whole path, which is another in each tree.
+void fit_to_run(testreports::Report& report, const std::filesystem::path& cwd, bool twice) {
+  std::error_code ignored;
+  std::string folder;
+  for (auto& test : report.cases) {
+    test.repeatable |= twice;
+    if (!test.id.starts_with('/') || test.group != test.place.file) continue;
+    if (folder.empty()) folder = std::filesystem::weakly_canonical(cwd, ignored) / "";
+    if (test.group.starts_with(folder)) {
+      test.id.erase(0, folder.size());
+      test.group.erase(0, folder.size());
+    }
   }
 }
 
@@ -77,6 +94,17 @@ std::vector<RunFailure> failures_in(const Run& run) {
   return found;
 }
 
+std::string start_failure(const Run& run) {
+  return (run.outcome.ending == process::Ending::exited ? "could not start: sh ended with " : "") +
+         run.outcome.describe();
+}
+
+const testreports::Case* result_of(const Run& run, const std::string& id) {
+  if (!run.report) return nullptr;
+  const auto found = std::ranges::find(run.report->cases, id, &testreports::Case::id);
+  return found == run.report->cases.end() || found->passed + found->failed == 0 ? nullptr : &*found;
+}
+
 void attach_report(Run& run, std::vector<testreports::Report> parts, const Spec& spec) {
   run.report = testreports::combine(std::move(parts));
   for (const auto& defect : run.report->defects) run.problems.push_back(problem_of(defect));
@@ -114,7 +142,7 @@ bool TestCommand::applies(const Addition& addition) const {
   const auto spells = [](std::string_view word, std::string_view flag) {
     return flag.starts_with("--") ? word.starts_with(flag) : word.substr(0, word.find_first_of("=:")) == flag;
   };
-  return !addition.words.empty() &&
+  return !(addition.words.empty() && addition.env.empty()) &&
          std::ranges::find_first_of(options_given_, addition.unless, spells) == options_given_.end();
 }
 
@@ -128,59 +156,110 @@ bool TestCommand::expects_report() const {
          contains(command_text_, "HOLDFAST_REPORT");
 }
 
-Words TestCommand::additions(const RunOptions& options, const std::filesystem::path& report) const {
-  Words words;
+std::vector<const Addition*> TestCommand::additions(const RunOptions& options, bool with_report) const {
+  std::vector<const Addition*> all;
   const auto add = [&](const Addition& addition, bool wanted) {
-    if (!wanted || !applies(addition)) return;
-    for (const auto& word : addition.words) {
-      const std::string seeded = replace_all(word, "$HOLDFAST_SEED", std::to_string(options.seed));
-      words.push_back(replace_all(replace_all(seeded, "$HOLDFAST_HELPERS", helpers_.native()),
-                                  "$HOLDFAST_REPORT", report.native()));
-    }
+    if (wanted && applies(addition)) all.push_back(&addition);
   };
   const bool shuffle = can_shuffle() && options.shuffle.value_or(shuffles());
   add(adapter_->always, true);
-  add(adapter_->report, !report.empty() && asks_for_report());
+  add(adapter_->report, with_report && asks_for_report() && !(options.list && adapter_->read_list));
   add(shuffle ? adapter_->shuffle : adapter_->own_order, true);
   add(adapter_->seed, options.seed_everything || (shuffle && adapter_->shuffle_takes_seed));
-  return words;
+  add(adapter_->twice, options.twice);
+  add(adapter_->keep_going, options.keep_going);
+  add(adapter_->shard, options.shard.count > 1);
+  add(adapter_->list, options.list);
+  return all;
 }
 
-CheckConfig TestCommand::select(const RunOptions& options, Words& words) const {
+CheckConfig TestCommand::narrowed(const RunOptions& options) const {
   CheckConfig common = spec_.common;
-  if (options.only.empty() || !can_select()) return common;
-  Words selection = adapter_->select(options.only);
   auto simple = simple_command(common.run);
-  if (adapter_->narrow && adapter_->is_direct && simple && !script_index(simple->words)) {
-    const Words before = simple->words;
-    adapter_->narrow(simple->words, selection);
-    if (simple->words != before) {
-      common.run = simple->words;
-      for (const auto& [name, value] : simple->env) common.env[name] = value;
-    }
-  }
-  words.insert(words.end(), selection.begin(), selection.end());
+  if (options.only.empty() || !can_select() || !adapter_->narrow || !adapter_->is_direct || !simple ||
+      script_index(simple->words))
+    return common;
+  const Words before = simple->words;
+  adapter_->narrow(simple->words, options.only);
+  if (simple->words == before) return common;
+  common.run = simple->words;
+  for (const auto& [name, value] : simple->env) common.env[name] = value;
   return common;
 }
 
 process::Command TestCommand::command(const RunOptions& options, const std::filesystem::path& report) const {
-  Words words = adapter_ ? additions(options, report) : Words{};
-  auto command =
-      command_for(select(options, words), tree_, RunVariables{options.number, options.seed, report});
+  auto command = command_for(narrowed(options), tree_, RunVariables{options.number, options.seed, report});
   if (options.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(options.seed));
+  if (!options.head.empty()) command.env["HOLDFAST_HEAD"] = options.head;
+  if (options.twice && command.timeout) *command.timeout *= 2;
   if (!adapter_) return command;
+
+  // The longer of two names that start alike comes first.
+  const std::array<std::pair<std::string_view, std::string>, 6> values{
+      {{"$HOLDFAST_SEED", std::to_string(options.seed)},
+       {"$HOLDFAST_SHARDS", std::to_string(options.shard.count)},
+       {"$HOLDFAST_SHARD0", std::to_string(options.shard.index - 1)},
+       {"$HOLDFAST_SHARD", std::to_string(options.shard.index)},
+       {"$HOLDFAST_HELPERS", helpers_},
+       {"$HOLDFAST_REPORT", report}}};
+  const auto fill_in = [&](std::string& text) {
+    for (const auto& [name, value] : values) text = replace_all(text, name, value);
+  };
+  Words words;
+  for (const Addition* addition : additions(options, !report.empty())) {
+    add_words(words, addition->words);
+    for (const auto& [name, value] : addition->env) fill_in(command.env[name] = value);
+  }
+  std::ranges::for_each(words, fill_in);
+  if (!options.only.empty() && can_select()) {
+    const Words selection = adapter_->select(options.only);
+    const std::string& variable = adapter_->selection_variable;
+    variable.empty() ? add_words(words, selection) : void(command.env[variable] = dump_json(selection, -1));
+  }
   if (adapter_->prepare) adapter_->prepare(words, command, helpers_);
   command.argv = with_words(std::move(command.argv), words, *adapter_);
+  if (adapter_->merges_streams && !report.empty())
+    command.argv.insert(command.argv.begin(), {"sh", "-c", R"(exec "$@" 2>&1)", "sh"});
   return command;
 }
 
+std::string TestCommand::report_pattern() const {
+  if (!spec_.report.empty() || !adapter_ || adapter_->report_files.empty() ||
+      contains(command_text_, "HOLDFAST_REPORT"))
+    return spec_.report;
+  return (std::filesystem::path(spec_.common.cwd) / adapter_->report_files).lexically_normal();
+}
+
+process::Captured TestCommand::start(const RunOptions& options, const process::Command& command) const {
+  if (!options.echo.out) return process::capture(runner_, command);
+  const process::Sink shown = adapter_ && adapter_->console && asks_for_report()
+                                  ? adapter_->console(options.echo.out)
+                                  : options.echo.out;
+  process::Captured captured;
+  const auto tee = [](std::string& kept, const process::Sink& sink) {
+    return [&kept, &sink](std::string_view bytes) {
+      kept += bytes;
+      sink(bytes);
+    };
+  };
+  captured.outcome = runner_.run(command, tee(captured.out, shown), tee(captured.err, options.echo.err));
+  return captured;
+}
+
+std::vector<testreports::Case> TestCommand::list() const {
+  if (!adapter_ || !applies(adapter_->list) || (!adapter_->read_list && !asks_for_report())) return {};
+  Run listed = run({.number = 0, .shuffle = false, .list = true});
+  return listed.outcome.succeeded() && listed.report ? std::move(listed.report->cases)
+                                                     : std::vector<testreports::Case>{};
+}
+
 Run TestCommand::run(const RunOptions& options) const {
-  const RunReports reports(tree_.root, spec_.report);
+  const RunReports reports(tree_.root, options.list ? "" : report_pattern());
   auto started = command(options, reports.fresh_path());
   std::optional<store::TemporaryFolder> tmpdir;
   if (options.own_tmpdir) started.env["TMPDIR"] = tmpdir.emplace(process::scratch_folder()).path().string();
   if (options.adjust) options.adjust(started);
-  auto captured = process::capture(runner_, started);
+  auto captured = start(options, started);
   // holdfast ended this run, so its status says nothing about the tests.
   if (captured.outcome.ending == process::Ending::flooded) {
     throw Error(fmt::format("a run {}: send its log to a file", captured.outcome.describe()));
@@ -192,11 +271,15 @@ Run TestCommand::run(const RunOptions& options) const {
   if (files) run.stale_reports = reports.stale();
   if (adapter_) run.failure_code = adapter_->failure_code;
   const std::string_view printed = captured.out;
-  if (!files) {
+  if (options.list && adapter_ && adapter_->read_list) {
+    run.report = adapter_->read_list(printed);
+  } else if (!files) {
     run.problems.push_back({&rules::no_report, files.error()});
   } else if (auto parts = read_reports(*files, printed); !parts.empty()) {
+    for (auto& part : parts) fit_to_run(part, cwd(), options.twice);
     attach_report(run, std::move(parts), spec_);
-    if (const auto defect = testreports::apply_console(*run.report, printed, !run.outcome.succeeded()))
+    if (const auto defect =
+            testreports::apply_console(*run.report, printed, captured.err, !run.outcome.succeeded()))
       run.problems.push_back(problem_of(*defect));
     mask_cases(*run.report, started.secrets);
   } else if (const auto idle = testreports::idle_run(printed, captured.err);
@@ -205,12 +288,12 @@ Run TestCommand::run(const RunOptions& options) const {
   } else if (expects_report()) {
     run.problems.push_back({&rules::no_report, "no report was written to $HOLDFAST_REPORT or printed"});
   }
-  if (!options.only.empty())
+  if (!options.only.empty() || options.shard.count > 1)
     std::erase_if(run.problems, [](const auto& each) { return each.rule == &rules::too_few_tests; });
   // A crash explains whatever is wrong with its report.
   if (crashed(run.outcome)) run.problems.clear();
   run.could_not_start = run.outcome.ending == process::Ending::not_started ||
-                        (exited && script_index(spec_.common.run) && !run.report &&
+                        (exited && script_index(started.argv) && !run.report &&
                          (run.outcome.code == 126 || run.outcome.code == 127));
   run.log = std::move(captured.out.append(captured.err));
   return run;

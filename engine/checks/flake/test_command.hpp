@@ -22,6 +22,12 @@ struct RunOptions {
   bool seed_everything = false;   ///< also fix the runner's and the language's own randomness
   std::vector<TestName> only{};   ///< empty for the whole suite
   bool own_tmpdir = false;
+  bool twice = false;            ///< each test two times in one process
+  bool keep_going = false;       ///< whatever fails
+  bool list = false;             ///< only name the tests
+  report::Shard shard{};         ///< for a runner that can divide its tests
+  std::filesystem::path head{};  ///< in a run on the base: the tree that it must not use
+  Echo echo{};
   /// A last change to the command.
   std::function<void(process::Command&)> adjust{};
 };
@@ -60,13 +66,19 @@ bool crashed(const process::Outcome& outcome);
 bool status_is_accounted_for(const Run& run);
 /// Each failed test, and each failure outside the tests. Empty if nothing failed.
 std::vector<RunFailure> failures_in(const Run& run);
+/// Why a run that could not start did not.
+std::string start_failure(const Run& run);
+/// The case with this id, if it passed or failed in the run.
+const testreports::Case* result_of(const Run& run, const std::string& id);
 /// Gives `run` its report, and the problems that the report has.
 void attach_report(Run& run, std::vector<testreports::Report> parts, const Spec& spec);
 
 /// The words that the user gives the runner, on its command line or through variables that reach it.
 Words options_given(const CheckConfig& common, const RunnerAdapter& runner);
+/// Appends `more`, but keeps what follows a "--" in either of them at the end.
+void add_words(Words& words, const Words& more);
 /// `argv` with `words` where the runner takes them. In a shell string, "$@" marks the spot.
-Words with_words(Words argv, const Words& words, const RunnerAdapter& runner);
+Words with_words(Words argv, Words words, const RunnerAdapter& runner);
 
 /// A check's command in one tree. It keeps references to `spec` and `runner`, and may be shared by threads.
 class TestCommand {
@@ -82,6 +94,11 @@ class TestCommand {
   std::filesystem::path cwd() const { return tree_.root / spec_.common.cwd; }
   bool can_select() const { return adapter_ && adapter_->select; }
   bool can_shuffle() const { return adapter_ && applies(adapter_->shuffle); }
+  bool can_repeat() const { return adapter_ && spec_.twice && applies(adapter_->twice); }
+  bool can_keep_going() const { return adapter_ && adapter_->is_direct && applies(adapter_->keep_going); }
+  bool can_shard() const { return adapter_ && applies(adapter_->shard); }
+  /// The tests, without running them. Empty if the runner cannot list them, or fails to.
+  std::vector<testreports::Case> list() const;
   bool shuffles() const { return can_shuffle() && spec_.shuffle.value_or(adapter_->shuffles_unasked); }
   /// Whether the adapter, and not the command itself, asks for the report.
   bool asks_for_report() const;
@@ -89,9 +106,11 @@ class TestCommand {
  private:
   bool applies(const Addition& addition) const;
   bool expects_report() const;
-  Words additions(const RunOptions& options, const std::filesystem::path& report) const;
-  /// Adds the selection of `options` to `words`, and returns the check's command without what would widen it.
-  CheckConfig select(const RunOptions& options, Words& words) const;
+  std::vector<const Addition*> additions(const RunOptions& options, bool with_report) const;
+  /// The check's command without what would widen the selection of `options`.
+  CheckConfig narrowed(const RunOptions& options) const;
+  std::string report_pattern() const;
+  process::Captured start(const RunOptions& options, const process::Command& command) const;
 
   const Spec& spec_;
   process::Runner& runner_;

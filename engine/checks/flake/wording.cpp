@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/checks/command_line.hpp"
 #include "engine/checks/context.hpp"
 #include "engine/checks/flake/rules.hpp"
 #include "engine/diff/diff.hpp"
@@ -47,79 +48,33 @@ std::string runs_in_words(const RunSet& runs) {
                          : fmt::format("{} runs, from run {}", runs.count, runs.first);
 }
 
-std::string first_lines(std::string_view text, std::size_t count) {
-  const auto lines = split_lines(text);
-  std::string kept;
-  for (std::size_t index = 0; index < std::min(count, lines.size()); ++index)
-    kept += shorten(lines[index], 200) + "\n";
-  return lines.size() > count ? kept + "…\n" : kept;
-}
-
-std::string subject_options(const Spec& spec) {
-  std::string options;
-  if (!spec.report.empty()) options += "--report " + shell_quote(spec.report) + " ";
-  if (!spec.runner.empty()) options += "--runner " + spec.runner + " ";
-  if (spec.common.timeout) options += fmt::format("--timeout {:g}s ", spec.common.timeout->count());
-  const auto& argv = spec.common.run;
-  return options + (argv.size() == 3 && argv == process::shell(argv[2]) ? "--cmd " + shell_quote(argv[2])
-                                                                        : "-- " + shell_join(argv));
-}
-
-std::string entry_to_paste(const JudgedTest& test, Date today) {
-  // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
-  static const Regex unwritable(R"([*\x00-\x1f])");
-  const double most = std::ceil(test.rate.high * 20) * 5;
-  const auto quoted = [](std::string_view text) {
-    return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
-  };
-  return fmt::format(
-      "- {{ test: {}, until: {}, {}reason: {} }}", quoted(unwritable.replace_all(test.tally->name.id, "?")),
-      format_date(today + std::chrono::days(30)), most < 100 ? fmt::format("max_rate: {:.0f}%, ", most) : "",
-      quoted(shorten(commonest_failure(*test.tally).message, 50)));
-}
-
-/// With no id, for the whole run.
-std::string why_command(const Spec& spec, const std::string& id) {
-  const std::string test = id.empty() ? "" : " " + shell_quote(id);
-  if (spec.common.configured) return holdfast_command(spec.common, "why") + test;
-  return fmt::format("holdfast why{} {}", test,
-                     spec.common.run.empty() ? "-- COMMAND" : subject_options(spec));
-}
-
 struct Describer {
   const Spec& spec;
   const Observations& seen;
   const report::Rule* rule;
   const Evidence& evidence;
 
-  std::string excuse(const JudgedTest& test) const {
-    const std::string until = format_date(test.entry->until);
-    const std::array<std::string, 5> by_refusal{
-        fmt::format("is quarantined until {}: {}", until, test.entry->reason),
-        "its quarantine ended on " + until, "quarantine does not excuse a test that never passes",
-        "that is above its quarantine's max_rate of " + percent(test.entry->max_rate.value_or(0)),
-        "quarantine does not excuse a crash or a timeout"};
-    return by_refusal.at(static_cast<std::size_t>(test.refusal));
-  }
-
   report::Finding failed_test(const JudgedTest& test) const {
     const TestTally& tally = *test.tally;
     const Occurrence& failure = commonest_failure(tally);
+    const std::string how_often = tally.fails_second_run ? "when it ran a second time in one process"
+                                  : test.is_flaky() ? rate_in_words(tally.failed, tally.failed + tally.passed)
+                                                    : fmt::format("{0} of {0}", tally.failed);
     report::Finding text{
-        .message = fmt::format("{} failed {}{}", tally.name.id,
-                               test.is_flaky() ? rate_in_words(tally.failed, tally.failed + tally.passed)
-                                               : fmt::format("{0} of {0}", tally.failed),
-                               test.entry != nullptr ? ", and " + excuse(test) : ": " + failure.message),
+        .message = fmt::format(
+            "{} failed {}{}", tally.name.id, how_often,
+            test.excuse.entry != nullptr ? ", and " + excuse_in_words(test.excuse) : ": " + failure.message),
         .place = tally.place,
-        .subject = tally.name.id};
+        .subject = tally.name.id,
+        .link = link_of(test.excuse.entry)};
+    if (rule == &rules::unproven) text.next = "raise the budget, so that it can be run until it passes";
     if (test.excused) return text;
     const auto seed = seen.downloaded ? "" : fmt::format(" (seed {})", failure.runs.first_seed);
     text.detail = fmt::format("In run {}{}:\n{}", failure.runs.first, seed, first_lines(failure.detail, 12));
     if (test.is_flaky()) {
-      text.next = why_command(spec, tally.name.id);
-      if (test.entry == nullptr && !tally.crashed)
-        text.detail += "To keep merging meanwhile, add this to the check's quarantine:\n" +
-                       entry_to_paste(test, seen.today);
+      text.next = tally.fails_second_run ? std::string(second_run_advice) : why_command(spec, tally.name.id);
+      if (test.excuse.entry == nullptr && !tally.crashed)
+        text.detail += entry_to_paste(tally, seen.today, "To keep merging meanwhile");
     } else if (tally.failed > 1 && tally.present == seen.reported) {
       // Some runners list a file or a hook only when it fails, so it must have been in every run.
       text.next = "fix it: it fails every time, so this is a bug and not a race";
@@ -167,13 +122,14 @@ struct Describer {
     return {.message = fmt::format("{} failed {}", id.empty() ? "it" : id, when), .subject = id};
   }
 
-  report::Finding quarantine_entry(const Judgement& judged) const {
+  report::Finding quarantine_entry() const {
     const Quarantined& entry = *evidence.entry;
     const auto about = [&](std::string message, std::string next) {
       return report::Finding{.message = std::move(message),
                              .place = entry.place,
                              .subject = entry.test,
-                             .next = std::move(next)};
+                             .next = std::move(next),
+                             .link = link_of(&entry)};
     };
     if (rule == &rules::expired)
       return about(fmt::format("the quarantine of {} ended on {}", entry.test, format_date(entry.until)),
@@ -186,8 +142,7 @@ struct Describer {
         fmt::format("the quarantine entry {} matches no test", entry.test),
         seen.tests.empty()
             ? "quarantine needs per-test results: set 'runner', or write a report to $HOLDFAST_REPORT"
-            : fmt::format("remove it, or correct it; ids look like \"{}\"",
-                          judged.tests.front().tally->name.id));
+            : fmt::format("remove it, or correct it; ids look like \"{}\"", seen.tests.front().name.id));
   }
 
   report::Finding occurrence() const {
@@ -251,6 +206,9 @@ struct Describer {
               .next = fmt::format("name its file with {}, or take the command's own report flag out",
                                   spelled_key(spec.common, "report"))};
     }
+    if (rule == &rules::stopped_early)
+      return {.message = fmt::format("stopped after {} of {} runs: what fails every time must be fixed first",
+                                     seen.runs, spec.runs)};
     if (rule == &rules::no_report)
       return {.message =
                   fmt::format("no report in {}, though other runs had one", runs_in_words(seen.unreported))};
@@ -264,14 +222,73 @@ struct Describer {
 
 }  // namespace
 
-report::Finding describe(const Spec& spec, const Observations& seen, const Judgement& judged,
-                         const Judgement::Finding& finding) {
+report::Finding describe(const Spec& spec, const Observations& seen, const Judgement::Finding& finding) {
   const Evidence& evidence = finding.evidence;
   const Describer words{spec, seen, finding.rule, evidence};
   if (evidence.pattern != Pattern::none) return words.pattern();
-  if (evidence.entry != nullptr) return words.quarantine_entry(judged);
+  if (evidence.entry != nullptr) return words.quarantine_entry();
   if (evidence.occurrence != nullptr) return words.occurrence();
   return evidence.tests.empty() ? words.whole_run() : words.several_tests();
+}
+
+std::string first_lines(std::string_view text, std::size_t count) {
+  const auto lines = split_lines(text);
+  std::string kept;
+  for (std::size_t index = 0; index < std::min(count, lines.size()); ++index)
+    kept += shorten(lines[index], 200) + "\n";
+  return lines.size() > count ? kept + "…\n" : kept;
+}
+
+std::string subject_options(const Spec& spec) {
+  std::string options;
+  if (!spec.report.empty()) options += "--report " + shell_quote(spec.report) + " ";
+  if (!spec.runner.empty()) options += "--runner " + spec.runner + " ";
+  if (spec.common.timeout) options += fmt::format("--timeout {:g}s ", spec.common.timeout->count());
+  const auto& argv = spec.common.run;
+  return options + (argv.size() == 3 && argv == process::shell(argv[2]) ? "--cmd " + shell_quote(argv[2])
+                                                                        : "-- " + shell_join(argv));
+}
+
+std::string entry_to_paste(const TestTally& test, Date today, std::string_view purpose) {
+  // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
+  static const Regex unwritable(R"([*\x00-\x1f])");
+  const double most = std::ceil(stats::rate_interval(test.failed, test.failed + test.passed).high * 20) * 5;
+  const auto quoted = [](std::string_view text) {
+    return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
+  };
+  return fmt::format("{}, add this to the check's quarantine:\n- {{ test: {}, until: {}, {}reason: {} }}",
+                     purpose, quoted(unwritable.replace_all(test.name.id, "?")),
+                     format_date(today + std::chrono::days(30)),
+                     most < 100 ? fmt::format("max_rate: {:.0f}%, ", most) : "",
+                     quoted(shorten(commonest_failure(test).message, 50)));
+}
+
+std::string why_command(const Spec& spec, const std::string& id) {
+  const std::string test = id.empty() ? "" : " " + shell_quote(id);
+  if (spec.common.configured) return holdfast_command(spec.common, "why") + test;
+  return fmt::format("holdfast why{} {}", test,
+                     spec.common.run.empty() ? "-- COMMAND" : subject_options(spec));
+}
+
+std::string excuse_in_words(const Excuse& excuse) {
+  const Quarantined& entry = *excuse.entry;
+  const std::string until = format_date(entry.until);
+  const std::array<std::string, 5> by_refusal{
+      fmt::format("is quarantined until {}: {}", until, entry.reason), "its quarantine ended on " + until,
+      "quarantine does not excuse a test that never passes",
+      "that is above its quarantine's max_rate of " + percent(entry.max_rate.value_or(0)),
+      "quarantine does not excuse a crash or a timeout"};
+  Words tracking;
+  if (!entry.owner.empty()) tracking.push_back("owner " + entry.owner);
+  if (!entry.ticket.empty()) tracking.push_back("ticket " + entry.ticket);
+  return by_refusal.at(static_cast<std::size_t>(excuse.refusal)) +
+         (tracking.empty() ? "" : " (" + join(tracking, ", ") + ")");
+}
+
+std::string link_of(const Quarantined* entry) {
+  const bool is_address =
+      entry != nullptr && (entry->ticket.starts_with("https://") || entry->ticket.starts_with("http://"));
+  return is_address ? entry->ticket : "";
 }
 
 std::string rate_in_words(int failed, int samples) {

@@ -16,12 +16,6 @@ namespace holdfast::checks::record {
 /// The most that a recorded command may print, so that one that prints without end cannot fill the disk.
 inline constexpr std::uint64_t output_limit = std::uint64_t{2} << 30;
 
-/// Shows the output as it comes. Either may be empty.
-struct Echo {
-  process::Sink out{};
-  process::Sink err{};
-};
-
 /// Where the output goes. A null file is not kept.
 struct Copies {
   store::PendingFile* raw = nullptr;

@@ -40,8 +40,12 @@ std::string finding_item(const wording::FoldedFinding& group) {
   const auto rule = fmt::format(R"(<span title="{}">{}</span>)", text(finding.about), text(finding.rule));
   const auto where = text(wording::location(finding.place));
   const auto detail = detail_block(finding.detail);
+  const auto ticket = wording::is_web_address(finding.link)
+                          ? fmt::format(R"( <a href="{}">Open its ticket</a>)", escape_markup(finding.link))
+                          : "";
   return tag("div", fmt::format("finding {}", name_of(finding.level)),
-             tag("p", "", fmt::format("<b>{}</b> {}", name_of(finding.level), text(finding.message))) +
+             tag("p", "",
+                 fmt::format("<b>{}</b> {}{}", name_of(finding.level), text(finding.message), ticket)) +
                  tag("p", "muted", where.empty() ? rule : fmt::format("{} · {}", where, rule)) +
                  (wording::is_brief(finding.detail) ? detail : folded("Details", detail)) +
                  folded(plural(group.members.size(), "finding"), detail_block(wording::member_lines(group))) +

@@ -31,7 +31,7 @@ std::string trouble_in_words(const report::Test& test) {
   if (!wording::troubled(test)) return "";
   std::vector<std::string> remarks{wording::failures(test)};
   if (test.is_flaky()) remarks.push_back(fmt::format("rate {}", wording::failure_rate(test)));
-  if (test.excused) remarks.emplace_back("excused by quarantine");
+  if (const auto standing = wording::test_standing(test); !standing.empty()) remarks.push_back(standing);
   return tag("b", test.excused ? "inconclusive" : "broken", text(test.result)) + " " + join(remarks, " · ");
 }
 

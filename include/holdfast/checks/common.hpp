@@ -29,6 +29,7 @@ struct CheckConfig {
   /// False for a command given on the command line, where advice names flags instead of keys.
   bool configured = false;
   std::string config_file{};  ///< as --config named it, which advice must repeat; empty if it was found
+  bool scheduled = false;
 };
 using Common = CheckConfig;  ///< its name in 0.1
 

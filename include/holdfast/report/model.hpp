@@ -41,6 +41,7 @@ struct Finding {
   std::string subject{};  ///< the number, test or file that it is about; the same in every run
   std::string detail{};   ///< preformatted lines: a diff, the end of a log, YAML to paste
   std::string next{};     ///< what to do about it
+  std::string link{};     ///< the http or https address of a ticket about it
 };
 
 /// How the two runs of a pair were made: one after the other, or at the same moment on one CPU.
@@ -82,6 +83,10 @@ struct Number {
   bool is_unstable() const { return stability == "unstable"; }
 };
 
+/// What a test's failure is put down to.
+enum class Blame { change, base, unknown };
+std::string_view name_of(Blame blame);
+
 struct Test {
   std::string id{};
   std::string result{};  ///< STABLE-PASS, STABLE-FAIL, FLAKY or SKIPPED
@@ -90,12 +95,14 @@ struct Test {
   int skipped = 0;
   double rate_low = 0;  ///< the 95% interval of its failure rate
   double rate_high = 0;
-  bool excused = false;  ///< by quarantine
+  bool excused = false;  ///< by quarantine or, if the base is to blame, as a known flake
   Place place{};
   std::string message{};  ///< its commonest failure
   /// One letter a run for the first runs: p passed, f failed, r passed on a retry, s skipped, - absent.
   /// Empty if every run went the same way.
   std::string history{};
+  std::optional<Blame> blame{};      ///< in the test step, if it failed
+  std::optional<Verdict> verdict{};  ///< in the test step, if it failed
 
   bool is_flaky() const { return passed > 0 && failed > 0; }
 };

@@ -1,9 +1,12 @@
-"""Written by holdfast: orders, selects and seeds tests, which pytest cannot do alone."""
+"""Written by holdfast: lists, selects, orders, repeats and seeds tests, which pytest cannot do alone."""
 from __future__ import annotations
 
 import hashlib
+import os
 import random
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +15,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--holdfast-shuffle", type=int, help="shuffle the tests with this seed")
     parser.addoption("--holdfast-seed", type=int, help="seed random and numpy.random before each test")
     parser.addoption("--holdfast-only", action="append", help="run these tests, in this order")
+    parser.addoption("--holdfast-twice", action="store_true", help="run each test two times")
+    parser.addoption("--holdfast-shard", help="run the Ith of N shares of the files, given as I/N")
+    parser.addoption("--holdfast-list", action="store_true", help="name the tests, and run none")
 
 
 def junit_name(item: pytest.Item) -> str:
@@ -29,8 +35,25 @@ def reseed(config: pytest.Config) -> None:
             sys.modules["numpy"].random.seed(seed)
 
 
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
+    options = early_config.known_args_namespace
+    # A run of a few tests must neither replace the whole suite's coverage nor miss its threshold.
+    if options.holdfast_only or options.holdfast_list:
+        options.cov_source = []
+    yield
+
+
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_configure(config: pytest.Config) -> None:
     reseed(config)
+    if config.getoption("holdfast_only"):
+        config.option.reruns = 0
+    if config.getoption("holdfast_list"):
+        config.option.collectonly = True
+    if config.getoption("holdfast_twice") or config.getoption("holdfast_only"):
+        # Workers would share the tests out among processes.
+        config.option.dist, config.option.tx = "no", []
 
 
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
@@ -38,8 +61,25 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     reseed(item.config)
 
 
+def second_copies(items: list[pytest.Item]) -> list[pytest.Item]:
+    """An item cannot run twice, so its parent collects it again."""
+    parents = {item.parent for item in items if isinstance(item.parent, pytest.Collector)}
+    again = {node.nodeid: node for parent in parents for node in parent.collect()}
+    both = []
+    for item in items:
+        both.append(item)
+        if isinstance(copy := again.get(item.nodeid), pytest.Item) and copy is not item:
+            copy.own_markers[:] = item.own_markers
+            both.append(copy)
+    return both
+
+
 @pytest.hookimpl(trylast=True)  # type: ignore[misc]
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if shard := config.getoption("holdfast_shard"):
+        index, count = map(int, shard.split("/"))
+        own = set(sorted({item.nodeid.partition("::")[0] for item in items})[index - 1::count])
+        items[:] = [item for item in items if item.nodeid.partition("::")[0] in own]
     only = config.getoption("holdfast_only")
     seed = config.getoption("holdfast_shuffle")
     if only:
@@ -50,3 +90,23 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         # Modules and classes stay together, so that their fixtures are still set up once.
         items.sort(key=lambda item: [hashlib.sha256(f"{seed} {node.nodeid}".encode()).digest()
                                      for node in item.listchain()])
+    if config.getoption("holdfast_twice"):
+        items[:] = second_copies(items)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    for item in session.items if session.config.getoption("holdfast_list") else []:
+        print(f"\nholdfast lists\t{junit_name(item)[:-len(item.name) - 1]}\t{item.name}")
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if session.config.getoption("holdfast_shard") and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
+    # A package that is installed as editable leads from the base's tests to the change's code.
+    head, base = os.environ.get("HOLDFAST_HEAD"), Path(os.environ.get("HOLDFAST_TREE", ""))
+    for module in list(sys.modules.values()) if head else []:
+        path = str(getattr(module, "__dict__", {}).get("__file__"))
+        if path.startswith(f"{head}/") and (base / (own := path[len(f"{head}/"):])).exists():
+            if "site-packages" not in path and not path.startswith(f"{base}/"):
+                print(f"\nholdfast: this run used the change's {own}")
+                break

@@ -22,7 +22,7 @@ Words select_catch2(const Tests& tests) {
   return {join(escaped, ",")};
 }
 
-void narrow_catch2(Words& command, Words& /*selection*/) {
+void narrow_catch2(Words& command, const Tests& /*tests*/) {
   for (const auto* flag : {"-f", "--input-file", "--shard-count", "--shard-index"})
     take_option(command, flag);
   // Any other flag may take a value, since a program can add its own.
@@ -38,6 +38,23 @@ void narrow_catch2(Words& command, Words& /*selection*/) {
   command = std::move(kept);
 }
 
+testreports::Report read_catch2_list(std::string_view out) {
+  testreports::Report list;
+  for (const auto name : split_lines(out))
+    list.cases.push_back({.id = std::string(name), .name = std::string(name)});
+  return list;
+}
+
+/// Version 3 has shards, and can keep its console beside a report.
+void offer_catch2_version_3(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+  if (!runner.is_direct || !program_holds(runner.words, cwd, R"(--shard-coun[t]|libCatch[2]d?\.so)")) return;
+  runner.report.words = {"--reporter", "console", "--reporter", "junit::out=$HOLDFAST_REPORT"};
+  runner.shard = {
+      {"--shard-count=$HOLDFAST_SHARDS", "--shard-index=$HOLDFAST_SHARD0", "--allow-running-no-tests"},
+      {"--shard-count"}};
+  runner.list = {{"--list-tests", "--verbosity", "quiet"}};
+}
+
 }  // namespace
 
 RunnerAdapter catch2_runner() {
@@ -50,8 +67,12 @@ RunnerAdapter catch2_runner() {
       .own_order = {{"--order", "decl"}, {"--order"}},
       .seed = {{"--rng-seed", "$HOLDFAST_SEED"}, {"--rng-seed"}},
       .shuffle_takes_seed = true,
+      .read_list = read_catch2_list,
       .select = select_catch2,
-      .narrow = narrow_catch2};
+      .narrow = narrow_catch2,
+      .syntax = cpp_syntax(),
+      .built_tests = [](const Words& command) { return command.front(); },
+      .adapt = offer_catch2_version_3};
 }
 
 }  // namespace holdfast::checks::flake

@@ -1,3 +1,4 @@
+#include "engine/base/json.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
 #include "engine/process/system.hpp"
 
@@ -10,9 +11,22 @@ bool is_ctest(const Words& command, const std::filesystem::path& /*cwd*/) {
 
 Words select_ctest(const Tests& tests) { return {"-R", exact_pattern(names_of(tests))}; }
 
+testreports::Report read_ctest_list(std::string_view out) {
+  testreports::Report list;
+  const auto json = parse_json(out);
+  if (!json || !json->is_object()) return list;
+  for (const auto& test : json->value("tests", Json::array())) {
+    const std::string name = test.value("name", "");
+    const auto command = test.value("command", Words{});
+    list.cases.push_back(
+        {.id = name, .name = name, .group = name, .place = {.file = command.empty() ? "" : command[0]}});
+  }
+  return list;
+}
+
 /// CTest takes a seed from version 4.1 on.
-void offer_ctest_seed(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
-  const Words words = sole_program(spec.common.run).value_or(SimpleCommand{}).words;
+void offer_ctest_seed(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+  const Words& words = runner.words;
   const bool by_path = !words.empty() && words[0].ends_with("/ctest");
   const auto program = by_path ? cwd / words[0] : process::find_program("ctest").value_or("");
   if (text_in_program(program, Regex("--schedule-random-seed")).empty()) return;
@@ -29,7 +43,13 @@ RunnerAdapter ctest_runner() {
           .shuffle = {{"--schedule-random"}, {"--schedule-random"}},
           .replays_order = false,
           .shuffles_unasked = false,
+          .shard = {{"-I", "$HOLDFAST_SHARD,,$HOLDFAST_SHARDS"}, {"-I", "--tests-information"}},
+          .list = {{"--show-only=json-v1"}},
+          .read_list = read_ctest_list,
           .select = select_ctest,
+          .syntax = cpp_syntax(),
+          .tests_are_programs = true,
+          .built_tests = [](Words command) { return take_option(command, "--test-dir"); },
           .adapt = offer_ctest_seed};
 }
 

@@ -15,6 +15,19 @@ Words select_googletest(const Tests& tests) {
   return {"--gtest_filter=" + join(names, ":")};
 }
 
+testreports::Report read_googletest_list(std::string_view out) {
+  static const Regex row(R"((?m)^(?:(\S+)\.|  (\S+))(?:  #.*)?$)");
+  testreports::Report list;
+  std::string suite;
+  for (const auto& match : row.find_all(out)) {
+    if (!match[1].empty()) suite = match[1];
+    if (!match[2].empty())
+      list.cases.push_back(
+          {.id = (suite + ".").append(match[2]), .name = std::string(match[2]), .group = suite});
+  }
+  return list;
+}
+
 }  // namespace
 
 RunnerAdapter googletest_runner() {
@@ -24,9 +37,19 @@ RunnerAdapter googletest_runner() {
           .shuffle = {{"--gtest_shuffle"}, {"--gtest_shuffle"}},
           .seed = {{"--gtest_random_seed=$HOLDFAST_SEED"}, {"--gtest_random_seed"}},
           .shuffle_takes_seed = true,
+          .twice = {{"--gtest_repeat=2"}, {"--gtest_repeat"}},
+          // An older version would answer a flag for this with its help, and run nothing.
+          .keep_going = {.unless = {"--gtest_fail_fast"}, .env = {{"GTEST_FAIL_FAST", "0"}}},
+          .shard = {.env = {{"GTEST_SHARD_INDEX", "$HOLDFAST_SHARD0"},
+                            {"GTEST_TOTAL_SHARDS", "$HOLDFAST_SHARDS"}}},
+          .list = {{"--gtest_list_tests"}},
+          .read_list = read_googletest_list,
           .failure_code = 1,
           .shuffle_notice = "Randomizing tests' orders",
-          .select = select_googletest};
+
+          .select = select_googletest,
+          .syntax = cpp_syntax(),
+          .built_tests = [](const Words& command) { return command.front(); }};
 }
 
 }  // namespace holdfast::checks::flake

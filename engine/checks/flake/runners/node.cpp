@@ -23,7 +23,7 @@ Words select_node(const Tests& tests) {
   return {"--test-name-pattern=" + exact_pattern(names)};
 }
 
-void narrow_node(Words& command, Words& /*selection*/) { take_option(command, "--test-name-pattern"); }
+void narrow_node(Words& command, const Tests& /*tests*/) { take_option(command, "--test-name-pattern"); }
 
 /// The shuffle reaches into the runner's internals, which a mere guess at the runner does not warrant.
 void shuffle_if_named(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& /*cwd*/) {
@@ -38,11 +38,13 @@ RunnerAdapter node_runner() {
           .report = {{"--test-reporter=tap"}, {"--test-reporter"}},
           .shuffle = {{"--require=$HOLDFAST_HELPERS/holdfast_node.cjs"}, {"--test-random"}},
           .seed = {{"--random-seed=$HOLDFAST_SEED"}, {"--random-seed"}},
+          .shard = {{"--test-shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS"}, {"--test-shard"}},
           .failure_code = 1,
           .options_variable = "NODE_OPTIONS",
           .helper = {"holdfast_node.cjs", node_preload},
           .select = select_node,
           .narrow = narrow_node,
+          .syntax = javascript_syntax(),
           .after = "--test",
           .adapt = shuffle_if_named};
 }

@@ -27,8 +27,21 @@ Words select_pytest(const Tests& tests) {
   return words;
 }
 
+testreports::Report read_pytest_list(std::string_view out) {
+  static const Regex row(R"((?m)^holdfast lists\t(.*?)\t(.*)$)");
+  testreports::Report list;
+  for (const auto& match : row.find_all(out)) {
+    const std::string group(match[1]), name(match[2]);
+    list.cases.push_back({.id = (group + ".").append(name), .name = name, .group = group});
+  }
+  return list;
+}
+
 void load_pytest_plugin(Words& added, process::Command& command, const std::filesystem::path& helpers) {
-  if (std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); })) return;
+  const bool on_base = command.env.contains("HOLDFAST_HEAD");
+  if (!on_base &&
+      std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); }))
+    return;
   added.insert(added.begin(), {"-p", "holdfast_pytest"});
   const auto own = command.env.find("PYTHONPATH");
   const auto rest =
@@ -48,10 +61,16 @@ RunnerAdapter pytest_runner() {
           .report = {{"--junitxml=$HOLDFAST_REPORT"}, {"--junitxml", "--junit-xml"}},
           .shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
           .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}},
+          .twice = {{"--holdfast-twice"}},
+          .keep_going = {{"--maxfail=0"}},
+          .shard = {{"--holdfast-shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS"}},
+          .list = {{"--holdfast-list"}},
+          .read_list = read_pytest_list,
           .failure_code = 1,
           .options_variable = "PYTEST_ADDOPTS",
           .helper = {"holdfast_pytest.py", pytest_plugin},
           .select = select_pytest,
+          .syntax = {R"(\.py$)", R"((?m)^[ \t]*(?:async )?def (test\w*)\s*\()"},
           .before = "--",
           .prepare = load_pytest_plugin};
 }

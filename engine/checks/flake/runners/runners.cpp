@@ -10,6 +10,13 @@ namespace holdfast::checks::flake {
   ROW(pytest)                 \
   ROW(go)                     \
   ROW(node)                   \
+  ROW(jest)                   \
+  ROW(vitest)                 \
+  ROW(mocha)                  \
+  ROW(cargo)                  \
+  ROW(nextest)                \
+  ROW(surefire)               \
+  ROW(rspec)                  \
   ROW(googletest)             \
   ROW(catch2)
 
@@ -38,7 +45,11 @@ Words select_by_template(const Words& words, const Tests& tests) {
 }
 
 RunnerAdapter from_template(const Template& words) {
-  RunnerAdapter runner{.name = "template", .report = {words.report}, .shuffle = {words.shuffle}};
+  RunnerAdapter runner{.name = "template",
+                       .report = {words.report},
+                       .shuffle = {words.shuffle},
+                       .twice = {words.twice},
+                       .shard = {words.shard}};
   if (words.select.empty()) return runner;
   runner.select = [select = words.select](const Tests& tests) { return select_by_template(select, tests); };
   return runner;
@@ -59,11 +70,18 @@ std::optional<RunnerAdapter> runner_for(const Spec& spec, const std::filesystem:
   // Words are added to a script as text, so one with an operator is left alone, even if that is in quotes.
   const auto script = script_index(argv);
   const bool is_plain = !script || trim(argv[*script]).find_first_of(";|&<>`(#\n") == std::string_view::npos;
-  const Words words = is_plain ? sole_program(argv).value_or(SimpleCommand{}).words : Words{};
+  const Launched launched =
+      launched_by(is_plain ? sole_program(argv).value_or(SimpleCommand{}).words : Words{}, cwd);
   for (auto& runner : runners()) {
     if (!spec.runner.empty() && spec.runner != runner.name) continue;
-    runner.is_direct = !words.empty() && runner.recognises(words, cwd);
+    // Words for a script go at its end, which is too late for a runner that wants them before its files.
+    const bool is_reached = !launched.words.empty() && (!launched.in_script || runner.after.empty() ||
+                                                        launched.words.back() == runner.after);
+    runner.is_direct = is_reached && runner.recognises(launched.words, cwd);
     if (!runner.is_direct && spec.runner.empty()) continue;
+    runner.words = launched.words;
+    runner.in_script = launched.in_script;
+    runner.lead = launched.lead;
     // A script may change it.
     if (!runner.is_direct) runner.failure_code.reset();
     if (runner.adapt) runner.adapt(runner, spec, cwd);
@@ -76,6 +94,13 @@ std::set<std::string> names_of(const Tests& tests) {
   std::set<std::string> names;
   for (const auto& test : tests) names.insert(test.name);
   return names;
+}
+
+Words ids_of(const Tests& tests) {
+  Words ids;
+  ids.reserve(tests.size());
+  for (const auto& test : tests) ids.push_back(test.id);
+  return ids;
 }
 
 std::string program_name(const Words& command) { return std::filesystem::path(command.at(0)).filename(); }

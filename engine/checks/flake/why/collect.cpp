@@ -9,14 +9,17 @@ namespace holdfast::checks::flake::why {
 namespace {
 
 constexpr int least_replays = 3;
+/// Enough if they all fail.
+constexpr int few_replays = 5;
 constexpr int most_replays = 20;
 
 void reproduce(Trials& trials, const Sample& failure, std::optional<Cause> cause, Evidence& evidence) {
   evidence.command = trials.line_for(failure, cause);
   int made = 0;
   const auto next = [&] {
-    const bool wanted =
-        made < most_replays && !trials.interrupted() && (made < least_replays || trials.within(1));
+    const bool is_steady = evidence.reproduced.failed >= few_replays && evidence.reproduced.failed == made;
+    const bool wanted = !is_steady && made < most_replays && !trials.interrupted() &&
+                        (made < least_replays || trials.within(1));
     return wanted ? std::optional(++made) : std::nullopt;
   };
   drive_one_by_one(
@@ -41,22 +44,33 @@ Evidence collect(const Spec& spec, Context& context, const Question& question) {
     trials.aim_at(tests.front().name);
   }
 
-  context.progress.begin("varying one thing at a time", 0);
+  context.progress.begin("trying other orders", 0);
   Experiment experiment(trials, spec, question.variables, context.seed);
-  evidence.budget_ended = !experiment.conduct();
+  experiment.look_for_order();
+  const Arm* alone = experiment.alone();
+  auto narrowed =
+      alone != nullptr && !(alone->failure && alone->pass) ? narrow(trials, experiment, 0.7) : std::nullopt;
+  if (!narrowed) {
+    context.progress.begin("varying one thing at a time", 0);
+    evidence.budget_ended = !experiment.conduct();
+    const auto contrasts = experiment.contrasts();
+    const Contrast* found = decisive(contrasts);
+    if (found != nullptr && found->cause == Cause::order) narrowed = narrow(trials, experiment, 0.95);
+  }
   evidence.contrasts = experiment.contrasts();
   evidence.untried = experiment.untried();
-  const Contrast* found = decisive(evidence.contrasts);
-  const auto cause = found != nullptr ? std::optional(found->cause) : std::nullopt;
-  const Arm* arm = experiment.failing_arm(found);
-  std::optional<Sample> failure = arm != nullptr ? arm->failure : std::nullopt;
+  evidence.threshold = experiment.threshold();
+  evidence.ever_passed = experiment.ever_passed();
+  if (narrowed) evidence.contrasts.insert(evidence.contrasts.begin(), narrowed->contrast);
 
-  if (cause == Cause::order) {
-    context.progress.begin("narrowing down the order", 0);
-    if (auto narrowed = narrow(trials, experiment)) {
-      failure = narrowed->culprits.pollute ? narrowed->sample : experiment.alone()->failure;
-      evidence.culprits = std::move(narrowed->culprits);
-    }
+  const Contrast* found = answer(evidence);
+  const auto cause = found != nullptr ? std::optional(found->cause) : std::nullopt;
+  std::optional<Sample> failure;
+  if (narrowed) {
+    failure = narrowed->culprits.pollute ? narrowed->sample : alone->failure;
+    evidence.culprits = std::move(narrowed->culprits);
+  } else if (const Arm* arm = experiment.failing_arm(found)) {
+    failure = arm->failure;
   }
   context.progress.begin("reproducing", 0);
   if (failure) reproduce(trials, *failure, cause, evidence);

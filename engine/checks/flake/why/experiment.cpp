@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "engine/checks/driver.hpp"
 #include "engine/stats/rates.hpp"
@@ -9,31 +10,45 @@
 namespace holdfast::checks::flake::why {
 namespace {
 
-/// A contrast is tested only after so many runs, and the threshold pays for each look. The look when the
-/// budget ends takes the place of the next. One that is above `hopeless` is dropped, which risks no false
-/// cause.
+/// A contrast is tested only on the first so many runs of each arm, and the threshold pays for each look. So
+/// the order in which arms get their runs cannot make a cause, and nor can dropping one that is above
+/// `hopeless`.
 struct Look {
   int runs;
   double hopeless;
 };
 constexpr std::array looks{Look{8, 1}, Look{16, 0.7}, Look{32, 0.12}, Look{64, 0.02}, Look{128, 0}};
-/// The chance of naming any cause for a test that none of the conditions affects.
-constexpr double false_cause_rate = 0.02;
+/// The chance that the experiment names any cause for a test that none of the conditions affects.
+constexpr double false_cause_rate = 0.018;
 /// How long to wait for a failure that can be replayed.
 constexpr int longest_wait = 64;
 /// The rest of the budget is for narrowing and reproducing.
-constexpr double experiment_share = 0.75;
+constexpr double experiment_share = 0.85;
+/// If a polluter comes first in half of all orders, so many miss it 3 times in 100.
+constexpr int first_shuffles = 5;
+constexpr double first_shuffles_share = 0.3;
 
-void add_sample(Arm* arm, Sample sample) {
-  ++arm->tries;
-  if (!sample.failed) return;
-  ++arm->count.runs;
-  if (*sample.failed && arm->count.failed++ == 0) arm->count.message = sample.message;
-  auto& example = *sample.failed ? arm->failure : arm->pass;
-  if (!example) example = std::move(sample);
+void add_sample(Arm* arm, Sample sample) { arm->add(std::move(sample)); }
+
+Count first_runs(const Arm& arm, int runs) {
+  Count count = arm.count;
+  count.runs = std::min(runs, arm.count.runs);
+  count.failed = static_cast<int>(std::count(arm.failed.begin(), arm.failed.begin() + count.runs, true));
+  return count;
 }
 
 }  // namespace
+
+void Arm::add(Sample sample) {
+  ++tries;
+  spent += sample.took;
+  if (!sample.failed) return;
+  ++count.runs;
+  failed.push_back(*sample.failed);
+  if (*sample.failed && count.failed++ == 0) count.message = sample.message;
+  auto& example = *sample.failed ? failure : pass;
+  if (!example) example = std::move(sample);
+}
 
 double Contrast::p_value() const {
   if (varied.runs == 0 || control.runs == 0) return 1;
@@ -41,19 +56,21 @@ double Contrast::p_value() const {
       1.0, 2 * stats::more_failures_p_value(worse().failed, worse().runs, better().failed, better().runs));
 }
 
-double threshold(std::size_t contrasts) {
-  return false_cause_rate / static_cast<double>(std::max<std::size_t>(contrasts, 1) * looks.size());
+const Contrast* decisive(const std::vector<Contrast>& contrasts) {
+  const auto found = std::ranges::find_if(contrasts, &Contrast::supported);
+  return found == contrasts.end() ? nullptr : &*found;
 }
 
-const Contrast* decisive(const std::vector<Contrast>& contrasts) {
-  const Contrast* best = nullptr;
-  for (const auto& contrast : contrasts) {
-    if (contrast.p_value() >= threshold(contrasts.size())) continue;
-    if (best == nullptr ||
-        std::pair(contrast.cause, contrast.p_value()) < std::pair(best->cause, best->p_value()))
-      best = &contrast;
-  }
-  return best;
+const Contrast* strongest(const std::vector<Contrast>& contrasts) {
+  const auto found = std::ranges::min_element(contrasts, {}, &Contrast::p_value);
+  return found == contrasts.end() || found->p_value() > 0.5 ? nullptr : &*found;
+}
+
+const Contrast* answer(const Evidence& evidence) {
+  constexpr double likely = 0.01;
+  if (const Contrast* found = decisive(evidence.contrasts)) return found;
+  const Contrast* lead = strongest(evidence.contrasts);
+  return evidence.budget_ended && lead != nullptr && lead->p_value() <= likely ? lead : nullptr;
 }
 
 std::vector<Variation> surroundings(const Condition& usual, const Spec& spec,
@@ -74,15 +91,15 @@ Experiment::Experiment(Trials& trials, const Spec& spec, const MachineVariables&
                        std::uint64_t seed)
     : trials_(trials), random_(seed) {
   plan_orders();
+  if (alone_ != nullptr && trials_.command().can_repeat()) {
+    twice_ = add_arm("twice in one process", {.only = alone_->condition.only, .twice = true});
+    compare(Cause::second_run, twice_, alone_);
+  }
   failing_seed_ = add_arm("a seed that failed", usual_->condition, false);
   passing_seed_ = add_arm("a seed that passed", usual_->condition, false);
   compare(Cause::seed, failing_seed_, passing_seed_);
-  for (auto& variation : surroundings(usual_->condition, spec, variables)) {
-    // A folder is reused only from its second run on.
-    if (variation.cause == Cause::temporary_folder && trials_.within(experiment_share))
-      trials_.run(variation.condition);
+  for (auto& variation : surroundings(usual_->condition, spec, variables))
     compare(variation.cause, add_arm(std::move(variation.label), std::move(variation.condition)), usual_);
-  }
   if (!variables.cpu) untried_.emplace_back(Untried::no_taskset);
   if (!spec.report.empty()) untried_.emplace_back(Untried::fixed_report);
 }
@@ -90,9 +107,11 @@ Experiment::Experiment(Trials& trials, const Spec& spec, const MachineVariables&
 void Experiment::plan_orders() {
   const auto& command = trials_.command();
   usual_ = suite_ = add_arm(trials_.target() ? "in the suite" : "as it is", {});
-  if (trials_.target() && command.can_select() &&
-      trials_.sample({.only = {*trials_.target()}}).failed.has_value()) {
+  Sample first;
+  if (trials_.target() && command.can_select()) first = trials_.sample({.only = {*trials_.target()}});
+  if (first.failed) {
     usual_ = alone_ = add_arm("alone", {.only = {*trials_.target()}});
+    alone_->add(std::move(first));
     compare(Cause::order, alone_, suite_);
   } else {
     untried_.emplace_back(!trials_.target()      ? Untried::no_test
@@ -117,8 +136,27 @@ Arm* Experiment::add_arm(std::string label, Condition condition, bool ready) {
                                  .ready = ready});
 }
 
-void Experiment::compare(Cause cause, Arm* varied, Arm* control) {
-  pairs_.push_back({varied, control, {cause, varied->count, control->count}});
+void Experiment::look_for_order() {
+  if (alone_ == nullptr) return;
+  // These runs chose the test, so they show an order and count for nothing.
+  for (auto& sample : trials_.take_survey()) {
+    Arm* arm = sample.condition.shuffled ? shuffled_ : suite_;
+    if (arm != nullptr && sample.failed) (*sample.failed ? arm->failure : arm->pass) = std::move(sample);
+  }
+  const auto next = [&]() -> std::optional<Arm*> {
+    if (!trials_.within(first_shuffles_share) || (alone_->failure && alone_->pass)) return std::nullopt;
+    if (alone_->tries < 2) return alone_;
+    if (twice_ != nullptr && alone_->pass && twice_->tries == 0) return twice_;
+    const auto differs = [&](const Arm* arm) {
+      return arm != nullptr && (alone_->pass ? arm->failure : arm->pass);
+    };
+    if (differs(twice_) || differs(suite_) || differs(shuffled_)) return std::nullopt;
+    if (suite_->tries == 0 && !suite_->pass && !suite_->failure) return suite_;
+    return shuffled_ != nullptr && shuffled_->tries < first_shuffles ? std::optional(shuffled_)
+                                                                     : std::nullopt;
+  };
+  drive_one_by_one(
+      next, [&](const Arm* arm) { return trials_.sample(arm->condition); }, add_sample);
 }
 
 /// The runs that suggest a seed are not counted for it, so chance alone cannot make it look guilty.
@@ -137,7 +175,22 @@ void Experiment::start_replays() {
   }
 }
 
-std::vector<Arm*> Experiment::arms_to_sample() {
+bool Experiment::Pair::looks_different() const {
+  return open && varied->count.runs > 0 && control->count.runs > 0 &&
+         std::abs(varied->count.rate() - control->count.rate()) > 0.5;
+}
+
+/// The quicker arm goes first, so that a budget that ends leaves the most evidence.
+std::vector<Arm*> Experiment::follow_up() const {
+  const auto pair = std::ranges::find_if(pairs_, &Pair::looks_different);
+  if (pair == pairs_.end()) return {};
+  const auto rank = [&](const Arm* arm) {
+    return std::pair(arm->tries >= looks.at(pair->looks).runs, arm->spent);
+  };
+  return {rank(pair->varied) <= rank(pair->control) ? pair->varied : pair->control};
+}
+
+std::vector<Arm*> Experiment::whole_round() {
   std::vector<Arm*> chosen;
   const auto choose = [&](Arm* arm) {
     if (std::ranges::find(chosen, arm) == chosen.end()) chosen.push_back(arm);
@@ -152,44 +205,60 @@ std::vector<Arm*> Experiment::arms_to_sample() {
       choose(source);
     }
   }
+  // The whole suite gets no more of the time than the test by itself does.
+  const auto is_whole = [](const Arm* arm) { return arm->condition.only.empty(); };
+  Seconds lead{};
+  for (const auto& arm : arms_) lead += is_whole(&arm) ? arm.spent : -arm.spent;
+  if (lead > Seconds(0) && !std::ranges::all_of(chosen, is_whole)) std::erase_if(chosen, is_whole);
   random_.shuffle(chosen);
   return chosen;
 }
 
 void Experiment::look(Pair& pair) const {
-  for (const auto& each : looks) {
-    if (pair.varied->tries != each.runs) continue;
-    pair.seen = {pair.seen.cause, pair.varied->count, pair.control->count};
-    const double p = pair.seen.p_value();
-    pair.open = p >= threshold(pairs_.size()) && p <= each.hopeless;
+  // Two runs fail more often than one, whatever the cause.
+  if (pair.cause == Cause::second_run && pair.control->failure) pair.open = false;
+  while (pair.open && std::min(pair.varied->tries, pair.control->tries) >= looks.at(pair.looks).runs) {
+    const Look& each = looks.at(pair.looks++);
+    const Contrast seen{pair.cause, first_runs(*pair.varied, each.runs), first_runs(*pair.control, each.runs),
+                        true};
+    if (seen.p_value() < threshold()) pair.supported = seen;
+    pair.open = !pair.supported && seen.p_value() <= each.hopeless;
   }
 }
 
-/// A supported cause settles it, unless one that would be named in its place is close to support.
+/// A supported cause settles it, unless one that would be named in its place may yet be supported. So does a
+/// test that fails whatever is tried.
 bool Experiment::settled() const {
-  const auto all = contrasts();
-  const Contrast* found = decisive(all);
-  return found != nullptr && std::ranges::none_of(pairs_, [&](const Pair& pair) {
-           return pair.open && pair.seen.cause < found->cause && pair.seen.p_value() < 0.1;
-         });
-}
-
-void Experiment::end_round(bool in_time) {
-  for (auto& pair : pairs_) {
-    if (pair.open && in_time) look(pair);
-    if (pair.open && !in_time) pair.seen = {pair.seen.cause, pair.varied->count, pair.control->count};
-  }
-  start_replays();
+  const auto found =
+      std::ranges::find_if(pairs_, [](const Pair& pair) { return pair.supported.has_value(); });
+  if (found == pairs_.end())
+    return !ever_passed() && std::ranges::all_of(arms_, [](const Arm& arm) {
+      return !arm.ready || arm.tries >= (arm.condition.only.empty() ? 1 : 2);
+    });
+  return std::none_of(pairs_.begin(), found, [&](const Pair& pair) {
+    const bool is_part_of_copies =
+        found->cause == Cause::copies && (pair.cause == Cause::load || pair.cause == Cause::temporary_folder);
+    return pair.open && pair.cause < found->cause &&
+           (pair.looks_different() || pair.so_far().p_value() < 0.1 ||
+            (is_part_of_copies && pair.varied->tries < 4));
+  });
 }
 
 bool Experiment::conduct() {
   bool in_time = true;
   const auto plan = [&] {
-    end_round(in_time);
-    return in_time && !settled() ? arms_to_sample() : std::vector<Arm*>{};
+    for (auto& pair : pairs_) look(pair);
+    start_replays();
+    if (settled()) in_time = true;
+    if (settled() || !in_time) return std::vector<Arm*>{};
+    auto arms = follow_up();
+    return arms.empty() ? whole_round() : arms;
   };
   const auto run = [&](const Arm* arm, std::optional<int> /*cpu*/) {
     in_time = trials_.within(experiment_share);
+    // A folder is reused only from its second run on.
+    if (in_time && arm->tries == 0 && arm->condition.folder == Condition::Folder::reused)
+      trials_.run(arm->condition);
     return in_time ? std::optional(trials_.sample(arm->condition)) : std::nullopt;
   };
   drive(plan, run, add_sample);
@@ -198,9 +267,19 @@ bool Experiment::conduct() {
 
 std::vector<Contrast> Experiment::contrasts() const {
   std::vector<Contrast> all;
-  all.reserve(pairs_.size());
-  for (const auto& pair : pairs_) all.push_back(pair.seen);
+  for (const auto& pair : pairs_) {
+    if (pair.cause != Cause::second_run || pair.supported || !pair.control->failure)
+      all.push_back(pair.so_far());
+  }
   return all;
+}
+
+double Experiment::threshold() const {
+  return false_cause_rate / static_cast<double>(pairs_.size() * looks.size());
+}
+
+bool Experiment::ever_passed() const {
+  return std::ranges::any_of(arms_, [](const Arm& arm) { return arm.pass.has_value(); });
 }
 
 std::vector<const Arm*> Experiment::orders() const {

@@ -14,10 +14,14 @@ namespace holdfast::checks::flake::why {
 struct Arm {
   Condition condition{};
   Count count{};
-  int tries = 0;      ///< also counts runs in which the test had no result
+  std::vector<bool> failed{};  ///< run by run
+  int tries = 0;               ///< also counts runs in which the test had no result
+  Seconds spent{};
   bool ready = true;  ///< false while it waits for a run to replay
   std::optional<Sample> failure{};
   std::optional<Sample> pass{};
+
+  void add(Sample sample);
 };
 
 struct Variation {
@@ -30,17 +34,23 @@ struct Variation {
 std::vector<Variation> surroundings(const Condition& usual, const Spec& spec,
                                     const MachineVariables& variables);
 
-/// Samples every condition in rounds of random order, until a cause is supported or none is left to hope for.
+/// Samples the conditions in rounds of random order, and follows up any that looks different, until a cause
+/// is supported or none is left to hope for.
 class Experiment {
  public:
   Experiment(Trials& trials, const Spec& spec, const MachineVariables& variables, std::uint64_t seed);
+  /// Looks for an order of the suite in which the test ends otherwise than it does alone. Order is the
+  /// commonest cause, and one such run is enough to start narrowing it down.
+  void look_for_order();
   /// Says whether it finished before the budget did.
   bool conduct();
 
   std::vector<Contrast> contrasts() const;
+  double threshold() const;
+  bool ever_passed() const;
   const std::vector<Untried>& untried() const { return untried_; }
   /// Null if the test cannot be run alone.
-  const Arm* alone() const { return alone_; }
+  Arm* alone() const { return alone_; }
   /// The arms that run the whole suite in some order.
   std::vector<const Arm*> orders() const;
   /// The arm to reproduce the failure from: `contrast`'s worse side or, with none, the plainest that failed.
@@ -48,30 +58,36 @@ class Experiment {
 
  private:
   struct Pair {
+    Cause cause = Cause::order;
     Arm* varied = nullptr;
     Arm* control = nullptr;
-    Contrast seen{};  ///< at the latest look
+    std::size_t looks = 0;
     bool open = true;
+    std::optional<Contrast> supported{};
+
+    Contrast so_far() const { return supported.value_or(Contrast{cause, varied->count, control->count}); }
+    bool looks_different() const;
   };
 
   Arm* add_arm(std::string label, Condition condition, bool ready = true);
-  void compare(Cause cause, Arm* varied, Arm* control);
+  void compare(Cause cause, Arm* varied, Arm* control) { pairs_.push_back({cause, varied, control}); }
   void plan_orders();
 
   void start_replays();
-  std::vector<Arm*> arms_to_sample();
+  std::vector<Arm*> follow_up() const;
+  std::vector<Arm*> whole_round();
   void look(Pair& pair) const;
-  void end_round(bool in_time);
   bool settled() const;
 
   Trials& trials_;
   Random random_;
   std::deque<Arm> arms_;
-  std::vector<Pair> pairs_;
+  std::vector<Pair> pairs_;  ///< in the order of their causes
   std::vector<Untried> untried_;
   Arm* suite_ = nullptr;
   Arm* alone_ = nullptr;
   Arm* usual_ = nullptr;  ///< what the surroundings are compared with: alone if possible, since that is quick
+  Arm* twice_ = nullptr;
   Arm* shuffled_ = nullptr;
   Arm* failing_order_ = nullptr;
   Arm* own_order_ = nullptr;
@@ -81,11 +97,12 @@ class Experiment {
 
 struct Narrowed {
   Culprits culprits{};
-  Sample sample{};  ///< of the culprits and the test, and nothing else
+  Sample sample{};      ///< of the culprits and the test, and nothing else
+  Contrast contrast{};  ///< of that against the test alone
 };
 
 /// The fewest tests that, by running first, give the target another outcome than it has alone. None if the
-/// search led to tests that a second exact test does not confirm.
-std::optional<Narrowed> narrow(Trials& trials, const Experiment& experiment);
+/// search led to tests that an exact test on new runs does not confirm. It stops at `share` of the budget.
+std::optional<Narrowed> narrow(Trials& trials, const Experiment& experiment, double share);
 
 }  // namespace holdfast::checks::flake::why

@@ -2,20 +2,23 @@
 #include <cmath>
 #include <span>
 
+#include "engine/checks/driver.hpp"
 #include "engine/checks/flake/why/experiment.hpp"
 
 namespace holdfast::checks::flake::why {
 namespace {
 
 constexpr std::size_t most_culprits = 5;
-constexpr double narrowing_share = 0.95;
+/// Six runs against six can pass this. With the experiment's own error rate, it makes 2%.
+constexpr double confirming_p_value = 0.0022;
 
 class Search {
  public:
   /// `known` showed the outcome that is looked for, as its condition does with this `chance`.
-  Search(Trials& trials, const Sample& known, double chance)
+  Search(Trials& trials, Sample known, double chance, double share)
       : trials_(trials),
-        known_(known),
+        share_(share),
+        known_(std::move(known)),
         tries_(chance > 0.9
                    ? 1
                    : std::min(8, static_cast<int>(std::ceil(std::log(0.03) / std::log(1 - chance))))) {}
@@ -45,21 +48,27 @@ class Search {
     return false;
   }
 
-  std::optional<Narrowed> confirm(const Count& alone) {
-    Contrast contrast{.control = alone};
-    std::optional<Sample> example;
-    const auto wanted = [&](int made) {
-      return made < 6 * tries_ && contrast.p_value() > 0.001 && trials_.within(1);
-    };
-    trials_.sample_while(condition_with({}), wanted, [&](Sample sample) {
-      contrast.varied.runs += sample.failed ? 1 : 0;
-      contrast.varied.failed += sample.failed == true ? 1 : 0;
-      if (sample.failed == known_.failed) example = std::move(sample);
-    });
+  std::optional<Narrowed> confirm(Arm& alone) {
+    constexpr int runs = 6;
     const bool pollute = known_.failed == true;
-    if (!example || contrast.p_value() > 0.01 || pollute != (contrast.varied.rate() > alone.rate()))
+    Arm together{.condition = condition_with({})};
+    for (const auto& test : culprits_)
+      together.count.label += (together.count.label.empty() ? "after " : " and ") + test.id;
+    const auto next = [&]() -> std::optional<Arm*> {
+      const bool is_hopeless = tries_ == 1 && (together.failure && together.pass);
+      if (is_hopeless || !trials_.within(1)) return std::nullopt;
+      if (together.tries < runs * tries_ && together.tries <= alone.tries) return &together;
+      return alone.tries < runs * tries_ ? std::optional(&alone) : std::nullopt;
+    };
+    drive_one_by_one(
+        next, [&](const Arm* arm) { return trials_.sample(arm->condition); },
+        [](Arm* arm, Sample sample) { arm->add(std::move(sample)); });
+    const Contrast contrast{Cause::order, together.count, alone.count, true};
+    auto& example = pollute ? together.failure : together.pass;
+    if (!example || contrast.p_value() > confirming_p_value ||
+        pollute != (together.count.rate() > alone.count.rate()))
       return std::nullopt;
-    Narrowed narrowed{.culprits = {.pollute = pollute}, .sample = std::move(*example)};
+    Narrowed narrowed{.culprits = {.pollute = pollute}, .sample = std::move(*example), .contrast = contrast};
     for (const auto& test : culprits_) narrowed.culprits.ids.push_back(test.id);
     return narrowed;
   }
@@ -75,14 +84,14 @@ class Search {
   bool shows(std::span<const TestName> suspects) {
     bool shown = false;
     trials_.sample_while(
-        condition_with(suspects),
-        [&](int made) { return !shown && made < tries_ && trials_.within(narrowing_share); },
+        condition_with(suspects), [&](int made) { return !shown && made < tries_ && trials_.within(share_); },
         [&](const Sample& sample) { shown = sample.failed == known_.failed; });
     return shown;
   }
 
   Trials& trials_;
-  const Sample& known_;
+  double share_;
+  Sample known_;
   int tries_;
   bool shuffled_ = false;
   std::vector<TestName> culprits_;
@@ -90,22 +99,24 @@ class Search {
 
 }  // namespace
 
-std::optional<Narrowed> narrow(Trials& trials, const Experiment& experiment) {
-  if (experiment.alone() == nullptr) return std::nullopt;
-  const Count& alone = experiment.alone()->count;
-  const bool look_for_failure = alone.rate() < 0.5;
+std::optional<Narrowed> narrow(Trials& trials, const Experiment& experiment, double share) {
+  Arm* alone = experiment.alone();
+  if (alone == nullptr) return std::nullopt;
+  const bool look_for_failure = alone->count.rate() < 0.5;
+  // One order that showed it is taken to show it every time, unless its replays say otherwise.
   const auto chance = [&](const Arm* arm) {
-    return arm->count.runs == 0 ? 0 : look_for_failure ? arm->count.rate() : 1 - arm->count.rate();
+    if (!(look_for_failure ? arm->failure : arm->pass)) return 0.0;
+    if (arm->count.runs < 8) return 1.0;
+    return std::max(look_for_failure ? arm->count.rate() : 1 - arm->count.rate(), 0.1);
   };
   const auto orders = experiment.orders();
-  const Arm* best = *std::max_element(orders.begin(), orders.end(),
-                                      [&](const Arm* a, const Arm* b) { return chance(a) < chance(b); });
+  const Arm* best = *std::ranges::max_element(orders, {}, chance);
   const auto& known = look_for_failure ? best->failure : best->pass;
   if (!known) return std::nullopt;
 
   const int runs_before = trials.runs();
-  Search search(trials, *known, chance(best));
-  auto narrowed = search.find_culprits() ? search.confirm(alone) : std::nullopt;
+  Search search(trials, *known, chance(best), share);
+  auto narrowed = search.find_culprits() ? search.confirm(*alone) : std::nullopt;
   if (narrowed) narrowed->culprits.runs = trials.runs() - runs_before;
   return narrowed;
 }

@@ -12,6 +12,9 @@ inline constexpr Rule culprit{"order-culprit", Effect::note,
                               "Other tests decide the outcome by running first."};
 inline constexpr Rule other_failure{"other-failure", Effect::warning,
                                     "The test also fails in another way, which the cause does not explain."};
+inline constexpr Rule likely{
+    "cause-likely", Effect::inconclusive,
+    "A condition seems to change how often the test fails, but the budget ended before that was shown."};
 inline constexpr Rule unknown{"cause-unknown", Effect::inconclusive,
                               "No condition was shown to change how often the test fails."};
 

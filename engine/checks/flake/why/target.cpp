@@ -53,6 +53,21 @@ TestTally named(const Tallies& tests, const std::string& name) {
                   close.empty() ? "The tests are " + join_some(ids, 5) : "Did you mean " + close + "?"));
 }
 
+/// Spares a run of the whole suite. A list may lack subtests, so only a whole name is taken from it, and only
+/// if it selects a test that reports under the same id.
+std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
+  if (name.empty() || !trials.command().can_select()) return std::nullopt;
+  auto listed = trials.list();
+  std::erase_if(listed, [&](const auto& test) { return test.id != name && test.name != name; });
+  if (listed.size() != 1) return std::nullopt;
+  Tally tally;
+  tally.add(trials.run({.only = {{listed[0].id, listed[0].name, listed[0].group}}}));
+  const auto& ran = tally.seen().tests;
+  const auto found = std::ranges::find_if(
+      ran, [&](const auto& test) { return test.name.id == listed[0].id && test.passed + test.failed > 0; });
+  return found == ran.end() ? std::nullopt : std::optional(*found);
+}
+
 /// One that varies comes before one that always fails, and then the more failures the better.
 const TestTally* flakiest(const Tallies& tests) {
   const auto rank = [](const TestTally& test) {
@@ -66,12 +81,18 @@ const TestTally* flakiest(const Tallies& tests) {
 }  // namespace
 
 std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Question& question) {
+  if (auto listed = from_list(trials, question.test)) return listed;
   Tally tally;
   const auto& seen = tally.seen();
   const auto survey = [&](const auto& next) {
     drive_one_by_one(
         next, [&](const Condition& condition) { return trials.run(condition); },
-        [&](const Condition&, const Run& run) { add_run(trials, tally, run); });
+        [&](const Condition& condition, Run run) {
+          add_run(trials, tally, run);
+          const bool is_plain = condition.env.empty() && condition.folder == Condition::Folder::fresh &&
+                                !condition.starved && !condition.copies;
+          if (is_plain) trials.keep_for_later(condition, std::move(run));
+        });
   };
   const auto only_if = [](bool wanted, const Condition& condition) {
     return wanted ? std::optional(condition) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "engine/checks/flake/why/trials.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -43,14 +44,9 @@ RunOptions options_of(const Condition& condition, int number, std::uint64_t seed
           .shuffle = condition.shuffled,
           .seed_everything = true,
           .only = condition.only,
-          .own_tmpdir = true};
-}
-
-const testreports::Case* find_case(const Run& run, const std::string& id) {
-  if (!run.report) return nullptr;
-  const auto& cases = run.report->cases;
-  const auto found = std::ranges::find_if(cases, [&](const auto& test) { return test.id == id; });
-  return found == cases.end() ? nullptr : &*found;
+          .own_tmpdir = true,
+          .twice = condition.twice,
+          .keep_going = true};
 }
 
 }  // namespace
@@ -108,16 +104,37 @@ Run Trials::run(const Condition& condition) {
 std::optional<bool> Trials::verdict_on(const Run& run, const Condition& condition) const {
   if (interrupted_ || run.could_not_start) return std::nullopt;
   if (!target_) return !failures_in(run).empty();
-  if (const auto* test = find_case(run, target_->id); test != nullptr && test->passed + test->failed > 0)
-    return test->failed > 0;
+  if (const auto* test = result_of(run, target_->id)) return test->failed > 0;
   // Among a chosen few a crash is the test's own. In the whole suite it could be any test's.
   if (!condition.only.empty() && crashed(run.outcome)) return true;
   return std::nullopt;
 }
 
-Sample Trials::sample(const Condition& condition) {
-  const Run done = run(condition);
-  Sample sample{.condition = condition, .number = done.number, .failed = verdict_on(done, condition)};
+std::vector<testreports::Case> Trials::list() {
+  auto tests = command_.list();
+  runs_ += tests.empty() ? 0 : 1;
+  return tests;
+}
+
+void Trials::keep_for_later(const Condition& condition, Run run) {
+  constexpr std::size_t most = 8;
+  run.log.clear();
+  survey_.emplace_back(condition, std::move(run));
+  if (survey_.size() > most) survey_.pop_front();
+}
+
+std::vector<Sample> Trials::take_survey() {
+  std::vector<Sample> samples;
+  for (const auto& [condition, run] : std::exchange(survey_, {}))
+    samples.push_back(sample_of(run, condition));
+  return samples;
+}
+
+Sample Trials::sample_of(const Run& done, const Condition& condition) const {
+  Sample sample{.condition = condition,
+                .number = done.number,
+                .failed = verdict_on(done, condition),
+                .took = done.outcome.wall};
   sample.condition.seed = done.seed;
   for (const auto& failure : failures_in(done)) {
     const bool is_own = target_ && failure.test == target_->id;
@@ -153,6 +170,7 @@ std::string Trials::line_with_report(const Sample& failure, std::optional<Cause>
   const Condition& condition = failure.condition;
   auto options = options_of(condition, failure.number, condition.seed.value_or(1));
   options.seed_everything = cause == Cause::seed;
+  options.keep_going = false;
   const bool reports = needs_report(condition);
   process::Command command = command_.command(options, reports ? report : "");
   for (const auto& [name, value] : condition.env) command.env[name] = value;

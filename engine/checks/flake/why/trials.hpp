@@ -1,6 +1,7 @@
 #pragma once
 // Runs a check's command under a chosen condition, and says what became of one test.
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,6 +24,7 @@ struct Condition {
   Folder folder = Folder::fresh;
   bool starved = false;
   bool copies = false;
+  bool twice = false;
 };
 
 struct Sample {
@@ -30,6 +32,7 @@ struct Sample {
   int number = 0;
   std::optional<bool> failed{};  ///< none if the test did not run
   std::string message{};
+  Seconds took{};
   std::vector<TestName> before{};  ///< the tests that the report lists before it, in order
   std::vector<TestName> after{};
 };
@@ -48,7 +51,12 @@ class Trials {
   bool interrupted() const { return interrupted_; }
 
   Run run(const Condition& condition);
-  Sample sample(const Condition& condition);
+  Sample sample(const Condition& condition) { return sample_of(run(condition), condition); }
+  /// The runner's own list of its tests; empty if it has none.
+  std::vector<testreports::Case> list();
+  /// Keeps one of the latest runs of the whole suite, for when the test is known.
+  void keep_for_later(const Condition& condition, Run run);
+  std::vector<Sample> take_survey();
   /// Gives `take` samples for as long as `wanted` says, which is told how many there have been.
   void sample_while(const Condition& condition, const std::function<bool(int)>& wanted,
                     const std::function<void(Sample)>& take);
@@ -59,6 +67,7 @@ class Trials {
   std::optional<bool> line_fails(const Sample& failure, std::optional<Cause> cause);
 
  private:
+  Sample sample_of(const Run& done, const Condition& condition) const;
   Run start(const RunOptions& options);
   void impose(const Condition& condition, const RunOptions& options, process::Command& command) const;
   std::string line_with_report(const Sample& failure, std::optional<Cause> cause,
@@ -72,6 +81,7 @@ class Trials {
   TestCommand command_;
   store::TemporaryFolder reused_;
   std::optional<TestName> target_;
+  std::deque<std::pair<Condition, Run>> survey_;
   Seconds started_;
   int runs_ = 0;
   bool interrupted_ = false;

@@ -13,7 +13,7 @@ namespace holdfast::checks::flake::why {
 
 /// Of several that are supported, the first is named: copies also load the machine and share a folder, so
 /// they are the cause only if neither of those is.
-enum class Cause { order, seed, temporary_folder, time_zone, locale, load, copies };
+enum class Cause { order, second_run, seed, temporary_folder, time_zone, locale, load, copies };
 
 /// What the machine offers to vary.
 struct MachineVariables {
@@ -44,6 +44,7 @@ struct Contrast {
   Cause cause = Cause::order;
   Count varied{};
   Count control{};
+  bool supported = false;  ///< whether it passed a test whose chance of error was set beforehand
 
   /// Fisher's exact test, two-sided.
   double p_value() const;
@@ -67,6 +68,8 @@ struct Evidence {
   int runs = 0;
   std::uint64_t seed = 0;
   bool budget_ended = false;
+  bool ever_passed = false;
+  double threshold = 0;  ///< the p-value below which a contrast is supported
   std::vector<Contrast> contrasts{};
   std::vector<Untried> untried{};
   std::optional<Culprits> culprits{};
@@ -74,10 +77,12 @@ struct Evidence {
   Count reproduced{};
 };
 
-/// The p-value below which one of so many contrasts supports its cause.
-double threshold(std::size_t contrasts);
 /// The contrast whose cause is named; null if none is supported.
 const Contrast* decisive(const std::vector<Contrast>& contrasts);
+/// The one that chance explains least well; null if nothing differs.
+const Contrast* strongest(const std::vector<Contrast>& contrasts);
+/// The decisive one or, if the budget ended first, one that is likely; null if there is neither.
+const Contrast* answer(const Evidence& evidence);
 
 MachineVariables variables_of_this_machine(process::Runner& runner);
 /// Throws an Error if the command cannot run, or has no such test.

@@ -20,8 +20,9 @@ struct Wording {
 };
 
 const Wording& wording_of(Cause cause) {
-  static constexpr std::array<Wording, 7> all{{
+  static constexpr std::array<Wording, 8> all{{
       {"ORDER", "test order", "have each test set up the state that it needs, and put back what it changes"},
+      {"SECOND-RUN", "a second run in one process", second_run_advice},
       {"SEED", "the random seed",
        "some random input fails it every time: debug with that seed, then seed the test"},
       {"TEMPORARY-FOLDER", "the temporary folder", "give its temporary files unique names, and remove them"},
@@ -46,11 +47,11 @@ report::Table table_of(const Evidence& evidence) {
   report::Table table{.title = "One thing varied at a time",
                       .columns = {"condition", "failed", "against", "failed", "p", ""}};
   for (const auto& contrast : evidence.contrasts) {
-    if (contrast.varied.runs == 0) continue;
+    if (contrast.varied.runs == 0 || contrast.control.runs == 0) continue;
     const double p = contrast.p_value();
     table.rows.push_back({contrast.varied.label, fraction_of(contrast.varied), contrast.control.label,
                           fraction_of(contrast.control), fmt::format("{:.2g}", p),
-                          p < threshold(evidence.contrasts.size()) ? "differs" : ""});
+                          contrast.supported ? "differs" : ""});
   }
   return table;
 }
@@ -58,8 +59,13 @@ report::Table table_of(const Evidence& evidence) {
 void name_cause(report::CheckResult& result, const Evidence& evidence, const Contrast& found) {
   const Wording& wording = wording_of(found.cause);
   result.result = wording.result;
-  result.summary = fmt::format("the cause is {}", wording.name);
-  auto& finding = result.raise(rules::cause, fmt::format("{}: {}", wording.name, contrast_in_words(found)));
+  result.summary = fmt::format("the cause is {}{}", found.supported ? "" : "probably ", wording.name);
+  const std::string strength =
+      found.supported ? ""
+                      : fmt::format("; p is {:.2g}, and the budget ended before it could reach {:.2g}",
+                                    found.p_value(), evidence.threshold);
+  auto& finding = result.raise(found.supported ? rules::cause : rules::likely,
+                               fmt::format("{}: {}{}", wording.name, contrast_in_words(found), strength));
   finding.detail = found.worse().message;
   finding.next = wording.advice;
   const std::string& other = found.better().message;
@@ -70,7 +76,7 @@ void name_cause(report::CheckResult& result, const Evidence& evidence, const Con
   if (!evidence.culprits) return;
   const std::string tests = join(evidence.culprits->ids, " and ");
   const std::string relation =
-      evidence.culprits->pollute ? "fails after " + tests : "passes only after " + tests;
+      evidence.culprits->pollute ? "fails after " + tests : "fails alone, and passes after " + tests;
   result.summary += ": it " + relation;
   result.facts.push_back({evidence.culprits->pollute ? "polluter" : "state-setter", tests});
   result.facts.push_back({"narrowed in", plural(evidence.culprits->runs, "run")});
@@ -78,9 +84,7 @@ void name_cause(report::CheckResult& result, const Evidence& evidence, const Con
 }
 
 void admit_unknown(report::CheckResult& result, const Evidence& evidence) {
-  const auto& all = evidence.contrasts;
-  const bool ever_passed = std::ranges::any_of(
-      all, [](const Contrast& each) { return each.better().failed < each.better().runs; });
+  const bool ever_passed = evidence.ever_passed;
   const std::string reason = evidence.command.empty() ? "it never failed"
                              : !ever_passed           ? "it failed every time"
                                             : "no condition made a difference that chance does not explain";
@@ -90,13 +94,18 @@ void admit_unknown(report::CheckResult& result, const Evidence& evidence) {
       result.raise(rules::unknown, reason + (evidence.budget_ended ? ", before the budget ended" : ""));
   const bool always_failed = !evidence.command.empty() && !ever_passed;
   finding.next = evidence.budget_ended && !always_failed
-                     ? fmt::format("give it a larger --budget: {} fitted, and an answer takes 100 or more",
+                     ? fmt::format("give it a larger --budget: {} fitted, and an answer takes 25 or more",
                                    plural(evidence.runs, "run"))
                  : evidence.command.empty() ? "run this on the machine where it fails"
                  : !ever_passed
                      ? "look for a plain bug, or for something that an earlier run left outside TMPDIR"
                      : "look for a race, the network, the clock, or randomness that no seed reaches";
   if (evidence.command.empty()) result.next = finding.next;
+  if (const Contrast* lead = strongest(evidence.contrasts); lead != nullptr && evidence.budget_ended) {
+    result.facts.push_back(
+        {"best lead", fmt::format("{}: {}; p is {:.2g}, which chance may explain",
+                                  wording_of(lead->cause).name, contrast_in_words(*lead), lead->p_value())});
+  }
 }
 
 }  // namespace
@@ -109,9 +118,10 @@ report::CheckResult describe(const Spec& spec, const Evidence& evidence) {
   if (!evidence.place.file.empty()) result.place = evidence.place;
   result.facts.push_back({"test", evidence.test.empty() ? "the whole run" : evidence.test});
   result.facts.push_back({"runs", std::to_string(evidence.runs)});
-  result.facts.push_back(
-      {"a cause needs", fmt::format("p below {:.2g}, corrected for {} contrasts and repeated looks",
-                                    threshold(evidence.contrasts.size()), evidence.contrasts.size())});
+  if (!evidence.culprits)
+    result.facts.push_back(
+        {"a cause needs",
+         fmt::format("p below {:.2g}, which allows for every contrast and look", evidence.threshold)});
   constexpr std::array untried{"alone (no test is singled out)",
                                "alone (selecting the test did not run it)",
                                "alone (no runner that can select tests)",
@@ -122,7 +132,7 @@ report::CheckResult describe(const Spec& spec, const Evidence& evidence) {
     result.facts.push_back({"not tried", untried.at(static_cast<std::size_t>(reason))});
   result.tables.push_back(table_of(evidence));
 
-  const Contrast* found = decisive(evidence.contrasts);
+  const Contrast* found = answer(evidence);
   found != nullptr ? name_cause(result, evidence, *found) : admit_unknown(result, evidence);
   for (auto& finding : result.findings) finding.subject = evidence.test;
   if (evidence.command.empty()) return result;

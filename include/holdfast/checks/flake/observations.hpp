@@ -56,13 +56,14 @@ struct TestTally {
   bool crashed = false;
   std::string history{};
   Place place{};
-  int through_subtests = 0;  ///< failures that were only those of tests inside it
-  RunSet repeated{};         ///< runs in which it was not the first entry with its name
+  int through_subtests = 0;       ///< failures that were only those of tests inside it
+  RunSet repeated{};              ///< runs in which it was not the first entry with its name
+  bool fails_second_run = false;  ///< in one process, though it passes once
 };
 
 struct Observations {
   int runs = 0;        ///< of the whole suite
-  int extra_runs = 0;  ///< of new tests alone
+  int extra_runs = 0;  ///< of some tests alone
   int reported = 0;    ///< runs that had a sound report
   int green = 0;       ///< those of them that passed
   RunSet failing{};
@@ -80,6 +81,7 @@ struct Observations {
   bool shuffled = false;
   std::vector<std::string> new_tests{};
   std::vector<std::string> stale_reports{};  ///< of the first run that had any
+  bool stopped_early = false;                ///< because more runs could not change the verdict
 };
 
 }  // namespace holdfast::checks::flake

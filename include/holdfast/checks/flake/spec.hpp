@@ -14,6 +14,8 @@ struct Quarantined {
   std::string reason{};
   std::optional<double> max_rate{};
   Place place{};
+  std::string owner{};
+  std::string ticket{};  ///< an address, or any other reference
 };
 
 /// The words to add to the command of a runner that has no adapter.
@@ -21,6 +23,8 @@ struct Template {
   std::vector<std::string> report{};
   std::vector<std::string> select{};  ///< with {name}, {class}, {id} or {pattern}
   std::vector<std::string> shuffle{};
+  std::vector<std::string> twice{};
+  std::vector<std::string> shard{};
 };
 
 struct Spec {
@@ -37,6 +41,7 @@ struct Spec {
   int new_test_runs = 0;
   std::string keep_logs{};     ///< a folder for every run's log, relative to the tree
   std::string keep_samples{};  ///< a folder for one passing log, and a few of each failure
+  bool twice = true;           ///< whether tests are also run two times in one process
 };
 
 }  // namespace holdfast::checks::flake

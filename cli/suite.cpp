@@ -1,10 +1,11 @@
-#include "cli/test_command.hpp"
+#include "cli/suite.hpp"
 
 #include "engine/base/text.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::cli {
 
-std::vector<Option> with_test_command_options(std::vector<Option> own) {
+std::vector<Option> with_suite_options(std::vector<Option> own) {
   const auto keys = checks::flake::FlakeCheck().keys();
   own.insert(own.begin(), {"cmd", "STRING", "the command, as a string for sh"});
   own.insert(own.end(),
@@ -12,7 +13,7 @@ std::vector<Option> with_test_command_options(std::vector<Option> own) {
   return own;
 }
 
-std::vector<std::string> test_command(const Arguments& arguments) {
+std::vector<std::string> suite_command(const Arguments& arguments) {
   const auto script = arguments.text("cmd");
   if (!script) return arguments.argv;
   if (!arguments.argv.empty()) throw Error("give the command either with --cmd or after --, not both");
@@ -20,10 +21,22 @@ std::vector<std::string> test_command(const Arguments& arguments) {
   return process::shell(*script);
 }
 
-checks::flake::FlakeCheck test_check(const Arguments& arguments, checks::CheckConfig common, int runs) {
+git::OwnPaths log_folders(const Arguments& arguments) {
+  git::OwnPaths own;
+  for (const auto& folder :
+       {arguments.text("keep-logs").value_or(""), arguments.text("keep-samples").value_or("")}) {
+    if (folder.empty()) continue;
+    store::require_writable(std::filesystem::path(folder) / "meta.txt");
+    own.push_back(std::filesystem::absolute(folder));
+  }
+  return own;
+}
+
+checks::flake::FlakeCheck hunt_check(const Arguments& arguments, checks::CheckConfig common, int runs) {
   checks::flake::FlakeCheck check({.common = std::move(common), .runs = runs});
   arguments.read(check.keys());
   if (arguments.has("no-shuffle")) check.spec.shuffle = false;
+  if (arguments.has("no-twice")) check.spec.twice = false;
   return check;
 }
 

@@ -1,10 +1,9 @@
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/collect.hpp"
 #include "engine/checks/trees.hpp"
 #include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
 
-namespace holdfast::checks::bench {
+namespace holdfast::checks {
 namespace {
 
 bool is_inside(const std::filesystem::path& file, const std::filesystem::path& folder) {
@@ -55,9 +54,10 @@ std::vector<std::string> folders_searched_by(const process::Command& command) {
 
 }  // namespace
 
-std::optional<std::string> borrowed_path(const Spec& spec, const Context& context, const Tree& base) {
+std::optional<std::string> borrowed_path(const CheckConfig& common, const Context& context,
+                                         const Tree& base) {
   const auto head_top = context.tree.commit.empty() ? context.top : context.tree.root;
-  const process::Command command = with_variables_filled_in(command_for(spec.common, base));
+  const process::Command command = with_variables_filled_in(command_for(common, base));
   for (const auto& folder : folders_searched_by(command)) {
     std::error_code ignored;
     const auto real = std::filesystem::canonical(command.cwd / folder, ignored);
@@ -79,13 +79,7 @@ std::optional<std::string> borrowed_path(const Spec& spec, const Context& contex
       return real.lexically_relative(head_top);
     }
   }
-  for (const auto& hold : spec.holds) {
-    std::error_code ignored;
-    if (hold.regress && !hold.size.empty() &&
-        std::filesystem::equivalent(base.root / hold.size, context.tree.root / hold.size, ignored))
-      return hold.size;
-  }
   return std::nullopt;
 }
 
-}  // namespace holdfast::checks::bench
+}  // namespace holdfast::checks

@@ -1,0 +1,49 @@
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+bool is_jest(const Words& command, const std::filesystem::path& /*cwd*/) {
+  return program_name(command) == "jest" || program_name(command) == "jest.js";
+}
+
+Words select_jest(const Tests& tests) {
+  std::set<std::string> files;
+  for (const auto& test : tests) files.insert(test.id.starts_with(test.group + " > ") ? test.group : "");
+  Words words{"--testNamePattern=" + title_pattern(tests), "--coverage=false", "--passWithNoTests"};
+  // More paths would add to the command's own, so every other file is ignored instead.
+  if (!files.contains(""))
+    words.push_back("--testPathIgnorePatterns=^(?!(.*/)?" + exact_pattern(files).substr(1) + ")");
+  return words;
+}
+
+void narrow_jest(Words& command, const Tests& /*tests*/) {
+  for (const auto* flag : {"-t", "--testNamePattern", "--shard"}) take_option(command, flag);
+}
+
+void fit_jest_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+  const auto version = npm_version("jest", cwd);
+  if (version && *version < std::pair(29, 5)) runner.shuffle = runner.seed = {};
+  if (version && version->first < 28) runner.shard = runner.list = {};
+}
+
+}  // namespace
+
+RunnerAdapter jest_runner() {
+  return {.name = "jest",
+          .recognises = is_jest,
+          .report = {{"--json", "--outputFile=$HOLDFAST_REPORT"}, {"--json", "--outputFile"}},
+          .shuffle = {{"--randomize"}, {"--randomize"}},
+          .seed = {{"--seed=$HOLDFAST_SEED"}, {"--seed"}},
+          .shuffle_takes_seed = true,
+          .keep_going = {{"--bail=0"}, {"--bail", "-b"}},
+          .shard = {{"--shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS", "--passWithNoTests"}, {"--shard"}},
+          .list = {{"--testNamePattern=^\\b$", "--coverage=false"}, {"-t", "--testNamePattern"}},
+          .select = select_jest,
+          .narrow = narrow_jest,
+          .syntax = javascript_syntax(),
+          .adapt = fit_jest_version};
+}
+
+}  // namespace holdfast::checks::flake

@@ -1,0 +1,93 @@
+// Sees through the programs that start a test runner and pass their last arguments on to it.
+#include <algorithm>
+
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/runners/runner.hpp"
+#include "engine/store/files.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+constexpr int most_launchers = 10;
+
+/// The text at that place in a package.json; empty if there is none.
+std::string manifest_entry(const std::filesystem::path& folder, const Json::json_pointer& place) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(folder / "package.json", ignored)) return "";
+  const auto manifest = parse_json(store::read_file(folder / "package.json", std::uint64_t{16} << 20));
+  return manifest && manifest->contains(place) && manifest->at(place).is_string()
+             ? manifest->at(place).get<std::string>()
+             : "";
+}
+
+/// Drops one launcher from the front, and says whether there was one.
+bool drop_launcher(Words& words) {
+  static const Regex launcher(
+      R"(^(?:(?:npx|bunx)(?: --?[\w-]+)*|(?:pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|pdm) run(?: --(?:frozen|locked|no-sync))*|)"
+      R"((?:nyc|c8)(?: --[\w-]+=\S+| --(?:all|check-coverage|100|silent))*|(?:cross-env|env)(?: \w+=\S*)*) )");
+  static const Regex node_script(R"(^node(?: --\S+)* \S*node_modules/\S+)");
+  Words plain = words;
+  plain[0] = program_name(words);
+  for (auto& word : plain) std::ranges::replace(word, ' ', '_');
+  const std::string line = join(plain, " ");
+  const auto match = launcher.find(line);
+  const auto dropped = !match.empty()               ? match[0]
+                       : node_script.found_in(line) ? node_script.find(line)[0]
+                                                    : "";
+  words.erase(words.begin(), words.begin() + std::ranges::count(dropped, ' '));
+  return !dropped.empty();
+}
+
+/// Replaces `npm test` and its like by the last command of that script, and says whether it did.
+bool enter_script(Launched& launched, const std::filesystem::path& cwd) {
+  const std::string manager = program_name(launched.words);
+  if (manager != "npm" && manager != "yarn" && manager != "pnpm") return false;
+  Words rest(launched.words.begin() + 1, launched.words.end());
+  const auto dashes = std::ranges::find(rest, "--");
+  const bool has_dashes = dashes != rest.end();
+  rest.erase(std::remove_if(rest.begin(), dashes,
+                            [](const auto& word) { return word == "--silent" || word == "-s"; }),
+             dashes);
+  if (!rest.empty() && (rest[0] == "run" || rest[0] == "run-script")) rest.erase(rest.begin());
+  // Any other option of npm's, such as --workspaces, may choose another script.
+  if (rest.empty() || (manager == "npm" && rest.size() > 1 && rest[1] != "--")) return false;
+  const std::string script =
+      manifest_entry(cwd, "/scripts"_json_pointer / (rest[0] == "t" ? "test" : rest[0]));
+  if (script.empty() && manager == "npm") return false;
+  if (script.empty()) {
+    launched.words = std::move(rest);
+    return true;
+  }
+  const auto last = script.rfind("&&");
+  auto command = sole_program(process::shell(last == std::string::npos ? script : script.substr(last + 2)));
+  if (!command) return false;
+  command->words.insert(command->words.end(), rest.begin() + (manager == "npm" && has_dashes ? 2 : 1),
+                        rest.end());
+  launched.words = std::move(command->words);
+  launched.in_script = true;
+  if (manager == "npm" && !has_dashes) launched.lead.emplace_back("--");
+  return true;
+}
+
+}  // namespace
+
+Launched launched_by(Words command, const std::filesystem::path& cwd) {
+  Launched launched{.words = std::move(command)};
+  for (int depth = 0; depth < most_launchers && !launched.words.empty(); ++depth) {
+    if (!drop_launcher(launched.words) && !enter_script(launched, cwd)) break;
+  }
+  return launched;
+}
+
+std::optional<std::pair<int, int>> npm_version(std::string_view package, const std::filesystem::path& cwd) {
+  static const Regex numbers(R"(^(\d{1,6})\.(\d{1,6}))");
+  for (auto folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
+    const std::string version = manifest_entry(folder / "node_modules" / package, "/version"_json_pointer);
+    if (const auto match = numbers.find(version); !match.empty())
+      return std::pair(std::stoi(std::string(match[1])), std::stoi(std::string(match[2])));
+  }
+  return std::nullopt;
+}
+
+}  // namespace holdfast::checks::flake

@@ -1,0 +1,60 @@
+#pragma once
+// What one test's runs show so far, and which run would show more. Planning and judging both go by it.
+
+#include <optional>
+
+#include "engine/checks/flake/quarantine.hpp"
+#include "engine/checks/step/observations.hpp"
+#include "engine/checks/step/spec.hpp"
+
+namespace holdfast::checks::step {
+
+enum class Manner {
+  passes,
+  always,   ///< it has never passed
+  ordered,  ///< it always fails in one setting, and passes in another
+  flaky
+};
+
+/// Why a failure is put down to the change, to the base, or to neither.
+enum class Ground {
+  not_shown,  ///< the base has not settled it, or cannot be asked
+  crashed,
+  fails_otherwise_on_base,
+  fails_on_base,
+  added,
+  edited,
+  absent_on_base,
+  passes_on_base,
+  flakier
+};
+
+report::Blame blame_of(Ground ground);
+
+/// A run to make. They come in the order of `purpose`, so that a slow base cannot use up the time for the
+/// rest.
+struct Need {
+  enum class Purpose { retry, repeat, compare };
+  Purpose purpose = Purpose::retry;
+  Side side = Side::head;
+  Setting setting = Setting::alone;
+
+  bool operator==(const Need&) const = default;
+};
+
+struct Assessment {
+  Manner manner = Manner::passes;
+  Setting setting = Setting::suite;  ///< in which it fails that way
+  Ground ground = Ground::not_shown;
+  Setting base_setting = Setting::suite;  ///< in which the base gave that ground
+  flake::Excuse excuse{};
+  std::optional<Need> need{};  ///< none once more runs would change nothing
+};
+
+Assessment assess(const Spec& spec, const Observations& seen, const Followed& test);
+/// Whether the suite's own run has failed the test, as opposed to only a run that holdfast added.
+inline bool fails_in_suite(const Followed& test) { return test.at(Side::head, Setting::suite).failed > 0; }
+/// What the test does to its check.
+report::Verdict verdict_on(const Followed& test, const Assessment& assessment);
+
+}  // namespace holdfast::checks::step

@@ -1,0 +1,43 @@
+#include "engine/checks/step/check.hpp"
+
+#include <memory>
+
+namespace holdfast::checks::step {
+
+config::Keys TestCheck::keys() {
+  using config::key;
+  using config::Type;
+  constexpr int most = 10'000;
+  const config::Keys new_tests{config::required(
+      config::integer("runs", spec.suite.new_test_runs, 0, most, "how many extra runs (default 20)"))};
+  return config::joined(
+      flake::suite_keys(spec.suite),
+      {config::integer("retries", spec.retries, 0, most,
+                       "how often a test must fail again to count as always failing (default 3)"),
+       key<Type::duration>("budget", spec.suite.budget,
+                           "for all work after the suite's first run (default 5m)"),
+       key<Type::boolean>(
+           "shuffle", spec.suite.shuffle,
+           "true shuffles the whole suite, and false nothing (default: only new and edited tests)"),
+       config::mapping("new_tests", new_tests, "extra runs for the tests that the change adds or edits")});
+}
+
+report::CheckResult TestCheck::run(Context& context) const {
+  const Observations seen = collect(spec, context);
+  report::CheckResult result = report_on(spec, seen);
+  if (context.shard.count > 1) result.observations = write_part(spec, seen);
+  return result;
+}
+
+TrialMethod TestCheck::trial_method() const {
+  const auto hunt = std::make_shared<flake::FlakeCheck>(spec.suite);
+  hunt->spec.shuffle = spec.suite.shuffle.value_or(false);
+  TrialMethod method = hunt->trial_method();
+  // The hunt's method refers to the hunt.
+  method.attempt = [hunt, attempt = method.attempt](auto& context, int number, auto& sought) {
+    return attempt(context, number, sought);
+  };
+  return method;
+}
+
+}  // namespace holdfast::checks::step

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/driver.hpp"
+#include "engine/checks/flake/logs.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/checks/step/base.hpp"
+#include "engine/checks/step/check.hpp"
+#include "engine/checks/step/recorder.hpp"
+#include "engine/process/system.hpp"
+
+namespace holdfast::checks::step {
+namespace {
+
+using flake::Run;
+
+/// Which of the suite's tests a shard runs.
+struct Share {
+  report::Shard shard{};  ///< for a runner that divides them itself
+  flake::Tests tests{};   ///< else those of its list; none for all
+  bool is_empty = false;
+};
+
+Share share_of(const flake::TestCommand& command, report::Shard shard) {
+  if (shard.count == 1 || command.can_shard()) return {.shard = shard};
+  std::map<std::string, flake::Tests> by_name;
+  for (const auto& test : command.can_select() ? command.list() : std::vector<testreports::Case>{})
+    by_name[test.name].push_back({test.id, test.name, test.group});
+  if (by_name.empty()) return {.is_empty = shard.index > 1};
+  Share share;
+  int dealt = 0;
+  for (const auto& [name, tests] : by_name) {
+    if (dealt++ % shard.count + 1 == shard.index)
+      share.tests.insert(share.tests.end(), tests.begin(), tests.end());
+  }
+  share.is_empty = share.tests.empty();
+  return share;
+}
+
+Result<std::vector<ChangedFile>> changes_that_matter(const flake::SourceSyntax& syntax, Context& context) {
+  static const Regex not_own(
+      R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target)/|\.(?:md|rst|log)$|holdfast\.ya?ml$)");
+  const Regex sources(syntax.files);
+  return context.trees.changes(context.own_paths, [&](const std::string& path) {
+    return !not_own.found_in(path) && (sources.found_in(path) || lists_dependencies(path));
+  });
+}
+
+class Step {
+ public:
+  Step(const Spec& spec, Context& context)
+      : spec_(spec),
+        context_(context),
+        head_(spec.suite, context.runner, context.tree),
+        syntax_(head_.adapter() ? head_.adapter()->syntax : flake::SourceSyntax{}),
+        changes_(changes_that_matter(syntax_, context)),
+        edits_(changes_ ? *changes_ : std::vector<ChangedFile>{}, syntax_),
+        recorder_(head_, edits_, starting_point()),
+        logs_(flake::log_folders(spec.suite, context.tree.root, 99)) {}
+
+  Observations go() {
+    share_ = share_of(head_, context_.shard);
+    if (!share_.is_empty) run_suite_once();
+    if (!share_.is_empty && !stopped_) run_again();
+    for (const auto& folder : logs_) folder.finish();
+    Observations seen = recorder_.finish();
+    seen.ran_to_the_end |= share_.is_empty;
+    flake::locate_tests(seen.head.tests, head_.cwd(), context_.top);
+    return seen;
+  }
+
+ private:
+  Observations starting_point() const {
+    Observations seen{.can_select = head_.can_select(),
+                      .can_shuffle = head_.can_shuffle() && spec_.suite.shuffle != false,
+                      .can_repeat = head_.can_repeat(),
+                      .knows_change = static_cast<bool>(changes_),
+                      .in_ci = process::environment_value("CI").has_value()};
+    seen.head = {.today = context_.today, .seed = context_.seed, .shard = context_.shard};
+    if (const auto& runner = head_.adapter())
+      seen.head.runner =
+          runner->name + (spec_.suite.runner.empty() && !spec_.suite.runner_template ? " (detected)" : "");
+    if (!changes_) seen.base_problem = "there is no base: " + changes_.error();
+    return seen;
+  }
+
+  flake::RunOptions options_for(const Job& job) {
+    const bool is_whole = job.setting == Setting::suite;
+    // On the base a test may fall to another shard, so there the whole suite runs.
+    const bool is_share = is_whole && job.side == Side::head;
+    ++runs_;
+    return {.number = runs_,
+            .seed = seed_of_run(context_.seed, runs_),
+            .shuffle = job.setting == Setting::shuffled || (is_whole && spec_.suite.shuffle == true),
+            .only = is_share ? share_.tests : recorder_.selection(job),
+            .twice = job.setting == Setting::twice,
+            .keep_going = true,
+            .shard = is_share ? share_.shard : report::Shard{}};
+  }
+
+  void run_suite_once() {
+    flake::RunOptions options = options_for({});
+    options.echo = context_.progress.pass_through();
+    Run run = head_.run(options);
+    context_.progress.end();
+    if (run.could_not_start) run.problems = {{&flake::rules::not_started, flake::start_failure(run)}};
+    // Only the merge can tell whether all the shares together are too few.
+    if (context_.shard.count > 1 && run.outcome.succeeded())
+      std::erase_if(run.problems,
+                    [](const auto& problem) { return problem.rule == &flake::rules::nothing_ran; });
+    stopped_ = run.outcome.ending == process::Ending::interrupted || !run.problems.empty() || !run.report ||
+               flake::crashed(run.outcome);
+    run.could_not_start ? recorder_.add_problem(run) : recorder_.add_suite_run(run);
+    for (auto& folder : logs_) folder.add(run);
+    deadline_ = context_.runner.now() + spec_.budget();
+  }
+
+  Seconds time_left() const { return deadline_ - context_.runner.now(); }
+
+  void run_again() {
+    Observations& seen = recorder_.seen();
+    const auto next = [&]() -> std::optional<Job> {
+      auto job = stopped_ ? std::nullopt : next_job(spec_, seen, context_.fail_fast);
+      seen.out_of_budget = job && time_left() <= Seconds(0);
+      return seen.out_of_budget ? std::nullopt : job;
+    };
+    drive_one_by_one(
+        next, [&](const Job& job) { return make(job); },
+        [&](const Job& job, const std::optional<Run>& run) {
+          if (run) take(job, *run);
+        });
+    context_.progress.end();
+  }
+
+  /// None if it went into getting the base ready, or was cut off.
+  std::optional<Run> make(const Job& job) {
+    if (job.side == Side::base && !base_) {
+      const auto tree = prepare_base(spec_.suite, context_, head_, *changes_, time_left());
+      if (tree) base_.emplace(spec_.suite, context_.runner, *tree);
+      if (!tree)
+        recorder_.seen().base_problem =
+            time_left() > Seconds(0) ? tree.error() : "the budget ended while the base was being set up";
+      activity_.clear();
+      return std::nullopt;
+    }
+    announce(base_ ? "comparing with the base" : "running some tests again");
+    flake::RunOptions options = options_for(job);
+    if (job.side == Side::head) return head_.run(options);
+    // A run of the change may finish, since it can show a failure. One of the base only places the blame.
+    options.head = context_.tree.root;
+    options.adjust = [&](process::Command& command) {
+      command.timeout = std::min(command.timeout.value_or(time_left()), time_left());
+    };
+    Run run = base_->run(options);
+    if (run.outcome.ending == process::Ending::timed_out && time_left() <= Seconds(0)) return std::nullopt;
+    return run;
+  }
+
+  void announce(const std::string& activity) {
+    if (std::exchange(activity_, activity) == activity) return context_.progress.advance(runs_);
+    context_.progress.begin(fmt::format("{}: {}", spec_.suite.common.name, activity), 0);
+    context_.progress.limit(time_left());
+  }
+
+  void take(const Job& job, const Run& run) {
+    stopped_ = run.outcome.ending == process::Ending::interrupted;
+    if (stopped_) return;
+    for (auto& folder : logs_) folder.add(run);
+    if (job.side == Side::head)
+      return job.setting == Setting::suite ? recorder_.add_suite_run(run)
+                                           : recorder_.add_selected_run(job, run);
+    std::string& problem = recorder_.seen().base_problem;
+    problem = flaw_in_base_run(spec_.suite, run);
+    if (problem.empty() && !recorder_.add_base_run(job, run) && job.setting == Setting::suite)
+      problem = no_results_on_base(spec_.suite, run);
+  }
+
+  const Spec& spec_;
+  Context& context_;
+  flake::TestCommand head_;
+  flake::SourceSyntax syntax_;
+  Result<std::vector<ChangedFile>> changes_;
+  Edits edits_;
+  Recorder recorder_;
+  std::vector<flake::LogFolder> logs_;
+  std::optional<flake::TestCommand> base_;
+  Share share_;
+  Seconds deadline_{};
+  std::string activity_;
+  int runs_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+Observations collect(const Spec& spec, Context& context) { return Step(spec, context).go(); }
+
+}  // namespace holdfast::checks::step

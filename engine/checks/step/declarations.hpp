@@ -1,0 +1,23 @@
+#pragma once
+// The tests that a source file declares, as far as a pattern and its indentation show. No language is parsed.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::checks::step {
+
+struct Declaration {
+  std::string name{};                 ///< empty if the code works it out
+  std::vector<std::string> scopes{};  ///< the names of the suites, classes and modules around it
+  int first_line = 0;                 ///< with its decorators
+  int last_line = 0;
+  std::string code{};  ///< without comments and layout
+};
+
+/// `start` is a SourceSyntax's `declaration`.
+std::vector<Declaration> declarations_in(std::string_view source, const Regex& start);
+
+}  // namespace holdfast::checks::step

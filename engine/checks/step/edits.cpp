@@ -1,0 +1,221 @@
+#include "engine/checks/step/edits.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <unordered_map>
+
+#include "engine/base/text.hpp"
+
+namespace holdfast::checks::step {
+namespace {
+
+/// A line that has a name as its first or second word: `name() {`, `def name(`, `check "name"`.
+constexpr std::string_view any_declaration =
+    R"re((?m)^[ \t]*(?:[\w@.]+[ (]+)?(?:'([^'\n]+)'|"([^"\n]+)"|([\w-]+)))re";
+
+std::string stem_of(std::string_view path) {
+  const std::string name = std::filesystem::path(path).filename();
+  return name.substr(0, name.find('.'));
+}
+
+/// "io-test" for tests/IO_test.cc.
+std::string plain_name(std::string_view path) { return replace_all(lower(stem_of(path)), "_", "-"); }
+
+/// What a test may be called in its source: each title in its id, and each part of a qualified name, with and
+/// without parameters.
+std::set<std::string> spellings_of(const flake::TestName& test) {
+  static const Regex identifier(R"(\w+)");
+  const std::string& name = test.name;
+  std::set<std::string> spellings{name};
+  const std::string titles = replace_all(test.id + " > " + name, testreports::suite_separator, "\n");
+  for (const auto title : split(titles, '\n')) spellings.emplace(title);
+  for (auto at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1))
+    spellings.insert(name.substr(0, at));
+  if (name.starts_with("Scenario: ")) spellings.insert(name.substr(10, name.find('/') - 10));
+  const std::string bare = name.substr(0, name.find_first_of("[(<"));
+  if (contains(bare, " ")) return spellings;
+  for (const auto& word : identifier.find_all(bare)) spellings.emplace(word[0]);
+  return spellings;
+}
+
+/// A title with placeholders, as a glob; empty for any other.
+std::string glob_of(const std::string& title) {
+  static const Regex placeholder(R"([$#]\{[^}]*\}|\$[\w.]+|%[a-zA-Z#$])");
+  const std::string glob = placeholder.replace_all(title, "*");
+  return glob == title ? "" : "*" + glob;
+}
+
+std::set<std::string> words_in(std::string_view text) {
+  static const Regex word(R"(\w[\w-]*)");
+  static const Regex literal(R"re("([^"\n]+)"|'([^'\n]+)')re");
+  std::set<std::string> words;
+  for (const auto& match : word.find_all(text)) words.emplace(match[0]);
+  for (const auto& match : literal.find_all(text))
+    words.insert(replace_all(std::string(match[1]).append(match[2]), " ", "_"));
+  return words;
+}
+
+}  // namespace
+
+/// A test that a declaration may stand for.
+struct Edits::Fit {
+  const Declared* declared = nullptr;
+  const flake::TestTally* test = nullptr;
+  std::string owner{};  ///< its id up to the declared name, which its parameters and subtests share
+  int score = 0;        ///< how much else about the two agrees
+};
+
+Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& syntax)
+    : knows_syntax_(!syntax.declaration.empty()) {
+  static const Regex about_tests(R"((?i)test|spec|check|(?:^|/)t/)");
+  const Regex start(knows_syntax_ ? syntax.declaration : any_declaration);
+  const auto identity = [](const std::string& path, const Declaration& test) {
+    return path + "\n" + join(test.scopes, "\n") + "\n" + test.name;
+  };
+  std::set<std::string> old_names, old_tests;
+  std::map<std::string, int> copies_gained;
+  for (const auto& file : files) {
+    for (const auto& old : declarations_in(file.before, start)) {
+      old_names.insert(identity(file.path, old));
+      old_tests.insert(identity(file.path, old) + old.code);
+      --copies_gained[old.code];
+    }
+    const std::size_t earlier = declared_.size();
+    for (auto& now : declarations_in(file.after, start)) {
+      ++copies_gained[now.code];
+      declared_.push_back({std::move(now), file.path});
+    }
+    const bool may_be_one_test = !file.after.empty() && (!knows_syntax_ || declared_.size() == earlier);
+    if (may_be_one_test && (file.before.empty() || about_tests.found_in(file.path)))
+      test_files_.insert(plain_name(file.path));
+  }
+  for (auto& test : declared_) {
+    const std::string name = identity(test.path, test);
+    test.edit = old_tests.contains(name + test.code) ? Edit::none
+                : copies_gained[test.code] <= 0      ? Edit::moved
+                : !knows_syntax_                     ? Edit::possibly
+                : old_names.contains(name)           ? Edit::edited
+                                                     : Edit::added;
+  }
+  find_new_words(files);
+}
+
+void Edits::find_new_words(const std::vector<ChangedFile>& files) {
+  std::set<std::string> old_words;
+  for (const auto& file : files) {
+    old_words.merge(words_in(file.before));
+    const bool has_tests =
+        std::ranges::any_of(declared_, [&](const auto& test) { return test.path == file.path; });
+    if (has_tests) new_words_.merge(words_in(file.after));
+  }
+  std::erase_if(new_words_, [&](const auto& word) { return old_words.contains(word); });
+}
+
+/// A new row in a table of cases gives a new test, and changes no declaration.
+bool Edits::is_newly_named(const flake::TestName& test) const {
+  static const Regex parameter(R"(\[(.+)\]$|/([^/]*[^/\d][^/]*)$)");
+  const auto is_new = [&](std::string_view words) {
+    return new_words_.contains(replace_all(words, " ", "_"));
+  };
+  if (new_words_.empty()) return false;
+  const auto match = parameter.find(test.name);
+  if (!match.empty() && is_new(match[1].empty() ? match[2] : match[1])) return true;
+  return !knows_syntax_ && is_new(test.name);
+}
+
+bool Edits::has_file_named_like(const flake::TestName& test) const {
+  return test_files_.contains(plain_name(test.name)) ||
+         (!knows_syntax_ && contains(test.id, "/") &&
+          test_files_.contains(plain_name(test.id.substr(0, test.id.find(' ')))));
+}
+
+std::vector<Edits::Fit> Edits::fits_of(const std::vector<flake::TestTally>& tests) const {
+  std::unordered_multimap<std::string, const Declared*> by_name;
+  std::vector<std::pair<std::string, const Declared*>> by_glob;
+  for (const auto& declared : declared_) {
+    if (!declared.name.empty()) by_name.emplace(declared.name, &declared);
+    if (auto glob = glob_of(declared.name); !glob.empty() || declared.name.empty())
+      by_glob.emplace_back(std::move(glob), &declared);
+  }
+  std::vector<Fit> fits;
+  for (const auto& test : tests) {
+    const std::string& id = test.name.id;
+    const std::string file = stem_of(test.place.file);
+    const auto is_on_line = [&](const Declared& declared) {
+      return test.place.line >= declared.first_line && test.place.line <= declared.last_line;
+    };
+    const auto add = [&](const Declared& declared, std::size_t owner_length, int score) {
+      if (!file.empty() && file != stem_of(declared.path)) return;
+      const std::string folder = std::filesystem::path(declared.path).parent_path().filename();
+      for (const auto& hint : declared.scopes) score += contains(id, hint) ? 1 : 0;
+      for (const auto& hint : {stem_of(declared.path), folder + ".", folder + "/"})
+        score += hint.size() > 1 && contains(id, hint) ? 1 : 0;
+      fits.push_back({&declared, &test, id.substr(0, owner_length), score + (is_on_line(declared) ? 10 : 0)});
+    };
+    for (const auto& spelling : spellings_of(test.name)) {
+      const auto [first, last] = by_name.equal_range(spelling);
+      for (auto named = first; named != last; ++named)
+        add(*named->second, std::min(id.rfind(spelling), id.size()) + spelling.size(), 100);
+    }
+    for (const auto& [glob, declared] : by_glob) {
+      if (glob.empty() ? is_on_line(*declared) : glob_match(glob, test.name.name))
+        add(*declared, id.size(), 0);
+    }
+  }
+  return fits;
+}
+
+TracedEdits Edits::trace(const std::vector<flake::TestTally>& tests) const {
+  // A name may be used in several places, so a fit must be the best for its declaration and for its test.
+  auto fits = declared_.empty() ? std::vector<Fit>{} : fits_of(tests);
+  std::map<const void*, int> best;
+  for (const auto& fit : fits) {
+    for (const void* end : std::initializer_list<const void*>{fit.declared, fit.test})
+      best[end] = std::max(best[end], fit.score);
+  }
+  std::erase_if(fits,
+                [&](const Fit& fit) { return fit.score < best[fit.declared] || fit.score < best[fit.test]; });
+  std::map<const Declared*, std::set<std::string>> owners;
+  std::map<const flake::TestTally*, int> declarations;
+  for (const auto& fit : fits) {
+    owners[fit.declared].insert(fit.owner);
+    ++declarations[fit.test];
+  }
+
+  TracedEdits traced;
+  const auto raise = [&](const std::string& id, Edit edit, const Place& place) {
+    if (edit != Edit::none && edit > traced.by_id[id].edit) traced.by_id[id] = {edit, place};
+  };
+  for (const auto& [declared, test, owner, score] : fits) {
+    const bool is_certain = owners[declared].size() == 1 && declarations[test] == 1 && score >= 10;
+    raise(test->name.id, is_certain ? declared->edit : std::min(declared->edit, Edit::possibly),
+          {declared->path, declared->first_line});
+  }
+  std::set<std::string> files_with_untraced;
+  for (const auto& declared : declared_) {
+    if (!is_repeated(declared.edit) || owners.contains(&declared)) continue;
+    files_with_untraced.insert(stem_of(declared.path));
+    if (knows_syntax_ && !declared.name.empty()) traced.untraced.insert(declared.name);
+  }
+  for (const auto& test : tests) {
+    const bool has_unknown_source = !declarations.contains(&test);
+    if (is_newly_named(test.name) ||
+        (has_unknown_source && files_with_untraced.contains(stem_of(test.place.file)) &&
+         !test.place.file.empty()) ||
+        (!knows_syntax_ && has_file_named_like(test.name)))
+      raise(test.name.id, Edit::possibly, {});
+  }
+  return traced;
+}
+
+EditedTest Edits::at(const Place& place) const {
+  const auto name = std::filesystem::path(place.file).filename();
+  for (const auto& declared : declared_) {
+    if (declared.edit > Edit::possibly && std::filesystem::path(declared.path).filename() == name &&
+        place.line >= declared.first_line && place.line <= declared.last_line)
+      return {declared.edit, {declared.path, place.line}};
+  }
+  return {};
+}
+
+}  // namespace holdfast::checks::step

@@ -1,0 +1,28 @@
+#pragma once
+// The verdict on a test step, as enums and figures. It refers to the Observations that it was made from.
+
+#include "engine/checks/flake/judge.hpp"
+#include "engine/checks/step/assess.hpp"
+
+namespace holdfast::checks::step {
+
+struct JudgedTest {
+  const Followed* followed = nullptr;
+  Assessment assessment{};
+  report::Verdict verdict = report::Verdict::held;
+};
+
+/// Each rule fills in what it is about.
+struct Evidence {
+  const JudgedTest* test = nullptr;
+  std::vector<std::string> ids{};
+};
+
+struct Judgement : Findings<Evidence> {
+  std::vector<JudgedTest> tests{};  ///< the gravest first
+  flake::Judgement runs{};          ///< of all that is not about one test
+};
+
+Judgement judge(const Spec& spec, const Observations& seen);
+
+}  // namespace holdfast::checks::step

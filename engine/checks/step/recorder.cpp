@@ -1,0 +1,254 @@
+#include "engine/checks/step/recorder.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/testreports/messages.hpp"
+
+namespace holdfast::checks::step {
+namespace {
+
+using flake::Run;
+using testreports::Case;
+
+/// Linux allows 128 KiB in one argument, and a pattern escapes some characters.
+constexpr std::size_t longest_selection = 90'000;
+
+class CasesById {
+ public:
+  explicit CasesById(const Run& run) {
+    if (!run.report) return;
+    for (const auto& test : run.report->cases) cases_.emplace(test.id, &test);
+  }
+  bool lists(const std::string& id) const { return cases_.contains(id); }
+  /// Null unless it passed or failed.
+  const Case* result(const std::string& id) const {
+    const auto found = cases_.find(id);
+    return found == cases_.end() || found->second->passed + found->second->failed == 0 ? nullptr
+                                                                                       : found->second;
+  }
+
+ private:
+  std::unordered_map<std::string_view, const Case*> cases_;
+};
+
+/// Among a chosen few, a crash belongs to the tests that it left with no result.
+Case crash_of(const Followed& test, const Run& run) {
+  return {.id = test.name.id,
+          .failed = 1,
+          .crashed = true,
+          .message = run.outcome.describe(),
+          .detail = log_excerpt(run.log, 12)};
+}
+
+bool has_failure_outside_tests(const Run& run) {
+  return !flake::status_is_accounted_for(run) || (run.report && !run.report->stray_failures.empty());
+}
+
+/// Whether a test that the run does not list is one that the tree does not have.
+bool lists_all_it_has(const Run& run, const flake::Tests& selected) {
+  if (!run.report) return run.outcome.succeeded() && !selected.empty();
+  const auto is_idle = [](const flake::Problem& problem) {
+    return problem.rule == &flake::rules::nothing_ran;
+  };
+  if (!run.report->stray_failures.empty() || flake::crashed(run.outcome) ||
+      !std::ranges::all_of(run.problems, is_idle))
+    return false;
+  const auto& cases = run.report->cases;
+  if (selected.empty()) return std::ranges::any_of(cases, [](const Case& test) { return test.passed > 0; });
+  // A file that does not load is listed as a failed test of another name.
+  return std::ranges::all_of(cases, [&](const Case& test) {
+    return test.failed == 0 || test.through_subtests ||
+           std::ranges::count(selected, test.id, &flake::TestName::id) > 0;
+  });
+}
+
+}  // namespace
+
+Recorder::Recorder(const flake::TestCommand& command, const Edits& edits, Observations start)
+    : command_(command), edits_(edits), tally_(start.head), seen_(std::move(start)) {}
+
+void Recorder::count(Followed& test, const Job& job, const Run& run, const Case& result) const {
+  Attempts& attempts = test.at(job.side, job.setting);
+  // Two times in one process is one attempt, which fails if either does.
+  const bool is_one_attempt = job.setting == Setting::twice;
+  attempts.failed += is_one_attempt ? std::min(result.failed, 1) : result.failed;
+  attempts.passed += is_one_attempt ? (result.failed == 0 ? 1 : 0) : result.passed;
+  if (result.failed == 0) return;
+  attempts.crashed |= result.crashed;
+  flake::add_failure(attempts.failures, run, result);
+  if (job.side == Side::base || test.edit != Edit::possibly) return;
+  // A failure inside the code of a new test shows which test this is.
+  for (const auto& place : testreports::mentioned_places(result.detail)) {
+    if (const EditedTest inside = edits_.at(place); inside.edit > test.edit)
+      std::tie(test.edit, test.declared) = std::tie(inside.edit, inside.place);
+  }
+}
+
+void Recorder::find_programs_that_hold(TracedEdits& traced) const {
+  for (const auto& test : tally_.seen().tests) {
+    if (edits_.has_file_named_like(test.name))
+      traced.by_id.try_emplace(test.name.id, EditedTest{Edit::possibly});
+  }
+  if (traced.untraced.empty()) return;
+  const std::string exact = exact_pattern(traced.untraced);
+  const auto any_name = Regex::compile(exact.substr(1, exact.size() - 2));
+  if (!any_name) return;
+  std::map<std::string, std::vector<std::string>> tests_by_program;
+  for (const auto& test : command_.list()) tests_by_program[test.place.file].push_back(test.id);
+  bool found = false;
+  for (const auto& [program, ids] : tests_by_program) {
+    // A program that is installed, or that each of its tests is listed for, is not where the new ones are.
+    if (program.starts_with("/usr/") || ids.size() > 10 || text_in_program(program, *any_name).empty())
+      continue;
+    for (const auto& id : ids) traced.by_id.try_emplace(id, EditedTest{Edit::possibly});
+    found = true;
+  }
+  if (found) traced.untraced.clear();
+}
+
+void Recorder::follow_new_tests(const Run& run) {
+  const auto& tests = tally_.seen().tests;
+  TracedEdits traced = edits_.trace(tests);
+  if (command_.adapter() && command_.adapter()->tests_are_programs) find_programs_that_hold(traced);
+  seen_.untraced.assign(traced.untraced.begin(), traced.untraced.end());
+  const CasesById cases(run);
+  for (std::size_t place = 0; place < tests.size(); ++place) {
+    const flake::TestTally& test = tests[place];
+    const Case* result = cases.result(test.name.id);
+    if (result == nullptr || result->through_subtests ||
+        test.passed + test.failed > result->passed + result->failed)
+      continue;
+    const auto edited = traced.by_id.find(test.name.id);
+    const EditedTest found = edited == traced.by_id.end() ? EditedTest{} : edited->second;
+    // A subtest may be one step of its parent, which is repeated whole.
+    const auto slash = test.name.name.rfind('/');
+    const auto parent =
+        slash == std::string::npos
+            ? traced.by_id.end()
+            : traced.by_id.find(test.name.id.substr(0, test.name.id.size() - test.name.name.size() + slash));
+    const bool runs_in_parent = parent != traced.by_id.end() && is_repeated(parent->second.edit);
+    if (result->failed == 0 && (!is_repeated(found.edit) || runs_in_parent)) continue;
+    if (place_in_suite_.emplace(test.name.id, place).second)
+      seen_.followed.push_back({test.name, found.edit, found.place});
+  }
+  std::size_t length = 0;
+  for (const auto& test : seen_.followed) length += test.name.id.size() + 20;
+  seen_.can_select &= length < longest_selection;
+}
+
+/// A runner that stops at its first failure lists that last.
+bool Recorder::reached_the_end(const Run& run) const {
+  const auto& runner = command_.adapter();
+  if (runner && !runner->stop_notice.empty())
+    return !Regex(runner->stop_notice).found_in(strip_ansi(run.log));
+  if (!run.report || command_.can_keep_going()) return true;
+  const auto& cases = run.report->cases;
+  const auto last = std::find_if(cases.rbegin(), cases.rend(),
+                                 [](const Case& test) { return test.passed + test.failed > 0; });
+  return last == cases.rend() || last->passed > 0;
+}
+
+void Recorder::add_suite_run(const Run& run) {
+  const std::size_t known = tally_.seen().tests.size();
+  const bool had_all = last_whole_run_ended_;
+  tally_.add(run);
+  if (tally_.seen().tests.size() > known || !had_all) follow_new_tests(run);
+  const CasesById cases(run);
+  for (auto& test : seen_.followed) {
+    const Case* result = cases.result(test.name.id);
+    result != nullptr ? count(test, {}, run, *result) : void(++test.at(Side::head, Setting::suite).lost);
+    test.at(Side::head, Setting::suite).spent += run.outcome.wall;
+  }
+  last_whole_run_ended_ |= run.outcome.succeeded() || reached_the_end(run);
+  a_run_succeeded_ |= run.outcome.succeeded();
+  if (run.outcome.succeeded()) suite_succeeded_ = true;
+  publish_head();
+}
+
+void Recorder::add_selected_run(const Job& job, const Run& run) {
+  const CasesById cases(run);
+  std::vector<Case> results;
+  for (const std::size_t index : job.tests) {
+    Followed& test = seen_.followed[index];
+    test.at(job.side, job.setting).spent += run.outcome.wall;
+    if (const Case* result = cases.result(test.name.id)) {
+      results.push_back(*result);
+    } else if (flake::crashed(run.outcome)) {
+      results.push_back(crash_of(test, run));
+    } else {
+      ++test.at(job.side, job.setting).lost;
+      continue;
+    }
+    count(test, job, run, results.back());
+  }
+  tally_.add_cases(run, results);
+  a_run_succeeded_ |= run.outcome.succeeded();
+  if (job.setting == Setting::alone) {
+    Selected& same = selected_[job.tests];
+    has_failure_outside_tests(run) ? void(same.troubled = run) : void(same.was_clean = true);
+    // Only a failure that comes and goes is sure not to come from the selection. Any other may be that of a
+    // later step of the command, which the suite's own failure had kept from running.
+    if (same.troubled && same.was_clean) tally_.add_failures_outside_tests(*std::exchange(same.troubled, {}));
+    needs_green_suite_ |= same.troubled.has_value();
+  }
+  publish_head();
+}
+
+bool Recorder::add_base_run(const Job& job, const Run& run) {
+  ++seen_.base_runs;
+  const CasesById cases(run);
+  const bool is_complete = lists_all_it_has(run, selection(job));
+  bool told = is_complete;
+  for (const std::size_t index : job.tests) {
+    Followed& test = seen_.followed[index];
+    Attempts& attempts = test.at(job.side, job.setting);
+    attempts.spent += run.outcome.wall;
+    if (const Case* result = cases.result(test.name.id)) {
+      count(test, job, run, *result);
+      told = true;
+    } else if (flake::crashed(run.outcome) && job.setting != Setting::suite) {
+      count(test, job, run, crash_of(test, run));
+    } else {
+      // A test may skip itself there for lack of something that only the user's own tree has.
+      ++(is_complete && (is_repeated(test.edit) || !cases.lists(test.name.id)) ? attempts.absent
+                                                                               : attempts.lost);
+    }
+  }
+  return told;
+}
+
+flake::Tests Recorder::selection(const Job& job) const {
+  if (job.setting == Setting::suite) return {};
+  std::map<std::size_t, flake::TestName> ordered;
+  const bool with_company = job.setting == Setting::with_edited || job.setting == Setting::shuffled;
+  for (std::size_t index = 0; index < seen_.followed.size(); ++index) {
+    const Followed& test = seen_.followed[index];
+    if (std::ranges::binary_search(job.tests, index) || (with_company && is_repeated(test.edit)))
+      ordered.emplace(place_in_suite_.at(test.name.id), test.name);
+  }
+  flake::Tests tests;
+  for (auto& [place, name] : ordered) tests.push_back(std::move(name));
+  return tests;
+}
+
+/// Planning needs no more of the tally than this, and the rest is large.
+void Recorder::publish_head() {
+  seen_.head.runs = tally_.seen().runs;
+  seen_.head.unaccounted = tally_.seen().unaccounted;
+  // A script may have more to do after its tests, and only a run that passes shows that.
+  const bool ends_in_runner = command_.adapter() && command_.adapter()->is_direct;
+  seen_.ran_to_the_end = suite_succeeded_ || (last_whole_run_ended_ && !needs_green_suite_ &&
+                                              (ends_in_runner || a_run_succeeded_));
+}
+
+Observations Recorder::finish() {
+  seen_.head = tally_.take();
+  return std::move(seen_);
+}
+
+}  // namespace holdfast::checks::step

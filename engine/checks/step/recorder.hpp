@@ -1,0 +1,58 @@
+#pragma once
+// Turns the step's runs into Observations.
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/tally.hpp"
+#include "engine/checks/step/plan.hpp"
+
+namespace holdfast::checks::step {
+
+class Recorder {
+ public:
+  /// `edits` must outlive it.
+  Recorder(const flake::TestCommand& command, const Edits& edits, Observations start);
+
+  void add_suite_run(const flake::Run& run);
+  /// For a run that is no sample, since it never started.
+  void add_problem(const flake::Run& run) {
+    tally_.add_problem(run, run.problems.at(0), log_excerpt(run.log, 5));
+  }
+  void add_selected_run(const Job& job, const flake::Run& run);
+  /// Returns whether the run told anything about the base's tests.
+  bool add_base_run(const Job& job, const flake::Run& run);
+
+  Observations& seen() { return seen_; }
+  /// The tests that the job selects, in the order of the suite.
+  flake::Tests selection(const Job& job) const;
+  Observations finish();
+
+ private:
+  /// Runs of one selection, which may go wrong outside the tests only because the rest is missing.
+  struct Selected {
+    bool was_clean = false;
+    std::optional<flake::Run> troubled{};
+  };
+
+  void follow_new_tests(const flake::Run& run);
+  void find_programs_that_hold(TracedEdits& traced) const;
+  void count(Followed& test, const Job& job, const flake::Run& run, const testreports::Case& result) const;
+  bool reached_the_end(const flake::Run& run) const;
+  void publish_head();
+
+  const flake::TestCommand& command_;
+  const Edits& edits_;
+  flake::Tally tally_;
+  Observations seen_;
+  std::map<std::string, std::size_t> place_in_suite_;  ///< of each followed test
+  std::map<std::vector<std::size_t>, Selected> selected_;
+  bool suite_succeeded_ = false;
+  bool a_run_succeeded_ = false;
+  bool last_whole_run_ended_ = false;
+  bool needs_green_suite_ = false;
+};
+
+}  // namespace holdfast::checks::step

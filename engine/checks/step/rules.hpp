@@ -1,0 +1,37 @@
+#pragma once
+// The step raises those of flake/rules.hpp too.
+
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::checks::step::rules {
+
+using report::Effect;
+using report::Rule;
+
+inline constexpr Rule order_dependent{"order-dependent-test", Effect::broken,
+                                      "Whether a test passes depends on which tests run before it."};
+inline constexpr Rule already_failing{"already-failing", Effect::broken,
+                                      "A test fails every time, and does so on the base too."};
+
+inline constexpr Rule unexplained{
+    "flake-unexplained", Effect::inconclusive,
+    "A test both failed and passed, and the base did not show whether it did so before."};
+inline constexpr Rule unfinished{"suite-unfinished", Effect::inconclusive,
+                                 "An excused failure may have kept other tests from running."};
+inline constexpr Rule too_few_repeats{"too-few-repeats", Effect::inconclusive,
+                                      "The budget ended before new and edited tests had all their runs."};
+
+inline constexpr Rule known_flake{"known-flake", Effect::warning,
+                                  "A flaky test fails in the same way on the base."};
+inline constexpr Rule failed_later{"failed-later", Effect::warning,
+                                   "A test passed in the suite's first run, and failed in a later one."};
+inline constexpr Rule base_unusable{"base-unusable", Effect::warning,
+                                    "The tests could not be run on the base."};
+inline constexpr Rule change_unknown{"change-unknown", Effect::warning,
+                                     "With no base, new and edited tests were not looked for."};
+
+inline constexpr Rule untraced{
+    "test-not-traced", Effect::note,
+    "The change declares a test that the runner did not report, so it was not repeated."};
+
+}  // namespace holdfast::checks::step::rules

@@ -1,0 +1,88 @@
+// A test step that shards have shared. Each has its own tests, so their observations lie side by side.
+#include <array>
+
+#include <fmt/format.h>
+
+#include "engine/checks/flake/rows.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/checks/flake/tally.hpp"
+#include "engine/checks/step/check.hpp"
+
+namespace holdfast::checks::step {
+
+constexpr Edit last_of(Edit) { return Edit::added; }
+
+constexpr std::string_view name_of(Edit edit) {
+  return std::array{"none", "moved", "possibly", "edited", "added"}.at(static_cast<std::size_t>(edit));
+}
+
+void keys(auto& io, Is<Attempts> auto& x) {
+  flake::fields(io, x.passed, x.failed, x.absent, x.lost, x.crashed, x.spent, x.failures);
+}
+void keys(auto& io, Is<Followed> auto& x) { flake::fields(io, x.name.id, x.edit, x.declared, x.attempts); }
+void keys(auto& io, Is<Spec> auto& x) {
+  flake::fields(io, x.suite, x.suite.min_tests, x.suite.new_test_runs, x.retries);
+}
+
+void keys(auto& io, Is<Observations> auto& x) {
+  flake::fields(io, x.head, x.followed, x.base_runs, x.can_select, x.can_shuffle, x.can_repeat,
+                x.base_problem, x.knows_change, x.in_ci, x.out_of_budget, x.ran_to_the_end);
+}
+
+namespace {
+
+void add_share(Observations& whole, Observations share) {
+  for (auto& test : share.followed) whole.followed.push_back(std::move(test));
+  whole.base_runs += share.base_runs;
+  if (whole.base_problem.empty()) whole.base_problem = share.base_problem;
+  whole.out_of_budget |= share.out_of_budget;
+  whole.ran_to_the_end &= share.ran_to_the_end;
+}
+
+void require_enough_tests(const flake::Spec& spec, flake::Tally& tally) {
+  const flake::Observations& seen = tally.seen();
+  const auto ran =
+      std::ranges::count_if(seen.tests, [](const auto& test) { return test.passed + test.failed > 0; });
+  if (ran == 0 && seen.unreported.count == 0 && seen.failing.count == 0) {
+    tally.add_problem({}, {&flake::rules::nothing_ran, "no shard ran any test"});
+  } else if (ran < spec.min_tests) {
+    tally.add_problem(
+        {}, {&flake::rules::too_few_tests, fmt::format("only {} ran in all the shards, and min_tests is {}",
+                                                       plural(ran, "test"), spec.min_tests)});
+  }
+}
+
+}  // namespace
+
+std::string write_part(const Spec& spec, const Observations& seen) {
+  JsonWriter writer(JsonLayout::rows);
+  writer.key("spec", spec);
+  writer.key("seen", seen);
+  return dump_json(writer.take(), -1);
+}
+
+report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
+  Spec spec;
+  std::optional<flake::Tally> tally;
+  Observations whole;
+  for (const auto& part : parts) {
+    Observations share;
+    flake::read_part(part, [&](JsonReader& reader) {
+      if (!tally) reader.key("spec", spec);
+      reader.key("seen", share);
+    });
+    if (tally) {
+      tally->merge(share.head);
+      add_share(whole, std::move(share));
+    } else {
+      tally.emplace(std::move(share.head));
+      whole = std::move(share);
+    }
+  }
+  require_enough_tests(spec.suite, *tally);
+  whole.head = tally->take();
+  spec.suite.common = flake::config_of(parts.at(0), spec.suite.common.configured);
+  return report_on(spec, whole);
+}
+
+}  // namespace holdfast::checks::step

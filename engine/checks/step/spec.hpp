@@ -1,0 +1,16 @@
+#pragma once
+
+#include <holdfast/checks/flake/spec.hpp>
+
+namespace holdfast::checks::step {
+
+struct Spec {
+  /// Its `runs` and `jobs` are not used.
+  flake::Spec suite{.budget = Seconds(300), .new_test_runs = 20};
+  int retries = 3;
+
+  /// For all work after the first run.
+  Seconds budget() const { return suite.budget.value_or(Seconds(0)); }
+};
+
+}  // namespace holdfast::checks::step

@@ -1,0 +1,166 @@
+#include "engine/checks/step/wording.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/flake/rules.hpp"
+#include "engine/checks/flake/wording.hpp"
+#include "engine/checks/step/rules.hpp"
+
+namespace holdfast::checks::step {
+namespace {
+
+std::string out_of(int count, int runs) { return fmt::format("{} of {}", count, runs); }
+
+std::string raise_the_budget(const Spec& spec) {
+  return fmt::format("raise {} above {}", spelled_key(spec.suite.common, "budget"),
+                     format_duration(spec.budget()));
+}
+
+struct TestDescriber {
+  const Spec& spec;
+  const Observations& seen;
+  const Followed& test;
+  const Assessment& found;
+
+  std::string company() const {
+    if (found.setting != Setting::with_edited) {
+      return std::array{"in the suite", "alone", "", "when shuffled",
+                        "when it runs a second time in one process"}
+          .at(static_cast<std::size_t>(found.setting));
+    }
+    std::vector<std::string> others;
+    for (const auto& other : seen.followed) {
+      if (&other != &test && is_repeated(other.edit)) others.push_back(other.name.id);
+    }
+    return "in a run with " + join_some(others, 3);
+  }
+
+  std::string behaviour() const {
+    const int failed = test.total(Side::head, &Attempts::failed);
+    const Attempts& there = test.at(Side::head, found.setting);
+    if (found.manner == Manner::always)
+      return failed == 1 ? "failed" : fmt::format("fails every time ({})", out_of(failed, failed));
+    if (found.manner == Manner::flaky) {
+      return found.setting > Setting::alone
+                 ? fmt::format("is flaky {} (failed {})", company(), out_of(there.failed, there.runs()))
+                 : fmt::format("is flaky (failed {})", out_of(failed, test.runs(Side::head)));
+    }
+    const std::string_view otherwise = fails_in_suite(test)              ? " but passes alone"
+                                       : found.setting == Setting::twice ? ""
+                                                                         : " but passes in the suite";
+    return fmt::format("fails {} ({}){}", company(), out_of(there.failed, there.runs()), otherwise);
+  }
+
+  std::string unsettled() const {
+    const int runs = test.runs(Side::base), failed = test.total(Side::base, &Attempts::failed);
+    if (runs == 0 && !seen.base_problem.empty())
+      return seen.knows_change ? "the base could not be asked" : "there is no base to ask";
+    if (runs == 0)
+      return test.total(Side::base, &Attempts::absent) > 0 ? "has another name on the base"
+             : found.need                                  ? "the budget ended before the base was asked"
+                                                           : "does not run on the base";
+    return fmt::format("{} on the base did not settle why ({} failed)", plural(runs, "run"),
+                       failed == 0 ? "none" : std::to_string(failed));
+  }
+
+  std::string ground() const {
+    const Attempts& base = test.at(Side::base, found.base_setting);
+    const std::string failures = out_of(test.total(Side::base, &Attempts::failed), test.runs(Side::base));
+    switch (found.ground) {
+      case Ground::added:
+        return "this change added it";
+      case Ground::edited:
+        return "this change edited it";
+      case Ground::absent_on_base:
+        return "is new";
+      case Ground::passes_on_base:
+        return fmt::format("passes on the base ({})", out_of(base.passed, base.runs()));
+      case Ground::flakier:
+        return fmt::format("clearly did better on the base (failed {})", out_of(base.failed, base.runs()));
+      case Ground::fails_on_base:
+        return fmt::format("fails the same way on the base ({}), so this change did not do it", failures);
+      case Ground::fails_otherwise_on_base:
+        return fmt::format("fails in another way on the base ({})", failures);
+      case Ground::crashed:
+        return "a crash or a timeout is never excused";
+      case Ground::not_shown:
+        break;
+    }
+    return unsettled();
+  }
+
+  std::string advice(const report::Rule* rule) const {
+    if (rule == &flake::rules::quarantined) return "";
+    if (rule == &flake::rules::second_run) return std::string(flake::second_run_advice);
+    if (rule == &rules::already_failing)
+      return "fix it on the base branch, or here: the suite cannot pass until then";
+    if (rule == &flake::rules::failing_test) return "";
+    if (rule == &flake::rules::unproven) return raise_the_budget(spec);
+    return "find the cause: " + flake::why_command(spec.suite, test.name.id);
+  }
+
+  report::Finding finding(const report::Rule* rule, const flake::TestTally& tally) const {
+    const flake::Occurrence& failure = flake::commonest_failure(tally);
+    const bool is_excused = found.excuse.holds();
+    report::Finding text{
+        .message = fmt::format("{} {}, and {}", test.name.id, behaviour(),
+                               is_excused ? flake::excuse_in_words(found.excuse) : ground()),
+        .place = tally.place.line > 0 || test.declared.file.empty() ? tally.place : test.declared,
+        .subject = test.name.id,
+        .next = advice(rule),
+        .link = flake::link_of(found.excuse.entry)};
+    if (is_excused) return text;
+    if (found.excuse.entry != nullptr) text.message += "; " + flake::excuse_in_words(found.excuse);
+    text.detail = rule == &rules::known_flake || failure.detail.empty()
+                      ? failure.message + "\n"
+                      : flake::first_lines(failure.detail, 12);
+    const bool is_for_quarantine =
+        found.manner == Manner::flaky && found.excuse.entry == nullptr && !tally.crashed;
+    if (is_for_quarantine)
+      text.detail += flake::entry_to_paste(
+          tally, seen.head.today,
+          rule == &rules::known_flake ? "To excuse it without asking the base" : "To keep merging meanwhile");
+    return text;
+  }
+};
+
+}  // namespace
+
+std::string command_again(const Spec& spec) {
+  const CheckConfig& common = spec.suite.common;
+  if (common.configured) return holdfast_command(common, "check");
+  const std::string setup = common.setup.empty() ? "" : "--setup " + shell_quote(common.setup.back()) + " ";
+  return "holdfast test " + setup + flake::subject_options(spec.suite);
+}
+
+report::Finding describe(const Spec& spec, const Observations& seen, const Judgement::Finding& finding,
+                         const flake::TestTally* tally) {
+  const auto& [rule, evidence] = finding;
+  if (evidence.test != nullptr)
+    return TestDescriber{spec, seen, *evidence.test->followed, evidence.test->assessment}.finding(rule,
+                                                                                                  *tally);
+  const std::string ids = join_some(evidence.ids, 5);
+  if (rule == &rules::too_few_repeats) {
+    return {.message = fmt::format("the budget ended before these new or edited tests had their {}: {}",
+                                   plural(spec.suite.new_test_runs, "extra run"), ids),
+            .next = raise_the_budget(spec) + ", or ask for fewer runs of new tests"};
+  }
+  if (rule == &rules::failed_later)
+    return {.message =
+                "passed in the first run and failed in a later one, which was not looked into: " + ids};
+  if (rule == &rules::untraced)
+    return {.message =
+                "new or edited in the source, but not among the reported tests, so not repeated: " + ids};
+  if (rule == &rules::change_unknown)
+    return with_log("new and edited tests were not repeated, because " + seen.base_problem);
+  if (rule == &rules::base_unusable) return with_log(seen.base_problem);
+  return {
+      .message =
+          "the command may have stopped at a failure that was then excused, and no run has got to its end",
+      .next = "have the runner go on after a failure, or " + raise_the_budget(spec)};
+}
+
+}  // namespace holdfast::checks::step

@@ -1,0 +1,83 @@
+// The JSON of `jest --json`, which Vitest and holdfast's helpers for other runners write too.
+#include <fmt/format.h>
+
+#include "engine/base/json.hpp"
+#include "engine/base/text.hpp"
+#include "engine/testreports/formats.hpp"
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::testreports {
+namespace {
+
+Case read_assertion(const Json& result, const std::string& file) {
+  std::vector<std::string> titles = result.value("ancestorTitles", std::vector<std::string>{});
+  std::erase(titles, "");
+  titles.push_back(result.at("title"));
+  Case test{.name = join(titles, suite_separator), .group = file, .place = {.file = file}};
+  test.id = nested(file, test.name);
+  if (const auto location = result.find("location"); location != result.end() && location->is_object())
+    test.place.line = std::max(0, location->value("line", 0));
+
+  std::string messages;
+  for (const char* key : {"failureMessages", "retryReasons"}) {
+    for (const auto& message : result.value(key, Json::array()))
+      messages += message.is_string() ? message.get<std::string>() + "\n" : "";
+  }
+  const std::string status = result.at("status");
+  test.passed = status == "passed" ? 1 : 0;
+  test.skipped =
+      status == "pending" || status == "skipped" || status == "todo" || status == "disabled" ? 1 : 0;
+  const bool was_retried = test.passed > 0 && (!messages.empty() || result.value("invocations", 1) > 1);
+  if (test.passed + test.skipped > 0 && !was_retried) return test;
+  test.failed = 1;
+  describe_failure(test,
+                   messages.empty() && was_retried ? "an attempt failed, and the runner tried again" : "",
+                   strip_ansi(messages));
+  return test;
+}
+
+void read_test_file(const Json& results, Report& report) {
+  const std::string file = results.at("name");
+  bool has_failed_test = false;
+  for (const auto& result : results.at("assertionResults")) {
+    enforce_limits(report.cases.size() + 1, 0);
+    const Case& test = report.cases.emplace_back(read_assertion(result, file));
+    has_failed_test |= test.failed > test.passed;
+  }
+  if (has_failed_test || results.value("status", "") != "failed") return;
+  Case whole;
+  describe_failure(whole, "",
+                   replace_all(strip_ansi(results.value("message", "")), "● Test suite failed to run", ""));
+  report.stray_failures.push_back(fmt::format("{} failed outside its tests: {}", file, whole.message));
+}
+
+}  // namespace
+
+bool looks_like_jest(std::string_view text) {
+  static const Regex start(R"re(^\s*\{\s*"(?:num\w+|testResults)"\s*:)re");
+  return start.found_in(text.substr(0, 200)) && contains(text, "\"testResults\"");
+}
+
+Report read_jest(std::string_view text) {
+  const auto json = parse_json(text);
+  if (!json) {
+    const Flaw flaw = trim(text).ends_with('}') ? Flaw::unreadable : Flaw::cut_off;
+    return {.defects = {{flaw, "the report is not whole JSON: " + json.error()}}};
+  }
+  Report report;
+  try {
+    for (const auto& file : json->at("testResults")) read_test_file(file, report);
+    // A hook that fails beside a failed test shows only in this count.
+    const int crashed_files = json->value("numRuntimeErrorTestSuites", 0);
+    if (std::cmp_greater(crashed_files, report.stray_failures.size()))
+      report.stray_failures.push_back(plural(crashed_files, "file") + " failed outside any test");
+    if (json->value("wasInterrupted", false))
+      report.defects.push_back({Flaw::incomplete, "the runner was interrupted"});
+  } catch (const Json::exception& error) {
+    report.defects.push_back(
+        {Flaw::unreadable, fmt::format("the report is not laid out as Jest's: {}", error.what())});
+  }
+  return report;
+}
+
+}  // namespace holdfast::testreports
