@@ -2,36 +2,41 @@
 
 #include "cli/command.hpp"
 #include "engine/base/text.hpp"
+#include "engine/checks/flake/test_command.hpp"
+#include "engine/gate/host.hpp"
 #include "engine/gate/init/initial_config.hpp"
 #include "engine/process/console.hpp"
 #include "engine/store/files.hpp"
 #include "engine/writers/terminal_parts.hpp"
+#include <holdfast/process/interrupt.hpp>
 
 namespace holdfast::cli {
 namespace {
 
 std::string what_was_written(const gate::InitialConfig& initial) {
-  if (initial.found.empty() && initial.benchmarks.empty())
-    return "Wrote holdfast.yml, but found no CMake, Cargo, Go, Python or Node project, and no `make test`.\n";
-  const std::string systems = initial.found.empty() ? "" : " for " + join(initial.found, " and ");
-  if (initial.benchmarks.empty())
-    return fmt::format(
-        "Wrote holdfast.yml{}. No known benchmark harness was found, so `speed` is an example to fill in.\n",
-        systems);
+  if (initial.tests.empty() && initial.benchmarks.empty())
+    return "Wrote holdfast.yml, but found no tests of CMake, Cargo, Go, Python, Node, Maven, RSpec or "
+           "Make.\n";
   std::vector<std::vector<std::string>> rows;
-  for (const auto& bench : initial.benchmarks)
-    rows.push_back({bench.check, bench.harness, shorten(writers::terminal_line(bench.command), 100)});
+  for (const auto* checks : {&initial.tests, &initial.benchmarks}) {
+    for (const auto& check : *checks)
+      rows.push_back(
+          {check.check, check.tool, shorten(writers::terminal_line(check.command), 100), check.measured});
+  }
   return fmt::format(
-      "Wrote holdfast.yml{}, with these benchmarks:\n{}{}", systems, writers::align_columns(rows, "  "),
-      initial.found.empty()
+      "Wrote holdfast.yml, with these checks:\n{}{}{}", writers::align_columns(rows, "  "),
+      initial.tests.empty()
           ? ""
-          : "It also has a check that runs the tests 20 times. Delete that if you want only benchmarks.\n");
+          : "It also has a deep hunt for flaky tests, which runs only in a scheduled pipeline.\n",
+      initial.benchmarks.empty()
+          ? "No known benchmark harness was found, so `speed` is an example to fill in.\n"
+          : "");
 }
 
 /// HEAD is the one base that every repository with a commit has, whatever its branches are called.
 std::string first_step(const gate::InitialConfig& initial) {
   if (initial.benchmarks.empty())
-    return initial.found.empty() ? "Next: put your test command in it, then run: holdfast check\n"
+    return initial.tests.empty() ? "Next: put your test command in it, then run: holdfast check\n"
                                  : "Next: holdfast check\n";
   const bool in_git = std::filesystem::exists(gate::top_of(std::filesystem::current_path()) / ".git");
   return fmt::format(
@@ -40,7 +45,39 @@ std::string first_step(const gate::InitialConfig& initial) {
       in_git ? "" : "commit the project to git, then run: ", initial.benchmarks.front().check);
 }
 
-int run_init(const Arguments& /*arguments*/) {
+/// In a fresh checkout where there is one to be had, since the base will be one too.
+gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
+  print_error(fmt::format("Trying: {}\n", writers::terminal_line(shell_join(common.run))));
+  checks::Progress silent;
+  gate::Host host(std::filesystem::current_path(), silent, {});
+  checks::Context& context = host.context();
+  const auto& git = context.git;
+  const Seconds start = context.runner.now();
+  const auto tree = git && git->commit && git->dirty == false ? host.trees().at(*git->commit, common)
+                                                              : host.trees().head(common);
+  gate::SuiteTrial trial{.setup = context.runner.now() - start};
+  if (tree) {
+    const checks::flake::Spec spec{.common = common};
+    const auto run =
+        checks::flake::TestCommand(spec, context.runner, *tree).run({.shuffle = false, .keep_going = true});
+    trial.run = run.outcome.wall;
+    for (const auto& test : run.report ? run.report->cases : std::vector<testreports::Case>{}) {
+      trial.passed += test.failed == 0 && test.passed > 0 ? 1 : 0;
+      trial.failed += test.failed > 0 ? 1 : 0;
+    }
+    if (!run.problems.empty() && run.outcome.succeeded()) trial.problem = run.problems.front().message;
+    if (trial.passed == 0 && !run.outcome.succeeded())
+      trial.problem = fmt::format("{}: {}", run.outcome.describe(), trim(last_lines(trim(run.log), 1)));
+  } else {
+    trial.problem = fmt::format("its setup failed: {}", trim(last_lines(trim(tree.error()), 1)));
+  }
+  if (process::interrupt_signal() != 0)
+    throw Error(
+        "interrupted, and nothing was written. --no-run writes holdfast.yml without running the tests");
+  return trial;
+}
+
+int run_init(const Arguments& arguments) {
   for (const char* name : {"holdfast.yml", "holdfast.yaml"}) {
     if (std::filesystem::exists(std::filesystem::symlink_status(name))) {
       throw Error(
@@ -48,7 +85,8 @@ int run_init(const Arguments& /*arguments*/) {
     }
   }
   const gate::InitialConfig initial =
-      gate::initial_config_for(gate::files_on_disk(".", store::Search::plain_folders));
+      gate::initial_config_for(gate::files_on_disk(".", store::Search::plain_folders),
+                               arguments.has("no-run") ? gate::TrySuite() : try_suite);
   store::write_file("holdfast.yml", initial.yaml);
   std::string notes;
   for (const auto& note : initial.notes) notes += fmt::format("note: {}\n", writers::terminal_line(note));
@@ -62,6 +100,7 @@ Command init_command() {
   return {.name = "init",
           .summary = "write a holdfast.yml for the project in this folder",
           .examples = {"holdfast init"},
+          .options = {{"no-run", "", "do not build and run the tests to size their time limits"}},
           .run = run_init};
 }
 

@@ -124,6 +124,9 @@ class TapLines {
     for (std::size_t index = 0; index < report_.cases.size(); ++index) {
       std::string& id = report_.cases[index].id;
       id = nested(path_of(suite_of_case_[index]), id);
+      for (auto suite = suite_of_case_[index]; suite != 0; suite = suites_[suite].parent) {
+        if (!suites_[suite].only_groups) report_.cases[index].group = suites_[suite].name;
+      }
     }
     return std::move(report_);
   }
@@ -140,6 +143,7 @@ class TapLines {
   struct Subtest {
     std::size_t parent = 0;
     std::string name{};
+    bool only_groups = false;  ///< as opposed to a test with steps, which becomes their `group`
   };
 
   /// A point that ends in a brace. It is taken when the brace closes, as if it came after its subtests.
@@ -198,6 +202,7 @@ class TapLines {
       yaml_indent_.reset();
       return !left;
     }
+    if (content == "type: 'suite'" && just_closed_ != 0) suites_[just_closed_].only_groups = true;
     if (explaining_) diagnostics_.append(line.substr(std::min(*yaml_indent_, line.size()))).append("\n");
     return true;
   }
@@ -219,12 +224,13 @@ class TapLines {
   /// Ends the subtests that `point` sums up, and says whether they stand in for it.
   bool close_subtests(const Case& point, std::size_t indent) {
     bool has_cases = false, has_failure = false;
+    just_closed_ = 0;
     for (; levels_.back().indent > indent; levels_.pop_back()) {
       const Level& inner = levels_.back();
       has_cases |= inner.points > 0;
       has_failure |= inner.has_failure;
       check_plan(inner, fmt::format("the subtest \"{}\"", point.id));
-      if (levels_[levels_.size() - 2].indent <= indent) suites_[inner.suite].name = point.id;
+      if (levels_[levels_.size() - 2].indent <= indent) suites_[just_closed_ = inner.suite].name = point.id;
       if (point.skipped > 0 && inner.has_failure) skip_failures_from(inner.first_case);
     }
     subtests_passed_ = !has_failure;
@@ -301,6 +307,7 @@ class TapLines {
   std::string diagnostics_;
   std::optional<std::string> failed_suite_;  ///< the suite, if the point being explained is one
   bool subtests_passed_ = false;
+  std::size_t just_closed_ = 0;  ///< the subtest that the latest point sums up
   bool after_point_ = false;
   bool explaining_ = false;
 };

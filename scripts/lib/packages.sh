@@ -22,7 +22,8 @@ test_packages=(
   "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
   # Real subjects.
   git-lfs golang-go libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
-  bats cargo librust-criterion-dev
+  bats cargo librust-criterion-dev ruby-rspec python3-pytest-cov python3-pytest-rerunfailures
+  maven default-jdk-headless junit4 libmaven-compiler-plugin-java libmaven-resources-plugin-java libsurefire-java
 )
 
 fuzz_packages=(clang libclang-rt-dev)

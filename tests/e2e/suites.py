@@ -88,6 +88,10 @@ NEW_GOOGLETEST = "TEST(Plain, IsNew) {\n      EXPECT_FALSE(unlucky());\n    }"
 # Each commit compiles once, whichever tree it is in.
 COMPILE = 'o="$LOG.$(cksum <t.cpp | cut -d" " -f1)"; [ -e "$o" ] || c++ -o "$o" t.cpp {}; cp "$o" t'
 
+HAS_CATCH2_3 = Path("/usr/include/catch2/catch_all.hpp").exists()
+CATCH2 = "catch2/catch_test_macros.hpp" if HAS_CATCH2_3 else "catch2/catch.hpp"
+CATCH2_LIBRARIES = "-lCatch2Main -lCatch2" if HAS_CATCH2_3 else "-lCatch2WithMain"
+
 RUST_HELPERS = """
     fn log(name: &str) {
         use std::io::Write;
@@ -201,15 +205,15 @@ SUITES = {
                      env=RUST_ENV, can=("list", "shard")),
     "googletest": Suite("gtest/gtest.h", ["./t"], "All/Sums.Adds/1", {"t.cpp": GOOGLETEST}, NEW_GOOGLETEST,
                         COMPILE.format("-lgtest -lgtest_main")),
-    "catch2": Suite("catch2/catch_test_macros.hpp", ["./t"], "t.global.adds 1, [2]*", {"t.cpp": CPP + """
-    #include <catch2/catch_test_macros.hpp>
+    "catch2": Suite(CATCH2, ["./t"], "t.global.adds 1, [2]*", {"t.cpp": CPP + f"""
+    #include <{CATCH2}>""" + """
     TEST_CASE("adds 1, [2]*") { log("picked"); CHECK_FALSE(mode("broken")); }
     TEST_CASE("adds 1, [2]* again") { log("neighbour"); SUCCEED(); }
     TEST_CASE("third") { log("third"); SUCCEED(); }
     TEST_CASE("fourth") { log("fourth"); SUCCEED(); }
     TEST_CASE("other") { log("other"); SUCCEED(); }
     NEW_TEST
-    """}, 'TEST_CASE("is new") {\n      CHECK_FALSE(unlucky());\n    }', COMPILE.format("-lCatch2Main -lCatch2"),
+    """}, 'TEST_CASE("is new") {\n      CHECK_FALSE(unlucky());\n    }', COMPILE.format(CATCH2_LIBRARIES),
         can=("list", "shuffle", "shard")),
     # The new test is one of several inside a program, which CTest knows only as a whole.
     "ctest": Suite("gtest/gtest.h", ["ctest"], "adds 1 + 2", {"t.cpp": GOOGLETEST, "CTestTestfile.cmake": """
@@ -245,5 +249,6 @@ SUITES = {
       @Test public void other() throws Exception { log("other"); }
     }""",
     }, '@Test\n      public void isNew() { Assert.assertNotEquals("3", System.getenv("HOLDFAST_RUN")); }',
-        env={"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -Xshare:auto"}, can=()),
+        # Java looks up the machine's own name, and waits for seconds where no name server answers.
+        env={"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -Djdk.net.hosts.file=/dev/null"}, can=()),
 }

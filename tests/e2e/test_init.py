@@ -18,7 +18,7 @@ def initialised(project, files):
     """What init printed, and the bench checks that it wrote."""
     for name, text in files.items():
         project.write(name, text)
-    output = project.run("init").stdout
+    output = project.run("init", "--no-run").stdout
     project.run("validate")
     written = yaml.safe_load(project.read("holdfast.yml"))
     validate(written, "config.schema.json")

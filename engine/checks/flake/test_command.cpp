@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -249,8 +250,12 @@ process::Captured TestCommand::start(const RunOptions& options, const process::C
 std::vector<testreports::Case> TestCommand::list() const {
   if (!adapter_ || !applies(adapter_->list) || (!adapter_->read_list && !asks_for_report())) return {};
   Run listed = run({.number = 0, .shuffle = false, .list = true});
-  return listed.outcome.succeeded() && listed.report ? std::move(listed.report->cases)
-                                                     : std::vector<testreports::Case>{};
+  if (!listed.report) return {};
+  const auto count = std::min<std::size_t>(listed.report->cases.size(), 255);
+  const bool is_whole = listed.outcome.ending == process::Ending::exited &&
+                        (listed.outcome.code == 0 ||
+                         (adapter_->lists_count_as_status && std::cmp_equal(listed.outcome.code, count)));
+  return is_whole ? std::move(listed.report->cases) : std::vector<testreports::Case>{};
 }
 
 Run TestCommand::run(const RunOptions& options) const {

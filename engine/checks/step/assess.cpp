@@ -72,7 +72,10 @@ class Assessor {
 
   bool can_run(Setting setting) const {
     if (setting == suite) return true;
-    const bool offered = setting == shuffled ? seen_.can_shuffle : setting != twice || seen_.can_repeat;
+    const bool offered =
+        setting == alone ||
+        (setting == twice ? seen_.can_repeat
+                          : has_edited_company() && (setting != shuffled || seen_.can_shuffle));
     return seen_.can_select && offered && !head(setting).is_barren() && !head(alone).is_barren();
   }
 
@@ -86,9 +89,8 @@ class Assessor {
   }
 
   bool has_edited_company() const {
-    return can_run(with_edited) && std::ranges::any_of(seen_.followed, [&](const Followed& other) {
-             return &other != &test_ && is_repeated(other.edit);
-           });
+    return std::ranges::any_of(
+        seen_.followed, [&](const Followed& other) { return &other != &test_ && is_repeated(other.edit); });
   }
 
   void found(Manner manner, Setting setting) {
@@ -113,7 +115,7 @@ class Assessor {
   void classify_pass_alone() {
     const bool fails_by_chance = share_a_signature(head(alone), head(suite));
     found(Manner::flaky, fails_by_chance ? alone : suite);
-    if (has_edited_company() && head(with_edited).passed == 0) {
+    if (can_run(with_edited) && head(with_edited).passed == 0) {
       if (head(with_edited).failed > 0) found(Manner::ordered, with_edited);
       if (head(with_edited).failed < std::max(spec_.retries, 1))
         want(Purpose::retry, Side::head, with_edited);

@@ -44,7 +44,9 @@ struct TestDescriber {
     if (found.manner == Manner::always)
       return failed == 1 ? "failed" : fmt::format("fails every time ({})", out_of(failed, failed));
     if (found.manner == Manner::flaky) {
-      return found.setting > Setting::alone
+      const bool needs_setting =
+          found.setting > Setting::alone && test.at(Side::head, Setting::alone).passed >= 10;
+      return needs_setting
                  ? fmt::format("is flaky {} (failed {})", company(), out_of(there.failed, there.runs()))
                  : fmt::format("is flaky (failed {})", out_of(failed, test.runs(Side::head)));
     }

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/init/suites.hpp"
 #include <holdfast/base/regex.hpp>
@@ -15,38 +14,15 @@ namespace {
 /// Each has a budget of its own, and a gate must answer in minutes.
 constexpr std::size_t most_active_suites = 6;
 
-/// A word that YAML reads back as the same string, in a list too. JSON's strings are YAML's.
-std::string yaml_word(const std::string& word) {
-  static const Regex plain(R"(^(-*[A-Za-z_]|\.)[\w./=+@-]*$)");
-  static const Regex special(R"((?i)^(true|false|yes|no|on|off|y|n|null|\.inf|\.nan|\.\d.*)$)");
-  return plain.found_in(word) && !special.found_in(word) ? word : Json(word).dump();
-}
-
-std::string yaml_setup(const std::vector<std::string>& commands) {
-  static const Regex needs_quotes(R"([\n\t]|: | #)");
-  const std::string line = join(commands, " && ");
-  if (needs_quotes.found_in(line)) return Json(line).dump();
-  return commands.size() == 1 ? line : ">-\n      " + join(commands, " &&\n      ");
-}
-
 std::string yaml_check(const std::string& name, const Suite& suite) {
   std::string text = fmt::format("  {}:\n    kind: bench                 # {}, against the base commit\n",
                                  name, suite.harness);
-  if (!suite.cwd.empty()) text += fmt::format("    cwd: {}\n", yaml_word(suite.cwd));
-  std::vector<std::string> env;
-  for (const auto& [variable, value] : suite.env)
-    env.push_back(fmt::format("{}: {}", variable, yaml_word(value)));
-  if (!env.empty()) text += fmt::format("    env: {{ {} }}\n", join(env, ", "));
-  if (!suite.setup.empty()) text += fmt::format("    setup: {}\n", yaml_setup(suite.setup));
-  std::vector<std::string> run;
-  for (const auto& word : suite.run) run.push_back(yaml_word(word));
-  return text +
+  return text + yaml_command(suite) +
          fmt::format(
-             "    run: [{}]\n"
              "    hold:                       # fails if 5% worse is shown, or 20% cannot be ruled out\n"
              "      \"*\": {{ regress: 5%, rule_out: 20% }}\n"
              "    budget: {:<19} # at most; it ends when all is decided\n",
-             join(run, ", "), suite.budget);
+             suite.budget);
 }
 
 std::string commented_out(const std::string& yaml) {
@@ -65,8 +41,7 @@ std::string unused_name(const std::string& label, std::set<std::string>& taken) 
 
 }  // namespace
 
-void add_bench_checks(const Files& files, InitialConfig& initial) {
-  const Sources sources(files);
+void add_bench_checks(const Sources& sources, InitialConfig& initial) {
   Found found;
   for (const auto find : {find_cmake, find_cargo, find_go, find_pytest, find_npm}) find(sources, found);
   // If not all can be active, programs that are mostly tests give way.

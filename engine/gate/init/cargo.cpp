@@ -75,4 +75,13 @@ void find_cargo(const Sources& sources, Found& found) {
   }
 }
 
+Recipes cargo_tests(const Sources& sources) {
+  static const Regex workspace(R"((?m)^\s*\[workspace\])");
+  if (!sources.has("Cargo.toml")) return {};
+  Suite suite{.run = {"cargo", "test"}};
+  if (workspace.found_in(sources.text("Cargo.toml"))) suite.run.emplace_back("--workspace");
+  suite.setup = {shell_join(suite.run) + " --no-run"};
+  return {suite};
+}
+
 }  // namespace holdfast::gate::init

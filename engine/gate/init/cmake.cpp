@@ -134,4 +134,29 @@ void find_cmake(const Sources& sources, Found& found) {
   }
 }
 
+Recipes cmake_tests(const Sources& sources) {
+  static const Regex adds_test(R"((?im)^\s*(?:\w*add_test|\w+_discover_tests|gtest_add_tests)\s*\()");
+  static const Regex option(
+      R"re((?m)^\s*(?i:option)\s*\(\s*((?:\w+_)?TEST(?:S|ING)?)\s+"[^"]*"\s*(?:OFF)?\s*\))re");
+  auto scripts = sources.named("CMakeLists.txt");
+  for (auto& path : sources.named("*.cmake")) scripts.push_back(std::move(path));
+  if (!sources.has("CMakeLists.txt") ||
+      std::ranges::none_of(scripts, [&](const auto& path) { return adds_test.found_in(sources.text(path)); }))
+    return {};
+  const std::string build = ".holdfast/tests", top = sources.text("CMakeLists.txt");
+  const auto recipe = [&](const std::string& options) {
+    return Suite{.setup = {fmt::format("cmake -S . -B {}{}", build, options),
+                           fmt::format("echo '*' > {}/.gitignore", build),
+                           fmt::format("cmake --build {} --parallel $(nproc)", build)},
+                 .run = {"ctest", "--test-dir", build, "--output-on-failure"}};
+  };
+  // Of several options, the one with the shortest name switches the tests on, and the others add dearer ones.
+  std::string_view shortest;
+  for (const auto& match : option.find_all(top)) {
+    if (shortest.empty() || match[1].size() < shortest.size()) shortest = match[1];
+  }
+  static const Regex is_main_switch(R"((?:^|_)(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST|^[^_]+_TEST)");
+  return {recipe(is_main_switch.found_in(shortest) ? fmt::format(" -D{}=ON", shortest) : "")};
+}
+
 }  // namespace holdfast::gate::init

@@ -58,4 +58,8 @@ void find_go(const Sources& sources, Found& found) {
   suite.run.insert(suite.run.end(), packages.begin(), packages.end());
 }
 
+Recipes go_tests(const Sources& sources) {
+  return sources.has("go.mod") ? Recipes{{.run = {"go", "test", "./..."}}} : Recipes{};
+}
+
 }  // namespace holdfast::gate::init

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,20 +8,32 @@
 
 namespace holdfast::gate {
 
-struct InitialBench {
+struct InitialCheck {
   std::string check{};
-  std::string harness{};
+  std::string tool{};  ///< its harness or build system
   std::string command{};
+  std::string measured{};  ///< "312 tests in 4.1 s"; empty if it was not run
 };
 
 struct InitialConfig {
   std::string yaml{};
-  std::vector<std::string> found{};  ///< the build systems that it has a check of the tests for
-  std::vector<InitialBench> benchmarks{};
+  std::vector<InitialCheck> tests{};
+  std::vector<InitialCheck> benchmarks{};
   std::vector<std::string> notes{};  ///< what was left out, or may stop a check
 };
 
-/// A first holdfast.yml for the project that has these files.
-InitialConfig initial_config_for(const Files& files);
+/// What one run of a test command showed.
+struct SuiteTrial {
+  Seconds setup{};
+  Seconds run{};
+  int passed = 0;
+  int failed = 0;
+  std::string problem{};  ///< empty if the command passed, or only single tests failed
+};
+using TrySuite = std::function<SuiteTrial(const checks::CheckConfig&)>;
+
+/// A first holdfast.yml for the project that has these files. Without `try_suite` nothing is run, and the
+/// time limits are guesses.
+InitialConfig initial_config_for(const Files& files, const TrySuite& try_suite = {});
 
 }  // namespace holdfast::gate

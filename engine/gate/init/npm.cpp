@@ -119,4 +119,37 @@ void find_npm(const Sources& sources, Found& found) {
   }
 }
 
+Recipes npm_tests(const Sources& sources) {
+  const auto parsed = parse_json(sources.text("package.json"));
+  if (!parsed || !parsed->is_object()) return {};
+  const Json& package = *parsed;
+  const auto scripts = keys_in(package, "scripts");
+  auto declared = keys_in(package, "dependencies");
+  declared.merge(keys_in(package, "devDependencies"));
+  const std::string install = install_command(sources, "");
+  const std::string manager = install.substr(0, install.find(' '));
+  std::vector<std::string> setup;
+  if (!declared.empty() || package.contains("workspaces"))
+    setup.push_back(manager == "npm" && sources.has("package-lock.json") ? "npm ci --no-audit --no-fund"
+                                                                         : install);
+  if (scripts.contains("build")) setup.push_back(manager + " run build");
+
+  const std::string script = scripts.contains("test") && package["scripts"]["test"].is_string()
+                                 ? package["scripts"]["test"].get<std::string>()
+                                 : "";
+  static const Regex only_node(R"(^node\b[^&|;]* --test\b[^&|;]*$)");
+  if (script.empty() || contains(script, "no test specified"))
+    return {{.setup = setup, .run = {"node", "--test"}}};
+  // Node takes its options only before the files, where `npm test` cannot put them.
+  if (only_node.found_in(script)) return {{.setup = setup, .run = process::shell(script)}};
+  Recipes recipes{{.setup = setup, .run = {manager, "test"}}};
+  for (const char* name : {"test:unit", "unit", "test-only", "tests-only", "mocha", "jest"}) {
+    if (scripts.contains(name)) recipes.push_back({.setup = setup, .run = {manager, "run", name}});
+  }
+  for (const char* runner : {"vitest", "jest", "mocha"}) {
+    if (declared.contains(runner)) recipes.push_back({.setup = setup, .run = {"npx", runner}});
+  }
+  return recipes;
+}
+
 }  // namespace holdfast::gate::init

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "engine/base/text.hpp"
@@ -46,6 +47,44 @@ std::string python_project_of(const Sources& sources, const std::string& file) {
                   sources.nearest_with(folder_of(file), "setup.py").value_or(""));
 }
 
+/// `-m` puts the tree's top on the path. Code below it would be imported from an installed copy, the same on
+/// both sides.
+std::map<std::string, std::string> python_path_of(const Sources& sources, const std::string& project) {
+  for (const char* root : {"src", "lib", "python"}) {
+    const std::string folder = inside(project, root) + "/";
+    const auto is_module = [&](const std::string& path) {
+      return path.starts_with(folder) && path.ends_with(".py");
+    };
+    if (!sources.has(folder + "__init__.py") && std::ranges::any_of(sources.paths(), is_module))
+      return {{"PYTHONPATH", root}};
+  }
+  return {};
+}
+
+/// pip's words for the project's files of requirements.
+std::string requirement_files(const Sources& sources) {
+  static const Regex for_tests(
+      R"((?i)^(?:(?:dev|tests?)[-_/])?requirements(?:[-_./](?:dev|tests?|testing))?\.txt$)");
+  std::string words;
+  for (const auto& path : sources.paths())
+    words += for_tests.found_in(path) ? " -r " + shell_quote(path) : "";
+  return words;
+}
+
+/// pip's words for the project itself, with the extra that its tests need; empty if it cannot be installed.
+std::string own_package(const Sources& sources) {
+  static const Regex installable(R"((?m)^\[(?:project|build-system)\])");
+  const std::string pyproject = sources.text("pyproject.toml");
+  if (!sources.has("setup.py") && !installable.found_in(pyproject)) return "";
+  const std::string metadata = pyproject + sources.text("setup.cfg") + sources.text("setup.py");
+  for (const std::string extra : {"tests", "test", "testing", "dev"}) {
+    if (Regex(R"((?s)(?:optional-dependencies|extras_require).*?[\s{"'])" + extra + R"(["']?\s*[=:])")
+            .found_in(metadata))
+      return " -e '.[" + extra + "]'";
+  }
+  return " -e .";
+}
+
 }  // namespace
 
 void find_pytest(const Sources& sources, Found& found) {
@@ -75,20 +114,35 @@ void find_pytest(const Sources& sources, Found& found) {
       suite.run.emplace_back("--override-ini=python_functions=test bench");
     for (const auto& path : pytest_paths(project, files)) suite.run.push_back(path);
 
-    // `-m` puts the tree's top on the path. Code below it would be imported from an installed copy, the same
-    // on both sides.
-    for (const char* root : {"src", "lib", "python"}) {
-      const std::string folder = inside(project, root) + "/";
-      const auto is_module = [&](const std::string& path) {
-        return path.starts_with(folder) && path.ends_with(".py");
-      };
-      if (!sources.has(folder + "__init__.py") && std::ranges::any_of(sources.paths(), is_module))
-        suite.env.try_emplace("PYTHONPATH", root);
-    }
+    suite.env = python_path_of(sources, project);
     if (extension.found_in(sources.text(inside(project, "setup.py"))))
       suite.setup = {"python3 setup.py build_ext --inplace"};
     found.suites.push_back(std::move(suite));
   }
+}
+
+Recipes python_tests(const Sources& sources) {
+  const auto has = [&](const char* name) { return sources.has(name); };
+  if (std::ranges::none_of(
+          std::array{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"},
+          has))
+    return {};
+  const auto env = python_path_of(sources, "");
+  const std::string python = ".holdfast/venv/bin/python";
+  const auto in_own_environment = [&](const std::string& packages) {
+    return Suite{.env = env,
+                 .setup = {"python3 -m venv --system-site-packages .holdfast/venv",
+                           "echo '*' > .holdfast/venv/.gitignore",
+                           python + " -m pip install --quiet pytest" + packages},
+                 .run = {python, "-m", "pytest"}};
+  };
+  Recipes recipes;
+  if (has("uv.lock"))
+    recipes.push_back({.setup = {"uv sync --frozen"}, .run = {"uv", "run", "--no-sync", "pytest"}});
+  recipes.push_back(in_own_environment(requirement_files(sources) + own_package(sources)));
+  recipes.push_back({.env = env, .run = {"python3", "-m", "pytest"}});
+  recipes.push_back({.env = env.empty() ? decltype(env){{"PYTHONPATH", "."}} : env, .run = {"pytest"}});
+  return recipes;
 }
 
 }  // namespace holdfast::gate::init

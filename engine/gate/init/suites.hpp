@@ -1,5 +1,5 @@
 #pragma once
-// Finds a project's benchmarks by reading its files. Nothing is built or run.
+// Finds a project's benchmarks and tests by reading its files.
 
 #include <map>
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace holdfast::gate::init {
 
-/// What one bench check needs to know.
+/// What one check needs to know.
 struct Suite {
   std::string label{};    ///< tells it from the project's other suites
   std::string harness{};  ///< for people: "Google Benchmark"
@@ -33,6 +33,21 @@ void find_pytest(const Sources& sources, Found& found);
 void find_npm(const Sources& sources, Found& found);
 
 /// Appends a check for each of the project's benchmark suites to `initial`.
-void add_bench_checks(const Files& files, InitialConfig& initial);
+void add_bench_checks(const Sources& sources, InitialConfig& initial);
+
+/// Ways to run the tests of the project's top folder, the best first; none if it is no such project. Each
+/// must work in a fresh checkout, as the base is.
+using Recipes = std::vector<Suite>;
+Recipes cmake_tests(const Sources& sources);
+Recipes cargo_tests(const Sources& sources);
+Recipes go_tests(const Sources& sources);
+Recipes python_tests(const Sources& sources);
+Recipes npm_tests(const Sources& sources);
+
+/// Appends a test step and a scheduled hunt for each of the project's build systems to `initial`.
+void add_test_checks(const Sources& sources, const TrySuite& try_suite, InitialConfig& initial);
+
+/// The keys `cwd`, `env`, `setup` and `run`.
+std::string yaml_command(const Suite& suite);
 
 }  // namespace holdfast::gate::init

@@ -45,9 +45,15 @@ testreports::Report read_catch2_list(std::string_view out) {
   return list;
 }
 
-/// Version 3 has shards, and can keep its console beside a report.
-void offer_catch2_version_3(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
-  if (!runner.is_direct || !program_holds(runner.words, cwd, R"(--shard-coun[t]|libCatch[2]d?\.so)")) return;
+/// Version 3 can divide its tests, and keep its console beside a report. Version 2 lists them by another
+/// flag.
+void fit_catch2_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+  if (!runner.is_direct) return;
+  if (!program_holds(runner.words, cwd, R"(--shard-coun[t]|libCatch[2]d?\.so)")) {
+    runner.list = {{"--list-test-names-only"}};
+    runner.lists_count_as_status = true;
+    return;
+  }
   runner.report.words = {"--reporter", "console", "--reporter", "junit::out=$HOLDFAST_REPORT"};
   runner.shard = {
       {"--shard-count=$HOLDFAST_SHARDS", "--shard-index=$HOLDFAST_SHARD0", "--allow-running-no-tests"},
@@ -72,7 +78,7 @@ RunnerAdapter catch2_runner() {
       .narrow = narrow_catch2,
       .syntax = cpp_syntax(),
       .built_tests = [](const Words& command) { return command.front(); },
-      .adapt = offer_catch2_version_3};
+      .adapt = fit_catch2_version};
 }
 
 }  // namespace holdfast::checks::flake

@@ -1,6 +1,5 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
-#include "engine/testreports/report.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
@@ -13,13 +12,11 @@ bool is_node_test(const Words& command, const std::filesystem::path& /*cwd*/) {
   return program_name(command) == "node" && contains(join(command, " ") + " ", " --test ");
 }
 
-/// A subtest runs only if the tests around it match too.
+/// A test's subtests run only with it, and then all of them do.
 Words select_node(const Tests& tests) {
-  std::set<std::string> names = names_of(tests);
-  for (const auto& test : tests) {
-    const std::string path = replace_all(test.id, testreports::suite_separator, "\n");
-    for (const auto name : split(path, '\n')) names.emplace(name);
-  }
+  std::set<std::string> names;
+  for (const auto& test : tests)
+    names.insert(test.group.empty() || test.group == "test" ? test.name : test.group);
   return {"--test-name-pattern=" + exact_pattern(names)};
 }
 

@@ -54,7 +54,7 @@ TestTally named(const Tallies& tests, const std::string& name) {
 }
 
 /// Spares a run of the whole suite. A list may lack subtests, so only a whole name is taken from it, and only
-/// if it selects a test that reports under the same id.
+/// if it selects the test that it names.
 std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
   if (name.empty() || !trials.command().can_select()) return std::nullopt;
   auto listed = trials.list();
@@ -63,8 +63,10 @@ std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
   Tally tally;
   tally.add(trials.run({.only = {{listed[0].id, listed[0].name, listed[0].group}}}));
   const auto& ran = tally.seen().tests;
-  const auto found = std::ranges::find_if(
-      ran, [&](const auto& test) { return test.name.id == listed[0].id && test.passed + test.failed > 0; });
+  const auto found = std::ranges::find_if(ran, [&](const auto& test) {
+    return (test.name.id == listed[0].id || (listed[0].group.empty() && test.name.name == name)) &&
+           test.passed + test.failed > 0;
+  });
   return found == ran.end() ? std::nullopt : std::optional(*found);
 }
 
