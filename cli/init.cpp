@@ -15,8 +15,7 @@ namespace {
 
 std::string what_was_written(const gate::InitialConfig& initial) {
   if (initial.tests.empty() && initial.benchmarks.empty())
-    return "Wrote holdfast.yml, but found no tests of CMake, Cargo, Go, Python, Node, Maven, RSpec or "
-           "Make.\n";
+    return "Wrote holdfast.yml, but found no tests of CMake, Cargo, Go, Python, Node, Maven, Ruby or Make.\n";
   std::vector<std::vector<std::string>> rows;
   for (const auto* checks : {&initial.tests, &initial.benchmarks}) {
     for (const auto& check : *checks)

@@ -28,7 +28,7 @@ test_packages=(
 
 fuzz_packages=(clang libclang-rt-dev)
 
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck npm python3-pytest)
+lint_packages=(clang-format clang-tidy flake8 mypy shellcheck npm python3-pytest rubocop)
 
 is_installed() {
   # These are often installed by other means than apt.

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from conftest import ROOT, SANITIZED
 from installing import BUILD, install
+from sample_gate import write_sample_step
 
 # Stands in for a compiled target, so that most projects here need no compiler.
 SCRIPT_TARGET = """
@@ -144,6 +145,23 @@ def test_every_kind_on_a_compiled_target_in_each_configuration(consumer):
     assert consumer.ctest("-C", "Debug", code=8) == dict.fromkeys(names, "Failed")
     assert "RESULT: untrusted" not in consumer.output
     assert consumer.ctest(code=8)["holdfast.configuration"] == "Not Run"
+
+
+def test_the_test_step_runs_from_holdfast_yml_and_on_a_target(consumer):
+    project = consumer.project
+    write_sample_step(project)
+    project.write(".gitignore", "the build\n")
+    consumer.write("app", f'#!/bin/sh\nexec "{project.root}/suite"\n')
+    consumer.configure(SCRIPT_TARGET + """
+        holdfast_discover_checks(CONFIG ../holdfast.yml EXTRA_ARGS --base HEAD --strict)
+        holdfast_add_check(unit KIND test TARGET app RETRIES 2 STRICT ON
+                           QUARANTINE timer UNTIL 2999-01-01 REASON late OWNER timers TICKET T-7)""")
+    project.commit()
+    assert consumer.ctest("-V") == {"holdfast.tests": "Passed", "holdfast.unit": "Passed"}
+    assert "[known-flake]" in consumer.output and "T-7" in consumer.output
+    project.write("data.txt", "large\n")
+    assert consumer.ctest(code=8) == {"holdfast.tests": "Failed", "holdfast.unit": "Failed"}
+    assert "passes on the base" in consumer.output 
 
 
 def test_a_record_lives_with_the_source_and_fits_another_build_folder(consumer):

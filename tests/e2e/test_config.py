@@ -228,7 +228,7 @@ def test_the_schema_and_the_code_agree_on_words_and_types(project):
 @pytest.mark.parametrize(
     "files, command",
     [
-        ({"CMakeLists.txt": "", "Makefile": ""}, "ctest"),
+        ({"CMakeLists.txt": "add_test(a a)", "Makefile": ""}, "ctest"),
         ({"Cargo.toml": ""}, "cargo test"),
         ({"go.mod": ""}, "go test"),
         ({"pyproject.toml": "", "setup.py": ""}, "pytest"),
@@ -241,13 +241,13 @@ def test_the_schema_and_the_code_agree_on_words_and_types(project):
 def test_init_writes_a_configuration_that_validates(project, files, command):
     for name, text in files.items():
         project.write(name, text)
-    project.run("init")
+    project.run("init", "--no-run")
     listing = project.run("validate").stdout
-    assert "1 check" in listing and command in listing
+    assert "2 checks" in listing and command in listing
     written = project.read("holdfast.yml")
     validate(yaml.safe_load(written), "config.schema.json")
     project.write("holdfast.yml", written.replace("\n  # ", "\n  "))
-    assert "3 checks" in project.run("validate").stdout
+    assert "4 checks" in project.run("validate").stdout
 
 
 def test_init_gives_a_working_gate_and_never_overwrites(project):

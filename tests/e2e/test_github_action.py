@@ -13,7 +13,7 @@ import yaml
 
 from conftest import BINARY, ROOT
 from offline import offline
-from sample_gate import write_sample_gate
+from sample_gate import write_sample_gate, write_sample_step
 
 FOLDER = "integrations/github-action"
 ACTION = yaml.safe_load((ROOT / FOLDER / "action.yml").read_text())
@@ -36,9 +36,9 @@ def act(project, base, code):
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
-def test_under_act_it_goes_green_and_then_red_on_the_right_line(sample):
-    shutil.copytree(ROOT / FOLDER, sample.root / FOLDER)
-    sample.write(".github/workflows/gate.yml", """
+def use_action(project):
+    shutil.copytree(ROOT / FOLDER, project.root / FOLDER)
+    project.write(".github/workflows/gate.yml", """
         on: pull_request
         jobs:
           gate:
@@ -53,6 +53,27 @@ def test_under_act_it_goes_green_and_then_red_on_the_right_line(sample):
                   SARIF: ${{ steps.gate.outputs.sarif }}
                 run: test -s "$SARIF" && echo "the verdict is $VERDICT"
     """)
+
+
+def test_under_act_the_test_step_excuses_an_old_flake_and_names_what_the_change_broke(project):
+    write_sample_step(project)
+    use_action(project)
+    base = project.commit()
+    project.commit()
+
+    def annotations(log):
+        return [(entry["command"], entry["arg"].split()[0]) for entry in log if entry.get("command") in ("error", "warning")]
+
+    green = act(project, base, code=0)
+    assert "ok - size\n" in [entry["msg"] for entry in green]
+    assert annotations(green) == [("warning", "timer")]
+    project.write("data.txt", "large\n")
+    project.commit()
+    assert annotations(act(project, base, code=1)) == [("error", "size"), ("warning", "timer")]
+
+
+def test_under_act_it_goes_green_and_then_red_on_the_right_line(sample):
+    use_action(sample)
     base = sample.commit()
     sample.commit()
     green = act(sample, base, code=0)

@@ -9,7 +9,7 @@ import yaml
 
 from conftest import BINARY, ROOT
 from offline import offline
-from sample_gate import write_sample_gate
+from sample_gate import write_sample_gate, write_sample_step
 
 COMPONENT = "$CI_SERVER_FQDN/$CI_PROJECT_PATH/holdfast@$CI_COMMIT_SHA"
 INCLUDE = "integrations/gitlab/holdfast.gitlab-ci.yml"
@@ -63,6 +63,22 @@ def test_the_component_goes_green_and_then_red_on_the_right_line(sample):
     [entry] = json.loads(sample.read("holdfast-reports/holdfast/codequality.json"))
     assert (entry["severity"], entry["location"]) == ("major", {"path": "holdfast.yml", "lines": {"begin": 7}})
     assert "<failure" in sample.read("holdfast-reports/holdfast/junit.xml")
+
+
+def test_the_test_step_excuses_an_old_flake_and_names_what_the_change_broke(sample):
+    write_sample_step(sample)
+    use_component(sample)
+    sample.base = sample.commit()
+
+    def blame():
+        [check] = json.loads(sample.read("holdfast-reports/holdfast/report.json"))["checks"]
+        return {test["id"]: test.get("blame") for test in check["tests"]}
+
+    assert jobs(pipeline(sample)) == {"holdfast": "PASS"}
+    assert blame() == {"timer": "base", "size": None}
+    sample.write("data.txt", "large\n")
+    assert jobs(pipeline(sample, code=1)) == {"holdfast": "FAIL"}
+    assert blame() == {"timer": "base", "size": "change"}
 
 
 def test_shards_share_the_runs_and_the_merge_job_judges_the_whole(sample):

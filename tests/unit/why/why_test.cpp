@@ -76,12 +76,13 @@ TEST_CASE("why names the one condition that matters", "[why]") {
 TEST_CASE("why narrows an order down to the tests that matter", "[why]") {
   const auto polluted = ask([](const Setting& run) { return run.earlier.contains("t15"); }, "");
   CHECK(polluted.summary == "the cause is test order: it fails after t15");
-  CHECK(contains(polluted.next, "--only=t15 --only=t9  # failed 20 of 20"));
+  CHECK(contains(polluted.next, "--only=t15 --only=t9  # failed 5 of 5"));
+  CHECK(polluted.runs <= 40);
   CHECK(ask([](const Setting& run) {
           return run.earlier.contains("t2") && run.earlier.contains("t6");
         }).summary == "the cause is test order: it fails after t2 and t6");
   CHECK(ask([](const Setting& run) { return !run.earlier.contains("t3"); }).summary ==
-        "the cause is test order: it passes only after t3");
+        "the cause is test order: it fails alone, and passes after t3");
 }
 
 TEST_CASE("why says unknown when nothing that it varies matters", "[why]") {
@@ -95,11 +96,20 @@ TEST_CASE("why says unknown when nothing that it varies matters", "[why]") {
   CHECK(ask([](const Setting&) { return true; }).findings.at(0).message == "it failed every time");
 }
 
-TEST_CASE("why keeps to its budget, and does not guess when it ends", "[why]") {
-  const auto result = ask([](const Setting& run) { return run.has("taskset"); }, "t9", Seconds(0.4));
-  CHECK(result.result == "UNKNOWN");
-  CHECK(result.runs <= 41);
-  CHECK(contains(result.findings.at(0).message, "before the budget ended"));
+TEST_CASE("why stops early for a test that fails whatever is tried", "[why]") {
+  CHECK(ask([](const Setting&) { return true; }).runs <= 40);
+}
+
+TEST_CASE("why keeps to its budget, and says how strong its answer is by then", "[why]") {
+  std::vector<std::string> answers;
+  for (int runs = 10; runs <= 50; ++runs) {
+    const auto result =
+        ask([](const Setting& run) { return run.has("taskset"); }, "t9", Seconds(0.01 * runs));
+    CHECK(result.runs <= runs + 4);
+    if (answers.empty() || answers.back() != result.summary) answers.push_back(result.summary);
+  }
+  CHECK(answers == std::vector<std::string>{"the cause is unknown", "the cause is probably CPU load",
+                                            "the cause is CPU load"});
 }
 
 TEST_CASE("why refuses a name that fits no test, or several", "[why]") {
