@@ -243,11 +243,12 @@ def test_init_writes_a_configuration_that_validates(project, files, command):
         project.write(name, text)
     project.run("init", "--no-run")
     listing = project.run("validate").stdout
-    assert "2 checks" in listing and command in listing
+    written_checks = 2 if files else 1
+    assert f"{written_checks} check" in listing and command in listing
     written = project.read("holdfast.yml")
     validate(yaml.safe_load(written), "config.schema.json")
     project.write("holdfast.yml", written.replace("\n  # ", "\n  "))
-    assert "4 checks" in project.run("validate").stdout
+    assert f"{written_checks + 2} checks" in project.run("validate").stdout
 
 
 def test_init_gives_a_working_gate_and_never_overwrites(project):

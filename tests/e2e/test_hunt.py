@@ -39,7 +39,7 @@ def test_a_command_that_cannot_start_is_an_error(project, command):
 
 @pytest.mark.parametrize("arguments", [
     [], ["--times", "1", "--", "true"], ["--cmd", ""], ["--cmd", "true", "--", "true"], ["--max-rate", "0", "true"],
-    ["--runner", "jest", "true"], ["--jobs", "2", "--report", "r.xml", "true"], ["--from", "absent.xml"],
+    ["--runner", "nose", "true"], ["--jobs", "2", "--report", "r.xml", "true"], ["--from", "absent.xml"],
     ["--keep-logs", "/dev/null/logs", "true"]])
 def test_misuse_runs_nothing(project, arguments):
     assert project.run("hunt", *arguments, code=2).stderr

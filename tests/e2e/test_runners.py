@@ -129,7 +129,7 @@ def test_without_the_preset_it_looks_like_a_plain_bug(project, built):
 def test_the_seed_decides_the_order(project, built, name):
     suite = install(project, built, name)
     for _ in range(2):
-        project.run("hunt", "--times", "3", "--seed", "5", "--runner", name, "--", *suite.run, code=1)
+        project.run("hunt", "--times", "3", "--seed", "5", "--no-twice", "--runner", name, "--", *suite.run, code=1)
     orders = [project.read("order")[start:start + 3] for start in range(0, 18, 3)]
     assert orders[:3] == orders[3:] and len(set(orders)) > 1
 

@@ -75,11 +75,11 @@ def test_the_entry_to_paste_quarantines_the_flake_and_the_summary_links_its_tick
     sample.write("holdfast.yml", sample.read("holdfast.yml") + f"    quarantine:\n      {entry}\n")
     check = sample.check("check", "--base", "HEAD", "--out", "../out")
     assert "@timers" in finding(check, "quarantined")["message"]
-    assert "(https://example.org/issues/7)" in sample.read("../out/summary.md")
+    assert "(<https://example.org/issues/7>)" in sample.read("../out/summary.md")
     assert 'href="https://example.org/issues/7"' in sample.read("../out/report.html")
     sample.write("holdfast.yml", sample.read("holdfast.yml").replace("https://example.org/issues/7", "javascript:f()"))
     sample.run("check", "--base", "HEAD", "--out", "../out")
-    assert "(javascript:" not in sample.read("../out/summary.md")
+    assert "(<javascript:" not in sample.read("../out/summary.md")
     assert 'href="javascript' not in sample.read("../out/report.html")
 
 
@@ -99,7 +99,7 @@ def test_the_base_borrows_installed_packages_unless_the_change_may_have_altered_
     project.write("package.json", '{"scripts": {"test": "true && mocha --bail"}}')
     project.write("node_modules/two/index.js", "module.exports = 2;")
     project.write("sum.js", "module.exports = 1 + 1;")
-    project.write("test/a.js", "it('adds', () => require('assert').equal(require('../sum'), require('two')));")
+    project.write("test/a.js", "const two = require('two'); it('adds', () => require('assert').equal(require('../sum'), two));")
     project.commit()
     project.write("sum.js", "module.exports = 1 - 1;")
     assert project.check("test", "--base", "HEAD", "--", "npm", "test", code=1)["tests"][0]["blame"] == "change"
@@ -110,13 +110,14 @@ def test_the_base_borrows_installed_packages_unless_the_change_may_have_altered_
 
 def test_a_base_that_would_import_the_changes_code_excuses_nothing(project):
     project.write("src/timer.py", "PERIOD = 10 ** 6\n")
+    project.write("conftest.py", f"import sys\nsys.path.insert(0, {str(project.root / 'src')!r})  # as an editable install does")
     project.write("test_a.py", """
         import os, timer
         def test_timer(): assert (int(os.environ["HOLDFAST_RUN"]) + 1) % timer.PERIOD
     """)
     project.commit()
     project.write("src/timer.py", "PERIOD = 2\n")
-    check = project.check("test", "--base", "HEAD", "--", *PYTEST, env={"PYTHONPATH": str(project.root / "src")})
+    check = project.check("test", "--base", "HEAD", "--", *PYTEST)
     assert check["verdict"] == "inconclusive" and "PYTHONPATH=src" in finding(check, "base-unusable")["message"]
 
 

@@ -46,10 +46,10 @@ Words lend_dependencies(const fs::path& cwd, const fs::path& top) {
 }
 
 std::string advice_on_setup(const flake::Spec& spec) {
-  return spec.common.setup.empty()
-             ? fmt::format("give {} the command that builds and installs what the tests need",
-                           spelled_key(spec.common, "setup"))
-             : "use relative paths, so that each side runs its own code";
+  if (!spec.common.setup.empty()) return "use relative paths, so that each side runs its own code";
+  return fmt::format(
+      "give {} the command that builds and installs what the tests need, and use relative paths",
+      spelled_key(spec.common, "setup"));
 }
 
 }  // namespace

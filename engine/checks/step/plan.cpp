@@ -35,9 +35,8 @@ std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fai
   const Need need = *needs[std::get<2>(*most_urgent)];
   Job job{need.side, need.setting};
   for (std::size_t test = 0; test < needs.size(); ++test) {
-    const bool wants_it =
-        needs[test] && needs[test]->side == need.side && needs[test]->setting == need.setting;
-    if (wants_it || need.setting == Setting::suite) job.tests.push_back(test);
+    // A new test that is being repeated stays out of a retry, since it may be what breaks the other.
+    if (needs[test] == need || need.setting == Setting::suite) job.tests.push_back(test);
   }
   return job;
 }

@@ -38,8 +38,8 @@ struct TestDescriber {
     return "in a run with " + join_some(others, 3);
   }
 
-  std::string behaviour() const {
-    const int failed = test.total(Side::head, &Attempts::failed);
+  std::string behaviour(const flake::TestTally& tally) const {
+    const int failed = tally.failed;
     const Attempts& there = test.at(Side::head, found.setting);
     if (found.manner == Manner::always)
       return failed == 1 ? "failed" : fmt::format("fails every time ({})", out_of(failed, failed));
@@ -48,7 +48,7 @@ struct TestDescriber {
           found.setting > Setting::alone && test.at(Side::head, Setting::alone).passed >= 10;
       return needs_setting
                  ? fmt::format("is flaky {} (failed {})", company(), out_of(there.failed, there.runs()))
-                 : fmt::format("is flaky (failed {})", out_of(failed, test.runs(Side::head)));
+                 : fmt::format("is flaky (failed {})", out_of(failed, failed + tally.passed));
     }
     const std::string_view otherwise = fails_in_suite(test)              ? " but passes alone"
                                        : found.setting == Setting::twice ? ""
@@ -108,7 +108,7 @@ struct TestDescriber {
     const flake::Occurrence& failure = flake::commonest_failure(tally);
     const bool is_excused = found.excuse.holds();
     report::Finding text{
-        .message = fmt::format("{} {}, and {}", test.name.id, behaviour(),
+        .message = fmt::format("{} {}, and {}", test.name.id, behaviour(tally),
                                is_excused ? flake::excuse_in_words(found.excuse) : ground()),
         .place = tally.place.line > 0 || test.declared.file.empty() ? tally.place : test.declared,
         .subject = test.name.id,

@@ -89,7 +89,8 @@ class GoConsole {
       }
       if (output != "PASS\n") shown_(output);
     } else if (action == "output" && !output.starts_with("=== ")) {
-      running[test] += output;
+      // Without -v, the line with a test's result stands above its log.
+      running[test].insert(trim(output).starts_with("--- ") ? 0 : running[test].size(), output);
     } else if (action == "pass" || action == "skip" || action == "fail") {
       if (action == "fail") shown_(running[test]);
       running.erase(test);
