@@ -25,7 +25,8 @@ gate::Project policy_at(const std::string& revision, const gate::Project& head, 
 int run_check(const Arguments& arguments) {
   gate::Options options{.selection = {.names = arguments.operands, .tags = arguments.texts("tag")},
                         .strict = arguments.has("strict"),
-                        .fail_fast = arguments.has("fail-fast")};
+                        .fail_fast = arguments.has("fail-fast"),
+                        .history = arguments.has("history")};
   const auto shard = requested_shard(arguments);
   const ReportSigner signer(arguments);
   const gate::Project head = load_project(arguments);
@@ -61,6 +62,7 @@ Command check_command() {
                       {"policy-from", "REV", "take the configuration, docs and records from REV"},
                       {"strict", "", "fail on inconclusive checks too"},
                       {"fail-fast", "", "stop at the first regression, or check that fails the gate"},
+                      history_option(),
                       sign_option("the report in --out"),
                       shard_option()},
           .most_operands = any_number,

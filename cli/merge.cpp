@@ -11,17 +11,6 @@
 namespace holdfast::cli {
 namespace {
 
-/// A folder stands for every report.json below it, which is how downloaded artifacts lie.
-std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands) {
-  std::vector<std::filesystem::path> files;
-  for (const auto& operand : operands) {
-    const auto found = std::filesystem::is_directory(operand) ? store::glob_files(operand, "**/report.json")
-                                                              : std::vector<std::filesystem::path>{operand};
-    files.insert(files.end(), found.begin(), found.end());
-  }
-  return files;
-}
-
 /// `merge reports --out reports` finds, the second time, what it wrote the first.
 void drop_earlier_result(std::vector<gate::ShardReport>& shards, const Outputs& outputs) {
   if (shards.size() < 2) return;
@@ -54,6 +43,16 @@ int run_merge(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& operand : operands) {
+    const auto found = std::filesystem::is_directory(operand) ? store::glob_files(operand, "**/report.json")
+                                                              : std::vector<std::filesystem::path>{operand};
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
 
 Command merge_command() {
   return {.name = "merge",

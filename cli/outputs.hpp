@@ -20,6 +20,9 @@ void print_json(std::string_view json);
 void annotate_problems(const Arguments& arguments, const config::Invalid& invalid);
 
 /// Everywhere that one report is to go.
+/// A folder stands for every report.json below it, which is how downloaded artifacts lie.
+std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands);
+
 class Outputs {
  public:
   /// Throws an Error if a file could not be written.

@@ -63,6 +63,8 @@ Option base_option() {
   return {"base", "REV", "the commit to compare with (default: from CI, else the merge base)"};
 }
 
+Option history_option() { return {"history", "", "fetch the history, for known flakes and trends"}; }
+
 Option shard_option() { return {"shard", "I/N", "do the Ith of N parts; `holdfast merge` joins them"}; }
 
 std::optional<report::Shard> requested_shard(const Arguments& arguments) {

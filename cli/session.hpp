@@ -50,6 +50,7 @@ class Session {
 Option config_option();
 Option base_option();
 Option shard_option();
+Option history_option();
 std::optional<report::Shard> requested_shard(const Arguments& arguments);
 /// The project that --config names, or the nearest one from the current folder upward.
 gate::Project load_project(const Arguments& arguments);

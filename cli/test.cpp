@@ -3,6 +3,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/step/check.hpp"
 #include "engine/digest/sha256.hpp"
+#include "engine/gate/past.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -23,7 +24,12 @@ int run_test_step(const Arguments& arguments) {
   if (arguments.has("no-twice")) suite.twice = false;
   session.require_named_base(arguments);
 
+  const auto here = std::filesystem::current_path();
+  gate::Past past(session.trees(), gate::find_config(here).value_or(here / "holdfast.yml"),
+                  arguments.has("history"));
+  past.lend_to(session.context());
   report::Report report = session.report({session.run(check)});
+  past.annotate(report.checks.front());
   report.shard = shard;
   if (shard) report.config_sha256 = digest::sha256(shell_join(argv));
   return session.finish(report);
@@ -53,6 +59,7 @@ Command test_command() {
           {"no-twice", "", "never run a test two times in one process"},
           option_for(keys, "strict"),
           {"fail-fast", "", "stop at the first test that is shown to be broken"},
+          history_option(),
           shard_option(),
       }),
       .takes_argv = true,

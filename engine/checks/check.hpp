@@ -41,6 +41,8 @@ class Check {
   virtual std::vector<std::string> policy_files() const { return {}; }
   /// Files that update() may write, other than docs.
   virtual std::vector<std::string> stored_files() const { return {}; }
+  /// For `history show`, which says when an entry is no longer needed.
+  virtual std::vector<history::QuarantineEntry> quarantine() const { return {}; }
   /// `holdfast update`, for a check with quotes or policy files.
   virtual report::CheckResult update(Context& context,
                                      const std::optional<digest::PrivateKey>& /*signing_key*/) const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/git/repository.hpp"
+#include "engine/history/flakes.hpp"
 #include <holdfast/base/result.hpp>
 #include <holdfast/checks/common.hpp>
 #include <holdfast/process/runner.hpp>
@@ -49,12 +50,30 @@ struct ChangedFile {
   std::string after{};
 };
 
+struct Revision {
+  std::string name{};  ///< as given, or the tag that a glob stands for
+  std::string commit{};
+};
+
+/// What the history may excuse.
+struct Excusable {
+  history::KnownFlakes flakes{};
+  int most = 0;  ///< tests in one run
+};
+
 class Trees {
  public:
   virtual ~Trees() = default;
   /// The base, with the check's `setup` done and with head's copy of `overlay` (relative to the tree).
   /// A failure's first line is its cause and remedy; any further lines are the end of a log.
   virtual Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) = 0;
+  /// A revision, or a glob for the newest tag that matches it.
+  virtual Result<Revision> revision(const std::string& /*name*/) { return Failure{"there is no repository"}; }
+  /// As base(), for another commit.
+  virtual Result<Tree> other(const std::string& /*commit*/, const CheckConfig& common,
+                             const std::vector<std::string>& overlay) {
+    return base(common, overlay);
+  }
   /// What the change has done to the files that `wanted` chooses by path. It checks nothing out. A failure
   /// says why there is no base.
   virtual Result<std::vector<ChangedFile>> changes(
@@ -90,6 +109,8 @@ struct Context {
   int owner = 1;
   /// Whether to end at the first failure.
   bool fail_fast = false;
+  /// Reads the history, which may take a fetch. Unset means that there is none.
+  std::function<Excusable()> known_flakes{};
 };
 
 /// The seed of one run, from 1 to 99999, which is a range that every test runner takes. Run 1 gets `seed`

@@ -83,10 +83,25 @@ Result<Tree> ProjectTrees::head(const CheckConfig& common) {
 
 Result<Tree> ProjectTrees::base(const CheckConfig& common, const std::vector<std::string>& overlay) {
   if (!base_commit()) return Failure{"there is no base to compare with: " + base_commit().error()};
+  return other(base_commit()->commit, common, overlay);
+}
+
+Result<Revision> ProjectTrees::revision(const std::string& name) {
+  if (!repository()) return Failure{repository().error()};
+  const bool is_glob = contains(name, "*") || contains(name, "?");
+  const auto exact = is_glob ? workspace::newest_tag(git::Program(repository()->root()), name) : name;
+  const auto commit =
+      exact ? workspace::obtain_commit(*repository(), is_glob ? "refs/tags/" + *exact : *exact) : exact;
+  if (!commit) return Failure{commit.error()};
+  return Revision{*exact, *commit};
+}
+
+Result<Tree> ProjectTrees::other(const std::string& commit, const CheckConfig& common,
+                                 const std::vector<std::string>& overlay) {
   workspace::Variation variation;
   for (const auto& path : overlay)
     variation.overlay.push_back((root_ / path).lexically_normal().lexically_relative(repository()->root()));
-  return at(base_commit()->commit, common, variation);
+  return at(commit, common, variation);
 }
 
 Result<std::vector<ChangedFile>> ProjectTrees::changes(

@@ -29,6 +29,9 @@ class ProjectTrees : public Trees {
   /// A failure's first line is its cause; any further lines are the end of a log.
   Result<Tree> head(const CheckConfig& common);
   Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) override;
+  Result<Revision> revision(const std::string& name) override;
+  Result<Tree> other(const std::string& commit, const CheckConfig& common,
+                     const std::vector<std::string>& overlay) override;
   Result<std::vector<ChangedFile>> changes(const git::OwnPaths& own,
                                            const std::function<bool(const std::string&)>& wanted) override;
   bool rebuild(const Tree& tree, const CheckConfig& common,

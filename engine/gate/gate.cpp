@@ -9,6 +9,7 @@
 #include "engine/digest/sha256.hpp"
 #include "engine/gate/baseline.hpp"
 #include "engine/gate/execute.hpp"
+#include "engine/gate/past.hpp"
 #include "engine/gate/rules.hpp"
 #include "engine/process/system.hpp"
 
@@ -77,6 +78,7 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
   const auto selected = select(policy, options.selection);
   const auto has_paths = [](const Entry* entry) { return !entry->check->common().paths.empty(); };
   const Baseline baseline(head, std::ranges::any_of(selected, has_paths), trees, context.own_paths);
+  Past past(trees, head.root / head.file_name, options.history || policy.history.is_configured);
   std::vector<report::CheckResult> results;
   int dealt = 0;
   bool stopped = false;
@@ -85,6 +87,7 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
     checks::Context own = context;
     own.owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
     own.fail_fast = options.fail_fast;
+    past.lend_to(own);
     own.in_base_config = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
     if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
       results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
@@ -97,7 +100,7 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));
     } else {
-      results.push_back(execute(check, own, trees));
+      past.annotate(results.emplace_back(execute(check, own, trees)));
     }
     report::CheckResult& result = results.back();
     if (result.result != checks::other_shard) {

@@ -23,6 +23,7 @@ struct Options {
   Selection selection{};
   bool strict = false;
   bool fail_fast = false;
+  bool history = false;         ///< whether to fetch it, though the configuration does not ask to
   std::string policy_commit{};  ///< set when its configuration judges, and not the tree's own
 };
 

@@ -1,5 +1,7 @@
 #include "engine/gate/host.hpp"
 
+#include <algorithm>
+#include <ctime>
 #include <random>
 
 #include <fmt/format.h>
@@ -24,6 +26,12 @@ git::OwnPaths resolved(git::OwnPaths paths) {
   std::error_code ignored;
   for (auto& path : paths) path = fs::weakly_canonical(fs::absolute(path), ignored);
   return paths;
+}
+
+std::string tracked_changes_in(const fs::path& root) {
+  const auto repository = git::Repository::discover(root);
+  const auto changes = repository ? repository->tracked_changes() : Failure{};
+  return changes ? *changes : "unknown";
 }
 
 }  // namespace
@@ -60,6 +68,12 @@ checks::CheckConfig Host::config_for(const std::string& name, const std::vector<
 }
 
 report::Report Host::report(const std::string& command, std::vector<report::CheckResult> checks) const {
+  // Only the history asks this, and it is slow to find out in a large tree.
+  const bool has_results = std::ranges::any_of(
+      checks, [](const auto& check) { return !check.numbers.empty() || !check.tests.empty(); });
+  const auto edits = has_results && git_ && git_->dirty == true && git_->problem.empty()
+                         ? tracked_changes_in(root_)
+                         : "unknown";
   const auto verdict = report::overall_verdict(checks);
   return {.version = std::string(version()),
           .command = command,
@@ -68,7 +82,9 @@ report::Report Host::report(const std::string& command, std::vector<report::Chec
           .git = git_,
           .machine = process::this_machine(),
           .base = trees_.known_base(),
-          .checks = std::move(checks)};
+          .checks = std::move(checks),
+          .time = static_cast<std::uint64_t>(std::time(nullptr)),
+          .untracked_only = edits.empty()};
 }
 
 }  // namespace holdfast::gate

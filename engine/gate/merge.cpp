@@ -136,6 +136,7 @@ report::Report merge(std::vector<ShardReport> shards, std::vector<std::string> p
   }
   report::Report merged = shards.front().report;
   merged.shard.reset();
+  for (const auto& shard : shards) merged.time = std::max(merged.time, shard.report.time);
   for (const auto& name : order) merged.checks.push_back(join_entries(std::move(entries[name])));
   merged.verdict = report::overall_verdict(merged.checks);
   if (problems.empty() && !merged.checks.empty()) return merged;

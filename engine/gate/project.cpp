@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
+#include "engine/gate/past.hpp"
 
 namespace holdfast::gate {
 namespace {
@@ -68,6 +69,10 @@ void read_project(config::Document& document, const Files& files, Project& proje
     read_mapping(shared, checks::common_keys(defaults));
     add_values(shared, "", default_values);
   }
+  if (const auto history = top["history"]) {
+    read_mapping(history, history_keys(project.history));
+    project.history.is_configured = true;
+  }
   const auto definitions = top["checks"];
   if (definitions.is_map() && definitions.entries().empty())
     definitions.error("there are none, so the gate could never fail");
@@ -85,6 +90,7 @@ config::Keys project_keys() {
   config::Key kind{"kind", choice, "what the check holds to", {}, {}, {}, 0, true};
   for (const auto& each : kinds()) kind.choices.emplace_back(each.name);
   checks::CheckConfig example;
+  history::Settings history;
   return {{"version", integer, "the version of this file's format: 1", {}, {}, {}, 1},
           {"docs", texts, "files or globs that are searched for quoted numbers (default README.md)"},
           {"defaults",
@@ -93,6 +99,12 @@ config::Keys project_keys() {
            {},
            {},
            checks::common_keys(example)},
+          {"history",
+           mapping,
+           "where the history is kept; with this key, checks fetch it",
+           {},
+           {},
+           history_keys(history)},
           config::required({"checks", named_mappings, "the checks, by name", {}, {}, {kind}})};
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/checks/check.hpp"
+#include "engine/history/settings.hpp"
 #include "engine/store/files.hpp"
 
 namespace holdfast::gate {
@@ -37,6 +38,7 @@ struct Project {
   std::string prefix{};    ///< from the repository's root to `root`: "" or "sub/"
   std::string sha256{};
   std::vector<Entry> entries{};
+  history::Settings history{};
 
   /// Null if there is no such check.
   const Entry* find(const std::string& name) const;

@@ -23,6 +23,11 @@ inline constexpr Rule paths_unmatched{
 inline constexpr Rule marker_in_code{
     "marker-in-code", Effect::warning,
     "A marker in a code block names this check, but is taken for an example."};
+inline constexpr Rule history_unavailable{
+    "history-unavailable", Effect::warning,
+    "The history is missing, unreachable or unreadable, so it was not used."};
+inline constexpr Rule history_damaged{"history-damaged", Effect::warning,
+                                      "An entry of the history is damaged, or of a newer format."};
 inline constexpr Rule policy_from{"policy-from", Effect::note,
                                   "Another revision's configuration judged this tree."};
 inline constexpr Rule base_unknown{"base-unknown", Effect::note,
@@ -31,7 +36,7 @@ inline constexpr Rule shards_unsound{"shards-unsound", Effect::untrusted,
                                      "The reports are not the complete shards of one run."};
 
 /// What the gate adds to a check's own findings. They are the same in every shard.
-inline constexpr std::array added_by_gate{policy_changed, paths_unmatched, marker_in_code, policy_from,
-                                          base_unknown};
+inline constexpr std::array added_by_gate{policy_changed, paths_unmatched,     marker_in_code, policy_from,
+                                          base_unknown,   history_unavailable, history_damaged};
 
 }  // namespace holdfast::gate::rules

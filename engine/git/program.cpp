@@ -12,8 +12,6 @@
 namespace holdfast::git {
 namespace {
 
-/// Long enough to fetch a large commit, and short enough that a dead server does not take the whole job.
-constexpr Seconds program_timeout{15 * 60};
 constexpr std::uint64_t program_output_limit = std::uint64_t{1} << 30;
 
 /// Inside a hook these are set, and would aim every command at the user's own index and refs.
@@ -52,13 +50,17 @@ Program Program::with(const std::string& name, const std::string& value) const {
   return copy;
 }
 
-Result<std::string> Program::run(const Words& arguments, std::string_view input) const {
-  if (!process::find_program("git")) return Failure{"this needs the git program, which is not on PATH"};
+Program Program::within(Seconds time) const {
+  Program copy = *this;
+  copy.timeout_ = time;
+  return copy;
+}
 
+process::Captured Program::capture(const Words& arguments, std::string_view input) const {
   process::Command command{.argv = without_inherited_repository(env_),
                            .cwd = folder_,
                            .env = env_,
-                           .timeout = program_timeout,
+                           .timeout = timeout_,
                            .output_limit = program_output_limit};
   command.env.insert({{"GIT_CEILING_DIRECTORIES", folder_.parent_path().string()},
                       {"GIT_OPTIONAL_LOCKS", "0"},
@@ -81,7 +83,12 @@ Result<std::string> Program::run(const Words& arguments, std::string_view input)
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
 
   process::SystemRunner runner;
-  auto result = process::capture(runner, command);
+  return process::capture(runner, command);
+}
+
+Result<std::string> Program::run(const Words& arguments, std::string_view input) const {
+  if (!process::find_program("git")) return Failure{"this needs the git program, which is not on PATH"};
+  auto result = capture(arguments, input);
   if (!result.outcome.succeeded()) return Failure{complaint(result, folder_)};
   return std::move(result.out);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <holdfast/base/result.hpp>
+#include <holdfast/process/runner.hpp>
 
 namespace holdfast::git {
 
@@ -23,6 +24,11 @@ class Program {
   /// A copy that also sets this variable.
   Program with(const std::string& name, const std::string& value) const;
 
+  /// A copy that gives each command this long.
+  Program within(Seconds time) const;
+
+  /// All that it printed, however it ended.
+  process::Captured capture(const Words& arguments, std::string_view input = {}) const;
   /// Its stdout. A failure is one line, in git's words.
   Result<std::string> run(const Words& arguments, std::string_view input = {}) const;
   /// For output of one line, which comes without its line end.
@@ -38,6 +44,8 @@ class Program {
  private:
   std::filesystem::path folder_;
   std::map<std::string, std::string> env_;
+  /// Long enough to fetch a large commit, and short enough that a dead server does not take the whole job.
+  Seconds timeout_{15 * 60};
 };
 
 }  // namespace holdfast::git

@@ -54,6 +54,8 @@ void keys(auto& io, Is<Number> auto& number) {
   io.sparse("maxLimit", number.max_limit);
   io.sparse("comparison", number.comparison);
   io.sparse("pairing", number.pairing);
+  io.sparse("drift", number.drift);
+  io.sparse("trend", number.trend);
 }
 
 void keys(auto& io, Is<Test> auto& test) {
@@ -72,6 +74,7 @@ void keys(auto& io, Is<Test> auto& test) {
   io.sparse("history", test.history);
   io.sparse("blame", test.blame);
   io.sparse("verdict", test.verdict);
+  io.sparse("retryMs", test.retry_ms);
 }
 
 void keys(auto& io, Is<Control> auto& control) {
@@ -131,7 +134,9 @@ void keys(auto& io, Is<Report> auto& report) {
   io.key("command", report.command);
   io.key("verdict", report.verdict);
   io.key("complete", report.complete);
+  io.sparse("time", report.time);
   io.key("git", report.git);
+  io.sparse("untrackedOnly", report.untracked_only);
   io.key("machine", report.machine);
   io.key("base", report.base);
   io.key("shard", report.shard);

@@ -61,20 +61,11 @@ class BaseFinder {
  public:
   BaseFinder(const git::Repository& repository, std::string head, bool dirty)
       : repository_(repository), git_(repository.root()), head_(std::move(head)), dirty_(dirty) {
-    const auto variable = [](const std::string& name) {
-      return process::environment_value(name).value_or("");
-    };
-    const auto file = variable("GITHUB_EVENT_PATH");
     try {
-      event_ = read_event(variable, file.empty() ? "" : store::read_file(file, payload_limit), head_,
-                          repository.parents(head_));
+      event_ = current_event(git_, head_, repository.parents(head_));
     } catch (const Error& error) {
-      throw Error(fmt::format("cannot read the CI event ({}); pass --base REV", error.what()));
+      throw Error(fmt::format("{}; pass --base REV", error.what()));
     }
-    const auto is_here = [&](const std::string& commit) {
-      return static_cast<bool>(repository.resolve(commit));
-    };
-    if (!event_.heads.empty() && std::ranges::none_of(event_.heads, is_here)) event_ = {};
   }
 
   Base find() const {
@@ -117,16 +108,7 @@ class BaseFinder {
       if (const auto tip = branch_tip(event_.default_branch))
         return diverged_from(*tip, event_.default_branch);
     }
-    std::vector<std::string> names;
-    if (remote_) {
-      const auto target =
-          git_.line({"symbolic-ref", "--short", fmt::format("refs/remotes/{}/HEAD", *remote_)});
-      if (target) names.push_back(*target);
-      names.insert(names.end(), {*remote_ + "/main", *remote_ + "/master"});
-    }
-    names.insert(names.end(), {"main", "master", "trunk"});
-    if (const auto configured = git_.line({"config", "init.defaultBranch"})) names.push_back(*configured);
-    for (const auto& name : names) {
+    for (const auto& name : default_branch_names(git_)) {
       if (const auto tip = repository_.resolve(name)) return diverged_from(*tip, name);
     }
 
@@ -191,6 +173,23 @@ class BaseFinder {
 };
 
 }  // namespace
+
+Event current_event(const git::Program& git, const std::string& head,
+                    const std::vector<std::string>& parents) {
+  const auto variable = [](const std::string& name) { return process::environment_value(name).value_or(""); };
+  const auto file = variable("GITHUB_EVENT_PATH");
+  Event event;
+  try {
+    event = read_event(variable, file.empty() ? "" : store::read_file(file, payload_limit), head, parents);
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot read the CI event ({})", error.what()));
+  }
+  const auto is_here = [&](const std::string& commit) {
+    return commit == head ||
+           git.run({"rev-parse", "--verify", "--quiet", "--end-of-options", commit + "^{commit}"});
+  };
+  return event.heads.empty() || std::ranges::any_of(event.heads, is_here) ? event : Event{};
+}
 
 Result<std::string> obtain_commit(const git::Repository& repository, const std::string& revision) {
   auto found = repository.resolve(revision);

@@ -6,6 +6,7 @@
 
 #include "engine/git/program.hpp"
 #include "engine/git/repository.hpp"
+#include "engine/workspace/event.hpp"
 #include <holdfast/base/result.hpp>
 
 namespace holdfast::workspace {
@@ -23,6 +24,31 @@ Result<std::string> obtain_commit(const git::Repository& repository, const std::
 Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,
                           bool dirty);
 
+/// The highest version among the tags that match, and that are behind HEAD as far as the clone can tell.
+Result<std::string> newest_tag(const git::Program& git, const std::string& glob);
+
+/// What the CI job says; nothing outside one, or if it is about another repository.
+Event current_event(const git::Program& git, const std::string& head,
+                    const std::vector<std::string>& parents);
+/// What the default branch may be called here, the likeliest first.
+std::vector<std::string> default_branch_names(const git::Program& git);
+
+class DefaultBranch {
+ public:
+  explicit DefaultBranch(git::Program git);
+
+  /// Whether this is a CI job of a pull request, a tag or another branch.
+  bool is_other_job() const { return job_.on_default_branch == false; }
+  /// `branch` is the one that the commit was checked out as, if any.
+  bool has(const std::string& commit, const std::string& branch) const;
+
+ private:
+  git::Program git_;
+  Event job_;
+  std::string tip_;   ///< "origin/main"; empty if it is not known
+  std::string name_;  ///< "main"
+};
+
 // Getting what a clone lacks from its remote. Only objects arrive: no ref changes, FETCH_HEAD included.
 bool is_shallow(const git::Program& git);
 /// "origin", or else the first; none if there is no remote.
@@ -32,6 +58,9 @@ Result<std::string> remote_tip(const git::Program& git, const std::string& name)
 
 /// Fetches `commit` unless it is there already: into a shallow clone, that commit alone.
 Result<std::string> fetch_commit(const git::Program& git, const std::string& commit);
+/// Fetches `commit` with all its files, also into a partial clone.
+Result<std::string> fetch_whole(const git::Program& git, const std::string& remote,
+                                const std::string& commit);
 /// Adds `commits` more of the history of `tips` to a shallow clone.
 Result<std::string> deepen(const git::Program& git, const std::vector<std::string>& tips, int commits);
 

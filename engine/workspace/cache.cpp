@@ -73,8 +73,9 @@ fs::path cache_folder() {
   return usual.is_absolute() && store::is_writable(usual) ? usual : process::scratch_folder() / "cache";
 }
 
-Slot::Slot(const std::string& key) : keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
-  auto all = cache_folder() / "checkouts";
+Slot::Slot(const fs::path& cache, const std::string& key)
+    : keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
+  auto all = cache / "checkouts";
   fs::create_directories(all);
   all = fs::canonical(all);
   // GitLab caches only what is inside the project's folder, and that must not make it dirty.

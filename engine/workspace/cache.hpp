@@ -17,7 +17,7 @@ class Slot {
  public:
   /// The first free folder for `key`, as its last holder left it. Nothing waits: while one is taken, the next
   /// is used.
-  explicit Slot(const std::string& key);
+  Slot(const std::filesystem::path& cache, const std::string& key);
   /// Removes the least recently used folders beyond $HOLDFAST_CACHE_KEEP and $HOLDFAST_CACHE_SIZE.
   ~Slot();
   Slot(const Slot&) = delete;

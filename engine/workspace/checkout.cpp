@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/git/program.hpp"
+#include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 #include "engine/workspace/cache.hpp"
 #include "engine/workspace/overlay.hpp"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 /// A slot holds the files in `tree`, and a seal that exists only while they are whole.
 struct Checkout::Lease {
-  explicit Lease(const std::string& key) : slot(key) {}
+  Lease(const fs::path& cache, const std::string& key) : slot(cache, key) {}
 
   /// Tells whether a run has changed tracked files since the seal was written. Empty if git cannot say.
   std::string fingerprint() const {
@@ -43,6 +44,20 @@ struct Checkout::Lease {
   int unfinished_builds = 0;
 };
 
+namespace {
+
+/// Much of Node's world passes over any file with a hidden folder in its path, such as ~/.cache. There the
+/// base would not behave as the user's own tree does.
+fs::path cache_for(const git::Repository& repository, const std::string& commit) {
+  const auto is_hidden = [](const fs::path& path) { return contains(path.native(), "/."); };
+  const fs::path cache = cache_folder();
+  const bool would_differ = !process::environment_value("HOLDFAST_CACHE") && is_hidden(cache) &&
+                            !is_hidden(repository.root()) && repository.read(commit, "package.json");
+  return would_differ ? process::scratch_folder() / "cache" : cache;
+}
+
+}  // namespace
+
 Checkout::Checkout(const git::Repository& repository, const std::string& commit, const Variation& variation) {
   const auto cannot = [&](const std::string& cause) {
     return Error(fmt::format("cannot check out {}: {}", short_commit(commit), cause));
@@ -51,7 +66,8 @@ Checkout::Checkout(const git::Repository& repository, const std::string& commit,
     const Overlay overlay(repository.root(), variation.overlay);
     const auto identity = digest::sha256(shell_join(
         {repository.root(), commit, overlay.digest(), digest::sha256(variation.patch), variation.purpose}));
-    lease_ = std::make_shared<Lease>(fmt::format("{}-{}", short_commit(commit), identity.substr(0, 16)));
+    lease_ = std::make_shared<Lease>(cache_for(repository, commit),
+                                     fmt::format("{}-{}", short_commit(commit), identity.substr(0, 16)));
     if (lease_->read_seal()) return;
 
     lease_->slot.clear();

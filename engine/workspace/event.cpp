@@ -44,6 +44,11 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
               .full_history = "give actions/checkout `fetch-depth: 0`"};
   if (!event.heads.front().empty()) event.heads.push_back(authors_commit);
 
+  // Other events, such as pull_request_target, name the default branch too, and may run anyone's code.
+  event.on_default_branch =
+      name == "schedule" ||
+      ((name == "push" || name == "workflow_dispatch") && !event.default_branch.empty() &&
+       variable("GITHUB_REF") == "refs/heads/" + event.default_branch);
   if (name == "merge_group") {
     // A queue may merge its earlier entries on the last one's verdict, and the event does not say if it will.
     event.branch = branch_of(text("/merge_group/base_ref"));
@@ -81,6 +86,8 @@ Event gitlab_event(const Variables& variable, const std::vector<std::string>& pa
   }
   imply(event, Event::Rule::commit, variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"), "the merge request's base");
   const auto branch = variable("CI_COMMIT_BRANCH");
+  event.on_default_branch = !branch.empty() && branch == event.default_branch &&
+                            !variable("CI_PIPELINE_SOURCE").ends_with("request_event");
   if (may_be_default(branch.empty() ? variable("CI_COMMIT_REF_NAME") : branch, event))
     imply(event, Event::Rule::previous_tip, variable("CI_COMMIT_BEFORE_SHA"), "the tip before the push");
   imply(event, Event::Rule::commit, variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),

@@ -2,6 +2,7 @@
 // What a GitHub or GitLab job says about the base.
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Event {
   std::vector<std::string> heads{};
   /// How to get the whole history here.
   std::string full_history = "run `git fetch --unshallow`";
+  /// Whether the job runs the default branch's own code; none outside a job.
+  std::optional<bool> on_default_branch{};
 };
 
 /// Gives "" for a variable that is not set.

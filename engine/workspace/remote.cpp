@@ -20,9 +20,8 @@ Result<std::string> required_remote(const git::Program& git) {
   return std::ranges::count(*names, "origin") != 0 ? "origin" : names->front();
 }
 
-Result<std::string> fetch(const git::Program& git, const std::vector<std::string>& commits,
-                          const std::string& depth_option) {
-  const auto remote = required_remote(git);
+Result<std::string> fetch(const git::Program& git, const Result<std::string>& remote,
+                          const std::vector<std::string>& commits, const git::Program::Words& options) {
   if (!remote) return Failure{remote.error()};
   git::Program::Words words{"-c",
                             "gc.auto=0",
@@ -33,7 +32,7 @@ Result<std::string> fetch(const git::Program& git, const std::vector<std::string
                             "--no-tags",
                             "--no-recurse-submodules",
                             "--no-write-fetch-head"};
-  if (!depth_option.empty()) words.push_back(depth_option);
+  words.insert(words.end(), options.begin(), options.end());
   words.insert(words.end(), {"--", *remote});
   words.insert(words.end(), commits.begin(), commits.end());
 
@@ -50,6 +49,9 @@ Result<std::string> fetch(const git::Program& git, const std::vector<std::string
     std::this_thread::sleep_for(fetch_pause);
   }
 }
+
+/// Given to a full clone, --depth would make it shallow.
+const char* least_depth(const git::Program& git) { return is_shallow(git) ? "--depth=1" : "--no-depth"; }
 
 }  // namespace
 
@@ -81,13 +83,17 @@ Result<std::string> remote_tip(const git::Program& git, const std::string& name)
 Result<std::string> fetch_commit(const git::Program& git, const std::string& commit) {
   const auto present = [&] { return git.line({"rev-parse", "--verify", commit + "^{commit}"}); };
   if (auto found = present()) return found;
-  // Given to a full clone, --depth would make it shallow.
-  if (auto done = fetch(git, {commit}, is_shallow(git) ? "--depth=1" : ""); !done) return done;
+  if (auto done = fetch(git, required_remote(git), {commit}, {least_depth(git)}); !done) return done;
   return present();
 }
 
+Result<std::string> fetch_whole(const git::Program& git, const std::string& remote,
+                                const std::string& commit) {
+  return fetch(git, remote, {commit}, {least_depth(git), "--no-filter"});
+}
+
 Result<std::string> deepen(const git::Program& git, const std::vector<std::string>& tips, int commits) {
-  return fetch(git, tips, fmt::format("--deepen={}", commits));
+  return fetch(git, required_remote(git), tips, {fmt::format("--deepen={}", commits)});
 }
 
 }  // namespace holdfast::workspace

@@ -6,17 +6,15 @@
 
 #include "engine/base/text.hpp"
 #include "engine/writers/change_table.hpp"
-#include "engine/writers/escape.hpp"
 #include "engine/writers/formats.hpp"
+#include "engine/writers/markdown_parts.hpp"
 #include "engine/writers/wording.hpp"
-#include <holdfast/base/regex.hpp>
 
 namespace holdfast::writers {
 namespace markdown {
 namespace {
 
 using report::Verdict;
-using Row = std::vector<std::string>;
 
 /// GitHub shows nothing at all of a summary above 1 MiB. Every piece below is bounded, and far smaller than
 /// the other half.
@@ -25,89 +23,6 @@ constexpr std::size_t checks_shown = 40;
 constexpr std::size_t findings_shown = 5;
 constexpr std::size_t rows_shown = 10;
 constexpr std::size_t changes_shown = 200;
-
-/// The hosts turn "@name", "#12" and their like into mentions and links after rendering, so no backslash
-/// stops them. Code is left alone.
-const Regex& reference() {
-  static const Regex pattern(
-      R"((?:@[\pL\pN_][\pL\pN_/-]*|(?:[#!]|\bGH-)\d+\b|\B:[a-z0-9_+-]*[a-z][a-z0-9_+-]*:\B)+)");
-  return pattern;
-}
-
-std::string escaped(std::string_view line) {
-  std::string result;
-  for (const char c : line) {
-    const bool links = (c == '/' && result.ends_with(':')) || (c == '.' && result.ends_with("www"));
-    if (links || contains("\\`*_[]<>|&~$#", std::string_view(&c, 1))) result += '\\';
-    result += c;
-  }
-  return result;
-}
-
-/// Inline text that stays text. It must not start a line.
-std::string backslashed(std::string_view line) {
-  std::string result;
-  const char* done = line.data();
-  for (const auto& match : reference().find_all(line)) {
-    result += fmt::format("{}`{}`", escaped({done, match[0].data()}), match[0]);
-    done = match[0].data() + match[0].size();
-  }
-  return result + escaped({done, line.data() + line.size()});
-}
-
-std::string prose(std::string_view text, std::size_t bytes = 600) {
-  return backslashed(single_line(text, bytes));
-}
-
-/// A run of backticks longer than any in `text`.
-std::string fence_for(std::string_view text, std::size_t least) {
-  std::size_t run = 0;
-  for (const char c : text) {
-    run = c == '`' ? run + 1 : 0;
-    least = std::max(least, run + 1);
-  }
-  return std::string(least, '`');
-}
-
-std::string code(std::string_view text) {
-  const auto line = single_line(text, 400);
-  if (line.empty()) return "";
-  const auto fence = fence_for(line, 1);
-  return fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line);
-}
-
-/// A pipe ends a table's cell even inside a code span.
-std::string code_cell(std::string_view text) { return replace_all(code(text), "|", "\\|"); }
-
-std::string block(std::string_view detail) {
-  auto text = shorten(printable(detail), 3000);
-  if (!text.ends_with('\n')) text += '\n';
-  return fmt::format("{0}{1}\n{2}{0}\n\n", fence_for(text, 3), wording::is_diff(text) ? "diff" : "text",
-                     text);
-}
-
-std::string folded(std::string_view title, std::string_view body) {
-  return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n",
-                     reference().replace_all(escape_markup(single_line(title, 200)), R"(<code>\0</code>)"),
-                     body);
-}
-
-std::string more(std::size_t total, std::size_t shown, std::string_view noun) {
-  if (total <= shown) return "";
-  return fmt::format("… and {} in the JSON report.\n\n", plural(total - shown, fmt::format("more {}", noun)));
-}
-
-/// A table of the first `shown` items.
-std::string table(const Row& columns, const auto& items, std::size_t shown, std::string_view noun,
-                  auto row_of) {
-  if (items.empty()) return "";
-  std::string text =
-      fmt::format("| {} |\n|{}|\n", join(columns, " | "), join(Row(columns.size(), "---"), "|"));
-  for (std::size_t i = 0; i < std::min(items.size(), shown); ++i) {
-    text += fmt::format("| {} |\n", join(row_of(items[i]), " | "));
-  }
-  return fmt::format("{}\n{}", text, more(items.size(), shown, noun));
-}
 
 std::string marked(Verdict verdict, std::string_view words) {
   constexpr std::array marks{"➖", "✅", "❔", "⛔", "❌"};
@@ -158,8 +73,18 @@ Row change_row(const wording::ChangeRow& row) {
 
 std::string change_rows(const std::vector<wording::ChangeRow>& rows) {
   const std::string signs = wording::legend(rows);
-  return table({"Number", "Base", "Head", "Change", "Interval", "Verdict", "Promise"}, rows, changes_shown,
-               "number", change_row) +
+  Row columns{"Number", "Base", "Head", "Change", "Interval", "Verdict", "Promise"};
+  const auto trend_of = [](const wording::ChangeRow& row) {
+    return row.number == nullptr ? "" : wording::trend_line(row.number->trend);
+  };
+  const bool has_trends = std::ranges::any_of(rows, [&](const auto& row) { return !trend_of(row).empty(); });
+  if (has_trends) columns.emplace_back("Recent trend");
+  const auto row_of = [&](const wording::ChangeRow& row) {
+    Row cells = change_row(row);
+    if (has_trends) cells.push_back(trend_of(row));
+    return cells;
+  };
+  return table(columns, rows, changes_shown, "number", row_of) +
          (signs.empty() ? "" : fmt::format("<sub>{}</sub>\n\n", prose(signs)));
 }
 

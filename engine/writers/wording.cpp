@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -223,6 +224,19 @@ std::string interval(const report::Comparison& comparison, bool speed) {
   if (*low > 0) return fmt::format("{} to {}", percent(*low), change(*high, speed));
   if (*high < 0) return fmt::format("{} to {}", percent(-*high), change(*low, speed));
   return fmt::format("{} to {}", change(*low, speed), change(*high, speed));
+}
+
+std::string trend_line(const std::vector<double>& levels) {
+  constexpr std::array bars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  if (levels.empty()) return "";
+  const auto [lowest, highest] = std::ranges::minmax(levels);
+  const double span = std::max(highest - lowest, std::abs(highest) / 10);
+  std::string line;
+  for (const double level : levels | std::views::take(32)) {
+    const double height = (level - lowest) / span;
+    line += bars.at(height >= 0 && height <= 1 ? static_cast<std::size_t>(std::lround(height * 7)) : 0);
+  }
+  return line;
 }
 
 std::string failures(const report::Test& test) {

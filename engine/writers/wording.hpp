@@ -67,6 +67,8 @@ std::string_view direction(double fraction, bool speed);
 std::string change(double fraction, bool speed = false);
 /// "2% better to 8% worse"
 std::string interval(const report::Comparison& comparison, bool speed = false);
+/// A sparkline whose height spans at least a tenth of the level, so that a ripple stays flat.
+std::string trend_line(const std::vector<double>& levels);
 /// "failed 3 of 20"
 std::string failures(const report::Test& test);
 /// "quarantined", "known flake", "blame: change"; empty if there is nothing to say.

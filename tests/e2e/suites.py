@@ -205,10 +205,10 @@ SUITES = {
                      env=RUST_ENV, can=("list", "shard")),
     "googletest": Suite("gtest/gtest.h", ["./t"], "All/Sums.Adds/1", {"t.cpp": GOOGLETEST}, NEW_GOOGLETEST,
                         COMPILE.format("-lgtest -lgtest_main")),
-    "catch2": Suite(CATCH2, ["./t"], "t.global.adds 1, [2]*", {"t.cpp": CPP + f"""
+    "catch2": Suite(CATCH2, ["./t"], "t.global.adds 1*, [2]", {"t.cpp": CPP + f"""
     #include <{CATCH2}>""" + """
-    TEST_CASE("adds 1, [2]*") { log("picked"); CHECK_FALSE(mode("broken")); }
-    TEST_CASE("adds 1, [2]* again") { log("neighbour"); SUCCEED(); }
+    TEST_CASE("adds 1*, [2]") { log("picked"); CHECK_FALSE(mode("broken")); }
+    TEST_CASE("adds 1*, [2] again") { log("neighbour"); SUCCEED(); }
     TEST_CASE("third") { log("third"); SUCCEED(); }
     TEST_CASE("fourth") { log("fourth"); SUCCEED(); }
     TEST_CASE("other") { log("other"); SUCCEED(); }

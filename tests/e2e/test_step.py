@@ -108,6 +108,18 @@ def test_the_base_borrows_installed_packages_unless_the_change_may_have_altered_
     assert check["tests"][0]["blame"] == "unknown" and "--setup" in finding(check, "base-unusable")["message"]
 
 
+def test_a_node_projects_base_is_not_in_a_hidden_folder(project):
+    project.write("package.json", "{}")
+    project.write("suite", """
+        #!/bin/sh
+        echo 1..1
+        case $PWD$(ls) in */.* | *bug*) echo "not ok - serves files"; exit 1 ;; *) echo "ok - serves files" ;; esac
+    """)
+    project.commit()
+    project.write("bug", "")
+    assert project.check("test", "--base", "HEAD", "--", "./suite", code=1)["tests"][0]["blame"] == "change"
+
+
 def test_a_base_that_would_import_the_changes_code_excuses_nothing(project):
     project.write("src/timer.py", "PERIOD = 10 ** 6\n")
     project.write("conftest.py", f"import sys\nsys.path.insert(0, {str(project.root / 'src')!r})  # as an editable install does")

@@ -36,7 +36,7 @@ def test_the_cause_is_named_and_the_last_line_reproduces_it(project, fault, caus
     project.env["TZ"] = "UTC"
     check = ask(project, fault, "victim", "--seed", "1")
     assert check["result"] == cause
-    assert "# failed 20 of 20" in check["next"]
+    assert "# failed 5 of 5" in check["next"]
     assert "not ok - victim" in project.exec("sh", "-c", check["next"], code=1).stdout
 
 

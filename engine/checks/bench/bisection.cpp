@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/check.hpp"
@@ -32,6 +34,14 @@ Trial try_bench(const Spec& whole, Context& context, const std::optional<Symptom
   Spec spec = whole;
   // An `accept` entry speaks of one change against its own base.
   spec.accepts.clear();
+  // The good commit stands for `since` as it does for the base, so the tighter threshold finds either.
+  for (auto& hold : spec.holds) {
+    const auto drift = std::exchange(hold.drift, std::nullopt);
+    if (drift &&
+        (!hold.regress || numbers::convert(drift->value, drift->unit, hold.regress->unit).value_or(HUGE_VAL) <
+                              hold.regress->value))
+      hold.regress = drift;
+  }
   if (sought && sought->rule) narrow(spec, *sought);
   const Observations seen = collect(spec, context);
   const Judgement judged = judge(spec, seen);

@@ -28,6 +28,7 @@ Spec against_itself(Spec spec) {
   spec.rival = spec.common.run;
   spec.runs = spec.max_runs = calibration_pairs;
   spec.accepts.clear();
+  for (auto& hold : spec.holds) hold.drift.reset();
   std::erase_if(spec.holds, [](const NumberRule& hold) { return !hold.regress && !hold.defines_number(); });
   for (auto& hold : spec.holds) {
     hold.max = hold.min = std::nullopt;

@@ -4,12 +4,20 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/drift.hpp"
 #include "engine/checks/bench/suite.hpp"
 #include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
 
 report::CheckResult BenchCheck::run(Context& context) const {
+  if (has_drift(spec)) {
+    Context whole = context;
+    whole.shard = {};
+    whole.owner = 1;
+    const auto others = without_drift(spec);
+    return with_drift(spec, whole, others ? std::optional(BenchCheck(*others).run(whole)) : std::nullopt);
+  }
   const Observations seen = collect(spec, context);
   if (context.owner != context.shard.index && !seen.schedule && !seen.mishap)
     return left_to_owner(spec.common, kind(), context);
@@ -20,7 +28,8 @@ report::CheckResult BenchCheck::run(Context& context) const {
 }
 
 bool BenchCheck::may_divide(const Tree& tree) const {
-  if (!spec.compares() || spec.harness == "none" || whole_command_rule(spec) != nullptr) return false;
+  if (!spec.compares() || has_drift(spec) || spec.harness == "none" || whole_command_rule(spec) != nullptr)
+    return false;
   // A program that `setup` has yet to build may be of any harness.
   const auto simple = simple_command(spec.common.run);
   const bool is_unbuilt =
@@ -41,6 +50,14 @@ std::vector<config::Problem> BenchCheck::problems() const {
   std::vector<config::Problem> found;
   for (const auto* hold : idle_rules(spec))
     found.push_back({hold->place, hold->key + ": this could never fail. Add max, min, spread or regress"});
+  const auto drifting =
+      std::ranges::find_if(spec.holds, [](const NumberRule& hold) { return hold.drift.has_value(); });
+  if (drifting != spec.holds.end() && spec.since.empty())
+    found.push_back(
+        {drifting->place, drifting->key + ": `drift` needs the check's `since`, such as `since: v*`"});
+  if (drifting == spec.holds.end() && !spec.since.empty())
+    found.push_back(
+        {spec.common.place, spec.common.name + ": `since` does nothing until a rule has `drift`"});
   return found;
 }
 

@@ -128,7 +128,8 @@ struct CheckDescriber {
   }
 };
 
-void describe_rules(const std::vector<Target>& targets, std::vector<report::Number>& numbers) {
+void describe_rules(const Spec& spec, const std::vector<Target>& targets,
+                    std::vector<report::Number>& numbers) {
   std::unordered_map<std::string_view, std::vector<std::string>> promises;
   for (const auto& target : targets) {
     const NumberRule& hold = *target.hold;
@@ -137,7 +138,8 @@ void describe_rules(const std::vector<Target>& targets, std::vector<report::Numb
     if (!hold.quote && hold.max) words.push_back("max " + written(*hold.max));
     if (!hold.quote && hold.min) words.push_back("min " + written(*hold.min));
     if (hold.spread) words.push_back("spread " + percent(*hold.spread));
-    if (target.paired) words.push_back("regress " + written(target.threshold));
+    if (target.paired)
+      words.push_back((spec.since.empty() ? "regress " : "drift ") + written(target.threshold));
   }
   for (auto& number : numbers) number.promise = join(promises[number.name], ", ");
 }
@@ -172,6 +174,7 @@ std::string result_word(const report::Rule& gravest) {
     return gravest.effect == report::Effect::untrusted ? "UNTRUSTED" : "INCONCLUSIVE";
   if (&gravest == &rules::shape_changed) return "SHAPE-CHANGED";
   if (&gravest == &rules::regression) return "REGRESSED";
+  if (&gravest == &rules::drift) return "DRIFTED";
   if (&gravest == &rules::limit_exceeded) return "BEYOND-LIMIT";
   return &gravest == &rules::stale_quote ? "STALE" : "UNSTABLE";
 }
@@ -192,7 +195,8 @@ std::optional<std::string> summarise_numbers(const report::CheckResult& result) 
       std::ranges::count_if(result.numbers, [](const auto& number) { return number.comparison.has_value(); });
   const bool tally_tells_all = std::ranges::all_of(result.findings, [](const report::Finding& finding) {
     if (finding.level == report::Level::error)
-      return finding.rule == rules::regression.id || finding.rule == rules::not_ruled_out.id;
+      return finding.rule == rules::regression.id || finding.rule == rules::drift.id ||
+             finding.rule == rules::not_ruled_out.id;
     return finding.rule != rules::base_unmeasured.id && finding.rule != rules::number_unpaired.id &&
            finding.rule != rules::quote_unstable.id;
   });
@@ -205,7 +209,7 @@ report::CheckResult describe(const Spec& spec, const Observations& seen, const J
   result.runs = spec.common.run.empty() ? 0 : seen.head.runs() + seen.base.runs();
   result.seed = seen.seed;
   result.numbers = judged.numbers;
-  describe_rules(judged.targets, result.numbers);
+  describe_rules(spec, judged.targets, result.numbers);
   describe_circumstances(spec, seen, result);
   if (judged.controls) result.controls = describe_controls(spec, seen, judged);
   const auto* gravest = judged.gravest();

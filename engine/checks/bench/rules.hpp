@@ -20,6 +20,9 @@ inline constexpr Rule stale_quote{"stale-quote", Effect::broken,
 inline constexpr Rule regression{"regression", Effect::broken,
                                  "A number is worse than at the base by more than its threshold."};
 
+inline constexpr Rule drift{"drift", Effect::broken,
+                            "A number is worse than at `since` by more than its `drift` allows."};
+
 inline constexpr Rule undecided{"comparison-undecided", Effect::inconclusive,
                                 "The budget ended before a comparison was decided."};
 inline constexpr Rule base_unmeasured{
@@ -53,6 +56,8 @@ inline constexpr Rule direction_unknown{"direction-unknown", Effect::untrusted,
                                         "It is not known whether higher or lower is better."};
 inline constexpr Rule base_unusable{"base-unusable", Effect::untrusted,
                                     "There is no base, or it could not be built or run."};
+inline constexpr Rule since_unusable{"since-unusable", Effect::untrusted,
+                                     "`since` names no commit, or one that could not be built."};
 inline constexpr Rule same_file{"same-file", Effect::untrusted,
                                 "Base and head would run one and the same file."};
 inline constexpr Rule nothing_compared{"nothing-compared", Effect::untrusted,

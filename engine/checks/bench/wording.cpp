@@ -188,7 +188,7 @@ struct NumberDescriber : Evidence {
     if (rule == &rules::unstable_number) return says(describe_instability(*number, spec.tolerance));
     if (rule == &rules::quote_unstable || rule == &rules::stale_quote) return quote();
     if (rule == &rules::limit_exceeded) return limit();
-    if (rule == &rules::regression) return regression();
+    if (rule == &rules::regression || rule == &rules::drift) return regression();
     if (rule == &rules::spread_exceeded)
       return says(fmt::format("has a spread of {} in {} runs, above its {}",
                               number->spread ? percent(*number->spread) : "more than its median of zero",

@@ -120,6 +120,14 @@ config::Keys FlakeCheck::keys() {
       });
 }
 
+std::vector<history::QuarantineEntry> FlakeCheck::quarantine() const {
+  std::vector<history::QuarantineEntry> entries;
+  entries.reserve(spec.quarantine.size());
+  for (const auto& entry : spec.quarantine)
+    entries.push_back({spec.common.name, entry.test, entry.max_rate, entry.place});
+  return entries;
+}
+
 report::CheckResult FlakeCheck::run(Context& context) const {
   const Observations seen = collect(spec, context);
   report::CheckResult result = report_on(spec, seen);

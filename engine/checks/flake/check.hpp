@@ -32,6 +32,7 @@ class FlakeCheck : public Check {
   const CheckConfig& common() const override { return spec.common; }
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
+  std::vector<history::QuarantineEntry> quarantine() const override;
   bool can_explain() const override { return true; }
   report::CheckResult explain(Context& context, const std::string& subject, Seconds budget) const override;
   TrialMethod trial_method() const override;

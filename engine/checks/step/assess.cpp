@@ -93,6 +93,15 @@ class Assessor {
         seen_.followed, [&](const Followed& other) { return &other != &test_ && is_repeated(other.edit); });
   }
 
+  /// A second failure in the suite, or a third anywhere, may be the change's doing, and so goes to the base.
+  bool history_excuses() const {
+    const auto is_known = [](const Followed& test) { return test.last_flaked.has_value(); };
+    return is_known(test_) && !is_repeated(test_.edit) && head(suite).failed == 1 &&
+           test_.total(Side::head, &Attempts::failed) <= 2 &&
+           (head(alone).failed == 0 || share_a_signature(head(alone), head(suite))) &&
+           std::ranges::count_if(seen_.followed, is_known) <= seen_.most_excused;
+  }
+
   void found(Manner manner, Setting setting) {
     found_.manner = manner;
     found_.setting = setting;
@@ -119,6 +128,10 @@ class Assessor {
       if (head(with_edited).failed > 0) found(Manner::ordered, with_edited);
       if (head(with_edited).failed < std::max(spec_.retries, 1))
         want(Purpose::retry, Side::head, with_edited);
+      return;
+    }
+    if (history_excuses()) {
+      if (affordable(head(suite), 2) > 1) want(Purpose::retry, Side::head, suite);
       return;
     }
     if (fails_by_chance) return;
@@ -164,6 +177,8 @@ class Assessor {
       found_.ground = Ground::edited;
     } else if (is_flaky && crashed()) {
       found_.ground = Ground::crashed;
+    } else if (is_flaky && history_excuses()) {
+      found_.ground = Ground::in_history;
     } else if (seen_.base_problem.empty() || test_.runs(Side::base) > 0) {
       ask_base();
       if (!seen_.base_problem.empty() && found_.need && found_.need->purpose == Purpose::compare)
@@ -269,7 +284,7 @@ class Assessor {
 
 report::Blame blame_of(Ground ground) {
   return ground >= Ground::added           ? report::Blame::change
-         : ground == Ground::fails_on_base ? report::Blame::base
+         : ground >= Ground::fails_on_base ? report::Blame::base
                                            : report::Blame::unknown;
 }
 

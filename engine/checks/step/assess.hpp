@@ -22,6 +22,7 @@ enum class Ground {
   crashed,
   fails_otherwise_on_base,
   fails_on_base,
+  in_history,
   added,
   edited,
   absent_on_base,

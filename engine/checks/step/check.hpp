@@ -24,6 +24,9 @@ class TestCheck : public Check {
   const CheckConfig& common() const override { return spec.suite.common; }
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
+  std::vector<history::QuarantineEntry> quarantine() const override {
+    return flake::FlakeCheck(spec.suite).quarantine();
+  }
   bool can_explain() const override { return true; }
   report::CheckResult explain(Context& context, const std::string& subject, Seconds budget) const override {
     return flake::FlakeCheck(spec.suite).explain(context, subject, budget);

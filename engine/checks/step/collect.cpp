@@ -120,9 +120,25 @@ class Step {
 
   Seconds time_left() const { return deadline_ - context_.runner.now(); }
 
+  /// Without a base there is no telling whether the change edited a test, so nothing is excused.
+  void ask_history() {
+    Observations& seen = recorder_.seen();
+    if (!context_.known_flakes || !seen.knows_change) return;
+    for (auto& test : seen.followed) {
+      if (!fails_in_suite(test) || test.total(Side::head, &Attempts::passed) == 0) continue;
+      if (!excusable_) excusable_ = context_.known_flakes();
+      seen.most_excused = excusable_->most;
+      const auto known = excusable_->flakes.find(test.name.id);
+      if (known == excusable_->flakes.end()) continue;
+      const auto day = known->second.find(test.at(Side::head, Setting::suite).failures.begin()->first);
+      if (day != known->second.end()) test.last_flaked = day->second;
+    }
+  }
+
   void run_again() {
     Observations& seen = recorder_.seen();
     const auto next = [&]() -> std::optional<Job> {
+      if (!stopped_) ask_history();
       auto job = stopped_ ? std::nullopt : next_job(spec_, seen, context_.fail_fast);
       seen.out_of_budget = job && time_left() <= Seconds(0);
       return seen.out_of_budget ? std::nullopt : job;
@@ -187,6 +203,7 @@ class Step {
   Recorder recorder_;
   std::vector<flake::LogFolder> logs_;
   std::optional<flake::TestCommand> base_;
+  std::optional<Excusable> excusable_;
   Share share_;
   Seconds deadline_{};
   std::string activity_;

@@ -39,6 +39,8 @@ struct Followed {
   Edit edit = Edit::none;
   Place declared{};                  ///< where the change has it; empty if it has not
   std::vector<Attempts> attempts{};  ///< by side and then by setting, as far as there are any
+  /// The last day on which the history has it flaking as it failed in the suite.
+  std::optional<Date> last_flaked{};
 
   Attempts& at(Side side, Setting setting) {
     attempts.resize(std::max(attempts.size(), index_of(side, setting) + 1));
@@ -79,6 +81,7 @@ struct Observations {
   /// Whether a run has shown that nothing was left out because of a failure.
   bool ran_to_the_end = false;
   std::vector<std::string> untraced{};  ///< tests that the change declares, and that no reported test fits
+  int most_excused = 0;                 ///< by the history
 };
 
 }  // namespace holdfast::checks::step

@@ -1,5 +1,6 @@
 // A Judgement as the report's entry for the check.
 #include <array>
+#include <cmath>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -19,6 +20,10 @@ using report::Verdict;
 void give_standing(report::Test& test, const JudgedTest& judged) {
   const bool is_quarantined = judged.assessment.excuse.holds();
   test.verdict = judged.verdict;
+  const Attempts& in_suite = judged.followed->at(Side::head, Setting::suite);
+  Seconds spent = -in_suite.spent / std::max(in_suite.tries(), 1);
+  for (const auto& attempts : judged.followed->attempts) spent += attempts.spent;
+  test.retry_ms = std::round(1000 * spent.count());
   test.excused = judged.verdict == Verdict::held || is_quarantined;
   if (!is_quarantined) test.blame = blame_of(judged.assessment.ground);
 }

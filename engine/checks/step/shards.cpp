@@ -19,14 +19,16 @@ constexpr std::string_view name_of(Edit edit) {
 void keys(auto& io, Is<Attempts> auto& x) {
   flake::fields(io, x.passed, x.failed, x.absent, x.lost, x.crashed, x.spent, x.failures);
 }
-void keys(auto& io, Is<Followed> auto& x) { flake::fields(io, x.name.id, x.edit, x.declared, x.attempts); }
+void keys(auto& io, Is<Followed> auto& x) {
+  flake::fields(io, x.name.id, x.edit, x.declared, x.attempts, x.last_flaked);
+}
 void keys(auto& io, Is<Spec> auto& x) {
   flake::fields(io, x.suite, x.suite.min_tests, x.suite.new_test_runs, x.retries);
 }
 
 void keys(auto& io, Is<Observations> auto& x) {
   flake::fields(io, x.head, x.followed, x.base_runs, x.can_select, x.can_shuffle, x.can_repeat,
-                x.base_problem, x.knows_change, x.in_ci, x.out_of_budget, x.ran_to_the_end);
+                x.base_problem, x.knows_change, x.in_ci, x.out_of_budget, x.ran_to_the_end, x.most_excused);
 }
 
 namespace {
@@ -34,6 +36,7 @@ namespace {
 void add_share(Observations& whole, Observations share) {
   for (auto& test : share.followed) whole.followed.push_back(std::move(test));
   whole.base_runs += share.base_runs;
+  whole.most_excused = std::max(whole.most_excused, share.most_excused);
   if (whole.base_problem.empty()) whole.base_problem = share.base_problem;
   whole.out_of_budget |= share.out_of_budget;
   whole.ran_to_the_end &= share.ran_to_the_end;

@@ -84,6 +84,9 @@ struct TestDescriber {
         return fmt::format("clearly did better on the base (failed {})", out_of(base.failed, base.runs()));
       case Ground::fails_on_base:
         return fmt::format("fails the same way on the base ({}), so this change did not do it", failures);
+      case Ground::in_history:
+        return fmt::format("failed the same way on the default branch on {}, so this change did not do it",
+                           format_date(test.last_flaked.value_or(Date{})));
       case Ground::fails_otherwise_on_base:
         return fmt::format("fails in another way on the base ({})", failures);
       case Ground::crashed:
@@ -124,7 +127,9 @@ struct TestDescriber {
     if (is_for_quarantine)
       text.detail += flake::entry_to_paste(
           tally, seen.head.today,
-          rule == &rules::known_flake ? "To excuse it without asking the base" : "To keep merging meanwhile");
+          rule == &rules::known_flake
+              ? (found.ground == Ground::in_history ? "To track it" : "To excuse it without asking the base")
+              : "To keep merging meanwhile");
     return text;
   }
 };

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/writers/change_table.hpp"
 #include "engine/writers/html/parts.hpp"
+#include "engine/writers/wording.hpp"
 
 namespace holdfast::writers::html {
 namespace {
@@ -55,6 +56,8 @@ std::string change_figure(const wording::ChangeRow& row) {
              tag("figcaption", "", tag("code", "", text(row.name, 200)) + standing_badge(row)) +
                  tag("p", "lead", change_words(row) + text(values)) +
                  tag("p", "muted", text(fmt::format("{} · pairs: {}", row.interval, row.pairs))) +
+                 tag("p", "muted",
+                     number.trend.empty() ? "" : "recent trend: " + wording::trend_line(number.trend)) +
                  samples_plot(number) + (number.comparison ? change_plot(*number.comparison) : ""));
 }
 

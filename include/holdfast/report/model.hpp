@@ -77,7 +77,11 @@ struct Number {
   std::optional<double> min_limit{};  ///< in `unit`
   std::optional<double> max_limit{};
   std::optional<Comparison> comparison{};
-  std::optional<Pairing> pairing{};  ///< of a compared number
+  std::optional<Pairing> pairing{};   ///< of a compared number
+  std::optional<Comparison> drift{};  ///< against the commit that `since` names
+  /// For a number that moved: its last levels in the history and then this run's, as multiples of the last in
+  /// the history.
+  std::vector<double> trend{};
 
   bool is_constant() const { return stability == "constant"; }
   bool is_unstable() const { return stability == "unstable"; }
@@ -103,6 +107,8 @@ struct Test {
   std::string history{};
   std::optional<Blame> blame{};      ///< in the test step, if it failed
   std::optional<Verdict> verdict{};  ///< in the test step, if it failed
+  std::optional<double>
+      retry_ms{};  ///< in the test step, if it failed: the time of its further runs, on both sides
 
   bool is_flaky() const { return passed > 0 && failed > 0; }
 };
@@ -183,6 +189,8 @@ struct Report {
   std::optional<Shard> shard{};
   std::string config_sha256{};  ///< of the configuration and the selection, so that shards can be matched
   std::vector<CheckResult> checks{};
+  std::uint64_t time = 0;       ///< when it was made, in seconds since 1970; 0 if that is not known
+  bool untracked_only = false;  ///< whether the tree was dirty only by files that git does not track
 };
 
 /// The gravest verdict among the required checks; `held` if only optional ones ran.

@@ -50,8 +50,10 @@ Report report_with_everything() {
         0.0,
         1.0,
         comparison,
-        Pairing::together}},
-      {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-", Blame::base, Verdict::held}},
+        Pairing::together,
+        comparison,
+        {1, 1.1}}},
+      {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-", Blame::base, Verdict::held, 12.5}},
       {{"planted", true, "seen"}},
       {{"label", "value"}},
       {{"title", {"a"}, {{"1"}}}},
@@ -66,7 +68,9 @@ Report report_with_everything() {
           "base",
           Shard{2, 3},
           "digest",
-          {check}};
+          {check},
+          1'800'000'000,
+          true};
 }
 
 void keys_written(const Json& json, const std::string& path, std::set<std::string>& paths) {

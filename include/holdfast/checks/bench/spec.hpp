@@ -32,9 +32,10 @@ struct NumberRule {
 
   /// With `regress`: a slowdown, as a fraction, that an undecided comparison must at least have excluded.
   std::optional<double> rule_out{};
+  std::optional<numbers::Quantity> drift{};  ///< as `regress`, against the check's `since`
 
   bool has_limit() const { return max || min || spread; }
-  bool has_rule() const { return has_limit() || regress; }
+  bool has_rule() const { return has_limit() || regress || drift; }
   bool defines_number() const { return !ratio.empty() || match || !size.empty(); }
 };
 
@@ -74,6 +75,7 @@ struct Spec {
   std::string harness{};  ///< an adapter's name, or "none"; empty to recognise it
   std::optional<HarnessTemplate> harness_template{};
   std::optional<report::Pairing> pairing{};  ///< none for `auto`
+  std::string since{};                       ///< a revision, or a glob for the newest matching tag
 
   bool compares() const;
   /// Whether a rule, or a ratio's operand, names this `process.` number.

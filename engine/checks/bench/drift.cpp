@@ -1,0 +1,172 @@
+#include "engine/checks/bench/drift.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/wording.hpp"
+#include "engine/report/changes.hpp"
+
+namespace holdfast::checks::bench {
+namespace {
+
+constexpr std::size_t rows_of_drift = 10;
+
+/// Gives the older commit in place of the base.
+class SinceTrees : public Trees {
+ public:
+  SinceTrees(Trees& trees, Result<Revision> since) : trees_(trees), since_(std::move(since)) {}
+
+  Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) override {
+    return since_ ? trees_.other(since_->commit, common, overlay) : Failure{since_.error()};
+  }
+  bool rebuild(const Tree& tree, const CheckConfig& common,
+               const std::map<std::string, std::string>& env) override {
+    return trees_.rebuild(tree, common, env);
+  }
+
+ private:
+  Trees& trees_;
+  Result<Revision> since_;
+};
+
+/// Keeps the entries that have a rule, and those that define a number for one.
+void drop_idle_rules(Spec& spec) {
+  const auto idle = idle_rules(spec);
+  std::vector<NumberRule> kept;
+  for (const auto& hold : spec.holds) {
+    if (std::ranges::count(idle, &hold) == 0) kept.push_back(hold);
+  }
+  spec.holds = std::move(kept);
+}
+
+Spec only_drift(Spec spec) {
+  // An `accept` entry speaks of one change against its own base.
+  spec.accepts.clear();
+  for (auto& hold : spec.holds) {
+    hold.regress = std::exchange(hold.drift, std::nullopt);
+    hold.max = hold.min = std::nullopt;
+    hold.spread = hold.rule_out = std::nullopt;
+  }
+  drop_idle_rules(spec);
+  return spec;
+}
+
+std::string after_drift(const Spec& spec, const std::string& since, const Judgement& judged) {
+  const Evidence* worst = nullptr;
+  for (const auto& [rule, evidence] : judged.findings) {
+    if (rule == &rules::drift &&
+        (worst == nullptr || evidence.comparison->change > worst->comparison->change))
+      worst = &evidence;
+  }
+  if (worst == nullptr) return "";
+  return fmt::format("find where it went with `{} {} --good {}`, or move `since` if it is deliberate",
+                     holdfast_command(spec.common, "bisect"), shell_quote(worst->series->name()),
+                     shell_quote(since));
+}
+
+report::CheckResult measure_drift(const Spec& whole, const Context& context, const Result<Revision>& since,
+                                  const std::string& name) {
+  const Spec spec = only_drift(whole);
+  SinceTrees trees(context.trees, since);
+  Context there{.runner = context.runner,
+                .progress = context.progress,
+                .trees = trees,
+                .tree = context.tree,
+                .seed = context.seed,
+                .today = context.today,
+                .git = context.git,
+                .own_paths = context.own_paths,
+                .top = context.top,
+                .fail_fast = context.fail_fast};
+  Observations seen = collect(spec, there);
+  if (seen.mishap && seen.mishap->rule == &rules::base_unusable) {
+    seen.mishap->rule = &rules::since_unusable;
+    seen.mishap->next = "set `since` to a tag or a commit that builds";
+  }
+  Judgement judged = judge(spec, seen);
+  for (auto& finding : judged.findings) {
+    if (finding.rule == &rules::regression) finding.rule = &rules::drift;
+  }
+  report::CheckResult result = describe(spec, seen, judged);
+  if (const std::string next = after_drift(spec, name, judged); !next.empty()) result.next = next;
+  return result;
+}
+
+report::Table table_of_drift(const report::CheckResult& drift, const std::string& since) {
+  report::Table table{.title = "Drift since " + since,
+                      .columns = {"number", "worse by", "interval", "allowed", "verdict"}};
+  for (const auto& [number, comparison, movement] : report::changes_of(drift)) {
+    if (table.rows.size() == rows_of_drift) break;
+    table.rows.push_back({number->name, percent(comparison->change),
+                          comparison->low && comparison->high
+                              ? fmt::format("{} to {}", percent(*comparison->low), percent(*comparison->high))
+                              : "",
+                          percent(comparison->threshold),
+                          std::string(name_of(number->verdict.value_or(report::Verdict::inconclusive)))});
+  }
+  return table;
+}
+
+void join_numbers(std::vector<report::Number>& numbers, std::vector<report::Number> drifted) {
+  std::unordered_map<std::string, std::size_t> places;
+  for (std::size_t place = 0; place < numbers.size(); ++place) places.emplace(numbers[place].name, place);
+  for (auto& number : drifted) {
+    number.drift = std::exchange(number.comparison, std::nullopt);
+    number.pairing.reset();
+    const auto place = places.find(number.name);
+    if (place == places.end()) {
+      numbers.push_back(std::move(number));
+    } else if (number.drift) {
+      report::Number& own = numbers[place->second];
+      own.drift = std::move(number.drift);
+      own.verdict = std::max(own.verdict, number.verdict);
+      own.promise += (own.promise.empty() ? "" : ", ") + number.promise;
+    }
+  }
+}
+
+}  // namespace
+
+bool has_drift(const Spec& spec) {
+  return std::ranges::any_of(spec.holds, [](const NumberRule& hold) { return hold.drift.has_value(); });
+}
+
+std::optional<Spec> without_drift(Spec spec) {
+  spec.since.clear();
+  for (auto& hold : spec.holds) hold.drift.reset();
+  drop_idle_rules(spec);
+  return spec.holds.empty() ? std::nullopt : std::optional(std::move(spec));
+}
+
+report::CheckResult with_drift(const Spec& spec, const Context& context,
+                               std::optional<report::CheckResult> others) {
+  const auto since = context.trees.revision(spec.since);
+  const std::string name = since ? since->name : spec.since;
+  report::CheckResult drift = measure_drift(spec, context, since, name);
+  const std::string lead = fmt::format("since {}: ", name);
+  const report::Table table = table_of_drift(drift, name);
+  for (auto& finding : drift.findings) finding.message.insert(0, lead);
+  drift.summary.insert(0, lead);
+
+  report::CheckResult result = others ? std::move(*others) : blank_result(spec.common, "bench");
+  if (!others) std::tie(result.controls, result.seed) = std::tie(drift.controls, drift.seed);
+  if (!others || drift.verdict > result.verdict)
+    std::tie(result.verdict, result.result, result.next) = std::tie(drift.verdict, drift.result, drift.next);
+  const bool drift_leads = !others || result.result == drift.result;
+  result.summary = !others ? drift.summary
+                   : drift_leads && drift.verdict > report::Verdict::held
+                       ? drift.summary + "; against the base: " + result.summary
+                       : result.summary + "; " + drift.summary;
+  result.runs += drift.runs;
+  result.findings.insert(result.findings.end(), drift.findings.begin(), drift.findings.end());
+  join_numbers(result.numbers, std::move(drift.numbers));
+  if (!table.rows.empty()) result.tables.push_back(table);
+  if (since) result.facts.push_back({"since", fmt::format("{} ({})", name, short_commit(since->commit))});
+  return result;
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "engine/checks/trees.hpp"
+#include "engine/config/keys.hpp"
+#include "engine/history/archive.hpp"
+
+namespace holdfast::gate {
+
+/// The keys of `history` in holdfast.yml.
+config::Keys history_keys(history::Settings& settings);
+
+/// What the history adds to checks. It is fetched and read only once a test has failed or a number has moved.
+class Past {
+ public:
+  /// `config` is the project's holdfast.yml, which need not exist. Unless the history is `wanted`, it is not
+  /// fetched, and its absence is no warning.
+  Past(checks::ProjectTrees& trees, std::filesystem::path config, bool wanted);
+
+  /// Lets a check ask for the known flakes. The context must not outlive this object.
+  void lend_to(checks::Context& context);
+  /// Adds the trends of the numbers that moved, and a warning if the check needed a history that has a
+  /// problem.
+  void annotate(report::CheckResult& result);
+
+ private:
+  history::Settings settings_of_base() const;
+  history::History read(history::Recent recent);
+  void add_trends(report::CheckResult& result);
+
+  checks::ProjectTrees& trees_;
+  std::filesystem::path config_;
+  bool wanted_;
+  std::optional<history::Settings> settings_;
+  std::optional<history::Archive> archive_;
+  std::optional<history::History> for_trends_;
+  std::string unavailable_;
+  std::vector<std::string> damaged_;
+  bool was_asked_ = false;
+};
+
+}  // namespace holdfast::gate

@@ -1,0 +1,46 @@
+#pragma once
+// What the history says about tests.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/history/run.hpp"
+#include <holdfast/base/provenance.hpp>
+
+namespace holdfast::history {
+
+struct TestRecord {
+  std::string check{};
+  std::string id{};
+  std::int64_t passed = 0;
+  std::int64_t failed = 0;
+  std::int64_t passed_since_failure = 0;
+  int flaky_runs = 0;
+  double wasted_ms = 0;
+  Time first_seen = 0;
+  const Run* last_failure = nullptr;
+  std::string message{};  ///< of that failure
+};
+
+/// Of every test in `runs`, those that waste the most time first. The records refer to the runs.
+std::vector<TestRecord> test_records(std::vector<const Run*> runs, const Lists& lists);
+
+struct QuarantineEntry {
+  std::string check{};
+  std::string test{};  ///< a glob
+  std::optional<double> max_rate{};
+  Place place{};
+};
+
+inline constexpr std::chrono::days flake_memory{30};
+
+/// The last day on which each test flaked, by its id and then by the failure's signature.
+using KnownFlakes = std::map<std::string, std::map<std::string, Date>>;
+
+/// Those seen on the default branch within `flake_memory`. None if any entry was unreadable, since that may
+/// be the one in which a test always failed.
+KnownFlakes known_flakes(const History& history, Date today);
+
+}  // namespace holdfast::history

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/history/commits.hpp"
+#include "engine/history/settings.hpp"
+
+namespace holdfast::history {
+
+struct Thinning {
+  std::vector<Run> removed{};
+  std::vector<Run> rewritten{};  ///< so that their trends stay where they were
+};
+
+/// Of the runs before `cutoff`, it keeps each series' first and last, its last in each week, and those on
+/// either side of its change points.
+Thinning thin_out(const History& history, const Graph& graph, const Settings& settings, Time cutoff);
+
+}  // namespace holdfast::history

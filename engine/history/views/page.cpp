@@ -1,0 +1,183 @@
+// One file with nothing to fetch, and a content policy that lets only its own script run.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/digest/sha256.hpp"
+#include "engine/history/views/views.hpp"
+#include "engine/writers/html/parts.hpp"
+
+namespace holdfast::history::views {
+namespace {
+
+using namespace writers::html;
+
+constexpr std::size_t most_charts = 1000;
+constexpr std::size_t most_rows = 1000;
+constexpr std::size_t changes_listed = 5;
+/// Shared among the charts, which keeps the page quick to open.
+constexpr std::size_t points_on_a_page = 30'000;
+
+constexpr std::string_view page_script =
+#include "quoted/holdfast_history.js.inc"
+    ;
+
+constexpr std::string_view page_style = R"css(
+[hidden] { display: none !important }
+a { color: var(--data) }
+h2 { margin-top: 1.75rem; font-size: 1.15rem }
+#filter {
+  width: 100%; margin-top: 1rem; padding: .5rem .75rem; font: inherit; color: inherit;
+  background: var(--card); border: 1px solid var(--line); border-radius: 8px;
+}
+.list { max-height: 26rem; padding: .3rem 1.1rem; overflow: auto; margin-top: .5rem }
+.list table { width: 100% }
+.list td { white-space: nowrap }
+.list td:nth-child(2) { white-space: normal; overflow-wrap: anywhere; min-width: 9rem }
+.list tr:last-child td { border: 0 }
+.worse { --tone: var(--bad) }
+.better { --tone: var(--good) }
+.other { --tone: var(--doubt) }
+.steady { --tone: var(--muted) }
+.moved { flex: none; color: var(--tone); font-weight: 600 }
+.spark { width: 6rem; height: 1.2rem; overflow: visible; vertical-align: middle }
+figure { background: var(--card); content-visibility: auto; contain-intrinsic-size: auto 14rem }
+figure ul { margin: .3rem 0; padding: 0; list-style: none; font-size: 13px }
+.chart { display: grid; grid-template-columns: auto 1fr; gap: .15rem .5rem; margin-top: .5rem; color: var(--muted); font-size: 11px }
+.chart svg { width: 100%; height: 7.5rem; overflow: visible; border-bottom: 1px solid var(--line); touch-action: pan-y }
+.heights { display: flex; flex-direction: column; justify-content: space-between; text-align: right }
+.days { display: flex; grid-column: 2; justify-content: space-between }
+.days:has(.reading a) > :not(.reading) { display: none }
+svg * { vector-effect: non-scaling-stroke }
+.band { fill: var(--data); opacity: .16 }
+.trend { fill: none; stroke: var(--data); stroke-width: 1.75; stroke-linejoin: round; stroke-linecap: round }
+.mark { stroke: var(--tone); stroke-width: 1.5; stroke-dasharray: 4 3 }
+.cursor { stroke: var(--muted) }
+@media (max-width: 40rem) {
+  .list { padding: .3rem .75rem }
+  .list :is(th, td) { padding-right: .6rem }
+  .list :is(th, td):first-child, .overview :is(th, td):is(:nth-child(3), :nth-child(6)) { display: none }
+  .spark { width: 3.5rem }
+}
+)css";
+
+std::string moved(const Series& series, double change) {
+  return tag("span", fmt::format("moved {}", tone_of(series, change)), text(movement(series, change)));
+}
+
+std::string commit_anchor(const Overview& overview, const Point& point) {
+  const std::string& commit = overview.run_of(point).commit;
+  const std::string label = tag("code", "", short_commit(commit));
+  return overview.commit_link.empty()
+             ? label
+             : fmt::format(R"(<a href="{}{}">{}</a>)", text(overview.commit_link), commit, label);
+}
+
+std::string spark(const Overview& overview, const Series& series) {
+  const std::vector<double> levels = condensed(overview, series, 24);
+  if (levels.size() < 2) return "";
+  const auto [lowest, highest] = std::ranges::minmax(levels);
+  const double span = std::max({highest - lowest, std::abs(highest) / 10, 1e-300});
+  std::string points;
+  for (std::size_t index = 0; index < levels.size(); ++index)
+    points += fmt::format("{} {:.0f} ", index, 50 + 100 * ((lowest + highest) / 2 - levels[index]) / span);
+  return fmt::format(
+      R"(<svg class="spark" viewBox="0 0 {} 100" preserveAspectRatio="none" aria-hidden="true">)"
+      R"(<polyline class="trend" points="{}"/></svg>)",
+      levels.size() - 1, points);
+}
+
+std::string row_of(const std::vector<std::string>& cells, const std::string& check, const std::string& name) {
+  return fmt::format("<tr data-name=\"{} {}\"><td>{}</td></tr>\n", text(check, 200), text(name, 400),
+                     join(cells, "</td><td>"));
+}
+
+std::string listing(const report::Table& table, std::string_view classes, const std::string& rows) {
+  if (rows.empty()) return "";
+  return fmt::format(
+      "<h2>{}</h2><div class=\"card list {}\"><table><tr><th>{}</th></tr>\n{}</table></div>{}\n", table.title,
+      classes, join(table.columns, "</th><th>"), rows, left_out(table.rows.size(), most_rows));
+}
+
+std::string plain_listing(const report::Table& table) {
+  std::string rows;
+  for (std::size_t index = 0; index < std::min(table.rows.size(), most_rows); ++index) {
+    auto cells = table.rows[index];
+    for (auto& cell : cells) cell = text(cell, 400);
+    rows += row_of(cells, table.rows[index][0], table.rows[index][1]);
+  }
+  return listing(table, "", rows);
+}
+
+std::string figure_of(const Overview& overview, const Series& series, std::size_t number,
+                      std::size_t most_points) {
+  std::string changes;
+  for (std::size_t back = 1; back <= std::min(series.changes.size(), changes_listed); ++back) {
+    const ChangePoint& change = series.changes[series.changes.size() - back];
+    changes += fmt::format("<li>{} after {}, by {}</li>", moved(series, change.change),
+                           commit_anchor(overview, series.points[change.before]),
+                           commit_anchor(overview, series.points[change.after]));
+  }
+  const std::string formerly =
+      series.former_names.empty() ? "" : " · formerly " + text(join_some(series.former_names, 2), 300);
+  return fmt::format(
+      "<figure id=\"series-{}\" data-name=\"{} {}\"><figcaption>{}{}</figcaption><p class=\"muted\">{} · {} "
+      "at {}{}</p>{}{}{}</figure>\n",
+      number, text(series.check, 200), text(series.name, 400), tag("code", "", text(series.name, 200)),
+      moved(series, series.overall), text(series.check, 200), text(latest_value(series), 60),
+      commit_anchor(overview, series.points.back()), formerly, chart(overview, series, most_points),
+      tag("ul", "", changes), left_out(series.changes.size(), changes_listed));
+}
+
+}  // namespace
+
+std::string page(const Overview& overview) {
+  const std::size_t charts = std::min(overview.series.size(), most_charts);
+  const std::size_t most_points =
+      std::min<std::size_t>(points_on_a_page / std::max<std::size_t>(charts, 1), 500);
+  std::string rows, figures, warnings;
+  for (std::size_t number = 0; number < charts; ++number) {
+    const Series& series = overview.series[number];
+    rows += row_of({text(series.check, 200),
+                    fmt::format(R"(<a href="#series-{}">{}</a>)", number, text(series.name, 200)),
+                    text(latest_value(series), 60), spark(overview, series), moved(series, series.overall),
+                    std::to_string(series.points.size())},
+                   series.check, series.name);
+    figures += figure_of(overview, series, number, most_points);
+  }
+  if (!overview.problems.empty())
+    warnings = tag("div", "finding warning",
+                   tag("p", "", "<b>warning</b> " + text(join_some(overview.problems, 3))));
+  report::Table numbers = numbers_table(overview);
+  numbers.title = "What moved";
+  const std::string body = listing(numbers, "overview", rows) + plain_listing(flakes_table(overview)) +
+                           plain_listing(quarantine_table(overview)) +
+                           (figures.empty() ? ""
+                                            : "<h2>Trends</h2><p class=\"muted\">The band is each point's "
+                                              "uncertainty, and a dashed line is a change point.</p>") +
+                           tag("div", "figures", figures);
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{}'">
+<link rel="icon" href="data:,">
+<title>holdfast history</title>
+<style>{}{}</style>
+</head>
+<body data-commit-link="{}">
+<header><h1>History</h1><p class="seen">{}</p></header>
+{}<input id="filter" type="search" placeholder="Filter by check, number or test" aria-label="Filter" hidden>
+<main>
+{}</main>
+<script>{}</script>
+</body>
+</html>
+)",
+                     digest::sha256_base64(page_script), style_sheet(), page_style,
+                     text(overview.commit_link), text(extent(overview)), warnings, body, page_script);
+}
+
+}  // namespace holdfast::history::views

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/history/views/views.hpp"
+#include "engine/stats/summary.hpp"
+#include "engine/writers/wording.hpp"
+
+namespace holdfast::history::views {
+
+namespace wording = writers::wording;
+
+std::string extent(const Overview& overview) {
+  const auto& moments = overview.timeline.moments;
+  if (moments.empty()) return "no runs";
+  std::set<std::uint32_t> commits;
+  for (const auto& moment : moments) commits.insert(moment.commit);
+  const auto [first, last] =
+      std::ranges::minmax(moments, {}, [](const Moment& moment) { return moment.run->time; });
+  const std::string from = format_date(day_of(first.run->time)), to = format_date(day_of(last.run->time));
+  return fmt::format("{} of {}, {}", plural(moments.size(), "run"), plural(commits.size(), "commit"),
+                     from == to ? "on " + from : fmt::format("from {} to {}", from, to));
+}
+
+std::string movement(const Series& series, double change) {
+  if (change == 0) return "steady";
+  if (series.better == numbers::Better::unknown)
+    return percent(std::abs(change)) + (change > 0 ? " higher" : " lower");
+  const bool is_rate = numbers::better_by_unit(series.unit) == numbers::Better::higher;
+  return wording::change(change,
+                         series.better == numbers::Better::higher ? is_rate : numbers::is_time(series.unit));
+}
+
+std::string_view tone_of(const Series& series, double change) {
+  return change == 0                                 ? "steady"
+         : series.better == numbers::Better::unknown ? "other"
+         : change > 0                                ? "worse"
+                                                     : "better";
+}
+
+std::string latest_value(const Series& series) {
+  return wording::quantity(series.points.back().value, series.unit);
+}
+
+std::string commit_range(const Overview& overview, const Series& series, const ChangePoint& change) {
+  return fmt::format("{}..{}", short_commit(overview.run_of(series.points[change.before]).commit),
+                     short_commit(overview.run_of(series.points[change.after]).commit));
+}
+
+std::vector<double> condensed(const Overview& overview, const Series& series, std::size_t count) {
+  const std::size_t size = series.points.size();
+  count = std::min(count, size);
+  std::vector<double> levels, stretch;
+  for (std::size_t cell = 0; cell < count; ++cell) {
+    stretch.clear();
+    const std::size_t end = (cell + 1) * size / count, stride = 1 + size / count / 32;
+    for (std::size_t index = cell * size / count; index < end; index += stride) {
+      if (!overview.timeline.moments[series.points[index].moment].superseded)
+        stretch.push_back(series.points[index].trend);
+    }
+    if (!stretch.empty()) levels.push_back(stats::median(stretch));
+  }
+  return levels;
+}
+
+report::Table numbers_table(const Overview& overview) {
+  report::Table table{"Numbers", {"check", "number", "latest", "trend", "overall", "runs"}};
+  table.rows.reserve(overview.series.size());
+  for (const auto& series : overview.series) {
+    table.rows.push_back({series.check, series.name, latest_value(series),
+                          wording::trend_line(condensed(overview, series, 16)),
+                          movement(series, series.overall), std::to_string(series.points.size())});
+  }
+  return table;
+}
+
+report::Table changes_table(const Overview& overview) {
+  std::vector<std::pair<const Series*, const ChangePoint*>> changes;
+  for (const auto& series : overview.series) {
+    for (const auto& change : series.changes) changes.emplace_back(&series, &change);
+  }
+  std::ranges::stable_sort(changes, std::greater{},
+                           [](const auto& each) { return each.first->points[each.second->after].moment; });
+  report::Table table{"Change points, the newest first", {"check", "number", "change", "commits", "date"}};
+  table.rows.reserve(changes.size());
+  for (const auto& [series, change] : changes) {
+    table.rows.push_back({series->check, series->name, movement(*series, change->change),
+                          commit_range(overview, *series, *change),
+                          format_date(day_of(overview.run_of(series->points[change->after]).committed))});
+  }
+  return table;
+}
+
+report::Table flakes_table(const Overview& overview) {
+  report::Table table{"Flaky tests, by the CI time that they waste",
+                      {"check", "test", "wasted", "failed", "last failed", "message"}};
+  for (const auto& test : overview.tests) {
+    if (test.flaky_runs == 0) continue;
+    table.rows.push_back(
+        {test.check, test.id,
+         format_duration(Seconds(test.wasted_ms > 0 ? std::min(test.wasted_ms, 1e12) / 1000 : 0)),
+         fmt::format("{} of {}", test.failed, test.failed + test.passed),
+         test.last_failure != nullptr ? format_date(day_of(test.last_failure->time)) : "",
+         shorten(test.message, 60)});
+  }
+  return table;
+}
+
+report::Table quarantine_table(const Overview& overview) {
+  report::Table table{"Quarantine entries that are no longer needed",
+                      {"check", "test", "passes in a row", "entry"}};
+  table.rows.reserve(overview.releasable.size());
+  for (const auto& [entry, passes] : overview.releasable)
+    table.rows.push_back({entry.check, entry.test, std::to_string(passes), wording::location(entry.place)});
+  return table;
+}
+
+}  // namespace holdfast::history::views

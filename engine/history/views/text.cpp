@@ -1,0 +1,81 @@
+// The terminal and Markdown.
+#include "engine/base/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "engine/history/views/views.hpp"
+#include "engine/writers/formats.hpp"
+#include "engine/writers/markdown_parts.hpp"
+#include "engine/writers/terminal_parts.hpp"
+
+namespace holdfast::history::views {
+namespace {
+
+constexpr std::size_t rows_on_a_screen = 10;
+constexpr std::size_t rows_in_a_summary = 50;
+
+std::array<report::Table, 4> tables_of(const Overview& overview) {
+  return {numbers_table(overview), changes_table(overview), flakes_table(overview),
+          quarantine_table(overview)};
+}
+
+std::string about_tests(const Overview& overview) {
+  const bool has_flake =
+      std::ranges::any_of(overview.tests, [](const TestRecord& test) { return test.flaky_runs > 0; });
+  return overview.tests.empty() || has_flake
+             ? ""
+             : fmt::format("None of {} has been flaky.", plural(overview.tests.size(), "test"));
+}
+
+std::string next_step(const Overview& overview) {
+  if (overview.timeline.moments.empty())
+    return "holdfast check --out reports && holdfast history add reports";
+  if (!overview.releasable.empty()) return "remove those entries from the quarantine";
+  if (!overview.tests.empty() && overview.tests.front().flaky_runs > 0)
+    return "holdfast why " + shell_join({overview.tests.front().check, overview.tests.front().id});
+  return "see the charts with: holdfast history show --html history.html";
+}
+
+}  // namespace
+
+std::string terminal(const Overview& overview, bool verbose) {
+  std::string text = fmt::format("history: {}\n", extent(overview));
+  if (overview.timeline.left_out > 0)
+    text += fmt::format("not shown: {} of other branches\n", plural(overview.timeline.left_out, "run"));
+  for (auto& [title, columns, rows] : tables_of(overview)) {
+    if (rows.empty()) continue;
+    const std::size_t hidden = verbose ? 0 : rows.size() - std::min(rows.size(), rows_on_a_screen);
+    rows.resize(rows.size() - hidden);
+    for (auto& row : rows) {
+      for (auto& cell : row) cell = shorten(writers::terminal_line(cell), 100);
+    }
+    rows.insert(rows.begin(), columns);
+    text += fmt::format("\n{}\n{}", title, writers::align_columns(rows, "  "));
+    if (hidden > 0) text += fmt::format("  and {} more (--verbose lists them)\n", hidden);
+  }
+  if (const std::string tests = about_tests(overview); !tests.empty()) text += fmt::format("\n{}\n", tests);
+  return writers::disarm(fmt::format("{}\nNext: {}\n", text, writers::terminal_line(next_step(overview))));
+}
+
+std::string markdown(const Overview& overview) {
+  using namespace writers::markdown;
+  const auto cells = [](const Row& row) {
+    Row shown;
+    for (const auto& cell : row) shown.push_back(shown.size() < 2 ? code_cell(cell) : prose(cell, 200));
+    return shown;
+  };
+  std::string text =
+      fmt::format("## holdfast history\n\nIt has {}. {}\n\n", extent(overview), about_tests(overview));
+  for (const auto& [title, columns, rows] : tables_of(overview)) {
+    if (!rows.empty())
+      text += fmt::format("### {}\n\n{}", title, table(columns, rows, rows_in_a_summary, "row", cells));
+  }
+  if (!overview.problems.empty())
+    text += fmt::format("**Warning:** {}\n", prose(join_some(overview.problems, 3)));
+  return text;
+}
+
+}  // namespace holdfast::history::views

@@ -1,0 +1,40 @@
+#pragma once
+// An Overview for people and for scripts.
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "engine/history/overview.hpp"
+#include <holdfast/report/model.hpp>
+
+namespace holdfast::history::views {
+
+std::string terminal(const Overview& overview, bool verbose);
+std::string markdown(const Overview& overview);
+std::string page(const Overview& overview);
+/// In pieces, since it can be hundreds of megabytes.
+void json(const Overview& overview, const std::function<void(std::string_view)>& write);
+
+// The words that they share, not yet escaped.
+/// "412 runs of 398 commits, from 2026-01-03 to 2026-12-29"
+std::string extent(const Overview& overview);
+/// "12% slower"; "steady" for zero.
+std::string movement(const Series& series, double change);
+/// "worse", "better", "other" or "steady"
+std::string_view tone_of(const Series& series, double change);
+std::string latest_value(const Series& series);
+/// "1a2b3c4d5e..6f7a8b9c0d"
+std::string commit_range(const Overview& overview, const Series& series, const ChangePoint& change);
+/// The trend in `count` stretches or fewer, each as its median.
+std::vector<double> condensed(const Overview& overview, const Series& series, std::size_t count);
+
+report::Table numbers_table(const Overview& overview);
+report::Table changes_table(const Overview& overview);
+report::Table flakes_table(const Overview& overview);
+report::Table quarantine_table(const Overview& overview);
+
+/// Inline SVG of the trend, its band and its change points.
+std::string chart(const Overview& overview, const Series& series, std::size_t most_points);
+
+}  // namespace holdfast::history::views

@@ -1,0 +1,27 @@
+#pragma once
+// Steps in a series whose noise is learnt from the series itself.
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace holdfast::stats {
+
+struct Step {
+  std::size_t at = 0;  ///< the first point of the new level
+  double size = 0;
+};
+
+struct Steps {
+  std::vector<Step> steps{};
+  double noise = 0;    ///< a robust standard deviation of the difference between neighbours
+  double overall = 0;  ///< from the first level to the last
+  /// Whether that is more than the noise can add up to, as it may be without any single step.
+  bool has_moved = false;
+};
+
+/// `levels` are logarithms. `chained` says that each was measured against the one before, so that errors add
+/// up, and then `margins` has half the width of each such measurement's interval, or NaN.
+Steps find_steps(std::span<const double> levels, std::span<const double> margins, bool chained);
+
+}  // namespace holdfast::stats
