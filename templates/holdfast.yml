@@ -33,6 +33,10 @@ spec:
       description: Whether an inconclusive check fails.
       type: boolean
       default: false
+    history:
+      description: Whether to read the history in every pipeline, and add the run to it on the default branch.
+      type: boolean
+      default: false
     shards:
       description: How many parallel jobs share the work.
       type: number
@@ -71,14 +75,14 @@ include:
     HOLDFAST_SOURCE: $[[ inputs.source ]]
     HOLDFAST_SOURCE_REF: $[[ inputs.source-ref ]]
 
-# A boolean input keeps its type as a variable's whole value, so `strict` is set in the script.
+# A boolean input keeps its type as a variable's whole value, so those are set in the script.
 $[[ inputs.job-name ]]:
   extends: [.holdfast, ".$[[ inputs.job-name ]]-inputs"]
   rules:
     - { if: '"$[[ inputs.shards ]]" != "1"', when: never }
     - $[[ inputs.rules ]]
   script:
-    - HOLDFAST_STRICT=$[[ inputs.strict ]]
+    - HOLDFAST_STRICT=$[[ inputs.strict ]] HOLDFAST_HISTORY=$[[ inputs.history ]]
     - !reference [.holdfast, script]
 
 $[[ inputs.job-name ]]-shard:
@@ -88,10 +92,13 @@ $[[ inputs.job-name ]]-shard:
     - { if: '"$[[ inputs.shards ]]" == "1"', when: never }
     - $[[ inputs.rules ]]
   script:
-    - HOLDFAST_STRICT=$[[ inputs.strict ]]
+    - HOLDFAST_STRICT=$[[ inputs.strict ]] HOLDFAST_HISTORY=$[[ inputs.history ]]
     - !reference [.holdfast-shard, script]
 
 $[[ inputs.job-name ]]-merge:
   extends: [.holdfast-merge, ".$[[ inputs.job-name ]]-inputs"]
   needs: ["$[[ inputs.job-name ]]-shard"]
   rules: *when-sharded
+  script:
+    - HOLDFAST_HISTORY=$[[ inputs.history ]]
+    - !reference [.holdfast-merge, script]

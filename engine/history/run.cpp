@@ -16,6 +16,7 @@ void keys(auto& io, Is<Numbers> auto& numbers) {
   io.key("values", numbers.values);
   io.sparse("ratios", numbers.ratios);
   io.sparse("margins", numbers.margins);
+  io.sparse("pairs", numbers.pairs);
   io.sparse("carried", numbers.carried);
 }
 
@@ -117,7 +118,8 @@ bool fits_lists(const Run& run, const Lists& lists) {
     const auto fits = [&](const auto& column) { return column.size() == numbers.values.size(); };
     const auto fits_if_there = [&](const auto& column) { return column.empty() || fits(column); };
     return fits(lists.at(numbers.names)) && fits(lists.at(numbers.units)) && fits(lists.at(numbers.better)) &&
-           fits_if_there(numbers.ratios) && fits_if_there(numbers.margins) && fits_if_there(numbers.carried);
+           fits_if_there(numbers.ratios) && fits_if_there(numbers.margins) && fits_if_there(numbers.pairs) &&
+           fits_if_there(numbers.carried);
   });
 }
 

@@ -24,7 +24,7 @@ Date day_of(Time time);
 using Lists = std::unordered_map<std::string, std::vector<std::string>>;
 std::string add_list(Lists& lists, std::vector<std::string> items);
 
-/// Columns of equal length, but that the last three may be empty. NaN stands for none.
+/// Columns of equal length, but that the last four may be empty. NaN stands for none.
 struct Numbers {
   std::string names{};
   std::string units{};
@@ -32,6 +32,7 @@ struct Numbers {
   std::vector<double> values{};
   std::vector<double> ratios{};   ///< to the run's base, from pairs
   std::vector<double> margins{};  ///< half the width of each ratio's interval
+  std::vector<int> pairs{};       ///< behind each ratio
   std::vector<double> carried{};  ///< the product of the ratios of the runs before it that were pruned
 };
 

@@ -37,7 +37,8 @@ class Gatherer {
                                      .value = numbers.values[index] * scale,
                                      .ratio = cell(numbers.ratios, index),
                                      .margin = cell(numbers.margins, index),
-                                     .carried = carried > 0 && std::isfinite(carried) ? carried : 1});
+                                     .carried = carried > 0 && std::isfinite(carried) ? carried : 1,
+                                     .pairs = numbers.pairs.empty() ? 0 : numbers.pairs[index]});
     }
   }
 
@@ -188,7 +189,8 @@ void find_changes(const Timeline& timeline, Series& series) {
   double largest = 0, carried = 0;
   for (const auto& point : points) largest = std::max(largest, std::abs(point.value));
   std::vector<std::size_t> places;
-  std::vector<double> levels, margins;
+  std::vector<double> levels;
+  std::vector<stats::Precision> precisions;
   for (std::size_t index = 0; index < points.size(); ++index) {
     const Point& point = points[index];
     if (timeline.moments[point.moment].superseded) continue;
@@ -200,16 +202,20 @@ void find_changes(const Timeline& timeline, Series& series) {
     if (!std::isfinite(level)) continue;
     places.push_back(index);
     levels.push_back(level);
-    margins.push_back(point.margin);
+    precisions.push_back({point.margin, point.pairs});
   }
-  const auto found = stats::find_steps(levels, margins, series.is_paired);
+  const auto found = stats::find_steps(levels, precisions, series.is_paired);
   const auto as_change = [&](double size) {
     return (in_ratios ? std::expm1(size) : size) * (series.better == Better::higher ? -1 : 1);
   };
-  for (const auto& step : found.steps)
-    series.changes.push_back({places[step.at - 1], places[step.at], as_change(step.size)});
+  const auto commit_at = [&](std::size_t place) { return timeline.moments[points[place].moment].commit; };
   double stepped = 0;
-  for (const auto& step : found.steps) stepped += step.size;
+  for (const auto& step : found.steps) {
+    // Between two runs of one commit, only the machine can have changed.
+    if (commit_at(places[step.at - 1]) == commit_at(places[step.at])) continue;
+    series.changes.push_back({places[step.at - 1], places[step.at], as_change(step.size)});
+    stepped += step.size;
+  }
   const double moved = found.has_moved ? found.overall + carried : stepped;
   series.overall = std::abs(moved) < 0.01 ? 0 : as_change(moved);
   for (auto& point : points) {

@@ -21,6 +21,7 @@ struct Point {
   float ratio = 0;         ///< NaN if it was not paired
   float margin = 0;        ///< as a fraction
   float carried = 1;
+  int pairs = 0;
 };
 
 struct ChangePoint {

@@ -29,12 +29,13 @@ Numbers numbers_of(const report::CheckResult& check, bool has_base, Lists& lists
     numbers.ratios.push_back(
         is_paired ? to_five_places(1 + (compared->higher_is_better ? -compared->change : compared->change))
                   : not_measured);
+    numbers.pairs.push_back(is_paired ? compared->pairs : 0);
     numbers.margins.push_back(is_paired && compared->low && compared->high
                                   ? to_five_places((*compared->high - *compared->low) / 2)
                                   : not_measured);
   }
   if (std::ranges::all_of(numbers.ratios, [](double ratio) { return std::isnan(ratio); }))
-    numbers.ratios = numbers.margins = {};
+    numbers = {.values = std::move(numbers.values)};
   numbers.names = add_list(lists, std::move(names));
   numbers.units = add_list(lists, std::move(units));
   numbers.better = add_list(lists, std::move(better));

@@ -110,19 +110,29 @@ std::vector<Step> steps_between_levels(std::span<const double> levels, const Con
 
 /// A difference counts by its own interval, which is wide on a noisy day. The series shows whether those
 /// intervals are wide enough.
-std::vector<Step> steps_between_neighbours(const Values& differences, std::span<const double> margins,
+std::vector<Step> steps_between_neighbours(const Values& differences, std::span<const Precision> precisions,
                                            double noise) {
   Values known;
-  std::ranges::copy_if(margins, std::back_inserter(known), [](double margin) { return margin > 0; });
+  for (const auto& precision : precisions) {
+    if (precision.margin > 0) known.push_back(precision.margin);
+  }
   const bool has_margins = 2 * known.size() > differences.size();
-  const double wide = quantile_of(known, 0.9);
+  const double widest = quantile_of(known, 0.98);
+  // In a long series, some comparison of few pairs has them all on one side by chance, and looks precise.
+  const double enough_pairs = std::log2(200.0 * static_cast<double>(differences.size()));
   Values scores = differences;
-  for (std::size_t index = 0; has_margins && index < scores.size(); ++index)
-    scores[index] /= margins[index + 1] > 0 ? margins[index + 1] : wide;
+  for (std::size_t index = 0; has_margins && index < scores.size(); ++index) {
+    const auto [margin, pairs] = precisions[index + 1];
+    scores[index] /= !(margin > 0)                       ? widest
+                     : pairs > 0 && pairs < enough_pairs ? std::max(margin, widest)
+                                                         : margin;
+  }
   const bool can_learn = scores.size() >= 5;
-  const double learnt =
-      limit_for(scores.size()) * spread_around_zero(scores, scores.size() >= enough_for_tails);
-  const double threshold = std::max(has_margins ? 1.0 : 0.0, can_learn ? learnt : 0.0);
+  const double limit = limit_for(std::max<std::size_t>(scores.size(), 5));
+  // A margin is about three standard deviations.
+  const double threshold =
+      std::max(has_margins ? (can_learn ? std::min(limit, 4.5) / 3 : 1) : 0,
+               can_learn ? limit * spread_around_zero(scores, scores.size() >= enough_for_tails) : 0);
   std::vector<Step> steps;
   for (std::size_t index = 0; index < scores.size(); ++index) {
     const double size = differences[index];
@@ -135,7 +145,7 @@ std::vector<Step> steps_between_neighbours(const Values& differences, std::span<
 
 }  // namespace
 
-Steps find_steps(std::span<const double> levels, std::span<const double> margins, bool chained) {
+Steps find_steps(std::span<const double> levels, std::span<const Precision> precisions, bool chained) {
   if (levels.size() < 2) return {};
   const Values differences = differences_of(levels);
   Values centred = differences;
@@ -158,7 +168,7 @@ Steps find_steps(std::span<const double> levels, std::span<const double> margins
     found.steps = steps_between_levels(levels, best);
     found.overall = best.medians.back() - best.medians.front();
   } else if (trusts_one_point) {
-    found.steps = steps_between_neighbours(differences, margins, found.noise);
+    found.steps = steps_between_neighbours(differences, precisions, found.noise);
     for (const auto& step : found.steps) centred[step.at - 1] = 0;
     double squares = 0;
     for (const double difference : centred) squares += difference * difference;

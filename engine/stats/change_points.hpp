@@ -7,6 +7,12 @@
 
 namespace holdfast::stats {
 
+/// How a point was compared with the one before.
+struct Precision {
+  double margin = 0;  ///< half the width of its 99% interval; not above zero if there is none
+  int pairs = 0;      ///< 0 if that is not known
+};
+
 struct Step {
   std::size_t at = 0;  ///< the first point of the new level
   double size = 0;
@@ -21,7 +27,7 @@ struct Steps {
 };
 
 /// `levels` are logarithms. `chained` says that each was measured against the one before, so that errors add
-/// up, and then `margins` has half the width of each such measurement's interval, or NaN.
-Steps find_steps(std::span<const double> levels, std::span<const double> margins, bool chained);
+/// up.
+Steps find_steps(std::span<const double> levels, std::span<const Precision> precisions, bool chained);
 
 }  // namespace holdfast::stats

@@ -20,6 +20,9 @@ inputs:
   strict:
     description: true makes an inconclusive check fail.
     default: "false"
+  history:
+    description: true reads the history in every job, and adds the run to it on the default branch.
+    default: "false"
   working-directory:
     description: Where to run. The paths in other inputs are relative to it.
     default: .
@@ -76,6 +79,7 @@ runs:
         GATE_SHARD: ${{ inputs.shard }}
         GATE_MERGE: ${{ inputs.merge }}
         GATE_STRICT: ${{ inputs.strict }}
+        GATE_HISTORY: ${{ inputs.history }}
         GATE_OUT: ${{ inputs.out }}
         GATE_BINARY: ${{ inputs.binary }}
         GATE_PACKAGE: ${{ inputs.package }}

@@ -13,12 +13,27 @@ fail() {
 
 words_of() { tr -s ', \t\r' '\n' <<<"$1" | sed '/^$/d'; }
 
+is_true() {
+  case ${2,,} in
+    true) ;;
+    false | "") return 1 ;;
+    *) fail "$1 must be true or false, not '$2'" ;;
+  esac
+}
+
 check_arguments() {
   local tag
   mapfile -t arguments < <(echo check && words_of "$GATE_CHECKS")
   while read -r tag; do arguments+=("--tag=$tag"); done < <(words_of "$GATE_TAGS")
   arguments+=(${GATE_CONFIG:+"--config=$GATE_CONFIG"} ${GATE_BASE:+"--base=$GATE_BASE"})
   arguments+=(${GATE_POLICY_FROM:+"--policy-from=$GATE_POLICY_FROM"} ${GATE_SHARD:+"--shard=$GATE_SHARD"})
+  if is_true history "$GATE_HISTORY"; then arguments+=(--history); fi
+}
+
+# holdfast itself sees to it that only a job of the default branch writes.
+add_to_history() {
+  "$holdfast" history add "$out/report.json" --push ${GATE_CONFIG:+"--config=$GATE_CONFIG"} ||
+    echo "::warning title=holdfast::This run was not added to the history. The lines above say why."
 }
 
 merge_arguments() {
@@ -65,12 +80,9 @@ trap publish EXIT
 out=$(realpath -m "${GATE_OUT:-$(mktemp -d "$RUNNER_TEMP/holdfast.XXXXXX")}")
 rm -f "$out/report.json" # or an earlier run's verdict could pass for this one's
 if [[ -n $GATE_MERGE ]]; then merge_arguments; else check_arguments; fi
-case ${GATE_STRICT,,} in
-  true) arguments+=(--strict) ;;
-  false | "") ;;
-  *) fail "strict must be true or false, not '$GATE_STRICT'" ;;
-esac
+if is_true strict "$GATE_STRICT"; then arguments+=(--strict); fi
 locate_holdfast
 run_holdfast
 [[ -f $out/report.json ]] || fail "holdfast exited with $code and wrote no report; the lines above say why"
+if is_true history "$GATE_HISTORY" && [[ -z $GATE_SHARD ]] && ((code < 128)); then add_to_history; fi
 exit "$code"

@@ -47,9 +47,23 @@
           false) ;;
           *) echo "HOLDFAST_STRICT must be true or false, not '$HOLDFAST_STRICT'" >&2 && exit 2 ;;
         esac
+        case ${HOLDFAST_HISTORY:-false} in
+          true) set -- "$@" --history ;;
+          false) ;;
+          *) echo "HOLDFAST_HISTORY must be true or false, not '$HOLDFAST_HISTORY'" >&2 && exit 2 ;;
+        esac
         cd "${HOLDFAST_DIRECTORY:-.}" || exit 2
         exec "$holdfast" check "$@" --annotations gitlab ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} \
           ${HOLDFAST_BASE:+"--base=$HOLDFAST_BASE"} ${HOLDFAST_POLICY_FROM:+"--policy-from=$HOLDFAST_POLICY_FROM"}
+      )
+      # Runs a command, and then adds its report to the history, which holdfast does only on the default branch
+      holdfast_and_keep() (
+        "$@" && code=0 || code=$?
+        if [ "${HOLDFAST_HISTORY:-false}" = true ] && [ "$code" != 2 ] && cd "${HOLDFAST_DIRECTORY:-.}"; then
+          "$holdfast" history add "$holdfast_out/report.json" --push ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} ||
+            echo "warning: this run was not added to the history" >&2
+        fi
+        exit "$code"
       )
   variables:
     HOLDFAST_OUT: holdfast-reports
@@ -58,7 +72,7 @@
   extends: .holdfast-base
   script:
     - !reference [.holdfast-base, script]
-    - holdfast_check --out "$holdfast_out"
+    - holdfast_and_keep holdfast_check --out "$holdfast_out"
   artifacts:
     when: always
     paths: [$HOLDFAST_OUT/]
@@ -84,4 +98,4 @@
   when: always
   script:
     - !reference [.holdfast-base, script]
-    - '"$holdfast" merge "$holdfast_out"/shard-*/report.json --out "$holdfast_out" --annotations gitlab'
+    - holdfast_and_keep "$holdfast" merge "$holdfast_out"/shard-*/report.json --out "$holdfast_out" --annotations gitlab

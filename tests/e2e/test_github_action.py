@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from conftest import BINARY, ROOT
+from histories import values, write_project
 from offline import offline
 from sample_gate import write_sample_gate, write_sample_step
 
@@ -36,7 +37,7 @@ def act(project, base, code):
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
-def use_action(project):
+def use_action(project, inputs="{}"):
     shutil.copytree(ROOT / FOLDER, project.root / FOLDER)
     project.write(".github/workflows/gate.yml", """
         on: pull_request
@@ -47,12 +48,13 @@ def use_action(project):
               - uses: actions/checkout@v4
               - id: gate
                 uses: ./integrations/github-action
+                with: INPUTS
               - if: always()
                 env:
                   VERDICT: ${{ steps.gate.outputs.verdict }}
                   SARIF: ${{ steps.gate.outputs.sarif }}
                 run: test -s "$SARIF" && echo "the verdict is $VERDICT"
-    """)
+    """.replace("INPUTS", inputs))
 
 
 def test_under_act_the_test_step_excuses_an_old_flake_and_names_what_the_change_broke(project):
@@ -240,3 +242,39 @@ def test_it_builds_from_source_once_for_each_state_of_the_source(sample, path_wi
     sample.write("../source/engine/a", "changed")
     assert builds_so_far() == 2
     assert (sample.sandbox / "home/.cache/holdfast-action").is_dir()
+
+
+def test_history_is_read_everywhere_and_written_on_the_default_branch_only(project):
+    head = write_project(project)
+    event = project.write("../event.json", json.dumps({"repository": {"default_branch": "main"}}))
+
+    def job(name, ref="refs/heads/main", **inputs):
+        env = {"GITHUB_EVENT_NAME": name, "GITHUB_EVENT_PATH": str(event), "GITHUB_REF": ref, "GITHUB_SHA": head,
+               "UNLUCKY": "yes"}
+        return run_step(project, env=env, history="true", **inputs)["verdict"]
+
+    for name, ref in (("pull_request", "refs/pull/1/merge"), ("pull_request_target", "refs/heads/main"),
+                      ("push", "refs/heads/other")):
+        job(name, ref, checks="speed")
+    job("push", checks="speed", shard="1/2")
+    assert "::warning" not in project.log and not project.git("ls-remote", "origin", "refs/holdfast/*")
+    assert job("push") == "inconclusive"
+    assert values(project, "--fetch") == [100]
+
+    # From here on the token may only read, and the clone knows nothing.
+    project.write("../remote.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n")
+    for ref in project.git("for-each-ref", "--format=%(refname)", "refs/holdfast").split():
+        project.git("update-ref", "-d", ref)
+    assert job("pull_request", "refs/pull/1/merge") == "held" and "not added to the history" not in project.log
+    assert job("push") == "held" and "::warning title=holdfast::This run was not added" in project.log
+
+
+def test_under_act_a_pull_request_reads_the_history(project):
+    use_action(project, "{history: true, strict: true, checks: tests}")
+    base = write_project(project)
+    report = project.run("check", "tests", "--json", env={"UNLUCKY": "yes"}).stdout
+    project.run("history", "add", project.write("../report.json", report), "--push")
+    project.git("update-ref", "-d", "refs/holdfast/history")
+    project.commit()
+    project.env["UNLUCKY"] = "yes"
+    assert any("on the default branch on" in entry["msg"] for entry in act(project, base, code=0))

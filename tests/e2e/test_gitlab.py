@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from conftest import BINARY, ROOT
+from histories import values
 from offline import offline
 from sample_gate import write_sample_gate, write_sample_step
 
@@ -32,11 +33,13 @@ def use_component(project, **inputs):
     project.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"component": COMPONENT, "inputs": named}]}))
 
 
-def pipeline(project, *options, code=0):
-    """Runs a merge request's pipeline and returns its log."""
+def pipeline(project, *options, code=0, on_main=False):
+    """Runs a merge request's pipeline, or the default branch's, and returns its log."""
     project.commit()
     variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "merge_request_event",
                  "CI_MERGE_REQUEST_EVENT_TYPE": "detached", "CI_MERGE_REQUEST_DIFF_BASE_SHA": project.base}
+    if on_main:
+        variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
     given = [word for name, value in variables.items() for word in ("--variable", f"{name}={value}")]
     done = project.exec(*offline("gitlab-ci-local"), "--force-shell-executor", "--shell-isolation", "--no-color",
                         "--ignore-predefined-vars", ",".join(variables), *given, *options, code=code)
@@ -89,6 +92,18 @@ def test_shards_share_the_runs_and_the_merge_job_judges_the_whole(sample):
     assert sorted(results.values()) == ["FAIL", "PASS"]
     assert checks_run(sample, "holdfast-reports/gate") == {"size": 7, "unit": 4}
     assert json.loads(sample.read("holdfast-reports/gate/report.json"))["verdict"] == "broken"
+
+
+@pytest.mark.parametrize("shards", [1, 2])
+def test_history_is_written_on_the_default_branch_only_and_also_when_red(sample, shards):
+    sample.git("init", "-q", "--bare", "../remote.git")
+    sample.write("holdfast.yml", sample.read("holdfast.yml") + f"history: {{ remote: '{sample.sandbox}/remote.git' }}\n")
+    use_component(sample, history=True, shards=shards)
+    pipeline(sample)
+    assert not sample.git("for-each-ref", cwd="../remote.git")
+    sample.write("data.txt", "small no longer\n")
+    pipeline(sample, on_main=True, code=1)
+    assert values(sample, "--fetch") == [16]
 
 
 def test_the_expanded_component_fits_gitlabs_schema(sample, corpus):

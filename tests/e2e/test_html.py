@@ -1,4 +1,5 @@
 """The HTML report in headless Chromium."""
+import json
 import shutil
 
 import pytest
@@ -154,3 +155,41 @@ def test_ten_thousand_tests_make_a_small_page_that_names_them_all(browser, proje
     assert browser.evaluate("document.querySelectorAll('*').length") < 8000
     assert browser.evaluate(r"new Set(document.body.textContent.match(/case \d+\./g)).size") == 10000
     assert browser.complaints() == []
+
+
+@pytest.fixture(scope="module")
+def history_page(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("history"))
+    project.commit()
+    project.git("remote", "add", "origin", "https://user:secret@example.org/team/project.git")
+    entries = [{"commit": {"id": f"{day:x}" * 40}, "date": 1_700_000_000_000 + day * 86_400_000, "benches": [
+        {"name": "steady", "value": 5, "unit": "ms"}, {"name": SCRIPT, "value": 10 if day < 8 else 13, "unit": "ms"}]}
+        for day in range(16)]
+    project.run("history", "import", project.write("data.js", json.dumps({"entries": {"speed": entries}})))
+    project.run("history", "show", "--html", "history.html")
+    return project.root / "history.html"
+
+
+def test_the_history_page_sorts_filters_and_links_with_nothing_fetched(browser, history_page):
+    browser.open(history_page)
+    names = "[...document.querySelectorAll('figure:not([hidden]) figcaption code')].map(code => code.textContent)"
+    assert browser.evaluate(names) == [SCRIPT, "steady"]
+    links = browser.evaluate("[...document.querySelectorAll('figure li a')].map(link => link.href)")
+    assert links == [f"https://example.org/team/project/commit/{digit * 40}" for digit in "78"]
+    assert browser.evaluate("""
+        const chart = document.querySelector('.chart svg');
+        chart.dispatchEvent(new PointerEvent('pointermove', {bubbles: true, clientX: 9999}));
+        document.querySelector('.reading').textContent""") == "ffffffffff · 2023-11-29 · 13 ms"
+    browser.evaluate("filter.value = 'STEA'; filter.dispatchEvent(new Event('input'))")
+    assert browser.evaluate(names) == ["steady"]
+    assert browser.requests() == [history_page.as_uri()] and browser.complaints() == []
+    assert browser.evaluate("document.title") == "holdfast history" and "secret" not in history_page.read_text()
+
+
+def test_the_history_page_fits_a_phone_in_both_themes(browser, history_page):
+    backgrounds = set()
+    for theme in ("light", "dark"):
+        browser.open(history_page, width=360, theme=theme)
+        assert browser.evaluate("document.documentElement.scrollWidth") == 360
+        backgrounds.add(browser.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(backgrounds) == 2

@@ -2,17 +2,9 @@
 #include <cmath>
 #include <iostream>
 
-#include <fmt/format.h>
-
-#include "engine/base/random.hpp"
-#include "engine/base/text.hpp"
-#include "engine/checks/bench/judge.hpp"
-#include "engine/checks/bench/undecided.hpp"
-#include "engine/checks/bench/wording.hpp"
-#include "engine/process/system.hpp"
 #include "engine/stats/summary.hpp"
-#include "engine/store/files.hpp"
 #include "support/catch.hpp"
+#include "support/noise.hpp"
 
 using namespace holdfast;
 
@@ -23,39 +15,13 @@ struct Replayed {
   double median_runs = 0;
 };
 
-/// Each number reads the trace from its own random start. Within a pair the two sides take consecutive
-/// timings, in an order that all the numbers share.
 Replayed replay(const std::vector<double>& trace, double factor, std::size_t numbers, int starts) {
-  const checks::bench::Spec spec{.common = {.run = {"subject"}},
-                                 .holds = {{.key = "*", .regress = numbers::Quantity{5, "%"}}}};
+  const auto spec = testing::five_percent_rule();
   Random random(5);
   Replayed tally;
   std::vector<double> runs;
   for (int start = 0; start < starts; ++start) {
-    std::vector<numbers::Reading> readings;
-    std::vector<std::size_t> offsets;
-    for (std::size_t i = 0; i < numbers; ++i) {
-      readings.push_back({.name = fmt::format("n{}", i), .unit = "ms", .better = numbers::Better::lower});
-      offsets.push_back(random.below(trace.size()));
-    }
-    checks::bench::Observations seen;
-    // A verdict is fixed by its earliest decisive pair, so with many numbers it saves time to judge only
-    // once.
-    for (int pair = 0;
-         pair < spec.max_runs && (numbers > 1 || pair < spec.runs || !assess(spec, seen).undecided.empty());
-         ++pair) {
-      const std::size_t head_turn = random.below(2);
-      for (std::size_t i = 0; i < numbers; ++i) {
-        const std::size_t at = offsets[i] + 2 * static_cast<std::size_t>(pair);
-        readings[i].value = trace[(at + head_turn) % trace.size()] * factor;
-        seen.head.add(readings[i]);
-        readings[i].value = trace[(at + 1 - head_turn) % trace.size()];
-        seen.base.add(readings[i]);
-      }
-      seen.head.end_run();
-      seen.base.end_run();
-    }
-    const auto result = report_on(spec, seen);
+    const auto result = testing::compare_on(spec, trace, factor, numbers, random);
     REQUIRE(result.verdict != report::Verdict::untrusted);
     tally.broken += result.verdict == report::Verdict::broken ? 1.0 / starts : 0;
     runs.push_back(result.runs);
@@ -99,12 +65,5 @@ TEST_CASE("noise that comes in spells neither fools the judge nor hides a slowdo
 }
 
 TEST_CASE("nor does recorded noise", "[.corpus]") {
-  const auto corpus = process::environment_value("HOLDFAST_CORPUS");
-  REQUIRE(corpus);
-  for (const char* name : {"ambient", "bursty"}) {
-    const std::string text = store::read_file(fmt::format("{}/corpus/noise/{}.txt", *corpus, name), 1 << 20);
-    std::vector<double> trace;
-    for (const auto line : split_lines(text)) trace.push_back(std::stod(std::string(line)));
-    require_calibrated(name, trace, 300);
-  }
+  for (const char* name : {"ambient", "bursty"}) require_calibrated(name, testing::recorded_noise(name), 300);
 }

@@ -62,7 +62,8 @@ class ScriptedProject : public checks::Trees {
                             .tree = {.root = "/head"},
                             .seed = 1,
                             .shard = shard,
-                            .today = *parse_date("2027-03-01")};
+                            .today = *parse_date("2027-03-01"),
+                            .known_flakes = [&] { return history; }};
     checks::step::TestCheck step({.name = "unit", .run = command, .configured = true});
     configure(step, keys);
     is_first_run_ = true;
@@ -90,6 +91,7 @@ class ScriptedProject : public checks::Trees {
   }
 
   std::vector<std::string> command{"go", "test"};
+  checks::Excusable history{};
   bool has_base = true;
   bool base_builds = true;
   bool stops_at_a_failure = false;
