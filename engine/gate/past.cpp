@@ -107,7 +107,10 @@ void Past::add_trends(report::CheckResult& result) {
     if (!numbers::convert(1, series.unit, number.unit)) continue;
     std::vector<double> trend;
     for (const auto& point : series.points) {
-      if (!timeline.moments[point.moment].superseded) trend.push_back(point.trend);
+      const history::Moment& moment = timeline.moments[point.moment];
+      if (!moment.superseded) trend.push_back(point.trend);
+      // What came after the base is not behind this change.
+      if (moment.run->commit == trees_.known_base()) break;
     }
     if (trend.empty() || trend.back() == 0) continue;
     trend.erase(trend.begin(),

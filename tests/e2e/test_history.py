@@ -216,11 +216,11 @@ def test_an_unreachable_history_is_named_and_excuses_nothing(remembered):
 def test_the_summary_shows_the_trend_of_a_number_that_moved(sample):
     sample.run("history", "add", *[report_on(sample, cost, f"{cost}.json") for cost in (101, 102, 103)])
     sample.write("cost", "140\n")
-    check = sample.check("check", "speed", "--markdown", "../summary.md", code=1)
+    check = sample.check("check", "speed", "--base", "HEAD", "--markdown", "../summary.md", code=1)
     assert check["numbers"][0]["trend"] == pytest.approx([101 / 103, 102 / 103, 1, 140 / 103], abs=1e-4)
     assert "| Recent trend |" in sample.read("../summary.md") and "| ▁▁▁█ |" in sample.read("../summary.md")
     sample.write("cost", "103\n")
-    assert "trend" not in sample.check("check", "speed")["numbers"][0]
+    assert "trend" not in sample.check("check", "speed", "--base", "HEAD")["numbers"][0]
 
 
 def test_a_quarantine_entry_that_is_no_longer_needed_is_shown(sample):

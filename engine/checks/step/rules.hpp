@@ -22,7 +22,7 @@ inline constexpr Rule too_few_repeats{"too-few-repeats", Effect::inconclusive,
                                       "The budget ended before new and edited tests had all their runs."};
 
 inline constexpr Rule known_flake{"known-flake", Effect::warning,
-                                  "A flaky test fails in the same way on the base."};
+                                  "A flaky test fails in the same way on the base, or in the history."};
 inline constexpr Rule failed_later{"failed-later", Effect::warning,
                                    "A test passed in the suite's first run, and failed in a later one."};
 inline constexpr Rule base_unusable{"base-unusable", Effect::warning,
