@@ -54,7 +54,9 @@ Run run_of(const Json& entry, const std::string& check, Lists& lists) {
   for (const auto& bench : benches) {
     numbers.values.push_back(value_of(bench));
     names.push_back(text_at(bench, "name"));
-    units.push_back(text_at(bench, "unit"));
+    // For Go, the action leaves the rest of the line in the unit: "ns/op\t 112 B/op".
+    const std::string unit = text_at(bench, "unit");
+    units.emplace_back(trim(std::string_view(unit).substr(0, unit.find('\t'))));
   }
   // For the other tools the unit tells.
   const std::string tool = text_at(entry, "tool");

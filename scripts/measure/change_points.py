@@ -21,13 +21,13 @@ def asv_steps(levels: list[float]) -> list[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--unit-tests", default=str(ROOT / "build/tests/unit_tests"))
-    printed = subprocess.run([parser.parse_args().unit_tests, "[change-points]"], capture_output=True, text=True, check=True)
+    printed = subprocess.check_output([parser.parse_args().unit_tests, "[change-points]"], text=True)
     outcomes: dict[tuple[str, int, str], dict[float, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for series in (json.loads(line) for line in printed.stdout.splitlines() if line.startswith("{")):
+    for series in (json.loads(line) for line in printed.splitlines() if line.startswith("{")):
         for tool, found in (("holdfast", series["found"]), ("asv", asv_steps(series["levels"]))):
             hit = bool(found) if series["factor"] == 1 else any(abs(at - series["at"]) <= 2 for at in found)
             outcomes[series["noise"], series["runs"], tool][series["factor"]].append(hit)
-    print_header(["Noise", "`runs`", "Method", "5% slower found", "5% faster found", "A change point where there is none"])
+    print_header(["Noise", "`runs`", "Method", "5% slower found", "5% faster found", "Found with no step"])
     for kind, hits in outcomes.items():
         print_row([*kind, *(f"{sum(hits[factor]) / len(hits[factor]):.1%}" for factor in (1.05, 0.95, 1))])
 

@@ -92,7 +92,8 @@ def seconds(folder: Path, script: str, before: Callable[[], object] = lambda: No
     for _ in range(3):
         before()
         started = time.perf_counter()
-        subprocess.run(["sh", "-c", script, HOLDFAST], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        subprocess.run(["sh", "-c", script, HOLDFAST], cwd=folder,
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
         times.append(time.perf_counter() - started)
     return f"{statistics.median(times):.2f} s"
 
@@ -104,7 +105,8 @@ def measure(folder: Path, runs: int) -> dict[str, str]:
     browser = "chromium --headless --no-sandbox --disable-gpu --host-resolver-rules='MAP * ~NOTFOUND' --screenshot"
     return {
         "the packed ref": f"{size / 1e6:.0f} MB",
-        "`history add`": seconds(folder, '"$0" history add out', lambda: run(folder, HOLDFAST, "check", "--out", "out")),
+        "`history add`": seconds(folder, '"$0" history add out',
+                                 lambda: run(folder, HOLDFAST, "check", "--out", "out")),
         "`history show`": seconds(folder, '"$0" history show'),
         "`history show --html`": seconds(folder, '"$0" history show --html page.html'),
         "`history show --json`": seconds(folder, '"$0" history show --json'),

@@ -48,5 +48,6 @@ def rewrite_history(project, files):
     for path, text in files.items():
         blob = project.git("hash-object", "-w", "--stdin", stdin=text)
         project.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}", env=index)
-    commit = project.git("commit-tree", "-p", "refs/holdfast/history", "-m", "by hand", project.git("write-tree", env=index))
+    commit = project.git("commit-tree", "-p", "refs/holdfast/history", "-m", "by hand",
+                         project.git("write-tree", env=index))
     project.git("update-ref", "refs/holdfast/history", commit)

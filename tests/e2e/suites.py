@@ -28,7 +28,8 @@ class Suite:
     def require(self):
         if self.needs.endswith((".h", ".hpp")):
             require_header(self.needs)
-        elif not (shutil.which(self.needs) or Path(self.needs).exists() or importlib.util.find_spec(self.needs.strip("/"))):
+        elif not (Path(self.needs).exists() if "/" in self.needs
+                  else shutil.which(self.needs) or importlib.util.find_spec(self.needs)):
             pytest.skip(f"{self.needs} is not installed")
 
     def write(self, project, with_new_test=False):
@@ -91,6 +92,15 @@ COMPILE = 'o="$LOG.$(cksum <t.cpp | cut -d" " -f1)"; [ -e "$o" ] || c++ -o "$o" 
 HAS_CATCH2_3 = Path("/usr/include/catch2/catch_all.hpp").exists()
 CATCH2 = "catch2/catch_test_macros.hpp" if HAS_CATCH2_3 else "catch2/catch.hpp"
 CATCH2_LIBRARIES = "-lCatch2Main -lCatch2" if HAS_CATCH2_3 else "-lCatch2WithMain"
+CATCH2_TESTS = CPP + f"""
+    #include <{CATCH2}>""" + """
+    TEST_CASE("adds 1*, [2]") { log("picked"); CHECK_FALSE(mode("broken")); }
+    TEST_CASE("adds 1*, [2] again") { log("neighbour"); SUCCEED(); }
+    TEST_CASE("third") { log("third"); SUCCEED(); }
+    TEST_CASE("fourth") { log("fourth"); SUCCEED(); }
+    TEST_CASE("other") { log("other"); SUCCEED(); }
+    NEW_TEST
+    """
 
 RUST_HELPERS = """
     fn log(name: &str) {
@@ -129,9 +139,40 @@ JAVA = """
     import org.junit.*;
     public class NAME {
       static void log(String name) throws Exception {
-        Files.writeString(Path.of(System.getenv("LOG")), name + "\\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Files.writeString(Path.of(System.getenv("LOG")), name + "\\n",
+                          StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       }
 """
+MAVEN = {
+    "pom.xml": """
+            <project><modelVersion>4.0.0</modelVersion><groupId>x</groupId><artifactId>x</artifactId><version>1</version>
+            <properties><maven.compiler.release>11</maven.compiler.release></properties>
+            <dependencies><dependency>
+              <groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>
+            </dependency></dependencies>
+            <build><plugins>
+              <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin>
+              <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
+              <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
+            </plugins></build></project>
+            """,
+    "src/test/java/sums/ATest.java": JAVA.replace("NAME", "ATest") + """
+      @Test public void adds() throws Exception {
+        log("picked");
+        Assert.assertNotEquals("broken", Files.readString(Path.of("mode")));
+      }
+      @Test public void addsAgain() throws Exception { log("neighbour"); }
+      @Test public void third() throws Exception { log("third"); }
+      @Test public void fourth() throws Exception { log("fourth"); }
+      NEW_TEST
+    }""",
+    "src/test/java/sums/BTest.java": JAVA.replace("NAME", "BTest") + """
+      @Test public void other() throws Exception { log("other"); }
+    }""",
+}
+NEW_JAVA = '@Test\n      public void isNew() { Assert.assertNotEquals("3", System.getenv("HOLDFAST_RUN")); }'
+# Java looks up the machine's own name, and waits for seconds where no name server answers.
+JAVA_ENV = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -Djdk.net.hosts.file=/dev/null"}
 
 SUITES = {
     "pytest": Suite("pytest", ["/usr/bin/python3", "-B", "-m", "pytest", "-x"], "test_a.TestSums.test_adds[1 + [2]]", {
@@ -182,7 +223,8 @@ SUITES = {
                        ("shuffle", "shard"), "sums (all) > adds 1 + [2]"),
     "jest": javascript("jest", ["jest", "--runInBand"], "", ("list", "shuffle", "shard")),
     "vitest": javascript("vitest", ["vitest", "--globals", "--no-file-parallelism"], "", ("list", "shuffle", "shard")),
-    "mocha": javascript("mocha", ["mocha", "--bail", "a.test.js", "b.test.js"], "", ("list", "shuffle", "twice", "shard")),
+    "mocha": javascript("mocha", ["mocha", "--bail", "a.test.js", "b.test.js"], "",
+                        ("list", "shuffle", "twice", "shard")),
     "rspec": Suite("rspec", ["rspec", "--fail-fast"], "spec/a_spec.rb > sums (all) > adds 1 + [2]", {
         "spec/a_spec.rb": """
             def log(name) = File.write(ENV['LOG'], "#{name}\\n", mode: 'a')
@@ -205,16 +247,9 @@ SUITES = {
                      env=RUST_ENV, can=("list", "shard")),
     "googletest": Suite("gtest/gtest.h", ["./t"], "All/Sums.Adds/1", {"t.cpp": GOOGLETEST}, NEW_GOOGLETEST,
                         COMPILE.format("-lgtest -lgtest_main")),
-    "catch2": Suite(CATCH2, ["./t"], "t.global.adds 1*, [2]", {"t.cpp": CPP + f"""
-    #include <{CATCH2}>""" + """
-    TEST_CASE("adds 1*, [2]") { log("picked"); CHECK_FALSE(mode("broken")); }
-    TEST_CASE("adds 1*, [2] again") { log("neighbour"); SUCCEED(); }
-    TEST_CASE("third") { log("third"); SUCCEED(); }
-    TEST_CASE("fourth") { log("fourth"); SUCCEED(); }
-    TEST_CASE("other") { log("other"); SUCCEED(); }
-    NEW_TEST
-    """}, 'TEST_CASE("is new") {\n      CHECK_FALSE(unlucky());\n    }', COMPILE.format(CATCH2_LIBRARIES),
-        can=("list", "shuffle", "shard")),
+    "catch2": Suite(CATCH2, ["./t"], "t.global.adds 1*, [2]", {"t.cpp": CATCH2_TESTS},
+                    'TEST_CASE("is new") {\n      CHECK_FALSE(unlucky());\n    }', COMPILE.format(CATCH2_LIBRARIES),
+                    can=("list", "shuffle", "shard")),
     # The new test is one of several inside a program, which CTest knows only as a whole.
     "ctest": Suite("gtest/gtest.h", ["ctest"], "adds 1 + 2", {"t.cpp": GOOGLETEST, "CTestTestfile.cmake": """
         add_test([[adds 1 + 2]] ./t --gtest_filter=*/1)
@@ -222,33 +257,6 @@ SUITES = {
         add_test(is-new ./t --gtest_filter=*/3:Plain.*)
         """}, NEW_GOOGLETEST, COMPILE.format("-lgtest -lgtest_main"), can=("list", "shard")),
     "surefire": Suite("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin/2.22.3",
-                      ["mvn", "-B", "-o", "-Dmaven.repo.local=/usr/share/maven-repo", "test"], "sums.ATest.adds", {
-        "pom.xml": """
-            <project><modelVersion>4.0.0</modelVersion><groupId>x</groupId><artifactId>x</artifactId><version>1</version>
-            <properties><maven.compiler.release>11</maven.compiler.release></properties>
-            <dependencies><dependency>
-              <groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>
-            </dependency></dependencies>
-            <build><plugins>
-              <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin>
-              <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
-              <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
-            </plugins></build></project>
-            """,
-        "src/test/java/sums/ATest.java": JAVA.replace("NAME", "ATest") + """
-      @Test public void adds() throws Exception {
-        log("picked");
-        Assert.assertNotEquals("broken", Files.readString(Path.of("mode")));
-      }
-      @Test public void addsAgain() throws Exception { log("neighbour"); }
-      @Test public void third() throws Exception { log("third"); }
-      @Test public void fourth() throws Exception { log("fourth"); }
-      NEW_TEST
-    }""",
-        "src/test/java/sums/BTest.java": JAVA.replace("NAME", "BTest") + """
-      @Test public void other() throws Exception { log("other"); }
-    }""",
-    }, '@Test\n      public void isNew() { Assert.assertNotEquals("3", System.getenv("HOLDFAST_RUN")); }',
-        # Java looks up the machine's own name, and waits for seconds where no name server answers.
-        env={"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -Djdk.net.hosts.file=/dev/null"}, can=()),
+                      ["mvn", "-B", "-o", "-Dmaven.repo.local=/usr/share/maven-repo", "test"], "sums.ATest.adds",
+                      MAVEN, NEW_JAVA, env=JAVA_ENV, can=()),
 }

@@ -161,7 +161,7 @@ def test_the_test_step_runs_from_holdfast_yml_and_on_a_target(consumer):
     assert "[known-flake]" in consumer.output and "T-7" in consumer.output
     project.write("data.txt", "large\n")
     assert consumer.ctest(code=8) == {"holdfast.tests": "Failed", "holdfast.unit": "Failed"}
-    assert "passes on the base" in consumer.output 
+    assert "passes on the base" in consumer.output
 
 
 def test_a_record_lives_with_the_source_and_fits_another_build_folder(consumer):

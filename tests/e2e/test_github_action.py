@@ -64,7 +64,8 @@ def test_under_act_the_test_step_excuses_an_old_flake_and_names_what_the_change_
     project.commit()
 
     def annotations(log):
-        return [(entry["command"], entry["arg"].split()[0]) for entry in log if entry.get("command") in ("error", "warning")]
+        return [(entry["command"], entry["arg"].split()[0])
+                for entry in log if entry.get("command") in ("error", "warning")]
 
     green = act(project, base, code=0)
     assert "ok - size\n" in [entry["msg"] for entry in green]

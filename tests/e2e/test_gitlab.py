@@ -39,7 +39,8 @@ def pipeline(project, *options, code=0, on_main=False):
     variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "merge_request_event",
                  "CI_MERGE_REQUEST_EVENT_TYPE": "detached", "CI_MERGE_REQUEST_DIFF_BASE_SHA": project.base}
     if on_main:
-        variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
+        variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "push",
+                     "CI_COMMIT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
     given = [word for name, value in variables.items() for word in ("--variable", f"{name}={value}")]
     done = project.exec(*offline("gitlab-ci-local"), "--force-shell-executor", "--shell-isolation", "--no-color",
                         "--ignore-predefined-vars", ",".join(variables), *given, *options, code=code)
@@ -97,7 +98,8 @@ def test_shards_share_the_runs_and_the_merge_job_judges_the_whole(sample):
 @pytest.mark.parametrize("shards", [1, 2])
 def test_history_is_written_on_the_default_branch_only_and_also_when_red(sample, shards):
     sample.git("init", "-q", "--bare", "../remote.git")
-    sample.write("holdfast.yml", sample.read("holdfast.yml") + f"history: {{ remote: '{sample.sandbox}/remote.git' }}\n")
+    sample.write("holdfast.yml",
+                 sample.read("holdfast.yml") + f"history: {{ remote: '{sample.sandbox}/remote.git' }}\n")
     use_component(sample, history=True, shards=shards)
     pipeline(sample)
     assert not sample.git("for-each-ref", cwd="../remote.git")

@@ -39,7 +39,8 @@ def test_runs_are_kept_once_in_the_order_of_their_commits(sample):
     assert [(point["commit"], point["value"]) for point in series["points"]] == list(zip(commits, [100, 100, 130, 130]))
     assert series["changes"] == [{"commit": commits[2], "previous": commits[1], "change": pytest.approx(0.3)}]
     text = sample.run("history", "show", "--markdown", "../history.md").stdout
-    assert f"30% slower  {commits[1][:10]}..{commits[2][:10]}" in text and "| 30% slower |" in sample.read("../history.md")
+    assert f"30% slower  {commits[1][:10]}..{commits[2][:10]}" in text
+    assert "| 30% slower |" in sample.read("../history.md")
     assert "Its checks are: speed" in sample.run("history", "show", "sped", code=2).stderr
 
 
@@ -65,7 +66,8 @@ def test_a_report_that_is_not_about_a_commit_is_refused(sample):
         return sample.run("history", "add", report_on(sample, name="good.json"), path, code=2).stderr
 
     assert "parse error" in refusal(sample.write("../cut.json", report_on(sample).read_text()[:99]))
-    assert "holdfast merge" in refusal(sample.write("../shard.json", sample.run("check", "--json", "--shard", "1/2").stdout))
+    shard = sample.run("check", "--json", "--shard", "1/2").stdout
+    assert "holdfast merge" in refusal(sample.write("../shard.json", shard))
     sample.write("cost", "101\n")
     edited = report_on(sample, name="edited.json")
     sample.git("checkout", "cost")
@@ -78,7 +80,8 @@ def test_a_report_that_is_not_about_a_commit_is_refused(sample):
 @pytest.mark.parametrize("kills", [False, True])
 def test_twelve_writers_at_once_lose_nothing(sample, kills):
     report = json.loads(report_on(sample).read_text())
-    folders = [clone(sample, f"writer-{index}", *(["--depth=1"] if index % 2 else [])) for index in range(10)] + [".", "."]
+    folders = [clone(sample, f"writer-{index}", *(["--depth=1"] if index % 2 else [])) for index in range(10)]
+    folders += [".", "."]
     sample.write("cost", "staged\n")
     sample.git("add", "cost")
     sample.write("cost", "edited\n")
@@ -88,7 +91,8 @@ def test_twelve_writers_at_once_lose_nothing(sample, kills):
     for index, folder in enumerate(folders):
         report["checks"][0]["numbers"][0]["median"] = index
         path = sample.write(f"../{index}.json", json.dumps(report))
-        writers.append(subprocess.Popen([BINARY, "history", "add", path, "--push"], cwd=sample.root / folder, env=sample.env,
+        writers.append(subprocess.Popen([BINARY, "history", "add", path, "--push"],
+                                        cwd=sample.root / folder, env=sample.env,
                                         stdout=subprocess.PIPE, text=True, start_new_session=True))
     delays = random.Random(1)
     for writer in writers[::3] if kills else []:
@@ -127,7 +131,7 @@ def test_a_ref_that_holds_something_else_is_left_alone(sample):
 
 def data_js(days_ago):
     entries = [{"commit": {"id": f"{index:040x}"}, "date": int(time.time() - days * 86400) * 1000, "tool": "go",
-                "benches": [{"name": "</script>|*a*", "value": 100 + index, "unit": "ns/op"}]}
+                "benches": [{"name": "</script>|*a*", "value": 100 + index, "unit": f"ns/op\t {index} B/op"}]}
                for index, days in enumerate(days_ago)]
     return "window.BENCHMARK_DATA = " + json.dumps({"entries": {"Go": entries}}, indent=2)
 
@@ -136,6 +140,7 @@ def test_an_import_has_every_point_however_its_file_was_saved(sample):
     text = data_js([3, 2, 1])
     sample.run("history", "import", sample.write("../data.js", text), "--check", "speed")
     assert values(sample, "speed") == [100, 101, 102]
+    assert [each["unit"] for each in shown(sample)["series"]] == ["ns/op"]
     saved = sample.write("../saved.js", b"\xef\xbb\xbf" + (text + ";\n").replace("\n", "\r\n").encode())
     assert "Nothing is new" in sample.run("history", "import", saved, "--check", "speed").stdout
     wrong = sample.write("../wrong.js", text.replace(": 102", ': "fast"'))
@@ -224,7 +229,8 @@ def test_the_summary_shows_the_trend_of_a_number_that_moved(sample):
 
 
 def test_a_quarantine_entry_that_is_no_longer_needed_is_shown(sample):
-    sample.config("tests: {kind: flake, run: [./suite], runs: 30, quarantine: [{test: timer, until: 2999-01-01, reason: r}]}")
+    entry = "{test: timer, until: 2999-01-01, reason: r}"
+    sample.config(f"tests: {{kind: flake, run: [./suite], runs: 30, quarantine: [{entry}]}}")
     for expected in ([], [{"check": "tests", "test": "timer", "passes": 60}]):
         sample.commit()
         sample.run("history", "add", report_on(sample, check="tests"))

@@ -99,7 +99,8 @@ def test_the_base_borrows_installed_packages_unless_the_change_may_have_altered_
     project.write("package.json", '{"scripts": {"test": "true && mocha --bail"}}')
     project.write("node_modules/two/index.js", "module.exports = 2;")
     project.write("sum.js", "module.exports = 1 + 1;")
-    project.write("test/a.js", "const two = require('two'); it('adds', () => require('assert').equal(require('../sum'), two));")
+    project.write("test/a.js",
+                  "const two = require('two'); it('adds', () => require('assert').equal(require('../sum'), two));")
     project.commit()
     project.write("sum.js", "module.exports = 1 - 1;")
     assert project.check("test", "--base", "HEAD", "--", "npm", "test", code=1)["tests"][0]["blame"] == "change"
@@ -122,7 +123,8 @@ def test_a_node_projects_base_is_not_in_a_hidden_folder(project):
 
 def test_a_base_that_would_import_the_changes_code_excuses_nothing(project):
     project.write("src/timer.py", "PERIOD = 10 ** 6\n")
-    project.write("conftest.py", f"import sys\nsys.path.insert(0, {str(project.root / 'src')!r})  # as an editable install does")
+    project.write("conftest.py",
+                  f"import sys\nsys.path.insert(0, {str(project.root / 'src')!r})  # as an editable install does")
     project.write("test_a.py", """
         import os, timer
         def test_timer(): assert (int(os.environ["HOLDFAST_RUN"]) + 1) % timer.PERIOD

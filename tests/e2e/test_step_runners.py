@@ -73,7 +73,8 @@ def test_a_second_run_in_one_process_is_tried_by_the_step_and_by_a_hunt(project,
     for keys in ({"kind": "test", "new_tests": {"runs": 2}, "retries": 1}, {"kind": "flake", "runs": 2}):
         configure(project, suite, **keys)
         check = project.check("check", "--base", "HEAD", code=1)
-        assert re.search("is.?new .* a second time in one process", finding(check, "second-run-failure")["message"], re.I)
+        assert re.search("is.?new .* a second time in one process",
+                         finding(check, "second-run-failure")["message"], re.I)
         configure(project, suite, twice=False, **keys)
         project.run("check", "--base", "HEAD")
 

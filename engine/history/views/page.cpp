@@ -34,7 +34,7 @@ h2 { margin-top: 1.75rem; font-size: 1.15rem }
 .list { max-height: 26rem; padding: .3rem 1.1rem; overflow: auto; margin-top: .5rem }
 .list table { width: 100% }
 .list td { white-space: nowrap }
-.list td:nth-child(2) { white-space: normal; overflow-wrap: anywhere; min-width: 9rem }
+.list td:nth-child(2) { white-space: normal; overflow-wrap: anywhere; min-width: min(14rem, 40vw) }
 .list tr:last-child td { border: 0 }
 .worse { --tone: var(--bad) }
 .better { --tone: var(--good) }
@@ -115,7 +115,7 @@ std::string figure_of(const Overview& overview, const Series& series, std::size_
   std::string changes;
   for (std::size_t back = 1; back <= std::min(series.changes.size(), changes_listed); ++back) {
     const ChangePoint& change = series.changes[series.changes.size() - back];
-    changes += fmt::format("<li>{} after {}, by {}</li>", moved(series, change.change),
+    changes += fmt::format("<li>{} in {}..{}</li>", moved(series, change.change),
                            commit_anchor(overview, series.points[change.before]),
                            commit_anchor(overview, series.points[change.after]));
   }

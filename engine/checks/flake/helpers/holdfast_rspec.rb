@@ -26,10 +26,16 @@ module Holdfast
   # @param examples [Array<RSpec::Core::Example>] those of one group
   # @return [Array<RSpec::Core::Example>] the ones to run
   def self.arrange(examples)
-    examples = examples.select { |example| in_share?(file_of(example)) } if SHARE
     examples.each { |example| example.metadata[:holdfast_titles] ||= titles_of(example) }
-    examples = examples.select { |each| WANTED[[file_of(each), *each.metadata[:holdfast_titles]].join(' > ')] } if WANTED
+    examples = examples.select { |example| wanted?(example) }
     TWICE ? examples.flat_map { |example| [example, example.duplicate_with] } : examples
+  end
+
+  # @param example [RSpec::Core::Example]
+  # @return [Boolean]
+  def self.wanted?(example)
+    id = [file_of(example), *example.metadata[:holdfast_titles]].join(' > ')
+    (!SHARE || in_share?(file_of(example))) && (!WANTED || WANTED.key?(id))
   end
 
   # @param file [String]
@@ -54,8 +60,9 @@ module Holdfast
     # @param summary [RSpec::Core::Notifications::SummaryNotification]
     # @return [void]
     def dump_summary(summary)
-      files = summary.examples.map { |example| { name: Holdfast.file_of(example), assertionResults: [result(example)] } }
-      File.write(RESULTS, JSON.generate(numRuntimeErrorTestSuites: summary.errors_outside_of_examples_count, testResults: files))
+      files = summary.examples.map { |each| { name: Holdfast.file_of(each), assertionResults: [result(each)] } }
+      errors = summary.errors_outside_of_examples_count
+      File.write(RESULTS, JSON.generate(numRuntimeErrorTestSuites: errors, testResults: files))
     end
 
     private
@@ -65,10 +72,15 @@ module Holdfast
     def result(example)
       *groups, title = example.metadata[:holdfast_titles] || Holdfast.titles_of(example)
       error = example.execution_result.exception
-      trace = error && RSpec.configuration.backtrace_formatter.format_backtrace(error.backtrace)
       { ancestorTitles: groups, title: title, status: example.execution_result.status,
-        location: { line: example.metadata[:line_number] },
-        failureMessages: error ? ["#{error.message.strip.squeeze("\n")}\n\n#{trace.join("\n")}".scrub] : [] }
+        location: { line: example.metadata[:line_number] }, failureMessages: error ? [text_of(error)] : [] }
+    end
+
+    # @param error [Exception]
+    # @return [String]
+    def text_of(error)
+      trace = RSpec.configuration.backtrace_formatter.format_backtrace(error.backtrace)
+      "#{error.message.strip.squeeze("\n")}\n\n#{trace.join("\n")}".scrub
     end
   end
 
