@@ -37,7 +37,7 @@ int conclude(const Arguments& arguments, const history::Archive& archive, const 
         error.what()));
     return not_shared;
   }
-  print(fmt::format("{}, and pushed to {}.\n", done, archive.remote().value_or("")));
+  print(fmt::format("{}.\nThe history is pushed to {}.\n", done, archive.remote().value_or("")));
   return 0;
 }
 
@@ -59,6 +59,10 @@ int add_reports(const Arguments& arguments, const OpenHistory& open) {
     try {
       const auto report = *report::from_json(store::read_file(file, checks::report_size_limit));
       history::Run& run = more.runs.emplace_back(*history::summarise(report, more.lists));
+      for (const auto& check : report.checks) {
+        if (check.verdict == report::Verdict::untrusted)
+          warn(fmt::format("{} was untrusted, and is left out", check.name));
+      }
       history::describe_commit(open.archive.git(), time_now(), run);
       run.on_default_branch =
           default_branch.has(run.commit, report.git ? report.git->branch.value_or("") : "");
@@ -103,8 +107,8 @@ int prune_runs(const Arguments& arguments, const OpenHistory& open) {
   if (arguments.has("push")) open.archive.fetch();
   const history::History all = open.archive.read();
   if (!all.problems.empty()) warn("left as it is: " + join_some(all.problems, 3));
-  const auto thinning =
-      history::thin_out(all, history::read_graph(open.archive.git(), all.runs), open.settings, cutoff);
+  const auto thinning = history::thin_out(all, history::read_graph(open.archive.git(), all.runs),
+                                          open.settings, cutoff, history::day_of(time_now()));
   open.archive.prune(thinning.removed, thinning.rewritten);
   return conclude(arguments, open.archive,
                   fmt::format("Removed {} of {}", thinning.removed.size(), plural(all.runs.size(), "run")));

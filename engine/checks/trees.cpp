@@ -89,7 +89,7 @@ Result<Tree> ProjectTrees::base(const CheckConfig& common, const std::vector<std
 Result<Revision> ProjectTrees::revision(const std::string& name) {
   if (!repository()) return Failure{repository().error()};
   const bool is_glob = contains(name, "*") || contains(name, "?");
-  const auto exact = is_glob ? workspace::newest_tag(git::Program(repository()->root()), name) : name;
+  const auto exact = is_glob ? workspace::newest_tag(*repository(), name) : name;
   const auto commit =
       exact ? workspace::obtain_commit(*repository(), is_glob ? "refs/tags/" + *exact : *exact) : exact;
   if (!commit) return Failure{commit.error()};

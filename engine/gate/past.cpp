@@ -9,6 +9,7 @@
 #include "engine/gate/rules.hpp"
 #include "engine/history/flakes.hpp"
 #include "engine/history/series.hpp"
+#include "engine/process/system.hpp"
 #include "engine/report/changes.hpp"
 
 namespace holdfast::gate {
@@ -80,11 +81,26 @@ history::History Past::read(history::Recent recent) {
   }
 }
 
+/// A run of the change itself, or of anything after it, must not excuse it. A shallow clone cannot see how
+/// most commits are related, and goes by their dates.
+std::vector<bool> Past::runs_before_change(const std::vector<history::Run>& runs) {
+  if (runs.empty() || !archive_ || !trees_.base_commit()) return std::vector<bool>(runs.size());
+  history::Run base{.commit = trees_.base_commit()->commit};
+  const auto graph = history::read_graph(archive_->git(), runs, base.commit);
+  std::vector<bool> before = history::runs_behind(runs, graph, base.commit);
+  if (!workspace::is_shallow(archive_->git())) return before;
+  history::describe_commit(archive_->git(), 0, base);
+  const auto behind_head = history::runs_behind(runs, graph, graph.head);
+  for (std::size_t index = 0; index < runs.size(); ++index)
+    before[index] = before[index] || (runs[index].committed < base.committed && !behind_head[index]);
+  return before;
+}
+
 void Past::lend_to(checks::Context& context) {
   context.known_flakes = [this, today = context.today] {
     const std::chrono::seconds since = (today - history::flake_memory).time_since_epoch();
     const auto recent = read({.since = static_cast<history::Time>(since.count())});
-    return checks::Excusable{history::known_flakes(recent, today),
+    return checks::Excusable{history::known_flakes(recent, runs_before_change(recent.runs), today),
                              settings_.value_or(history::Settings{}).max_excused};
   };
 }
@@ -102,7 +118,9 @@ void Past::add_trends(report::CheckResult& result) {
       history::timeline_of(for_trends_->runs, history::read_graph(archive_->git(), for_trends_->runs));
   for (const auto& series : history::series_in(timeline, for_trends_->lists, *settings_)) {
     const auto compared = moved.find(series.name);
-    if (series.check != result.name || compared == moved.end()) continue;
+    const bool is_other_machine =
+        !series.machine.empty() && series.machine != history::kind_of(process::this_machine());
+    if (series.check != result.name || compared == moved.end() || is_other_machine) continue;
     report::Number& number = *std::ranges::find(result.numbers, series.name, &report::Number::name);
     if (!numbers::convert(1, series.unit, number.unit)) continue;
     std::vector<double> trend;

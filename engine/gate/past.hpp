@@ -29,6 +29,7 @@ class Past {
  private:
   history::Settings settings_of_base() const;
   history::History read(history::Recent recent);
+  std::vector<bool> runs_before_change(const std::vector<history::Run>& runs);
   void add_trends(report::CheckResult& result);
 
   checks::ProjectTrees& trees_;

@@ -38,14 +38,14 @@ struct RunFile {
 };
 
 /// The oldest first.
-std::vector<RunFile> run_files(const git::Objects::Files& files, std::vector<std::string>& problems) {
+std::vector<RunFile> run_files(const git::Objects::Files& files, std::vector<std::string>& strays) {
   static const Regex name(R"(^runs/(\w\w)/(\w+)-(\d{1,18})\.json$)");
   std::vector<RunFile> found;
   for (const auto& [path, blob] : files) {
     if (const auto match = name.find(path); !match.empty()) {
       found.push_back({std::stoull(std::string(match[3])), std::string(match[1]).append(match[2]), path});
-    } else if (path.starts_with("runs/")) {
-      problems.push_back(path + " is damaged: that is not the name of a run");
+    } else if (path.starts_with("runs/") && path.ends_with(".json")) {
+      strays.push_back(path + " is damaged: that is not the name of a run");
     }
   }
   std::ranges::sort(found);
@@ -139,6 +139,8 @@ History Archive::read(Recent recent) const {
     history.lists.emplace(id, *read_list(text));
   };
   auto wanted = run_files(files, history.problems);
+  // What has no time is not recent.
+  if (recent.since > 0) history.problems.clear();
   std::erase_if(wanted, [&](const RunFile& file) { return file.time < recent.since; });
   wanted.erase(wanted.begin(),
                wanted.end() - static_cast<std::ptrdiff_t>(std::min(recent.runs, wanted.size())));

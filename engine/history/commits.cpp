@@ -9,7 +9,7 @@
 
 namespace holdfast::history {
 
-Graph read_graph(const git::Program& git, const std::vector<Run>& runs) {
+Graph read_graph(const git::Program& git, const std::vector<Run>& runs, const std::string& tip) {
   Graph graph;
   const auto head = git.line({"rev-parse", "--verify", "HEAD"});
   if (!head || runs.empty()) return graph;
@@ -17,8 +17,9 @@ Graph read_graph(const git::Program& git, const std::vector<Run>& runs) {
   // A project's earlier commits may be many, and order nothing. The month allows for clocks that were wrong.
   constexpr Time month = Time{30} * 86'400;
   const Time oldest = std::max(std::ranges::min(runs, {}, &Run::committed).committed, month) - month;
-  const auto lines = git.items(
-      {"rev-list", "--parents", fmt::format("--max-age={}", oldest), "--branches", "--remotes", *head}, '\n');
+  const auto lines = git.items({"rev-list", "--parents", fmt::format("--max-age={}", oldest), "--branches",
+                                "--remotes", *head, tip, "--"},
+                               '\n');
   for (const auto& line : *lines) {
     const auto ids = split(line, ' ');
     graph.parents[std::string(ids.front())].assign(ids.begin() + 1, ids.end());

@@ -15,7 +15,8 @@ struct Graph {
   std::string head{};
 };
 
-Graph read_graph(const git::Program& git, const std::vector<Run>& runs);
+/// `tip` is one more commit to start from, which may be on no branch.
+Graph read_graph(const git::Program& git, const std::vector<Run>& runs, const std::string& tip = "HEAD");
 
 /// Fills in a run's `parents` and `committed`, and its `time` if it has none.
 void describe_commit(const git::Program& git, Time now, Run& run);

@@ -84,17 +84,18 @@ std::vector<TestRecord> test_records(std::vector<const Run*> runs, const Lists& 
   return records;
 }
 
-KnownFlakes known_flakes(const History& history, Date today) {
+KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today) {
   KnownFlakes known;
   if (!history.problems.empty()) return known;
   std::vector<std::pair<Time, const TestOutcome*>> failures;
-  for (const auto& run : history.runs) {
+  for (std::size_t index = 0; index < history.runs.size(); ++index) {
+    const Run& run = history.runs[index];
     const Date day = day_of(run.time);
     if (!run.on_default_branch || day < today - flake_memory || day > today + std::chrono::days(1)) continue;
     for (const auto& check : run.checks) {
       if (!check.tests) continue;
       for (const auto& test : check.tests->others) {
-        if (test.failed > 0) failures.emplace_back(run.time, &test);
+        if (test.failed > 0 && (before_change[index] || !test.flaky)) failures.emplace_back(run.time, &test);
       }
     }
   }

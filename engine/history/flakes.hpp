@@ -39,8 +39,8 @@ inline constexpr std::chrono::days flake_memory{30};
 /// The last day on which each test flaked, by its id and then by the failure's signature.
 using KnownFlakes = std::map<std::string, std::map<std::string, Date>>;
 
-/// Those seen on the default branch within `flake_memory`. None if any entry was unreadable, since that may
-/// be the one in which a test always failed.
-KnownFlakes known_flakes(const History& history, Date today);
+/// Those seen on the default branch within `flake_memory`, in runs that are `before_change`, which has a flag
+/// for each. None if any entry was unreadable, since that may be the one in which a test always failed.
+KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today);
 
 }  // namespace holdfast::history

@@ -57,6 +57,10 @@ Date day_of(Time time) {
   return Date(std::chrono::days(std::min(time / 86'400, last_day)));
 }
 
+std::string kind_of(const Machine& machine) {
+  return fmt::format("{} {}, {} cores", machine.platform, machine.arch, machine.cores);
+}
+
 std::string short_digest(std::string_view bytes) { return digest::sha256(bytes).substr(0, 24); }
 
 bool is_commit_id(std::string_view text) {

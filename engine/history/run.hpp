@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <holdfast/base/provenance.hpp>
 #include <holdfast/base/result.hpp>
 #include <holdfast/base/time.hpp>
 
@@ -76,6 +77,7 @@ struct History {
   std::vector<std::string> problems{};  ///< one for each entry that could not be read
 };
 
+std::string kind_of(const Machine& machine);
 std::string short_digest(std::string_view bytes);
 bool is_commit_id(std::string_view text);
 

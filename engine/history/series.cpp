@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-
-#include "engine/stats/change_points.hpp"
+#include <optional>
+#include <utility>
 
 namespace holdfast::history {
 namespace {
@@ -126,44 +126,77 @@ void join_renamed(std::vector<Series>& all) {
   std::erase_if(all, [](const Series& series) { return series.points.empty(); });
 }
 
-bool has_ratios(const Series& series) {
-  return std::ranges::all_of(series.points, [](const Point& point) { return point.value > 0; });
+/// Where most commits are measured on several kinds of machine, each kind has a course of its own.
+std::vector<Series> split_by_machine(const Timeline& timeline, const std::vector<std::uint32_t>& machine_at,
+                                     Series series) {
+  std::size_t commits = 1, changes_of_machine = 0;
+  for (std::size_t index = 1; index < series.points.size(); ++index) {
+    const std::uint32_t before = series.points[index - 1].moment, now = series.points[index].moment;
+    const bool is_same_commit = timeline.moments[before].commit == timeline.moments[now].commit;
+    commits += is_same_commit ? 0 : 1;
+    changes_of_machine += is_same_commit && machine_at[before] != machine_at[now] ? 1 : 0;
+  }
+  std::vector<Series> parts;
+  if (2 * changes_of_machine <= commits) {
+    parts.push_back(std::move(series));
+    return parts;
+  }
+  for (const auto& point : std::exchange(series.points, {})) {
+    const std::string& machine = timeline.moments[point.moment].run->machine;
+    const auto part = std::ranges::find(parts, machine, &Series::machine);
+    Series& own = part != parts.end() ? *part : parts.emplace_back(series);
+    own.machine = machine;
+    own.points.push_back(point);
+  }
+  return parts;
+}
+
+/// The last of the points before `index` that is of its base or from before that; none if there is none.
+std::optional<std::uint32_t> point_of_base(const Timeline& timeline, const std::vector<Point>& points,
+                                           std::uint32_t index) {
+  const Moment& own = timeline.moments[points[index].moment];
+  while (index-- > 0) {
+    const Moment& moment = timeline.moments[points[index].moment];
+    if (points[index].moment >= own.up_to_base) {
+      index = static_cast<std::uint32_t>(
+          std::ranges::lower_bound(points, own.up_to_base, {}, &Point::moment) - points.begin());
+    } else if (!moment.superseded || moment.run->commit == own.run->base) {
+      return index;
+    }
+  }
+  return std::nullopt;
 }
 
 /// A paired point follows its base, and any other the last point from its own kind of machine. Where there is
 /// no such point, the one before stands in for it.
 void chain(const Timeline& timeline, const std::vector<std::uint32_t>& machine_at, Series& series) {
-  constexpr auto unseen = static_cast<std::uint32_t>(-1);
-  std::vector<std::uint32_t> by_commit(timeline.commits, unseen);
   std::map<std::uint32_t, std::uint32_t> by_machine;
   auto& points = series.points;
-  const bool is_chained = has_ratios(series);
-  std::uint32_t previous = 0, first_base = unseen;
-  std::size_t paired = 0;
+  const bool is_chained = is_positive(series);
   for (std::uint32_t index = 0; index < points.size(); ++index) {
     Point& point = points[index];
-    const Moment& moment = timeline.moments[point.moment];
     const auto [on_machine, is_new_machine] = by_machine.try_emplace(machine_at[point.moment], index);
     double step = 1;
-    if (point.ratio > 0 && std::isfinite(point.ratio)) {
-      ++paired;
-      if (index == 0) first_base = moment.base;
-      if (by_commit[moment.base] == unseen) by_commit[moment.base] = previous;
-      point.from = by_commit[moment.base];
-      // The first point stands in for its own base too.
-      step = moment.base == first_base && point.from == 0 ? point.ratio / points[0].ratio : point.ratio;
+    if (point.is_paired()) {
+      const auto base = point_of_base(timeline, points, index);
+      point.from = base.value_or(0);
+      // Before the first point there is only that one's own base.
+      step = double{point.ratio} * point.carried / (!base && points[0].is_paired() ? points[0].ratio : 1);
     } else {
-      point.from = is_new_machine ? previous : on_machine->second;
+      point.from = is_new_machine ? std::max(index, 1U) - 1 : on_machine->second;
       step = is_new_machine ? 1 : point.value / points[point.from].value;
     }
-    point.trend = is_chained && index > 0 ? points[point.from].trend * step * point.carried : point.value;
-    by_commit[moment.commit] = on_machine->second = index;
-    if (!moment.superseded) previous = index;
+    point.trend = is_chained && index > 0 ? points[point.from].trend * step : point.value;
+    on_machine->second = index;
   }
-  series.is_paired = is_chained && 2 * paired >= points.size();
+  series.is_paired = is_chained && 2 * std::ranges::count_if(points, &Point::is_paired) >= std::ssize(points);
 }
 
 }  // namespace
+
+bool is_positive(const Series& series) {
+  return std::ranges::all_of(series.points, [](const Point& point) { return point.value > 0; });
+}
 
 std::vector<Series> series_in(const Timeline& timeline, const Lists& lists, const Settings& settings) {
   Gatherer gatherer(lists, settings);
@@ -177,50 +210,13 @@ std::vector<Series> series_in(const Timeline& timeline, const Lists& lists, cons
         gatherer.add(moment, place, run.checks[place].name, *numbers);
     }
   }
-  std::vector<Series> all = gatherer.take();
-  join_renamed(all);
-  for (auto& series : all) chain(timeline, machine_at, series);
+  std::vector<Series> joined = gatherer.take(), all;
+  join_renamed(joined);
+  for (auto& series : joined) {
+    for (auto& part : split_by_machine(timeline, machine_at, std::move(series)))
+      chain(timeline, machine_at, all.emplace_back(std::move(part)));
+  }
   return all;
-}
-
-void find_changes(const Timeline& timeline, Series& series) {
-  auto& points = series.points;
-  const bool in_ratios = has_ratios(series);
-  double largest = 0, carried = 0;
-  for (const auto& point : points) largest = std::max(largest, std::abs(point.value));
-  std::vector<std::size_t> places;
-  std::vector<double> levels;
-  std::vector<stats::Precision> precisions;
-  for (std::size_t index = 0; index < points.size(); ++index) {
-    const Point& point = points[index];
-    if (timeline.moments[point.moment].superseded) continue;
-    // What pruned runs added up to was no step, or they would have been kept.
-    if (point.carried != 1 && index > 0) carried += std::log(point.carried);
-    const double level = in_ratios     ? std::log(point.trend) - carried
-                         : largest > 0 ? point.value / largest
-                                       : 0;
-    if (!std::isfinite(level)) continue;
-    places.push_back(index);
-    levels.push_back(level);
-    precisions.push_back({point.margin, point.pairs});
-  }
-  const auto found = stats::find_steps(levels, precisions, series.is_paired);
-  const auto as_change = [&](double size) {
-    return (in_ratios ? std::expm1(size) : size) * (series.better == Better::higher ? -1 : 1);
-  };
-  const auto commit_at = [&](std::size_t place) { return timeline.moments[points[place].moment].commit; };
-  double stepped = 0;
-  for (const auto& step : found.steps) {
-    // Between two runs of one commit, only the machine can have changed.
-    if (commit_at(places[step.at - 1]) == commit_at(places[step.at])) continue;
-    series.changes.push_back({places[step.at - 1], places[step.at], as_change(step.size)});
-    stepped += step.size;
-  }
-  const double moved = found.has_moved ? found.overall + carried : stepped;
-  series.overall = std::abs(moved) < 0.01 ? 0 : as_change(moved);
-  for (auto& point : points) {
-    if (!(point.margin > 0)) point.margin = static_cast<float>(in_ratios ? 1.5 * found.noise : 0);
-  }
 }
 
 }  // namespace holdfast::history

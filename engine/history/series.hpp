@@ -1,6 +1,7 @@
 #pragma once
 // Each number's course through the commits.
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,8 +21,10 @@ struct Point {
   double trend = 0;        ///< what it would be on the first point's machine
   float ratio = 0;         ///< NaN if it was not paired
   float margin = 0;        ///< as a fraction
-  float carried = 1;
+  float carried = 1;       ///< what runs that were pruned just before it added up to
   int pairs = 0;
+
+  bool is_paired() const { return ratio > 0 && std::isfinite(ratio); }
 };
 
 struct ChangePoint {
@@ -35,16 +38,20 @@ struct Series {
   std::string name{};
   std::string unit{};
   numbers::Better better = numbers::Better::unknown;
+  std::string machine{};  ///< only where several kinds of machine measure each commit
   std::vector<std::string> former_names{};
   std::vector<Point> points{};
   bool is_paired = false;
 
   std::vector<ChangePoint> changes{};
-  double overall = 0;  ///< from the first point to the last; zero if noise may explain that
+  double overall = 0;         ///< from the first point to the last; zero if noise may explain that
+  bool is_too_short = false;  ///< to tell its noise from a change
 };
 
 /// With their points and trends, in the order in which the newest runs have them.
 std::vector<Series> series_in(const Timeline& timeline, const Lists& lists, const Settings& settings);
+/// Only then can its ratios be chained.
+bool is_positive(const Series& series);
 /// Fills in `changes` and `overall`, and gives the series' own noise as the margin of points that have none.
 void find_changes(const Timeline& timeline, Series& series);
 

@@ -23,7 +23,8 @@ Numbers numbers_of(const report::CheckResult& check, bool has_base, Lists& lists
     const auto& compared = number.comparison;
     names.push_back(number.name);
     units.push_back(number.unit);
-    better.emplace_back(!compared ? "" : compared->higher_is_better ? "higher" : "lower");
+    const auto& directed = compared ? compared : number.drift;
+    better.emplace_back(!directed ? "" : directed->higher_is_better ? "higher" : "lower");
     numbers.values.push_back(number.median);
     const bool is_paired = has_base && compared && compared->base_median > 0;
     numbers.ratios.push_back(
@@ -113,8 +114,7 @@ Result<Run> summarise(const report::Report& report, Lists& lists) {
           .commit = *report.git->commit,
           .base = report.base == report.git->commit ? "" : report.base.value_or(""),
           .time = report.time,
-          .machine = fmt::format("{} {}, {} cores", report.machine.platform, report.machine.arch,
-                                 report.machine.cores)};
+          .machine = kind_of(report.machine)};
   for (const auto& check : report.checks) {
     if (check.verdict == report::Verdict::untrusted) continue;
     CheckRun kept{.name = check.name, .tests = tests_of(check, lists)};

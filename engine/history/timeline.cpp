@@ -17,6 +17,7 @@ class Ancestry {
     }
     for (const auto& run : runs) {
       number_of(run.commit);
+      number_of(run.base);
       const auto known = graph.parents.find(run.commit);
       if (known != graph.parents.end() && !known->second.empty()) continue;
       for (const auto& parent : run.parents) link(run.commit, parent);
@@ -68,10 +69,24 @@ class Ancestry {
   std::vector<std::vector<Commit>> parents_;
 };
 
-/// A commit that forks from the line to the newest run, and that is on no branch, has been rewritten.
+/// From the newest run back by first parents. Where a shallow clone leaves a gap, a run's base bridges it.
+std::vector<bool> main_line(const std::vector<Moment>& moments, const Ancestry& ancestry) {
+  std::vector<bool> has_run(ancestry.size()), on_it(ancestry.size());
+  for (const auto& moment : moments) has_run[moment.commit] = true;
+  for (Commit commit = moments.back().commit; !on_it[commit];) {
+    on_it[commit] = true;
+    const auto& parents = ancestry.parents(commit);
+    const auto known = std::ranges::find_if(
+        parents, [&](Commit parent) { return has_run[parent] || !ancestry.parents(parent).empty(); });
+    if (!parents.empty()) commit = known != parents.end() ? *known : parents.front();
+  }
+  return on_it;
+}
+
+/// A commit that forks from the main line has been merged into it or, if it is on no branch, rewritten.
 void mark_superseded(std::vector<Moment>& moments, const Ancestry& ancestry, const std::vector<Commit>& order,
                      const Graph& graph) {
-  const auto on_the_line = ancestry.behind(moments.back().commit);
+  const auto on_the_line = main_line(moments, ancestry), is_merged = ancestry.behind(moments.back().commit);
   std::vector<bool> forks(ancestry.size());
   for (const Commit commit : order) {
     forks[commit] = !on_the_line[commit] && std::ranges::any_of(ancestry.parents(commit), [&](Commit parent) {
@@ -79,7 +94,8 @@ void mark_superseded(std::vector<Moment>& moments, const Ancestry& ancestry, con
     });
   }
   for (auto& moment : moments)
-    moment.superseded = forks[moment.commit] && !graph.parents.contains(moment.run->commit);
+    moment.superseded =
+        forks[moment.commit] && (is_merged[moment.commit] || !graph.parents.contains(moment.run->commit));
 }
 
 }  // namespace
@@ -91,11 +107,9 @@ Timeline timeline_of(const std::vector<Run>& runs, const Graph& graph) {
   auto& moments = timeline.moments;
   for (const auto& run : runs) {
     const Commit commit = ancestry.number_of(run.commit);
-    if (run.on_default_branch || behind_head[commit])
-      moments.push_back({&run, commit, run.base.empty() ? commit : ancestry.number_of(run.base)});
+    if (run.on_default_branch || behind_head[commit]) moments.push_back({&run, commit});
   }
   timeline.left_out = runs.size() - moments.size();
-  timeline.commits = ancestry.size();
   if (moments.empty()) return timeline;
 
   // Within one second, what is on a branch is the newer version of what is not.
@@ -108,8 +122,25 @@ Timeline timeline_of(const std::vector<Run>& runs, const Graph& graph) {
   std::vector<std::size_t> place(ancestry.size());
   for (std::size_t index = 0; index < order.size(); ++index) place[order[index]] = index;
   std::ranges::stable_sort(moments, {}, [&](const Moment& moment) { return place[moment.commit]; });
+  for (auto& moment : moments) {
+    const Commit base = ancestry.number_of(moment.run->base);
+    const std::size_t end =
+        marked[base] ? std::min(place[base] + 1, place[moment.commit]) : place[moment.commit];
+    const auto later =
+        std::ranges::lower_bound(moments, end, {}, [&](const Moment& each) { return place[each.commit]; });
+    moment.up_to_base = static_cast<std::uint32_t>(later - moments.begin());
+  }
   mark_superseded(moments, ancestry, order, graph);
   return timeline;
+}
+
+std::vector<bool> runs_behind(const std::vector<Run>& runs, const Graph& graph, const std::string& commit) {
+  Ancestry ancestry(runs, graph);
+  const auto behind = ancestry.behind(ancestry.number_of(commit));
+  std::vector<bool> found;
+  found.reserve(runs.size());
+  for (const auto& run : runs) found.push_back(behind[ancestry.number_of(run.commit)]);
+  return found;
 }
 
 }  // namespace holdfast::history

@@ -163,8 +163,8 @@ Steps find_steps(std::span<const double> levels, std::span<const Precision> prec
     if (Contrasts wider = contrasts_of(levels, width, scatter); wider.spread < best.spread)
       best = std::move(wider);
   }
-  double doubt = found.noise;
   if (best.width > 1) {
+    found.doubt = found.noise;
     found.steps = steps_between_levels(levels, best);
     found.overall = best.medians.back() - best.medians.front();
   } else if (trusts_one_point) {
@@ -172,11 +172,8 @@ Steps find_steps(std::span<const double> levels, std::span<const Precision> prec
     for (const auto& step : found.steps) centred[step.at - 1] = 0;
     double squares = 0;
     for (const double difference : centred) squares += difference * difference;
-    doubt = std::sqrt(squares);
-  } else {
-    return found;
+    found.doubt = std::sqrt(squares);
   }
-  found.has_moved = std::abs(found.overall) >= std::max(smallest_step, 3 * doubt);
   return found;
 }
 

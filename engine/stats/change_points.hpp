@@ -2,6 +2,7 @@
 // Steps in a series whose noise is learnt from the series itself.
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,8 +23,9 @@ struct Steps {
   std::vector<Step> steps{};
   double noise = 0;    ///< a robust standard deviation of the difference between neighbours
   double overall = 0;  ///< from the first level to the last
-  /// Whether that is more than the noise can add up to, as it may be without any single step.
-  bool has_moved = false;
+  /// A standard deviation of that, from noise alone. None if the series is too short to tell noise from
+  /// change.
+  std::optional<double> doubt{};
 };
 
 /// `levels` are logarithms. `chained` says that each was measured against the one before, so that errors add

@@ -102,6 +102,10 @@ class TapLines {
       // Plans add up, since a script may run several producers in a row.
       auto& planned = level_at(indent).planned;
       planned = planned.value_or(0) + *plan;
+    } else if (content.starts_with("# Error: ") &&
+               contains(content, " generated asynchronous activity after the test ended")) {
+      // Node fails the run for this, and no test.
+      report_.stray_failures.push_back(shorten(content.substr(9), 300));
     } else if (content.starts_with('#') && !content.starts_with("# Subtest") && explaining_) {
       diagnostics_.append(trim(content.substr(1))).append("\n");
     }

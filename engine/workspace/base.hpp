@@ -24,8 +24,8 @@ Result<std::string> obtain_commit(const git::Repository& repository, const std::
 Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,
                           bool dirty);
 
-/// The highest version among the tags that match, and that are behind HEAD as far as the clone can tell.
-Result<std::string> newest_tag(const git::Program& git, const std::string& glob);
+/// The highest version among the matching tags behind HEAD. It deepens a shallow clone until it finds one.
+Result<std::string> newest_tag(const git::Repository& repository, const std::string& glob);
 
 /// What the CI job says; nothing outside one, or if it is about another repository.
 Event current_event(const git::Program& git, const std::string& head,

@@ -50,6 +50,21 @@ def test_drift_works_alone_and_in_a_shallow_clone_with_no_tags(released):
         assert "since v1.10" in released.check("check", cwd=f"../{cost}", code=code)["summary"]
 
 
+def test_a_tag_on_head_or_on_another_branch_does_not_hide_drift(released):
+    released.git("switch", "-qc", "next")
+    commit_cost(released, 5000)
+    released.git("tag", "v3")
+    released.git("switch", "-q", "main")
+    commit_cost(released, 1090)
+    commit_cost(released, 1120)
+    released.git("tag", "v2")
+    released.git("clone", "-q", "--depth=1", released.root.as_uri(), "../shallow")
+    for folder in (".", "../shallow"):
+        assert "since v1.10" in released.check("check", cwd=folder, code=1)["summary"]
+    commit_cost(released, 1121)
+    assert "since v2" in released.check("check")["summary"]
+
+
 def test_a_regression_is_not_hidden_by_an_older_and_slower_commit(released):
     commit_cost(released, 700)
     commit_cost(released, 800)

@@ -98,7 +98,7 @@ def test_twelve_writers_at_once_lose_nothing(sample, kills):
     for writer in writers[::3] if kills else []:
         time.sleep(delays.uniform(0.05, 0.4))
         os.killpg(writer.pid, signal.SIGKILL)
-    reported = {index for index, writer in enumerate(writers) if "and pushed" in writer.communicate()[0]}
+    reported = {index for index, writer in enumerate(writers) if "is pushed" in writer.communicate()[0]}
     assert kills or len(reported) == 12
     stored = values(sample, "--fetch", cwd=clone(sample, "reader"))
     assert reported <= set(stored) and len(stored) == len(set(stored))
@@ -196,6 +196,13 @@ def test_a_change_cannot_excuse_itself(project):
     project.write("holdfast.yml", project.read("holdfast.yml").replace("{}", "{ ref: refs/heads/mine }", 1))
     project.run("history", "add", project.write("../forged.json", json.dumps(forged)), "--push")
     assert unlucky_step(project)[0] == "inconclusive"
+
+
+@pytest.mark.parametrize("options", [[], ["--depth=1"]])
+def test_a_commit_of_the_default_branch_is_not_excused_by_its_own_run(remembered, options):
+    folder = clone(remembered, "rerun", *options)
+    assert remembered.check("check", "tests", "--base", "HEAD", env=UNLUCKY, cwd=folder)["verdict"] == "held"
+    assert remembered.check("check", "tests", "--base", "HEAD~1", env=UNLUCKY, cwd=folder)["verdict"] == "inconclusive"
 
 
 @pytest.mark.parametrize("path, text, cause", [

@@ -146,6 +146,21 @@ def test_a_new_test_that_breaks_an_old_one_is_named(project):
     project.run("test", "--base", "HEAD", "--new-tests", 1, "--", *PYTEST)
 
 
+def test_a_test_that_moved_is_compared_with_its_old_self(project):
+    project.write("test_a.py", "import code_under_test\ndef test_sum(): assert code_under_test.SUM == 2\n")
+    project.write("code_under_test.py", "SUM = 2\n")
+    project.commit()
+    project.git("mv", "test_a.py", "test_b.py")
+    project.write("code_under_test.py", "SUM = 3\n")
+    check = project.check("test", "--base", "HEAD", "--retries", 0, "--budget", "20s", "--", *PYTEST, code=1)
+    assert "passes on the base" in finding(check, "failing-test")["message"]
+
+
+def test_a_test_whose_name_differs_in_each_run_does_not_use_up_the_budget(project):
+    project.write("suite", '#!/bin/sh\necho 1..1; echo "not ok - case $HOLDFAST_SEED"; exit 1\n')
+    assert project.check("test", "--", "./suite", code=1)["runs"] == 4
+
+
 def test_init_measures_the_suite_and_writes_a_step_that_works_on_the_base(project):
     project.write("Makefile", "all:\n\tcp data.txt built\ntest:\n\t@echo 1..1; grep -q small built && echo ok - size"
                               " || { echo not ok - size; false; }\n")

@@ -47,6 +47,7 @@ class Assessor {
         return found_;
       }
       place_blame();
+      if (awaits_suite_ && found_.ground == Ground::fails_on_base) found_.ground = Ground::not_shown;
     }
     if (is_repeated(test_.edit) && verdict_on(test_, found_) != report::Verdict::broken) repeat();
     return found_;
@@ -60,6 +61,10 @@ class Assessor {
   /// Keeps the most urgent need.
   void want(Purpose purpose, Side side, Setting setting) {
     if (test_.at(side, setting).tries() >= std::max({most_runs, tries_, spec_.suite.new_test_runs})) return;
+    // Such a test has another name in each run.
+    if (const Attempts& so_far = test_.at(side, setting);
+        setting == suite && so_far.lost >= 3 && so_far.runs() <= 1)
+      return;
     if (!found_.need || purpose < found_.need->purpose) found_.need = {purpose, side, setting};
   }
 
@@ -131,10 +136,10 @@ class Assessor {
       return;
     }
     if (history_excuses()) {
-      if (affordable(head(suite), 2) > 1) want(Purpose::retry, Side::head, suite);
+      if (is_quick(spec_, seen_)) want(Purpose::retry, Side::head, suite);
       return;
     }
-    if (fails_by_chance) return;
+    if (fails_by_chance) return is_quick(spec_, seen_) ? wait_for_a_pass_in_suite() : void();
     if (head(suite).failed > 1) found(Manner::ordered, suite);
     const int runs_alone = seen_.base_problem.empty()
                                ? affordable(head(alone), runs_for_a_rate)
@@ -144,6 +149,16 @@ class Assessor {
     } else if (head(suite).failed < tries_) {
       want(Purpose::retry, Side::head, suite);
     }
+  }
+
+  /// A test that fails by chance may still have been broken for good by another. Chance gives it some
+  /// failures in a row too, so those must stand out from its rate alone.
+  void wait_for_a_pass_in_suite() {
+    const int in_a_row = head(suite).failed - 1;
+    if (stats::more_failures_p_value(in_a_row, in_a_row, head(alone).failed, head(alone).runs()) < clearly)
+      return found(Manner::ordered, suite);
+    awaits_suite_ = in_a_row > 0;
+    want(Purpose::retry, Side::head, head(alone).tries() < 4 * in_a_row ? alone : suite);
   }
 
   void classify_failure_in_repeats() {
@@ -189,10 +204,12 @@ class Assessor {
   void ask_base() {
     const Setting wanted = found_.setting;
     // A runner may refuse to select a test that it lacks. Its whole suite shows whether it does.
-    const bool cannot_select = base(wanted).is_barren() && base(wanted).absent == 0;
+    // So does a test that has moved, which is known there by its own name.
+    const bool has_moved = test_.edit == Edit::moved;
+    const bool cannot_select = base(wanted).is_barren() && (base(wanted).absent == 0 || has_moved);
     const Setting setting = found_.base_setting = cannot_select ? suite : wanted;
-    if (test_.total(Side::base, &Attempts::absent) > 0 && test_.runs(Side::base) == 0) {
-      if (test_.edit != Edit::moved) found_.ground = Ground::absent_on_base;
+    if (test_.total(Side::base, &Attempts::absent) > 0 && test_.runs(Side::base) == 0 && !has_moved) {
+      found_.ground = Ground::absent_on_base;
     } else if (base(setting).is_barren() ||
                (cannot_select && !fails_in_suite(test_) && base(suite).runs() > 0)) {
       return;
@@ -277,6 +294,7 @@ class Assessor {
   const Observations& seen_;
   const Followed& test_;
   int tries_;
+  bool awaits_suite_ = false;
   Assessment found_;
 };
 

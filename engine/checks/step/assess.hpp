@@ -52,6 +52,10 @@ struct Assessment {
   std::optional<Need> need{};  ///< none once more runs would change nothing
 };
 
+/// Whether the suite is quick enough to be run again before a failure is excused.
+inline bool is_quick(const Spec& spec, const Observations& seen) {
+  return seen.suite_time <= spec.budget() / 5;
+}
 Assessment assess(const Spec& spec, const Observations& seen, const Followed& test);
 /// Whether the suite's own run has failed the test, as opposed to only a run that holdfast added.
 inline bool fails_in_suite(const Followed& test) { return test.at(Side::head, Setting::suite).failed > 0; }

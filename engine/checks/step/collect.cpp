@@ -42,7 +42,8 @@ Share share_of(const flake::TestCommand& command, report::Shard shard) {
 
 Result<std::vector<ChangedFile>> changes_that_matter(const flake::SourceSyntax& syntax, Context& context) {
   static const Regex not_own(
-      R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target)/|\.(?:md|rst|log)$|holdfast\.ya?ml$)");
+      R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target/(?:debug|release|generated[\w-]*))/|)"
+      R"(\.(?:md|rst|log)$|holdfast\.ya?ml$)");
   const Regex sources(syntax.files);
   return context.trees.changes(context.own_paths, [&](const std::string& path) {
     return !not_own.found_in(path) && (sources.found_in(path) || lists_dependencies(path));

@@ -64,10 +64,10 @@ std::size_t end_of_block(const Lines& lines, std::size_t start, std::size_t name
 
 /// What a formatter would not change.
 std::string code_of(const Lines& lines, std::size_t first, std::size_t end) {
-  static const Regex layout(R"(\s(?://|#) [^'"]*$|[\s'",;])");
+  static const Regex layout(R"re("((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|\s(?://|#) .*$|[\s'",;])re");
   std::string code;
   for (std::size_t at = first; at < end; ++at) {
-    if (!is_comment(lines[at])) code += layout.replace_all(lines[at], "");
+    if (!is_comment(lines[at])) code += layout.replace_all(lines[at], "\\1\\2");
   }
   return code;
 }

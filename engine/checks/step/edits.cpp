@@ -107,20 +107,35 @@ void Edits::find_new_words(const std::vector<ChangedFile>& files) {
     const bool has_tests =
         std::ranges::any_of(declared_, [&](const auto& test) { return test.path == file.path; });
     if (has_tests) new_words_.merge(words_in(file.after));
+    if (has_tests) files_with_tests_.insert(stem_of(file.path));
   }
   std::erase_if(new_words_, [&](const auto& word) { return old_words.contains(word); });
 }
 
-/// A new row in a table of cases gives a new test, and changes no declaration.
+/// A new row in a table of cases, a subclass and a macro each give a new test, and change no declaration.
 bool Edits::is_newly_named(const flake::TestName& test) const {
-  static const Regex parameter(R"(\[(.+)\]$|/([^/]*[^/\d][^/]*)$)");
+  static const Regex parameter(R"(\[(.+)\]$|/([^/]*[^/\d][^/]*)$|::(\w+)$)");
+  static const Regex word(R"(\w+)");
   const auto is_new = [&](std::string_view words) {
     return new_words_.contains(replace_all(words, " ", "_"));
   };
   if (new_words_.empty()) return false;
   const auto match = parameter.find(test.name);
-  if (!match.empty() && is_new(match[1].empty() ? match[2] : match[1])) return true;
-  return !knows_syntax_ && is_new(test.name);
+  if (!match.empty() && is_new(std::string(match[1]).append(match[2]).append(match[3]))) return true;
+  if (!knows_syntax_) return is_new(test.name);
+  // Only what follows the file's name is written in that file.
+  for (const auto& stem : files_with_tests_) {
+    const auto at = test.id.find(stem);
+    const bool is_whole_name = at != std::string::npos &&
+                               contains("./ :", test.id.substr(at + stem.size(), 1)) &&
+                               (at == 0 || contains("./ ", test.id.substr(at - 1, 1)));
+    if (!is_whole_name) continue;
+    const std::string_view rest = std::string_view(test.id).substr(
+        std::min(std::max(at + stem.size(), test.id.find(" > ") + 1), test.id.size()));
+    if (std::ranges::any_of(word.find_all(rest), [&](const auto& each) { return is_new(each[0]); }))
+      return true;
+  }
+  return false;
 }
 
 bool Edits::has_file_named_like(const flake::TestName& test) const {
@@ -199,7 +214,9 @@ TracedEdits Edits::trace(const std::vector<flake::TestTally>& tests) const {
   }
   for (const auto& test : tests) {
     const bool has_unknown_source = !declarations.contains(&test);
-    if (is_newly_named(test.name) ||
+    const bool has_moved =
+        traced.by_id.contains(test.name.id) && traced.by_id[test.name.id].edit == Edit::moved;
+    if ((!has_moved && is_newly_named(test.name)) ||
         (has_unknown_source && files_with_untraced.contains(stem_of(test.place.file)) &&
          !test.place.file.empty()) ||
         (!knows_syntax_ && has_file_named_like(test.name)))

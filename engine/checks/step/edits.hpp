@@ -56,8 +56,9 @@ class Edits {
 
   bool knows_syntax_;
   std::vector<Declared> declared_;
-  std::set<std::string> new_words_;   ///< names and strings that no changed file had before
-  std::set<std::string> test_files_;  ///< by their plain names
+  std::set<std::string> new_words_;         ///< names and strings that no changed file had before
+  std::set<std::string> files_with_tests_;  ///< the stems of those that changed
+  std::set<std::string> test_files_;        ///< by their plain names
 };
 
 }  // namespace holdfast::checks::step

@@ -81,7 +81,9 @@ struct Observations {
   /// Whether a run has shown that nothing was left out because of a failure.
   bool ran_to_the_end = false;
   std::vector<std::string> untraced{};  ///< tests that the change declares, and that no reported test fits
-  int most_excused = 0;                 ///< by the history
+  bool suite_has_passed = false;
+  Seconds suite_time{};  ///< of its first run
+  int most_excused = 0;  ///< by the history
 };
 
 }  // namespace holdfast::checks::step

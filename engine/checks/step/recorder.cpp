@@ -45,6 +45,13 @@ Case crash_of(const Followed& test, const Run& run) {
           .detail = log_excerpt(run.log, 12)};
 }
 
+/// That of the only test in the base's run that has the same name, in whatever file or suite.
+std::string id_before_move(const Followed& test, const Run& run) {
+  if (!run.report || std::ranges::count(run.report->cases, test.name.name, &Case::name) != 1)
+    return test.name.id;
+  return std::ranges::find(run.report->cases, test.name.name, &Case::name)->id;
+}
+
 bool has_failure_outside_tests(const Run& run) {
   return !flake::status_is_accounted_for(run) || (run.report && !run.report->stray_failures.empty());
 }
@@ -157,8 +164,11 @@ void Recorder::add_suite_run(const Run& run) {
   const std::size_t known = tally_.seen().tests.size();
   const bool had_all = last_whole_run_ended_;
   tally_.add(run);
-  if (tally_.seen().tests.size() > known || !had_all) follow_new_tests(run);
   const CasesById cases(run);
+  // A name that takes the place of another is the same test, with something random in its name.
+  const bool has_lost_one =
+      std::ranges::any_of(seen_.followed, [&](const Followed& test) { return !cases.lists(test.name.id); });
+  if (!had_all || (tally_.seen().tests.size() > known && !has_lost_one)) follow_new_tests(run);
   for (auto& test : seen_.followed) {
     const Case* result = cases.result(test.name.id);
     result != nullptr ? count(test, {}, run, *result) : void(++test.at(Side::head, Setting::suite).lost);
@@ -166,7 +176,8 @@ void Recorder::add_suite_run(const Run& run) {
   }
   last_whole_run_ended_ |= run.outcome.succeeded() || reached_the_end(run);
   a_run_succeeded_ |= run.outcome.succeeded();
-  if (run.outcome.succeeded()) suite_succeeded_ = true;
+  seen_.suite_has_passed |= run.outcome.succeeded();
+  if (tally_.seen().runs == 1) seen_.suite_time = run.outcome.wall;
   publish_head();
 }
 
@@ -208,7 +219,8 @@ bool Recorder::add_base_run(const Job& job, const Run& run) {
     Followed& test = seen_.followed[index];
     Attempts& attempts = test.at(job.side, job.setting);
     attempts.spent += run.outcome.wall;
-    if (const Case* result = cases.result(test.name.id)) {
+    if (const Case* result =
+            cases.result(test.edit == Edit::moved ? id_before_move(test, run) : test.name.id)) {
       count(test, job, run, *result);
       told = true;
     } else if (flake::crashed(run.outcome) && job.setting != Setting::suite) {
@@ -242,8 +254,8 @@ void Recorder::publish_head() {
   seen_.head.unaccounted = tally_.seen().unaccounted;
   // A script may have more to do after its tests, and only a run that passes shows that.
   const bool ends_in_runner = command_.adapter() && command_.adapter()->is_direct;
-  seen_.ran_to_the_end = suite_succeeded_ || (last_whole_run_ended_ && !needs_green_suite_ &&
-                                              (ends_in_runner || a_run_succeeded_));
+  seen_.ran_to_the_end = seen_.suite_has_passed || (last_whole_run_ended_ && !needs_green_suite_ &&
+                                                    (ends_in_runner || a_run_succeeded_));
 }
 
 Observations Recorder::finish() {

@@ -49,7 +49,6 @@ class Recorder {
   Observations seen_;
   std::map<std::string, std::size_t> place_in_suite_;  ///< of each followed test
   std::map<std::vector<std::size_t>, Selected> selected_;
-  bool suite_succeeded_ = false;
   bool a_run_succeeded_ = false;
   bool last_whole_run_ended_ = false;
   bool needs_green_suite_ = false;

@@ -28,7 +28,8 @@ void keys(auto& io, Is<Spec> auto& x) {
 
 void keys(auto& io, Is<Observations> auto& x) {
   flake::fields(io, x.head, x.followed, x.base_runs, x.can_select, x.can_shuffle, x.can_repeat,
-                x.base_problem, x.knows_change, x.in_ci, x.out_of_budget, x.ran_to_the_end, x.most_excused);
+                x.base_problem, x.knows_change, x.in_ci, x.out_of_budget, x.ran_to_the_end, x.most_excused,
+                x.suite_time);
 }
 
 namespace {
@@ -36,6 +37,7 @@ namespace {
 void add_share(Observations& whole, Observations share) {
   for (auto& test : share.followed) whole.followed.push_back(std::move(test));
   whole.base_runs += share.base_runs;
+  whole.suite_time = std::max(whole.suite_time, share.suite_time);
   whole.most_excused = std::max(whole.most_excused, share.most_excused);
   if (whole.base_problem.empty()) whole.base_problem = share.base_problem;
   whole.out_of_budget |= share.out_of_budget;

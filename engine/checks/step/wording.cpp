@@ -85,7 +85,7 @@ struct TestDescriber {
       case Ground::fails_on_base:
         return fmt::format("fails the same way on the base ({}), so this change did not do it", failures);
       case Ground::in_history:
-        return fmt::format("failed the same way on the default branch on {}, so this change did not do it",
+        return fmt::format("failed the same way on the default branch on {}",
                            format_date(test.last_flaked.value_or(Date{})));
       case Ground::fails_otherwise_on_base:
         return fmt::format("fails in another way on the base ({})", failures);

@@ -36,7 +36,8 @@ std::vector<Cell> cells_of(const Overview& overview, const Series& series, std::
          ++index) {
       const double level = points[index].trend * scale,
                    margin = std::abs(level) * std::min(points[index].margin, 0.5F);
-      if (!overview.timeline.moments[points[index].moment].superseded && std::isfinite(level + margin))
+      if (!overview.timeline.moments[points[index].moment].superseded &&
+          std::isfinite(scale + level + margin))
         stretch.push_back({index, level, level - margin, level + margin});
     }
     if (stretch.empty()) continue;
@@ -72,6 +73,7 @@ std::string chart(const Overview& overview, const Series& series, std::size_t mo
   const double lacking = std::max(0.0, (top == 0 && bottom == 0 ? 1 : std::abs(top) / 10) - (top - bottom));
   bottom -= lacking / 2;
   top += lacking / 2;
+  if (!std::isnormal(chart_height * (top - bottom))) return "";
   const auto x = [&](std::size_t index) {
     return series.points.size() == 1
                ? chart_width / 2
@@ -101,7 +103,7 @@ std::string chart(const Overview& overview, const Series& series, std::size_t mo
       R"(<polygon class="band" points="{}"/>{}<polyline class="trend" points="{}{}"/><path class="cursor"/></svg>)"
       R"(<div class="days"><span>{}</span><span class="reading"></span><span>{}</span></div></div>)",
       text(scale.written(top), 40), text(scale.written(bottom), 40), chart_width, chart_height,
-      text(movement(series, series.overall)), readings_of(overview, series, cells, x), band, marks, line,
+      text(overall_movement(series)), readings_of(overview, series, cells, x), band, marks, line,
       at(cells.back(), cells.back().level), day(series.points.front()), day(series.points.back()));
 }
 

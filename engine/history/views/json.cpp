@@ -30,6 +30,7 @@ std::string series_text(const Overview& overview, const Series& series) {
                                   {"name", series.name},
                                   {"unit", series.unit},
                                   {"better", better},
+                                  {"machine", series.machine.empty() ? Json() : Json(series.machine)},
                                   {"former_names", series.former_names},
                                   {"overall", series.overall},
                                   {"changes", changes}});

@@ -63,7 +63,8 @@ svg * { vector-effect: non-scaling-stroke }
 )css";
 
 std::string moved(const Series& series, double change) {
-  return tag("span", fmt::format("moved {}", tone_of(series, change)), text(movement(series, change)));
+  return tag("span", fmt::format("moved {}", tone_of(series, change)),
+             text(change == 0 ? overall_movement(series) : movement(series, change)));
 }
 
 std::string commit_anchor(const Overview& overview, const Point& point) {
@@ -79,6 +80,7 @@ std::string spark(const Overview& overview, const Series& series) {
   if (levels.size() < 2) return "";
   const auto [lowest, highest] = std::ranges::minmax(levels);
   const double span = std::max({highest - lowest, std::abs(highest) / 10, 1e-300});
+  if (!std::isfinite(100 * span)) return "";
   std::string points;
   for (std::size_t index = 0; index < levels.size(); ++index)
     points += fmt::format("{} {:.0f} ", index, 50 + 100 * ((lowest + highest) / 2 - levels[index]) / span);
@@ -124,8 +126,8 @@ std::string figure_of(const Overview& overview, const Series& series, std::size_
   return fmt::format(
       "<figure id=\"series-{}\" data-name=\"{} {}\"><figcaption>{}{}</figcaption><p class=\"muted\">{} · {} "
       "at {}{}</p>{}{}{}</figure>\n",
-      number, text(series.check, 200), text(series.name, 400), tag("code", "", text(series.name, 200)),
-      moved(series, series.overall), text(series.check, 200), text(latest_value(series), 60),
+      number, text(origin_of(series), 200), text(series.name, 400), tag("code", "", text(series.name, 200)),
+      moved(series, series.overall), text(origin_of(series), 200), text(latest_value(series), 60),
       commit_anchor(overview, series.points.back()), formerly, chart(overview, series, most_points),
       tag("ul", "", changes), left_out(series.changes.size(), changes_listed));
 }
@@ -139,11 +141,11 @@ std::string page(const Overview& overview) {
   std::string rows, figures, warnings;
   for (std::size_t number = 0; number < charts; ++number) {
     const Series& series = overview.series[number];
-    rows += row_of({text(series.check, 200),
+    rows += row_of({text(origin_of(series), 200),
                     fmt::format(R"(<a href="#series-{}">{}</a>)", number, text(series.name, 200)),
                     text(latest_value(series), 60), spark(overview, series), moved(series, series.overall),
                     std::to_string(series.points.size())},
-                   series.check, series.name);
+                   origin_of(series), series.name);
     figures += figure_of(overview, series, number, most_points);
   }
   if (!overview.problems.empty())

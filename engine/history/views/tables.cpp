@@ -33,6 +33,14 @@ std::string movement(const Series& series, double change) {
                          series.better == numbers::Better::higher ? is_rate : numbers::is_time(series.unit));
 }
 
+std::string overall_movement(const Series& series) {
+  return series.is_too_short ? "too few runs" : movement(series, series.overall);
+}
+
+std::string origin_of(const Series& series) {
+  return series.machine.empty() ? series.check : fmt::format("{} ({})", series.check, series.machine);
+}
+
 std::string_view tone_of(const Series& series, double change) {
   return change == 0                                 ? "steady"
          : series.better == numbers::Better::unknown ? "other"
@@ -69,9 +77,9 @@ report::Table numbers_table(const Overview& overview) {
   report::Table table{"Numbers", {"check", "number", "latest", "trend", "overall", "runs"}};
   table.rows.reserve(overview.series.size());
   for (const auto& series : overview.series) {
-    table.rows.push_back({series.check, series.name, latest_value(series),
-                          wording::trend_line(condensed(overview, series, 16)),
-                          movement(series, series.overall), std::to_string(series.points.size())});
+    table.rows.push_back({origin_of(series), series.name, latest_value(series),
+                          wording::trend_line(condensed(overview, series, 16)), overall_movement(series),
+                          std::to_string(series.points.size())});
   }
   return table;
 }
@@ -86,7 +94,7 @@ report::Table changes_table(const Overview& overview) {
   report::Table table{"Change points, the newest first", {"check", "number", "change", "commits", "date"}};
   table.rows.reserve(changes.size());
   for (const auto& [series, change] : changes) {
-    table.rows.push_back({series->check, series->name, movement(*series, change->change),
+    table.rows.push_back({origin_of(*series), series->name, movement(*series, change->change),
                           commit_range(overview, *series, *change),
                           format_date(day_of(overview.run_of(series->points[change->after]).committed))});
   }

@@ -21,6 +21,9 @@ void json(const Overview& overview, const std::function<void(std::string_view)>&
 std::string extent(const Overview& overview);
 /// "12% slower"; "steady" for zero.
 std::string movement(const Series& series, double change);
+std::string overall_movement(const Series& series);
+/// Its check, and its machine if it has one.
+std::string origin_of(const Series& series);
 /// "worse", "better", "other" or "steady"
 std::string_view tone_of(const Series& series, double change);
 std::string latest_value(const Series& series);

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "engine/base/random.hpp"
@@ -67,7 +69,9 @@ struct Story {
     return levels;
   }
   bool knows(const std::string& id, int day) const {
-    return known_flakes(history, day_of(first_day + static_cast<Time>(day) * one_day)).contains(id);
+    return known_flakes(history, std::vector(history.runs.size(), true),
+                        day_of(first_day + static_cast<Time>(day) * one_day))
+        .contains(id);
   }
 
   History history;
@@ -129,6 +133,41 @@ TEST_CASE("a step in commits that were rebased is found once", "[history]") {
   CHECK(series.changes[0].after == 11);
 }
 
+TEST_CASE("a merged branch's step is found once, at the merge", "[history]") {
+  Story story;
+  for (int commit = 1; commit <= 6; ++commit) story.add(commit, {.numbers = {measured(100, 0)}});
+  story.add(7, {.numbers = {measured(130, 0.3)}});
+  story.add(8, {.numbers = {measured(100, 0)}}, 6);
+  story.add(9, {.numbers = {measured(130, 0.3)}}).parents.push_back(commit_of(7));
+  const Series series = story.overview().series.at(0);
+  REQUIRE(series.changes.size() == 1);
+  CHECK(series.changes[0].after == 8);
+}
+
+TEST_CASE("machines that both measure each commit have a series each", "[history]") {
+  Story story;
+  for (int commit = 1; commit <= 8; ++commit) {
+    story.add(commit, {.numbers = {measured(commit < 5 ? 100 : 130)}}, {}, 2);
+    story.add(commit, {.numbers = {measured(50)}}, {}, 8);
+  }
+  const auto all = story.overview().series;
+  REQUIRE(all.size() == 2);
+  CHECK(all[0].overall == Approx(0.3));
+  CHECK(all[1].overall == 0);
+}
+
+TEST_CASE("a zero leaves a series' other changes as they are", "[history]") {
+  Story story;
+  for (int commit = 1; commit <= 16; ++commit)
+    story.add(
+        commit,
+        {.numbers = {measured(std::array{0, 10, 20, 1000, 1000}.at(static_cast<std::size_t>(commit / 4)))}});
+  const auto changes = story.overview().series.at(0).changes;
+  REQUIRE(changes.size() == 3);
+  CHECK(changes[1].change == Approx(1));
+  CHECK(changes[2].change == Approx(49));
+}
+
 TEST_CASE("a series outlives a new name and a new unit, and no other number takes its past", "[history]") {
   const auto series_after = [](const report::Number& last, const Settings& settings = {}) {
     Story story;
@@ -152,7 +191,7 @@ TEST_CASE("thinning keeps recent runs, the trend and its change points", "[histo
   const long last_level = story.trend().back();
   for (const int cutoff : {100, 180}) {
     const Thinning thinning =
-        thin_out(story.history, {}, {}, first_day + static_cast<Time>(cutoff) * one_day);
+        thin_out(story.history, {}, {}, first_day + static_cast<Time>(cutoff) * one_day, day_of(first_day));
     auto& runs = story.history.runs;
     for (const auto& run : thinning.removed)
       std::erase_if(runs, [&](const Run& each) { return each.id == run.id; });
@@ -165,6 +204,34 @@ TEST_CASE("thinning keeps recent runs, the trend and its change points", "[histo
     CHECK(overview.run_of(overview.series[0].points[overview.series[0].changes[0].after]).commit ==
           commit_of(60));
   }
+}
+
+TEST_CASE("thinning makes no steps of a slow rise, and does not hide it", "[history]") {
+  for (const bool is_paired : {true, false}) {
+    Story story;
+    Random random(10);
+    for (int commit = 1; commit <= 120; ++commit) {
+      const double noise = 0.004 * (random.uniform() - 0.5);
+      story.add(commit, {.numbers = {measured(std::pow(1.01, commit) * (1 + noise),
+                                              is_paired ? std::optional(0.01 + noise) : std::nullopt)}});
+    }
+    const Thinning thinning = thin_out(story.history, {}, {}, first_day + 110 * one_day, day_of(first_day));
+    for (const auto& run : thinning.removed)
+      std::erase_if(story.history.runs, [&](const Run& each) { return each.id == run.id; });
+    for (const auto& run : thinning.rewritten) *std::ranges::find(story.history.runs, run.id, &Run::id) = run;
+    const Series series = story.overview().series.at(0);
+    CHECK(series.changes.empty());
+    CHECK(series.overall == Approx(std::pow(1.01, 119) - 1).epsilon(0.1));
+  }
+}
+
+TEST_CASE("thinning keeps the run in which a known flake always failed", "[history]") {
+  Story story;
+  story.add(1, {.tests = {tested("a", 0, 4)}});
+  CHECK(thin_out(story.history, {}, {}, first_day + 9 * one_day, day_of(first_day + 9 * one_day))
+            .removed.empty());
+  CHECK(thin_out(story.history, {}, {}, first_day + 9 * one_day, day_of(first_day + 40 * one_day))
+            .removed.size() == 1);
 }
 
 TEST_CASE("a flake is known for 30 days, from the default branch, and not once it always fails",

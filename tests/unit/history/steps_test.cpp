@@ -94,12 +94,15 @@ TEST_CASE("an outlier is no step, unless the number repeats exactly", "[history]
 TEST_CASE("many small moves are no step, and yet add up", "[history]") {
   Random random(3);
   Values levels = noisy_levels(random, 21, 0.002, true, 0, 0);
-  CHECK(!steps_in(levels, true).has_moved);
+  const auto has_moved = [](const stats::Steps& found) {
+    return std::abs(found.overall) > 3 * found.doubt.value_or(1);
+  };
+  CHECK(!has_moved(steps_in(levels, true)));
   for (std::size_t index = 0; index < levels.size(); ++index)
     levels[index] += 0.01 * static_cast<double>(index);
   const auto found = steps_in(levels, true);
   CHECK(found.steps.empty());
-  CHECK(found.has_moved);
+  CHECK(has_moved(found));
   CHECK(found.overall == Approx(0.2).margin(0.03));
 }
 

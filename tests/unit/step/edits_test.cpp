@@ -81,6 +81,26 @@ TEST_CASE("a new row in a table of cases may be a new test", "[step]") {
         std::vector{Edit::none, Edit::possibly});
 }
 
+TEST_CASE("so may a subclass, and a row with several values", "[step]") {
+  const std::string before = "ROWS = [(1, 2)]\nclass TestA:\n    def test_a(self, x, y):\n        assert x\n";
+  CHECK(edits_to({"test_x.TestA|test_a[1-2]", "test_x.TestA|test_a[5-6]", "test_x.TestB|test_a[1-2]",
+                  "test_y.TestB|test_b"},
+                 "pytest",
+                 {{"test_x.py", before,
+                   replace_all(before, "2)]", "2), (5, 6)]") + "class TestB(TestA):\n    ok = False\n"}}) ==
+        std::vector{Edit::none, Edit::possibly, Edit::possibly, Edit::none});
+}
+
+TEST_CASE("the text in a string is no layout, though its quotes are", "[step]") {
+  const auto edit_with = [](const std::string& text) {
+    const std::string before = "def test_a():\n    assert f('a b')\n";
+    return edits_to({"test_x|test_a"}, "pytest", {{"test_x.py", before, replace_all(before, "'a b'", text)}})
+        .at(0);
+  };
+  CHECK(edit_with("'a, b'") == Edit::edited);
+  CHECK(edit_with("\"a b\"") == Edit::none);
+}
+
 TEST_CASE("layout, comments and line endings are no edit, and any other change is", "[step]") {
   Random random(5);
   for (int round = 0; round < 100; ++round) {

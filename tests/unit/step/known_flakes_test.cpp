@@ -25,7 +25,7 @@ TEST_CASE("a flake that the history knows costs a retry, and no base", "[step]")
   CHECK(project.bases_built == 0);
 
   auto slow = remembering({"TestIt"});
-  slow.time_of_a_test = Seconds(20);
+  slow.time_of_a_test = Seconds(40);
   CHECK(standing(slow.add("TestIt", unlucky(0)).check(), "TestIt") == "held base");
   CHECK(slow.runs_on_head["TestFirst"] == 1);
 

@@ -111,6 +111,9 @@ TEST_CASE("TAP with subtests in braces, or with timings in its names", "[testrep
   CHECK(results("1..2\nok 1 boots in 812ms\nnot ok 2 halts in 5ms\n") == "boots=p, halts=f");
   CHECK(results("1..2\nok 1 boots in 812ms\nok 2 halts\n") == "boots in 812ms=p, halts=p");
   CHECK(complains("1..0\nok 1 - stray\n"));
+  CHECK(complains(
+      "not ok 1 - a\n1..1\n# Error: Test \"x\" generated asynchronous activity after the test ended.\n"));
+  CHECK(!complains("not ok 1 - a\n1..1\n# Error: wrong sum\n"));
 }
 
 TEST_CASE("prove's lines are no test points", "[testreports]") {

@@ -14,13 +14,22 @@ module Holdfast
     example.metadata[:rerun_file_path].delete_prefix('./')
   end
 
-  # An example with no description gets one only by running, so it goes by its place in its group.
+  # An example with no description gets one only by running. It goes by its code if that is one line, and else by its
+  # place in its group.
+  # @param example [RSpec::Core::Example]
+  # @return [String]
+  def self.stand_in_title(example)
+    file, line = example.metadata[:block]&.source_location
+    code = File.file?(file.to_s) && File.readlines(file)[line - 1].to_s.scrub[/\{\s*(.+?)\s*\}\s*\z/, 1]
+    code || "example #{example.metadata[:scoped_id].split(':').last}"
+  end
+
   # @param example [RSpec::Core::Example]
   # @return [Array<String>]
   def self.titles_of(example)
     own = example.metadata[:description_args].first.to_s
     groups = example.example_group.parent_groups.reverse.map(&:description)
-    [*groups, own.empty? ? "example #{example.metadata[:scoped_id].split(':').last}" : own].reject(&:empty?)
+    [*groups, own.empty? ? stand_in_title(example) : own].reject(&:empty?)
   end
 
   # @param examples [Array<RSpec::Core::Example>] those of one group

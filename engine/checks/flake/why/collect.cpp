@@ -48,8 +48,11 @@ Evidence collect(const Spec& spec, Context& context, const Question& question) {
   Experiment experiment(trials, spec, question.variables, context.seed);
   experiment.look_for_order();
   const Arm* alone = experiment.alone();
-  auto narrowed =
-      alone != nullptr && !(alone->failure && alone->pass) ? narrow(trials, experiment, 0.7) : std::nullopt;
+  if (!experiment.has_telling_order()) {
+    context.progress.begin("varying one thing at a time", 0);
+    experiment.conduct(true);
+  }
+  auto narrowed = experiment.has_telling_order() ? narrow(trials, experiment, 0.9) : std::nullopt;
   if (!narrowed) {
     context.progress.begin("varying one thing at a time", 0);
     evidence.budget_ended = !experiment.conduct();

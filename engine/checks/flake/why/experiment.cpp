@@ -24,8 +24,9 @@ constexpr double false_cause_rate = 0.018;
 constexpr int longest_wait = 64;
 /// The rest of the budget is for narrowing and reproducing.
 constexpr double experiment_share = 0.85;
-/// If a polluter comes first in half of all orders, so many miss it 3 times in 100.
-constexpr int first_shuffles = 5;
+/// If a polluter, and no test that cleans up after it, comes first in a third of all orders, so many miss it
+/// 4 times in 100.
+constexpr int first_shuffles = 8;
 constexpr double first_shuffles_share = 0.3;
 
 void add_sample(Arm* arm, Sample sample) { arm->add(std::move(sample)); }
@@ -244,13 +245,19 @@ bool Experiment::settled() const {
   });
 }
 
-bool Experiment::conduct() {
+bool Experiment::has_telling_order() const {
+  if (alone_ == nullptr || (alone_->failure && alone_->pass)) return false;
+  return std::ranges::any_of(
+      orders(), [&](const Arm* arm) { return (alone_->pass ? arm->failure : arm->pass).has_value(); });
+}
+
+bool Experiment::conduct(bool until_telling_order) {
   bool in_time = true;
   const auto plan = [&] {
     for (auto& pair : pairs_) look(pair);
     start_replays();
     if (settled()) in_time = true;
-    if (settled() || !in_time) return std::vector<Arm*>{};
+    if (settled() || !in_time || (until_telling_order && has_telling_order())) return std::vector<Arm*>{};
     auto arms = follow_up();
     return arms.empty() ? whole_round() : arms;
   };

@@ -42,8 +42,11 @@ class Experiment {
   /// Looks for an order of the suite in which the test ends otherwise than it does alone. Order is the
   /// commonest cause, and one such run is enough to start narrowing it down.
   void look_for_order();
-  /// Says whether it finished before the budget did.
-  bool conduct();
+  /// Whether the test has ended one way whenever it ran alone, and the other way in some order of the suite.
+  bool has_telling_order() const;
+  /// Says whether it ended before the budget did. It may be asked to end at a telling order, and then to go
+  /// on.
+  bool conduct(bool until_telling_order = false);
 
   std::vector<Contrast> contrasts() const;
   double threshold() const;

@@ -94,8 +94,7 @@ void admit_unknown(report::CheckResult& result, const Evidence& evidence) {
       result.raise(rules::unknown, reason + (evidence.budget_ended ? ", before the budget ended" : ""));
   const bool always_failed = !evidence.command.empty() && !ever_passed;
   finding.next = evidence.budget_ended && !always_failed
-                     ? fmt::format("give it a larger --budget: {} fitted, and an answer takes 25 or more",
-                                   plural(evidence.runs, "run"))
+                     ? fmt::format("give it a larger --budget: only {} fitted", plural(evidence.runs, "run"))
                  : evidence.command.empty() ? "run this on the machine where it fails"
                  : !ever_passed
                      ? "look for a plain bug, or for something that an earlier run left outside TMPDIR"
