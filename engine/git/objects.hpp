@@ -20,6 +20,7 @@ class Objects {
 
   /// An empty `commit` has no files.
   Files files(const std::string& commit) const;
+  /// Several threads may call it at once.
   std::string read(const std::string& blob, std::size_t limit) const;
   std::string write(std::string_view bytes) const;
   /// A commit on `parent`, which may be empty. A change with an empty id removes its file.

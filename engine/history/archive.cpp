@@ -10,6 +10,7 @@
 
 #include "engine/base/integer.hpp"
 #include "engine/base/text.hpp"
+#include "engine/history/parallel.hpp"
 #include "engine/workspace/base.hpp"
 #include <holdfast/base/regex.hpp>
 
@@ -144,10 +145,19 @@ History Archive::read(Recent recent) const {
   std::erase_if(wanted, [&](const RunFile& file) { return file.time < recent.since; });
   wanted.erase(wanted.begin(),
                wanted.end() - static_cast<std::ptrdiff_t>(std::min(recent.runs, wanted.size())));
-  history.runs.reserve(wanted.size());
-  for (const auto& file : wanted) {
+  std::vector<Result<Run>> runs(wanted.size(), Failure{});
+  for_each_index(wanted.size(), [&](std::size_t index) {
     try {
-      auto run = read_run(objects_.read(files.at(file.path), entry_limit));
+      runs[index] = read_run(objects_.read(files.at(wanted[index].path), entry_limit));
+    } catch (const Error& error) {
+      runs[index] = Failure{fmt::format("is damaged: {}", error.what())};
+    }
+  });
+  history.runs.reserve(wanted.size());
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const RunFile& file = wanted[index];
+    auto& run = runs[index];
+    try {
       if (!run) {
         history.problems.push_back(file.path + " " + run.error());
         continue;

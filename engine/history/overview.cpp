@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/history/parallel.hpp"
 #include "engine/stats/rates.hpp"
 
 namespace holdfast::history {
@@ -40,7 +41,8 @@ Overview overview_of(const History& history, const Graph& graph, const Settings&
   std::erase_if(overview.series, [&](const Series& series) {
     return !fits(filter.check, series.check) || !fits(filter.name, series.name);
   });
-  for (auto& series : overview.series) find_changes(overview.timeline, series);
+  for_each_index(overview.series.size(),
+                 [&](std::size_t index) { find_changes(overview.timeline, overview.series[index]); });
   std::ranges::stable_sort(overview.series, std::greater{}, [](const Series& series) {
     return std::pair(std::abs(series.overall), series.changes.size());
   });

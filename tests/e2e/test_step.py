@@ -158,7 +158,7 @@ def test_a_test_that_moved_is_compared_with_its_old_self(project):
 
 def test_a_test_whose_name_differs_in_each_run_does_not_use_up_the_budget(project):
     project.write("suite", '#!/bin/sh\necho 1..1; echo "not ok - case $HOLDFAST_SEED"; exit 1\n')
-    assert project.check("test", "--", "./suite", code=1)["runs"] == 4
+    assert project.check("test", "--budget", "20s", "--", "./suite", code=1)["runs"] == 4
 
 
 def test_init_measures_the_suite_and_writes_a_step_that_works_on_the_base(project):

@@ -168,7 +168,7 @@ void Recorder::add_suite_run(const Run& run) {
   // A name that takes the place of another is the same test, with something random in its name.
   const bool has_lost_one =
       std::ranges::any_of(seen_.followed, [&](const Followed& test) { return !cases.lists(test.name.id); });
-  if (!had_all || (tally_.seen().tests.size() > known && !has_lost_one)) follow_new_tests(run);
+  if ((!had_all || tally_.seen().tests.size() > known) && !has_lost_one) follow_new_tests(run);
   for (auto& test : seen_.followed) {
     const Case* result = cases.result(test.name.id);
     result != nullptr ? count(test, {}, run, *result) : void(++test.at(Side::head, Setting::suite).lost);

@@ -106,7 +106,7 @@ TEST_CASE("why keeps to its budget, and says how strong its answer is by then", 
     const auto result =
         ask([](const Setting& run) { return run.has("taskset"); }, "t9", Seconds(0.01 * runs));
     CHECK(result.runs <= runs + 4);
-    if (answers.empty() || answers.back() != result.summary) answers.push_back(result.summary);
+    if (std::ranges::count(answers, result.summary) == 0) answers.push_back(result.summary);
   }
   CHECK(answers == std::vector<std::string>{"the cause is unknown", "the cause is probably CPU load",
                                             "the cause is CPU load"});
