@@ -1,5 +1,5 @@
 module.exports = [
   require('@eslint/js').configs.recommended,
-  { languageOptions: { globals: { process: 'readonly' } } },
+  { languageOptions: { globals: { Buffer: 'readonly', process: 'readonly' } } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'script', globals: { document: 'readonly' } } },
 ];

@@ -34,8 +34,6 @@ struct RunFile {
   Time time = 0;
   std::string id{};
   std::string path{};
-
-  auto operator<=>(const RunFile&) const = default;
 };
 
 /// The oldest first.
@@ -49,7 +47,7 @@ std::vector<RunFile> run_files(const git::Objects::Files& files, std::vector<std
       strays.push_back(path + " is damaged: that is not the name of a run");
     }
   }
-  std::ranges::sort(found);
+  std::ranges::stable_sort(found, {}, &RunFile::time);
   return found;
 }
 

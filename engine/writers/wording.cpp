@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <ranges>
+#include <span>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -232,7 +232,7 @@ std::string trend_line(const std::vector<double>& levels) {
   const auto [lowest, highest] = std::ranges::minmax(levels);
   const double span = std::max(highest - lowest, std::abs(highest) / 10);
   std::string line;
-  for (const double level : levels | std::views::take(32)) {
+  for (const double level : std::span(levels).first(std::min<std::size_t>(levels.size(), 32))) {
     const double height = (level - lowest) / span;
     line += bars.at(height >= 0 && height <= 1 ? static_cast<std::size_t>(std::lround(height * 7)) : 0);
   }

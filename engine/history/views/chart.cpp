@@ -88,7 +88,7 @@ std::string chart(const Overview& overview, const Series& series, std::size_t mo
     line += at(cell, cell.level);
     band += at(cell, cell.high);
   }
-  for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) band += at(*cell, cell->low);
+  for (std::size_t index = cells.size(); index-- > 0;) band += at(cells[index], cells[index].low);
   for (std::size_t index = series.changes.size() - std::min(series.changes.size(), most_marks);
        index < series.changes.size(); ++index) {
     const ChangePoint& change = series.changes[index];
