@@ -119,12 +119,13 @@ std::vector<Step> steps_between_neighbours(const Values& differences, std::span<
   const bool has_margins = 2 * known.size() > differences.size();
   const double widest = quantile_of(known, 0.98);
   // In a long series, some comparison of few pairs has them all on one side by chance, and looks precise.
+  // It may be off by the whole width of the widest intervals.
   const double enough_pairs = std::log2(200.0 * static_cast<double>(differences.size()));
   Values scores = differences;
   for (std::size_t index = 0; has_margins && index < scores.size(); ++index) {
     const auto [margin, pairs] = precisions[index + 1];
     scores[index] /= !(margin > 0)                       ? widest
-                     : pairs > 0 && pairs < enough_pairs ? std::max(margin, widest)
+                     : pairs > 0 && pairs < enough_pairs ? std::max(margin, 2 * widest)
                                                          : margin;
   }
   const bool can_learn = scores.size() >= 5;

@@ -16,7 +16,7 @@ from typing import Any
 
 from common import HOLDFAST, print_header, print_row
 
-MOST_NARROWING_RUNS = 40
+MOST_RUNS_FOR_AN_ORDER = 40
 
 # One program holds every GoogleTest case, and $ZOO picks the fault. The victim is test 60 of 200.
 GOOGLETEST = r"""
@@ -141,7 +141,7 @@ def measure(case: Case, folder: Path, tries: int) -> bool:
     print_row([case.planted, "pytest" if case.in_pytest else "GoogleTest", case.expected, f"{right} of {tries}",
                max(runs), max(narrowing, default=""), f"{(time.monotonic() - start) / tries:.1f} s"])
     needed = 0.95 if case.expected == "UNKNOWN" else 0.9
-    return right >= needed * tries and max(narrowing, default=0) <= MOST_NARROWING_RUNS
+    return right >= needed * tries and (not narrowing or max(runs) <= MOST_RUNS_FOR_AN_ORDER)
 
 
 def main() -> int:

@@ -35,6 +35,7 @@ Scripted run_suite(const process::Command& command, const Fault& fails) {
     Random(std::stoull(line.substr(at + 10))).shuffle(tests);
   if (contains(line, "--only="))
     std::erase_if(tests, [&](const auto& test) { return !contains(line, "--only=" + test + " "); });
+  if (const auto once = tests; contains(line, "--twice")) tests.insert(tests.end(), once.begin(), once.end());
   Scripted reply{.out = "1.." + std::to_string(tests.size()) + "\n"};
   Setting setting{command};
   for (const auto& test : tests) {
@@ -50,7 +51,8 @@ report::CheckResult ask(const Fault& fails, const std::string& test = "t9", Seco
   ScriptedHost host([&](const process::Command& command, int) { return run_suite(command, fails); });
   const checks::flake::Spec spec{
       .common = {.name = "unit", .run = {"suite"}},
-      .runner_template = {{.select = {"--only={name}"}, .shuffle = {"--shuffle=$HOLDFAST_SEED"}}}};
+      .runner_template = {
+          {.select = {"--only={name}"}, .shuffle = {"--shuffle=$HOLDFAST_SEED"}, .twice = {"--twice"}}}};
   const checks::flake::why::Question question{
       .test = test, .budget = budget, .variables = {{"Far/East"}, {"xx_XX"}, 0}, .here = "/head"};
   return checks::flake::why::describe(spec, checks::flake::why::collect(spec, host.context, question));
@@ -71,6 +73,7 @@ TEST_CASE("why names the one condition that matters", "[why]") {
   std::set<std::string> used;
   CHECK(ask([&](const Setting& run) { return !used.insert(run.command.env.at("TMPDIR")).second; }).result ==
         "TEMPORARY-FOLDER");
+  CHECK(ask([](const Setting& run) { return run.earlier.contains("t9"); }).result == "SECOND-RUN");
 }
 
 TEST_CASE("why narrows an order down to the tests that matter", "[why]") {

@@ -101,6 +101,7 @@ Experiment::Experiment(Trials& trials, const Spec& spec, const MachineVariables&
   compare(Cause::seed, failing_seed_, passing_seed_);
   for (auto& variation : surroundings(usual_->condition, spec, variables))
     compare(variation.cause, add_arm(std::move(variation.label), std::move(variation.condition)), usual_);
+  std::ranges::stable_sort(pairs_, {}, &Pair::cause);
   if (!variables.cpu) untried_.emplace_back(Untried::no_taskset);
   if (!spec.report.empty()) untried_.emplace_back(Untried::fixed_report);
 }
@@ -237,11 +238,13 @@ bool Experiment::settled() const {
       return !arm.ready || arm.tries >= (arm.condition.only.empty() ? 1 : 2);
     });
   return std::none_of(pairs_.begin(), found, [&](const Pair& pair) {
-    const bool is_part_of_copies =
-        found->cause == Cause::copies && (pair.cause == Cause::load || pair.cause == Cause::temporary_folder);
+    // Copies add load, and a second run, like a copy, finds what the first left in its folder.
+    const bool is_part_of_it = (found->cause == Cause::copies && pair.cause == Cause::load) ||
+                               ((found->cause == Cause::copies || found->cause == Cause::second_run) &&
+                                pair.cause == Cause::temporary_folder);
     return pair.open && pair.cause < found->cause &&
            (pair.looks_different() || pair.so_far().p_value() < 0.1 ||
-            (is_part_of_copies && pair.varied->tries < 4));
+            (is_part_of_it && pair.varied->tries < (found->cause == Cause::copies ? 4 : 1)));
   });
 }
 

@@ -13,7 +13,7 @@ namespace holdfast::checks::flake::why {
 
 /// Of several that are supported, the first is named: copies also load the machine and share a folder, so
 /// they are the cause only if neither of those is.
-enum class Cause { order, second_run, seed, temporary_folder, time_zone, locale, load, copies };
+enum class Cause { order, seed, temporary_folder, second_run, time_zone, locale, load, copies };
 
 /// What the machine offers to vary.
 struct MachineVariables {

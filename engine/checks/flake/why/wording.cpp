@@ -22,10 +22,10 @@ struct Wording {
 const Wording& wording_of(Cause cause) {
   static constexpr std::array<Wording, 8> all{{
       {"ORDER", "test order", "have each test set up the state that it needs, and put back what it changes"},
-      {"SECOND-RUN", "a second run in one process", second_run_advice},
       {"SEED", "the random seed",
        "some random input fails it every time: debug with that seed, then seed the test"},
       {"TEMPORARY-FOLDER", "the temporary folder", "give its temporary files unique names, and remove them"},
+      {"SECOND-RUN", "a second run in one process", second_run_advice},
       {"TIME-ZONE", "the time zone", "name the zone wherever the test or the code turns a time into a date"},
       {"LOCALE", "the locale",
        "name the locale and the encoding wherever text is formatted, parsed or sorted"},
