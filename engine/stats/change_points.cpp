@@ -129,11 +129,12 @@ std::vector<Step> steps_between_neighbours(const Values& differences, std::span<
                                                          : margin;
   }
   const bool can_learn = scores.size() >= 5;
-  const double limit = limit_for(std::max<std::size_t>(scores.size(), 5));
-  // A margin is about three standard deviations.
-  const double threshold =
-      std::max(has_margins ? (can_learn ? std::min(limit, 4.5) / 3 : 1) : 0,
-               can_learn ? limit * spread_around_zero(scores, scores.size() >= enough_for_tails) : 0);
+  // Where some days are far noisier than most, the series says too little about its rarest errors.
+  const double least = !has_margins ? 0 : can_learn && widest > 2 * quantile_of(known, 0.5) ? 2 : 1;
+  const double threshold = std::max(
+      least, can_learn
+                 ? limit_for(scores.size()) * spread_around_zero(scores, scores.size() >= enough_for_tails)
+                 : 0);
   std::vector<Step> steps;
   for (std::size_t index = 0; index < scores.size(); ++index) {
     const double size = differences[index];

@@ -129,7 +129,7 @@ TEST_CASE("series of comparisons on recorded noise", "[.change-points]") {
   for (const char* name : {"ambient", "bursty"}) {
     const auto trace = testing::recorded_noise(name);
     for (const int least_pairs : {7, 100}) {
-      Random random(31);
+      Random random(41);
       auto spec = testing::five_percent_rule();
       spec.runs = least_pairs;
       const auto comparison = [&](double factor) {

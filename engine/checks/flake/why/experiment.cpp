@@ -234,8 +234,8 @@ bool Experiment::settled() const {
   const auto found =
       std::ranges::find_if(pairs_, [](const Pair& pair) { return pair.supported.has_value(); });
   if (found == pairs_.end())
-    return !ever_passed() && std::ranges::all_of(arms_, [](const Arm& arm) {
-      return !arm.ready || arm.tries >= (arm.condition.only.empty() ? 1 : 2);
+    return !ever_passed() && std::ranges::all_of(arms_, [&](const Arm& arm) {
+      return !arm.ready || &arm == twice_ || arm.tries >= (arm.condition.only.empty() ? 1 : 2);
     });
   return std::none_of(pairs_.begin(), found, [&](const Pair& pair) {
     // Copies add load, and a second run, like a copy, finds what the first left in its folder.
