@@ -154,13 +154,12 @@ report::CheckResult with_drift(const Spec& spec, const Context& context,
 
   report::CheckResult result = others ? std::move(*others) : blank_result(spec.common, "bench");
   if (!others) std::tie(result.controls, result.seed) = std::tie(drift.controls, drift.seed);
-  if (!others || drift.verdict > result.verdict)
-    std::tie(result.verdict, result.result, result.next) = std::tie(drift.verdict, drift.result, drift.next);
-  const bool drift_leads = !others || result.result == drift.result;
-  result.summary = !others ? drift.summary
-                   : drift_leads && drift.verdict > report::Verdict::held
-                       ? drift.summary + "; against the base: " + result.summary
-                       : result.summary + "; " + drift.summary;
+  if (!others || drift.verdict > result.verdict) {
+    std::tie(result.verdict, result.result, result.summary, result.next) =
+        std::tie(drift.verdict, drift.result, drift.summary, drift.next);
+  } else if (drift.verdict == report::Verdict::held) {
+    result.summary += "; held since " + name;
+  }
   result.runs += drift.runs;
   result.findings.insert(result.findings.end(), drift.findings.begin(), drift.findings.end());
   join_numbers(result.numbers, std::move(drift.numbers));
