@@ -262,6 +262,8 @@ def test_history_is_read_everywhere_and_written_on_the_default_branch_only(proje
     assert job("push") == "inconclusive"
     assert values(project, "--fetch") == [100]
 
+    head = project.commit()
+    project.git("push", "-q", "origin", "main")
     # From here on the token may only read, and the clone knows nothing.
     project.write("../remote.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n")
     for ref in project.git("for-each-ref", "--format=%(refname)", "refs/holdfast").split():
