@@ -119,6 +119,11 @@ def test_a_program_written_against_the_first_release_still_works(project):
     ]
 
 
+def test_a_program_that_links_the_engine_is_not_taken_for_a_runner_that_it_only_names(project):
+    check = project.check("test", "--", BUILD / "tests/unit_tests", "[base]")
+    assert {"label": "runner", "value": "catch2 (detected)"} in check["facts"] and check["tests"]
+
+
 def test_every_rule_is_in_the_manual():
     ids = [
         rule

@@ -49,7 +49,7 @@ testreports::Report read_catch2_list(std::string_view out) {
 /// flag.
 void fit_catch2_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
   if (!runner.is_direct) return;
-  if (!program_holds(runner.words, cwd, R"(--shard-coun[t]|libCatch[2]d?\.so)")) {
+  if (!program_holds(runner.words, cwd, R"(tests to execute into this many group[s]|libCatch[2]d?\.so)")) {
     runner.list = {{"--list-test-names-only"}};
     runner.lists_count_as_status = true;
     return;

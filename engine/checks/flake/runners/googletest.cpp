@@ -6,7 +6,7 @@ namespace {
 
 bool is_googletest(const Words& command, const std::filesystem::path& cwd) {
   // Written with classes, so that a program that links this file does not match.
-  return program_holds(command, cwd, R"(--gtest_list_test[s]|libgtes[t]d?\.so)");
+  return program_holds(command, cwd, R"(contains tests written usin[g] Google|libgtes[t]d?\.so)");
 }
 
 Words select_googletest(const Tests& tests) {
