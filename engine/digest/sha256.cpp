@@ -6,7 +6,6 @@
 // short run. These functions are the same code without that.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <fmt/format.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include "engine/store/files.hpp"
@@ -36,14 +35,6 @@ std::string sha256(std::string_view bytes) {
   Sha256 digest;
   digest.update(bytes);
   return digest.finish();
-}
-
-std::string sha256_base64(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  std::array<unsigned char, 45> letters{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return {letters.begin(),
-          letters.begin() + EVP_EncodeBlock(letters.data(), digest.data(), SHA256_DIGEST_LENGTH)};
 }
 
 std::string sha256_file(const std::filesystem::path& path) {

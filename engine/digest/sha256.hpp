@@ -24,8 +24,6 @@ class Sha256 {
 };
 
 std::string sha256(std::string_view bytes);
-/// As a web page's content policy spells it.
-std::string sha256_base64(std::string_view bytes);
 /// Throws an Error if the file cannot be read.
 std::string sha256_file(const std::filesystem::path& path);
 

@@ -98,6 +98,11 @@ void finish(report::CheckResult& result, const checks::CheckConfig& common,
   for (auto& number : result.numbers) mask(number.name);
   for (auto& test : result.tests) mask(test.id, test.message);
   for (auto& fact : result.facts) mask(fact.value);
+  for (auto& profile : result.profiles) {
+    mask(profile.number);
+    for (auto& function : profile.functions) mask(function.name);
+    for (auto& frame : profile.frames) mask(frame.name);
+  }
   for (auto& table : result.tables) {
     for (auto& row : table.rows) {
       for (auto& cell : row) mask(cell);

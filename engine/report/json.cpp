@@ -99,6 +99,35 @@ void keys(auto& io, Is<Culprit> auto& culprit) {
   io.key("probability", culprit.probability);
 }
 
+void keys(auto& io, Is<FunctionCost> auto& function) {
+  io.key("name", function.name);
+  io.key("file", function.place.file);
+  io.key("line", function.place.line);
+  io.key("base", function.base);
+  io.key("head", function.head);
+  io.key("changed", function.changed);
+  io.sparse("baseCalls", function.base_calls);
+  io.sparse("headCalls", function.head_calls);
+}
+
+void keys(auto& io, Is<FlameFrame> auto& frame) {
+  io.key("name", frame.name);
+  io.key("depth", frame.depth);
+  io.key("base", frame.base);
+  io.key("head", frame.head);
+  io.sparse("changed", frame.changed);
+}
+
+void keys(auto& io, Is<Profile> auto& profile) {
+  io.key("number", profile.number);
+  io.key("tool", profile.tool);
+  io.key("unit", profile.unit);
+  io.key("functions", profile.functions);
+  io.key("frames", profile.frames);
+  io.key("baseFile", profile.base_file);
+  io.key("headFile", profile.head_file);
+}
+
 void keys(auto& io, Is<CheckResult> auto& check) {
   io.key("name", check.name);
   io.key("kind", check.kind);
@@ -121,6 +150,7 @@ void keys(auto& io, Is<CheckResult> auto& check) {
   io.key("controls", check.controls);
   io.key("facts", check.facts);
   io.key("tables", check.tables);
+  io.sparse("profiles", check.profiles);
   io.embedded("observations", check.observations);
 }
 

@@ -15,7 +15,7 @@ LIBRARIES = {
     "yaml-cpp/": {"config"},
     "pugixml": {"testreports", "writers"},
     "git2": {"base", "diff", "git", "workspace"},
-    "openssl/": {"digest"},
+    "openssl/": {"digest", "writers"},
     "re2/": {"base", "normalise"},
     "nlohmann/": {"base"},
     "utf8proc": {"base"},

@@ -1,10 +1,9 @@
-// One file with nothing to fetch, and a content policy that lets only its own script run.
+// The history as a page: what moved, the flakiest tests, and a chart for each number.
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/digest/sha256.hpp"
 #include "engine/history/views/views.hpp"
 #include "engine/writers/html/parts.hpp"
 
@@ -159,27 +158,16 @@ std::string page(const Overview& overview) {
                                             : "<h2>Trends</h2><p class=\"muted\">The band is each point's "
                                               "uncertainty, and a dashed line is a change point.</p>") +
                            tag("div", "figures", figures);
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{}'">
-<link rel="icon" href="data:,">
-<title>holdfast history</title>
-<style>{}{}</style>
-</head>
-<body data-commit-link="{}">
-<header><h1>History</h1><p class="seen">{}</p></header>
+  return document({.title = "holdfast history",
+                   .style = page_style,
+                   .body_attributes = fmt::format(R"( data-commit-link="{}")", text(overview.commit_link)),
+                   .body = fmt::format(R"(<header><h1>History</h1><p class="seen">{}</p></header>
 {}<input id="filter" type="search" placeholder="Filter by check, number or test" aria-label="Filter" hidden>
 <main>
 {}</main>
-<script>{}</script>
-</body>
-</html>
 )",
-                     digest::sha256_base64(page_script), style_sheet(), page_style,
-                     text(overview.commit_link), text(extent(overview)), warnings, body, page_script);
+                                       text(extent(overview)), warnings, body),
+                   .script = page_script});
 }
 
 }  // namespace holdfast::history::views

@@ -1,4 +1,4 @@
-// One file with no script and nothing to fetch, and a content policy that would stop both.
+// The report as a page: the verdict, a row for each check, then a card for each.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -106,8 +106,8 @@ std::string check_section(const report::CheckResult& check, std::size_t index, b
                      tag("p", "seen", repeated ? "" : text(check.summary)) + changes_part(check) +
                      findings_part({findings.begin(), lesser}) + numbers_part(check) + tests_part(check);
   for (const auto& each : check.tables) body += table(each);
-  body += findings_part({lesser, findings.end()}) + facts_part(check) + controls_part(check) +
-          next_step(check.next) + how_it_ran(check);
+  body += findings_part({lesser, findings.end()}) + profiles_part(check) + facts_part(check) +
+          controls_part(check) + next_step(check.next) + how_it_ran(check);
   return fmt::format(
       "<details class=\"card check\" id=\"check-{}\"{}><summary><h2>{}</h2>{}{}</summary>\n{}</details>\n",
       index, open ? " open" : "", text(check.name, 200),
@@ -137,27 +137,20 @@ std::string to_html(const report::Report& report) {
     if (checks.size() > 1) overview += overview_row(check, i + 1);
     sections += check_section(check, i + 1, open);
   }
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<link rel="icon" href="data:,">
-<title>holdfast: {}</title>
-<style>{}</style>
-</head>
-<body>
-<header><h1>{}</h1><p class="seen">{}</p><p class="muted">{}</p></header>
+  const bool has_profiles =
+      std::ranges::any_of(report.checks, [](const auto& check) { return !check.profiles.empty(); });
+  return document(
+      {.title = "holdfast: " + outcome.word,
+       .style = has_profiles ? flame_style() : "",
+       .body = fmt::format(R"(<header><h1>{}</h1><p class="seen">{}</p><p class="muted">{}</p></header>
 {}
 <main>
 {}</main>
-</body>
-</html>
 )",
-                     outcome.word, style_sheet(), badge(outcome.looks_like, outcome.word),
-                     text(outcome.sentence), text(join(wording::provenance(report), " · ")),
-                     tag("nav", "card", overview), sections);
+                           badge(outcome.looks_like, outcome.word), text(outcome.sentence),
+                           text(join(wording::provenance(report), " · ")), tag("nav", "card", overview),
+                           sections),
+       .script = has_profiles ? flame_script() : ""});
 }
 
 }  // namespace holdfast::writers

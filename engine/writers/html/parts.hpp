@@ -25,7 +25,21 @@ std::string changes_part(const report::CheckResult& check);
 /// Those that were not compared with a base.
 std::string numbers_part(const report::CheckResult& check);
 std::string tests_part(const report::CheckResult& check);
+std::string profiles_part(const report::CheckResult& check);
+/// What a page with a profiles_part() needs.
+std::string_view flame_script();
+std::string_view flame_style();
 std::string_view style_sheet();
+
+/// All but the title is markup.
+struct Page {
+  std::string title{};
+  std::string_view style{};  ///< on top of style_sheet()
+  std::string body_attributes{};
+  std::string body{};
+  std::string_view script{};
+};
+std::string document(const Page& page);
 
 // Inline SVG. Positions across are percentages, so a plot fits any width while its text keeps its size.
 /// Each sample in the order of the runs, with the base's and with the limits.

@@ -136,6 +136,38 @@ struct Culprit {
   double probability = 0;
 };
 
+/// A function's own cost takes in the library code that it calls. That of a function which the change touches
+/// takes in the untouched functions below it too.
+struct FunctionCost {
+  std::string name{};
+  Place place{};  ///< its definition, if that was found; the changed line if the change touches it
+  double base = 0;
+  double head = 0;
+  bool changed = false;
+  std::optional<double> base_calls{};  ///< where the profiler counts them
+  std::optional<double> head_calls{};
+};
+
+/// A box of a flame graph. Its costs take in the frames of greater depth that follow it.
+struct FlameFrame {
+  std::string name{};
+  int depth = 0;
+  double base = 0;
+  double head = 0;
+  bool changed = false;
+};
+
+/// One benchmark on both sides. Costs and calls are for one iteration.
+struct Profile {
+  std::string number{};
+  std::string tool{};
+  std::string unit{};                     ///< "instructions", "ns", or "%" of the base's time
+  std::vector<FunctionCost> functions{};  ///< the largest growth first
+  std::vector<FlameFrame> frames{};
+  std::string base_file{};  ///< the profiler's own output
+  std::string head_file{};
+};
+
 struct CheckResult {
   std::string name{};
   std::string kind{};
@@ -161,6 +193,7 @@ struct CheckResult {
   std::optional<Culprit> culprit{};
   /// JSON text, when this is one shard's part of the runs: all that its kind needs to pool and judge again.
   std::string observations{};
+  std::vector<Profile> profiles{};
 
   /// Adds a finding at the check's own place, and makes the verdict at least as grave as the rule's effect.
   /// The reference is good until the next call.

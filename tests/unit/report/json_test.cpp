@@ -58,7 +58,14 @@ Report report_with_everything() {
       {{"label", "value"}},
       {{"title", {"a"}, {{"1"}}}},
       Culprit{"abc", 0.97},
-      R"({"runs":[1,{"z":null,"a":2.5}]})"};
+      R"({"runs":[1,{"z":null,"a":2.5}]})",
+      {{"p50",
+        "callgrind",
+        "instructions",
+        {{"parse", {"src/a.cpp", 3}, 1, 2, true, 3, 4}},
+        {{"parse", 1, 1, 2, true}},
+        "base.out",
+        "head.out"}}};
   return {"1.2.3",
           "check",
           Verdict::broken,
