@@ -55,6 +55,8 @@ class JsonWriter {
   static bool is_default(const T& value) {
     if constexpr (requires { value.has_value(); })
       return !value.has_value();
+    else if constexpr (requires { value.empty(); })
+      return value.empty();
     else if constexpr (std::equality_comparable<T>)
       return value == T{};
     else
