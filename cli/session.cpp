@@ -13,8 +13,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+fs::path profiles_with_reports(const Arguments& arguments) {
+  const auto reports = arguments.text("out");
+  return reports ? fs::absolute(*reports).lexically_normal() / "profiles" : fs::path();
+}
+
 gate::Host::Options host_options(const Arguments& arguments, git::OwnPaths own, const Outputs& outputs) {
   for (auto& path : outputs.paths()) own.push_back(std::move(path));
+  if (arguments.has("out")) own.push_back(profiles_with_reports(arguments));
   gate::Host::Options options{.own = std::move(own)};
   // A CI template passes an empty value for an input that was left out.
   if (arguments.text("base") != "") options.base = arguments.text("base");
@@ -34,7 +40,10 @@ Session::Session(const Arguments& arguments, const fs::path& root, const git::Ow
     : command_(arguments.command),
       outputs_(arguments),
       progress_(arguments.has("json")),
-      host_(root, progress_, host_options(arguments, own, outputs_)) {}
+      host_(root, progress_, host_options(arguments, own, outputs_)) {
+  context().profile_folders = {context().tree.root / ".holdfast" / "profiles",
+                               profiles_with_reports(arguments)};
+}
 
 void Session::require_named_base(const Arguments& arguments) {
   if (!arguments.text("base").value_or("").empty() && !trees().base_commit())

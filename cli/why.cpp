@@ -6,12 +6,12 @@
 namespace holdfast::cli {
 namespace {
 
-int explain_flake(const Arguments& arguments) {
+int run_why(const Arguments& arguments) {
   const auto argv = suite_command(arguments);
   const auto& operands = arguments.operands;
   const std::size_t test_at = argv.empty() ? 1 : 0;
   if (operands.size() < test_at)
-    throw Error("name a check of kind flake or test, or give a command after --");
+    throw Error("name a check of kind bench, flake or test, or give a command after --");
   if (operands.size() > test_at + 1)
     throw Error("with a command there is no check to name: give only the test");
   const std::string test = operands.size() > test_at ? operands[test_at] : "";
@@ -32,9 +32,10 @@ int explain_flake(const Arguments& arguments) {
   const gate::Project project = load_project(arguments);
   const checks::Check& named = project.named(operands[0]);
   if (!named.can_explain())
-    throw Error(fmt::format("'{}' is of kind {}, and why works on the kinds flake and test", operands[0],
-                            named.kind()));
+    throw Error(
+        fmt::format("'{}' is of kind {}, and why works on benchmarks and tests", operands[0], named.kind()));
   Session session(arguments, project.root);
+  session.require_named_base(arguments);
   return investigate(session, named);
 }
 
@@ -42,16 +43,17 @@ int explain_flake(const Arguments& arguments) {
 
 Command why_command() {
   auto options = with_suite_options({{"budget", "TIME", "how long to experiment (default 5m)"}});
-  options.push_back(config_option());
+  options.insert(options.end(), {base_option(), config_option()});
   return {.name = "why",
-          .summary = "find the condition that makes a flaky test fail",
-          .usage = "CHECK [TEST] | [TEST] -- COMMAND...",
-          .examples = {"holdfast why unit Cache.Refresh", "holdfast why --budget 20m -- ./run-tests"},
+          .summary = "find what makes a benchmark slower, or a flaky test fail",
+          .usage = "CHECK [NUMBER | TEST] | [TEST] -- COMMAND...",
+          .examples = {"holdfast why speed BM_Parse --base main", "holdfast why unit Cache.Refresh",
+                       "holdfast why --budget 20m -- ./run-tests"},
           .options = std::move(options),
           .most_operands = 2,
           .takes_argv = true,
           .reports = true,
-          .run = explain_flake};
+          .run = run_why};
 }
 
 }  // namespace holdfast::cli

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/bisect/explanation.hpp"
 #include "engine/bisect/search.hpp"
 #include "engine/bisect/wording.hpp"
 #include "engine/digest/sha256.hpp"
@@ -178,6 +179,9 @@ report::CheckResult Bisection::run(checks::Context& context) const {
                       // After an interrupt no program can be started, and some repositories need one.
                       return ending == Ending::interrupted ? "" : trees_.repository()->subject(commit);
                     }});
+  if (result.culprit && method_.explains && evidence.symptom->relative)
+    explain_commit(check_, evidence.symptom->subject, {trees_, result.culprit->commit, variation_}, context,
+                   result);
   return result;
 }
 

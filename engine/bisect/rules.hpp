@@ -7,6 +7,8 @@ namespace holdfast::bisect::rules {
 using report::Effect;
 using report::Rule;
 
+inline constexpr Rule unexplained{"culprit-unexplained", Effect::note,
+                                  "The commit that was found could not be compared with its parent."};
 inline constexpr Rule culprit{"culprit", Effect::note, "The commit that brought the failure in was found."};
 inline constexpr Rule range{"culprit-range", Effect::inconclusive,
                             "The search narrowed the culprit to several commits, and no further."};

@@ -34,6 +34,25 @@ std::string expand(std::string_view text, const std::map<std::string, std::strin
 
 }  // namespace
 
+Context Context::with(process::Runner& other_runner, Trees& other_trees) const {
+  return {other_runner,
+          progress,
+          other_trees,
+          tree,
+          seed,
+          shard,
+          today,
+          git,
+          own_paths,
+          top,
+          read_policy_file,
+          in_base_config,
+          owner,
+          fail_fast,
+          known_flakes,
+          profile_folders};
+}
+
 std::uint64_t seed_of_run(std::uint64_t seed, int run) {
   // The stride shares no factor with the count, so no seed comes twice until all have been used.
   constexpr std::uint64_t stride = 61802;

@@ -87,6 +87,12 @@ class Trees {
   }
 };
 
+/// Where profilers' own files may be kept. Both are absolute.
+struct ProfileFolders {
+  std::filesystem::path in_project{};
+  std::filesystem::path with_reports{};  ///< empty if the reports have no folder
+};
+
 struct Context {
   process::Runner& runner;
   Progress& progress;
@@ -111,6 +117,11 @@ struct Context {
   bool fail_fast = false;
   /// Reads the history, which may take a fetch. Unset means that there is none.
   std::function<Excusable()> known_flakes{};
+  /// Unset means that nothing is profiled.
+  std::optional<ProfileFolders> profile_folders{};
+
+  /// The same in all else.
+  Context with(process::Runner& other_runner, Trees& other_trees) const;
 };
 
 /// The seed of one run, from 1 to 99999, which is a range that every test runner takes. Run 1 gets `seed`

@@ -54,6 +54,8 @@ struct TrialMethod {
   bool manner_is_message = false;      ///< so that one fault may have several manners
   /// Whether the gate excuses this test on that day, so that it is followed only if it is named.
   std::function<bool(const std::string&, Date)> excuses = [](const std::string&, Date) { return false; };
+  /// Whether Check::explain, with the culprit's parent for the base, has more to say of a relative symptom.
+  bool explains = false;
 };
 
 /// Takes each error that breaks the check for a symptom.

@@ -6,16 +6,24 @@
 #include "engine/base/text.hpp"
 
 namespace holdfast {
+namespace {
 
-std::string diff_lines(std::string_view before, std::string_view after, std::size_t most_lines,
-                       std::size_t first_line) {
-  if (before == after) return {};
+auto patch_between(std::string_view before, std::string_view after, std::uint32_t context_lines) {
   git::start_library();
   git_diff_options options;
   git::require(git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION));
   options.flags = GIT_DIFF_FORCE_TEXT;
-  const auto patch = git::acquire(git_patch_free, git_patch_from_buffers, before.data(), before.size(),
-                                  nullptr, after.data(), after.size(), nullptr, &options);
+  options.context_lines = context_lines;
+  return git::acquire(git_patch_free, git_patch_from_buffers, before.data(), before.size(), nullptr,
+                      after.data(), after.size(), nullptr, &options);
+}
+
+}  // namespace
+
+std::string diff_lines(std::string_view before, std::string_view after, std::size_t most_lines,
+                       std::size_t first_line) {
+  if (before == after) return {};
+  const auto patch = patch_between(before, after, 3);
 
   std::string text;
   std::size_t total = 0;
@@ -42,6 +50,20 @@ std::string diff_lines(std::string_view before, std::string_view after, std::siz
   }
   if (total > most_lines) text += fmt::format("… {}\n", plural(total - most_lines, "more line"));
   return text;
+}
+
+std::vector<ChangedRun> changed_runs(std::string_view before, std::string_view after) {
+  if (before == after) return {};
+  const auto patch = patch_between(before, after, 0);
+  std::vector<ChangedRun> runs(git_patch_num_hunks(patch.get()));
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const git_diff_hunk* hunk = nullptr;
+    git::require(git_patch_get_hunk(&hunk, nullptr, patch.get(), index));
+    // An empty run is numbered by the line before it.
+    runs[index] = {static_cast<std::size_t>(hunk->new_start - (hunk->new_lines == 0 ? 0 : 1)),
+                   static_cast<std::size_t>(hunk->new_lines)};
+  }
+  return runs;
 }
 
 }  // namespace holdfast

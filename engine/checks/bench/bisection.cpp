@@ -73,7 +73,8 @@ TrialMethod BenchCheck::trial_method() const {
           .attempt = [this](auto& context, int /*number*/,
                             auto& sought) { return try_bench(spec, context, sought); },
           .unit = "measurement",
-          .overlay = spec.overlay};
+          .overlay = spec.overlay,
+          .explains = spec.explain};
 }
 
 }  // namespace holdfast::checks::bench

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/collect.hpp"
 #include "engine/checks/bench/drift.hpp"
+#include "engine/checks/bench/profile/explain.hpp"
 #include "engine/checks/bench/suite.hpp"
 #include "engine/checks/bench/wording.hpp"
 
@@ -21,7 +22,12 @@ report::CheckResult BenchCheck::run(Context& context) const {
   const Observations seen = collect(spec, context);
   if (context.owner != context.shard.index && !seen.schedule && !seen.mishap)
     return left_to_owner(spec.common, kind(), context);
-  report::CheckResult result = report_on(spec, seen);
+  const Judgement judged = judge(spec, seen);
+  report::CheckResult result = describe(spec, seen, judged);
+  if (spec.explain && spec.common.configured && context.profile_folders) {
+    const auto subjects = profile::subjects_of(seen, judged, true);
+    profile::describe(profile::explain(spec, context, subjects, profile::time_to_explain), result);
+  }
   if (context.shard.count > 1 && seen.schedule && !seen.mishap && !seen.least_budget)
     result.observations = numbers_to_judge(spec, seen);
   return result;

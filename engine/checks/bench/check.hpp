@@ -26,6 +26,8 @@ class BenchCheck : public Check {
   /// Compares the tree with itself, and gives the smallest thresholds that the budget decides on this
   /// machine.
   report::CheckResult calibrate(Context& context) const override;
+  bool can_explain() const override { return !spec.common.run.empty(); }
+  report::CheckResult explain(Context& context, const std::string& number, Seconds budget) const override;
   TrialMethod trial_method() const override;
   bool may_divide(const Tree& tree) const override;
 

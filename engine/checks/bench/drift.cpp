@@ -72,16 +72,7 @@ report::CheckResult measure_drift(const Spec& whole, const Context& context, con
                                   const std::string& name) {
   const Spec spec = only_drift(whole);
   SinceTrees trees(context.trees, since);
-  Context there{.runner = context.runner,
-                .progress = context.progress,
-                .trees = trees,
-                .tree = context.tree,
-                .seed = context.seed,
-                .today = context.today,
-                .git = context.git,
-                .own_paths = context.own_paths,
-                .top = context.top,
-                .fail_fast = context.fail_fast};
+  Context there = context.with(context.runner, trees);
   Observations seen = collect(spec, there);
   if (seen.mishap && seen.mishap->rule == &rules::base_unusable) {
     seen.mishap->rule = &rules::since_unusable;

@@ -144,6 +144,8 @@ config::Keys BenchCheck::keys() {
           harness_key(spec),
           choice("pairing", {"auto", "together", "in-turn"},
                  "how the two runs of a pair share a CPU (default auto)", take_pairing),
+          key<Type::boolean>("explain", spec.explain,
+                             "profile the worst regressions, in at most 25s (default true)"),
           config::mappings("accept", spec.accepts, accept_keys,
                            "deliberate slowdowns; an entry lapses once it is in the base",
                            [](Accept& accept, const Value& item) { accept.place = item.place(); }),

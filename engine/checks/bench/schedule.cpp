@@ -118,8 +118,8 @@ class SuiteRun {
            .program = benchmark.program + "\n" + (in_base != nullptr ? in_base->program : ""),
            .in_base = in_base != nullptr,
            .has_limit = limited.contains(benchmark.name),
-           .layouts =
-               adapter.is_linked() && spec_.rival.empty() ? Layouts::untried : Layouts::not_applicable});
+           .layouts = adapter.is_linked() && spec_.rival.empty() ? Layouts::untried : Layouts::not_applicable,
+           .id = benchmark.id});
     }
     return std::ranges::all_of(*wholes_[0],
                                [&](const auto& each) { return each.secondary || is_judged(each); });

@@ -3,6 +3,7 @@
 // selects and shortens its benchmarks. A new one is a file in this folder and a row in adapters.cpp.
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -36,6 +37,27 @@ struct Listing {
   std::vector<Benchmark> benchmarks{};  ///< in the order of a whole run, and only those that it would run
   Seconds
       startup{};  ///< what a process costs before it measures. If that is much, named benchmarks share one
+};
+
+/// Decides the profiler.
+enum class Runtime { native, go, python, node };
+
+/// A harness's measuring loop, for a profiler that counts.
+struct CountedLoop {
+  std::string start{};  ///< the demangled functions that are called just before and just after it
+  std::string end{};
+  std::function<double()> iterations{};  ///< of the last loop, once the run has ended
+};
+
+/// One benchmark, as a profiler is to run it.
+struct ProfiledRun {
+  Invocation invocation{};
+  Runtime runtime = Runtime::native;
+  /// A pattern for the functions through which the harness calls a benchmark, without their parameters and
+  /// template arguments.
+  std::string harness_frames{};
+  std::optional<CountedLoop> loop{};
+  bool is_whole = false;  ///< no helper of the harness starts and stops the profiler
 };
 
 /// One side's build, as an adapter may use it.
@@ -82,6 +104,13 @@ class Adapter {
   }
   /// The measure, as in NAME:measure, that is the CPU time behind the main one; empty if there is none.
   virtual std::string cpu_measure(const std::string& /*benchmark*/) const { return ""; }
+
+  /// As select(), for a profiler. `folder` is for files that the run writes. With none, select()'s whole
+  /// process is profiled.
+  virtual std::optional<ProfiledRun> profiled(const Benchmark& /*benchmark*/, Seconds /*length*/,
+                                              const std::filesystem::path& /*folder*/) const {
+    return std::nullopt;
+  }
 
   /// Whether a linker decides where the measured code lies.
   virtual bool is_linked() const { return false; }

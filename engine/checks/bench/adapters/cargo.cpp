@@ -29,6 +29,10 @@ bool is_built_in_workspace(const CargoTarget& target) {
   return false;
 }
 
+/// The functions that hold the loop in Criterion, divan and libtest.
+constexpr std::string_view rust_loop_frames =
+    R"(^(?:criterion::(?:bencher::)?Bencher::iter|divan::\w+::BenchContext::|test::bench::(?:ns_iter_inner|iter)$))";
+
 class CargoBench : public Adapter {
  public:
   explicit CargoBench(Words command) : cargo_{.argv = std::move(command)} {}
@@ -59,6 +63,12 @@ class CargoBench : public Adapter {
     auto inner = benchmarks;
     for (auto& benchmark : inner) benchmark.id.erase(0, benchmark.program.size() + 1);
     return part_of(benchmarks.at(0).program).adapter->select(inner, length);
+  }
+
+  std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
+                                      const std::filesystem::path& /*folder*/) const override {
+    return ProfiledRun{.invocation = select({benchmark}, length),
+                       .harness_frames = std::string(rust_loop_frames)};
   }
 
   Seconds shortest() const override {

@@ -72,6 +72,12 @@ class Catch2 : public Adapter {
     return timed(std::move(argv), length);
   }
 
+  std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
+                                      const std::filesystem::path& /*folder*/) const override {
+    return ProfiledRun{.invocation = select({benchmark}, length),
+                       .harness_frames = "^Catch::Benchmark::Detail::BenchmarkFunction::model::"};
+  }
+
   Seconds shortest() const override { return Seconds(0.03); }
 
   /// The test case, which the scope has before its sections. Its benchmarks are told apart by their order.

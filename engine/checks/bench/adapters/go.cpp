@@ -112,6 +112,16 @@ class GoTest : public Adapter {
     return with(program->second, {"-test.bench=" + join(levels, "/")}, length);
   }
 
+  std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
+                                      const std::filesystem::path& /*folder*/) const override {
+    // Behind a script, `go test` would leave its binary in the project.
+    if (benchmark.program.empty()) throw Error("`go test` is behind a script: make it the check's `run`");
+    Invocation invocation = select({benchmark}, std::nullopt);
+    invocation.argv.insert(invocation.argv.end(),
+                           {fmt::format("-test.benchtime={}s", length.count()), "-test.count=1"});
+    return ProfiledRun{invocation, Runtime::go, R"(^testing\.B\.(?:runN|RunParallel)$)"};
+  }
+
   /// The name ends in -N for N CPUs, but not when it is held to one.
   std::string name_in(const numbers::Reading& reading) const override {
     const std::string& printed = reading.benchmark;

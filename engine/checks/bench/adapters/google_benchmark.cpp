@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -29,6 +30,27 @@ class GoogleBenchmark : public Adapter {
     std::set<std::string> names;
     for (const auto& benchmark : benchmarks) names.insert(benchmark.id);
     return with({"--benchmark_filter=" + exact_pattern(names)}, length);
+  }
+
+  std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
+                                      const std::filesystem::path& folder) const override {
+    const auto report = folder / "benchmark.json";
+    ProfiledRun run{
+        .invocation = select({benchmark}, length),
+        .harness_frames = R"(^benchmark::internal::(?:RunInThread|\w+::Run)$|^benchmark::Fixture::Run$)"};
+    // The last flag wins, so the user's own time gives way here.
+    run.invocation.argv.insert(
+        run.invocation.argv.end(),
+        {fmt::format("--benchmark_min_time={}", length.count()), "--benchmark_repetitions=1",
+         "--benchmark_out_format=json", "--benchmark_out=" + report.string()});
+    if (cpu_measure(benchmark.name).empty()) return run;
+    run.loop = {"benchmark::State::StartKeepRunning()", "benchmark::State::FinishKeepRunning()", [report] {
+                  static const Regex iterations(R"("iterations": (\d+))");
+                  const std::string text = store::read_file(report, 64 << 20);
+                  const auto match = iterations.find(text);
+                  return match.empty() ? 0 : std::stod(std::string(match[1]));
+                }};
+    return run;
   }
 
   /// With its search for an iteration count, a run then spans several of the kernel's time slices.

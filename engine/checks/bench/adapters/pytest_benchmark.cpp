@@ -48,6 +48,11 @@ class PytestBenchmark : public Adapter {
     return with(flags, length);
   }
 
+  std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
+                                      const std::filesystem::path& /*folder*/) const override {
+    return ProfiledRun{select({benchmark}, length), Runtime::python};
+  }
+
  private:
   /// The JSON names a benchmark by its node id, whatever --benchmark-name says.
   bool reports_json() const {

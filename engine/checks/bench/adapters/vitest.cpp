@@ -82,6 +82,11 @@ class Vitest : public Adapter {
     return timed(std::move(argv), length);
   }
 
+  std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
+                                      const std::filesystem::path& /*folder*/) const override {
+    return ProfiledRun{select({benchmark}, length), Runtime::node};
+  }
+
   /// It follows a warm-up of the same length, which is left to the JIT.
   Seconds shortest() const override { return Seconds(0.1); }
 

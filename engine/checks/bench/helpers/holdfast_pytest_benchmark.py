@@ -2,7 +2,9 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -46,6 +48,21 @@ def calibrate_warm() -> None:
     fixture._calibrate_timer = warm
 
 
+def profile_instead(seconds: float) -> None:
+    """The benchmark is profiled, and not measured."""
+    profile_calls = importlib.import_module("holdfast_cprofile").profile_calls
+
+    def call(self: Any, function: Callable[..., object], *args: object, **kwargs: object) -> object:
+        return profile_calls(function, lambda: (args, kwargs), seconds)
+
+    def pedantic(self: Any, target: Callable[..., object], args: Any = (), kwargs: Any = None, setup: Any = None,
+                 **_: object) -> object:
+        return profile_calls(target, lambda: (setup and setup()) or (args, kwargs or {}), seconds)
+
+    fixture = sys.modules["pytest_benchmark.fixture"].BenchmarkFixture
+    fixture._raw, fixture._raw_pedantic = call, pedantic
+
+
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_configure(config: pytest.Config) -> None:
     # Partial runs must neither become the project's saved ones nor be judged against them.
@@ -56,6 +73,8 @@ def pytest_configure(config: pytest.Config) -> None:
     replace("plugin", "get_cpu_info", dict)
     replace("timers", "timeout_timer", lambda: time.monotonic() * 500)
     calibrate_warm()
+    if "HOLDFAST_PROFILE" in os.environ:
+        profile_instead(float(config.option.holdfast_length))
 
 
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]

@@ -5,7 +5,7 @@ const { realpathSync } = require('node:fs');
 const { URL, pathToFileURL } = require('node:url');
 
 /** @typedef {{ time: number, iterations: number, warmupTime: number, warmupIterations: number }} Times */
-/** @typedef {{ bench: Times, warmup(this: Task): Promise<void> }} Task */
+/** @typedef {{ bench: Times, warmup(this: Task): Promise<void>, run(this: Task): Promise<Task> }} Task */
 
 const milliseconds = Number(process.env.HOLDFAST_BENCH_MS);
 
@@ -24,12 +24,33 @@ function shorten({ Task: { prototype } }) {
   };
 }
 
+/**
+ * The profiler starts before the warm-up, since V8 only keeps track of what it inlines from then on.
+ * @param {{ Task: { prototype: Task } }} tinybench
+ */
+function profile({ Task: { prototype } }) {
+  /** @type {{ start(): void, stop(): void } | undefined} */
+  const profiler = Reflect.get(globalThis, Symbol.for('holdfast.profiler'));
+  const { warmup, run } = prototype;
+  if (!profiler || !warmup) return;
+  prototype.warmup = function () {
+    profiler.start();
+    return warmup.call(this);
+  };
+  prototype.run = function () {
+    return run.call(this).finally(profiler.stop);
+  };
+}
+
 try {
   // vitest's workers find its tinybench from their own script, and import the ES module beside the CommonJS one.
   const script = realpathSync(process.argv[1]);
   if (/node_modules.(vitest|tinypool)./.test(script)) {
     const required = pathToFileURL(createRequire(script).resolve('tinybench'));
-    import(new URL('index.js', required).href).then(shorten).catch(() => {});
+    import(new URL('index.js', required).href).then((tinybench) => {
+      shorten(tinybench);
+      profile(tinybench);
+    }).catch(() => {});
   }
 } catch {
   // Not one of vitest's processes.

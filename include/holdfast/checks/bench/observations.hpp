@@ -114,6 +114,7 @@ struct BenchmarkRuns {
   Layouts layouts = Layouts::not_applicable;
   int layout_count = 0;
   std::vector<Pair> pairs{};
+  std::string id{};  ///< by which its harness's adapter selects it
 };
 
 /// A suite that was run benchmark by benchmark. Benchmark 0 is then its one whole run, which keeps the

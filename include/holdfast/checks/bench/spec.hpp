@@ -76,6 +76,7 @@ struct Spec {
   std::optional<HarnessTemplate> harness_template{};
   std::optional<report::Pairing> pairing{};  ///< none for `auto`
   std::string since{};                       ///< a revision, or a glob for the newest matching tag
+  bool explain = true;                       ///< whether `holdfast check` profiles the worst regressions
 
   bool compares() const;
   /// Whether a rule, or a ratio's operand, names this `process.` number.

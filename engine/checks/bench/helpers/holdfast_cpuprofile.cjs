@@ -1,0 +1,36 @@
+// Written by holdfast: takes a CPU profile into the folder that HOLDFAST_PROFILE names. It is of the whole process, or
+// else a harness's helper says when it starts and stops.
+const { writeFileSync } = require('node:fs');
+const { Session } = require('node:inspector');
+const { join } = require('node:path');
+const { fileURLToPath } = require('node:url');
+const { threadId } = require('node:worker_threads');
+
+const session = new Session();
+
+function start() {
+  session.connect();
+  session.post('Profiler.enable');
+  session.post('Profiler.setSamplingInterval', { interval: 500 });
+  session.post('Profiler.start');
+}
+
+function stop() {
+  // A session in the same thread answers at once, which lets this work as the process exits.
+  session.post('Profiler.stop', (error, answer) => {
+    if (error) return;
+    for (const { callFrame } of answer.profile.nodes) {
+      if (callFrame.url.startsWith('file:///')) callFrame.url = fileURLToPath(callFrame.url);
+    }
+    const file = join(process.env.HOLDFAST_PROFILE ?? '', `${process.pid}-${threadId}.cpuprofile`);
+    writeFileSync(file, JSON.stringify(answer.profile));
+  });
+  session.disconnect();
+}
+
+if (process.env.HOLDFAST_PROFILE_PROCESS) {
+  start();
+  process.on('exit', stop);
+} else {
+  Reflect.set(globalThis, Symbol.for('holdfast.profiler'), { start, stop });
+}

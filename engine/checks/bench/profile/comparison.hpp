@@ -1,0 +1,51 @@
+#pragma once
+// What two profiles say of a slowdown, as enums and figures.
+
+#include "engine/checks/bench/profile/paths.hpp"
+
+namespace holdfast::checks::bench::profile {
+
+/// What the paired runs measured. Shares of a profile are scaled to it, since two profiled runs are noisier.
+struct Slowdown {
+  double change = 0;                ///< of the time, as a fraction of the base's
+  std::optional<double> base_ns{};  ///< for one iteration; none where the harness only gives a throughput
+  Sides<double> busy{1, 1};         ///< the part of the time that is spent on a CPU
+  bool is_shown = true;             ///< false if the change may be noise
+  bool is_linked = false;           ///< so that code which only moved may be slower
+};
+
+enum class Cause {
+  no_slowdown,
+  changed_function,
+  untouched_function,
+  waiting,
+  same_instructions,
+  spread_out,
+};
+
+/// The function that the cause is about.
+struct Culprit {
+  report::FunctionCost cost{};
+  double share = 0;      ///< of the whole growth
+  std::string host{};    ///< what it is inlined into
+  std::string callee{};  ///< where most of its growth is; empty for its own code
+  Sides<double> callee_calls{};
+};
+
+struct Comparison {
+  Cause cause = Cause::spread_out;
+  std::string unit{};
+  Sides<double> total{};  ///< on a CPU, or in a changed function
+  Sides<double> idle{};   ///< in `unit` too, unless that is instructions
+  std::optional<Culprit> culprit{};
+  std::vector<report::FunctionCost> functions{};
+  std::vector<report::FlameFrame> frames{};
+};
+
+Comparison compare(const Sides<Recording>& recordings, Resolved resolved, const Change& change,
+                   const Slowdown& slowdown);
+
+/// Both sides' paths as one tree, without the frames that are too narrow to see.
+std::vector<report::FlameFrame> flame_frames(const Sides<Paths>& sides, const Change& change);
+
+}  // namespace holdfast::checks::bench::profile

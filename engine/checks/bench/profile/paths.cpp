@@ -1,0 +1,189 @@
+#include "engine/checks/bench/profile/paths.hpp"
+
+#include <algorithm>
+
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::checks::bench::profile {
+namespace {
+
+using FunctionIds = std::set<FunctionId>;
+
+/// Stands for a benchmark's body that a macro defines, or that was inlined into its harness.
+constexpr std::string_view unnamed_benchmark = "(the benchmark)";
+
+class SideResolver {
+ public:
+  SideResolver(const Recording& recording, Sources& sources, const std::map<FunctionId, FunctionId>& renamed)
+      : recording_(recording), sources_(sources), renamed_(renamed) {}
+
+  Paths resolve(const std::optional<Regex>& harness) {
+    Paths resolved;
+    for (const auto& stack : recording_.stacks) {
+      auto steps = steps_of(stack, harness);
+      if (!steps.empty() || (stack.waits && stack.frames.empty()))
+        resolved.paths.push_back({std::move(steps), stack.cost, stack.waits});
+    }
+    for (const auto& [caller, callee, count] : recording_.calls) {
+      const auto from = function_of(caller);
+      const auto to = function_of(callee);
+      if (!callee.name.empty() && (!to || from != to))
+        resolved.calls[{from.value_or(FunctionId{}), to ? to->second : callee.name}] += count;
+    }
+    return resolved;
+  }
+
+  FunctionIds with_frames;
+  std::map<FunctionId, int> first_lines;
+
+ private:
+  std::optional<FunctionId> id_of(const std::optional<ProjectFunction>& function) {
+    if (!function) return std::nullopt;
+    const auto renamed = renamed_.find(function->id);
+    const FunctionId& id = renamed == renamed_.end() ? function->id : renamed->second;
+    first_lines.emplace(id, function->line);
+    return id;
+  }
+
+  std::optional<FunctionId> function_of(const Frame& frame) {
+    const auto at_line = sources_.function_at(frame);
+    if (at_line && (frame.name.empty() || unqualified(at_line->id.second) == unqualified(frame.name)))
+      return id_of(at_line);
+    if (!recording_.has_symbols_only) return id_of(sources_.function_of(frame));
+    // The file may be that of some inlined code.
+    return id_of(sources_.function_of({.name = frame.name, .in_library = frame.in_library}));
+  }
+
+  static void append(Step step, std::vector<Step>& steps) {
+    if (steps.empty() && !step.function) return;
+    if (!steps.empty() && steps.back().name == step.name) steps.pop_back();
+    steps.push_back(std::move(step));
+  }
+
+  void append_frame(const Frame& frame, std::vector<Step>& steps) {
+    const auto function = function_of(frame);
+    if (!function) return frame.name.empty() ? void() : append({frame.name}, steps);
+    // A callback with no name and no line is taken for part of the function that it runs below.
+    const auto in_its_file = [&](const Step& step) {
+      return step.function && step.function->first == function->first;
+    };
+    if (function->second == top_level && frame.line == 0 && std::ranges::any_of(steps, in_its_file)) return;
+    with_frames.insert(*function);
+    const auto running = recording_.has_running_lines ? id_of(sources_.function_at(frame)) : std::nullopt;
+    append({function->second, function, running == function ? frame.line : 0}, steps);
+    if (running && running != function)
+      append({running->second, running, frame.line, function->second}, steps);
+  }
+
+  /// A stack with no frame of the harness is of a thread that the benchmark started, unless it is the main
+  /// one's.
+  std::vector<Step> steps_of(const Stack& stack, const std::optional<Regex>& harness) {
+    static const Regex start_up(R"(^(?:main|runtime\.main|_start|__libc_start\w*|_dl_\w+)$)");
+    auto first = stack.frames.begin();
+    for (auto frame = first; harness && frame != stack.frames.end(); ++frame) {
+      if (harness->found_in(frame->name)) first = frame + 1;
+    }
+    std::vector<Step> steps;
+    if (first != stack.frames.begin()) {
+      if (first == stack.frames.end() || !function_of(*first))
+        steps.push_back({std::string(unnamed_benchmark), FunctionId("", unnamed_benchmark)});
+      // The harness's loop may hold the project's inlined code.
+      const auto inlined =
+          recording_.has_symbols_only ? id_of(sources_.function_at(first[-1])) : std::nullopt;
+      if (inlined && !harness->found_in(inlined->second))
+        append({inlined->second, inlined, first[-1].line}, steps);
+    } else if (harness && std::ranges::any_of(
+                              stack.frames, [](const Frame& each) { return start_up.found_in(each.name); })) {
+      return {};
+    }
+    for (; first != stack.frames.end(); ++first) append_frame(*first, steps);
+    return steps;
+  }
+
+  const Recording& recording_;
+  Sources& sources_;
+  const std::map<FunctionId, FunctionId>& renamed_;
+};
+
+/// Gives these functions' cost to their callers.
+void dissolve(const FunctionIds& functions, Paths& side) {
+  for (auto& path : side.paths) {
+    for (std::size_t depth = 1; depth < path.steps.size(); ++depth) {
+      auto& function = path.steps[depth].function;
+      if (function && functions.contains(*function)) function.reset();
+    }
+  }
+}
+
+/// Whether `host` calls `wanted`, itself or through functions that have no frames.
+bool reaches_unseen(const FunctionId& host, const FunctionId& wanted, const FunctionIds& seen,
+                    Sources& head) {
+  constexpr std::size_t most_between = 50;
+  auto others = head.functions_in(wanted.first);
+  others.merge(head.functions_in(host.first));
+  std::vector<FunctionId> reached{host};
+  for (std::size_t next = 0; next < std::min(reached.size(), most_between); ++next) {
+    const std::string code = head.code_of(reached[next]);
+    if (mentions(code, unqualified(wanted.second))) return true;
+    std::erase_if(others, [&](const FunctionId& other) {
+      if (seen.contains(other) || !mentions(code, unqualified(other.second))) return false;
+      reached.push_back(other);
+      return true;
+    });
+  }
+  return false;
+}
+
+/// A changed function with no frames gets the cost of an untouched one that can hold no other such function.
+void find_inlined(const FunctionIds& seen, const Change& change, Sources& head, Sides<Paths>& sides) {
+  constexpr std::size_t most_edits = 200;
+  std::map<FunctionId, FunctionId> guests;
+  for (const auto& host : seen) {
+    if (change.edits.contains(host) || change.edits.size() > most_edits) continue;
+    std::vector<FunctionId> inside;
+    for (const auto& [edited, edit] : change.edits) {
+      if (!seen.contains(edited) && reaches_unseen(host, edited, seen, head)) inside.push_back(edited);
+    }
+    if (inside.size() == 1) guests[host] = inside.front();
+  }
+  for (Paths* side : {&sides.base, &sides.head}) {
+    for (auto& path : side->paths) {
+      for (auto& step : path.steps) {
+        // Debug information has shown that a step with a line is in the host's own code.
+        const auto guest = step.function && step.line == 0 ? guests.find(*step.function) : guests.end();
+        if (guest != guests.end()) step = {guest->second.second, guest->second, 0, guest->first.second};
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Resolved resolve(const Sides<Recording>& recordings, const std::string& harness, const Change& change,
+                 Sources& base, Sources& head) {
+  const auto pattern = harness.empty() ? std::nullopt : std::optional(Regex(harness));
+  const std::map<FunctionId, FunctionId> unchanged_names;
+  SideResolver of_base(recordings.base, base, change.renamed),
+      of_head(recordings.head, head, unchanged_names);
+  Resolved resolved{{of_base.resolve(pattern), of_head.resolve(pattern)}, of_head.first_lines};
+
+  // Code that moved into a function of its own, by the author's choice or the compiler's, did not grow.
+  FunctionIds moved, seen = of_head.with_frames;
+  for (const auto& [function, edit] : change.edits) {
+    if (edit.is_extracted) moved.insert(function);
+  }
+  if (recordings.head.has_symbols_only) {
+    std::ranges::set_difference(of_base.with_frames, seen, std::inserter(moved, moved.end()));
+    for (const auto& function : of_head.with_frames) {
+      if (of_base.with_frames.contains(function) || base.code_of(function).empty()) continue;
+      moved.insert(function);
+      seen.erase(function);
+    }
+  }
+  dissolve(moved, resolved.sides.base);
+  dissolve(moved, resolved.sides.head);
+  if (recordings.head.has_symbols_only) find_inlined(seen, change, head, resolved.sides);
+  return resolved;
+}
+
+}  // namespace holdfast::checks::bench::profile

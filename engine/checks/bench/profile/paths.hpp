@@ -1,0 +1,43 @@
+#pragma once
+// Both sides' stacks in terms of head's source, so that they can be compared.
+
+#include "engine/checks/bench/profile/sources.hpp"
+
+namespace holdfast::checks::bench::profile {
+
+template <typename T>
+struct Sides {
+  T base{};
+  T head{};
+};
+
+struct Step {
+  std::string name{};
+  std::optional<FunctionId> function{};  ///< none for library code, whose cost is its caller's
+  int line = 0;                          ///< where it was running; 0 if that is not known
+  /// If the function has no frame of its own, the one that it must have been inlined into.
+  std::string host{};
+};
+
+struct Path {
+  std::vector<Step> steps{};  ///< the first is the project's; none for the time that the benchmark was idle
+  double cost = 0;
+  bool waits = false;
+};
+
+struct Paths {
+  std::vector<Path> paths{};
+  /// By the caller, which is empty for the harness and for library code, and the callee's name.
+  std::map<std::pair<FunctionId, std::string>, double> calls{};
+};
+
+struct Resolved {
+  Sides<Paths> sides{};
+  std::map<FunctionId, int> first_lines{};  ///< in head
+};
+
+/// Leaves out the start-up, and all up to the last frame that `harness` matches. That may be empty.
+Resolved resolve(const Sides<Recording>& recordings, const std::string& harness, const Change& change,
+                 Sources& base, Sources& head);
+
+}  // namespace holdfast::checks::bench::profile

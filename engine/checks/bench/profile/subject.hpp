@@ -1,0 +1,25 @@
+#pragma once
+// Which slowdowns are explained, and what the paired runs say of each.
+
+#include "engine/checks/bench/judge.hpp"
+#include "engine/checks/bench/profile/comparison.hpp"
+
+namespace holdfast::checks::bench::profile {
+
+struct Subject {
+  std::string number{};
+  Slowdown slowdown{};
+  std::string benchmark{};    ///< its id; empty if the command is run whole
+  bool is_whole_run = false;  ///< one iteration is one run of the command
+  bool runs_in_company = false;
+  /// Its time cannot be told from that of others which the same run measures.
+  bool shares_its_run = false;
+};
+
+/// Whether a profile can say anything of a number in this unit.
+bool is_speed(const Series& series);
+
+/// The worst first, and one for each benchmark. Without `regressions_only`, any compared speed will do.
+std::vector<Subject> subjects_of(const Observations& seen, const Judgement& judged, bool regressions_only);
+
+}  // namespace holdfast::checks::bench::profile

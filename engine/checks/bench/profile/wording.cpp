@@ -1,0 +1,110 @@
+// An explanation in three lines: where the slowdown is, how it came about, and where the profiles are.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/profile/explain.hpp"
+#include "engine/checks/bench/profile/rules.hpp"
+#include "engine/report/costs.hpp"
+
+namespace holdfast::checks::bench::profile {
+namespace {
+
+/// More calls by less than this factor are no news.
+constexpr double more_calls = 1.1;
+
+std::string how_it_grew(const Culprit& culprit, const std::string& unit) {
+  using report::short_count;
+  const auto& cost = culprit.cost;
+  const double base_calls = cost.base_calls.value_or(0), head_calls = cost.head_calls.value_or(0);
+  const std::string figures = report::cost_change(cost.base, cost.head, unit) + " an iteration";
+  if (head_calls > more_calls * base_calls) {
+    const bool is_dearer_too =
+        base_calls > 0 && cost.head / head_calls > more_calls * more_calls * cost.base / base_calls;
+    return fmt::format("{}: it is {}called more often, {} → {} times", figures,
+                       is_dearer_too ? "dearer and " : "", short_count(base_calls), short_count(head_calls));
+  }
+  const auto& [before, after] = culprit.callee_calls;
+  const std::string where = !cost.changed            ? ""
+                            : culprit.callee.empty() ? ", mostly in its own code"
+                            : after > more_calls * before
+                                ? fmt::format(", and calls {} more often, {} → {} times", culprit.callee,
+                                              short_count(before), short_count(after))
+                                : ", mostly in " + culprit.callee;
+  // A profiler that samples cannot tell more calls from dearer ones.
+  return fmt::format("{}: it {}{}", figures, head_calls > 0 ? "became dearer" : "costs more", where);
+}
+
+report::Finding finding_for(const Explanation& explanation) {
+  const Comparison& found = *explanation.comparison;
+  const std::string total =
+      report::cost_change(found.total.base, found.total.head, found.unit) + " an iteration";
+  switch (found.cause) {
+    case Cause::no_slowdown:
+      return {.message = "no regression was shown, so there is none to explain", .detail = total};
+    case Cause::waiting:
+      return {
+          .message = "the added time is spent waiting, and not computing",
+          .detail = total + " on a CPU: look for a sleep, a lock, or input and output that the change adds"};
+    case Cause::same_instructions:
+      return {.message = "it runs much the same instructions, but they take longer",
+              .detail = total + ": the cause may be code layout, caches, branch prediction or waiting"};
+    case Cause::spread_out:
+      return {.message = "no function that the change touches accounts for the slowdown",
+              .detail = total +
+                        ": the cause may be code layout, caches, waiting, or a build setting or dependency"};
+    case Cause::changed_function:
+    case Cause::untouched_function:
+      break;
+  }
+  const Culprit& culprit = *found.culprit;
+  const std::string growth = fmt::format(
+      "{} of the growth is in {}{}", culprit.share > 0.95 ? "all" : percent(culprit.share), culprit.cost.name,
+      culprit.host.empty() ? "" : fmt::format(" (inlined into {})", culprit.host));
+  if (!culprit.cost.changed)
+    return {.message = growth + ", which the change does not touch",
+            .detail = how_it_grew(culprit, found.unit) +
+                      "; look at what the change gives it, and at constants and build settings"};
+  return {.message = growth + ", which the change touches",
+          .place = culprit.cost.place,
+          .detail = how_it_grew(culprit, found.unit)};
+}
+
+std::string where_kept(const Explanation& explanation) {
+  const std::string folder = std::filesystem::path(explanation.raw.head).parent_path();
+  return folder.empty() ? fmt::format("by {}, whose profiles could not be kept", explanation.tool)
+                        : fmt::format("by {}, whose profiles are in {}", explanation.tool, folder);
+}
+
+}  // namespace
+
+void describe(const std::vector<Explanation>& explanations, report::CheckResult& result) {
+  const auto others = std::ssize(result.findings);
+  std::set<std::pair<Cause, std::string>> said;
+  for (const auto& explanation : explanations) {
+    const std::string& number = explanation.subject.number;
+    if (!explanation.comparison) {
+      result
+          .add(rules::not_profiled,
+               with_log(fmt::format("{} was not profiled: {}", number, explanation.obstacle)))
+          .subject = number;
+      continue;
+    }
+    const Comparison& found = *explanation.comparison;
+    result.profiles.push_back({number, explanation.tool, found.unit, found.functions, found.frames,
+                               explanation.raw.base, explanation.raw.head});
+    if (!said.emplace(found.cause, found.culprit ? found.culprit->cost.name : "").second) continue;
+    report::Finding text = finding_for(explanation);
+    text.message = fmt::format("{}: {}", number, text.message);
+    text.detail += fmt::format("\n{}\n", where_kept(explanation));
+    text.subject = found.culprit ? found.culprit->cost.name : number;
+    result.add(found.cause == Cause::changed_function ? rules::cause : rules::unexplained, std::move(text));
+  }
+  auto& findings = result.findings;
+  const auto lesser = std::find_if(findings.begin(), findings.begin() + others,
+                                   [](const auto& each) { return each.level != report::Level::error; });
+  std::rotate(lesser, findings.begin() + others, findings.end());
+}
+
+}  // namespace holdfast::checks::bench::profile

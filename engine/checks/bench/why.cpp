@@ -1,0 +1,89 @@
+// `holdfast why` on a benchmark: it measures one number against the base, and profiles it.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/checks/bench/check.hpp"
+#include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/profile/explain.hpp"
+#include "engine/checks/bench/wording.hpp"
+
+namespace holdfast::checks::bench {
+namespace {
+
+/// Keeps only comparisons with the base: of the number if one is named, and else of all that the rules judge.
+Spec only_compared(Spec spec, const std::string& number) {
+  spec.accepts.clear();
+  spec.since.clear();
+  const auto fits = [&](const NumberRule& hold) {
+    return hold.key == number || glob_match(hold.key, number);
+  };
+  if (!number.empty()) {
+    const auto found = std::find_if(spec.holds.rbegin(), spec.holds.rend(), fits);
+    NumberRule own = found == spec.holds.rend() ? NumberRule{.place = spec.common.place} : *found;
+    own.key = number;
+    std::erase_if(spec.holds, [&](const NumberRule& hold) {
+      return own.ratio.empty() || !hold.defines_number() || hold.key == number;
+    });
+    spec.holds.push_back(own);
+  }
+  if (spec.holds.empty()) spec.holds.push_back({.key = "*", .place = spec.common.place});
+  for (auto& hold : spec.holds) {
+    const bool is_wanted = number.empty() ? hold.has_rule() || !hold.defines_number() : hold.key == number;
+    hold.regress = is_wanted ? std::optional(hold.regress.value_or(numbers::Quantity{5, "%"})) : std::nullopt;
+    hold.max = hold.min = hold.drift = std::nullopt;
+    hold.spread = hold.rule_out = std::nullopt;
+    hold.quote.reset();
+  }
+  return spec;
+}
+
+}  // namespace
+
+report::CheckResult BenchCheck::explain(Context& context, const std::string& number, Seconds budget) const {
+  using profile::Cause;
+  const Seconds start = context.runner.now();
+  Spec compared = only_compared(spec, number);
+  // Profiling gets the rest, and never less than in a check.
+  compared.budget = std::max(budget - profile::time_to_explain, budget / 2);
+  const Observations seen = collect(compared, context);
+  const Judgement judged = judge(compared, seen);
+  report::CheckResult measured = describe(compared, seen, judged);
+  if (judged.targets.empty()) return measured;
+  auto subjects = profile::subjects_of(seen, judged, true);
+  const bool has_regressed = !subjects.empty();
+  if (!has_regressed) {
+    subjects = profile::subjects_of(seen, judged, false);
+    if (subjects.empty()) throw Error("a profile explains times and rates, and none was compared");
+    subjects.resize(1);
+    // Noise is not to be explained.
+    subjects[0].slowdown.is_shown = false;
+  }
+  const auto explanations = profile::explain(
+      compared, context, subjects, std::max(start + budget - context.runner.now(), profile::time_to_explain));
+
+  report::CheckResult result = blank_result(spec.common, kind());
+  std::tie(result.runs, result.seed, result.numbers, result.facts) =
+      std::tie(measured.runs, measured.seed, measured.numbers, measured.facts);
+  profile::describe(explanations, result);
+  if (explanations.empty()) return result;
+  const auto& first = explanations.front().comparison;
+  result.summary = result.findings.front().message;
+  if (!first) {
+    result.verdict = report::Verdict::untrusted;
+    result.result = "UNTRUSTED";
+    result.next = "put right what the note says, and run it again";
+  } else if (first->cause == Cause::changed_function) {
+    result.result = "EXPLAINED";
+    result.next = fmt::format("read {}:{}; --html FILE draws the flame graph",
+                              first->culprit->cost.place.file, first->culprit->cost.place.line);
+  } else {
+    result.result = has_regressed ? "UNEXPLAINED" : "NO-REGRESSION";
+    result.next = has_regressed ? "draw the flame graph with --html FILE"
+                                : "if the slowdown is older than the base, give an older --base";
+  }
+  return result;
+}
+
+}  // namespace holdfast::checks::bench
