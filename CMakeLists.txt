@@ -3,6 +3,7 @@ project(holdfast VERSION 0.1.0 DESCRIPTION "A CI gate for benchmark numbers, fla
 
 option(HOLDFAST_TESTS "Build the tests" OFF)
 option(HOLDFAST_FUZZ "Build the libFuzzer targets; the fuzz preset has the flags they need" OFF)
+option(HOLDFAST_PORTABLE "Also link holdfast-portable, the static program that the packages hold; needs Debian 12" OFF)
 option(HOLDFAST_WERROR "Treat compiler warnings as errors" OFF)
 option(HOLDFAST_UNITY "Compile each folder as one file: much quicker from cold, slower after one edit" ON)
 
@@ -27,6 +28,9 @@ include(cmake/Sources.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(cli)
+if(HOLDFAST_PORTABLE)
+  add_subdirectory(packaging/portable)
+endif()
 
 include(integrations/cmake/AddCheck.cmake)
 include(integrations/cmake/DiscoverChecks.cmake)

@@ -3,6 +3,10 @@ FROM debian:12 AS build
 COPY . /src
 RUN /src/scripts/package
 
+# For `docker build --target packages --output FOLDER .`, which makes the packages on any system.
+FROM scratch AS packages
+COPY --from=build /src/build/packages /
+
 FROM debian:12-slim
 COPY --from=build /src/build/packages/*.deb /tmp/
 RUN apt-get update \

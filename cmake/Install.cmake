@@ -22,20 +22,22 @@ install(FILES LICENSE TYPE DOC)
 
 # Installs what holdfast prints for `arguments`. It is run at install time, so building the program is enough.
 function(holdfast_install_output arguments destination)
+  list(TRANSFORM CMAKE_CROSSCOMPILING_EMULATOR REPLACE "(.+)" [["\1"]] OUTPUT_VARIABLE emulator)
+  list(JOIN emulator " " emulator)
   string(CONFIGURE [[
   set(file "@destination@")
   cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
   cmake_path(GET file PARENT_PATH folder)
   message(STATUS "Installing: $ENV{DESTDIR}${file}")
   file(MAKE_DIRECTORY "$ENV{DESTDIR}${folder}")
-  execute_process(COMMAND "$<TARGET_FILE:holdfast>" @arguments@ OUTPUT_FILE "$ENV{DESTDIR}${file}"
+  execute_process(COMMAND @emulator@ "$<TARGET_FILE:holdfast>" @arguments@ OUTPUT_FILE "$ENV{DESTDIR}${file}"
     COMMAND_ERROR_IS_FATAL ANY)
   file(CHMOD "$ENV{DESTDIR}${file}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${file}")]] code @ONLY)
   install(CODE "${code}")
 endfunction()
 
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   holdfast_install_output("manual" "${CMAKE_INSTALL_MANDIR}/man1/holdfast.1")
   holdfast_install_output("completion bash" "${CMAKE_INSTALL_DATADIR}/bash-completion/completions/holdfast")
   holdfast_install_output("completion zsh" "${CMAKE_INSTALL_DATADIR}/zsh/site-functions/_holdfast")

@@ -5,6 +5,9 @@ function(holdfast_sources target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   target_sources(${target} PRIVATE ${sources})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${HOLDFAST_WERROR}>:-Werror>)
+  # On aarch64, GCC would fuse a multiplication with an addition, and so round differently from x86-64. It would
+  # also print pages of notes on how GCC 10 changed a calling convention.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -Wno-psabi)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${HOLDFAST_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
     file(RELATIVE_PATH path "${PROJECT_SOURCE_DIR}" "${source}")

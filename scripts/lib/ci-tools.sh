@@ -52,4 +52,6 @@ ci_tool vitest from_npm vitest 4.1.12
 ci_tool jest from_npm jest 30.5.2
 ci_tool mocha from_npm mocha 12.0.3
 ci_tool cargo-nextest from_conda cargo-nextest 0.9.132
+ci_tool rattler-build from_conda rattler-build 0.63.0
+ci_tool uv from_conda uv 0.12.21
 [ "$ci_tools_status" = 0 ]

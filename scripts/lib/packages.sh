@@ -2,15 +2,16 @@
 # The Debian and Ubuntu packages that each job needs, and the function that installs the missing ones.
 # shellcheck disable=SC2034
 
-build_packages=(
-  g++ cmake ninja-build ccache pkg-config git
+library_packages=(
   libboost-dev libcli11-dev libfmt-dev libgit2-dev libpugixml-dev libre2-dev libssl-dev libyaml-cpp-dev
   libcmark-gfm-dev libcmark-gfm-extensions-dev libutf8proc-dev nlohmann-json3-dev
 )
 
+build_packages=(g++ cmake ninja-build ccache pkg-config git "${library_packages[@]}")
+
 quickstart_packages=(gzip libbenchmark-dev make openssl)
 
-packaging_packages=(dpkg-dev file patchelf)
+packaging_packages=(file python3-wheel rpm)
 
 test_packages=(
   catch2 python3-pytest python3-jsonschema python3-yaml
@@ -19,16 +20,22 @@ test_packages=(
   # What the local CI runners need around them.
   iproute2 rsync
   # The packages, and the readers of what they install.
-  "${packaging_packages[@]}" bash-completion man-db pre-commit zsh
+  "${packaging_packages[@]}" bash-completion man-db pipx pre-commit zsh
   # Real subjects.
   git-lfs golang-go libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
   bats cargo librust-criterion-dev ruby-rspec python3-pytest-cov python3-pytest-rerunfailures
   maven default-jdk-headless junit4 libmaven-compiler-plugin-java libmaven-resources-plugin-java libsurefire-java
 )
+# Ubuntu has a package of perf for each kernel instead.
+if grep -qsx ID=debian /etc/os-release; then test_packages+=(linux-perf); fi
+
+release_test_packages=(binutils debootstrap git python3-jsonschema python3-pytest qemu-user-static rsync)
 
 fuzz_packages=(clang libclang-rt-dev)
 
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck npm python3-pytest rubocop)
+
+is_debian_12() { grep -qsx VERSION_CODENAME=bookworm /etc/os-release; }
 
 is_installed() {
   # These are often installed by other means than apt.
