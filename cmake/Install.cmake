@@ -7,6 +7,17 @@ install(TARGETS holdfast holdfast_engine)
 
 install(DIRECTORY include/holdfast TYPE INCLUDE)
 
+# A package installs on any system, but its library links only with the releases of these that it was compiled for.
+find_package(PkgConfig REQUIRED)
+set(engine_releases "")
+foreach(module IN ITEMS fmt libgit2 yaml-cpp)
+  pkg_check_modules(holdfast_release_of_${module} QUIET ${module})
+  string(REGEX MATCH "^[0-9]+\\.[0-9]+" release "${holdfast_release_of_${module}_VERSION}")
+  if(release)
+    list(APPEND engine_releases "${module} ${release}")
+  endif()
+endforeach()
+
 # Not CMAKE_INSTALL_LIBDIR: a project with no compiler does not search lib64 or lib/<architecture>.
 set(package_folder lib/cmake/holdfast)
 configure_package_config_file(integrations/cmake/holdfastConfig.cmake.in package/holdfastConfig.cmake

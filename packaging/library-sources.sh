@@ -21,7 +21,8 @@ start_private_apt "$work/apt" "$(dpkg --print-architecture)" deb-src
 mkdir "$work/$name"
 cd "$work/$name"
 private_apt "$work/apt" "$(dpkg --print-architecture)" source --download-only --only-source "${sources[@]}" || {
-  echo "Debian serves the source of its current packages only. Run apt-get upgrade, remove build-*/sysroot, and try again." >&2
+  echo "packaging: cannot fetch the source of ${sources[*]}" >&2
+  echo "If Debian has replaced one of those, run apt-get upgrade, remove build-*/sysroot, and try again." >&2
   exit 1
 }
 tar -cf "$out/$name.tar" --owner 0 --group 0 -C "$work" "$name"

@@ -9,6 +9,7 @@ from installing import Argv, assert_gates, assert_static, hide_the_build, tool
 from root_systems import fresh_system, in_project, inside, run_dockerfile, set_up
 
 PACKAGES = ROOT / "build/packages"
+INSTALL = "apt-get update && apt-get install --yes --no-install-recommends"
 # Since Linux 6.7 a user namespace can have binary formats of its own, so the machine's stay as they are.
 REGISTER_QEMU = """mount -t binfmt_misc none /proc/sys/fs/binfmt_misc &&
     cat /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register && exec "$@" """
@@ -58,22 +59,29 @@ def test_the_same_file_works_on_an_old_and_a_new_system(project: Project, tmp_pa
     system = fresh_system(suite, tmp_path_factory.mktemp(suite) / "system")
     assert set_up(system, "getconf GNU_LIBC_VERSION") == f"glibc {glibc}\n"
     shutil.copy(package("*_amd64.deb"), system / "tmp")
-    set_up(system, "dpkg --install /tmp/holdfast_*.deb")
+    set_up(system, f"{INSTALL} git /tmp/holdfast_*.deb")
     assert (system / "usr/bin/holdfast").read_bytes() == unpack("x86_64", system / "opt").read_bytes()
     assert_works(project, [*in_project(system, project), "holdfast"])
 
 
 def test_the_program_starts_on_a_system_with_no_libc(project: Project) -> None:
     system = project.sandbox / "system"
-    system.mkdir()
+    (system / "proc").mkdir(parents=True)
     unpack("x86_64", system)
-    project.exec("chroot", system, "/bin/holdfast", "keygen", "/key")
+    project.exec("unshare", "--pid", "--fork", "--mount-proc", f"--root={system}", "/bin/holdfast", "keygen", "/key")
     assert (system / "key.pub").read_text().startswith("-----BEGIN PUBLIC KEY-----")
 
 
 def test_the_aarch64_program_works_under_qemu(project: Project) -> None:
     hide_the_build(project)
-    assert_works(project, [*EMULATED, unpack("aarch64", project.sandbox)])
+    holdfast = [*EMULATED, unpack("aarch64", project.sandbox)]
+    assert_gates(project, holdfast)
+    cases = re.findall(r"^  (pass|FAIL)  (.*)$", project.exec(*holdfast, "canary", code=None).stdout, re.MULTILINE)
+    # qemu runs vfork as fork, so a child cannot leave the error of a failed exec in its parent's memory.
+    assert {name for result, name in cases if result == "FAIL"} <= {"a program that is missing is untrusted"}
+    assert len(cases) > 20
+    manual = (project.sandbox / "share/man/man1/holdfast.1").read_text()
+    assert manual == project.exec(*holdfast, "manual").stdout
 
 
 def test_what_one_architecture_signs_the_other_verifies(project: Project) -> None:
@@ -119,7 +127,7 @@ def test_a_clone_from_a_git_url_installs_on_a_fresh_system(project: Project,
     system = fresh_system("bookworm", tmp_path_factory.mktemp("clone") / "system")
     tool("git", "clone", "--bare", ROOT.as_uri(), system / "holdfast.git")
     # In /src, as in the Dockerfile, so that the compiler cache serves this build.
-    set_up(system, """apt-get update && apt-get install --yes --no-install-recommends git &&
+    set_up(system, f"""{INSTALL} git &&
         git clone file:///holdfast.git /src && cd /src && scripts/build && cmake --install build &&
         rm -r /src /holdfast.git""")
     assert_works(project, [*in_project(system, project), "holdfast"])
