@@ -1,6 +1,6 @@
-// holdfast fetches and pushes through the git program. These definitions keep the linker from taking libgit2's own
-// transports, and with them TLS, SSH and Kerberos, which has no static form. They are all that libgit2 1.5 refers to
-// in those files; with a version that refers to more, the link fails.
+// holdfast fetches and pushes through the git program. These definitions keep the linker from taking
+// libgit2's own transports, and with them TLS, SSH and Kerberos, which has no static form. They are all that
+// libgit2 1.5 refers to in those files; with a version that refers to more, the link fails.
 #include <git2/errors.h>
 
 namespace {

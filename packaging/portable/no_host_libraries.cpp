@@ -1,5 +1,5 @@
-// A static program may crash if it loads a shared library that was built for another glibc. The linker sends the
-// libraries' calls that would do so here, where each finds nothing.
+// A static program may crash if it loads a shared library that was built for another glibc. The linker sends
+// the libraries' calls that would do so here, where each finds nothing.
 #include <netdb.h>
 #include <openssl/crypto.h>
 #include <pwd.h>
@@ -27,7 +27,10 @@ int find_no_user(uid_t, passwd*, char*, size_t, passwd** found) {
 
 namespace {
 
-// The host's openssl.cnf is written for the host's OpenSSL, and may ask for providers that are shared libraries.
-[[gnu::constructor]] void ignore_openssl_configuration() { OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr); }
+// The host's openssl.cnf is written for the host's OpenSSL, and may ask for providers that are shared
+// libraries.
+[[gnu::constructor]] void ignore_openssl_configuration() {
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+}
 
 }  // namespace
