@@ -55,8 +55,7 @@ def from_deb(project: Project, packages: Path) -> Path:
 
 def from_rpm(project: Project, packages: Path) -> Path:
     prefix = project.sandbox / "usr"
-    project.exec("unshare", "--map-root-user", "rpm", "--install", "--dbpath", project.sandbox / "rpmdb",
-                 "--prefix", prefix, only(packages, "*.rpm"))
+    project.exec("rpm", "--install", "--dbpath", project.sandbox / "rpmdb", "--prefix", prefix, only(packages, "*.rpm"))
     return prefix
 
 
