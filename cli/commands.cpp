@@ -5,7 +5,7 @@
 #define HOLDFAST_COMMANDS(ROW) \
   ROW(check) ROW(init) ROW(validate) ROW(update) ROW(merge) ROW(repeat) ROW(compare) ROW(calibrate) \
   ROW(test) ROW(hunt) ROW(record) ROW(verify) ROW(list) ROW(show) ROW(keygen) ROW(bisect) ROW(why) \
-  ROW(history) ROW(canary) ROW(completion) ROW(manual)
+  ROW(history) ROW(comment) ROW(canary) ROW(completion) ROW(manual)
 // clang-format on
 #define HOLDFAST_DECLARE(name) Command name##_command();
 #define HOLDFAST_CALL(name) name##_command(),

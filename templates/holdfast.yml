@@ -37,6 +37,17 @@ spec:
       description: Whether to read the history in every pipeline, and add the run to it on the default branch.
       type: boolean
       default: false
+    comment:
+      description: Whether to keep the summary as one comment on the merge request. It needs the variable HOLDFAST_COMMENT_TOKEN.
+      type: boolean
+      default: false
+    comment-name:
+      description: Each name has a comment of its own. By default, the job's name.
+      default: ""
+    cache:
+      description: Whether to cache a holdfast built from source, and ccache's folder. It replaces the cache under `default`.
+      type: boolean
+      default: true
     shards:
       description: How many parallel jobs share the work.
       type: number
@@ -50,8 +61,11 @@ spec:
     package:
       description: The path or URL of a holdfast .deb or .tar.gz to install and use.
       default: ""
+    release-url:
+      description: The address of the folder that has the release's files, with {version} for its version; or none. By default, the releases of `source`.
+      default: ""
     source:
-      description: The git URL to build holdfast from, if it is not found otherwise.
+      description: The git URL of holdfast, whose release is used or else whose source is built, if it is not found otherwise.
       default: ""
     source-ref:
       description: The branch or tag of `source`.
@@ -59,6 +73,13 @@ spec:
 ---
 include:
   - local: /integrations/gitlab/holdfast.gitlab-ci.yml
+
+# The input `cache` picks one of these two.
+.holdfast-cache-true:
+  extends: .holdfast-cache
+.holdfast-cache-false:
+  variables:
+    HOLDFAST_KEPT: ""
 
 .$[[ inputs.job-name ]]-inputs:
   stage: $[[ inputs.stage ]]
@@ -72,21 +93,23 @@ include:
     HOLDFAST_DIRECTORY: $[[ inputs.working-directory ]]
     HOLDFAST_BINARY: $[[ inputs.binary ]]
     HOLDFAST_PACKAGE: $[[ inputs.package ]]
+    HOLDFAST_COMMENT_NAME: $[[ inputs.comment-name ]]
+    HOLDFAST_RELEASE_URL: $[[ inputs.release-url ]]
     HOLDFAST_SOURCE: $[[ inputs.source ]]
     HOLDFAST_SOURCE_REF: $[[ inputs.source-ref ]]
 
 # A boolean input keeps its type as a variable's whole value, so those are set in the script.
 $[[ inputs.job-name ]]:
-  extends: [.holdfast, ".$[[ inputs.job-name ]]-inputs"]
+  extends: [".holdfast-cache-$[[ inputs.cache ]]", .holdfast, ".$[[ inputs.job-name ]]-inputs"]
   rules:
     - { if: '"$[[ inputs.shards ]]" != "1"', when: never }
     - $[[ inputs.rules ]]
   script:
-    - HOLDFAST_STRICT=$[[ inputs.strict ]] HOLDFAST_HISTORY=$[[ inputs.history ]]
+    - HOLDFAST_STRICT=$[[ inputs.strict ]] HOLDFAST_HISTORY=$[[ inputs.history ]] HOLDFAST_COMMENT=$[[ inputs.comment ]]
     - !reference [.holdfast, script]
 
 $[[ inputs.job-name ]]-shard:
-  extends: [.holdfast-shard, ".$[[ inputs.job-name ]]-inputs"]
+  extends: [".holdfast-cache-$[[ inputs.cache ]]", .holdfast-shard, ".$[[ inputs.job-name ]]-inputs"]
   parallel: $[[ inputs.shards ]]
   rules: &when-sharded
     - { if: '"$[[ inputs.shards ]]" == "1"', when: never }
@@ -96,9 +119,9 @@ $[[ inputs.job-name ]]-shard:
     - !reference [.holdfast-shard, script]
 
 $[[ inputs.job-name ]]-merge:
-  extends: [.holdfast-merge, ".$[[ inputs.job-name ]]-inputs"]
+  extends: [".holdfast-cache-$[[ inputs.cache ]]", .holdfast-merge, ".$[[ inputs.job-name ]]-inputs"]
   needs: ["$[[ inputs.job-name ]]-shard"]
   rules: *when-sharded
   script:
-    - HOLDFAST_HISTORY=$[[ inputs.history ]]
+    - HOLDFAST_HISTORY=$[[ inputs.history ]] HOLDFAST_COMMENT=$[[ inputs.comment ]]
     - !reference [.holdfast-merge, script]

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
+#include <set>
 #include <vector>
 
 #include <fmt/format.h>
@@ -21,6 +22,7 @@ constexpr std::size_t default_keep = 8;
 constexpr std::string_view default_size = "10 GB";
 constexpr std::string_view lock_name = "holdfast.lock";
 constexpr std::string_view size_name = "size";
+constexpr std::string_view key_name = "key";
 
 std::size_t checkouts_to_keep() {
   const auto value = process::environment_value("HOLDFAST_CACHE_KEEP");
@@ -49,6 +51,13 @@ std::uintmax_t size_of_slot(const fs::path& folder) {
   return std::ifstream(folder / size_name) >> bytes ? bytes : store::disk_usage(folder);
 }
 
+/// Empty for a slot that is free.
+std::string key_of_slot(const fs::path& folder) {
+  std::string key;
+  std::getline(std::ifstream(folder / key_name), key);
+  return key;
+}
+
 /// Files go before folders, so that a kill cannot leave a marker that vouches for half a tree.
 void empty_slot(const fs::path& folder) {
   for (const bool folders : {false, true}) {
@@ -73,18 +82,19 @@ fs::path cache_folder() {
   return usual.is_absolute() && store::is_writable(usual) ? usual : process::scratch_folder() / "cache";
 }
 
-Slot::Slot(const fs::path& cache, const std::string& key)
-    : keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
+Slot::Slot(const fs::path& cache, std::string key)
+    : key_(std::move(key)), keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
   auto all = cache / "checkouts";
   fs::create_directories(all);
   all = fs::canonical(all);
   // GitLab caches only what is inside the project's folder, and that must not make it dirty.
   if (!fs::exists(all / ".gitignore")) store::write_file(all / ".gitignore", "*\n");
 
-  for (int copy = 1; !lock_ || !lock_->held(); ++copy) {
-    path_ = all / fmt::format("{}-{}", key, copy);
-    fs::create_directory(path_);
-    lock_ = std::make_unique<store::FileLock>(path_ / lock_name);
+  const std::set<fs::path> existing(fs::directory_iterator(all), fs::directory_iterator{});
+  if (std::ranges::none_of(existing, [&](const auto& folder) { return take(folder, key_); })) {
+    int number = 1;
+    while (!take(all / fmt::format("slot-{}", number), "")) ++number;
+    clear();
   }
   lock_->touch();
   trim_cache();
@@ -99,7 +109,21 @@ Slot::~Slot() {
   trim_cache();
 }
 
-void Slot::clear() const { empty_slot(path_); }
+bool Slot::take(const fs::path& folder, const std::string& key) {
+  if (key_of_slot(folder) != key) return false;
+  fs::create_directory(folder);
+  auto lock = std::make_unique<store::FileLock>(folder / lock_name);
+  // It may have changed hands before the lock was had.
+  if (!lock->held() || key_of_slot(folder) != key) return false;
+  path_ = folder;
+  lock_ = std::move(lock);
+  return true;
+}
+
+void Slot::clear() const {
+  empty_slot(path_);
+  store::write_file(path_ / key_name, key_ + '\n');
+}
 
 void Slot::trim_cache() const {
   std::error_code gone;

@@ -15,9 +15,10 @@ std::filesystem::path cache_folder();
 /// A folder in the cache of checkouts that no other Slot has, in any process.
 class Slot {
  public:
-  /// The first free folder for `key`, as its last holder left it. Nothing waits: while one is taken, the next
-  /// is used.
-  Slot(const std::filesystem::path& cache, const std::string& key);
+  /// A folder for `key` as its last holder left it, or else an empty one. Nothing waits for one that is
+  /// taken. Folders are numbered, and not named by their keys: compilers' caches go by a source's path, so on
+  /// a fresh machine every base must land in the same place.
+  Slot(const std::filesystem::path& cache, std::string key);
   /// Removes the least recently used folders beyond $HOLDFAST_CACHE_KEEP and $HOLDFAST_CACHE_SIZE.
   ~Slot();
   Slot(const Slot&) = delete;
@@ -27,8 +28,11 @@ class Slot {
   void clear() const;
 
  private:
+  /// Locks the folder if it has this key.
+  bool take(const std::filesystem::path& folder, const std::string& key);
   void trim_cache() const;
 
+  std::string key_;
   std::size_t keep_;
   std::uintmax_t most_bytes_;
   std::filesystem::path path_;

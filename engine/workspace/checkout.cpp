@@ -66,8 +66,7 @@ Checkout::Checkout(const git::Repository& repository, const std::string& commit,
     const Overlay overlay(repository.root(), variation.overlay);
     const auto identity = digest::sha256(shell_join(
         {repository.root(), commit, overlay.digest(), digest::sha256(variation.patch), variation.purpose}));
-    lease_ = std::make_shared<Lease>(cache_for(repository, commit),
-                                     fmt::format("{}-{}", short_commit(commit), identity.substr(0, 16)));
+    lease_ = std::make_shared<Lease>(cache_for(repository, commit), identity);
     if (lease_->read_seal()) return;
 
     lease_->slot.clear();

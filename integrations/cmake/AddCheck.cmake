@@ -1,9 +1,10 @@
 # holdfast_add_check(name KIND kind TARGET target [ARGS word...] [KEY value]...)
 # Declares a check on an executable target. The keywords are holdfast.yml's keys in capitals. They are written to
-# a configuration in the current build folder, so it is holdfast that judges their values.
+# a configuration, so it is holdfast that judges their values.
 #
 # Arguments are handled as the names word1, word2... of the variables that hold them, because a CMake list cannot
 # carry a semicolon, a lone bracket or an empty word.
+include("${CMAKE_CURRENT_LIST_DIR}/Sides.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/TestProperties.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/WriteCheck.cmake")
 
@@ -21,8 +22,8 @@ function(_holdfast_read_arguments count)
   math(EXPR last "${count} - 1")
   foreach(index RANGE 1 ${last})
     set(word "${word${index}}")
-    if(word MATCHES "^(REGRESS|ACCEPT|OVERLAY|NEW_TESTS|PATHS|SETUP)$")
-      _holdfast_fail("${word} is for checks that build their own trees. Use holdfast.yml and holdfast_discover_checks()")
+    if(word MATCHES "^(ACCEPT|NEW_TESTS|SETUP)$")
+      _holdfast_fail("${word} is only for holdfast.yml. Use that file and holdfast_discover_checks()")
     elseif(word STREQUAL "HOLD" OR word STREQUAL "QUARANTINE")
       set(section "part${index}")
       set(section_keys ${${word}_keywords})
@@ -69,14 +70,30 @@ function(_holdfast_values out words)
   set(${out} "${values}" PARENT_SCOPE)
 endfunction()
 
+# Whether the check may run the base. One without PATHS does so only for REGRESS.
+function(_holdfast_runs_the_base out)
+  set(${out} FALSE PARENT_SCOPE)
+  foreach(section IN LISTS sections)
+    if("REGRESS" IN_LIST ${section}_keys)
+      set(${out} TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+  if(DEFINED top_PATHS AND (kind STREQUAL "test" OR "${${top_YAML}}" MATCHES "regress|drift"))
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(holdfast_add_check check_name)
-  set(list_keywords ARGS ENVIRONMENT EXTRA_ARGS TAGS SECRETS IGNORE DROP FILES RATIO)
+  if(HOLDFAST_SIDE)
+    return()
+  endif()
+  set(list_keywords ARGS ENVIRONMENT EXTRA_ARGS TAGS SECRETS IGNORE DROP FILES RATIO PATHS OVERLAY)
   set(top_keywords KIND TARGET ARGS WORKING_DIRECTORY ENVIRONMENT EXTRA_ARGS YAML
-    DESCRIPTION TIMEOUT TAGS STRICT SECRETS REQUIRED
-    RUNS WARMUP TOLERANCE IGNORE FROM DROP FORMAT REPORT MAX_RUNS BUDGET
+    DESCRIPTION TIMEOUT TAGS STRICT SECRETS REQUIRED PATHS
+    RUNS WARMUP TOLERANCE IGNORE FROM DROP FORMAT REPORT MAX_RUNS BUDGET OVERLAY
     MAX_RATE JOBS MIN_TESTS SHUFFLE KEEP_LOGS KEEP_SAMPLES RUNNER RETRIES TWICE
     RECORD FILES UNORDERED KEY)
-  set(HOLD_keywords MAX MIN SPREAD BETTER RATIO MATCH SIZE)
+  set(HOLD_keywords MAX MIN SPREAD BETTER RATIO MATCH SIZE REGRESS RULE_OUT)
   set(QUARANTINE_keywords UNTIL REASON MAX_RATE OWNER TICKET)
 
   if(NOT check_name MATCHES "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$" OR check_name IN_LIST top_keywords OR ARGC LESS 2)
@@ -104,8 +121,26 @@ function(holdfast_add_check check_name)
     cmake_path(ABSOLUTE_PATH ${word} NORMALIZE)
   endforeach()
 
+  set(root "${CMAKE_CURRENT_BINARY_DIR}")
+  set(program "$<TARGET_FILE:${${top_TARGET}}>")
+  set(setup "")
+  _holdfast_runs_the_base(runs_the_base)
+  cmake_path(IS_PREFIX CMAKE_SOURCE_DIR "${root}" is_below_source)
+  if(runs_the_base)
+    _holdfast_make_root()
+    _holdfast_build_each_side()
+  elseif(DEFINED top_PATHS AND NOT kind STREQUAL "record")
+    _holdfast_make_root()
+    _holdfast_collect_located_words("${CMAKE_CURRENT_BINARY_DIR}")
+  elseif(DEFINED top_PATHS AND NOT is_below_source)
+    # A record's files are named from its configuration's folder, so that cannot move.
+    message(STATUS "holdfast.${check_name} always runs: a record's PATHS need a build folder inside the source folder")
+    list(REMOVE_ITEM top_keys PATHS)
+  endif()
+  _holdfast_place_source_paths()
+
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  set(file "${CMAKE_CURRENT_BINARY_DIR}/holdfast-${check_name}$<$<BOOL:${multi_config}>:-$<CONFIG>>.yml")
+  set(file "${root}/holdfast-${check_name}$<$<BOOL:${multi_config}>:-$<CONFIG>>.yml")
   _holdfast_write_configuration("${file}")
 
   if(kind STREQUAL "record")
@@ -116,4 +151,7 @@ function(holdfast_add_check check_name)
   _holdfast_values(tags "${top_TAGS}")
   string(COMPARE EQUAL "${kind}" bench serial)
   _holdfast_set_test_properties("holdfast.${check_name}" ${serial} "${kind};${tags}")
+  if(runs_the_base)
+    set_tests_properties("holdfast.${check_name}" PROPERTIES RESOURCE_LOCK "${root}")
+  endif()
 endfunction()

@@ -1,25 +1,8 @@
 #!/usr/bin/env bash
 # Turns the action's inputs into one holdfast command, and its reports into the step's summary and outputs.
 set -euo pipefail
-
-fail() {
-  local message=${1//%/%25}
-  echo "::error title=holdfast::${message//[$'\r\n']/ }"
-  exit 2
-}
-
-# shellcheck source=integrations/github-action/locate.sh
-. "$(dirname "${BASH_SOURCE[0]}")/locate.sh"
-
-words_of() { tr -s ', \t\r' '\n' <<<"$1" | sed '/^$/d'; }
-
-is_true() {
-  case ${2,,} in
-    true) ;;
-    false | "") return 1 ;;
-    *) fail "$1 must be true or false, not '$2'" ;;
-  esac
-}
+# shellcheck source=integrations/github-action/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 check_arguments() {
   local tag
@@ -33,7 +16,7 @@ check_arguments() {
 # holdfast itself sees to it that only a job of the default branch writes.
 add_to_history() {
   "$holdfast" history add "$out/report.json" --push ${GATE_CONFIG:+"--config=$GATE_CONFIG"} ||
-    echo "::warning title=holdfast::This run was not added to the history. The lines above say why."
+    warn "This run was not added to the history. The lines above say why."
 }
 
 merge_arguments() {
@@ -81,8 +64,11 @@ out=$(realpath -m "${GATE_OUT:-$(mktemp -d "$RUNNER_TEMP/holdfast.XXXXXX")}")
 rm -f "$out/report.json" # or an earlier run's verdict could pass for this one's
 if [[ -n $GATE_MERGE ]]; then merge_arguments; else check_arguments; fi
 if is_true strict "$GATE_STRICT"; then arguments+=(--strict); fi
-locate_holdfast
+holdfast=$GATE_HOLDFAST
+[[ -x $holdfast ]] || exit 2 # an earlier step has said why
 run_holdfast
+# Each saved cache starts from the one before, so it would only grow.
+if [[ -n $GATE_TRIM_CCACHE ]] && ((code < 128)); then ccache --evict-older-than 7d >/dev/null || true; fi
 [[ -f $out/report.json ]] || fail "holdfast exited with $code and wrote no report; the lines above say why"
 if is_true history "$GATE_HISTORY" && [[ -z $GATE_SHARD ]] && ((code < 128)); then add_to_history; fi
 exit "$code"

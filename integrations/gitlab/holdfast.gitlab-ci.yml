@@ -1,5 +1,5 @@
 # Hidden jobs to extend, on any GitLab instance: .holdfast runs the gate; .holdfast-shard, with `parallel`,
-# and .holdfast-merge run it in parts. docs/gitlab.md lists the variables.
+# and .holdfast-merge run it in parts; .holdfast-cache adds a cache to any of them. docs/gitlab.md lists the variables.
 
 .holdfast-base:
   rules:
@@ -7,15 +7,79 @@
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
     - |
-      # Find or install holdfast
+      # Keep the token from all that the job starts, and prepare the cache
+      holdfast_token=${HOLDFAST_COMMENT_TOKEN:-}
+      unset HOLDFAST_COMMENT_TOKEN
       holdfast_dir=$(mktemp -d)
+      holdfast_kept=$holdfast_dir
+      holdfast_ccache=
+      if [ -n "${HOLDFAST_KEPT:-}" ]; then
+        holdfast_kept=$CI_PROJECT_DIR/$HOLDFAST_KEPT
+        mkdir -p "$holdfast_kept"
+        echo '*' >"$holdfast_kept/.gitignore"
+        if [ -z "${CCACHE_DIR:-}" ] && command -v ccache >/dev/null; then holdfast_ccache=$holdfast_kept/ccache; fi
+      fi
+    - |
+      # Define how a release is fetched and how the source is built
+      holdfast_version=0.1.0
+      holdfast_download() {
+        holdfast_status=$(curl --silent --show-error --location --globoff --retry 2 --connect-timeout 20 --max-time 300 \
+          --output "$holdfast_dir/$2" --write-out '%{http_code}' --url "$1/$2") || holdfast_status=nothing
+        case $holdfast_status in 200) return 0 ;; 404) ;; *) echo "warning: the download of $2 got $holdfast_status" >&2 ;; esac
+        return 1
+      }
+      # Sets holdfast_package, if the folder at this address has the release for this machine
+      holdfast_from_release() {
+        set -- "$(echo "${1%/}" | sed "s/{version}/$holdfast_version/g")" "holdfast-$holdfast_version-linux-$(uname -m).tar.gz"
+        holdfast_download "$1" SHA256SUMS || return 0
+        holdfast_listed=$(awk -v name="$2" '$2 == name || $2 == "*" name { print $1 }' "$holdfast_dir/SHA256SUMS")
+        if [ -z "$holdfast_listed" ] || ! holdfast_download "$1" "$2"; then return 0; fi
+        holdfast_actual=$(sha256sum <"$holdfast_dir/$2" | cut -d ' ' -f 1)
+        if [ "$holdfast_actual" != "$holdfast_listed" ]; then
+          echo "$2 has the checksum $holdfast_actual, but the release's SHA256SUMS gives $holdfast_listed" >&2
+          exit 2
+        fi
+        echo "Using the release $2."
+        holdfast_package=$holdfast_dir/$2
+      }
+      # Another ref than this version's tag asks for that ref's code. GitLab and GitHub each have their own addresses.
+      holdfast_from_releases() {
+        case ${HOLDFAST_RELEASE_URL:-}:${HOLDFAST_SOURCE_REF:-v$holdfast_version}:${HOLDFAST_SOURCE:-} in
+          none:*) ;;
+          http://* | https://*) holdfast_from_release "$HOLDFAST_RELEASE_URL" ;;
+          ":v$holdfast_version:http"*)
+            set -- "$(echo "${HOLDFAST_SOURCE%/}" | sed 's|//[^/]*@|//|; s/[.]git$//')"
+            holdfast_from_release "$1/-/releases/v{version}/downloads"
+            [ -n "$holdfast_package" ] || holdfast_from_release "$1/releases/download/v{version}" ;;
+          :*) ;;
+          *) echo "HOLDFAST_RELEASE_URL must be an http or https address, or none" >&2 && exit 2 ;;
+        esac
+      }
+      # The build is kept under a digest of its source and system, with all its shared libraries but the C library's
+      holdfast_from_source() {
+        git clone --quiet --depth 1 ${HOLDFAST_SOURCE_REF:+--branch "$HOLDFAST_SOURCE_REF"} -- "$HOLDFAST_SOURCE" "$holdfast_dir/source"
+        holdfast_digest=$({ git -C "$holdfast_dir/source" rev-parse HEAD; uname -m; cat /etc/os-release; } | sha256sum | cut -c 1-16)
+        holdfast=$holdfast_kept/program/$holdfast_digest/holdfast
+        if [ -x "$holdfast" ]; then echo "Using the holdfast from the cache." && return 0; fi
+        "$holdfast_dir/source/scripts/build" "$holdfast_dir/build" -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON \
+          "-DCMAKE_INSTALL_RPATH=\$ORIGIN/lib" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags
+        rm -rf "$holdfast_kept/program"
+        mkdir -p "${holdfast%/*}/lib"
+        ldd "$holdfast_dir/build/holdfast" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|resolv|rt)[.]so/ { print $3 }' |
+          xargs -r cp -L -t "${holdfast%/*}/lib"
+        mv "$holdfast_dir/build/holdfast" "$holdfast"
+      }
+    - |
+      # Find or install holdfast
       holdfast_package=${HOLDFAST_PACKAGE:-}
       case $holdfast_package in *://*)
         curl --fail --silent --show-error --location --output "$holdfast_dir/${holdfast_package##*/}" "$holdfast_package"
         holdfast_package=$holdfast_dir/${holdfast_package##*/}
       esac
+      holdfast=$(command -v "${HOLDFAST_BINARY:-holdfast}") || holdfast=
+      if [ -z "$holdfast$holdfast_package" ]; then holdfast_from_releases; fi
       case $holdfast_package in
-        "") holdfast=$(command -v "${HOLDFAST_BINARY:-holdfast}") || holdfast= ;;
+        "") ;;
         *.deb)
           apt-get update -qq
           DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$(realpath "$holdfast_package")"
@@ -24,17 +88,17 @@
           tar -xf "$holdfast_package" -C "$holdfast_dir"
           holdfast=$(find "$holdfast_dir" -path '*/bin/holdfast') ;;
       esac
-      if [ -z "$holdfast" ] && [ -n "${HOLDFAST_SOURCE:-}" ]; then
-        git clone --quiet --depth 1 ${HOLDFAST_SOURCE_REF:+--branch "$HOLDFAST_SOURCE_REF"} -- "$HOLDFAST_SOURCE" "$holdfast_dir/source"
-        "$holdfast_dir/source/scripts/build" "$holdfast_dir/build"
-        holdfast=$holdfast_dir/build/holdfast
-      fi
+      if [ -z "$holdfast" ] && [ -n "${HOLDFAST_SOURCE:-}" ]; then holdfast_from_source; fi
       if [ ! -x "$holdfast" ]; then
-        echo "holdfast was not found: use an image that has it, or name a binary, a package or its source" >&2
+        echo "holdfast was not found: use an image that has it, or name a binary, a package, a release or its source" >&2
         exit 2
       fi
       holdfast=$(realpath "$holdfast")
       holdfast_out=$CI_PROJECT_DIR/$HOLDFAST_OUT
+      if [ -n "$holdfast_ccache" ]; then
+        export CCACHE_DIR="$holdfast_ccache"
+        ccache --evict-older-than 7d >/dev/null || true
+      fi
     - |
       # Turn the variables into arguments
       holdfast_check() (
@@ -56,9 +120,19 @@
         exec "$holdfast" check "$@" --annotations gitlab ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} \
           ${HOLDFAST_BASE:+"--base=$HOLDFAST_BASE"} ${HOLDFAST_POLICY_FROM:+"--policy-from=$HOLDFAST_POLICY_FROM"}
       )
-      # Runs a command, and then adds its report to the history, which holdfast does only on the default branch
+      # Runs a command, and then comments on a merge request and, on the default branch, adds to the history
       holdfast_and_keep() (
+        case ${HOLDFAST_COMMENT:-false} in
+          true | false) ;;
+          *) echo "HOLDFAST_COMMENT must be true or false, not '$HOLDFAST_COMMENT'" >&2 && exit 2 ;;
+        esac
+        rm -f "$holdfast_out/report.json"
         "$@" && code=0 || code=$?
+        if [ "${HOLDFAST_COMMENT:-false}" = true ]; then
+          if [ -f "$holdfast_out/report.json" ]; then report=$holdfast_out/report.json; else report=--no-report; fi
+          HOLDFAST_COMMENT_TOKEN=$holdfast_token "$holdfast" comment "$report" ${HOLDFAST_COMMENT_NAME:+"--name=$HOLDFAST_COMMENT_NAME"} ||
+            echo "warning: the merge request got no comment" >&2
+        fi
         if [ "${HOLDFAST_HISTORY:-false}" = true ] && [ "$code" != 2 ] && cd "${HOLDFAST_DIRECTORY:-.}"; then
           "$holdfast" history add "$holdfast_out/report.json" --push ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} ||
             echo "warning: this run was not added to the history" >&2
@@ -67,6 +141,16 @@
       )
   variables:
     HOLDFAST_OUT: holdfast-reports
+
+# Apart from the others, because a job's own cache replaces the one under `default`. GitLab caches only what is
+# inside the project's folder, and holdfast never counts .holdfast as a change.
+.holdfast-cache:
+  variables:
+    HOLDFAST_KEPT: .holdfast/kept
+  cache:
+    key: holdfast-$CI_JOB_NAME_SLUG
+    paths: [.holdfast/kept/]
+    when: always
 
 .holdfast:
   extends: .holdfast-base

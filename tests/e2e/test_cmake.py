@@ -221,12 +221,103 @@ def test_rules_quarantine_and_further_yaml(consumer):
     assert f"--config '{consumer.build}/holdfast-racy.yml'" in consumer.output
 
 
+# Its cost is a header's number, times the one in a data file, times a setting of the build folder.
+COSTLY_APP = r"""
+#include <stdio.h>
+#include "cost.h"
+int main(int count, char** words) {
+  int data = 0;
+  if (count < 2 || fscanf(fopen(words[1], "r"), "%d", &data) != 1) return 1;
+  printf("size: %d B\n", COST * data * FACTOR);
+}
+"""
+
+
+def test_regress_builds_each_side_with_this_builds_settings(consumer):
+    project = consumer.project
+    consumer.build = project.sandbox / "outside the repository"
+    consumer.write("bench/app.c", COSTLY_APP)
+    consumer.write("include/cost.h", "#define COST 10\n")
+    consumer.write("bench/data", "1")
+    target = """
+        add_executable(app app.c)
+        target_include_directories(app PRIVATE "${HEADERS}")
+        target_compile_definitions(app PRIVATE FACTOR=${FACTOR})
+        """
+    consumer.write("bench/CMakeLists.txt", target)
+
+    def configure(factor):
+        consumer.configure("add_subdirectory(bench)", f"-DFACTOR={factor}", '-DODD=a"b\\;${c}',
+                           f"-DHEADERS={project.root}/the source/include", languages="C", components="COMPONENTS holdfast")
+
+    def sizes(code):
+        consumer.ctest(code=code)
+        [check] = json.loads((consumer.build / "bench/out/report.json").read_text())["checks"]
+        [size] = [number for number in check["numbers"] if number["name"] == "size"]
+        return check["verdict"], size["comparison"]["baseMedian"], size["median"]
+
+    configure(1)
+    project.commit()
+    # The base does not have the check yet.
+    consumer.write("bench/CMakeLists.txt", target + """
+        holdfast_add_check(size KIND bench TARGET app ARGS "${CMAKE_CURRENT_SOURCE_DIR}/data" HOLD size REGRESS 5%
+                           HOLD binary SIZE $<TARGET_FILE:app> REGRESS 50% EXTRA_ARGS --base HEAD --out out)""")
+    configure(1)
+    assert sizes(0) == ("held", 10, 10)
+    assert project.git("status", "--porcelain") == 'M "the source/bench/CMakeLists.txt"'
+    consumer.write("bench/data", "2")
+    assert sizes(8) == ("broken", 10, 20)
+    consumer.write("include/cost.h", "#define COST 30\n")
+    configure(2)
+    assert sizes(8) == ("broken", 20, 120)
+
+
+@pytest.mark.parametrize("build", ["the source/build", "../outside"])
+def test_paths_skip_a_check_until_they_or_the_check_change(consumer, build):
+    project = consumer.project
+    consumer.build = (project.root / build).resolve()
+    project.write(".gitignore", "build/\n")
+    consumer.write("app", "#!/bin/sh\necho size: 5 B | tee size.txt\n")
+    consumer.write("src/a.c", "")
+    lists = SCRIPT_TARGET + """
+        holdfast_add_check(size KIND bench TARGET app REPORT size.txt HOLD size MAX 1B PATHS src/*.c)
+        holdfast_add_check(same KIND record TARGET app PATHS src)"""
+    consumer.configure(lists)
+    consumer.make("--target", "holdfast-update")
+    project.commit()
+    project.write("notes.txt", "")
+    project.commit()
+    record = "Passed" if build == "../outside" else "Skipped"
+    assert consumer.ctest("-V") == {"holdfast.size": "Skipped", "holdfast.same": record}
+    assert "paths-unmatched" not in consumer.output
+    consumer.write("src/a.c", "changed")
+    assert consumer.ctest(code=8) == {"holdfast.size": "Failed", "holdfast.same": "Passed"}
+    assert "beyond-limit" in consumer.output
+    consumer.write("src/a.c", "")
+    consumer.configure(lists.replace("1B", "9B"))
+    assert consumer.ctest()["holdfast.size"] == "Passed"
+
+
+def test_a_test_step_with_paths_blames_by_the_bases_own_build(consumer):
+    consumer.build = consumer.project.sandbox / "outside"
+    source = '#include <stdio.h>\nint main(void) { puts("1..1\\n%s - sum"); return %d; }\n'
+    consumer.write("unit.c", source % ("ok", 0))
+    consumer.configure("add_executable(unit unit.c)\nholdfast_add_check(unit KIND test TARGET unit PATHS *.c)",
+                       languages="C", components="COMPONENTS holdfast")
+    consumer.project.commit()
+    consumer.write("unit.c", source % ("not ok", 1))
+    assert consumer.ctest(code=8) == {"holdfast.unit": "Failed"}
+    assert "passes on the base" in consumer.output
+
+
 @pytest.mark.parametrize("arguments, message", [
     ("x KIND bench", "KIND and TARGET are required"),
     ("KIND bench TARGET app", "expected a name"),
     ("x KIND bench TARGET app HOLD p50 MAX 40 ms", "unexpected argument 'ms'"),
     ("x KIND bench TARGET app HOLD p50 MAX", "MAX needs a value"),
-    ("x KIND bench TARGET app HOLD p50 REGRESS 5%", "holdfast_discover_checks"),
+    ("x KIND bench TARGET app SETUP make", "holdfast_discover_checks"),
+    ("x KIND bench TARGET app HOLD p50 REGRESS 5%", "cannot be imported"),
+    ("x KIND bench TARGET later ARGS $<TARGET_FILE:app> HOLD p50 REGRESS 5%", "would give the base this build"),
     ("x KIND bench TARGET app ARGS --quick MAX 4", "MAX must follow HOLD"),
     ("x KIND bench TARGET app RUNS 3 RUNS 4", "RUNS is given twice"),
 ])

@@ -1,0 +1,90 @@
+#include "engine/writers/comment.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "engine/base/text.hpp"
+#include "engine/checks/run_reports.hpp"
+#include "engine/gate/comment/post.hpp"
+#include "engine/process/console.hpp"
+#include "engine/process/secrets.hpp"
+#include "engine/process/system.hpp"
+#include "engine/report/json.hpp"
+#include "engine/store/files.hpp"
+#include "engine/writers/formats.hpp"
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::cli {
+namespace {
+
+constexpr const char* comment_token_variable = "HOLDFAST_COMMENT_TOKEN";
+
+std::string summary_to_post(const Arguments& arguments) {
+  if (arguments.has("no-report") != arguments.operands.empty())
+    throw Error("give a JSON report, or else --no-report");
+  if (arguments.has("no-report")) return writers::summary_of_no_report();
+  const std::string& file = arguments.operands.front();
+  const auto report = report::from_json(store::read_file(file, checks::report_size_limit));
+  if (!report) throw Error(fmt::format("{} is not a readable report: {}", file, report.error()));
+  if (report->shard && report->shard->count > 1)
+    throw Error(
+        fmt::format("{} is one shard's report. Comment on what `holdfast merge` makes of them all", file));
+  return writers::to_markdown(*report);
+}
+
+std::string take_comment_token() {
+  static const Regex one_word("^[!-~]+$");
+  std::string token(trim(process::take_environment_value(comment_token_variable).value_or("")));
+  if (token.empty()) throw Error(fmt::format("the variable {} is not set", comment_token_variable));
+  if (!one_word.found_in(token))
+    throw Error(fmt::format("{} must hold a token alone, on one line", comment_token_variable));
+  return token;
+}
+
+int run_comment(const Arguments& arguments) {
+  const std::string summary = summary_to_post(arguments);
+  const Seconds patience = arguments.duration("wait").value_or(std::chrono::minutes(2));
+  const auto request = gate::comment::find_request(
+      [](const std::string& name) { return process::environment_value(name).value_or(""); });
+  if (!request) {
+    print("This job is about no pull request or merge request, so there is nothing to comment on.\n");
+    return 0;
+  }
+  const std::string token = take_comment_token();
+  process::SystemRunner runner;
+  try {
+    const auto posted = gate::comment::post(runner, *request,
+                                            {.name = arguments.text("name").value_or(request->job),
+                                             .summary = process::mask_secrets(summary, {token}),
+                                             .token = token,
+                                             .patience = patience});
+    constexpr std::array outcomes{"Added the comment to", "Edited the comment on",
+                                  "A later run has already commented on"};
+    print(fmt::format("{} {}.\n", outcomes.at(static_cast<std::size_t>(posted)), request->title));
+    return 0;
+  } catch (const Error& error) {
+    print_error(writers::disarm(fmt::format("holdfast: could not comment on {}: {}\n", request->title,
+                                            printable(process::mask_secrets(error.what(), {token})))));
+    return 3;
+  }
+}
+
+}  // namespace
+
+Command comment_command() {
+  return {
+      .name = "comment",
+      .summary = "keep a report's summary as one comment on the pull request",
+      .usage = "[REPORT]",
+      .examples = {"HOLDFAST_COMMENT_TOKEN=$TOKEN holdfast comment reports/report.json",
+                   "holdfast comment reports/report.json --name arm64"},
+      .options = {{"name", "TEXT", "each name has a comment of its own (default: the job's name)"},
+                  {"no-report", "", "say that the job wrote no report, so that no older verdict stands"},
+                  {"wait", "TIME", "the longest to wait for a rate limit or a fault to pass (default 2m)"}},
+      .most_operands = 1,
+      .run = run_comment};
+}
+
+}  // namespace holdfast::cli

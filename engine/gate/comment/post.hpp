@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "engine/gate/comment/request.hpp"
+#include <holdfast/process/runner.hpp>
+
+namespace holdfast::gate::comment {
+
+struct Posting {
+  std::string name{};     ///< a request has one comment for each name
+  std::string summary{};  ///< from the Markdown writer
+  std::string token{};
+  Seconds patience{};  ///< the most time to spend waiting between tries
+};
+
+enum class Posted { added, edited, superseded };
+
+/// Makes the summary the request's one comment of that name, unless a later run has written it already.
+/// Throws an Error that names the cause.
+Posted post(process::Runner& runner, const Request& request, const Posting& posting);
+
+}  // namespace holdfast::gate::comment
