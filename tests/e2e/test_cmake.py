@@ -292,7 +292,7 @@ def test_paths_skip_a_check_until_they_or_the_check_change(consumer, build):
     assert "paths-unmatched" not in consumer.output
     consumer.write("src/a.c", "changed")
     assert consumer.ctest(code=8) == {"holdfast.size": "Failed", "holdfast.same": "Passed"}
-    assert "beyond-limit" in consumer.output
+    assert "RESULT: broken" in consumer.output
     consumer.write("src/a.c", "")
     consumer.configure(lists.replace("1B", "9B"))
     assert consumer.ctest()["holdfast.size"] == "Passed"

@@ -1,4 +1,4 @@
-"""The composite action: under act for what the runner does with it, and its script alone for the inputs."""
+"""The composite action: under act for what the runner does with it, and its scripts alone for the inputs."""
 import json
 import os
 import re
@@ -11,13 +11,12 @@ import jsonschema
 import pytest
 import yaml
 
-from conftest import BINARY, ROOT
+from action_runner import ACTION, FOLDER, Steps, act, run_step
+from conftest import ROOT
 from histories import values, write_project
 from offline import offline
 from sample_gate import write_sample_gate, write_sample_step
 
-FOLDER = "integrations/github-action"
-ACTION = yaml.safe_load((ROOT / FOLDER / "action.yml").read_text())
 WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 
 
@@ -25,16 +24,6 @@ WORKFLOWS = sorted((ROOT / ".github/workflows").glob("*.yml"))
 def sample(project):
     write_sample_gate(project)
     return project
-
-
-def act(project, base, code):
-    """Runs the pull request workflow, and returns act's log entries."""
-    event = project.write("../event.json", json.dumps({"pull_request": {"base": {"sha": base}}, "number": 1}))
-    done = project.exec(*offline("act"), "pull_request", "-e", event, "-P", "ubuntu-latest=-self-hosted", "--json",
-                        "--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1",
-                        "--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-s", "GITHUB_TOKEN=",
-                        env={"ACT_DISABLE_VERSION_CHECK": "1"}, code=code)
-    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
 
 
 def use_action(project, inputs="{}"):
@@ -103,31 +92,11 @@ def test_the_action_and_the_workflows_fit_their_schemas(corpus):
 
 
 def test_actionlint_finds_nothing_in_our_workflows_or_the_manuals(project):
-    examples = re.findall(r"```yaml\n(on:.*?)```", (ROOT / "docs/github.md").read_text(), re.S)
+    examples = [example for page in ROOT.glob("docs/*.md")
+                for example in re.findall(r"```yaml\n(on:.*?)```", page.read_text(), re.S)]
     assert WORKFLOWS and examples
     files = [project.write(f"example-{index}.yml", text) for index, text in enumerate(examples)]
     project.exec(*offline("actionlint"), *WORKFLOWS, *files, cwd=ROOT)
-
-
-def step_environment(project, inputs, action=ROOT / FOLDER):
-    """What GitHub gives the step. Unlike act, it sets only the variables that action.yml maps."""
-    values = {name: spec.get("default", "") for name, spec in ACTION["inputs"].items()}
-    values.update({name.replace("_", "-"): str(value) for name, value in inputs.items()})
-    [step] = ACTION["runs"]["steps"]
-    env = {name: values[source.removeprefix("${{ inputs.").removesuffix(" }}")] for name, source in step["env"].items()}
-    files = {name: str(project.write(f"../{name}", "")) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
-    return ["bash", "-c", step["run"]], {**env, **files, "GITHUB_ACTION_PATH": str(action),
-                                         "RUNNER_TEMP": project.env["TMPDIR"]}
-
-
-def outputs_of(project):
-    return dict(line.split("=", 1) for line in project.read("../GITHUB_OUTPUT").splitlines())
-
-
-def run_step(project, code=0, env=None, cwd=".", action=ROOT / FOLDER, **inputs):
-    argv, step_env = step_environment(project, inputs, action)
-    project.log = project.exec(*argv, env={**step_env, **(env or {})}, code=code, cwd=cwd).stdout
-    return outputs_of(project)
 
 
 def checks_run(project, outputs):
@@ -168,7 +137,8 @@ def test_inputs_reach_holdfast_as_arguments_and_never_as_shell(sample):
 
 
 @pytest.mark.parametrize("inputs", [{"checks": "typo"}, {"checks": "--help"}, {"strict": "yes"}, {"binary": "nowhere"},
-                                    {"package": "nowhere.tar.gz"}, {"merge": "nowhere"}])
+                                    {"package": "nowhere.tar.gz"}, {"merge": "nowhere"}, {"comment": "yes"},
+                                    {"cache": "no"}])
 def test_a_mistake_fails_the_step_and_no_older_report_stands_in(sample, inputs):
     assert run_step(sample, out="reports")["verdict"] == "held"
     assert run_step(sample, code=2, out="reports", **inputs) == {"verdict": "error", "exit-code": "2"}
@@ -201,48 +171,17 @@ def test_strict_counts_in_the_merging_job(project):
 
 def test_cancelling_the_job_reaches_holdfast(project):
     project.config('slow: { kind: flake, run: "touch started; sleep 300" }')
-    argv, env = step_environment(project, {})
+    steps = Steps(project, {})
+    [gate] = [step for step in ACTION["runs"]["steps"] if step.get("id") == "gate"]
+    steps.run(ACTION["runs"]["steps"][:ACTION["runs"]["steps"].index(gate)])
+    argv, env = steps.command(gate)
     with subprocess.Popen(argv, cwd=project.root, env={**project.env, **env}, stdout=subprocess.DEVNULL) as step:
         while not (project.root / "started").exists() and step.poll() is None:
             time.sleep(0.02)
         step.send_signal(signal.SIGTERM)
         assert step.wait(timeout=120) == 128 + signal.SIGTERM
-    assert outputs_of(project)["verdict"] == "untrusted"
-
-
-@pytest.fixture
-def path_without_holdfast():
-    folders = [folder for folder in os.environ["PATH"].split(":") if not shutil.which("holdfast", path=folder)]
-    if not shutil.which("bash", path=":".join(folders)):
-        pytest.skip("holdfast is installed among the system's programs")
-    return {"PATH": ":".join(folders)}
-
-
-def test_it_uses_a_tarball(sample, path_without_holdfast):
-    sample.write("../holdfast-1/bin/holdfast", f'#!/bin/sh\nexec "{BINARY}" "$@"\n')
-    sample.exec("tar", "-czf", "holdfast.tar.gz", "-C", "..", "holdfast-1")
-    assert run_step(sample, package="holdfast.tar.gz", env=path_without_holdfast)["verdict"] == "held"
-
-
-def test_it_builds_from_source_once_for_each_state_of_the_source(sample, path_without_holdfast):
-    """A stand-in for scripts/build keeps this to a second."""
-    action = shutil.copytree(ROOT / FOLDER, sample.sandbox / "source" / FOLDER)
-    for name in ("CMakeLists.txt", "cmake/a", "cli/a", "engine/a"):
-        sample.write(f"../source/{name}", "")
-    sample.write("../source/scripts/build", f"""
-        #!/bin/sh
-        echo >>"{sample.sandbox}/builds"
-        printf '#!/bin/sh\\nexec "{BINARY}" "$@"\\n' >"$1/holdfast"
-    """)
-
-    def builds_so_far():
-        assert run_step(sample, action=action, env=path_without_holdfast)["verdict"] == "held"
-        return len(sample.read("../builds"))
-
-    assert (builds_so_far(), builds_so_far()) == (1, 1)
-    sample.write("../source/engine/a", "changed")
-    assert builds_so_far() == 2
-    assert (sample.sandbox / "home/.cache/holdfast-action").is_dir()
+    steps.take_outputs(gate)
+    assert steps.outputs()["verdict"] == "untrusted"
 
 
 def test_history_is_read_everywhere_and_written_on_the_default_branch_only(project):

@@ -9,7 +9,9 @@ import yaml
 
 from conftest import BINARY, ROOT
 from histories import values
-from offline import offline
+from holdfast_source import builds, take_holdfast_off_path, write_source
+from mock_host import ASSET, READ_ONLY_TOKEN, TOKEN, VERSION, serving
+from offline import loopback_only, offline
 from sample_gate import write_sample_gate, write_sample_step
 
 COMPONENT = "$CI_SERVER_FQDN/$CI_PROJECT_PATH/holdfast@$CI_COMMIT_SHA"
@@ -28,12 +30,18 @@ def sample(project):
     return project
 
 
+@pytest.fixture
+def host():
+    with loopback_only(), serving("gitlab") as running:
+        yield running
+
+
 def use_component(project, **inputs):
     named = {name.replace("_", "-"): value for name, value in inputs.items()}
     project.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"component": COMPONENT, "inputs": named}]}))
 
 
-def pipeline(project, *options, code=0, on_main=False):
+def pipeline(project, *options, code=0, on_main=False, more=None):
     """Runs a merge request's pipeline, or the default branch's, and returns its log."""
     project.commit()
     variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "merge_request_event",
@@ -41,6 +49,7 @@ def pipeline(project, *options, code=0, on_main=False):
     if on_main:
         variables = {"GITLAB_CI": "true", "CI_PIPELINE_SOURCE": "push",
                      "CI_COMMIT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
+    variables.update(more or {})
     given = [word for name, value in variables.items() for word in ("--variable", f"{name}={value}")]
     done = project.exec(*offline("gitlab-ci-local"), "--force-shell-executor", "--shell-isolation", "--no-color",
                         "--ignore-predefined-vars", ",".join(variables), *given, *options, code=code)
@@ -112,21 +121,24 @@ def test_the_expanded_component_fits_gitlabs_schema(sample, corpus):
     use_component(sample, shards=3, tags="quick", rules=[{"if": "$CI_COMMIT_TAG"}])
     expanded = yaml.safe_load(pipeline(sample, "--preview"))
     assert expanded["holdfast-shard"]["parallel"] == 3
+    assert expanded["holdfast"]["cache"][0]["when"] == "always"
     assert set(expanded["holdfast"]["artifacts"]["reports"]) == {"junit", "codequality", "metrics"}
     schema = json.loads((corpus / "schemas/gitlab-ci.json").read_text())
     jsonschema.validate(expanded, schema)
     jsonschema.validate(next(yaml.load_all((ROOT / "templates/holdfast.yml").read_text(), yaml.SafeLoader)), schema)
 
 
+def commit_source(project):
+    write_source(project)
+    for words in (["init", "-q", "-b", "v1"], ["add", "-A"], ["commit", "-qm", "source"]):
+        project.git(*words, cwd="../source")
+
+
 def test_the_plain_include_takes_variables_and_finds_holdfast_in_each_way(sample):
     wrapper = f'#!/bin/sh\necho "started from $0"\nexec "{BINARY}" "$@"\n'
     sample.write("../holdfast-1/bin/holdfast", wrapper)
     sample.exec("tar", "-czf", "holdfast.tar.gz", "-C", "..", "holdfast-1")
-    # A stand-in for holdfast's own repository keeps its build to a moment.
-    sample.write("../source/holdfast", wrapper)
-    sample.write("../source/scripts/build", '#!/bin/sh\ninstall -D "$(dirname "$0")/../holdfast" "$1/holdfast"\n')
-    for words in (["init", "-q", "-b", "v1"], ["add", "-A"], ["commit", "-qm", "source"]):
-        sample.git(*words, cwd="../source")
+    commit_source(sample)
     variables = {
         "package": {"HOLDFAST_PACKAGE": "holdfast.tar.gz", "HOLDFAST_TAGS": "quick"},
         "source": {"HOLDFAST_BINARY": "absent", "HOLDFAST_SOURCE": (sample.sandbox / "source").as_uri(),
@@ -139,6 +151,50 @@ def test_the_plain_include_takes_variables_and_finds_holdfast_in_each_way(sample
         for name, values in variables.items()}}))
     log = pipeline(sample, code=1)
     assert jobs(log) == {"package": "PASS", "source": "PASS", "absent": "FAIL", "unsure": "FAIL"}
-    assert "/holdfast-1/bin/holdfast" in log and "/build/holdfast" in log
+    assert "/holdfast-1/bin/holdfast" in log and builds(sample) == 1
     assert checks_run(sample, "holdfast-reports/package") == {"unit": 4}
     assert checks_run(sample, "holdfast-reports/source") == {"size": 7}
+
+
+def test_a_release_is_found_beside_the_source_and_must_have_the_right_checksum(sample, host):
+    assert f"holdfast_version={VERSION}\n" in (ROOT / INCLUDE).read_text()
+    take_holdfast_off_path(sample)
+    for folder in (f"/on-gitlab/-/releases/v{VERSION}/downloads", f"/on-github/releases/download/v{VERSION}",
+                   f"/spoilt/{VERSION}"):
+        host.release(folder)
+    host.files[f"/spoilt/{VERSION}/{ASSET}"] += b"\0"
+    commit_source(sample)
+    variables = {
+        "gitlab": {"HOLDFAST_SOURCE": f"{host.url}/on-gitlab.git", "HOLDFAST_SOURCE_REF": f"v{VERSION}"},
+        "github": {"HOLDFAST_SOURCE": f"{host.url}/on-github"},
+        "branch": {"HOLDFAST_SOURCE": f"{host.url}/on-github", "HOLDFAST_SOURCE_REF": "only-a-clone-will-do"},
+        "spoilt": {"HOLDFAST_RELEASE_URL": f"{host.url}/spoilt/{{version}}",
+                   "HOLDFAST_SOURCE": (sample.sandbox / "source").as_uri()},
+    }
+    sample.write(".gitlab-ci.yml", yaml.safe_dump({"include": [{"local": INCLUDE}], **{
+        name: {"extends": ".holdfast", "variables": values} for name, values in variables.items()}}))
+    log = pipeline(sample, code=1)
+    assert jobs(log) == {"gitlab": "PASS", "github": "PASS", "branch": "FAIL", "spoilt": "FAIL"}
+    assert f"{ASSET} has the checksum" in log and builds(sample) == 0
+
+
+def test_a_red_job_caches_its_build_and_the_merge_job_alone_comments(sample, host):
+    take_holdfast_off_path(sample)
+    commit_source(sample)
+    sample.write("holdfast.yml", sample.read("holdfast.yml").replace("cat data.txt", f"env >>{sample.sandbox}/seen"))
+    inputs = {"comment": True, "release_url": f"{host.url}/absent", "source": (sample.sandbox / "source").as_uri()}
+    use_component(sample, **inputs)
+    sample.write("data.txt", "far too large\n")
+    pipeline(sample, code=1, more={**host.variables(1), "HOLDFAST_COMMENT_TOKEN": TOKEN})
+    assert "holdfast: broken" in host.bodies()[0]
+    assert json.loads(sample.read("holdfast-reports/holdfast/report.json"))["git"]["dirty"] is False
+
+    sample.write("data.txt", "small\n")
+    log = pipeline(sample, more={**host.variables(2), "HOLDFAST_COMMENT_TOKEN": READ_ONLY_TOKEN})
+    assert "warning: the merge request got no comment" in log and builds(sample) == 1
+
+    use_component(sample, **inputs, shards=2, comment_name="holdfast", cache=False, binary=str(BINARY))
+    log += pipeline(sample, more={**host.variables(3), "HOLDFAST_COMMENT_TOKEN": TOKEN})
+    [body] = host.bodies()
+    assert "holdfast: held" in body and [method for method, _ in host.requests].count("PUT") == 2
+    assert "the-token-that" not in log + sample.read("../seen")
