@@ -26,13 +26,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/cache@v4
-        with:
-          path: |
-            ~/.cache/holdfast-action
-            ~/.cache/ccache
-          key: holdfast-${{ runner.os }}-${{ hashFiles('CMakeLists.txt', 'cmake/**', 'cli/**', 'engine/**') }}
-          restore-keys: holdfast-${{ runner.os }}-
+      # The action keeps ccache's folder only if it finds ccache.
+      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends ccache
       - id: gate
         uses: ./integrations/github-action
       - if: ${{ !cancelled() && steps.gate.outputs.out }}
@@ -40,3 +35,4 @@ jobs:
         with:
           name: holdfast-reports
           path: ${{ steps.gate.outputs.out }}
+          overwrite: true

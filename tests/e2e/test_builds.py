@@ -58,3 +58,19 @@ def test_the_cache_is_bounded_by_size(project, limit, kept):
         project.commit(f"change {number}")
         project.run("check", "--base", "HEAD", env=env)
     assert len(list(cache.rglob("blob"))) == kept
+
+
+def test_a_checkouts_place_does_not_depend_on_its_commit_and_what_it_held_never_passes_for_another(project):
+    cache = project.sandbox / "cache"
+    project.config(f"c: {{kind: bench, setup: 'pwd >> {project.sandbox}/places; cp work built', "
+                   "run: 'echo size: $(cat built) B', hold: {size: {regress: 5%}}}")
+    project.write(".gitignore", "built")
+    for size in (20, 10):
+        project.write("work", str(size))
+        project.commit()
+        project.write("work", "20")
+        project.run("check", "--base", "HEAD", env={"HOLDFAST_CACHE": str(cache)}, code=0 if size == 20 else 1)
+        # As a kill in the middle of its removal leaves it: free to take, with a whole build still in it.
+        (cache / "checkouts/slot-1/key").unlink()
+    assert [place for place in project.read("../places").split() if str(cache) in place] == [
+        f"{cache}/checkouts/slot-1/tree"] * 2
