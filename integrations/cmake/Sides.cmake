@@ -151,7 +151,6 @@ macro(_holdfast_build_each_side)
   set_property(TARGET holdfast_sides APPEND PROPERTY HOLDFAST_TARGETS "${target}")
 
   set(link "programs$<$<BOOL:$<CONFIG>>:/$<CONFIG>>/${target}")
-  set(program "$HOLDFAST_TREE/${link}")
   _holdfast_collect_located_words("${CMAKE_CURRENT_SOURCE_DIR}")
   foreach(word IN LISTS located top_ARGS top_ENVIRONMENT)
     set(side "$HOLDFAST_TREE/")
@@ -168,6 +167,10 @@ macro(_holdfast_build_each_side)
   if(NOT "${${top_WORKING_DIRECTORY}}" MATCHES "^\\.\\./\\.\\.")
     _holdfast_fail("WORKING_DIRECTORY must be in the source folder, because the base starts with no other")
   endif()
+  # With no variable in its path, holdfast can look into the program and tell its harness.
+  cmake_path(ABSOLUTE_PATH ${top_WORKING_DIRECTORY} BASE_DIRECTORY "${root}" NORMALIZE OUTPUT_VARIABLE start)
+  file(RELATIVE_PATH program "${start}" "${root}")
+  string(APPEND program "/${link}")
 
   set(setup "${CMAKE_COMMAND}" "-DROOT=$HOLDFAST_TREE" "-DTARGET=${target}" "-DLINK=${link}" "-DCONFIG=$<CONFIG>"
     "-DGENERATOR=${CMAKE_GENERATOR}" "-DSETTINGS=${root}/settings.cmake"

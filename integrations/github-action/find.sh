@@ -31,8 +31,8 @@ from_package() {
 download() {
   local status
   status=$(curl --silent --show-error --location --globoff --retry 2 --connect-timeout 20 --max-time 300 \
-    --output "$2" --write-out '%{http_code}' --url "$1") || status=nothing
-  [[ $status == 200 || $status == 404 ]] || warn "The download of ${2##*/} got $status, so holdfast is built from source."
+    --output "$2" --write-out '%{http_code}' --url "$1") || status="no answer"
+  [[ $status == 200 || $status == 404 ]] || warn "The download of ${2##*/} got $status."
   [[ $status == 200 ]]
 }
 
@@ -54,7 +54,7 @@ from_release() {
     from_tarball "$folder/$name"
     echo "Using the release $name."
   else
-    echo "No release has $name, so holdfast is built from source."
+    echo "Found no release with $name, so holdfast is built from source."
   fi
 }
 

@@ -24,7 +24,7 @@
       holdfast_version=0.1.0
       holdfast_download() {
         holdfast_status=$(curl --silent --show-error --location --globoff --retry 2 --connect-timeout 20 --max-time 300 \
-          --output "$holdfast_dir/$2" --write-out '%{http_code}' --url "$1/$2") || holdfast_status=nothing
+          --output "$holdfast_dir/$2" --write-out '%{http_code}' --url "$1/$2") || holdfast_status="no answer"
         case $holdfast_status in 200) return 0 ;; 404) ;; *) echo "warning: the download of $2 got $holdfast_status" >&2 ;; esac
         return 1
       }

@@ -14,7 +14,8 @@ ACTION = yaml.safe_load((ROOT / FOLDER / "action.yml").read_text())
 STAND_INS = {
     "actions/cache@v5/restore": ("path key restore-keys", "cache-hit cache-matched-key", """
         for scope in "${GITHUB_REF//\\//-}" refs-heads-main; do
-          entry=$(ls -t "$STORE/$scope/$KEY" ${RESTORE_KEYS:+"$STORE/$scope/$RESTORE_KEYS"*} 2>/dev/null | head -n 1) || true
+          in=$STORE/$scope
+          entry=$(ls -t "$in/$KEY" ${RESTORE_KEYS:+"$in/$RESTORE_KEYS"*} 2>/dev/null | head -n 1) || true
           [ -n "$entry" ] || continue
           tar -xPf "$entry"
           echo "cache-matched-key=${entry##*/}" >>"$GITHUB_OUTPUT"

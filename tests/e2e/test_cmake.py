@@ -248,11 +248,13 @@ def test_regress_builds_each_side_with_this_builds_settings(consumer):
 
     def configure(factor):
         consumer.configure("add_subdirectory(bench)", f"-DFACTOR={factor}", '-DODD=a"b\\;${c}',
-                           f"-DHEADERS={project.root}/the source/include", languages="C", components="COMPONENTS holdfast")
+                           f"-DHEADERS={project.root}/the source/include",
+                           languages="C", components="COMPONENTS holdfast")
 
     def sizes(code):
         consumer.ctest(code=code)
         [check] = json.loads((consumer.build / "bench/out/report.json").read_text())["checks"]
+        assert (project.root / "the source/bench" / check["command"][0]).is_file(), "or no harness is recognised"
         [size] = [number for number in check["numbers"] if number["name"] == "size"]
         return check["verdict"], size["comparison"]["baseMedian"], size["median"]
 
