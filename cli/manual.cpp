@@ -68,6 +68,11 @@ The key for
 .BR "\-\-sign env:HOLDFAST_SIGNING_KEY" .
 Subjects do not inherit it.
 .TP
+.B HOLDFAST_COMMENT_TOKEN
+The token for
+.BR "holdfast comment" .
+Subjects do not inherit it.
+.TP
 .B NO_COLOR
 Turns colour off.
 .TP

@@ -33,15 +33,7 @@ Baseline::Baseline(const Project& head, bool for_paths, checks::ProjectTrees& tr
   }
 }
 
-void Baseline::load_base_project() {
-  // Renaming the file between its two usual names must not hide what else changed in it.
-  const bool usual = head_.file_name == "holdfast.yml" || head_.file_name == "holdfast.yaml";
-  for (const std::string& name :
-       usual ? std::vector<std::string>{head_.file_name, "holdfast.yml", "holdfast.yaml"}
-             : std::vector{head_.file_name}) {
-    if (!project_ && files_.read(name)) project_ = load_project(head_.root / name, files_);
-  }
-}
+void Baseline::load_base_project() { project_ = load_earlier_project(head_.root / head_.file_name, files_); }
 
 bool Baseline::any_fits(const std::vector<std::string>& paths, const std::string& pattern) const {
   const std::string from_top = std::filesystem::path(head_.prefix + pattern).lexically_normal();

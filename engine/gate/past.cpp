@@ -49,7 +49,8 @@ history::Settings Past::settings_of_base() const {
   const auto folder = config_.parent_path().lexically_relative(trees_.repository()->root());
   const Files files = files_at_commit(*trees_.repository(), trees_.base_commit()->commit,
                                       folder == "." ? "" : folder.string() + "/");
-  return files.read(config_.filename()) ? load_project(config_, files).history : history::Settings{};
+  const auto project = load_earlier_project(config_, files);
+  return project ? project->history : history::Settings{};
 }
 
 history::History Past::read(history::Recent recent) {

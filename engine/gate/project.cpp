@@ -148,4 +148,15 @@ Project load_project(const std::filesystem::path& config, const Files& files, co
   return project;
 }
 
+std::optional<Project> load_earlier_project(const std::filesystem::path& config, const Files& files) {
+  std::vector<std::string> names{config.filename()};
+  // Renaming the file between its two usual names must not hide what else changed in it.
+  if (names[0] == "holdfast.yml" || names[0] == "holdfast.yaml")
+    names.insert(names.end(), {"holdfast.yml", "holdfast.yaml"});
+  for (const auto& name : names) {
+    if (files.read(name)) return load_project(config.parent_path() / name, files);
+  }
+  return std::nullopt;
+}
+
 }  // namespace holdfast::gate

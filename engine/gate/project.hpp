@@ -85,4 +85,7 @@ std::string shown_command(const checks::CheckConfig& common);
 /// should have the machine to itself.
 std::string list_as_json(const std::vector<const Entry*>& entries);
 
+/// What another commit's `files` have for `config`; none if they have nothing.
+std::optional<Project> load_earlier_project(const std::filesystem::path& config, const Files& files);
+
 }  // namespace holdfast::gate

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/history/archive.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::history {
@@ -42,9 +43,8 @@ std::string commit_link(const git::Program& git, const std::string& remote) {
   static const Regex web(R"(^(https?://[\w.:-]+/[\w./~-]+?)(?:\.git)?/?$)");
   static const Regex ssh(
       R"(^(?:ssh://(?:[\w.-]+@)?([\w.-]+)(?::\d+)?/|[\w.-]+@([\w.-]+):/?)([\w./~-]+?)(?:\.git)?/?$)");
-  static const Regex credentials(R"(^(https?://)[^/]*@)");
   const auto given = git.line({"ls-remote", "--get-url", "--", remote});
-  const std::string address = given ? credentials.replace_all(*given, "\\1") : "";
+  const std::string address = given ? without_credentials(*given) : "";
   if (const auto match = web.find(address); !match.empty()) return fmt::format("{}/commit/", match[1]);
   const auto match = ssh.find(address);
   return match.empty() ? "" : fmt::format("https://{}{}/{}/commit/", match[1], match[2], match[3]);

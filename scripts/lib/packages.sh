@@ -18,7 +18,7 @@ test_packages=(
   # Independent readers of our reports.
   python3-junitparser python3-prometheus-client libxml2-utils cmark-gfm chromium
   # What the local CI runners need around them.
-  iproute2 rsync
+  curl iproute2 rsync
   # The packages, and the readers of what they install.
   "${packaging_packages[@]}" bash-completion man-db pipx pre-commit zsh
   # Real subjects.

@@ -83,6 +83,36 @@ def test_markup_in_a_tests_name_shows_as_text(browser, page):
     assert texts(browser, "script, img") == []
 
 
+def test_a_flame_graph_zooms_searches_and_keeps_names_as_text(browser, project):
+    project.config("speed: { kind: bench, run: [echo, 'p50: 1 ms'] }")
+    report = project.report("check")
+    hostile = f"</script>\"'{SCRIPT}"
+    frames = [("all", 0, 100), ("operator<", 1, 75), (hostile, 2, 25), ("sort", 1, 25)]
+    report["checks"][0]["profiles"] = [{
+        "number": hostile, "tool": "perf", "unit": "ns", "baseFile": hostile, "headFile": hostile,
+        "functions": [{"name": hostile, "file": hostile, "line": 1, "base": 5, "head": 25, "changed": True}],
+        "frames": [{"name": name, "depth": depth, "base": 25, "head": head} for name, depth, head in frames]}]
+    project.write("report.json", json.dumps(report))
+    project.run("merge", "report.json", "--html", "report.html")
+    browser.open(project.root / "report.html")
+
+    def widths():
+        whole = boxes(browser, ".flame")[0]["width"]
+        return [round(100 * box["width"] / whole) for box in boxes(browser, ".frame")]
+
+    assert texts(browser, ".frame > button") == [name for name, _, _ in frames]
+    assert texts(browser, ".grew") == ["all", "operator<"] and widths() == [100, 75, 25, 25]
+    browser.evaluate("document.querySelectorAll('.frame > button')[1].click()")
+    assert widths() == [100, 100, 33, 0]
+    browser.evaluate("document.querySelector('.frame > button').click()")
+    assert widths() == [100, 75, 25, 25]
+    browser.evaluate("{ const box = document.querySelector('.flame input'); box.value = 'OPERATOR<';"
+                     "box.dispatchEvent(new Event('input')) }")
+    assert texts(browser, ".frame > button:not(.unmatched)") == ["operator<"]
+    assert texts(browser, "output") == ["1 frame matches"]
+    assert len(texts(browser, "script, img")) == 1 and browser.complaints() == []
+
+
 def test_verdicts_come_first_and_in_words(browser, page):
     browser.open(page)
     assert texts(browser, "h1") == ["✕broken"]

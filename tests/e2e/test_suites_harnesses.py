@@ -14,12 +14,14 @@ needs_pytest_benchmark = pytest.mark.skipif(not importlib.util.find_spec("pytest
                                             reason="pytest-benchmark is not installed")
 
 
-def verdicts(project, run, size=200_000, code=1, setup="'true'"):
-    """Each benchmark's verdict, by the end of its name, after `size` was changed from 200."""
+def verdicts(project, run, size=200_000, code=1, setup="'true'", profiled=None):
+    """Each benchmark's verdict, by the end of its name, after `size` was changed from 200. `profiled` is the
+    function that a profile must put first."""
     project.config(f"""
         speed:
           kind: bench
           setup: {setup}
+          explain: {str(profiled is not None).lower()}
           run: {run}
           hold:
             "*": {{ regress: 2000% }}
@@ -29,6 +31,7 @@ def verdicts(project, run, size=200_000, code=1, setup="'true'"):
     project.write("size", f"{size}\n")
     check = project.check("check", "--base", "HEAD", code=code)
     assert "run-whole" not in rules(check)
+    assert profiled is None or check["profiles"][0]["functions"][0]["name"] == profiled
     return {number["name"].rpartition("_")[2]: number["verdict"] for number in check["numbers"] if "verdict" in number}
 
 
@@ -112,4 +115,5 @@ def test_vitest_names_the_slower_one(project):
           bench('unwanted', () => process.exit(1));
         });
         """)
-    assert verdicts(project, "vitest bench --pool threads -t 'grows|steady'") == {"grows": "broken", "steady": "held"}
+    found = verdicts(project, "vitest bench --pool threads -t 'grows|steady'", profiled="spin")
+    assert found == {"grows": "broken", "steady": "held"}

@@ -75,7 +75,17 @@ class SuiteRun {
       }
     }
     seen_.schedule->batch_size = batch_size_for(listings_[0]->startup, sides_.front().adapter().shortest());
+    if (!spec_.sole_benchmark.empty()) keep_only(spec_.sole_benchmark);
     return std::nullopt;
+  }
+
+  void keep_only(const std::string& name) {
+    const auto has_one = [&](const Listing* listing) {
+      return std::ranges::count(listing->benchmarks, name, &Benchmark::name) == 1;
+    };
+    if (!std::ranges::all_of(listings_, has_one)) return;
+    for (std::size_t side = 0; side < arms_.size(); ++side)
+      arms_[side].suite->keep_only(*std::ranges::find(listings_[side]->benchmarks, name, &Benchmark::name));
   }
 
   std::optional<RanWhole> run_whole() {

@@ -25,12 +25,14 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
   whole.observations.clear();
   whole.numbers.clear();
   whole.findings.clear();
+  whole.profiles.clear();
   whole.runs = 0;
   std::set<std::string> owed;
   std::set<std::string> judged;
   std::set<std::pair<std::string, std::string>> told;
   for (const auto& part : parts) {
     whole.runs += part.runs;
+    whole.profiles.insert(whole.profiles.end(), part.profiles.begin(), part.profiles.end());
     const Json observations = *parse_json(part.observations);
     for (const auto& name : observations.value("judged", Json::array()))
       owed.insert(name.is_string() ? name.get<std::string>() : "");

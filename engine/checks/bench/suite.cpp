@@ -45,8 +45,16 @@ const Listing& SuiteSide::list() {
   return listing_;
 }
 
+void SuiteSide::keep_only(Benchmark benchmark) {
+  listing_.benchmarks = {std::move(benchmark)};
+  is_narrowed_ = true;
+}
+
 const Sample& SuiteSide::run_whole() {
-  whole_ = sampler_.run(adapter_->whole(adapter_->shortest()), {.number = 1});
+  const Seconds length = adapter_->shortest();
+  whole_ = sampler_.run(
+      is_narrowed_ ? std::vector{adapter_->select(listing_.benchmarks, length)} : adapter_->whole(length),
+      {.number = 1});
   for (const auto& reading : whole_.extraction.readings) unclaimed_[key_of(reading)].push_back(&reading);
   return whole_;
 }

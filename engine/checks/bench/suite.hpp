@@ -28,6 +28,8 @@ class SuiteSide {
   /// Runs the shortened suite whole. That warms it up, and shows which numbers it has and what they are
   /// called.
   const Sample& run_whole();
+  /// Makes this benchmark, which is a copy of a listed one, the whole suite.
+  void keep_only(Benchmark benchmark);
 
   /// From now on the scheduler's benchmark `index` is this one.
   void assign(std::size_t index, const Benchmark& benchmark) { assigned_[index].benchmark = benchmark; }
@@ -56,6 +58,7 @@ class SuiteSide {
   TreeBuild build_;
   std::unique_ptr<Adapter> adapter_;
   Listing listing_;
+  bool is_narrowed_ = false;
   Sample whole_;
   std::map<std::string, std::deque<const numbers::Reading*>> unclaimed_;  ///< by key
   std::vector<numbers::Reading> surplus_;

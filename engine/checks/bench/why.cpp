@@ -16,6 +16,7 @@ namespace {
 Spec only_compared(Spec spec, const std::string& number) {
   spec.accepts.clear();
   spec.since.clear();
+  spec.sole_benchmark = number;
   const auto fits = [&](const NumberRule& hold) {
     return hold.key == number || glob_match(hold.key, number);
   };
@@ -70,17 +71,17 @@ report::CheckResult BenchCheck::explain(Context& context, const std::string& num
   if (explanations.empty()) return result;
   const auto& first = explanations.front().comparison;
   result.summary = result.findings.front().message;
-  if (!first) {
+  if (!first && !subjects[0].slowdown.is_waiting()) {
     result.verdict = report::Verdict::untrusted;
     result.result = "UNTRUSTED";
     result.next = "put right what the note says, and run it again";
-  } else if (first->cause == Cause::changed_function) {
+  } else if (first && first->cause == Cause::changed_function) {
     result.result = "EXPLAINED";
     result.next = fmt::format("read {}:{}; --html FILE draws the flame graph",
                               first->culprit->cost.place.file, first->culprit->cost.place.line);
   } else {
     result.result = has_regressed ? "UNEXPLAINED" : "NO-REGRESSION";
-    result.next = has_regressed ? "draw the flame graph with --html FILE"
+    result.next = has_regressed ? "read the change with that in mind; --html FILE draws the flame graph"
                                 : "if the slowdown is older than the base, give an older --base";
   }
   return result;

@@ -21,35 +21,31 @@ std::string outline(Language language, std::string_view text) {
 }
 
 constexpr std::string_view cpp_source =
-    R"cpp(namespace lib {
-          namespace {
-          // void commented() {
-          template <typename T, int N = 3>
-          static inline __attribute__((hot)) T sum(const T (&items)[N], Options options = {}) noexcept(true) {
-            const char* text = R"(}})";
-            char c = '}';
-            int big = 1'000;
-            if (items[0]) {
-              return [&] { return 1; }();
-            }
-          }
-          }  // namespace
-          class EXPORT Table final : public Base<int> {
-            Table() : size_{0}, name_("x") {}
-            bool operator<(const Table& other) const LOCKS(mutex_) { return true; }
-            int size_ = make(1);
-          };
+    R"source(namespace lib { namespace {
+// void commented() {
+template <typename T, int N = 3>
+static inline __attribute__((hot)) T sum(const T (&items)[N], Options options = {}) noexcept(true) {
+  const char* text = R"(}})"; char c = '}'; int big = 1'000;
+  if (items[0]) { return [&] { return 1; }(); }
+}
+}
+class EXPORT Table final : public Base<int> {
+  Table() : size_{0}, name_("x") {
+  }
+  bool operator < (const Table& other) const LOCKS(mutex_) { return true; }
+  int size_ = make(1);
+};
 #if FAST
-          int Table<int>::find(int key) {
+int Table<int>::find(int key) {
 #else
-          int Table<int>::find(long key) {
+int Table<int>::find(long key) {
 #endif
-            return 0;
-          }
-          const auto table = build(1, Options{2});
-          auto twice = [](int n) { return 2 * n; };
-          }  // namespace lib
-)cpp";
+  return 0;
+}
+const auto table = build(1, Options{2});
+auto twice = [](int n) { return 2 * n; };
+}
+)source";
 
 constexpr std::string_view python_source = R"py(import functools
 class Table:

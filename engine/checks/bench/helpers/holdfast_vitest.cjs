@@ -2,6 +2,7 @@
 // keeps them. If tinybench is not as expected, the run only takes longer.
 const { createRequire } = require('node:module');
 const { realpathSync } = require('node:fs');
+const { setImmediate } = require('node:timers');
 const { URL, pathToFileURL } = require('node:url');
 
 /** @typedef {{ time: number, iterations: number, warmupTime: number, warmupIterations: number }} Times */
@@ -42,16 +43,19 @@ function profile({ Task: { prototype } }) {
   };
 }
 
-try {
-  // vitest's workers find its tinybench from their own script, and import the ES module beside the CommonJS one.
-  const script = realpathSync(process.argv[1]);
-  if (/node_modules.(vitest|tinypool)./.test(script)) {
-    const required = pathToFileURL(createRequire(script).resolve('tinybench'));
-    import(new URL('index.js', required).href).then((tinybench) => {
-      shorten(tinybench);
-      profile(tinybench);
-    }).catch(() => {});
+// A worker thread is told its script only after this file has run.
+setImmediate(() => {
+  try {
+    // vitest's workers find its tinybench from their own script, and import the ES module beside the CommonJS one.
+    const script = realpathSync(process.argv[1]);
+    if (/node_modules.(vitest|tinypool)./.test(script)) {
+      const required = pathToFileURL(createRequire(script).resolve('tinybench'));
+      import(new URL('index.js', required).href).then((tinybench) => {
+        shorten(tinybench);
+        profile(tinybench);
+      }).catch(() => {});
+    }
+  } catch {
+    // Not one of vitest's processes.
   }
-} catch {
-  // Not one of vitest's processes.
-}
+});

@@ -75,7 +75,9 @@ class Comparer {
     std::erase_if(paths.paths, [&](const Path& path) {
       const bool is_idle =
           path.waits && std::ranges::none_of(path.steps, [&](const Step& step) { return is_changed(step); });
-      (is_idle ? result_.idle : result_.total).*side += path.cost;
+      // GCC 12 adds to a copy if this is one expression.
+      Cost& sum = is_idle ? result_.idle : result_.total;
+      sum.*side += path.cost;
       return is_idle;
     });
     for (const auto& path : paths.paths) book(path, side);

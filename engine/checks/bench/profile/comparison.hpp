@@ -12,6 +12,11 @@ struct Slowdown {
   Sides<double> busy{1, 1};         ///< the part of the time that is spent on a CPU
   bool is_shown = true;             ///< false if the change may be noise
   bool is_linked = false;           ///< so that code which only moved may be slower
+
+  /// Whether the paired runs alone show that most of the added time is off the CPU.
+  bool is_waiting() const {
+    return is_shown && (1 + change) * (1 - busy.head) - (1 - busy.base) >= change / 2;
+  }
 };
 
 enum class Cause {

@@ -70,7 +70,10 @@ class ProfiledSide {
   Recording record(const Profiler& profiler, const Subject& subject) {
     const fs::path folder = build_.scratch() / fmt::format("profile-{}", ++takes_);
     fs::create_directory(folder);
-    Recording recording = profiler.record({run_of(subject, profiler.length, folder), build_, folder, top});
+    // A harness may go by CPU time, and would then take all the longer the more the benchmark waits.
+    const Seconds length =
+        profiler.length * (subject.slowdown.is_waiting() ? std::max(subject.slowdown.busy.head, 0.01) : 1);
+    Recording recording = profiler.record({run_of(subject, length, folder), build_, folder, top});
     if (subject.is_whole_run) recording.iterations = 1;
     return recording;
   }

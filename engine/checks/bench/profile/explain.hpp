@@ -22,7 +22,7 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
                                  Seconds limit);
 
 /// Adds the profiles, and a finding for each different thing that they show, ahead of other warnings and
-/// notes.
+/// notes. A changed line that is to blame becomes the next step.
 void describe(const std::vector<Explanation>& explanations, report::CheckResult& result);
 
 }  // namespace holdfast::checks::bench::profile

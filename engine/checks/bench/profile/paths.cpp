@@ -85,7 +85,7 @@ class SideResolver {
     }
     std::vector<Step> steps;
     if (first != stack.frames.begin()) {
-      if (first == stack.frames.end() || !function_of(*first))
+      if (std::none_of(first, stack.frames.end(), [&](const Frame& frame) { return function_of(frame); }))
         steps.push_back({std::string(unnamed_benchmark), FunctionId("", unnamed_benchmark)});
       // The harness's loop may hold the project's inlined code.
       const auto inlined =

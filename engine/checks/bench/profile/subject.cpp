@@ -61,7 +61,7 @@ Subject subject_of(const Observations& seen, const Target& target, const report:
         return other.benchmark == series.benchmark && !other.first.secondary && is_speed(other) &&
                !is_process_number(other.name()) &&
                (series.first.benchmark.empty() ? &other != &series
-                                               : !series.name().starts_with(other.name()));
+                                               : other.first.benchmark != series.first.benchmark);
       });
   if (target.placement != Placement::together && !series.name().ends_with("cpu"))
     subject.slowdown.busy = {busy_part(*target.base, benchmark.pairs, &Pair::base),

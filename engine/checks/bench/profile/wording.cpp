@@ -13,6 +13,9 @@ namespace {
 
 /// More calls by less than this factor are no news.
 constexpr double more_calls = 1.1;
+constexpr std::string_view waiting = "the added time is spent waiting, and not computing";
+constexpr std::string_view after_waiting =
+    "look for a sleep, a lock, or input and output that the change adds";
 
 std::string how_it_grew(const Culprit& culprit, const std::string& unit) {
   using report::short_count;
@@ -44,9 +47,8 @@ report::Finding finding_for(const Explanation& explanation) {
     case Cause::no_slowdown:
       return {.message = "no regression was shown, so there is none to explain", .detail = total};
     case Cause::waiting:
-      return {
-          .message = "the added time is spent waiting, and not computing",
-          .detail = total + " on a CPU: look for a sleep, a lock, or input and output that the change adds"};
+      return {.message = std::string(waiting),
+              .detail = fmt::format("{} on a CPU: {}", total, after_waiting)};
     case Cause::same_instructions:
       return {.message = "it runs much the same instructions, but they take longer",
               .detail = total + ": the cause may be code layout, caches, branch prediction or waiting"};
@@ -85,6 +87,10 @@ void describe(const std::vector<Explanation>& explanations, report::CheckResult&
   for (const auto& explanation : explanations) {
     const std::string& number = explanation.subject.number;
     if (!explanation.comparison) {
+      if (explanation.subject.slowdown.is_waiting())
+        result.add(rules::unexplained, {.message = fmt::format("{}: {}", number, waiting),
+                                        .subject = number,
+                                        .detail = std::string(after_waiting)});
       result
           .add(rules::not_profiled,
                with_log(fmt::format("{} was not profiled: {}", number, explanation.obstacle)))
@@ -99,6 +105,9 @@ void describe(const std::vector<Explanation>& explanations, report::CheckResult&
     text.message = fmt::format("{}: {}", number, text.message);
     text.detail += fmt::format("\n{}\n", where_kept(explanation));
     text.subject = found.culprit ? found.culprit->cost.name : number;
+    if (said.size() == 1 && found.cause == Cause::changed_function)
+      result.next = fmt::format("read {}:{}, or add an `accept` entry if the slowdown is deliberate",
+                                text.place.file, text.place.line);
     result.add(found.cause == Cause::changed_function ? rules::cause : rules::unexplained, std::move(text));
   }
   auto& findings = result.findings;

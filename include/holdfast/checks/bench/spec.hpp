@@ -77,6 +77,7 @@ struct Spec {
   std::optional<report::Pairing> pairing{};  ///< none for `auto`
   std::string since{};                       ///< a revision, or a glob for the newest matching tag
   bool explain = true;                       ///< whether `holdfast check` profiles the worst regressions
+  std::string sole_benchmark{};  ///< for `why`: if a suite has just one of this name, no other is run
 
   bool compares() const;
   /// Whether a rule, or a ratio's operand, names this `process.` number.

@@ -124,6 +124,10 @@ Recording record_with_callgrind(const Take& take) {
       read_callgrind(store::read_file(file, largest_profile), take.top, recording);
   }
   recording.raw = files.front();
+  // The calls that were under way before the loop count as none, and callgrind_annotate takes those for a
+  // function's own cost.
+  store::write_file(recording.raw, replace_all(store::read_file(recording.raw, largest_profile), "\ncalls=0 ",
+                                               "\ncalls=1 "));
   return recording;
 }
 

@@ -1,0 +1,245 @@
+"""Real profilers put a slowdown on the line that the change adds. Each slowdown is so large that noise cannot hide it."""
+import importlib.util
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import finding, require_header, rules
+
+PLANT = "/*plant*/"
+LIBRARY = f"""
+    struct Key {{ int size; }};
+    __attribute__((noinline)) int weigh(int size) {{
+      volatile int sum = 0;
+      for (int i = 0; i < size; ++i) sum = sum + i;
+      return sum;
+    }}
+    __attribute__((noinline)) bool operator<(Key a, Key b) {{
+      {PLANT}
+      return weigh(a.size) < b.size;
+    }}
+"""
+BENCHMARK = """
+    #include <benchmark/benchmark.h>
+    #include <unistd.h>
+    #include "key.h"
+    static void BM_Less(benchmark::State& state) {
+      Key key{weigh(100000) > 0 ? 2000 : 2001};
+      for (auto _ : state) benchmark::DoNotOptimize(key < key);
+    }
+    BENCHMARK(BM_Less);
+    BENCHMARK_MAIN();
+"""
+MORE_CALLS = "for (volatile int i = 0; i < 49; i = i + 1) b.size += weigh(a.size + i % 2) & 1;"
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def gate(project, run, setup="'true'", number="*", more="", threshold="400%"):
+    project.write(".gitignore", "bench\n")
+    project.config(f"""
+        speed:
+          kind: bench
+          setup: {setup}
+          run: {run}
+          hold: {{ "{number}": {{ regress: {threshold} }} }}
+          {more}
+        """)
+
+
+def plant(project, path, line, marker=PLANT):
+    """Commits the project, and then puts `line` in the marker's place. Returns that line's number."""
+    project.commit()
+    text = project.read(path)
+    (project.root / path).write_text(text.replace(marker, line))
+    return text[:text.index(marker)].count("\n") + 1
+
+
+def native(project, line=MORE_CALLS, flags=""):
+    require_header("benchmark/benchmark.h")
+    project.write("key.h", LIBRARY)
+    project.write("bench.cc", BENCHMARK)
+    gate(project, "[./bench]", f"c++ -O1 {flags} bench.cc -o bench -lbenchmark -lpthread")
+    return plant(project, "key.h", line)
+
+
+def path_without(project, *hidden):
+    folder = project.sandbox / "-".join(hidden)
+    folder.mkdir()
+    for program in (each for part in ("/usr/bin", "/bin") for each in Path(part).iterdir()):
+        if program.name not in hidden and not os.path.lexists(folder / program.name):
+            (folder / program.name).symlink_to(program)
+    return {"PATH": str(folder)}
+
+
+def assert_blamed(check, tool, function, path, line):
+    [profile] = check["profiles"]
+    first = profile["functions"][0]
+    assert (profile["tool"], first["name"], first["changed"]) == (tool, function, True)
+    cause = finding(check, "regression-cause")
+    assert (first["file"], first["line"]) == (cause["file"], cause["line"]) == (path, line)
+    return profile
+
+
+@needs("valgrind")
+def test_a_red_check_shows_the_changed_line_in_every_format(project):
+    line = native(project)
+    done = project.run("check", "--base", "HEAD", "--out", "out", "--annotations", "github", code=1)
+    [check] = json.loads(project.read("out/report.json"))["checks"]
+    profile = assert_blamed(check, "callgrind", "operator<", "key.h", line)
+    weigh = profile["functions"][1]
+    assert (weigh["name"], weigh["changed"], weigh["baseCalls"], weigh["headCalls"]) == ("weigh", False, 1, 50)
+    assert [frame["name"] for frame in profile["frames"][:3]] == ["all", "BM_Less", "operator<"]
+
+    assert f"::warning file=key.h,line={line},title=speed%3A regression-cause::BM_Less: " in done.stdout
+    assert "calls weigh more often, 1 → 50 times" in done.stdout and f"Next: read key.h:{line}" in done.stdout
+    results = json.loads(project.read("out/holdfast.sarif"))["runs"][0]["results"]
+    [place] = [each["locations"][0]["physicalLocation"] for each in results if each["ruleId"] == "regression-cause"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("key.h", line)
+    assert "operator\\<" in project.read("out/summary.md") and ">operator&lt;<" in project.read("out/report.html")
+    for raw in (profile["baseFile"], profile["headFile"]):
+        assert raw.startswith("out/profiles/speed/") and "weigh(int)" in project.exec("callgrind_annotate", raw).stdout
+
+    project.write("holdfast.yml", project.read("holdfast.yml").replace("    hold:", "    explain: false\n    hold:"))
+    unexplained = project.check("check", "--base", "HEAD", code=1)
+    assert "profiles" not in unexplained and unexplained["result"] == check["result"] == "REGRESSED"
+
+
+@needs("valgrind")
+def test_a_green_check_is_not_profiled_but_why_can_be_asked(project):
+    native(project, "b.size += 1;", "-g")
+    assert "profiles" not in project.check("check", "--base", "HEAD")
+    assert not (project.root / ".holdfast").exists()
+    check = project.check("why", "speed", "BM_Less", "--base", "HEAD")
+    assert (check["result"], rules(check)) == ("NO-REGRESSION", ["regression-unexplained"])
+    assert (project.root / check["profiles"][0]["headFile"]).exists()
+    assert project.git("status", "--short") == "M key.h"
+    assert "no-such-number" in rules(project.check("why", "speed", "BM_More", "--base", "HEAD", code=3))
+
+
+@needs("valgrind")
+def test_a_sleep_is_called_waiting_and_no_function_is_blamed(project):
+    project.env["BENCHMARK_MIN_TIME"] = "0.001"
+    native(project, "usleep(200);")
+    check = project.check("check", "--base", "HEAD", code=1)
+    assert "regression-cause" not in rules(check)
+    assert "spent waiting" in finding(check, "regression-unexplained")["message"]
+
+
+@needs("valgrind")
+def test_a_missing_profiler_or_a_stripped_program_is_a_note_with_the_remedy(project):
+    project.write("work.c", f"int main() {{\n  {PLANT}\n  return 0;\n}}\n")
+    gate(project, "[./bench]", "cc -s work.c -o bench", "process.cpu", "runs: 2")
+    plant(project, "work.c", "for (volatile int i = 0; i < 30000000; ++i) {}")
+    for hidden, remedy in ((["perf"], "stripped: build it with -g"), (["perf", "valgrind"], "install valgrind or perf")):
+        check = project.check("check", "--base", "HEAD", code=1, env=path_without(project, *hidden))
+        assert check["result"] == "REGRESSED" and remedy in finding(check, "not-profiled")["message"]
+
+
+@needs("perf")
+def test_perf_stands_in_for_callgrind(project):
+    if project.exec("perf", "record", "-e", "cpu-clock:u", "-o", project.sandbox / "data", "true", code=None).returncode:
+        pytest.skip("this kernel does not allow perf")
+    line = native(project)
+    check = project.check("why", "speed", "--base", "HEAD", env=path_without(project, "valgrind"))
+    assert assert_blamed(check, "perf", "operator<", "key.h", line)["unit"] == "ns" and check["result"] == "EXPLAINED"
+
+
+@needs("valgrind")
+def test_bisect_explains_the_commit_that_it_finds(project):
+    line = native(project, flags="-g")
+    good = project.git("rev-parse", "HEAD")
+    culprit = project.commit()
+    project.write("key.h", "// A later commit moves the lines.\n" + project.read("key.h"))
+    project.commit()
+    check = project.check("bisect", "speed", "--good", good)
+    assert (check["result"], check["culprit"]["commit"]) == ("FOUND", culprit)
+    assert_blamed(check, "callgrind", "operator<", "key.h", line)
+
+
+@needs("go")
+def test_go_is_profiled_by_pprof(project):
+    project.env["GOCACHE"] = os.environ.get("GOCACHE", str(Path.home() / ".cache/go-build"))
+    project.write("go.mod", "module example.org/words\n\ngo 1.16\n")
+    project.write("words.go", f"""
+        package words
+
+        import "strings"
+
+        type Text struct{{ body string }}
+
+        func (text *Text) Count() int {{
+            {PLANT}
+            return strings.Count(text.body, " ")
+        }}
+        """)
+    project.write("words_test.go", """
+        package words
+
+        import ("strings"; "testing")
+
+        func BenchmarkCount(b *testing.B) {
+            text := Text{strings.Repeat("word ", 1000)}
+            for i := 0; i < b.N; i++ { text.Count() }
+        }
+        """)
+    gate(project, "[go, test, -bench=., .]")
+    line = plant(project, "words.go", 'text = &Text{strings.Join(strings.Fields(text.body), " ")}')
+    assert_blamed(project.check("check", "--base", "HEAD", code=1), "pprof", "Text.Count", "words.go", line)
+
+
+PYTHON = """
+    import functools
+
+
+    def spell(number):
+        return sorted(str(each) for each in range(number))
+
+
+    @functools.lru_cache
+    def first(number):
+        return spell(number)[0]
+
+
+    def firsts(count):
+        return [first(3000) for _ in range(count)]
+"""
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("pytest_benchmark"), reason="pytest-benchmark is not installed")
+def test_a_lost_cache_in_python_is_put_on_the_function_that_had_it(project):
+    project.write("words.py", PYTHON)
+    project.write("test_words.py", "from words import firsts\n\ndef test_firsts(benchmark):\n    benchmark(firsts, 3)\n")
+    gate(project, f"[{sys.executable}, -B, -m, pytest]")
+    line = plant(project, "words.py", "", "@functools.lru_cache\n")
+    check = project.check("check", "--base", "HEAD", code=1)
+    assert_blamed(check, "cProfile", "first", "words.py", line)
+    assert "is called more often, 0 → 3 times" in finding(check, "regression-cause")["detail"]
+
+
+def test_a_python_script_is_profiled_whole(project):
+    project.write("words.py", PYTHON + "\n\n    firsts(300)\n")
+    gate(project, f"[{sys.executable}, -B, words.py]", number="process.cpu")
+    line = plant(project, "words.py", "", "@functools.lru_cache\n")
+    assert_blamed(project.check("check", "--base", "HEAD", code=1), "cProfile", "first", "words.py", line)
+
+
+@needs("node")
+def test_a_node_script_is_profiled_whole(project):
+    project.write("words.mjs", f"""
+        class Text {{
+          static count(text) {{
+            {PLANT}
+            return text.split('a').length
+          }}
+        }}
+        for (let i = 0; i < 20000; i++) Text.count('word and '.repeat(100))
+        """)
+    gate(project, "[node, words.mjs]", number="process.cpu", threshold="100%")
+    line = plant(project, "words.mjs", "text = Array.from(text).reverse().join('')")
+    assert_blamed(project.check("check", "--base", "HEAD", code=1), "node", "Text.count", "words.mjs", line)
