@@ -24,6 +24,7 @@ LIBRARY = f"""
 """
 BENCHMARK = """
     #include <benchmark/benchmark.h>
+    #include <sys/syscall.h>
     #include <unistd.h>
     #include "key.h"
     static void BM_Less(benchmark::State& state) {
@@ -123,12 +124,15 @@ def test_a_green_check_is_not_profiled_but_why_can_be_asked(project):
 
 
 @needs("valgrind")
-def test_a_sleep_is_called_waiting_and_no_function_is_blamed(project):
+@pytest.mark.parametrize("line, rule", [("usleep(200);", "regression-cause"),
+                                        ("long time[]{0, 200000}; syscall(SYS_nanosleep, time, 0);",
+                                         "regression-unexplained")])
+def test_a_sleep_is_called_waiting_and_blamed_only_on_a_call_that_shows_it(project, line, rule):
     project.env["BENCHMARK_MIN_TIME"] = "0.001"
-    native(project, "usleep(200);")
+    native(project, line)
     check = project.check("check", "--base", "HEAD", code=1)
-    assert "regression-cause" not in rules(check)
-    assert "spent waiting" in finding(check, "regression-unexplained")["message"]
+    assert [each for each in rules(check) if each.startswith("regression-")] == [rule]
+    assert "spent waiting" in finding(check, rule)["message"]
 
 
 @needs("valgrind")

@@ -7,6 +7,7 @@
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/bench/collect.hpp"
 #include "engine/checks/bench/profile/explain.hpp"
+#include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
@@ -43,7 +44,6 @@ Spec only_compared(Spec spec, const std::string& number) {
 }  // namespace
 
 report::CheckResult BenchCheck::explain(Context& context, const std::string& number, Seconds budget) const {
-  using profile::Cause;
   const Seconds start = context.runner.now();
   Spec compared = only_compared(spec, number);
   // Profiling gets the rest, and never less than in a check.
@@ -67,15 +67,22 @@ report::CheckResult BenchCheck::explain(Context& context, const std::string& num
   report::CheckResult result = blank_result(spec.common, kind());
   std::tie(result.runs, result.seed, result.numbers, result.facts) =
       std::tie(measured.runs, measured.seed, measured.numbers, measured.facts);
+  std::erase_if(result.numbers, [](const report::Number& each) { return !each.comparison; });
   profile::describe(explanations, result);
   if (explanations.empty()) return result;
   const auto& first = explanations.front().comparison;
   result.summary = result.findings.front().message;
+  // What `check` would fail on is only noted here.
+  auto place = result.findings.begin();
+  for (auto& finding : measured.findings) {
+    finding.level = report::Level::note;
+    if (finding.rule == rules::regression.id) place = result.findings.insert(place, std::move(finding)) + 1;
+  }
   if (!first && !subjects[0].slowdown.is_waiting()) {
     result.verdict = report::Verdict::untrusted;
     result.result = "UNTRUSTED";
     result.next = "put right what the note says, and run it again";
-  } else if (first && first->cause == Cause::changed_function) {
+  } else if (first && first->blames_change()) {
     result.result = "EXPLAINED";
     result.next = fmt::format("read {}:{}; --html FILE draws the flame graph",
                               first->culprit->cost.place.file, first->culprit->cost.place.line);

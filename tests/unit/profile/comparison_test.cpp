@@ -33,6 +33,7 @@ struct Scene {
   Slowdown slowdown{.change = 0.5, .base_ns = 1000, .is_linked = true};
   Clock clock = Clock::instructions;
   double head_iterations = 1;
+  double head_cpu = 1;  ///< for each of its samples, beside the base's
 
   Recording recording(const Costs& costs, double iterations) const {
     Recording made{.clock = clock,
@@ -52,7 +53,9 @@ struct Scene {
     Sources of_base("/base", {"a.c"}, [](const std::string&) { return std::string(program); });
     Sources of_head("/head", {"a.c"}, [&](const std::string&) { return std::string(after); });
     const Change change = read_change({{"a.c", std::string(program), after}});
-    const Sides<Recording> recordings{recording(base, 1), recording(head, head_iterations)};
+    Sides<Recording> recordings{recording(base, 1), recording(head, head_iterations)};
+    recordings.base.cpu_seconds = recordings.base.samples;
+    recordings.head.cpu_seconds = recordings.head.samples * head_cpu;
     return compare(recordings, resolve(recordings, "^harness$", change, of_base, of_head), change, slowdown);
   }
 };
@@ -103,6 +106,9 @@ TEST_CASE("time off the CPU blames no function, though a changed one is all that
   scene.head = {{"encode", 100}, {"encode scan", 1400}};
   CHECK(blamed(scene) == "scan");
   scene.slowdown.busy.head = 0.7;
+  CHECK(scene.compared().cause == Cause::waiting);
+  scene.slowdown.busy.head = 1;
+  scene.head_cpu = 2;
   CHECK(scene.compared().cause == Cause::waiting);
 }
 

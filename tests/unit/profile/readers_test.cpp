@@ -83,6 +83,7 @@ TEST_CASE("a symbol's name is the same for each instance, overload and copy of a
       {"lib::Key::operator()", "lib::Key::operator()"},
       {"operator new(unsigned long)", "operator new"},
       {"scan.part.0.cold", "scan"},
+      {"__memcpy_avx_unaligned_erms", "memcpy"},
       {"clock_gettime@@GLIBC_2.17", "clock_gettime"},
       {"<lib::Table<K> as core::ops::Index<K>>::index", "lib::Table::index"},
       {"lib::parse::{{closure}}::h0123456789abcdef", "lib::parse"},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <holdfast/base/regex.hpp>
+
 namespace holdfast::checks::bench::profile {
 namespace {
 
@@ -54,7 +56,7 @@ class Comparer {
     rank();
     result_.cause = cause();
     if (result_.cause != Cause::changed_function && result_.cause != Cause::untouched_function)
-      result_.culprit.reset();
+      result_.culprit = result_.cause == Cause::changed_function_waits ? new_sleeper() : std::nullopt;
     if (result_.cause == Cause::changed_function) put_before_its_callees();
     result_.functions.resize(std::min(result_.functions.size(), functions_kept));
     return std::move(result_);
@@ -64,11 +66,24 @@ class Comparer {
   bool is_counted() const { return recordings_.base.iterations > 0 && recordings_.head.iterations > 0; }
   bool is_changed(const Step& step) const { return step.function && change_.edits.contains(*step.function); }
 
+  /// A sleep or a lock also costs CPU time, in the kernel and in a runtime's scheduler, where no sample falls
+  /// in the benchmark. This is head's part of such time beside the base's, if the two differ by more than
+  /// start-up or a collector explains.
+  double part_sampled() const {
+    constexpr double usual = 0.6;
+    const auto& [base, head] = recordings_;
+    const double part =
+        head.cpu_seconds > 0 ? head.samples / head.cpu_seconds / (base.samples / base.cpu_seconds) : 1;
+    return part < usual ? part : 1;
+  }
+
   /// Scales a side to one iteration, and books its paths.
   void enter(const Recording& recording, Paths& paths, double Cost::*side) {
     double recorded = 0;
     for (const auto& path : paths.paths) recorded += path.cost;
-    const double busy = recording.clock == Clock::wall ? 1 : slowdown_.busy.*side;
+    const double busy = recording.clock == Clock::wall
+                            ? 1
+                            : slowdown_.busy.*side * (side == &Cost::head ? part_sampled() : 1);
     const double scale = is_exact_ ? 1 / recording.iterations : time_.*side * busy / recorded;
     result_.idle.*side = time_.*side * (1 - busy);
     for (auto& path : paths.paths) path.cost *= scale;
@@ -188,15 +203,34 @@ class Comparer {
       const bool is_shown = each.cost.changed || is_exact_ || each.cost.head > layout_factor * each.cost.base;
       if (!is_shown || each.share < least_share || !stands_out(each.cost)) continue;
       if (result_.culprit && (result_.culprit->cost.changed || !each.cost.changed)) continue;
-      each.callee_calls = calls_to(each.callee, id);
+      // A callee with a cost but no call was called by something inlined.
+      const Cost callee_calls = calls_to(each.callee, id);
+      const auto& parts = accounts_.at(*id).parts;
+      if (callee_calls.base > 0 || (parts.contains(each.callee) && parts.at(each.callee).cost.base == 0))
+        each.callee_calls = callee_calls;
       result_.culprit = each;
       culprit_ = id;
     }
   }
 
+  /// A changed function with a new call that blocks.
+  std::optional<Culprit> new_sleeper() const {
+    static const Regex blocking(R"((?i)sleep|^(?:__)?(?:poll|select|epoll_wait|f(?:data)?sync)$)");
+    for (const auto& [id, account] : accounts_) {
+      for (const auto& [callee, part] : account.parts) {
+        if (part.cost.base > 0 || !blocking.found_in(callee)) continue;
+        const Edit& edit = change_.edits.at(id);
+        const int line = line_calling(edit, callee);
+        return Culprit{.cost = {id.second, {id.first, line > 0 ? line : edit.first_line}}, .callee = callee};
+      }
+    }
+    return std::nullopt;
+  }
+
   Cause cause() const {
     if (!slowdown_.is_shown || slowdown_.change <= 0) return Cause::no_slowdown;
-    if (growth(result_.idle) >= growth(time_) / 2) return Cause::waiting;
+    if (growth(result_.idle) >= growth(time_) / 2)
+      return new_sleeper() ? Cause::changed_function_waits : Cause::waiting;
     if (is_exact_ &&
         growth(result_.total) < result_.total.base * std::min(slowdown_.change, 1.0) * least_instructions)
       return Cause::same_instructions;

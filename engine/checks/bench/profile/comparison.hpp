@@ -23,6 +23,7 @@ enum class Cause {
   no_slowdown,
   changed_function,
   untouched_function,
+  changed_function_waits,  ///< it has a new call that blocks
   waiting,
   same_instructions,
   spread_out,
@@ -45,6 +46,10 @@ struct Comparison {
   std::optional<Culprit> culprit{};
   std::vector<report::FunctionCost> functions{};
   std::vector<report::FlameFrame> frames{};
+
+  bool blames_change() const {
+    return cause == Cause::changed_function || cause == Cause::changed_function_waits;
+  }
 };
 
 Comparison compare(const Sides<Recording>& recordings, Resolved resolved, const Change& change,

@@ -106,7 +106,7 @@ void require_enough(const Paths& paths, Recording& recording) {
   if (is_stripped(recording))
     throw Error("the program is stripped: build it with -g, and without -s, strip or Cargo's `strip`");
   if (recording.samples > 0 ? cost < fewest_samples : cost <= 0)
-    throw Error(cost > 0 ? "the run is too short to be sampled"
+    throw Error(cost > 0 ? "too few samples fell in the benchmark: it is too short, or it mostly waits"
                          : "the profile shows no function of this repository");
   recording.samples = recording.samples > 0 ? cost : 0;
 }

@@ -107,12 +107,33 @@ class SideResolver {
 
 /// Gives these functions' cost to their callers.
 void dissolve(const FunctionIds& functions, Paths& side) {
-  for (auto& path : side.paths) {
-    for (std::size_t depth = 1; depth < path.steps.size(); ++depth) {
-      auto& function = path.steps[depth].function;
-      if (function && functions.contains(*function)) function.reset();
-    }
+  const auto goes = [&](const Step& step) { return step.function && functions.contains(*step.function); };
+  for (auto& [steps, cost, waits] : side.paths) {
+    if (!steps.empty()) steps.erase(std::remove_if(steps.begin() + 1, steps.end(), goes), steps.end());
   }
+}
+
+/// Of the paths through a function, as a part of one iteration or else of the whole.
+double cost_through(const FunctionId& function, const Paths& side, const Recording& recording) {
+  double cost = 0, whole = 0;
+  for (const auto& path : side.paths) {
+    whole += path.cost;
+    if (std::ranges::count(path.steps, std::optional(function), &Step::function) > 0) cost += path.cost;
+  }
+  return cost / (recording.iterations > 0 ? recording.iterations : whole);
+}
+
+/// Whether a function that only head shows could have been inlined in the base: its caller there cost enough
+/// to hold it.
+bool could_have_been_inlined(const FunctionId& function, const Sides<Paths>& sides,
+                             const Sides<Recording>& recordings) {
+  const double own = cost_through(function, sides.head, recordings.head);
+  for (const auto& path : sides.head.paths) {
+    const auto step = std::ranges::find(path.steps, std::optional(function), &Step::function);
+    if (step == path.steps.end() || step == path.steps.begin() || !step[-1].function) continue;
+    return 2 * cost_through(*step[-1].function, sides.base, recordings.base) >= own;
+  }
+  return false;
 }
 
 /// Whether `host` calls `wanted`, itself or through functions that have no frames.
@@ -175,7 +196,9 @@ Resolved resolve(const Sides<Recording>& recordings, const std::string& harness,
   if (recordings.head.has_symbols_only) {
     std::ranges::set_difference(of_base.with_frames, seen, std::inserter(moved, moved.end()));
     for (const auto& function : of_head.with_frames) {
-      if (of_base.with_frames.contains(function) || base.code_of(function).empty()) continue;
+      if (of_base.with_frames.contains(function) || base.code_of(function).empty() ||
+          !could_have_been_inlined(function, resolved.sides, recordings))
+        continue;
       moved.insert(function);
       seen.erase(function);
     }

@@ -38,6 +38,7 @@ struct Recording {
   double samples = 0;              ///< 0 from a profiler that sees everything
   bool has_running_lines = false;  ///< a frame's line is where it was, and not where its function starts
   bool has_symbols_only = false;   ///< an inlined function has no frame, and a frame may have no file
+  double cpu_seconds = 0;          ///< of the whole run, where the clock is `cpu`
   std::filesystem::path raw{};
 };
 

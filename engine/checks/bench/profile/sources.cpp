@@ -16,10 +16,10 @@ constexpr std::size_t most_sources = 5000;
 /// Larger files are data, or generated.
 constexpr std::uint64_t largest_source = std::uint64_t{4} << 20;
 
-/// Whether the path goes through a folder of installed packages or of a tool's own files.
+/// Whether the path goes through a folder of others' code or of a tool's own files.
 bool is_installed(std::string_view path) {
   static const Regex folder(
-      R"((?:^|/)(?:node_modules|site-packages|dist-packages|CMakeFiles|\.\w[^/]*)(?:/|$))");
+      R"((?:^|/)(?:node_modules|site-packages|dist-packages|vendor|third.party|_deps|CMakeFiles|\.\w[^/]*)(?:/|$))");
   return folder.found_in(path);
 }
 
@@ -90,7 +90,9 @@ const std::string& Sources::own_path(const std::string& given) {
   const fs::path path = lead.replace_all(fs::path(given).lexically_normal().string(), "");
   if (path.is_absolute()) {
     const std::string relative = path.lexically_relative(top_);
-    if (!relative.starts_with("../") && !is_installed(relative) && language_of(relative))
+    // Others' code is among the paths if the change touches it.
+    if (!relative.starts_with("../") && language_of(relative) &&
+        (!is_installed(relative) || std::ranges::count(paths_, relative) > 0))
       own->second = relative;
     return own->second;
   }

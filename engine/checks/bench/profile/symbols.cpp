@@ -28,7 +28,9 @@ std::string symbol_name(std::string_view symbol) {
     if (depth == 0 && c != ' ') name += c;
     if (contains(">])", {&c, 1}) && depth > 0) --depth;
   }
-  return name.starts_with("0x") ? "" : trailer.replace_all(name, "");
+  // The C library has a version of these for each kind of CPU.
+  static const Regex tuned(R"(^__((?:mem|str)[a-z]+)_\w+$)");
+  return name.starts_with("0x") ? "" : tuned.replace_all(trailer.replace_all(name, ""), "\\1");
 }
 
 }  // namespace holdfast::checks::bench::profile

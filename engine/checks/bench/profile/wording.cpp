@@ -13,7 +13,7 @@ namespace {
 
 /// More calls by less than this factor are no news.
 constexpr double more_calls = 1.1;
-constexpr std::string_view waiting = "the added time is spent waiting, and not computing";
+constexpr std::string_view waiting = "the added time is spent waiting";
 constexpr std::string_view after_waiting =
     "look for a sleep, a lock, or input and output that the change adds";
 
@@ -46,6 +46,11 @@ report::Finding finding_for(const Explanation& explanation) {
   switch (found.cause) {
     case Cause::no_slowdown:
       return {.message = "no regression was shown, so there is none to explain", .detail = total};
+    case Cause::changed_function_waits:
+      return {.message = fmt::format("{}, and {} now calls {}", waiting, found.culprit->cost.name,
+                                     found.culprit->callee),
+              .place = found.culprit->cost.place,
+              .detail = total + " on a CPU"};
     case Cause::waiting:
       return {.message = std::string(waiting),
               .detail = fmt::format("{} on a CPU: {}", total, after_waiting)};
@@ -105,10 +110,10 @@ void describe(const std::vector<Explanation>& explanations, report::CheckResult&
     text.message = fmt::format("{}: {}", number, text.message);
     text.detail += fmt::format("\n{}\n", where_kept(explanation));
     text.subject = found.culprit ? found.culprit->cost.name : number;
-    if (said.size() == 1 && found.cause == Cause::changed_function)
+    if (said.size() == 1 && found.blames_change())
       result.next = fmt::format("read {}:{}, or add an `accept` entry if the slowdown is deliberate",
                                 text.place.file, text.place.line);
-    result.add(found.cause == Cause::changed_function ? rules::cause : rules::unexplained, std::move(text));
+    result.add(found.blames_change() ? rules::cause : rules::unexplained, std::move(text));
   }
   auto& findings = result.findings;
   const auto lesser = std::find_if(findings.begin(), findings.begin() + others,

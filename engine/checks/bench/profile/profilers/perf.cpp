@@ -30,10 +30,11 @@ Recording record_with_perf(const Take& take) {
   Invocation invocation = take.run.invocation;
   invocation.argv.insert(invocation.argv.begin(), "--");
   invocation.argv.insert(invocation.argv.begin(), start.begin(), start.end());
-  take.build.run(invocation);
+  const Seconds cpu = take.build.run(invocation).outcome.cpu;
   const auto script =
       take.build.run({.argv = {"perf", "script", "--input=" + data, "--no-inline", "--fields=ip,sym,dso"}});
   Recording recording = read_perf_script(script.out, take.top);
+  recording.cpu_seconds = cpu.count();
   recording.raw = data;
   return recording;
 }
