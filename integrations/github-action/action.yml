@@ -113,8 +113,10 @@ runs:
     - id: compiled
       name: Restore the compiler's cache
       if: steps.plan.outputs.compiled-key
-      uses: actions/cache/restore@v5
+      uses: ./.holdfast/action-cache
+      continue-on-error: true
       with:
+        job: restore
         path: ${{ steps.plan.outputs.compiled-paths }}
         key: ${{ steps.plan.outputs.compiled-key }}
         restore-keys: ${{ steps.plan.outputs.compiled-prefix }}
@@ -122,8 +124,10 @@ runs:
     - id: built
       name: Restore holdfast
       if: steps.find.outputs.build-key && steps.plan.outputs.cache
-      uses: actions/cache/restore@v5
+      uses: ./.holdfast/action-cache
+      continue-on-error: true
       with:
+        job: restore
         path: ${{ steps.find.outputs.build-folder }}
         key: ${{ steps.find.outputs.build-key }}
 
@@ -136,9 +140,11 @@ runs:
 
     # actions/cache itself saves only at the end of a green job.
     - name: Save holdfast
-      if: steps.find.outputs.build-key && steps.plan.outputs.cache && steps.built.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      if: steps.find.outputs.build-key && steps.plan.outputs.cache && !steps.built.outputs.cache-matched-key
+      uses: ./.holdfast/action-cache
+      continue-on-error: true
       with:
+        job: save
         path: ${{ steps.find.outputs.build-folder }}
         key: ${{ steps.find.outputs.build-key }}
 
@@ -179,7 +185,9 @@ runs:
       if: >-
         !cancelled() && steps.plan.outputs.compiled-key && github.event_name != 'merge_group' &&
         !(github.event_name == 'pull_request' && steps.compiled.outputs.cache-matched-key)
-      uses: actions/cache/save@v5
+      uses: ./.holdfast/action-cache
+      continue-on-error: true
       with:
+        job: save
         path: ${{ steps.plan.outputs.compiled-paths }}
         key: ${{ steps.plan.outputs.compiled-key }}

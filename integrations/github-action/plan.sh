@@ -31,7 +31,12 @@ plan_compilers_cache() {
   set_output compiled-key "$prefix$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT-$GITHUB_JOB"
 }
 
-if is_true cache "$GATE_CACHE"; then
+offer_cache_action() {
+  local folder=$GITHUB_WORKSPACE/.holdfast/action-cache
+  install -D -m 644 -t "$folder" "$GITHUB_ACTION_PATH/cache/action.yml" && echo '*' >"$folder/.gitignore"
+}
+
+if is_true cache "$GATE_CACHE" && offer_cache_action; then
   set_output cache true
   [[ -n $GATE_MERGE ]] || plan_compilers_cache
 fi

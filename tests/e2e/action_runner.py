@@ -52,7 +52,7 @@ def write_stand_ins(project):
     return [f"--local-repository={name}={project.sandbox}/actions/{name}" for name in repositories]
 
 
-def act(project, base, code, *options, event="pull_request", number=7, variables=None):
+def act(project, base, code, *options, event="pull_request", number=7, variables=None, stand_ins=True):
     """Runs the workflows for an event, and returns act's log entries."""
     payload = {"pull_request": {"number": number, "base": {"sha": base}}, "number": number}
     if event != "pull_request":
@@ -61,7 +61,7 @@ def act(project, base, code, *options, event="pull_request", number=7, variables
     done = project.exec(*offline("act"), event, "-e", file, "-P", "ubuntu-latest=-self-hosted", "--json",
                         "--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1",
                         "--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-", "-s", "GITHUB_TOKEN=",
-                        *write_stand_ins(project), *options,
+                        *(write_stand_ins(project) if stand_ins else []), *options,
                         *(f"--env={name}={value}" for name, value in (variables or {}).items()),
                         env={"ACT_DISABLE_VERSION_CHECK": "1"}, code=code)
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
@@ -75,6 +75,7 @@ class Steps:
         self.values = {f"inputs.{name}": spec.get("default", "") for name, spec in ACTION["inputs"].items()}
         self.values.update({f"inputs.{name.replace('_', '-')}": str(value) for name, value in inputs.items()})
         self.env = {"GITHUB_ACTION_PATH": str(action), "RUNNER_TEMP": project.env["TMPDIR"], "GITHUB_JOB": "gate",
+                    "GITHUB_WORKSPACE": str(project.root),
                     "GITHUB_WORKFLOW": "ci", "GITHUB_RUN_ID": "1", "GITHUB_RUN_ATTEMPT": "1", "GITHUB_EVENT_NAME": "",
                     "GITHUB_STEP_SUMMARY": str(project.write("../GITHUB_STEP_SUMMARY", "")), **(env or {})}
 

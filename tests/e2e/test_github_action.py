@@ -82,8 +82,18 @@ def test_under_act_it_goes_green_and_then_red_on_the_right_line(sample):
     assert summary.startswith("## ❌ holdfast: broken")
 
 
+def test_under_act_the_verdict_stands_where_the_cache_action_cannot_be_had(sample):
+    use_action(sample, "{ cache-paths: ~/compiled }")
+    base = sample.commit()
+    sample.commit()
+    assert "the verdict is held\n" in [entry["msg"] for entry in act(sample, base, code=0, stand_ins=False)]
+    sample.write("data.txt", "far too large\n")
+    assert "the verdict is broken\n" in [entry["msg"] for entry in act(sample, base, code=1, stand_ins=False)]
+
+
 def test_the_action_and_the_workflows_fit_their_schemas(corpus):
-    jsonschema.validate(ACTION, json.loads((corpus / "schemas/github-action.json").read_text()))
+    for action in (ACTION, yaml.safe_load((ROOT / FOLDER / "cache/action.yml").read_text())):
+        jsonschema.validate(action, json.loads((corpus / "schemas/github-action.json").read_text()))
     schema = json.loads((corpus / "schemas/github-workflow.json").read_text())
     for path in WORKFLOWS:
         workflow = yaml.safe_load(path.read_text())

@@ -19,16 +19,17 @@ constexpr std::size_t deepest_frame = 100;
 /// From 0 to 1, whatever a report holds.
 double part_of(double part, double whole) { return whole > 0 && part > 0 ? std::min(part / whole, 1.0) : 0; }
 
-std::string frame_label(const report::FlameFrame& frame, const std::string& unit) {
+std::string frame_label(const report::FlameFrame& frame, const report::Profile& profile) {
   const double growth = frame.head - frame.base;
-  // A doubling has the full colour.
-  const double strength = part_of(std::abs(growth), std::min(frame.base, frame.head) + 1e-300);
+  // The whole growth has the full colour, unless it is so small that noise would have it too.
+  const auto& all = profile.frames.front();
+  const double strength = part_of(std::abs(growth), std::max(std::abs(all.head - all.base), all.base / 20));
   const std::string reading =
-      fmt::format("{}: {}{}", shorten(frame.name, 500), report::cost_change(frame.base, frame.head, unit),
+      fmt::format("{}: {}{}", shorten(frame.name, 500), report::cost_change(frame.base, frame.head, profile.unit),
                   frame.changed ? "; the change touches it" : "");
   return fmt::format(R"(<button class="{}{}" style="--mix:{:.0f}%" title="{}">{}</button>)",
                      growth > 0 ? "grew" : "shrank", frame.changed ? " changed" : "",
-                     55 * std::sqrt(strength), text(reading), text(frame.name, 500));
+                     60 * strength, text(reading), text(frame.name, 500));
 }
 
 std::string flame_graph(const report::Profile& profile) {
@@ -44,7 +45,7 @@ std::string flame_graph(const report::Profile& profile) {
     close_to(depth);
     frames += fmt::format(R"(<div class="frame" style="--width:{:.2f}%">{}<div>)",
                           100 * (open_costs.empty() ? 1 : part_of(frame.head, open_costs.back())),
-                          frame_label(frame, profile.unit));
+                          frame_label(frame, profile));
     open_costs.push_back(frame.head);
   }
   close_to(0);
