@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/bytes.hpp"
 #include <holdfast/base/provenance.hpp>
 
 namespace holdfast {
@@ -33,10 +34,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string_view version() { return HOLDFAST_VERSION; }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const auto first = text.find_first_not_of(blanks);
+  constexpr ByteSet blanks = " \t\r\n";
+  const auto first = first_not_of<blanks>(text);
   if (first == std::string_view::npos) return text.substr(0, 0);
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  return text.substr(first, final_not_of<blanks>(text) - first + 1);
 }
 
 std::string lower(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <utf8proc.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 
 namespace holdfast {
@@ -48,6 +49,7 @@ std::string strip_ansi(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   const std::string plain = strip_ansi(text);
   std::string result;
   result.reserve(plain.size());
@@ -74,6 +76,7 @@ std::string shorten(std::string_view text, std::size_t bytes) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
   std::size_t width = 0;
   while (!text.empty()) {
     const auto code = take_character(text);
