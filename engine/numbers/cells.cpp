@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/labels.hpp"
@@ -89,12 +90,12 @@ std::optional<Cells> fit_by_position(const Cells& columns, Cells cells) {
 
 std::vector<Cell> cells_between_gaps(std::string_view text, std::size_t spaces) {
   Cells cells;
-  for (auto at = text.find_first_not_of(" \t"); at != std::string_view::npos;) {
-    const auto end = std::min(text.find_first_of(" \t", at), text.size());
+  for (auto at = first_not_of<" \t">(text); at != std::string_view::npos;) {
+    const auto end = std::min(first_of<" \t">(text, at), text.size());
     const auto gap = cells.empty() ? "\t" : text.substr(cells.back().end, at - cells.back().end);
     if (gap.size() >= spaces || contains(gap, "\t")) cells.push_back({at, end});
     cells.back().end = end;
-    at = cells.size() < widest_header ? text.find_first_not_of(" \t", end) : std::string_view::npos;
+    at = cells.size() < widest_header ? first_not_of<" \t">(text, end) : std::string_view::npos;
   }
   return cells;
 }

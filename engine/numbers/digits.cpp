@@ -4,6 +4,9 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <utility>
+
+#include "engine/base/bytes.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -16,18 +19,26 @@ std::size_t digits_at(std::string_view text, std::size_t at) {
 
 /// The length of the thousands separator at `at`, if exactly three digits follow it.
 std::size_t separator_at(std::string_view text, std::size_t at) {
+  if (const char c = char_at(text, at); !one_of<",_'">(c) && (c & 0x80) == 0) return 0;
   for (const std::string_view mark : {",", "_", "'", "\u2019", "\u00A0", "\u202F", "\u2009"}) {
     if (text.substr(at).starts_with(mark) && digits_at(text, at + mark.size()) == 3) return mark.size();
   }
   return 0;
 }
 
+double power_of_ten(double exponent) {
+  // Nearly every number has as many decimals as the one before it.
+  thread_local std::pair<double, double> last{0, 1};
+  if (exponent != last.first) last = {exponent, std::pow(10.0, std::min(exponent, 308.0))};
+  return last.second;
+}
+
 }  // namespace
 
 std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
-  constexpr std::string_view minus = "\u2212";
-  const bool negative = text.starts_with('-') || text.starts_with(minus);
-  std::size_t at = text.starts_with(minus) ? minus.size() : (negative || text.starts_with('+') ? 1 : 0);
+  const bool has_minus = starts_with_any(text, "\u2212");
+  const bool negative = text.starts_with('-') || has_minus;
+  std::size_t at = has_minus ? 3 : (negative || text.starts_with('+') ? 1 : 0);
   std::string plain;
   const auto take = [&](std::size_t skip) {
     const auto count = digits_at(text, at + skip);
@@ -63,12 +74,11 @@ std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
   if (std::from_chars(plain.data(), plain.data() + plain.size(), value).ec != std::errc()) {
     value = power < 0 ? 0 : std::numeric_limits<double>::infinity();
   }
-  return Digits{negative && value != 0 ? -value : value, std::pow(10.0, std::min(exponent + power, 308.0)),
-                at};
+  return Digits{negative && value != 0 ? -value : value, power_of_ten(exponent + power), at};
 }
 
 std::string long_digits(std::string_view digits, double value) {
-  const bool is_long = std::abs(value) >= 1e14 && digits.find_first_of(".eE") == std::string_view::npos;
+  const bool is_long = std::abs(value) >= 1e14 && !has_any_of<".eE">(digits);
   return std::string(is_long ? digits : "");
 }
 

@@ -17,7 +17,7 @@ namespace {
 /// The one number in what a user's pattern picked out.
 Result<Number> number_in_match(std::string_view text) {
   if (auto number = lone_number(text)) return *number;
-  auto numbers = scan_line(text).numbers;
+  auto numbers = scan_line(std::string(text)).numbers;
   const auto shown = printable(shorten(text, 100));
   if (numbers.size() > 1) {
     return Failure{fmt::format("the match '{}' holds several numbers: put a group around one", shown)};
@@ -39,14 +39,14 @@ Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& opt
   if (const auto names = format_names(); !format.empty() && std::ranges::count(names, format) == 0) {
     throw Error(fmt::format("there is no format '{}': use one of {}", format, join(names, ", ")));
   }
-  const Output output = split_off_json(visible_lines(streams, options), format != "text");
+  Output output = split_off_json(visible_lines(streams, options), format != "text");
   ExtractionBuilder builder;
   auto found = format == "text" || format == "json" ? "" : read_harnesses(output, format, builder);
   const bool is_masked = found.empty();
   const Notation notation(output.lines, is_masked ? options.decimal_mark : DecimalMark::point);
   if (is_masked) {
     mask_json(output.documents, builder);
-    if (format != "json") mask_text(output.lines, notation, builder);
+    if (format != "json") mask_text(std::move(output.lines), notation, builder);
     found = format == "json" || !output.documents.empty() ? "json" : "text";
   }
   for (const auto& error : output.json_problems.cut_off) builder.add_error(error);

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/bytes.hpp"
+#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/lines.hpp"
 
@@ -18,33 +20,39 @@ std::string as_name(std::string_view text) {
 }
 
 void ExtractionBuilder::expect(std::size_t lines, std::size_t numbers) {
-  extraction_.shape.reserve(extraction_.shape.size() + lines);
-  extraction_.readings.reserve(extraction_.readings.size() + numbers);
-  labels_.reserve(labels_.size() + numbers);
+  reserve_large(extraction_.shape, extraction_.shape.size() + lines);
+  reserve_large(extraction_.readings, extraction_.readings.size() + numbers);
+  names_.reserve(names_.size() + numbers);
+  reserve_large(labels_, labels_.size() + numbers);
 }
 
-std::string ExtractionBuilder::unique_name(const std::string& label, std::size_t line) {
-  auto& [first_line, uses] = labels_.try_emplace(label, Label{line}).first->second;
-  if (++uses == 1) return label;
-  if (first_line != line) {
-    pin(first_line);
-    pin(line);
+void ExtractionBuilder::make_unique(std::string& label, std::size_t line) {
+  const auto [number, is_new] = names_.add(label);
+  if (!is_new) {
+    auto& [first_line, uses] = labels_[number];
+    if (first_line != line) {
+      pin(first_line);
+      pin(line);
+    }
+    const auto stem = label.size();
+    do {
+      label.replace(stem, std::string::npos, fmt::format("#{}", ++uses));
+    } while (!names_.add(label).is_new);
   }
-  for (;; ++uses) {
-    auto name = fmt::format("{}#{}", label, uses);
-    if (labels_.try_emplace(name, Label{line, 1}).second) return name;
-  }
+  labels_.push_back({line, 1});
 }
 
-void ExtractionBuilder::add_line(ShapeLine line) {
-  line.text = printable(shorten(line.text, 500));
+void ExtractionBuilder::add_line(ShapeLine&& line) {
+  constexpr std::size_t longest = 500;
+  if (line.text.size() > longest || !is_plain_ascii(line.text))
+    line.text = printable(shorten(line.text, longest));
   extraction_.shape.push_back(std::move(line));
   pinned_.push_back(false);
 }
 
-void ExtractionBuilder::add_number(Reading reading) {
+void ExtractionBuilder::add_number(Reading&& reading) {
   const auto line = extraction_.shape.size() - 1;
-  reading.name = unique_name(reading.name, line);
+  make_unique(reading.name, line);
   reading.stream = extraction_.shape[line].stream;
   reading.line = extraction_.shape[line].line;
   if (!std::isfinite(reading.value)) {

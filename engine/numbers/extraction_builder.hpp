@@ -2,11 +2,10 @@
 // Gathers one run's lines and numbers into an Extraction.
 
 #include <cstddef>
-#include <memory_resource>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "engine/base/name_index.hpp"
 #include <holdfast/numbers/extract.hpp>
 
 namespace holdfast::numbers {
@@ -18,10 +17,12 @@ class ExtractionBuilder {
  public:
   /// Growing tables of names costs more than filling them.
   void expect(std::size_t lines, std::size_t numbers);
-  void add_line(ShapeLine line);
+  /// A number with this label will be added soon.
+  void expect_label(std::string_view label) const { names_.prefetch(label); }
+  void add_line(ShapeLine&& line);
   /// A number on the line added last, named by its label: `label`, `label#2`, never one name twice.
   /// One that is not finite becomes an error.
-  void add_number(Reading reading);
+  void add_number(Reading&& reading);
   void add_error(std::string_view message);
   void add_unmeasured(const std::string& benchmark) { extraction_.unmeasured.push_back(benchmark); }
   void add_unread(std::string_view description);
@@ -33,13 +34,12 @@ class ExtractionBuilder {
     int uses = 0;
   };
 
-  std::string unique_name(const std::string& label, std::size_t line);
+  void make_unique(std::string& label, std::size_t line);
   void pin(std::size_t line);
 
   Extraction extraction_;
-  // Freed all at once: one by one, a large run's labels leave the heap in pieces.
-  std::pmr::monotonic_buffer_resource arena_;
-  std::pmr::unordered_map<std::string, Label> labels_{&arena_};
+  NameIndex names_;
+  std::vector<Label> labels_;  ///< for each of `names_`
   std::vector<bool> pinned_;
 };
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/cells.hpp"
 #include "engine/numbers/labels.hpp"
@@ -15,7 +16,7 @@ namespace {
 std::size_t numbers_in_heading(const ScannedLine& line) {
   for (std::size_t index = 0; index < line.numbers.size(); ++index) {
     const auto text = line.before(index);
-    if (index > 0 && text.find_first_of(",;|") != std::string_view::npos) return 0;
+    if (index > 0 && has_any_of<",;|">(text)) return 0;
     if (index > 0 && (contains(text, ": ") || contains(text, ":\t"))) return index;
     if (contains(text, ":") && index == 0 && ends_as_key(text)) return 0;
     if (!line.numbers[index].whole()) return 0;

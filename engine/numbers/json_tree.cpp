@@ -173,7 +173,9 @@ Output split_off_json(std::vector<Line> lines, bool wanted) {
       output.documents.push_back(std::move(*document));
       continue;
     }
-    for (; at < end; ++at) std::swap(lines[kept++], lines[at]);
+    for (; at < end; ++at, ++kept) {
+      if (kept != at) lines[kept] = std::move(lines[at]);
+    }
   }
   lines.resize(kept);
   output.lines = std::move(lines);

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/bytes.hpp"
+#include "engine/base/parts.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/unit_words.hpp"
@@ -16,20 +18,33 @@ constexpr std::size_t longest_label = 300;
 constexpr auto nowhere = std::string_view::npos;
 
 /// The length of the arrow, bullet, box-drawing character or "±" at `at`; else 0.
-std::size_t symbol_at(std::string_view text, std::size_t at) {
+inline std::size_t symbol_at(std::string_view text, std::size_t at) {
+  if ((text[at] & 0x80) == 0) return 0;
   const auto rest = text.substr(at);
   if (rest.size() >= 3 && (rest[0] == '\xE2' || rest.starts_with("\uFF1A"))) return 3;
   return rest.size() >= 2 && rest[0] == '\xC2' && rest[1] != '\xB5' ? 2 : 0;
+}
+
+/// The letters and digits from `at` on, which labels and masks both keep as they are.
+inline std::string_view word_at(std::string_view text, std::size_t at) {
+  auto end = at;
+  while (end < text.size() && (is_letter(text[end]) || is_digit(text[end]))) ++end;
+  return {text.data() + at, end - at};
 }
 
 /// One space for each stretch of padding, symbols, hidden moments and leaders such as "....".
 std::string with_single_spaces(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size() && result.size() < 2 * longest_label;) {
+    if (const auto word = word_at(text.substr(0, at + 2 * longest_label - result.size()), at);
+        !word.empty()) {
+      result += word;
+      at += word.size();
+      continue;
+    }
     const char c = text[at];
     std::size_t gap = is_blank(c) || c == hidden_mark ? 1 : symbol_at(text, at);
-    if (contains(".-=*~", std::string_view(&c, 1)) && char_at(text, at + 1) == c &&
-        char_at(text, at + 2) == c) {
+    if (one_of<".-=*~">(c) && char_at(text, at + 1) == c && char_at(text, at + 2) == c) {
       gap = std::min(text.find_first_not_of(c, at), text.size()) - at;
     }
     if (gap == 0) result += c;
@@ -42,13 +57,13 @@ std::string with_single_spaces(std::string_view text) {
 /// The words before a number, back to the start of its clause.
 std::string label_before(const ScannedLine& line, std::size_t index) {
   const auto text = line.before(index);
-  return clean_label(index == 0 ? text : text.substr(text.find_last_of(",;|") + 1));
+  return clean_label(index == 0 ? text : text.substr(final_of<",;|">(text) + 1));
 }
 
 /// The words after a number, as in "3 passed, 2 failed in 5 s". `claimed` is whether none are left over.
 std::string label_after(const ScannedLine& line, std::size_t index, bool& claimed) {
   const auto text = line.before(index + 1);
-  const auto end = text.find_first_of(",;|()[]");
+  const auto end = first_of<",;|()[]">(text);
   auto words = trim(text.substr(0, end));
   claimed = end == nowhere;
   if (end == nowhere && index + 1 < line.numbers.size()) {
@@ -75,13 +90,13 @@ std::string spare_label(const ScannedLine& line, std::string_view above) {
 
 /// GNU time writes "0.01user 99%CPU (0major+107minor)pagefaults": each word clings to its own number.
 bool label_by_clinging_words(ScannedLine& line) {
+  if (line.numbers.size() < 2) return false;
   std::vector<std::string_view> words;
   for (std::size_t index = 1; index <= line.numbers.size(); ++index) {
     const auto text = line.before(index);
     words.emplace_back(text.begin(), std::ranges::find_if_not(text, is_letter));
     if (words.back().empty()) return false;
   }
-  if (words.size() < 2) return false;
   for (std::size_t index = 0; index < words.size(); ++index) line.numbers[index].label = words[index];
   return true;
 }
@@ -90,8 +105,10 @@ void label_line(ScannedLine& line, std::string_view above) {
   if (label_by_clinging_words(line)) return;
   auto& numbers = line.numbers;
   bool claimed = false;
+  bool headed = false;
   for (std::size_t index = 0; index < numbers.size(); ++index) {
     if (!std::exchange(claimed, false)) numbers[index].label = label_before(line, index);
+    if (index == 0) headed = !numbers[0].label.empty();
     if (numbers[index].label.empty()) numbers[index].label = label_after(line, index, claimed);
     claimed = claimed && !numbers[index].label.empty();
   }
@@ -100,7 +117,7 @@ void label_line(ScannedLine& line, std::string_view above) {
     const bool joined = is_plus_minus(line.before(index)) || line.before(index) == "+";
     if (joined && numbers[index - 1].label.empty()) numbers[index - 1].label = numbers[index].label;
   }
-  bool headed = !label_before(line, 0).empty();
+  if (headed && numbers.size() == 1) return;
   std::string inherited = numbers[0].label.empty() ? spare_label(line, above) : "";
   for (auto& number : numbers) {
     if (!number.label.empty()) {
@@ -155,15 +172,16 @@ bool ends_as_key(std::string_view text) { return trim(text).ends_with(':') || tr
 std::string clean_label(std::string_view text) {
   if (trim(text).empty()) return "";
   std::string spaced = with_single_spaces(text);
-  for (const auto* noise : {"[ ]", "( )", "{\"", "{'"}) spaced = replace_all(spaced, noise, "");
+  if (has_any_of<"[({">(spaced)) {
+    for (const auto* noise : {"[ ]", "( )", "{\"", "{'"}) spaced = replace_all(spaced, noise, "");
+  }
   std::string_view label = spaced;
-  label.remove_prefix(std::min(label.find_first_not_of(" -*>|:;,=)]}+\"'`"), label.size()));
-  if (label.starts_with("# ") || label.starts_with(". ")) label.remove_prefix(2);
+  label.remove_prefix(std::min(first_not_of<" -*>|:;,=)]}+\"'`">(label), label.size()));
+  if (starts_with_any(label, "# ", ". ")) label.remove_prefix(2);
   for (std::size_t size = 0; size != label.size();) {
     size = label.size();
-    label = label.substr(0, label.find_last_not_of(" :=.-|,;([{<~$*\"'`") + 1);
-    if (label.ends_with("->") || label.ends_with("=>") || label.ends_with(" >") || label.ends_with(" #"))
-      label.remove_suffix(2);
+    label = label.substr(0, final_not_of<" :=.-|,;([{<~$*\"'`">(label) + 1);
+    if (ends_with_any(label, "->", "=>", " >", " #")) label.remove_suffix(2);
   }
   if ((label.starts_with('(') && !contains(label, ")")) ||
       (label.starts_with('[') && !contains(label, "]"))) {
@@ -171,7 +189,8 @@ std::string clean_label(std::string_view text) {
   }
   const auto wordy = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
   if (std::ranges::none_of(label, wordy)) return "";
-  return shorten(printable(trim(label)), longest_label);
+  std::string shown = printable(trim(label));
+  return shown.size() > longest_label ? shorten(shown, longest_label) : std::move(shown);
 }
 
 std::string mask_of(const ScannedLine& line) {
@@ -180,6 +199,12 @@ std::string mask_of(const ScannedLine& line) {
     const auto text = line.before(index);
     std::string_view previous;
     for (std::size_t at = 0; at < text.size();) {
+      if (const auto word = word_at(text, at); !word.empty()) {
+        mask += word;
+        previous = word.substr(word.size() - 1);
+        at += word.size();
+        continue;
+      }
       const auto symbol = symbol_at(text, at);
       const auto piece = text.substr(at, std::max<std::size_t>(symbol, 1));
       at += piece.size();
@@ -197,14 +222,16 @@ std::string mask_of(const ScannedLine& line) {
 
 void label_by_words(std::vector<ScannedLine>& lines) {
   std::vector<ScannedLine*> rows;
-  std::string_view above;
   for (auto& line : lines) {
-    if (line.needs_labels()) {
-      label_line(line, above);
-      if (line.numbers.size() > 1) rows.push_back(&line);
-    }
-    above = line.numbers.empty() ? std::string_view(line.text) : "";
+    if (line.numbers.size() > 1 && line.needs_labels()) rows.push_back(&line);
   }
+  in_parts(lines.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) {
+      const bool has_heading = at > 0 && lines[at - 1].numbers.empty();
+      if (lines[at].needs_labels())
+        label_line(lines[at], has_heading ? std::string_view(lines[at - 1].text) : "");
+    }
+  });
   qualify_shared_labels(rows);
 }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/bytes.hpp"
+#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 
@@ -88,19 +90,19 @@ std::vector<Line> visible_lines(const std::vector<Stream>& streams, const Extrac
     if (bytes > output_limit_mib << 20) {
       throw Error(fmt::format("one run printed more than {} MiB: {}", output_limit_mib, output_remedy));
     }
-    count += static_cast<std::size_t>(std::ranges::count(stream.text, '\n'));
+    count += count_of(stream.text, '\n');
   }
   refuse_beyond_limit(count, "lines");
 
   std::vector<Line> lines;
-  lines.reserve(count + streams.size());
+  reserve_large(lines, count + streams.size());
   for (const auto& stream : streams) {
     // So that nothing which spans lines runs on from one stream into the next.
     if (!lines.empty()) lines.push_back({"", stream.name, 0});
     bool started = !options.from;
     int number = 0;
     for (const auto raw : split_lines(without_byte_order_mark(stream.text))) {
-      Line line{as_utf8(redrawn(raw)), stream.name, ++number};
+      Line line{is_plain_ascii(raw) ? std::string(raw) : as_utf8(redrawn(raw)), stream.name, ++number};
       started = started || options.from->found_in(line.text);
       const auto drops = [&](const Regex& pattern) { return pattern.found_in(line.text); };
       if (started && std::ranges::none_of(options.drop, drops)) {

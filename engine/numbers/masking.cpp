@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/large.hpp"
+#include "engine/base/parts.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/cells.hpp"
 #include "engine/numbers/digits.hpp"
@@ -17,34 +19,58 @@
 namespace holdfast::numbers {
 namespace {
 
-void mask_stream(std::span<const Line> lines, const Notation& notation, ExtractionBuilder& builder) {
+std::vector<ScannedLine> scan_lines(std::span<const Line> lines, const Notation& notation) {
   std::vector<ScannedLine> scanned;
-  scanned.reserve(lines.size());
-  std::size_t count = 0;
+  reserve_large(scanned, lines.size());
   SiPrefixes prefixes;
-  for (const auto& line : lines) {
-    scanned.push_back(scan_line(prefixes.spelt_out(notation.with_decimal_points(line.text))));
-    refuse_beyond_limit(count += scanned.back().numbers.size(), "numbers");
-  }
+  for (const auto& line : lines)
+    scanned.push_back({prefixes.spelt_out(notation.with_decimal_points(line.text))});
+  in_parts(scanned.size(), [&](std::size_t begin, std::size_t end) {
+    std::size_t count = 0;
+    for (auto& line : std::span(scanned).subspan(begin, end - begin)) {
+      line = scan_line(std::move(line.text));
+      refuse_beyond_limit(count += line.numbers.size(), "numbers");
+    }
+  });
+  return scanned;
+}
+
+std::vector<std::string> masks_of(const std::vector<ScannedLine>& lines) {
+  std::vector<std::string> masks(lines.size());
+  in_parts(lines.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) masks[index] = mask_of(lines[index]);
+  });
+  return masks;
+}
+
+void mask_stream(std::span<Line> lines, const Notation& notation, ExtractionBuilder& builder) {
+  auto scanned = scan_lines(lines, notation);
+  std::size_t count = 0;
+  for (const auto& line : scanned) count += line.numbers.size();
+  refuse_beyond_limit(count, "numbers");
   label_tables(scanned);
   absorb_headings(scanned);
   label_by_words(scanned);
+  auto masks = masks_of(scanned);
 
   builder.expect(lines.size(), count);
   std::string heading;
   StatedUnits units;
   std::unordered_map<std::string, int> namesakes;
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const auto& line = lines[index];
+    if (index + NameIndex::lead < lines.size()) {
+      for (const auto& number : scanned[index + NameIndex::lead].numbers) builder.expect_label(number.label);
+    }
+    auto& line = lines[index];
     const auto& numbers = scanned[index].numbers;
     units.enter(scanned[index]);
-    auto mask = mask_of(scanned[index]);
+    auto& mask = masks[index];
     if (mask.empty()) continue;
     if (numbers.empty() && !clean_label(line.text).empty()) {
       heading = fmt::format("{:x}", std::hash<std::string>()(mask));
     }
-    builder.add_line(
-        {std::move(mask), line.text, std::string(line.stream), line.number, numbers.empty() ? "" : heading});
+    builder.add_line({std::move(mask), std::move(line.text), std::string(line.stream), line.number,
+                      numbers.empty() ? "" : heading});
     for (std::size_t at = 0; at < numbers.size(); ++at) {
       Reading reading = units.reading_of(scanned[index], at);
       const auto digits = std::string_view(scanned[index].text)
@@ -170,7 +196,7 @@ class PathWalker {
 
 }  // namespace
 
-void mask_text(const std::vector<Line>& lines, const Notation& notation, ExtractionBuilder& builder) {
+void mask_text(std::vector<Line> lines, const Notation& notation, ExtractionBuilder& builder) {
   for (std::size_t begin = 0, end = 1; begin < lines.size(); begin = end++) {
     while (end < lines.size() && lines[end].stream == lines[begin].stream) ++end;
     mask_stream(std::span(lines).subspan(begin, end - begin), notation, builder);

@@ -12,7 +12,7 @@
 namespace holdfast::numbers {
 
 /// Names each number by its label, or by its row and column.
-void mask_text(const std::vector<Line>& lines, const Notation& notation, ExtractionBuilder& builder);
+void mask_text(std::vector<Line> lines, const Notation& notation, ExtractionBuilder& builder);
 /// Names each number by its path.
 void mask_json(const std::vector<JsonNode>& documents, ExtractionBuilder& builder);
 

@@ -136,7 +136,9 @@ Measure compound_measure(std::string_view unit) {
 Measure measure_of(std::string_view unit) {
   // A run repeats a few units for each of its numbers, and reading one takes dozens of comparisons.
   thread_local std::array<std::pair<std::string, std::optional<Measure>>, 64> recent;
-  auto& [spelling, measure] = recent[std::hash<std::string_view>()(unit) % recent.size()];
+  std::size_t hash = 0;
+  for (const char c : unit) hash = 31 * hash + static_cast<unsigned char>(c);
+  auto& [spelling, measure] = recent[hash % recent.size()];
   if (!measure || spelling != unit) {
     measure = compound_measure(unit);
     spelling = unit;

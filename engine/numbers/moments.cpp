@@ -70,9 +70,10 @@ bool may_hold_moment(std::string_view text) {
 
 }  // namespace
 
-std::string hide_moments(std::string_view text) {
-  std::string result(text);
-  if (!may_hold_moment(text)) return result;
+std::string hide_moments(std::string line) {
+  if (!may_hold_moment(line)) return line;
+  const std::string_view text = line;
+  std::string result = line;
   for (std::size_t from = 0;;) {
     const auto match = moment_pattern().find(text, from);
     if (match.empty()) return result;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/cells.hpp"
 #include "engine/numbers/labels.hpp"
@@ -19,7 +20,7 @@ bool is_statistic(std::string_view label) {
 }
 
 std::string unit_in_brackets(std::string_view heading) {
-  heading = trim(heading.substr(0, heading.find_last_not_of(" \t:") + 1));
+  heading = trim(heading.substr(0, final_not_of<" \t:">(heading) + 1));
   return heading.ends_with(')') || heading.ends_with(']') ? unit_in_label(heading) : "";
 }
 
@@ -34,6 +35,7 @@ void put_in(const std::string& stated, Reading& reading) {
 
 void apply_label(Reading& reading) {
   const auto stated = unit_in_label(reading.name);
+  if (stated.empty()) return;
   const bool is_rate = better_by_unit(stated) == Better::higher;
   if (is_rate && contains(stated, "/") && measure_of(reading.unit).dimension == "size") {
     // "Transfer/sec: 20MB"
@@ -49,7 +51,7 @@ void apply_label(Reading& reading) {
 std::string SiPrefixes::spelt_out(std::string line) {
   static const Regex seconds(R"(\b(?:s|sec)/(?:op|iter)\b|[(\[](?:s|sec|seconds)[)\]])");
   static const Regex prefixed(R"((\d\.\d+[pnuµμm])([\s|│,;]|$))");
-  const bool states_it = line.find_first_of("/([") != std::string::npos && seconds.found_in(line);
+  const bool states_it = has_any_of<"/([">(line) && seconds.found_in(line);
   in_seconds_ = states_it || (in_seconds_ && !trim(line).empty());
   return in_seconds_ ? prefixed.replace_all(line, R"(\1s\2)") : std::move(line);
 }
@@ -94,10 +96,10 @@ Reading StatedUnits::reading_of(const ScannedLine& line, std::size_t index) cons
 }
 
 std::string without_bracketed_unit(std::string_view label) {
-  for (auto close = label.find_first_of(")]"); close != std::string_view::npos;
-       close = label.find_first_of(")]", close + 1)) {
+  for (auto close = first_of<")]">(label); close != std::string_view::npos;
+       close = first_of<")]">(label, close + 1)) {
     if (unit_in_label(label.substr(0, close + 1)).empty()) continue;
-    return std::string(trim(label.substr(0, label.find_last_of("([", close))))
+    return std::string(trim(label.substr(0, final_of<"([">(label.substr(0, close)))))
         .append(label.substr(close + 1));
   }
   return "";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/labels.hpp"
@@ -16,11 +17,10 @@ namespace {
 /// How far to look ahead or back for context, so that a line takes linear time.
 constexpr std::size_t horizon = 120;
 
-bool one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
-
-std::string_view leading(std::string_view text, std::string_view set) {
+template <ByteSet Set>
+std::string_view leading(std::string_view text) {
   text = text.substr(0, horizon);
-  return text.substr(0, text.find_first_not_of(set));
+  return text.substr(0, first_not_of<Set>(text));
 }
 
 /// In "tps: 210 qps: 4202" each word belongs to the number after it. In "block: 4 KiB: 90 MB/s" it does not.
@@ -53,8 +53,8 @@ bool extend_by_colons(std::string_view text, Number& number) {
   const auto first_end = number.digits_end;
   for (int part = 0; part < 2 && number.whole() && char_at(text, number.digits_end) == ':'; ++part) {
     const auto rest = text.substr(number.digits_end + 1);
-    if (leading(rest, "0123456789").size() != 2 || rest[0] > '5') break;
-    const auto digits = *scan_digits(leading(rest, "0123456789."));
+    if (leading<"0123456789">(rest).size() != 2 || rest[0] > '5') break;
+    const auto digits = *scan_digits(leading<"0123456789.">(rest));
     number.value = number.value * 60 + digits.value;
     number.step = digits.step;
     number.end = number.digits_end += 1 + digits.length;
@@ -65,6 +65,7 @@ bool extend_by_colons(std::string_view text, Number& number) {
 
 /// "0m1.250s" and "1h 2m 3s".
 bool extend_by_smaller_units(std::string_view text, Number& number) {
+  if (!number.whole() || !one_of<"hm">(char_at(text, number.digits_end))) return false;
   Number sum = number;
   for (const std::string_view mark : {"h", "m", "min"}) {
     if (!sum.whole() || !text.substr(sum.digits_end).starts_with(mark)) continue;
@@ -72,7 +73,7 @@ bool extend_by_smaller_units(std::string_view text, Number& number) {
     if (char_at(text, at) == ' ') ++at;
     if (!is_digit(char_at(text, at))) continue;
     // A part below sixty has no thousands, so its comma is a decimal one.
-    const auto digits = *scan_digits(replace_all(leading(text.substr(at), "0123456789.,"), ",", "."));
+    const auto digits = *scan_digits(replace_all(leading<"0123456789.,">(text.substr(at)), ",", "."));
     if (digits.value >= 60 || char_at(text, at + digits.length) != (mark == "h" ? 'm' : 's')) continue;
     sum.value = sum.value * 60 + digits.value;
     sum.step = digits.step;
@@ -87,14 +88,15 @@ bool extend_by_smaller_units(std::string_view text, Number& number) {
 
 /// "2 min 5 s" and "1 s 900 ms". Columns are further apart than one space.
 bool extend_by_spelt_units(std::string_view text, Number& number) {
-  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  static constexpr ByteSet letters = "abcdefghijklmnopqrstuvwxyz";
   const auto unit_at = [&](std::size_t at) {
-    return leading(text.substr(at + (char_at(text, at) == ' ' ? 1 : 0)), letters);
+    return leading<letters>(text.substr(at + (char_at(text, at) == ' ' ? 1 : 0)));
   };
   const auto end_of = [&](std::string_view part) {
     return static_cast<std::size_t>(part.data() - text.data()) + part.size();
   };
   const auto first_end = number.digits_end;
+  if (!number.whole()) return false;
   for (auto unit = unit_at(first_end); number.step == 1;) {
     const auto at = end_of(unit) + 1;
     if (char_at(text, at - 1) != ' ' || !is_digit(char_at(text, at)) || !is_time(unit)) break;
@@ -116,12 +118,12 @@ bool extend_by_spelt_units(std::string_view text, Number& number) {
 /// "1.234.567 bytes" and "1 234 567 bytes". With fewer groups, or no unit, they could be a fraction or a
 /// list.
 std::optional<Digits> loosely_grouped(std::string_view rest) {
-  const auto lead = leading(rest, "0123456789").size();
+  const auto lead = leading<"0123456789">(rest).size();
   const char mark = char_at(rest, lead);
-  if (lead == 0 || lead > 3 || !one_of(mark, ". ")) return std::nullopt;
+  if (lead == 0 || lead > 3 || !one_of<". ">(mark)) return std::nullopt;
   auto end = lead;
   while (end < horizon && char_at(rest, end) == mark &&
-         leading(rest.substr(end + 1), "0123456789").size() == 3)
+         leading<"0123456789">(rest.substr(end + 1)).size() == 3)
     end += 4;
   if (end < lead + 8 || unit_after(rest.substr(end)).empty()) return std::nullopt;
   return scan_digits(replace_all(rest.substr(0, end), std::string_view(&mark, 1), ","));
@@ -149,18 +151,19 @@ std::optional<Digits> digits_in_context(std::string_view text, std::size_t at) {
 }
 
 bool is_hash(std::string_view rest) {
-  const auto hex = leading(rest, "0123456789abcdef");
-  const auto uuid = leading(rest, "0123456789abcdef-");
+  const auto hex = leading<"0123456789abcdef">(rest);
+  if (hex.size() < 7) return false;
+  const auto uuid = leading<"0123456789abcdef-">(rest);
   if (uuid.size() == 36 && hex.size() == 8) return true;
   const auto letters = std::ranges::count_if(hex, is_letter);
-  return hex.size() >= 7 && !word_char_at(rest, hex.size()) &&
-         (letters > 0 ? !one_of(char_at(rest, hex.size()), "+-") : hex.size() >= 32);
+  return !word_char_at(rest, hex.size()) &&
+         (letters > 0 ? !one_of<"+-">(char_at(rest, hex.size())) : hex.size() >= 32);
 }
 
 bool follows_version_word(std::string_view before) {
   before = before.substr(before.size() - std::min<std::size_t>(before.size(), 16));
-  before = before.substr(0, before.find_last_not_of(" :=\"") + 1);
-  if (!before.ends_with("ersion") && !before.ends_with("ERSION")) return false;
+  before = before.substr(0, final_not_of<" :=\"">(before) + 1);
+  if (!ends_with_any(before, "ersion", "ERSION")) return false;
   return !is_letter(char_at(before, before.size() - 8));
 }
 
@@ -169,10 +172,10 @@ bool runs_into_name(std::string_view text, const Number& number) {
   const auto rest = text.substr(number.end);
   const char next = char_at(rest, 0);
   if (next == '.' && word_char_at(rest, 1)) return true;
-  if (one_of(next, "-#/") && is_letter(char_at(rest, 1))) return true;
+  if (one_of<"-#/">(next) && is_letter(char_at(rest, 1))) return true;
   if (!word_char_at(rest, 0)) return false;
   // GNU time writes "0.01user" and "107minor".
-  const auto word = leading(rest, "abcdefghijklmnopqrstuvwxyz");
+  const auto word = leading<"abcdefghijklmnopqrstuvwxyz">(rest);
   return word_char_at(rest, word.size()) || word.size() < (number.whole() ? 4 : 1);
 }
 
@@ -180,9 +183,10 @@ bool may_start_number(std::string_view text, std::size_t at, bool after_number) 
   const char c = text[at];
   const char previous = char_at(text, at - 1);
   if (is_digit(c)) return previous != '#' || char_at(text, at - 2) == '#';
-  if (c != '.' && c != '-' && c != '+' && !text.substr(at).starts_with("\u2212")) return false;
+  if (is_letter(c) || is_blank(c)) return false;
+  if (c != '.' && c != '-' && c != '+' && !starts_with_any(text.substr(at), "\u2212")) return false;
   return !after_number && previous != c && !is_letter(previous) && !is_digit(previous) &&
-         !one_of(previous, ")]/");
+         !one_of<")]/">(previous);
 }
 
 std::optional<Number> finite_at(std::string_view text, std::size_t at) {
@@ -206,8 +210,8 @@ std::optional<Number> finite_at(std::string_view text, std::size_t at) {
 
 /// "nan" or "inf" where a number would stand, and not as a word in a sentence.
 std::optional<Number> non_finite_at(std::string_view text, std::size_t at) {
-  if (!one_of(text[at], "nNiI")) return std::nullopt;
-  const auto written = leading(text.substr(at), "nNaAiIfFtTyY");
+  if (!one_of<"nNiI">(text[at])) return std::nullopt;
+  const auto written = leading<"nNaAiIfFtTyY">(text.substr(at));
   const auto word = lower(written);
   if (word != "nan" && word != "inf" && word != "infinity") return std::nullopt;
   Number number{at, at + word.size(), 0, std::numeric_limits<double>::quiet_NaN()};
@@ -217,14 +221,14 @@ std::optional<Number> non_finite_at(std::string_view text, std::size_t at) {
 
   const auto back = std::min(at, horizon);
   const auto before = text.substr(at - back, back);
-  const bool assigned = one_of(char_at(before, before.find_last_not_of(" \t+-")), ":=");
+  const bool assigned = one_of<":=">(char_at(before, final_not_of<" \t+-">(before)));
   const auto after = trim(text.substr(number.end, horizon));
   const auto next_word = after.substr(0, after.find(' '));
-  const bool ends_field = after.empty() || one_of(after[0], ",;|)]") ||
+  const bool ends_field = after.empty() || one_of<",;|)]">(after[0]) ||
                           text.substr(number.end).starts_with("  ") || lower(next_word) == word ||
                           std::ranges::any_of(next_word, is_digit);
   // "INF" is also a log level.
-  const bool stands_alone = ends_field && written != "INF" && !one_of(char_at(after, 0), ":=");
+  const bool stands_alone = ends_field && written != "INF" && !one_of<":=">(char_at(after, 0));
   return assigned || stands_alone ? std::optional(number) : std::nullopt;
 }
 
@@ -239,7 +243,7 @@ std::size_t skip_arguments(std::string_view text, std::size_t at) {
     const auto digits = scan_digits(inside);
     const bool last = trim(text.substr(at + close + 1, horizon)).empty();
     if (digits && is_time(inside.substr(digits->length)) && last) return at;
-    if (inside.find_first_of("=:") != std::string_view::npos && last) return at;
+    if (has_any_of<"=:">(inside) && last) return at;
   }
   return at + close + 1;
 }
@@ -247,7 +251,7 @@ std::size_t skip_arguments(std::string_view text, std::size_t at) {
 /// Whether the digits after `name` and a colon or equals sign belong to it: "main.cpp:12", "copy/threads:8".
 bool takes_argument(std::string_view name, std::string_view rest) {
   if (name.size() > horizon || !is_digit(char_at(rest, 1))) return false;
-  const auto argument = leading(rest.substr(1), "0123456789");
+  const auto argument = leading<"0123456789">(rest.substr(1));
   const auto after = rest.substr(1 + argument.size(), horizon);
   if (after.starts_with('.') || is_letter(char_at(after, 0))) return false;
   if (rest[0] == ':' && (name == "localhost" || std::ranges::count(name, '.') == 3)) return true;
@@ -261,20 +265,22 @@ bool takes_argument(std::string_view name, std::string_view rest) {
 }
 
 std::size_t skip_name(std::string_view text, std::size_t begin) {
-  const bool is_flag = char_at(text, begin - 1) == '-' && one_of(char_at(text, begin - 2), " -");
+  const bool is_flag = char_at(text, begin - 1) == '-' && one_of<" -">(char_at(text, begin - 2));
   std::size_t at = begin;
   while (at < text.size()) {
     const char c = text[at];
-    if (const auto length = word_char_at(text, at)) {
-      at += length;
-    } else if (one_of(c, "-./#@\\") && word_char_at(text, at + 1)) {
+    if (is_letter(c) || is_digit(c)) {
       at += 1;
-    } else if (text.substr(at).starts_with("::") || text.substr(at).starts_with("/-")) {
+    } else if (const auto length = word_char_at(text, at)) {
+      at += length;
+    } else if (one_of<"-./#@\\">(c) && word_char_at(text, at + 1)) {
+      at += 1;
+    } else if (starts_with_any(text.substr(at), "::", "/-")) {
       at += 2;
-    } else if (one_of(c, "[(<") && skip_arguments(text, at) > at) {
+    } else if (one_of<"[(<">(c) && skip_arguments(text, at) > at) {
       at = skip_arguments(text, at);
     } else if ((c == '=' && is_flag) ||
-               (one_of(c, ":=") && takes_argument(text.substr(begin, at - begin), text.substr(at)))) {
+               (one_of<":=">(c) && takes_argument(text.substr(begin, at - begin), text.substr(at)))) {
       ++at;
     } else {
       break;
@@ -320,8 +326,8 @@ std::string_view ScannedLine::before(std::size_t index) const {
                                        (index < numbers.size() ? numbers[index].begin : text.size()) - begin);
 }
 
-ScannedLine scan_line(std::string_view raw) {
-  ScannedLine line{hide_moments(raw)};
+ScannedLine scan_line(std::string raw) {
+  ScannedLine line{hide_moments(std::move(raw))};
   const std::string_view text = line.text;
   for (std::size_t at = 0; at < text.size();) {
     const bool after_number = !line.numbers.empty() && line.numbers.back().end == at;
@@ -347,7 +353,7 @@ std::optional<Number> lone_number(std::string_view text) {
       digits && digits->length == text.size() && !is_hash(text)) {
     return Number{0, text.size(), text.size(), digits->value, digits->step};
   }
-  const auto line = scan_line(text);
+  const auto line = scan_line(std::string(text));
   if (line.numbers.size() != 1 || line.numbers[0].end != text.size()) return std::nullopt;
   const auto sign = line.before(0);
   return sign.empty() || sign == "-" || sign == "+" ? std::optional(line.numbers[0]) : std::nullopt;

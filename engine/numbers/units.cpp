@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/unit_words.hpp"
@@ -138,8 +139,8 @@ std::optional<double> convert(double value, std::string_view from, std::string_v
 
 Better better_by_unit(std::string_view unit) {
   const std::string dimension = measure_of(unit).dimension;
-  if (dimension.ends_with("/time")) return Better::higher;
-  if (dimension == "time" || dimension == "size" || dimension.starts_with("time/")) return Better::lower;
+  if (ends_with_any(dimension, "/time")) return Better::higher;
+  if (is_any(dimension, "time", "size") || starts_with_any(dimension, "time/")) return Better::lower;
   return Better::unknown;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "engine/base/large.hpp"
 #include "engine/checks/bench/rules.hpp"
 
 namespace holdfast::checks::bench {
@@ -15,7 +16,7 @@ constexpr std::size_t most_unstable_findings = 1000;
 std::vector<report::Number> measure_numbers(const Spec& spec, const Observations& seen) {
   const Side& side = seen.head;
   std::vector<report::Number> numbers;
-  numbers.reserve(side.series().size());
+  reserve_large(numbers, side.series().size());
   for (const auto& series : side.series()) {
     auto values = values_apart(seen, series);
     if (values.empty() || !is_ours(seen, series)) continue;

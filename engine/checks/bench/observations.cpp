@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/large.hpp"
 #include <holdfast/checks/bench/observations.hpp>
 
 namespace holdfast::checks::bench {
@@ -20,6 +21,12 @@ std::size_t Side::place_of(const numbers::Reading& reading, std::size_t benchmar
   return entry->second;
 }
 
+void Side::reserve(std::size_t count) {
+  if (count <= series_.capacity()) return;
+  reserve_large(series_, count);
+  by_name_.reserve(count);
+}
+
 void Side::add(const numbers::Reading& reading, std::size_t benchmark, std::optional<double> cpu_time) {
   const std::size_t place = place_of(reading, benchmark);
   expected_next_ = place + 1;
@@ -29,6 +36,12 @@ void Side::add(const numbers::Reading& reading, std::size_t benchmark, std::opti
   };
   const auto value = in_its_unit(reading.value);
   if (!value || !std::isfinite(*value)) return;
+  if (series.values.empty()) {
+    // Most checks make no more runs than this.
+    constexpr std::size_t usual_runs = 7;
+    series.values.reserve(usual_runs);
+    series.steps.reserve(usual_runs);
+  }
   series.values.push_back(*value);
   series.ambiguity = std::max(series.ambiguity, reading.ambiguity);
   series.last_digits_differ |= reading.long_digits != series.first.long_digits;

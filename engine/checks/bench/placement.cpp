@@ -202,6 +202,8 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target) {
 
 std::vector<double> values_apart(const Observations& seen, const Series& series) {
   const auto& pairs = pairs_of(seen, series);
+  if (std::ranges::all_of(pairs, [](const Pair& pair) { return pair.placement == Placement::alone; }))
+    return series.values;
   const Series* other = seen.head.find(series.name()) == &series ? seen.base.counterpart(series, seen.head)
                                                                  : seen.head.counterpart(series, seen.base);
   const bool keeps_pinned = !is_distorted(seen, series, Placement::pinned) &&

@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/large.hpp"
+#include "engine/base/parts.hpp"
+
 namespace holdfast::checks::bench {
 namespace {
 
@@ -40,6 +43,10 @@ Recorder::Recorder(const Spec& spec, Role role, Observations& seen)
     : spec_(spec), role_(role), seen_(seen), side_(role == Role::head ? seen.head : seen.base) {}
 
 void Recorder::add_whole(Sample sample) {
+  // The next run will need as much memory as this one, and the system clears each page that it hands out.
+  if (sample.extraction.shape.size() >= many_lines) keep_freed_memory();
+  // A rule may define one more.
+  side_.reserve(sample.extraction.readings.size() + spec_.holds.size());
   for (const auto& reading : sample.extraction.readings) {
     if (admits(reading)) side_.add(reading);
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
@@ -141,7 +142,10 @@ void describe_rules(const Spec& spec, const std::vector<Target>& targets,
     if (target.paired)
       words.push_back((spec.since.empty() ? "regress " : "drift ") + written(target.threshold));
   }
-  for (auto& number : numbers) number.promise = join(promises[number.name], ", ");
+  for (auto& number : numbers) {
+    if (const auto words = promises.find(number.name); words != promises.end())
+      number.promise = join(words->second, ", ");
+  }
 }
 
 /// What held, in a few words.
@@ -208,6 +212,7 @@ report::CheckResult describe(const Spec& spec, const Observations& seen, const J
   report::CheckResult result = blank_result(spec.common, "bench");
   result.runs = spec.common.run.empty() ? 0 : seen.head.runs() + seen.base.runs();
   result.seed = seen.seed;
+  reserve_large(result.numbers, judged.numbers.size());
   result.numbers = judged.numbers;
   describe_rules(spec, judged.targets, result.numbers);
   describe_circumstances(spec, seen, result);

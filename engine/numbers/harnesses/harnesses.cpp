@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "engine/base/large.hpp"
 #include "engine/base/launcher.hpp"
+#include "engine/base/parts.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/harnesses/results.hpp"
 
@@ -52,7 +54,7 @@ Attempt read_all(const Output& output, std::string_view only) {
 
 LauncherPrefixes prefixes_of(const Lines& lines) {
   std::vector<std::string_view> texts;
-  texts.reserve(lines.size());
+  reserve_large(texts, lines.size());
   for (const auto& line : lines) texts.push_back(line.text);
   return launcher_prefixes(texts);
 }
@@ -69,10 +71,12 @@ std::vector<std::string> harness_names() {
 std::string read_harnesses(const Output& output, std::string_view only, ExtractionBuilder& builder) {
   // A CI log's time may stand before a build tool's level.
   constexpr int most_launchers = 2;
+  auto outermost = std::async(output.lines.size() < many_lines ? std::launch::deferred : std::launch::async,
+                              [&] { return prefixes_of(output.lines); });
   Attempt best = read_all(output, only);
   Lines lines;
   for (int peeled = 0; peeled < most_launchers; ++peeled) {
-    const auto prefixes = prefixes_of(peeled == 0 ? output.lines : lines);
+    const auto prefixes = peeled == 0 ? outermost.get() : prefixes_of(lines);
     if (prefixes.lengths.empty()) break;
     if (peeled == 0) lines = output.lines;
     for (std::size_t at = 0; at < lines.size(); ++at) lines[at].text.erase(0, prefixes.lengths[at]);

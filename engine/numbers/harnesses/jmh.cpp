@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
@@ -38,9 +39,9 @@ void read_jmh(const Lines& lines, Results& results) {
   std::string_view started;
   bool in_table = false;
   for (const auto& line : lines) {
-    if (line.text.starts_with("# Benchmark: ")) running = std::string_view(line.text).substr(13);
-    if (line.text == "<failure>" && !running.empty()) results.error(running, "failed");
-    if (const auto top = line.text.starts_with("Benchmark ") ? header.find(line.text) : Regex::Match();
+    if (starts_with_any(line.text, "# Benchmark: ")) running = std::string_view(line.text).substr(13);
+    if (!running.empty() && line.text == "<failure>") results.error(running, "failed");
+    if (const auto top = starts_with_any(line.text, "Benchmark ") ? header.find(line.text) : Regex::Match();
         !top.empty()) {
       parameters = words_of(top[1]);
       in_table = true;

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 
@@ -49,11 +50,11 @@ Value value_of(const JsonNode& node, std::string_view unit, Better better) {
 
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words;
-  for (auto at = text.find_first_not_of(" \t"); at != std::string_view::npos;) {
-    const auto end = text.find_first_of(" \t", at);
+  for (auto at = first_not_of<" \t">(text); at != std::string_view::npos;) {
+    const auto end = first_of<" \t">(text, at);
     words.push_back(text.substr(at, end - at));
     refuse_beyond_limit(words.size(), "words on one line");
-    at = text.find_first_not_of(" \t", end);
+    at = first_not_of<" \t">(text, end);
   }
   return words;
 }

@@ -36,6 +36,8 @@ class Side {
   /// missing.
   void add(const numbers::Reading& reading, std::size_t benchmark = 0, std::optional<double> cpu_time = {});
   void end_run(std::size_t benchmark = 0);
+  /// Makes room for this many numbers in all.
+  void reserve(std::size_t count);
 
   /// Of all its benchmarks.
   int runs() const { return runs_; }
