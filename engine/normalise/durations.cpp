@@ -72,23 +72,21 @@ enum class Sense {
   result,  ///< the number is what was measured or asked for
 };
 
-Sense sense_of(std::string_view word) {
-  if (is_digit(word.front())) return Sense::report;
-  const Lowered lowered(word);
-  const std::string_view text = lowered;
-  const bool percentile = text.size() > 2 && text[0] == 'p' && is_digit(text[1]) && is_digit(text[2]);
-  if (percentile ||
-      is_any(text, "mean", "median", "avg", "average", "min", "max", "best", "worst", "fastest", "slowest",
-             "latency", "bench", "benchmark", "per", "timeout", "limit", "should", "must", "expected")) {
-    return Sense::result;
-  }
-  const bool past = text.size() > 3 && is_any(text.substr(text.size() - 2), "ed");
-  return past || is_any(text, "done", "ran", "built", "complete", "ready", "successful") ? Sense::report
-                                                                                         : Sense::none;
-}
+constexpr auto result_words =
+    vocabulary("mean", "median", "avg", "average", "min", "max", "best", "worst", "fastest", "slowest",
+               "latency", "bench", "benchmark", "per", "timeout", "limit", "should", "must", "expected");
+constexpr auto report_words = vocabulary("done", "ran", "built", "complete", "ready", "successful");
+constexpr auto status_words = vocabulary("passed", "ok", "failed", "pass", "fail", "skipped", "skip");
+constexpr auto timing_words = vocabulary("took", "elapsed", "duration", "runtime");
 
-bool is_status(std::string_view word) {
-  return is_any(word, "passed", "ok", "failed", "pass", "fail", "skipped", "skip");
+inline Sense sense_of(std::string_view word) {
+  if (is_digit(word.front())) return Sense::report;
+  if (word.size() > Lowered::longest) return Sense::none;
+  const bool percentile =
+      word.size() > 2 && (word[0] | 0x20) == 'p' && is_digit(word[1]) && is_digit(word[2]);
+  if (percentile || result_words.has(word)) return Sense::result;
+  const bool past = word.size() > 3 && (word.back() | 0x20) == 'd' && (word[word.size() - 2] | 0x20) == 'e';
+  return past || report_words.has(word) ? Sense::report : Sense::none;
 }
 
 class DurationMasker {
@@ -227,7 +225,7 @@ class DurationMasker {
     if (block_[at - 1] == ':' || block_[at - 1] == '=') {
       at = block_.skip_back(at - 1, [](char c) { return is_blank(c) || c == '"'; });
     }
-    return block_.slice(block_.skip_back(at, [](char c) { return is_letter(c) || is_digit(c); }), at);
+    return block_.slice(block_.skip_back(at, [](char c) { return is_letter_or_digit(c); }), at);
   }
   std::size_t start_of(std::string_view word) const {
     return static_cast<std::size_t>(word.data() - block_.text().data());
@@ -235,11 +233,12 @@ class DurationMasker {
 
   /// What the last few words before `at` say about a number that follows them.
   Sense sense_before(std::size_t at) const {
+    const auto text = block_.slice(at - std::min(at - line_.start, context_reach), at);
     Sense sense = Sense::none;
-    for (std::size_t start = at - std::min(at - line_.start, context_reach); start < at; ++start) {
+    for (std::size_t start = 0; start < text.size(); ++start) {
       std::size_t end = start;
-      while (end < at && (is_letter(block_[end]) || is_digit(block_[end]))) ++end;
-      if (end > start) sense = std::max(sense, sense_of(block_.slice(start, end)));
+      while (end < text.size() && is_letter_or_digit(text[end])) ++end;
+      if (end > start) sense = std::max(sense, sense_of({text.data() + start, end - start}));
       start = end;
     }
     return sense;
@@ -248,12 +247,13 @@ class DurationMasker {
   bool is_labelled(const Timing& timing) const {
     if (timing.coarse) return false;
     const auto word = word_before(timing.start);
+    if (status_words.has(word)) return true;
+    if (timing_words.has(word)) return sense_before(timing.start) != Sense::result;
     const Lowered label(word);
-    if (is_status(label)) return true;
     const bool joined = block_[start_of(word) - 1] == '_' || block_[start_of(word) - 1] == '-';
     const Lowered earlier(word_before(start_of(word) - (joined ? 1 : 0)));
     if (is_any(label, "in")) {
-      if (is_status(earlier)) return true;
+      if (status_words.has(earlier)) return true;
       // "finished in 2s" and "3 tests in 2s" are reports; "responds in 2s" is a name or a promise.
       const Sense sense = sense_before(start_of(word));
       return sense == Sense::report || (sense == Sense::none && timing.fractional);
@@ -261,8 +261,8 @@ class DurationMasker {
     const bool timed = is_any(label, "time") && ((!joined && block_.has(start_of(word) + 4, "=")) ||
                                                  is_any(earlier, "", "total", "elapsed", "test", "testing",
                                                         "run", "running", "build", "execution", "wall"));
-    const bool labelled = timed || is_any(label, "took", "elapsed", "duration", "runtime") ||
-                          block_.has(timing.end, " elapsed") || (is_any(label, "after") && timing.fractional);
+    const bool labelled =
+        timed || block_.has(timing.end, " elapsed") || (is_any(label, "after") && timing.fractional);
     return labelled && sense_before(timing.start) != Sense::result;
   }
 

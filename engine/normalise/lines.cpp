@@ -16,10 +16,10 @@ LineKind kind_of_bracketed(std::string_view line) {
 }
 
 LineKind kind_of_numbered(std::string_view line) {
-  const auto rest = line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
+  const auto rest = line.substr(std::min(first_not_of<"0123456789">(line), line.size()));
   if (starts_with_any(rest, ") ", " - ")) return LineKind::name;
   if (!numbered(rest, "/")) return LineKind::other;
-  const auto count_end = rest.find_first_not_of("0123456789", 1);
+  const auto count_end = first_not_of<"0123456789">(rest, 1);
   return count_end != std::string_view::npos && starts_with_any(rest.substr(count_end), " Test ")
              ? LineKind::ctest
              : LineKind::other;
@@ -61,10 +61,9 @@ LineKind kind_of(std::string_view line) {
   if (line.empty()) return LineKind::other;
   const LineKind kind = kind_by_start(line);
   if (kind != LineKind::other) return kind;
-  const auto first_word = line.substr(0, line.find(' '));
-  const auto colon = first_word.find(':');
+  const auto colon = first_of<" :">(line);
   const bool pytest =
-      colon != std::string_view::npos && colon >= 3 && first_word.substr(colon - 3, 5) == ".py::";
+      colon != std::string_view::npos && colon >= 3 && starts_with_any(line.substr(colon - 3), ".py::");
   return pytest ? LineKind::name : LineKind::other;
 }
 
@@ -73,10 +72,8 @@ LineKind kind_of(std::string_view line) {
 const Line& Lines::around(std::size_t at) {
   if (at < line_.end) return line_;
   const std::string_view text = block_.text();
-  // Most lines of a test log are asked for, so going on from the last one beats searching backwards.
-  std::size_t start = line_.end == 0 ? 0 : line_.end + 1;
-  std::size_t end = text.find('\n', start);
-  while (end < at) end = text.find('\n', start = end + 1);
+  const std::size_t start = block_.line_start(at, line_.end == 0 ? 0 : std::min(line_.end + 1, at));
+  const std::size_t end = text.find('\n', at);
   line_ = {.start = start, .indented = block_.skip(start, is_blank), .end = std::min(end, text.size())};
   line_.kind = kind_of(block_.slice(line_.indented, line_.end));
   return line_;

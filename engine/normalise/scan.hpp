@@ -10,37 +10,59 @@
 #include <string>
 #include <string_view>
 
+#include "engine/base/bytes.hpp"
+
 namespace holdfast::normalise {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 constexpr bool is_hex(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
-constexpr bool is_word(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
+constexpr bool is_letter_or_digit(char c) {
+  return one_of<"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789">(c);
+}
+constexpr bool is_word(char c) { return is_letter_or_digit(c) || c == '_'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-// Literals are taken as arrays here and below: with their lengths known, comparing is a few instructions.
-template <std::size_t... Sizes>
-[[gnu::always_inline]] inline bool starts_with_any(std::string_view text, const char (&... starts)[Sizes]) {
-  return ((text.size() >= Sizes - 1 && std::memcmp(text.data(), starts, Sizes - 1) == 0) || ...);
-}
-template <std::size_t... Sizes>
-[[gnu::always_inline]] inline bool is_any(std::string_view text, const char (&... words)[Sizes]) {
-  return ((text.size() == Sizes - 1 && std::memcmp(text.data(), words, Sizes - 1) == 0) || ...);
-}
 
 /// A word in lower case, to be compared with many. One that is longer than any of those comes out empty.
 class Lowered {
  public:
-  explicit Lowered(std::string_view word) : size_(word.size() > letters_.size() ? 0 : word.size()) {
+  static constexpr std::size_t longest = 24;
+
+  explicit Lowered(std::string_view word) : size_(word.size() > longest ? 0 : word.size()) {
     for (std::size_t i = 0; i < size_; ++i)
       letters_[i] = is_letter(word[i]) ? static_cast<char>(word[i] | 0x20) : word[i];
   }
   operator std::string_view() const { return {letters_.data(), size_}; }
 
  private:
-  std::array<char, 24> letters_{};
+  std::array<char, longest> letters_{};
   std::size_t size_;
 };
+
+/// A few words in lower case, among which others are looked up in any case.
+template <std::size_t Count>
+class Vocabulary {
+ public:
+  constexpr explicit Vocabulary(const std::array<std::string_view, Count>& words) : words_(words) {
+    for (const auto word : words) lengths_[slot_of(word)] |= std::uint32_t{1} << word.size();
+  }
+
+  bool has(std::string_view word) const {
+    return !word.empty() && word.size() < 32 && ((lengths_[slot_of(word)] >> word.size()) & 1) != 0 &&
+           std::ranges::find(words_, std::string_view(Lowered(word))) != words_.end();
+  }
+
+ private:
+  /// By the first and the last letter, which with the length rule out nearly every other word.
+  static constexpr std::size_t slot_of(std::string_view word) {
+    return static_cast<std::size_t>((word.front() & 15) << 4 | (word.back() & 15));
+  }
+
+  std::array<std::string_view, Count> words_;
+  std::array<std::uint32_t, 256> lengths_{};
+};
+
+constexpr auto vocabulary(auto... words) { return Vocabulary(std::array{std::string_view(words)...}); }
 
 /// Sixteen bytes, compared all at once.
 using Lanes = unsigned char __attribute__((vector_size(16)));
@@ -75,6 +97,7 @@ class Block {
   bool has_shape(std::size_t at, const char (&shape)[Size]) const {
     const std::string_view bytes = from(at);
     if (bytes.size() < Size - 1) return false;
+#pragma GCC unroll 16
     for (std::size_t i = 0; i < Size - 1; ++i) {
       if (shape[i] == '9' ? !is_digit(bytes[i]) : bytes[i] != shape[i]) return false;
     }
@@ -91,13 +114,24 @@ class Block {
     return at;
   }
 
+  /// The start of the line around `at`, but not before `floor`.
+  std::size_t line_start(std::size_t at, std::size_t floor) const {
+    for (; at >= floor + sizeof(Lanes); at -= sizeof(Lanes)) {
+      const auto [low, high] = halves_of(load(text_.data() + at - sizeof(Lanes)) == '\n');
+      if (high != 0) return at - static_cast<std::size_t>(std::countl_zero(high)) / 8;
+      if (low != 0) return at - 8 - static_cast<std::size_t>(std::countl_zero(low)) / 8;
+    }
+    while (at > floor && text_[at - 1] != '\n') --at;
+    return at;
+  }
+
   /// Calls `visit` with each position, not yet replaced, whose four bytes pass `test`.
   void sweep(auto test, auto visit) {
     constexpr std::size_t reach = sizeof(Lanes) + 3;
     const auto step = [&](const char* bytes, std::size_t at) {
-      const auto hits = test(load(bytes), load(bytes + 1), load(bytes + 2), load(bytes + 3));
-      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
-      if ((halves[0] | halves[1]) != 0) visit_hits(halves, at, visit);
+      const auto halves = halves_of(test(load(bytes), load(bytes + 1), load(bytes + 2), load(bytes + 3)));
+      if ((halves[0] | halves[1]) != 0) [[unlikely]]
+        visit_hits(halves, at, visit);
     };
     const char* const bytes = text_.data();
     const std::size_t size = text_.size();
@@ -130,9 +164,16 @@ class Block {
     return lanes;
   }
 
-  void visit_hits(const std::array<std::uint64_t, 2>& halves, std::size_t at, auto& visit) {
+  /// The outcome of a comparison, with the first byte lowest.
+  static std::array<std::uint64_t, 2> halves_of(auto hits) {
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
+    if constexpr (std::endian::native == std::endian::little) return halves;
+    return {__builtin_bswap64(halves[0]), __builtin_bswap64(halves[1])};
+  }
+
+  /// Not inlined, so that the sweep keeps its constants in registers.
+  [[gnu::noinline]] void visit_hits(std::array<std::uint64_t, 2> halves, std::size_t at, auto& visit) {
     for (std::uint64_t half : halves) {
-      if constexpr (std::endian::native == std::endian::big) half = __builtin_bswap64(half);
       for (half &= 0x0101010101010101; half != 0; half &= half - 1) {
         const std::size_t hit = at + static_cast<std::size_t>(std::countr_zero(half)) / 8;
         if (hit >= done_ && hit < text_.size()) visit(hit);

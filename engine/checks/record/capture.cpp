@@ -1,9 +1,10 @@
 #include "engine/checks/record/capture.hpp"
 
 #include <algorithm>
-#include <future>
 #include <optional>
 
+#include "engine/base/bytes.hpp"
+#include "engine/checks/record/conveyor.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"
 
@@ -13,55 +14,33 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::uint64_t count_line_ends(std::string_view bytes) {
-  // Compilers vectorise a loop of fixed length even at -O2, and std::count they do not.
-  constexpr std::size_t stride = 128;
-  std::uint64_t total = 0;
-  for (; bytes.size() >= stride; bytes.remove_prefix(stride)) {
-    unsigned char count = 0;
-    for (std::size_t at = 0; at < stride; ++at)
-      count = static_cast<unsigned char>(count + (bytes[at] == '\n'));
-    total += count;
-  }
-  return total + static_cast<std::uint64_t>(std::ranges::count(bytes, '\n'));
-}
-
-/// Normalises each full batch on a second thread, while the calling one digests and writes.
+/// A large output takes three threads: the calling one digests and writes it as it is, the second normalises
+/// it, and the third digests and writes that.
 class Digester {
  public:
   Digester(const normalise::Set& set, normalise::Surroundings surroundings, const Copies& copies)
-      : copies_(copies), stream_(set, std::move(surroundings), [this](std::string_view bytes) {
-          if (in_batch_) {
-            produced_ += bytes;
-          } else {
-            keep(bytes);
-          }
-        }) {}
+      : copies_(copies),
+        stream_(set, std::move(surroundings), [this](std::string_view bytes) { to_keep_.write(bytes); }) {}
 
   void write(std::string_view bytes) {
     if (bytes.empty()) return;
     raw_.update(bytes);
     if (copies_.raw != nullptr) copies_.raw->write(bytes);
     output_.bytes += bytes.size();
-    output_.lines += count_line_ends(bytes);
+    output_.lines += count_of(bytes, '\n');
     in_line_ = !bytes.ends_with('\n');
-    if (filling_.append(bytes).size() < batch_size) return;
-    wait();
-    filling_.swap(draining_);
-    filling_.clear();
-    in_batch_ = true;
-    worker_ = std::async(std::launch::async, [this] { stream_.write(draining_); });
-    keep(finished_);
+    to_normalise_.write(bytes);
   }
 
   void end_stdout() {
-    drain();
+    to_normalise_.drain();
     stream_.end_line();
   }
 
   Output finish() {
-    drain();
+    to_normalise_.drain();
     stream_.finish();
+    to_keep_.drain();
     output_.lines += in_line_ ? 1 : 0;
     output_.raw_sha256 = raw_.finish();
     output_.normalised_sha256 = normalised_.finish();
@@ -70,39 +49,20 @@ class Digester {
   }
 
  private:
-  static constexpr std::size_t batch_size = std::size_t{1} << 20;
-
   void keep(std::string_view normalised) {
     normalised_.update(normalised);
     if (copies_.normalised != nullptr) copies_.normalised->write(normalised);
   }
-  /// Leaves what the last batch produced in `finished_`.
-  void wait() {
-    if (worker_.valid()) worker_.get();
-    in_batch_ = false;
-    finished_.swap(produced_);
-    produced_.clear();
-  }
-  void drain() {
-    wait();
-    keep(finished_);
-    stream_.write(filling_);
-    filling_.clear();
-  }
 
   const Copies& copies_;
-  digest::Sha256 raw_;
-  digest::Sha256 normalised_;
-  normalise::Stream stream_;
   Output output_;
   bool in_line_ = false;
-  std::string filling_;
-  std::string finished_;
-  // While `in_batch_`, these two and `stream_` are the worker's.
-  std::string draining_;
-  std::string produced_;
-  bool in_batch_ = false;
-  std::future<void> worker_;  ///< last, so that it is joined before what it uses goes
+  digest::Sha256 raw_;
+  // Each of these four feeds the one above it, and so has to go first.
+  digest::Sha256 normalised_;
+  Conveyor to_keep_{[this](std::string_view bytes) { keep(bytes); }};
+  normalise::Stream stream_;
+  Conveyor to_normalise_{[this](std::string_view bytes) { stream_.write(bytes); }};
 };
 
 std::string without_final_slash(std::string path) {
