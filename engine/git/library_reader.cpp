@@ -145,9 +145,7 @@ class LibraryReader : public Reader {
 
   /// The index, if it is small and has no submodule, conflict, or file that git is told not to look at.
   Owned<git_index> ordinary_index() const {
-    std::error_code absent;
-    const auto bytes = fs::file_size(fs::path(git_repository_path(repository_.get())) / "index", absent);
-    leave_to_git_if(!absent && bytes > large_index_bytes && process::find_program("git"));
+    leave_to_git_if(suits_program(root_));
     for (const char* name : {"GIT_CONFIG_COUNT", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_PARAMETERS"}) {
       leave_to_git_if(process::environment_value(name).has_value());
     }
@@ -203,6 +201,18 @@ class LibraryReader : public Reader {
 };
 
 }  // namespace
+
+bool suits_program(const fs::path& root) {
+  std::error_code absent;
+  auto folder = root / ".git";
+  if (fs::is_regular_file(folder, absent)) {
+    // In a linked work tree or a submodule it holds "gitdir: FOLDER".
+    const std::string link = store::read_file(folder, 64 << 10);
+    folder = root / trim(std::string_view(link).substr(link.find(':') + 1));
+  }
+  const auto bytes = fs::file_size(folder / "index", absent);
+  return !absent && bytes > large_index_bytes && process::find_program("git");
+}
 
 std::unique_ptr<Reader> library_reader(const fs::path& root) {
   start_library();

@@ -51,6 +51,7 @@ class Repository {
   std::vector<std::string> changed_since(const std::string& commit, const OwnPaths& own) const;
 
  private:
+  friend std::optional<GitState> describe(const std::filesystem::path& folder, const OwnPaths& own);
   struct Handle;
   std::shared_ptr<Handle> handle_;
 };

@@ -4,6 +4,7 @@
 #include "engine/base/text.hpp"
 #include "engine/git/program.hpp"
 #include "engine/git/reader.hpp"
+#include "engine/git/status.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Status {
-  bool clean = true;
-  std::string present{};  ///< paths to stage, each ended by NUL
+  std::vector<ListedPath> listed{};  ///< but for our own files
+  std::string present{};             ///< paths to stage, each ended by NUL
   std::string missing{};
   std::vector<std::string> staged_own{};
   std::vector<std::string> nested{};  ///< submodules and other repositories that are not as committed
@@ -22,19 +23,16 @@ struct Status {
 
 Status read_status(const Program& git, const PathTest& is_own) {
   Status status;
-  const auto lines = git.items(
-      {"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"},
-      '\0');
-  for (const auto& line : *lines) {
-    const char in_index = line.at(0);
-    const char on_disk = line.at(1);
-    const std::string path = line.substr(3, line.size() - (line.ends_with('/') ? 4 : 3));
+  for (const auto& listed : list_status(git)) {
+    const auto& path = listed.path;
+    const char in_index = listed.in_index;
+    const char on_disk = listed.on_disk;
     if (is_own(path)) {
-      if (in_index != '?' && in_index != ' ') status.staged_own.push_back(path);
+      if (in_index != '?' && in_index != '.') status.staged_own.push_back(path);
       continue;
     }
-    status.clean = false;
-    if (on_disk == ' ') continue;
+    status.listed.push_back(listed);
+    if (on_disk == '.') continue;
 
     const auto file = fs::symlink_status(git.folder() / path);
     if (fs::is_directory(file) && fs::exists(git.folder() / path / ".git")) {
@@ -86,17 +84,22 @@ template <typename Visit>
 void for_each_changed(const fs::path& root, const std::string& prefix, const PathTest& is_own, Visit visit) {
   const Program git(prefix.empty() ? root : (root / prefix).parent_path());
   const auto status = read_status(git, [&](const std::string& path) { return is_own(prefix + path); });
-  if (status.clean) return;
+  if (status.listed.empty()) return;
   visit(git, status, prefix);
   for (const auto& path : status.nested) for_each_changed(root, prefix + path + '/', is_own, visit);
 }
 
 }  // namespace
 
-Entries staged_changes(const fs::path& root, const PathTest& is_own) {
+Entries staged_changes(const fs::path& root, const PathTest& is_own, Staging staging) {
   Entries changes;
   for_each_changed(
       root, "", is_own, [&](const Program& git, const Status& status, const std::string& prefix) {
+        if (const auto plain =
+                staging == Staging::if_needed ? plain_changes(git, status.listed) : std::nullopt) {
+          for (const auto& [path, entry] : *plain) changes[prefix + path] = entry;
+          return;
+        }
         // Each change is ":OLDMODE NEWMODE OLDID NEWID LETTER\0PATH\0".
         const auto raw = compare_with_head(git, status, {"--raw", "-z", "--no-abbrev"}, false);
         const auto parts = split(raw, '\0');

@@ -136,3 +136,17 @@ def test_an_ordinary_repository_needs_no_git_program(repository):
     assert state(repository, env=without_git) == state(repository)
     repository.git("update-index", "--split-index")
     assert "needs the git program" in state(repository, env=without_git)["problem"]
+
+
+def test_a_large_tree_has_the_digest_that_a_small_one_would(repository):
+    """Its index passes the size from which git is asked, and not libgit2."""
+    before = repository.git("rev-parse", "HEAD")
+    for number in range(200):
+        repository.write(f"{'long' * 60}/" * 12 + str(number), "")
+    repository.commit()
+    assert (repository.root / ".git/index").stat().st_size > 512 << 10
+    assert state(repository)["dirty"] is False
+    sh(repository, "echo new > a; rm in/b; echo x > 'é x'")
+    large = state(repository)
+    repository.git("checkout", "-q", before)
+    assert large["dirty"] is True and large["diffSha256"] == state(repository)["diffSha256"]
