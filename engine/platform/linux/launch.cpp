@@ -39,10 +39,12 @@ struct ExecArrays {
   explicit ExecArrays(const Command& command) {
     for (const auto& word : command.argv) argv.push_back(const_cast<char*>(word.c_str()));
     argv.push_back(nullptr);
-    for (const auto& [name, value] : command.env) added.push_back(fmt::format("{}={}", name, value));
+    added.reserve(command.env.size());
+    for (const auto& [name, value] : command.env) added.emplace_back(name).append("=").append(value);
     for (char** entry = environ; *entry != nullptr; ++entry) {
-      const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
-      const auto replaces = [name](const std::string& each) { return each.starts_with(name); };
+      const auto replaces = [inherited = *entry](const std::string& each) {
+        return each[0] == inherited[0] && std::strncmp(each.c_str(), inherited, each.find('=') + 1) == 0;
+      };
       if (std::ranges::none_of(added, replaces)) env.push_back(*entry);
     }
     for (auto& entry : added) env.push_back(entry.data());
@@ -54,7 +56,7 @@ struct ExecArrays {
   std::vector<char*> env;
 };
 
-bool is_executable_file(const std::filesystem::path& path) {
+bool is_executable_file(const std::string& path) {
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
 }
@@ -96,9 +98,12 @@ Result<std::string> locate(const Command& command) {
   const auto own_path = command.env.find("PATH");
   const std::string search =
       own_path != command.env.end() ? own_path->second : environment_value("PATH").value_or("/usr/bin:/bin");
+  // Plain strings, since this is done for every run, and a path object is parsed whenever it is made.
+  std::string candidate;
   for (const auto folder : split(search, ':')) {
-    const auto candidate = std::filesystem::path(folder.empty() ? "." : folder) / name;
-    if (is_executable_file(command.cwd / candidate)) return candidate.string();
+    candidate.assign(folder.empty() ? "." : folder).append(folder.ends_with('/') ? "" : "/").append(name);
+    if (folder.starts_with('/') ? is_executable_file(candidate) : is_executable_file(command.cwd / candidate))
+      return candidate;
   }
   const char* hint = is_executable_file(command.cwd / name)
                          ? " (for the one in this folder, start it with ./)"

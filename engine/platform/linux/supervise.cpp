@@ -32,6 +32,8 @@ constexpr int large_pipe_size = 1 << 20;
 
 struct Channel {
   store::Descriptor reader;
+  /// Held open until the child has exited. Otherwise its exit wakes us three times, once for each pipe too.
+  store::Descriptor writer;
   const Sink& sink;
 };
 
@@ -41,7 +43,10 @@ class Supervision {
       : pid_(pid),
         start_(start),
         channels_{std::move(out), std::move(err)},
-        exit_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+        exit_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {
+    // With hundreds of children at once, descriptors are scarcer than time.
+    if (!exit_ || exit_.get() > 100) close_writers();
+  }
 
   /// Only a throwing sink leaves the child running.
   ~Supervision() {
@@ -83,6 +88,10 @@ class Supervision {
   bool flooded() const { return bytes_ > limit_; }
   bool group_alive() const { return kill(-pid_, 0) == 0; }
   bool output_open() const { return channels_[0].reader || channels_[1].reader; }
+
+  void close_writers() {
+    for (auto& channel : channels_) channel.writer.close();
+  }
 
   void reap(int options) {
     const auto ended = Clock::now();
@@ -150,6 +159,8 @@ class Supervision {
   }
 
   void drain() {
+    close_writers();
+    pump(start_);
     // What the child wrote before it exited is all owed to the sinks, however slow they are.
     for (auto& channel : channels_) {
       int waiting = 0;
@@ -184,9 +195,8 @@ Outcome supervise(const Command& command, const Sink& out, const Sink& err, int 
   const auto pid = launch(
       command, {.out = out_pipe.writer.get(), .err = err_pipe.writer.get(), .answer = answer}, cleanup);
   if (!pid) return {.ending = Ending::not_started, .error = pid.error()};
-  out_pipe.writer.close();
-  err_pipe.writer.close();
-  return Supervision(*pid, start, {std::move(out_pipe.reader), out}, {std::move(err_pipe.reader), err})
+  return Supervision(*pid, start, {std::move(out_pipe.reader), std::move(out_pipe.writer), out},
+                     {std::move(err_pipe.reader), std::move(err_pipe.writer), err})
       .finish(command, cleanup);
 }
 
