@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <pugixml.hpp>
 
+#include "engine/base/bytes.hpp"
+#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/testreports/formats.hpp"
 
@@ -11,7 +13,7 @@ namespace holdfast::testreports {
 namespace {
 
 /// Each tag costs the parser about 100 bytes, however short it is.
-constexpr std::ptrdiff_t tag_limit = 8'000'000;
+constexpr std::size_t tag_limit = 8'000'000;
 
 std::string_view attribute(pugi::xml_node node, const char* name) { return node.attribute(name).value(); }
 
@@ -67,7 +69,17 @@ bool is_marked_as_retried(pugi::xml_node node) {
          node.attribute("reruns").as_int() > 0;
 }
 
+/// Whether it has none of the elements and attributes that could make it anything but a pass.
+bool is_bare(pugi::xml_node node) {
+  if (node.first_child()) return false;
+  for (auto each = node.first_attribute(); each; each = each.next_attribute()) {
+    if (!is_any(each.name(), "name", "classname", "time", "file", "line")) return false;
+  }
+  return true;
+}
+
 void read_result(Case& test, pugi::xml_node node) {
+  if (is_bare(node)) return void(test.passed = 1);
   const auto skip = node.child("skipped");
   const auto failure = either_child(node, "failure", "error");
   const auto attempt = either_child(node, "flakyFailure", "flakyError");
@@ -100,6 +112,7 @@ void read_result(Case& test, pugi::xml_node node) {
 
 /// The most that a header may count for this case, as runners count failed tests, assertions or attempts.
 long long failures_shown_by(pugi::xml_node node, const Case& test) {
+  if (!node.first_child()) return test.failed;
   if (was_allowed_to_fail(node)) return 0;
   const auto elements = std::ranges::count_if(node, [](pugi::xml_node child) {
     return is_one_of(child.name(),
@@ -126,10 +139,10 @@ struct Suite {
 std::string identify(const Case& test, const Suite& suite, bool has_status) {
   const std::string& group = test.group;
   const bool from_ctest = has_status && group == test.name;
-  const bool suite_is_implied =
-      from_ctest || suite.name == "pytest" || group == suite.name || group.starts_with(suite.name + ".");
+  const bool suite_is_implied = from_ctest || is_any(suite.name, "pytest") || group == suite.name ||
+                                (group.starts_with(suite.name) && group[suite.name.size()] == '.');
   // Node gives every test the class "test".
-  const bool group_is_implied = group.empty() || group == "test" || group == test.name;
+  const bool group_is_implied = group.empty() || is_any(group, "test") || group == test.name;
   const std::string path = suite_is_implied && (from_ctest || !group_is_implied || suite.name == "pytest")
                                ? suite.outer
                                : nested(suite.outer, suite.name);
@@ -158,12 +171,14 @@ Suite enter(const Suite& around, std::string_view name) {
 long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t depth, Report& report) {
   int position = 0;
   long long shown = 0;
-  for (const auto node : parent.children()) {
+  // A case takes as much memory as its element, so each element goes once it has been read.
+  for (pugi::xml_node node; (node = parent.first_child()); parent.remove_child(node)) {
     if (node.type() != pugi::node_element) continue;
     enforce_limits(report.cases.size() + 1, depth);
     const std::string_view tag = node.name();
     if (tag == "testcase") {
       shown += failures_shown_by(node, report.cases.emplace_back(read_case(node, suite, ++position)));
+      if (report.cases.size() % 200'000 == 0) return_freed_memory();
     } else if (tag == "failure" || tag == "error") {
       Case hook;
       describe_failure(hook, attribute(node, "message"), text_of(node));
@@ -182,6 +197,13 @@ long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t d
                                               suite.name.empty() ? "the report" : "the suite " + suite.name,
                                               plural(declared, "failure"), shown));
   return declared;
+}
+
+std::size_t count_case_tags(std::string_view text) {
+  std::size_t count = 0;
+  for (auto at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1))
+    count += starts_with_any(text.substr(at), "<testcase") ? 1U : 0U;
+  return count;
 }
 
 Defect parse_defect(std::string_view text, const pugi::xml_parse_result& parsed) {
@@ -203,7 +225,7 @@ bool looks_like_junit(std::string_view text) {
 }
 
 Report read_junit(std::string_view text) {
-  if (std::ranges::count(text, '<') > tag_limit) {
+  if (count_of(text, '<') > tag_limit) {
     throw Error(fmt::format("the report has more than {} tags", tag_limit));
   }
   // XML has no NUL and the parser stops at one, but runners copy whatever a test printed. UTF-16 is full of
@@ -218,6 +240,7 @@ Report read_junit(std::string_view text) {
       document.load_buffer(text.data(), text.size(), pugi::parse_default & ~pugi::parse_wconv_attribute);
   if (!parsed) return {.defects = {parse_defect(text, parsed)}};
   Report report;
+  reserve_large(report.cases, std::min(count_case_tags(text), case_limit));
   read_children(document, {}, 0, report);
   return report;
 }

@@ -2,12 +2,12 @@
 
 #include <array>
 #include <iterator>
-#include <memory_resource>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
+#include "engine/base/large.hpp"
 #include "engine/base/launcher.hpp"
+#include "engine/base/name_index.hpp"
 #include "engine/base/text.hpp"
 #include "engine/testreports/formats.hpp"
 #include <holdfast/base/regex.hpp>
@@ -82,6 +82,31 @@ void add_attempt(Case& test, Case attempt) {
   test.crashed |= attempt.crashed;
 }
 
+void make_ids_unique(std::vector<Case>& cases) {
+  NameIndex ids;  // those of the cases that are kept
+  ids.reserve(cases.size());
+  std::vector<int> namesakes(cases.size(), 1);
+  for (std::size_t at = 0; at < cases.size(); ++at) {
+    if (at + NameIndex::lead < cases.size()) ids.prefetch(cases[at + NameIndex::lead].id);
+    Case& test = cases[at];
+    mask_addresses(test.id);
+    const auto [first, is_first] = ids.add(test.id);
+    if (!is_first && test.repeatable) {
+      add_attempt(cases[first], std::move(test));
+      continue;
+    }
+    if (!is_first) {
+      const std::string shared = test.id;
+      do {
+        test.position = ++namesakes[first];
+        test.id = fmt::format("{} #{}", shared, test.position);
+      } while (!ids.add(test.id).is_new);
+    }
+    if (const std::size_t place = ids.size() - 1; place != at) cases[place] = std::move(test);
+  }
+  cases.resize(ids.size());
+}
+
 template <typename T>
 void move_to_end(std::vector<T>& to, std::vector<T>& from) {
   to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
@@ -90,8 +115,9 @@ void move_to_end(std::vector<T>& to, std::vector<T>& from) {
 }  // namespace
 
 std::string nested(std::string_view path, std::string_view name) {
-  const std::string last = shorten(name, name_limit);
-  if (path.empty() || last.empty()) return std::string(path) + last;
+  std::string last = shorten(name, name_limit);
+  if (path.empty()) return last;
+  if (last.empty()) return std::string(path);
   return shorten(path, name_limit).append(suite_separator).append(last);
 }
 
@@ -104,6 +130,7 @@ std::optional<Report> read_output(std::string_view out) {
   out = without_byte_order_mark(out);
   const std::string uncoloured = contains(out, "\x1b") ? strip_ansi(out) : "";
   if (!uncoloured.empty()) out = uncoloured;
+  if (out.empty()) return std::nullopt;
   if (auto report = read_recognised(out)) return report;
   const auto peeled = without_launcher(out);
   return peeled ? read_recognised(*peeled) : std::nullopt;
@@ -120,41 +147,23 @@ Report read_file(std::string_view text) {
 }
 
 Report combine(std::vector<Report> parts) {
-  struct Seen {
-    std::size_t index = 0;
-    int count = 1;
-  };
   std::size_t total = 0;
   for (const auto& part : parts) total += part.cases.size();
   Report whole;
-  whole.cases.reserve(total);
-  // Freed all at once: one by one, a large report's ids leave the heap in pieces.
-  std::pmr::monotonic_buffer_resource arena;
-  std::pmr::unordered_map<std::string, Seen> seen(total, &arena);
   for (auto& part : parts) {
     if (whole.format.empty()) whole.format = part.format;
     move_to_end(whole.stray_failures, part.stray_failures);
     whole.header_failures += part.header_failures;
     move_to_end(whole.defects, part.defects);
-    for (auto& test : part.cases) {
-      mask_addresses(test.id);
-      const Seen here{.index = whole.cases.size()};
-      const auto [entry, is_first] = seen.try_emplace(test.id, here);
-      Seen& first = entry->second;
-      if (!is_first && test.repeatable) {
-        add_attempt(whole.cases[first.index], std::move(test));
-        continue;
-      }
-      if (!is_first) {
-        const std::string shared = test.id;
-        do {
-          test.position = ++first.count;
-          test.id = fmt::format("{} #{}", shared, test.position);
-        } while (!seen.try_emplace(test.id, here).second);
-      }
-      whole.cases.push_back(std::move(test));
+    if (part.cases.size() == total) {
+      whole.cases = std::move(part.cases);
+    } else {
+      reserve_large(whole.cases, total);
+      move_to_end(whole.cases, part.cases);
+      part.cases = std::vector<Case>();
     }
   }
+  make_ids_unique(whole.cases);
   if (whole.cases.empty() && whole.defects.empty() && whole.stray_failures.size() == whole.header_failures) {
     // Counts with no case at all under them show an unsound report rather than a failure.
     whole.stray_failures.clear();

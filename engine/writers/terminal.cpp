@@ -26,14 +26,14 @@ std::string closing_lines(std::string_view word, report::Verdict verdict, const 
                      next.empty() ? "" : fmt::format("Next: {}\n", terminal_line(next)));
 }
 
-/// Takes the findings about unstable numbers out of `check`, and lists them instead.
-std::string do_not_publish(report::CheckResult& check, const TerminalStyle& style) {
+bool is_about_unstable_number(const report::Finding& finding) { return finding.rule == "unstable-number"; }
+
+/// Stands in for the findings about unstable numbers.
+std::string do_not_publish(const report::CheckResult& check, const TerminalStyle& style) {
   std::vector<std::string> names;
-  std::erase_if(check.findings, [&](const report::Finding& finding) {
-    if (finding.rule != "unstable-number") return false;
-    names.push_back(shorten(terminal_line(finding.subject), 100));
-    return true;
-  });
+  for (const auto& finding : check.findings) {
+    if (is_about_unstable_number(finding)) names.push_back(shorten(terminal_line(finding.subject), 100));
+  }
   if (names.empty()) return "";
   const std::size_t shown = style.verbose ? names.size() : std::min<std::size_t>(names.size(), 15);
   std::string text = tinted("DO NOT PUBLISH", Tint::red, style) + "\n";
@@ -41,7 +41,16 @@ std::string do_not_publish(report::CheckResult& check, const TerminalStyle& styl
   return shown == names.size() ? text : text + fmt::format("  and {} more\n", names.size() - shown);
 }
 
-std::string single_check_report(report::CheckResult check, const TerminalStyle& style) {
+std::string other_findings(const report::CheckResult& check, const TerminalStyle& style) {
+  // A check can be too large to copy for nothing.
+  if (std::ranges::none_of(check.findings, is_about_unstable_number))
+    return findings_block(check, style, false);
+  report::CheckResult rest = check;
+  std::erase_if(rest.findings, is_about_unstable_number);
+  return findings_block(rest, style, false);
+}
+
+std::string single_check_report(const report::CheckResult& check, const TerminalStyle& style) {
   const std::string command =
       check.command.empty()
           ? ""
@@ -53,7 +62,7 @@ std::string single_check_report(report::CheckResult check, const TerminalStyle& 
                      changes_block(wording::change_table(check), style), facts_block(check),
                      numbers_block(check, style, check.name == "compare"), tests_block(check, style),
                      tables_block(check, style), unpublishable, controls_block(check, style),
-                     findings_block(check, style, false),
+                     other_findings(check, style),
                      closing_lines(check.result, check.verdict, "", check.next, style)});
 }
 

@@ -24,7 +24,10 @@ std::vector<const T*> by_falling(const std::vector<T>& items, auto key) {
   std::vector<const T*> sorted;
   sorted.reserve(items.size());
   for (const auto& item : items) sorted.push_back(&item);
-  std::stable_sort(sorted.begin(), sorted.end(), [&](const T* a, const T* b) { return key(*b) < key(*a); });
+  const auto falls = [&](const T* a, const T* b) { return key(*b) < key(*a); };
+  // A check's tests mostly come in this order.
+  if (!std::is_sorted(sorted.begin(), sorted.end(), falls))
+    std::stable_sort(sorted.begin(), sorted.end(), falls);
   return sorted;
 }
 

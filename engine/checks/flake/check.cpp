@@ -129,9 +129,10 @@ std::vector<history::QuarantineEntry> FlakeCheck::quarantine() const {
 }
 
 report::CheckResult FlakeCheck::run(Context& context) const {
-  const Observations seen = collect(spec, context);
-  report::CheckResult result = report_on(spec, seen);
-  if (context.shard.count > 1) result.observations = write_part(spec, seen);
+  Observations seen = collect(spec, context);
+  std::string part = context.shard.count > 1 ? write_part(spec, seen) : "";
+  report::CheckResult result = report_on(spec, std::move(seen));
+  result.observations = std::move(part);
   return result;
 }
 

@@ -17,6 +17,8 @@ Observations collect_from(const Spec& spec, const Context& context,
                           const std::vector<std::filesystem::path>& runs);
 /// Judges, and words the judgement.
 report::CheckResult report_on(const Spec& spec, const Observations& seen);
+/// The same, freeing the tallies before it makes the result's tests, which take nearly as much memory.
+report::CheckResult report_on(const Spec& spec, Observations&& seen);
 
 /// A shard's observations, with all of `spec` that judging needs.
 std::string write_part(const Spec& spec, const Observations& seen);

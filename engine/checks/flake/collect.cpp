@@ -46,7 +46,10 @@ class Hunt {
         logs_(log_folders(spec, context.tree.root, spec.runs + spec.new_test_runs)) {}
 
   Observations go() {
+    // Masking can give two tests one id.
+    if (spec_.common.secrets.empty()) tally_.keep_compact();
     make_runs(spec_.common.name, context_.shard.index, spec_.runs, context_.shard.count);
+    tally_.expand();
     if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();
     let_quarantined_tests_pass();
     SecondRuns second;
@@ -131,7 +134,7 @@ class Hunt {
 
   bool always_fails() const {
     const Observations& seen = tally_.seen();
-    if (seen.tests.empty()) return seen.failing.count == seen.runs && seen.statuses.size() == 1;
+    if (tally_.ids().size() == 0) return seen.failing.count == seen.runs && seen.statuses.size() == 1;
     return std::ranges::any_of(seen.tests, [&](const TestTally& test) {
       return test.passed == 0 && test.failing.count == seen.runs && !excuse_of(test).holds();
     });
@@ -172,10 +175,9 @@ class Hunt {
     if (seen_to_shuffle_ || !command_.shuffles() || command_.adapter()->is_direct) return;
     const auto& notice = command_.adapter()->shuffle_notice;
     seen_to_shuffle_ = !notice.empty() && contains(run.log, notice);
-    if (!run.report || run.report->cases.size() != tally_.seen().tests.size()) return;
-    seen_to_shuffle_ |=
-        !std::ranges::equal(run.report->cases, tally_.seen().tests,
-                            [](const auto& now, const auto& first) { return now.id == first.name.id; });
+    const NameIndex& ids = tally_.ids();
+    if (!run.report || run.report->cases.size() != ids.size()) return;
+    for (std::size_t at = 0; at < ids.size(); ++at) seen_to_shuffle_ |= run.report->cases[at].id != ids[at];
   }
 
   /// Runs the base once, since that lists its tests under the same ids whatever the runner.
@@ -266,6 +268,7 @@ Observations collect(const Spec& spec, Context& context) { return Hunt(spec, con
 Observations collect_from(const Spec& spec, const Context& context,
                           const std::vector<std::filesystem::path>& runs) {
   Tally tally({.today = context.today, .downloaded = true});
+  tally.keep_compact();
   for (const auto& path : runs) {
     Run run{.number = tally.seen().runs + 1};
     attach_report(run, reports_at(path), spec);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/judge.hpp"
 #include "engine/checks/flake/rules.hpp"
@@ -12,6 +13,7 @@ constexpr int most_findings = 50;
 
 std::vector<JudgedTest> ranked_tests(const Spec& spec, const Observations& seen) {
   std::vector<JudgedTest> tests;
+  reserve_large(tests, seen.tests.size());
   // Most tests share their counts, and an interval is slow to work out.
   std::map<std::pair<int, int>, stats::Interval> rates{{{0, 0}, {0, 1}}};
   for (const auto& tally : seen.tests) {

@@ -1,3 +1,5 @@
+#include <unordered_map>
+
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/tally.hpp"
 #include "engine/testreports/messages.hpp"
@@ -57,6 +59,7 @@ class SourceFinder {
 void locate_tests(std::vector<TestTally>& tests, const fs::path& cwd, const fs::path& top) {
   SourceFinder finder(cwd, top);
   for (auto& test : tests) {
+    if (test.place == Place{} && test.failures.empty()) continue;
     std::vector<Place> candidates{std::exchange(test.place, {})};
     for (const auto& [signature, failure] : test.failures) {
       const auto mentioned = testreports::mentioned_places(failure.detail);

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/check.hpp"
 #include "engine/checks/flake/tally.hpp"
@@ -125,13 +126,54 @@ report::Test reported_test(const TestTally& tally, stats::Interval rate, int who
           .history = uniform ? "" : tally.history};
 }
 
-report::CheckResult report_on(const Spec& spec, const Observations& seen) {
-  if (const auto folded = with_retries_folded(seen)) return report_on(spec, *folded);
-  const Judgement judged = judge(spec, seen);
+namespace {
+
+/// A report's tests in little memory: most differ from the one before only in their id and their place.
+class PackedTests {
+ public:
+  PackedTests(const Observations& seen, const Judgement& judged) {
+    reserve_large(entries_, judged.tests.size());
+    for (const auto& each : judged.tests) {
+      report::Test test = reported_test(*each.tally, each.rate, seen.reported);
+      test.excused = each.excused;
+      Entry& entry = entries_.emplace_back(Entry{std::move(test.id), std::move(test.place)});
+      if (models_.empty() || !are_alike(models_.back(), test)) models_.push_back(std::move(test));
+      entry.model = models_.size() - 1;
+    }
+  }
+
+  std::vector<report::Test> unpack() && {
+    std::vector<report::Test> tests;
+    reserve_large(tests, entries_.size());
+    for (auto& entry : entries_) {
+      report::Test& test = tests.emplace_back(models_[entry.model]);
+      test.id = std::move(entry.id);
+      test.place = std::move(entry.place);
+    }
+    return tests;
+  }
+
+ private:
+  struct Entry {
+    std::string id;
+    Place place;
+    std::size_t model = 0;
+  };
+
+  /// Where a test never failed, its other fields follow from these.
+  static bool are_alike(const report::Test& a, const report::Test& b) {
+    return a.failed == 0 && b.failed == 0 && a.passed == b.passed && a.skipped == b.skipped &&
+           a.history == b.history;
+  }
+
+  std::vector<Entry> entries_;
+  std::vector<report::Test> models_;
+};
+
+/// All of the result but its tests.
+report::CheckResult describe_hunt(const Spec& spec, const Observations& seen, const Judgement& judged) {
   report::CheckResult result = blank_result(spec.common, "flake");
   for (const auto& finding : judged.findings) result.add(*finding.rule, describe(spec, seen, finding));
-  for (const auto& test : judged.tests)
-    result.tests.emplace_back(reported_test(*test.tally, test.rate, seen.reported)).excused = test.excused;
   tabulate_messages(result, judged);
   add_facts(result, spec, seen, judged);
   constexpr std::array words{"STABLE-PASS", "STABLE-FAIL", "FLAKY", "INCONCLUSIVE", "UNTRUSTED", "NO-RUNS"};
@@ -142,6 +184,32 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen) {
   if (!seen.downloaded) result.seed = seen.seed;
   if (judged.result == Stability::no_runs) result.verdict = report::Verdict::skipped;
   return result;
+}
+
+/// `discard` is called once nothing refers to `seen` any more.
+report::CheckResult judge_and_describe(const Spec& spec, const Observations& seen,
+                                       const std::function<void()>& discard) {
+  if (const auto folded = with_retries_folded(seen)) return judge_and_describe(spec, *folded, discard);
+  Judgement judged = judge(spec, seen);
+  report::CheckResult result = describe_hunt(spec, seen, judged);
+  PackedTests tests(seen, judged);
+  judged = {};
+  discard();
+  result.tests = std::move(tests).unpack();
+  return result;
+}
+
+}  // namespace
+
+report::CheckResult report_on(const Spec& spec, const Observations& seen) {
+  return judge_and_describe(spec, seen, [] {});
+}
+
+report::CheckResult report_on(const Spec& spec, Observations&& seen) {
+  return judge_and_describe(spec, seen, [&] {
+    seen = {};
+    return_freed_memory();
+  });
 }
 
 }  // namespace holdfast::checks::flake

@@ -34,7 +34,7 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
     tally ? tally->merge(seen) : void(tally.emplace(std::move(seen)));
   }
   spec.common = config_of(parts.at(0), spec.common.configured);
-  return report_on(spec, tally->seen());
+  return report_on(spec, tally->take());
 }
 
 }  // namespace holdfast::checks::flake

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
+#include "engine/base/large.hpp"
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/rules.hpp"
@@ -89,21 +91,51 @@ void RunSet::merge(const RunSet& other) {
 }
 
 Tally::Tally(Observations start) : seen_(std::move(start)) {
-  for (const auto& test : seen_.tests) index_.emplace(test.name.id, index_.size());
+  ids_.reserve(seen_.tests.size());
+  for (std::uint32_t at = 0; at < seen_.tests.size(); ++at) {
+    if (ids_.add(seen_.tests[at].name.id).is_new) ordinals_.push_back(at + 1);
+  }
 }
 
-TestTally& Tally::tally_of(const std::string& id) {
+std::size_t Tally::number_of(const std::string& id) {
   // Reports mostly list their tests in one order, and with very many of them a look-up misses the cache.
-  if (expected_next_ < seen_.tests.size() && seen_.tests[expected_next_].name.id == id)
-    return seen_.tests[expected_next_++];
-  const auto [entry, is_new] = index_.try_emplace(id, seen_.tests.size());
-  if (is_new) seen_.tests.emplace_back();
-  expected_next_ = entry->second + 1;
-  return seen_.tests[entry->second];
+  if (expected_next_ < ids_.size() && ids_[expected_next_] == id) return expected_next_++;
+  const auto [number, is_new] = ids_.add(id);
+  if (is_new) ordinals_.push_back(0);
+  expected_next_ = number + 1;
+  return number;
 }
 
-TestTally& Tally::count(const Run& run, const testreports::Case& test) {
-  TestTally& tally = tally_of(test.id);
+TestTally& Tally::tally_of(std::size_t number) {
+  if (ordinals_[number] == 0) {
+    seen_.tests.push_back(steady_ && steady_->has(number) ? steady_->release(number, ids_[number])
+                                                          : TestTally{});
+    ordinals_[number] = static_cast<std::uint32_t>(seen_.tests.size());
+  }
+  return seen_.tests[ordinals_[number] - 1];
+}
+
+void Tally::expand() {
+  if (!steady_) return;
+  return_freed_memory();
+  std::vector<TestTally> tests;
+  reserve_large(tests, ids_.size());
+  for (std::uint32_t number = 0; number < ids_.size(); ++number) {
+    const auto ordinal = std::exchange(ordinals_[number], number + 1);
+    tests.push_back(ordinal == 0 ? steady_->release(number, ids_[number])
+                                 : std::move(seen_.tests[ordinal - 1]));
+  }
+  seen_.tests = std::move(tests);
+  steady_.reset();
+}
+
+Observations Tally::take() {
+  expand();
+  return std::move(seen_);
+}
+
+TestTally& Tally::count(const Run& run, const testreports::Case& test, std::size_t number) {
+  TestTally& tally = tally_of(number);
   if (tally.name.id.empty()) {
     tally.name = {test.id, test.name, test.group};
     tally.position = test.position;
@@ -157,16 +189,22 @@ void Tally::add(const Run& run) {
   if (failed) seen_.failing.add(run);
   seen_.reported += sound ? 1 : 0;
   seen_.green += sound && !failed ? 1 : 0;
-  if (seen_.tests.empty()) {
-    seen_.tests.reserve(cases.size());
-    index_.reserve(cases.size());
-  }
-  for (const auto& test : cases) {
-    TestTally& tally = count(run, test);
+  if (!steady_ && seen_.tests.empty()) reserve_large(seen_.tests, cases.size());
+  ids_.reserve(cases.size());
+  const auto count_presence = [&](TestTally& tally, const testreports::Case& test) {
     tally.present += sound ? 1 : 0;
     tally.present_in_green += sound && !failed ? 1 : 0;
     mark_result(tally.history, run.number, test);
+  };
+  for (const auto& test : cases) {
+    const std::size_t number = number_of(test.id);
+    if (!steady_ || !steady_->note(number, test)) count_presence(count(run, test, number), test);
   }
+  if (!steady_) return;
+  for (const auto number : steady_->absent()) tally_of(number);
+  TestTally& shared = steady_->end_report();
+  ++shared.passed;
+  count_presence(shared, {.passed = 1});
 }
 
 void Tally::add_extra(const Run& run, const std::vector<TestName>& tests) {
@@ -179,7 +217,7 @@ void Tally::add_extra(const Run& run, const std::vector<TestName>& tests) {
   bool failed = false;
   for (const auto& test : run.report->cases) {
     // A runner may run more than was selected, and lists what it left out as skipped.
-    if (wanted.erase(test.id) > 0 || test.failed > 0) count(run, test);
+    if (wanted.erase(test.id) > 0 || test.failed > 0) count(run, test, number_of(test.id));
     failed |= test.failed > 0;
   }
   if (wanted.empty() || failed) return;
@@ -190,7 +228,7 @@ void Tally::add_extra(const Run& run, const std::vector<TestName>& tests) {
 
 void Tally::add_cases(const Run& run, const std::vector<testreports::Case>& cases) {
   ++seen_.extra_runs;
-  for (const auto& test : cases) mark_result(count(run, test).history, run.number, test);
+  for (const auto& test : cases) mark_result(count(run, test, number_of(test.id)).history, run.number, test);
 }
 
 void Tally::merge(const Observations& part) {
@@ -208,7 +246,7 @@ void Tally::merge(const Observations& part) {
   if (seen_.new_tests.empty()) seen_.new_tests = part.new_tests;
   if (seen_.stale_reports.empty()) seen_.stale_reports = part.stale_reports;
   for (const auto& theirs : part.tests) {
-    TestTally& ours = tally_of(theirs.name.id);
+    TestTally& ours = tally_of(number_of(theirs.name.id));
     ours.name = theirs.name;
     ours.position = theirs.position;
     if (ours.place.file.empty()) ours.place = theirs.place;

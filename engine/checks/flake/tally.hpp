@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "engine/checks/flake/steady_tests.hpp"
 #include "engine/checks/flake/test_command.hpp"
 
 namespace holdfast::checks::flake {
@@ -20,15 +19,25 @@ class Tally {
   void add_problem(const Run& run, const Problem& problem, const std::string& detail = {});
   void merge(const Observations& part);
 
+  /// For a tally that has no tests yet, and whose reports list no id twice. Until expand() or take(), the
+  /// tests in seen() are in no order, and leave out those that have passed once in every report.
+  void keep_compact() { steady_.emplace(); }
+  void expand();
+  /// Of all the tests, in the order in which they were first seen.
+  const NameIndex& ids() const { return ids_; }
+
   const Observations& seen() const { return seen_; }
-  Observations take() { return std::move(seen_); }
+  Observations take();
 
  private:
-  TestTally& tally_of(const std::string& id);
-  TestTally& count(const Run& run, const testreports::Case& test);
+  std::size_t number_of(const std::string& id);
+  TestTally& tally_of(std::size_t number);
+  TestTally& count(const Run& run, const testreports::Case& test, std::size_t number);
 
   Observations seen_;
-  std::unordered_map<std::string, std::size_t> index_;
+  NameIndex ids_;
+  std::vector<std::uint32_t> ordinals_;  ///< for each id, its place in `seen_.tests` from 1; 0 if it has none
+  std::optional<SteadyTests> steady_;
   std::size_t expected_next_ = 0;
 };
 
