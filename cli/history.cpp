@@ -12,7 +12,6 @@
 #include "engine/history/sources.hpp"
 #include "engine/history/thinning.hpp"
 #include "engine/process/console.hpp"
-#include "engine/report/json.hpp"
 #include "engine/store/files.hpp"
 #include "engine/writers/formats.hpp"
 
@@ -57,7 +56,7 @@ int add_reports(const Arguments& arguments, const OpenHistory& open) {
   history::History more;
   for (const auto& file : report_files(arguments.operands)) {
     try {
-      const auto report = *report::from_json(store::read_file(file, checks::report_size_limit));
+      const auto report = read_report(file);
       history::Run& run = more.runs.emplace_back(*history::summarise(report, more.lists));
       for (const auto& check : report.checks) {
         if (check.verdict == report::Verdict::untrusted)

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include "cli/outputs.hpp"
-#include "engine/checks/run_reports.hpp"
+#include "cli/session.hpp"
+#include "cli/signing.hpp"
 #include "engine/gate/gate.hpp"
 #include "engine/report/json.hpp"
 #include "engine/store/files.hpp"
+#include "engine/store/streams.hpp"
+#include "engine/workspace/base.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -22,14 +25,58 @@ void drop_earlier_result(std::vector<gate::ShardReport>& shards, const Outputs& 
   if (earlier != shards.end()) shards.erase(earlier);
 }
 
+/// A report has only a digest of what judged it, so a signature has to find the configuration again.
+gate::Project policy_behind(const report::Report& report, const Arguments& arguments) {
+  if (report.command != "check") throw Error("only the reports of `holdfast check` can be signed");
+  gate::Project policy = load_project(arguments);
+  if (const auto revision = arguments.text("policy-from")) {
+    const auto repository = git::Repository::discover(policy.root);
+    if (!repository) throw Error("--policy-from needs a git repository");
+    const auto files =
+        gate::files_at_commit(*repository, *workspace::obtain_commit(*repository, *revision), policy.prefix);
+    policy = gate::load_project(policy.root / policy.file_name, files, policy.named_as);
+  }
+  gate::Options options;
+  for (const auto& check : report.checks) {
+    if (policy.find(check.name) != nullptr) options.selection.names.push_back(check.name);
+  }
+  std::vector<std::string> edits{""};
+  if (const auto repository = report.shard && report.git && report.git->diff_sha256
+                                  ? git::Repository::discover(policy.root)
+                                  : std::nullopt)
+    edits.push_back(*repository->tracked_changes());
+  for (const auto& edit : edits) {
+    for (const bool strict : {false, true}) {
+      options.strict = strict;
+      if (gate::run_digest(policy, options, edit) == report.config_sha256) return policy;
+    }
+  }
+  throw Error(fmt::format(
+      "the reports were made with another configuration than this {}, or with other uncommitted changes. "
+      "Run merge in a checkout of their commit, with the --config and --policy-from that they had",
+      policy.file_name));
+}
+
+std::optional<gate::Project> policy_to_sign(const report::Report& report, const Arguments& arguments) {
+  try {
+    return arguments.has("sign") ? std::optional(policy_behind(report, arguments)) : std::nullopt;
+  } catch (const Error& error) {
+    throw Error(fmt::format("--sign: {}", error.what()));
+  }
+}
+
 int run_merge(const Arguments& arguments) {
+  for (const char* option : {"config", "policy-from"}) {
+    if (arguments.has(option) && !arguments.has("sign"))
+      throw Error(fmt::format("merge reads no configuration unless it signs, so --{} needs --sign", option));
+  }
+  const ReportSigner signer(arguments);
   const Outputs outputs(arguments);
   std::vector<gate::ShardReport> shards;
   std::vector<std::string> unreadable;
   for (const auto& file : report_files(arguments.operands)) {
     try {
-      shards.push_back(
-          {.file = file, .report = *report::from_json(store::read_file(file, checks::report_size_limit))});
+      shards.push_back({.file = file, .report = read_report(file)});
     } catch (const Error& error) {
       unreadable.push_back(fmt::format("{} is not a readable report: {}", file.string(), error.what()));
     }
@@ -37,9 +84,18 @@ int run_merge(const Arguments& arguments) {
   if (shards.empty())
     throw Error(unreadable.empty() ? "there is no report.json in those folders" : unreadable.front());
   drop_earlier_result(shards, outputs);
+  const auto policy = policy_to_sign(shards.front().report, arguments);
+  const bool any_tree_dirty = std::ranges::any_of(shards, [](const gate::ShardReport& shard) {
+    return shard.report.git && shard.report.git->dirty != false;
+  });
   auto merged = gate::merge(std::move(shards), std::move(unreadable));
   for (auto& check : merged.checks) check.strict = check.strict || arguments.has("strict");
-  return outputs.finish(merged);
+  // Rendering a signed report again in its own folder leaves the signature true.
+  if (!policy && signer.has_envelope_for(merged)) return outputs.finish(merged);
+  const int code = outputs.finish(merged);
+  if (policy) return signer.sign(merged, *policy, code, any_tree_dirty);
+  signer.remove_envelope();
+  return code;
 }
 
 }  // namespace
@@ -54,13 +110,21 @@ std::vector<std::filesystem::path> report_files(const std::vector<std::string>& 
   return files;
 }
 
+report::Report read_report(const std::filesystem::path& file) {
+  return *report::from_json(*store::open_input(file));
+}
+
 Command merge_command() {
   return {.name = "merge",
           .summary = "combine the reports of parallel jobs into one verdict",
           .usage = "REPORT|FOLDER...",
           .examples = {"holdfast merge shard-*/report.json --out reports",
                        "holdfast merge report.json --html report.html"},
-          .options = {{"strict", "", "fail on inconclusive checks too"}},
+          .options = {{"strict", "", "fail on inconclusive checks too"},
+                      sign_option("the report in --out"),
+                      {"config", "FILE",
+                       "with --sign: the shards' configuration (default: the nearest holdfast.yml)"},
+                      {"policy-from", "REV", "with --sign: the shards took their configuration from REV"}},
           .least_operands = 1,
           .most_operands = any_number,
           .reports = true,

@@ -9,6 +9,7 @@
 #include "engine/process/system.hpp"
 #include "engine/report/json.hpp"
 #include "engine/store/files.hpp"
+#include "engine/store/streams.hpp"
 #include "engine/writers/formats.hpp"
 #include "engine/writers/terminal.hpp"
 
@@ -90,7 +91,10 @@ int Outputs::finish(const report::Report& report) const {
   bool delivered = true;
   for (const auto& file : files_) {
     try {
-      store::write_file(file.path, file.render(report));
+      // The other formats cut a large report short.
+      store::write_pieces(file.path, [&](const store::Writer& write) {
+        file.render == report::to_json ? report::write_json(report, write) : write(file.render(report));
+      });
     } catch (const Error& error) {
       print_error(fmt::format("holdfast: {}\n", error.what()));
       delivered = false;
@@ -99,7 +103,7 @@ int Outputs::finish(const report::Report& report) const {
   // GitHub reads commands from stderr too, which leaves stdout to the JSON.
   if (annotations_ == "github") (json_ ? print_error : print)(writers::github_annotations(report));
   if (json_) {
-    print_json(report::to_json(report));
+    report::write_json(report, print_json);
   } else {
     print(writers::terminal(report, {.colour = stdout_is_colour(),
                                      .verbose = verbose_,

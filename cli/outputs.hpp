@@ -19,10 +19,12 @@ void print_json(std::string_view json);
 /// Under GitHub, marks the lines that kept a command from making a report.
 void annotate_problems(const Arguments& arguments, const config::Invalid& invalid);
 
-/// Everywhere that one report is to go.
 /// A folder stands for every report.json below it, which is how downloaded artifacts lie.
 std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands);
+/// Of any size, since holdfast sets no limit to what it writes. Throws an Error if it is no report.
+report::Report read_report(const std::filesystem::path& file);
 
+/// Everywhere that one report is to go.
 class Outputs {
  public:
   /// Throws an Error if a file could not be written.

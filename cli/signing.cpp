@@ -33,6 +33,12 @@ std::string key_text(const std::string& source) {
   return taken_from_environment(name);
 }
 
+std::string digest_of(const report::Report& report) {
+  digest::Sha256 sum;
+  report::write_json(report, [&](std::string_view piece) { sum.update(piece); });
+  return sum.finish();
+}
+
 }  // namespace
 
 void hide_signing_key() { taken_from_environment(std::string(signing_variable)); }
@@ -65,15 +71,27 @@ git::OwnPaths ReportSigner::paths() const {
   return envelope_.empty() ? git::OwnPaths() : git::OwnPaths{envelope_};
 }
 
-int ReportSigner::sign(const report::Report& report, const gate::Project& policy, int exit_code) const {
+bool ReportSigner::has_envelope_for(const report::Report& report) const {
+  const auto file = envelope_.parent_path() / "report.json";
+  std::error_code ignored;
+  return std::filesystem::exists(envelope_, ignored) && std::filesystem::is_regular_file(file, ignored) &&
+         digest::sha256_file(file) == digest_of(report);
+}
+
+void ReportSigner::remove_envelope() const {
+  if (std::error_code ignored; !envelope_.empty()) std::filesystem::remove(envelope_, ignored);
+}
+
+int ReportSigner::sign(const report::Report& report, const gate::Project& policy, int exit_code,
+                       bool any_tree_dirty) const {
   if (!key_) {
-    // An earlier envelope would go on saying PASSED beside a report that it is not about.
-    if (std::error_code ignored; !envelope_.empty()) std::filesystem::remove(envelope_, ignored);
+    remove_envelope();
     return exit_code;
   }
   try {
     // Of the report as it is in memory: a file on disk could have been replaced by now.
-    const auto statement = gate::attestation(report, digest::sha256(report::to_json(report)), policy);
+    auto statement = gate::attestation(report, digest_of(report), policy);
+    if (any_tree_dirty) statement.subjects.resize(1);  // report.json, without the commit
     store::write_file(envelope_, digest::seal(statement, *key_));
     return exit_code;
   } catch (const Error& error) {

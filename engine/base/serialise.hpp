@@ -50,7 +50,6 @@ class JsonWriter {
   }
   Json take() { return std::move(object_); }
 
- private:
   template <typename T>
   static bool is_default(const T& value) {
     if constexpr (requires { value.has_value(); })
@@ -63,6 +62,7 @@ class JsonWriter {
       return false;
   }
 
+ private:
   template <typename T>
   Json write(const T& value) const {
     if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {

@@ -41,7 +41,9 @@ std::optional<std::string> mismatch(const ShardReport& first, const ShardReport&
 void sift(std::vector<ShardReport>& shards, std::vector<std::string>& problems) {
   std::map<int, ShardReport> by_index;
   std::set<int> given;
-  const ShardReport first = shards.front();
+  auto checks = std::exchange(shards.front().report.checks, {});
+  const ShardReport first = shards.front();  // without its checks, which may be large
+  shards.front().report.checks = std::move(checks);
   const int count = shard_of(first).count;
   for (auto& shard : shards) {
     const int index = shard_of(shard).index;
@@ -110,7 +112,7 @@ report::CheckResult join_entries(std::vector<report::CheckResult> entries) {
   const bool partly_run = unobserved != entries.begin();
   return partly_run && gravest->verdict < report::Verdict::untrusted
              ? untrusted_part(*gravest, "a shard did not do its share of the runs")
-             : *gravest;
+             : std::move(*gravest);
 }
 
 report::CheckResult unsound_set(const std::vector<std::string>& problems, const report::Report& merged) {

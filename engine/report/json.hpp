@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 
@@ -10,6 +12,11 @@ namespace holdfast::report {
 
 /// The form that schemas/report.schema.json describes.
 std::string to_json(const Report& report);
+/// The same text in pieces, none of which ends inside a string.
+void write_json(const Report& report, const std::function<void(std::string_view)>& sink);
+
 Result<Report> from_json(std::string_view text);
+/// Needs little more memory than the Report itself.
+Result<Report> from_json(std::streambuf& text);
 
 }  // namespace holdfast::report

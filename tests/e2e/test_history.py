@@ -243,3 +243,15 @@ def test_a_quarantine_entry_that_is_no_longer_needed_is_shown(sample):
         sample.run("history", "add", report_on(sample, check="tests"))
         assert shown(sample)["releasable"] == expected
     assert "holdfast.yml:3" in sample.run("history", "show").stdout
+
+
+def test_merge_and_add_read_a_report_larger_than_any_input_of_a_run(project):
+    project.config("a: { kind: flake, runs: 2, run: 'true' }")
+    project.commit()
+    report = project.run("check", "--json").stdout
+    large = project.sandbox / "report.json"
+    large.write_text(report.replace("{", "{" + " " * (257 << 20), 1))
+    assert project.run("merge", "--json", large).stdout == report
+    assert "Added 1 run" in project.run("history", "add", large).stdout
+    large.unlink()
+    assert "not a readable report" in project.run("merge", "/dev/zero", code=2).stderr

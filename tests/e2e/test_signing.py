@@ -143,6 +143,75 @@ def test_some_checks_do_not_vouch_for_the_commit_nor_an_old_envelope_for_a_new_r
     assert not envelope.exists()
 
 
+def run_shards(project, *flags):
+    for index in (1, 2):
+        project.run("check", *flags, "--shard", f"{index}/2", "--out", f"../shards/{index}", code=None)
+
+
+def merge_signed(project, *arguments, code=0):
+    project.run("merge", *arguments, "--sign", KEY, "--out", "../out", code=code)
+    return statement_in(project.sandbox / "out/report.intoto.jsonl")
+
+
+def test_merge_signs_what_an_unsharded_check_would(project):
+    project.config("a: { kind: flake, runs: 2, run: 'true' }\nb: { kind: flake, runs: 2, run: 'test -z \"$FAIL\"' }")
+    commit = project.commit()
+    project.run("check", "--sign", KEY, "--out", "../whole")
+    run_shards(project, "--strict")
+    statement = merge_signed(project, "../shards")
+    digest = hashlib.sha256((project.sandbox / "out/report.json").read_bytes()).hexdigest()
+    assert [subject["digest"] for subject in statement["subject"]] == [{"sha256": digest}, {"gitCommit": commit}]
+    assert statement["predicate"] == statement_in(project.sandbox / "whole/report.intoto.jsonl")["predicate"]
+    assert statement["predicate"]["result"] == "PASSED"
+
+    half = merge_signed(project, "../shards/1", code=3)
+    assert (half["predicate"]["result"], len(half["subject"])) == ("FAILED", 1)
+    project.env["FAIL"] = "yes"
+    run_shards(project)
+    assert merge_signed(project, "../shards", code=1)["predicate"]["failedTests"] == ["b"]
+
+
+def test_merge_vouches_for_no_commit_after_some_checks_or_one_dirty_shard(project):
+    project.config("a: { kind: flake, runs: 2, run: 'true' }\nb: { kind: flake, runs: 2, run: 'true' }")
+    project.commit()
+    run_shards(project, "a")
+    assert len(merge_signed(project, "../shards")["subject"]) == 1
+    run_shards(project)
+    project.write("untracked", "")
+    project.run("check", "--shard", "2/2", "--out", "../shards/2")
+    statement = merge_signed(project, "../shards")
+    assert (statement["predicate"]["result"], len(statement["subject"])) == ("PASSED", 1)
+
+
+def test_merge_signs_only_with_the_configuration_that_judged(project):
+    config = project.config("a: { kind: flake, runs: 2, run: 'true' }")
+    digest = hashlib.sha256(config.read_bytes()).hexdigest()
+    project.commit()
+    project.config("a: { kind: flake, runs: 3, run: 'true' }")
+    project.commit()
+    run_shards(project, "--policy-from", "HEAD~")
+    sign = ["--sign", KEY, "--out", "../out"]
+    assert "another configuration" in project.run("merge", "../shards", *sign, code=2).stderr
+    assert not (project.sandbox / "out/report.json").exists()
+    [named] = merge_signed(project, "../shards", "--policy-from", "HEAD~")["predicate"]["configuration"]
+    assert named["digest"] == {"sha256": digest}
+
+    assert "--out" in project.run("merge", "../shards", "--sign", KEY, code=2).stderr
+    assert "needs --sign" in project.run("merge", "../shards", "--policy-from", "HEAD~", code=2).stderr
+    project.run("hunt", "--out", "../hunted", "--", "true")
+    assert "`holdfast check`" in project.run("merge", "../hunted", *sign, code=2).stderr
+
+
+def test_an_unsigned_merge_keeps_an_envelope_only_while_it_is_true(project):
+    project.config("a: { kind: flake, runs: 2, run: 'true' }")
+    project.run("check", "--sign", KEY, "--out", "out")
+    envelope = project.root / "out/report.intoto.jsonl"
+    project.run("merge", "out", "--out", "out")
+    assert envelope.exists()
+    project.run("merge", "out", "--strict", "--out", "out")
+    assert not envelope.exists()
+
+
 @pytest.fixture
 def cosign(project):
     """Runs cosign with no network, and says whether it accepts the envelope for that file."""

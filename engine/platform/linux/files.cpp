@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "engine/platform/linux/descriptor.hpp"
+#include "engine/store/streams.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::store {
@@ -66,7 +67,28 @@ void remove_abandoned_files(const fs::path& folder) {
   }
 }
 
+class InputFile : public std::streambuf {
+ public:
+  explicit InputFile(const fs::path& path) : path_(path), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (!file_) fail("read", path);
+  }
+
+ private:
+  int_type underflow() override {
+    const auto count = read(file_.get(), buffer_.data(), buffer_.size());
+    if (count < 0) fail("read", path_);
+    setg(buffer_.data(), buffer_.data(), buffer_.data() + count);
+    return count == 0 ? traits_type::eof() : traits_type::to_int_type(buffer_[0]);
+  }
+
+  fs::path path_;
+  Descriptor file_;
+  std::array<char, 64 << 10> buffer_{};
+};
+
 }  // namespace
+
+std::unique_ptr<std::streambuf> open_input(const fs::path& path) { return std::make_unique<InputFile>(path); }
 
 void read_pieces(const fs::path& path, const std::function<void(std::string_view)>& take) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -160,16 +182,22 @@ void PendingFile::commit(const fs::path& given) {
   visible_.clear();
 }
 
-void write_file(const fs::path& path, std::string_view content) {
+void write_pieces(const fs::path& path, const std::function<void(const Writer&)>& produce) {
   if (is_stream(path)) {
     const Descriptor stream(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-    if (!stream || !write_all(stream.get(), content)) fail("write", path);
-    return;
+    if (!stream) fail("write", path);
+    return produce([&](std::string_view bytes) {
+      if (!write_all(stream.get(), bytes)) fail("write", path);
+    });
   }
   const auto target = through_links(path);
   PendingFile file(folder_of(target));
-  file.write(content);
+  produce([&](std::string_view bytes) { file.write(bytes); });
   file.commit(target);
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  write_pieces(path, [&](const Writer& write) { write(content); });
 }
 
 void write_private_file(const fs::path& path, std::string_view content) {
@@ -191,7 +219,9 @@ void require_writable(const fs::path& path) {
 
 bool remove_tree(const fs::path& path) noexcept {
   std::error_code error;
-  if (fs::is_directory(fs::symlink_status(path, error))) {
+  const auto status = fs::symlink_status(path, error);
+  if (status.type() == fs::file_type::not_found) return true;
+  if (fs::is_directory(status)) {
     fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, error);
     for (fs::directory_iterator child(path, error), end; !error && child != end; child.increment(error))
       remove_tree(child->path());

@@ -1,5 +1,6 @@
 #include "engine/base/json.hpp"
 
+#include <cmath>
 #include <fstream>
 #include <limits>
 #include <set>
@@ -125,6 +126,30 @@ TEST_CASE("a report survives JSON", "[report]") {
   CHECK(to_json(*from_json(to_json(bare))) == to_json(bare));
 }
 
+TEST_CASE("a report is printed in pieces just as its tree would be", "[report]") {
+  auto report = report_with_everything();
+  report.checks.push_back({.observations = R"({"a":[[],{},[1,-2,0.5,null,true,"\n"]],"\"":{"b":[]}})"});
+  Random random(2);
+  for (int count = 0; count < 300; ++count) {
+    Test& test = report.checks[1].tests.emplace_back(Test{.id = std::string(count < 20 ? 60'000 : 0, 'x')});
+    for (auto left = random.below(12); left > 0; --left)
+      test.id += "ab \"\\\n\x7f\x01/\xC3\xA9"[random.below(11)];
+    test.rate_high = std::ldexp(random.uniform(), static_cast<int>(random.below(140)) - 70);
+  }
+  std::vector<std::string> pieces;
+  write_json(report, [&](std::string_view piece) { pieces.emplace_back(piece); });
+  CHECK(pieces.size() > 1);
+  const std::string text = join(pieces, "");
+  const Json tree = Json::parse(text);
+  CHECK((dump_json(tree) == text));
+  for (std::size_t at = 0; at < report.checks[1].tests.size(); ++at) {
+    const Test& test = report.checks[1].tests[at];
+    REQUIRE(dump_json(tree["checks"][1]["tests"][at]["id"]) == dump_json(test.id));
+    REQUIRE(tree["checks"][1]["tests"][at]["rateHigh"] == test.rate_high);
+  }
+  CHECK((to_json(*from_json(text)) == text));
+}
+
 TEST_CASE("the schema describes exactly the keys that are written", "[report]") {
   const auto schema = Json::parse(std::ifstream(HOLDFAST_REPORT_SCHEMA));
   std::set<std::string> written;
@@ -152,6 +177,11 @@ TEST_CASE("a damaged report is refused, with the place of the damage", "[report]
   CHECK(refusal_after("\"complete\"", "\"other\"") == "not a holdfast report: complete is missing");
   CHECK(refusal_after("\"error\"", "\"fatal\"") ==
         "not a holdfast report: checks[0].findings[0].level must be one of note, warning, error");
+  CHECK(refusal_after("\"numbers\": [", "\"numbers\": [7,") ==
+        "not a holdfast report: checks[0].numbers[0] must be an object");
+  CHECK(refusal_after("\"tests\": [", "\"tests\": 7, \"other\": [") ==
+        "not a holdfast report: checks[0].tests must be a list");
+  CHECK(contains(from_json(std::string(201, '[') + std::string(201, ']')).error(), "200 levels"));
   CHECK(contains(refusal_after("\"arch\"", "\"other\""), "machine.arch is missing"));
   CHECK(contains(refusal_after("\"schema\": 1", "\"schema\": 2"), "has schema 2"));
   CHECK(from_json("[]").error() == "not a holdfast report: the top level must be an object");
