@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from common import HOLDFAST, print_header, print_row
@@ -32,6 +32,10 @@ def with_peak(argv: Argv, code: int = 0) -> tuple[float, float]:
     return elapsed, int(Path("peak.txt").read_text()) * 1024 / 1e6
 
 
+def outcome(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
 def race(work: str, ours: Argv, peer: Argv, target: float, rounds: int) -> None:
     sides = [ours, peer]
     times: list[list[float]] = [[], []]
@@ -47,7 +51,7 @@ def race(work: str, ours: Argv, peer: Argv, target: float, rounds: int) -> None:
             f"{theirs * 1000:.1f} ms",
             f"{mine / theirs:.2f}",
             f"at most {target:.3g}",
-            "met" if mine / theirs <= target else "MISSED",
+            outcome(mine / theirs <= target),
         ]
     )
 
@@ -58,16 +62,33 @@ def commit_all() -> None:
         subprocess.run(["git", *words], check=True)
 
 
-def write_log(name: str, megabytes: int) -> None:
-    """A GoogleTest log, with a timing on every other line."""
-    block = "".join(
-        f"[ RUN      ] Suite{n % 97}.HandlesCase{n}\n[       OK ] Suite{n % 97}.HandlesCase{n} ({n % 250} ms)\n"
-        for n in range(20_000)
-    ).encode()
+def repeat_lines(name: str, lines: Iterable[str], megabytes: int) -> None:
+    """Writes the first megabyte of the lines so many times."""
+    block = "".join(line + "\n" for line in lines).encode()
     block = block[: block.rindex(b"\n", 0, 1_000_000) + 1]
     with open(name, "wb") as log:
         for _ in range(megabytes):
             log.write(block)
+
+
+def write_log(name: str, megabytes: int) -> None:
+    """A GoogleTest log, with a timing on every other line."""
+    tests = ((f"Suite{n % 97}.HandlesCase{n}", n % 250) for n in range(20_000))
+    repeat_lines(name, (f"[ RUN      ] {test}\n[       OK ] {test} ({ms} ms)" for test, ms in tests), megabytes)
+
+
+ONE_NOISE = ["{clock} {text}", "{text} took {ms} ms", "{clock} {text}", "{text} ({ms} ms)"]
+
+
+def service_lines(noises: list[str], every: int) -> Iterator[str]:
+    """Lines of about 60 bytes, of which one in `every` is put into one of the templates."""
+    words = "request worker cache index shard loaded opened closed retry queue batch user table from with for".split()
+    draw = random.Random(1)
+    for number in range(30_000):
+        text = f"INFO {' '.join(draw.choices(words, k=draw.randint(4, 9)))} id={draw.randrange(100_000)}"
+        clock = f"2026-03-01T10:{draw.randrange(60):02}:{draw.randrange(60):02}.{draw.randrange(1000):03}Z"
+        noisy = draw.choice(noises).format(clock=clock, text=text, ms=draw.randrange(900))
+        yield noisy if number % every == 0 else text
 
 
 def spawning() -> None:
@@ -75,7 +96,7 @@ def spawning() -> None:
         "`hunt --times 2000 -- true` against `hyperfine -N --output=pipe`",
         [HOLDFAST, "hunt", "--times", "2000", "--", "true"],
         ["hyperfine", "-N", "--output=pipe", "--runs", "2000", "true"],
-        1,
+        0.85,
         11,
     )
 
@@ -103,10 +124,20 @@ def record_and_verify(megabytes: int) -> list[tuple[float, float]]:
     return [recorded, with_peak([HOLDFAST, "verify", str(next(Path(".holdfast/records").glob("*.json")))], 1)]
 
 
+def noisy_logs() -> None:
+    for what, noises, every, target in (
+        ("a timestamp or a duration on a fifth of the lines", ONE_NOISE, 5, 0.85),
+        ("a timestamp or a duration on every line", ONE_NOISE, 1, 1.2),
+        ("both on every line", ["{clock} {text} took {ms} ms"], 1, 1.2),
+    ):
+        repeat_lines("log", service_lines(noises, every), 100)
+        os.sync()
+        work = f"`record --quiet` of 100 MB with {what}, against `sha256sum`"
+        race(work, RECORD_LOG, ["sha256sum", "log"], target, 9)
+
+
 def large_logs() -> None:
-    write_log("log", 100)
-    race("`record --quiet` of 100 MB against `sha256sum`", RECORD_LOG, ["sha256sum", "log"], 1.5, 7)
-    rounds = [(record_and_verify(100), record_and_verify(1000)) for _ in range(5)]
+    rounds = [(record_and_verify(100), record_and_verify(1000)) for _ in range(3)]
     for step, name in enumerate(("`record`", "`verify` with one line changed")):
         small, large = (statistics.median(each[size][step][0] for each in rounds) for size in (0, 1))
         peak = max(each[1][step][1] for each in rounds)
@@ -117,7 +148,7 @@ def large_logs() -> None:
                 f"{small:.2f} s",
                 f"{large / small:.1f}",
                 "at most 12, and 64 MB",
-                "met" if large / small <= 12 and peak <= 64 else "MISSED",
+                outcome(large / small <= 12 and peak <= 64),
             ]
         )
 
@@ -135,25 +166,50 @@ def dirty_state() -> None:
         "all of `record -- true` in 50,000 dirty files against `git status --porcelain`",
         [HOLDFAST, "record", "--", "true"],
         ["git", "status", "--porcelain"],
-        2,
-        15,
+        1.2,
+        25,
     )
 
 
-def scaling() -> None:
-    for count in (10_000, 100_000):
-        Path(f"{count}.txt").write_text("".join(f"case_{n}: {n % 977}.5 ms\n" for n in range(count)))
+def at_scale(small: Argv, large: Argv) -> tuple[float, float, float]:
+    """The median seconds of each in three rounds, and the larger one's peak in MB."""
+    rounds = [(seconds(small), *with_peak(large)) for _ in range(3)]
+    small_times, large_times, peaks = zip(*rounds)
+    return statistics.median(small_times), statistics.median(large_times), max(peaks)
+
+
+def many_tests() -> None:
+    for count in (100_000, 1_000_000):
         cases = "".join(f'<testcase classname="Suite{n % 97}" name="case_{n}" time="0.01"/>\n' for n in range(count))
         Path(f"{count}.xml").write_text(f"<testsuite name='all'>\n{cases}</testsuite>\n")
+    hunt = [HOLDFAST, "hunt", "--out", "reports", "--", "cp"]
+    small, large, peak = at_scale([*hunt, "100000.xml", "$HOLDFAST_REPORT"], [*hunt, "1000000.xml", "$HOLDFAST_REPORT"])
+    print_row(
+        [
+            "`hunt --out` on a report of 1,000,000 tests, against 100,000",
+            f"{large:.1f} s, {peak:.0f} MB",
+            f"{small:.2f} s",
+            f"{large / small:.1f}",
+            "10 s and 600 MB",
+            outcome(large <= 10 and peak <= 600),
+        ]
+    )
+
+
+def many_numbers() -> None:
+    for count in (100_000, 999_999):
+        Path(f"{count}.txt").write_text("".join(f"case_{n}: {n % 977}.5 ms\n" for n in range(count)))
     repeat = [HOLDFAST, "repeat", "--", "cat"]
-    race("`repeat` on 100,000 numbers against 10,000", [*repeat, "100000.txt"], [*repeat, "10000.txt"], 12, 7)
-    hunt = [HOLDFAST, "hunt", "--", "cp"]
-    race(
-        "`hunt` on 100,000 cases against 10,000",
-        [*hunt, "100000.xml", "$HOLDFAST_REPORT"],
-        [*hunt, "10000.xml", "$HOLDFAST_REPORT"],
-        12,
-        7,
+    small, large, peak = at_scale([*repeat, "100000.txt"], [*repeat, "999999.txt"])
+    print_row(
+        [
+            "`repeat` on 999,999 numbers, against 100,000",
+            f"{large:.1f} s, {peak:.0f} MB",
+            f"{small:.2f} s",
+            f"{large / small:.1f}",
+            "10 s, and at most 11",
+            outcome(large <= 10 and large / small <= 11),
+        ]
     )
 
 
@@ -184,13 +240,23 @@ def peak_memory() -> None:
                 f"{theirs:.1f} MB",
                 f"{mine - theirs:+.1f} MB",
                 "within 2 MB",
-                "met" if abs(mine - theirs) <= 2 else "MISSED",
+                outcome(abs(mine - theirs) <= 2),
             ]
         )
 
 
 def main() -> None:
-    rows: list[Callable[[], None]] = [spawning, start_up, large_logs, dirty_state, scaling, jobs, peak_memory]
+    rows: list[Callable[[], None]] = [
+        spawning,
+        noisy_logs,
+        dirty_state,
+        many_tests,
+        many_numbers,
+        start_up,
+        large_logs,
+        jobs,
+        peak_memory,
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=[row.__name__ for row in rows])
     only = parser.parse_args().only
