@@ -32,6 +32,7 @@ std::size_t unit_end(const Block& block, std::size_t at) {
   if (static_cast<unsigned char>(block[start]) >= 0x80) {
     return starts_with_any(block.from(start), "µs", "μs") ? start + 3 : at;
   }
+  if (!one_of<"msunh">(block[start])) return at;
   const std::size_t end = block.skip(start, is_letter);
   const auto unit = block.slice(start, end);
   const bool known = is_any(unit, "ms", "s", "sec", "us", "ns", "m", "h", "secs", "second", "seconds", "msec",
@@ -41,8 +42,9 @@ std::size_t unit_end(const Block& block, std::size_t at) {
 
 /// The duration whose first number ends at `at`: `12 ms`, `1.5s`, `1m30s`, `1 minute 2.5 seconds`.
 std::optional<Timing> timing_at(const Block& block, std::size_t at) {
-  Timing timing{.start = block.skip_back(at, is_digit), .end = unit_end(block, at)};
+  Timing timing{.end = unit_end(block, at)};
   if (timing.end == at) return std::nullopt;
+  timing.start = block.skip_back(at, is_digit);
   if (block[timing.start - 1] == '.' && is_digit(block[timing.start - 2])) {
     timing.start = block.skip_back(timing.start - 1, is_digit);
     timing.fractional = true;
@@ -122,6 +124,8 @@ class DurationMasker {
   /// `at` may start a key whose value is a bare number: `duration_ms: 1.5`, `"Elapsed":0.01`, `time="0.2"`.
   void with_key(std::size_t at) {
     if (is_word(block_[at - 1]) && !block_.has(at - 5, "exec_")) return;
+    // No key goes on after "time", and each "<timestamp>" does.
+    if ((block_[at] | 0x20) == 't' && is_word(block_[at + 4])) return;
     std::size_t end = at;
     while (end < at + 20 && is_word(block_[end])) ++end;
     const auto key = block_.slice(at, end);
@@ -233,14 +237,9 @@ class DurationMasker {
 
   /// What the last few words before `at` say about a number that follows them.
   Sense sense_before(std::size_t at) const {
-    const auto text = block_.slice(at - std::min(at - line_.start, context_reach), at);
     Sense sense = Sense::none;
-    for (std::size_t start = 0; start < text.size(); ++start) {
-      std::size_t end = start;
-      while (end < text.size() && is_letter_or_digit(text[end])) ++end;
-      if (end > start) sense = std::max(sense, sense_of({text.data() + start, end - start}));
-      start = end;
-    }
+    block_.each_word(at - std::min(at - line_.start, context_reach), at,
+                     [&](std::string_view word) { sense = std::max(sense, sense_of(word)); });
     return sense;
   }
 

@@ -125,6 +125,28 @@ class Block {
     return at;
   }
 
+  /// Calls `visit` with each run of letters and digits between two places that are at most 48 bytes apart.
+  void each_word(std::size_t from, std::size_t to, auto visit) const {
+    constexpr std::size_t widest = 3 * sizeof(Lanes);
+    std::array<char, widest> padded{};
+    const char* bytes = text_.data() + from;
+    if (from + widest > text_.size())
+      bytes = static_cast<char*>(std::memcpy(padded.data(), bytes, to - from));
+    // One bit for each byte, since a branch on each would be mispredicted at the end of every word.
+    std::uint64_t bits = 0;
+    for (std::size_t at = 0; at < widest; at += sizeof(Lanes)) {
+      const Lanes lanes = load(bytes + at);
+      const auto [low, high] = halves_of(digits(lanes) | (static_cast<Lanes>(folded(lanes) - 'a') < 26));
+      bits |= (bit_of_each_byte(low) | bit_of_each_byte(high) << 8) << at;
+    }
+    bits &= (std::uint64_t{1} << (to - from)) - 1;
+    for (auto firsts = bits & ~(bits << 1), lasts = bits & ~(bits >> 1); firsts != 0;
+         firsts &= firsts - 1, lasts &= lasts - 1) {
+      visit(slice(from + static_cast<std::size_t>(std::countr_zero(firsts)),
+                  from + static_cast<std::size_t>(std::countr_zero(lasts)) + 1));
+    }
+  }
+
   /// Calls `visit` with each position, not yet replaced, whose four bytes pass `test`.
   void sweep(auto test, auto visit) {
     constexpr std::size_t reach = sizeof(Lanes) + 3;
@@ -169,6 +191,10 @@ class Block {
     const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
     if constexpr (std::endian::native == std::endian::little) return halves;
     return {__builtin_bswap64(halves[0]), __builtin_bswap64(halves[1])};
+  }
+
+  static std::uint64_t bit_of_each_byte(std::uint64_t half) {
+    return (half & 0x0101010101010101) * 0x0102040810204080 >> 56;
   }
 
   /// Not inlined, so that the sweep keeps its constants in registers.

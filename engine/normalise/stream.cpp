@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 
 #include <fmt/format.h>
 
@@ -9,6 +10,8 @@ namespace {
 
 /// Small enough to stay in the processor's cache while every normaliser sweeps it.
 constexpr std::size_t block_size = std::size_t{64} << 10;
+/// Less than this is not worth a second thread.
+constexpr std::size_t least_shared = std::size_t{256} << 10;
 /// Sorting needs a few bytes for each line, however short.
 constexpr std::size_t unordered_line_limit = 10'000'000;
 
@@ -31,6 +34,8 @@ struct Stream::State {
   std::array<std::string, 2> buffers{};
   std::string unsorted{};
   std::size_t unsorted_lines = 0;
+  std::unique_ptr<State> helper{};  ///< has the same steps, and leaves what it makes in `helped`
+  std::string helped{};
 
   void emit(std::string_view bytes) {
     if (!unordered) return sink(bytes);
@@ -79,6 +84,30 @@ struct Stream::State {
     rewrite(bytes.substr(0, whole));
     partial = bytes.substr(whole);
   }
+
+  void take_blocks(std::string_view bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += block_size) take(bytes.substr(at, block_size));
+  }
+
+  /// No normaliser looks beyond a line, so the whole lines of the second half can go to another thread.
+  void take_in_halves(std::string_view bytes) {
+    const std::size_t begin = bytes.find('\n', bytes.size() / 2) + 1;
+    if (begin == 0) return take_blocks(bytes);
+    const std::size_t end = bytes.rfind('\n') + 1;
+    if (!helper) {
+      helper = std::make_unique<State>(State{.surroundings = surroundings,
+                                             .sink = [this](std::string_view made) { helped += made; },
+                                             .steps = steps});
+    }
+    helped.clear();
+    auto second =
+        std::async(std::launch::async, [&] { helper->take_blocks(bytes.substr(begin, end - begin)); });
+    take_blocks(bytes.substr(0, begin));
+    second.get();
+    for (std::size_t at = 0; at < steps.size(); ++at) steps[at].applied |= helper->steps[at].applied;
+    emit(helped);
+    take_blocks(bytes.substr(end));
+  }
 };
 
 Stream::Stream(const Set& set, Surroundings surroundings, Sink sink)
@@ -93,7 +122,10 @@ Stream::Stream(const Set& set, Surroundings surroundings, Sink sink)
 Stream::~Stream() = default;
 
 void Stream::write(std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size(); at += block_size) state_->take(bytes.substr(at, block_size));
+  for (std::size_t at = 0; at < bytes.size(); at += line_limit) {
+    const auto piece = bytes.substr(at, line_limit);
+    piece.size() < least_shared ? state_->take_blocks(piece) : state_->take_in_halves(piece);
+  }
 }
 
 void Stream::end_line() {

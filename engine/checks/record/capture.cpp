@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// A large output takes three threads: the calling one digests and writes it as it is, the second normalises
-/// it, and the third digests and writes that.
+/// A large output goes through three stages, each on its own thread: the calling one digests and writes it as
+/// it is, the second normalises it, and the third digests and writes that.
 class Digester {
  public:
   Digester(const normalise::Set& set, normalise::Surroundings surroundings, const Copies& copies)
