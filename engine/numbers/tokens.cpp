@@ -269,9 +269,7 @@ std::size_t skip_name(std::string_view text, std::size_t begin) {
   std::size_t at = begin;
   while (at < text.size()) {
     const char c = text[at];
-    if (is_letter(c) || is_digit(c)) {
-      at += 1;
-    } else if (const auto length = word_char_at(text, at)) {
+    if (const auto length = is_letter(c) || is_digit(c) ? 1 : word_char_at(text, at)) {
       at += length;
     } else if (one_of<"-./#@\\">(c) && word_char_at(text, at + 1)) {
       at += 1;

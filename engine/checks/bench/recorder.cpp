@@ -43,8 +43,16 @@ Recorder::Recorder(const Spec& spec, Role role, Observations& seen)
     : spec_(spec), role_(role), seen_(seen), side_(role == Role::head ? seen.head : seen.base) {}
 
 void Recorder::add_whole(Sample sample) {
+  const bool is_large = sample.extraction.shape.size() >= many_lines;
   // The next run will need as much memory as this one, and the system clears each page that it hands out.
-  if (sample.extraction.shape.size() >= many_lines) keep_freed_memory();
+  if (is_large) keep_freed_memory();
+  const bool shape_matters = spec_.holds.empty() && !sample.fault;
+  auto shape_change = std::async(is_large ? std::launch::async : std::launch::deferred, [&] {
+    if (!shape_matters || !first_) return std::optional<numbers::ShapeChange>();
+    auto change = numbers::compare_shapes(*first_, sample.extraction);
+    sample.extraction.shape.clear();  // here, since freeing its lines takes as long as comparing them
+    return change;
+  });
   // A rule may define one more.
   side_.reserve(sample.extraction.readings.size() + spec_.holds.size());
   for (const auto& reading : sample.extraction.readings) {
@@ -54,9 +62,10 @@ void Recorder::add_whole(Sample sample) {
   for (const auto& reading : sample.defined) side_.add(reading);
   add_ratios();
   side_.end_run();
-  if (!spec_.holds.empty() || sample.fault) return;
+  auto change = shape_change.get();
+  if (!shape_matters) return;
   if (first_) {
-    seen_.shape_change = numbers::compare_shapes(*first_, sample.extraction);
+    seen_.shape_change = std::move(change);
   } else {
     first_ = std::move(sample.extraction);
   }
