@@ -61,6 +61,12 @@ report::Report Session::report(std::vector<report::CheckResult> checks) const {
   return host_.report(command_, std::move(checks));
 }
 
+report::Report Session::report(report::CheckResult check) const {
+  std::vector<report::CheckResult> checks;
+  checks.push_back(std::move(check));
+  return report(std::move(checks));
+}
+
 int Session::finish(const report::Report& report) {
   progress_.end();
   return outputs_.finish(report);

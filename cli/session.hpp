@@ -35,6 +35,8 @@ class Session {
   report::CheckResult run(const checks::Check& check, const std::function<report::CheckResult()>& work = {});
 
   report::Report report(std::vector<report::CheckResult> checks) const;
+  /// `report({check})` comes here, and not to a list, which would copy the check.
+  report::Report report(report::CheckResult check) const;
   /// Prints the report, writes every format asked for, and returns the exit code.
   int finish(const report::Report& report);
 
