@@ -5,28 +5,26 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/credentials.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/run_reports.hpp"
 #include "engine/gate/comment/post.hpp"
 #include "engine/process/console.hpp"
 #include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 #include "engine/report/json.hpp"
-#include "engine/store/files.hpp"
+#include "engine/store/streams.hpp"
 #include "engine/writers/formats.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::cli {
 namespace {
 
-constexpr const char* comment_token_variable = "HOLDFAST_COMMENT_TOKEN";
-
 std::string summary_to_post(const Arguments& arguments) {
   if (arguments.has("no-report") != arguments.operands.empty())
     throw Error("give a JSON report, or else --no-report");
   if (arguments.has("no-report")) return writers::summary_of_no_report();
   const std::string& file = arguments.operands.front();
-  const auto report = report::from_json(store::read_file(file, checks::report_size_limit));
+  const auto report = report::from_json(*store::open_input(file));
   if (!report) throw Error(fmt::format("{} is not a readable report: {}", file, report.error()));
   if (report->shard && report->shard->count > 1)
     throw Error(
@@ -36,8 +34,7 @@ std::string summary_to_post(const Arguments& arguments) {
 
 std::string take_comment_token() {
   static const Regex one_word("^[!-~]+$");
-  std::string token(trim(process::take_environment_value(comment_token_variable).value_or("")));
-  if (token.empty()) throw Error(fmt::format("the variable {} is not set", comment_token_variable));
+  std::string token(trim(take_credential(comment_token_variable)));
   if (!one_word.found_in(token))
     throw Error(fmt::format("{} must hold a token alone, on one line", comment_token_variable));
   return token;

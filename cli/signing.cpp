@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/credentials.hpp"
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/gate/gate.hpp"
@@ -13,24 +14,13 @@
 namespace holdfast::cli {
 namespace {
 
-constexpr std::string_view signing_variable = "HOLDFAST_SIGNING_KEY";
-
-/// The variable's value, which from now on only this function knows.
-const std::string& taken_from_environment(const std::string& name) {
-  static std::map<std::string, std::string> taken;
-  if (auto value = process::take_environment_value(name)) taken[name] = std::move(*value);
-  return taken[name];
-}
-
 std::string key_text(const std::string& source) {
   if (contains(source, "PRIVATE KEY")) {
     throw Error(fmt::format("every process can read a command line; put the key in {0}, and give env:{0}",
                             signing_variable));
   }
   if (!source.starts_with("env:")) return store::read_file(source, 64 << 10);
-  const std::string name = source.substr(4);
-  if (taken_from_environment(name).empty()) throw Error(fmt::format("the variable {} is not set", name));
-  return taken_from_environment(name);
+  return take_credential(source.substr(4));
 }
 
 std::string digest_of(const report::Report& report) {
@@ -40,8 +30,6 @@ std::string digest_of(const report::Report& report) {
 }
 
 }  // namespace
-
-void hide_signing_key() { taken_from_environment(std::string(signing_variable)); }
 
 Option sign_option(const std::string& what) {
   return {.name = "sign",

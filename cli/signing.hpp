@@ -8,10 +8,6 @@
 
 namespace holdfast::cli {
 
-/// Takes HOLDFAST_SIGNING_KEY out of the environment, so that no child inherits it. Call it before any
-/// starts.
-void hide_signing_key();
-
 Option sign_option(const std::string& what);
 /// The key that --sign names, as a file or as env:NAME; that variable is hidden too. None without --sign.
 std::optional<digest::PrivateKey> signing_key(const Arguments& arguments);
