@@ -1,9 +1,7 @@
 #include "engine/bisect/explanation.hpp"
 
-#include <algorithm>
-#include <set>
-
 #include "engine/bisect/rules.hpp"
+#include "engine/git/program.hpp"
 
 namespace holdfast::bisect {
 namespace {
@@ -25,14 +23,13 @@ class ParentTrees : public checks::Trees {
 
   Result<std::vector<checks::ChangedFile>> changes(
       const git::OwnPaths& /*own*/, const std::function<bool(const std::string&)>& wanted) override {
-    std::set<std::string> paths;
-    for (const auto& id : {parent_, commit_.id})
-      std::ranges::copy_if(repository_.files(id), std::inserter(paths, paths.end()), wanted);
+    const auto paths = git::Program(repository_.root())
+                           .items({"diff-tree", "-r", "-z", "--name-only", parent_, commit_.id}, '\0');
     std::vector<checks::ChangedFile> files;
-    for (const auto& path : paths) {
-      checks::ChangedFile file{path, repository_.read(parent_, path).value_or(""),
-                               repository_.read(commit_.id, path).value_or("")};
-      if (file.before != file.after) files.push_back(std::move(file));
+    for (const auto& path : *paths) {
+      if (wanted(path))
+        files.push_back({path, repository_.read(parent_, path).value_or(""),
+                         repository_.read(commit_.id, path).value_or("")});
     }
     return files;
   }

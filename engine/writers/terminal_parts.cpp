@@ -58,7 +58,9 @@ std::string one_finding(const report::Finding& finding, const TerminalStyle& sty
   std::string text =
       fmt::format("  {} {}\n", tinted(label, tints.at(static_cast<std::size_t>(finding.level)), style),
                   terminal_line(finding.message));
-  if (places && finding.level != report::Level::note && !finding.place.file.empty()) {
+  // A cause is of no use without its line.
+  if ((places || finding.rule == "regression-cause") && finding.level != report::Level::note &&
+      !finding.place.file.empty()) {
     const std::string place = fmt::format("at {}:{} [{}]", terminal_line(finding.place.file),
                                           std::max(finding.place.line, 1), terminal_line(finding.rule));
     text += fmt::format("    {}\n", tinted(place, Tint::dim, style));

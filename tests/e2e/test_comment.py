@@ -213,3 +213,8 @@ def test_a_long_summary_is_cut_with_nothing_left_open(project, comment, host, ch
     assert re.search(r"<p>… and more than a comment can hold[^<]*</p>\n<p><sub><code>ci / gate</code>[^\n]*\n$", page)
     # Folds go before any check does.
     assert "<h3>❌ <code>check-7</code></h3>" in page
+
+
+def test_no_check_inherits_the_token(project):
+    done = project.run("record", "--", "sh", "-c", "env; cat /proc/$PPID/environ", env={"HOLDFAST_COMMENT_TOKEN": "k3pt"})
+    assert "PATH=" in done.stdout and "k3pt" not in done.stdout

@@ -84,11 +84,11 @@ report::CheckResult BenchCheck::explain(Context& context, const std::string& num
     result.next = "put right what the note says, and run it again";
   } else if (first && first->blames_change()) {
     result.result = "EXPLAINED";
-    result.next = fmt::format("read {}:{}; --html FILE draws the flame graph",
-                              first->culprit->cost.place.file, first->culprit->cost.place.line);
+    result.next = fmt::format("read {}:{}; the HTML report has the flame graph",
+                              first->culprit->blamed_line->file, first->culprit->blamed_line->line);
   } else {
     result.result = has_regressed ? "UNEXPLAINED" : "NO-REGRESSION";
-    result.next = has_regressed ? "read the change with that in mind; --html FILE draws the flame graph"
+    result.next = has_regressed ? "read the change with that in mind; the HTML report has the flame graph"
                                 : "if the slowdown is older than the base, give an older --base";
   }
   return result;

@@ -21,6 +21,10 @@ int encode(int n) {
   clear(n);
   return scan(n);
 }
+int rounds = 2;
+int repeat(int n) {
+  return scan(n) * rounds;
+}
 )";
 
 using Costs = std::map<std::string, double>;
@@ -33,6 +37,8 @@ struct Scene {
   Slowdown slowdown{.change = 0.5, .base_ns = 1000, .is_linked = true};
   Clock clock = Clock::instructions;
   double head_iterations = 1;
+  std::pair<std::string, std::string> also_edited{"", ""};
+  std::string other_file{};
   double head_cpu = 1;  ///< for each of its samples, beside the base's
 
   Recording recording(const Costs& costs, double iterations) const {
@@ -49,10 +55,12 @@ struct Scene {
   }
 
   Comparison compared() const {
-    const std::string after = replace_all(program, edited.first, edited.second);
+    std::string after = replace_all(program, edited.first, edited.second);
+    if (!also_edited.first.empty()) after = replace_all(after, also_edited.first, also_edited.second);
     Sources of_base("/base", {"a.c"}, [](const std::string&) { return std::string(program); });
     Sources of_head("/head", {"a.c"}, [&](const std::string&) { return std::string(after); });
-    const Change change = read_change({{"a.c", std::string(program), after}});
+    const Change change = read_change(
+        {{"a.c", std::string(program), after}, {other_file.empty() ? "README.md" : other_file, "", "new"}});
     Sides<Recording> recordings{recording(base, 1), recording(head, head_iterations)};
     recordings.base.cpu_seconds = recordings.base.samples;
     recordings.head.cpu_seconds = recordings.head.samples * head_cpu;
@@ -152,4 +160,49 @@ TEST_CASE("a renamed function keeps its cost in the base", "[profile]") {
       Scene{.edited = {"scan", "search"}, .head = {{"encode", 100}, {"encode search", 1400}}}.compared();
   CHECK(found.functions.at(0).name == "search");
   CHECK(std::lround(found.functions.at(0).base) == 900);
+}
+
+TEST_CASE(
+    "a changed caller is blamed for dearer code below it only if nothing else changed, or it changed the "
+    "call",
+    "[profile]") {
+  Scene scene{.edited = harmless_edit, .head = {{"encode", 100}, {"encode scan", 2700}}};
+  CHECK(blamed(scene) == "encode");
+  scene.other_file = "Makefile";
+  REQUIRE(scene.compared().cause == Cause::untouched_function);
+  CHECK(scene.compared().culprit->changed_caller == "encode");
+  scene.edited = {"return scan(n);", "return scan(3 * n);"};
+  CHECK(blamed(scene) == "encode");
+}
+
+TEST_CASE("a rewording is not blamed beside another edit", "[profile]") {
+  Scene scene{.edited = {"n * 31", "31 * n"},
+              .base = {{"encode scan hash", 900}},
+              .head = {{"encode scan hash", 2700}}};
+  CHECK(blamed(scene) == "hash");
+  scene.also_edited = {"return scan(n);", "return scan(3 * n);"};
+  CHECK(blamed(scene) == "encode");
+}
+
+TEST_CASE("a changed constant is blamed through the function that reads it", "[profile]") {
+  Scene scene{.edited = {"rounds = 2", "rounds = 6"},
+              .base = {{"encode repeat scan", 900}},
+              .head = {{"encode repeat scan", 2700}},
+              .also_edited = harmless_edit};
+  const Comparison found = scene.compared();
+  REQUIRE(found.cause == Cause::changed_function);
+  CHECK(std::tie(found.culprit->cost.name, found.culprit->constant, found.culprit->blamed_line->line) ==
+        std::tuple("repeat", "rounds", 14));
+  CHECK_FALSE(found.functions.at(0).changed);
+}
+
+TEST_CASE("of several changed functions that grew, none is blamed where the benchmark stops its clock",
+          "[profile]") {
+  Scene scene{.edited = {"fill(n)", "fill(9 * n)"},
+              .base = {{"encode clear", 500}, {"encode scan", 500}},
+              .head = {{"encode clear", 4500}, {"encode scan", 1000}},
+              .also_edited = {"hash(n);", "hash(2 * n);"}};
+  CHECK(blamed(scene) == "clear");
+  scene.slowdown.has_untimed_work = true;
+  CHECK(scene.compared().cause == Cause::several_functions);
 }

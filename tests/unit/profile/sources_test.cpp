@@ -155,3 +155,12 @@ TEST_CASE("a function is followed through a rename, a move and an extraction", "
   CHECK_FALSE(
       read_change({{"a.c", caller, "int part" + body + caller}}).edits.at({"a.c", "part"}).is_extracted);
 }
+
+TEST_CASE("a rewording keeps each line's work", "[profile]") {
+  const std::vector<std::string> before{"int sum = a + b;", "printf(\"%d\", sum);", "find(\"x\");"};
+  CHECK(is_rewording(before, {"int total = b + a;", "printf(\"total %d\", total);", before[2]}));
+  CHECK_FALSE(is_rewording(before, {"int sum = a + c;", before[1], before[2]}));
+  CHECK_FALSE(is_rewording(before, {before[0], before[1], "find(\"x*\");"}));
+  CHECK_FALSE(is_rewording(before, {before[1], before[0], before[2]}));
+  CHECK_FALSE(is_rewording(before, {before[0], before[1], "  " + before[2]}));
+}

@@ -57,6 +57,7 @@ struct ProfiledRun {
   /// template arguments.
   std::string harness_frames{};
   std::optional<CountedLoop> loop{};
+  std::string pause{};    ///< the function with which a benchmark stops its clock
   bool is_whole = false;  ///< no helper of the harness starts and stops the profiler
 };
 

@@ -119,7 +119,8 @@ class GoTest : public Adapter {
     Invocation invocation = select({benchmark}, std::nullopt);
     invocation.argv.insert(invocation.argv.end(),
                            {fmt::format("-test.benchtime={}s", length.count()), "-test.count=1"});
-    return ProfiledRun{invocation, Runtime::go, R"(^testing\.B\.(?:runN|RunParallel)$)"};
+    return ProfiledRun{invocation, Runtime::go, R"(^testing\.B\.(?:runN|RunParallel)$)", std::nullopt,
+                       "StopTimer"};
   }
 
   /// The name ends in -N for N CPUs, but not when it is held to one.

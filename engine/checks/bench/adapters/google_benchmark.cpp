@@ -37,7 +37,8 @@ class GoogleBenchmark : public Adapter {
     const auto report = folder / "benchmark.json";
     ProfiledRun run{
         .invocation = select({benchmark}, length),
-        .harness_frames = R"(^benchmark::(?:RunSpecifiedBenchmarks|internal::RunInThread|(?:\w+::)+Run)$)"};
+        .harness_frames = R"(^benchmark::(?:RunSpecifiedBenchmarks|internal::RunInThread|(?:\w+::)+Run)$)",
+        .pause = "PauseTiming"};
     // The last flag wins, so the user's own time gives way here.
     run.invocation.argv.insert(
         run.invocation.argv.end(),

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/profile/source_file.hpp"
 #include "engine/diff/diff.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::checks::bench::profile {
 namespace {
@@ -34,9 +35,42 @@ void add_functions(const std::string& path, Language language, std::string_view 
       taken[index] = true;
     }
   }
-  for (std::size_t line = 1; line < taken.size() && language >= Language::javascript; ++line) {
+  for (std::size_t line = 1; line < taken.size(); ++line) {
     if (!taken[line]) add(std::string(top_level), static_cast<int>(line));
   }
+}
+
+/// What lines outside functions give a value, by name, with the line's number and text.
+std::map<std::string, Code::value_type> constants_in(const Code& code) {
+  static const Regex assignment(
+      R"(^(?:#\s*define\s+(\w+)|[\w\s:<>,*&]*?(\w+)\s*(?::\s[^=]+|\[.*\]\s*)?=[^=]))");
+  std::map<std::string, Code::value_type> constants;
+  for (const auto& line : code) {
+    if (const auto match = assignment.find(line.second); !match.empty())
+      constants.emplace(match[1].empty() ? match[2] : match[1], line);
+  }
+  return constants;
+}
+
+std::vector<std::string> lines_of(const Code& code) {
+  std::vector<std::string> lines;
+  lines.reserve(code.size());
+  for (const auto& [number, line] : code) lines.push_back(line);
+  return lines;
+}
+
+/// A loop is the likeliest to be dear, and the line with the function's name the least likely.
+int most_telling(const Code& added, int first_of_function) {
+  static const Regex loop(R"(^\s*(?:for|while|loop)\b)");
+  const auto found = std::ranges::find_if(added, [](const auto& line) { return loop.found_in(line.second); });
+  if (found != added.end()) return found->first;
+  return (added.size() > 1 ? added.upper_bound(first_of_function) : added.begin())->first;
+}
+
+bool is_test_or_doc(const std::string& path) {
+  static const Regex name(
+      R"((?i)(?:^|[/_.-])(?:tests?|unittest|spec|docs?)[/_.-]|\.(?:md|rst|adoc|svg)$|^\.git|holdfast\.ya?ml$)");
+  return name.found_in(path);
 }
 
 std::string text_of(const Code& code) {
@@ -64,7 +98,10 @@ class ChangeReader {
   explicit ChangeReader(const std::vector<ChangedFile>& files) {
     for (const auto& file : files) {
       const auto language = language_of(file.path);
-      if (!language) continue;
+      if (!language) {
+        change_.parts += is_test_or_doc(file.path) ? 0U : 1U;
+        continue;
+      }
       add_functions(file.path, *language, file.before, before_);
       add_functions(file.path, *language, file.after, after_);
     }
@@ -87,11 +124,14 @@ class ChangeReader {
         change_.renamed[*former] = id;
         gone_.erase(*former);
         compare(id, before_.at(*former));
-      } else {
-        change_.edits[id] = {code, code.begin()->first,
+      } else if (id.second != top_level || language_of(id.first) >= Language::javascript) {
+        change_.edits[id] = {code, most_telling(code, code.begin()->first),
                              part_among(telling_lines(code), removed_lines_) >= least_likeness};
       }
     }
+    change_.parts += change_.constants.size();
+    for (const auto& [id, edit] : change_.edits)
+      change_.parts += is_test_or_doc(id.first) || id.second == top_level ? 0U : 1U;
     return std::move(change_);
   }
 
@@ -101,7 +141,13 @@ class ChangeReader {
     std::optional<FunctionId> likeliest;
     double best = 0;
     for (const auto& [former, former_lines] : gone_) {
-      const double likeness = part_among(former_lines, lines) + (former.second == id.second ? 1 : 0);
+      if (former.second == top_level || id.second == top_level) continue;
+      const std::string signature =
+          replace_all(before_.at(former).begin()->second, unqualified(former.second), unqualified(id.second));
+      const bool is_namesake = former.second == id.second ||
+                               (former.first == id.first && signature == after_.at(id).begin()->second &&
+                                !contains(signature, "()"));
+      const double likeness = part_among(former_lines, lines) + (is_namesake ? 1 : 0);
       if (likeness >= least_likeness && likeness > best)
         std::tie(likeliest, best) = std::pair(former, likeness);
     }
@@ -117,8 +163,21 @@ class ChangeReader {
       if (count == 0 && after_gap == 0) after_gap = lines[std::min(first, lines.size() - 1)].first;
       for (std::size_t at = first; at < first + count; ++at) edit.added.insert(lines.at(at));
     }
-    edit.first_line = edit.added.empty() ? after_gap : edit.added.begin()->first;
-    if (edit.first_line > 0) change_.edits[id] = std::move(edit);
+    edit.first_line = edit.added.empty() ? after_gap : most_telling(edit.added, lines.front().first);
+    if (edit.first_line == 0) return;
+    edit.is_rewording = is_rewording(lines_of(before), lines_of(after));
+    edit.has_new_decorators = before.begin()->second != lines.front().second &&
+                              contains(before.begin()->second + lines.front().second, "@");
+    if (id.second == top_level) {
+      const auto former = constants_in(before);
+      for (const auto& [name, line] : constants_in(edit.added)) {
+        if (former.contains(name) && former.at(name).second != line.second)
+          change_.constants[name] = {id.first, line.first};
+      }
+    }
+    // Only a script runs its top level.
+    if (id.second != top_level || language_of(id.first) >= Language::javascript)
+      change_.edits[id] = std::move(edit);
   }
 
   Functions before_;
@@ -139,6 +198,16 @@ bool mentions(std::string_view code, std::string_view word) {
   for (auto at = code.find(word); at != std::string_view::npos && !word.empty();
        at = code.find(word, at + 1)) {
     if (!is_letter(at - 1) && !is_letter(at + word.size())) return true;
+  }
+  return false;
+}
+
+bool calls(std::string_view code, std::string_view name) {
+  for (auto at = code.find(name); at != std::string_view::npos; at = code.find(name, at + 1)) {
+    const auto next = code.find_first_not_of(' ', at + name.size());
+    const bool has_arguments = next != std::string_view::npos && (code[next] == '(' || code[next] == '<');
+    const auto start = at - std::min<std::size_t>(at, 1);
+    if (has_arguments && mentions(code.substr(start, next + 1 - start), name)) return true;
   }
   return false;
 }

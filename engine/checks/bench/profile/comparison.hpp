@@ -5,6 +5,9 @@
 
 namespace holdfast::checks::bench::profile {
 
+/// More calls by less than this factor are no news.
+inline constexpr double more_calls = 1.1;
+
 /// What the paired runs measured. Shares of a profile are scaled to it, since two profiled runs are noisier.
 struct Slowdown {
   double change = 0;                ///< of the time, as a fraction of the base's
@@ -12,6 +15,8 @@ struct Slowdown {
   Sides<double> busy{1, 1};         ///< the part of the time that is spent on a CPU
   bool is_shown = true;             ///< false if the change may be noise
   bool is_linked = false;           ///< so that code which only moved may be slower
+
+  bool has_untimed_work = false;  ///< which the profile covers too
 
   /// Whether the paired runs alone show that most of the added time is off the CPU.
   bool is_waiting() const {
@@ -22,6 +27,7 @@ struct Slowdown {
 enum class Cause {
   no_slowdown,
   changed_function,
+  several_functions,  ///< changed ones grew, and some may have done so where the benchmark is not timed
   untouched_function,
   changed_function_waits,  ///< it has a new call that blocks
   waiting,
@@ -32,6 +38,10 @@ enum class Cause {
 /// The function that the cause is about.
 struct Culprit {
   report::FunctionCost cost{};
+  std::optional<Place> blamed_line{};  ///< none unless the change is shown to be why it grew
+  std::string constant{};              ///< that it reads, if that is what changed
+  std::string changed_caller{};
+  std::vector<std::string> maybe_inlined{};
   double share = 0;      ///< of the whole growth
   std::string host{};    ///< what it is inlined into
   std::string callee{};  ///< where most of its growth is; empty for its own code
@@ -44,6 +54,7 @@ struct Comparison {
   Sides<double> total{};  ///< on a CPU, or in a changed function
   Sides<double> idle{};   ///< in `unit` too, unless that is instructions
   std::optional<Culprit> culprit{};
+  std::vector<std::string> grown{};  ///< the changed functions that did
   std::vector<report::FunctionCost> functions{};
   std::vector<report::FlameFrame> frames{};
 

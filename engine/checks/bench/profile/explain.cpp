@@ -100,12 +100,12 @@ bool is_stripped(const Recording& recording) {
 
 /// Throws an Error unless the benchmark's own part of the recording is large enough, and leaves it only those
 /// samples.
-void require_enough(const Paths& paths, Recording& recording) {
+void require_enough(const Paths& paths, Recording& recording, double fewest) {
   double cost = 0;
   for (const auto& path : paths.paths) cost += path.cost;
   if (is_stripped(recording))
     throw Error("the program is stripped: build it with -g, and without -s, strip or Cargo's `strip`");
-  if (recording.samples > 0 ? cost < fewest_samples : cost <= 0)
+  if (recording.samples > 0 ? cost < fewest : cost <= 0)
     throw Error(cost > 0 ? "too few samples fell in the benchmark: it is too short, or it mostly waits"
                          : "the profile shows no function of this repository");
   recording.samples = recording.samples > 0 ? cost : 0;
@@ -113,15 +113,17 @@ void require_enough(const Paths& paths, Recording& recording) {
 
 /// From the trees, since an overlay has given the base some of head's files.
 std::vector<ChangedFile> changed_sources(const Context& context, const fs::path& base_top) {
-  auto files = *context.trees.changes(context.own_paths,
-                                      [](const std::string& path) { return language_of(path).has_value(); });
+  auto files = *context.trees.changes(context.own_paths, [](const std::string& /*path*/) { return true; });
   for (auto& file : files) file.before = source_text(base_top / file.path);
+  std::erase_if(files, [](const ChangedFile& file) { return file.before == file.after; });
   return files;
 }
 
 std::vector<std::string> paths_of(const std::vector<ChangedFile>& files) {
-  std::vector<std::string> paths(files.size());
-  std::ranges::transform(files, paths.begin(), &ChangedFile::path);
+  std::vector<std::string> paths;
+  for (const auto& file : files) {
+    if (language_of(file.path)) paths.push_back(file.path);
+  }
   return paths;
 }
 
@@ -192,8 +194,13 @@ class Explainer {
         subject, [&] { recordings.base = base_.record(profiler, subject); },
         [&] { recordings.head = head_.record(profiler, subject); });
     Resolved resolved = resolve(recordings, run.harness_frames, change_, base_sources_, head_sources_);
-    require_enough(resolved.sides.base, recordings.base);
-    require_enough(resolved.sides.head, recordings.head);
+    require_enough(resolved.sides.head, recordings.head, fewest_samples);
+    // Where head takes twice as long, its own profile shows most of the growth.
+    require_enough(resolved.sides.base, recordings.base, slowdown.change >= 1 ? 0 : fewest_samples);
+    slowdown.has_untimed_work = (subject.is_whole_run && !is_process_number(subject.number)) ||
+                                std::ranges::any_of(resolved.first_lines, [&](const auto& each) {
+                                  return mentions(head_sources_.code_of(each.first), run.pause);
+                                });
     return {.subject = subject,
             .comparison = compare(recordings, std::move(resolved), change_, slowdown),
             .tool = std::string(profiler.name),

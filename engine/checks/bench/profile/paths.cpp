@@ -7,8 +7,6 @@
 namespace holdfast::checks::bench::profile {
 namespace {
 
-using FunctionIds = std::set<FunctionId>;
-
 /// Stands for a benchmark's body that a macro defines, or that was inlined into its harness.
 constexpr std::string_view unnamed_benchmark = "(the benchmark)";
 
@@ -113,72 +111,36 @@ void dissolve(const FunctionIds& functions, Paths& side) {
   }
 }
 
-/// Of the paths through a function, as a part of one iteration or else of the whole.
-double cost_through(const FunctionId& function, const Paths& side, const Recording& recording) {
-  double cost = 0, whole = 0;
-  for (const auto& path : side.paths) {
-    whole += path.cost;
-    if (std::ranges::count(path.steps, std::optional(function), &Step::function) > 0) cost += path.cost;
-  }
-  return cost / (recording.iterations > 0 ? recording.iterations : whole);
+/// Of one iteration, or else as a part of the whole.
+double scaled_cost_through(const FunctionId& function, const Paths& side, const Recording& recording) {
+  double whole = 0;
+  for (const auto& path : side.paths) whole += path.cost;
+  return cost_through(function, side) / (recording.iterations > 0 ? recording.iterations : whole);
 }
 
 /// Whether a function that only head shows could have been inlined in the base: its caller there cost enough
 /// to hold it.
 bool could_have_been_inlined(const FunctionId& function, const Sides<Paths>& sides,
                              const Sides<Recording>& recordings) {
-  const double own = cost_through(function, sides.head, recordings.head);
+  const double own = scaled_cost_through(function, sides.head, recordings.head);
   for (const auto& path : sides.head.paths) {
     const auto step = std::ranges::find(path.steps, std::optional(function), &Step::function);
     if (step == path.steps.end() || step == path.steps.begin() || !step[-1].function) continue;
-    return 2 * cost_through(*step[-1].function, sides.base, recordings.base) >= own;
+    return 2 * scaled_cost_through(*step[-1].function, sides.base, recordings.base) >= own;
   }
   return false;
-}
-
-/// Whether `host` calls `wanted`, itself or through functions that have no frames.
-bool reaches_unseen(const FunctionId& host, const FunctionId& wanted, const FunctionIds& seen,
-                    Sources& head) {
-  constexpr std::size_t most_between = 50;
-  auto others = head.functions_in(wanted.first);
-  others.merge(head.functions_in(host.first));
-  std::vector<FunctionId> reached{host};
-  for (std::size_t next = 0; next < std::min(reached.size(), most_between); ++next) {
-    const std::string code = head.code_of(reached[next]);
-    if (mentions(code, unqualified(wanted.second))) return true;
-    std::erase_if(others, [&](const FunctionId& other) {
-      if (seen.contains(other) || !mentions(code, unqualified(other.second))) return false;
-      reached.push_back(other);
-      return true;
-    });
-  }
-  return false;
-}
-
-/// A changed function with no frames gets the cost of an untouched one that can hold no other such function.
-void find_inlined(const FunctionIds& seen, const Change& change, Sources& head, Sides<Paths>& sides) {
-  constexpr std::size_t most_edits = 200;
-  std::map<FunctionId, FunctionId> guests;
-  for (const auto& host : seen) {
-    if (change.edits.contains(host) || change.edits.size() > most_edits) continue;
-    std::vector<FunctionId> inside;
-    for (const auto& [edited, edit] : change.edits) {
-      if (!seen.contains(edited) && reaches_unseen(host, edited, seen, head)) inside.push_back(edited);
-    }
-    if (inside.size() == 1) guests[host] = inside.front();
-  }
-  for (Paths* side : {&sides.base, &sides.head}) {
-    for (auto& path : side->paths) {
-      for (auto& step : path.steps) {
-        // Debug information has shown that a step with a line is in the host's own code.
-        const auto guest = step.function && step.line == 0 ? guests.find(*step.function) : guests.end();
-        if (guest != guests.end()) step = {guest->second.second, guest->second, 0, guest->first.second};
-      }
-    }
-  }
 }
 
 }  // namespace
+
+double cost_through(const FunctionId& function, const Paths& side) {
+  double cost = 0;
+  for (const auto& path : side.paths) {
+    if (std::ranges::any_of(path.steps, [&](const Step& step) { return step.function == function; }))
+      cost += path.cost;
+  }
+  return cost;
+}
 
 Resolved resolve(const Sides<Recording>& recordings, const std::string& harness, const Change& change,
                  Sources& base, Sources& head) {
@@ -205,7 +167,8 @@ Resolved resolve(const Sides<Recording>& recordings, const std::string& harness,
   }
   dissolve(moved, resolved.sides.base);
   dissolve(moved, resolved.sides.head);
-  if (recordings.head.has_symbols_only) find_inlined(seen, change, head, resolved.sides);
+  find_suspects(change, head, resolved);
+  if (recordings.head.has_symbols_only) find_inlined(seen, change, head, resolved);
   return resolved;
 }
 

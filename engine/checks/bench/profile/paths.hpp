@@ -31,13 +31,27 @@ struct Paths {
   std::map<std::pair<FunctionId, std::string>, double> calls{};
 };
 
+double cost_through(const FunctionId& function, const Paths& side);
+
 struct Resolved {
   Sides<Paths> sides{};
   std::map<FunctionId, int> first_lines{};  ///< in head
+  std::map<FunctionId, Edit>
+      suspects{};  ///< the edits that may be to blame, by the function that they bear on
+  /// Suspects with no frames, by the function that may hold several of them.
+  std::map<FunctionId, std::vector<std::string>> maybe_inlined{};
 };
+
+using FunctionIds = std::set<FunctionId>;
 
 /// Leaves out the start-up, and all up to the last frame that `harness` matches. That may be empty.
 Resolved resolve(const Sides<Recording>& recordings, const std::string& harness, const Change& change,
                  Sources& base, Sources& head);
+
+/// A rewording is no suspect beside other edits, and a function that reads a changed constant is one.
+void find_suspects(const Change& change, Sources& head, Resolved& resolved);
+/// A suspect with no frames gets the cost of the function that calls it, if that can hold no other. `seen`
+/// have frames.
+void find_inlined(const FunctionIds& seen, const Change& change, Sources& head, Resolved& resolved);
 
 }  // namespace holdfast::checks::bench::profile

@@ -11,8 +11,6 @@
 namespace holdfast::checks::bench::profile {
 namespace {
 
-/// More calls by less than this factor are no news.
-constexpr double more_calls = 1.1;
 constexpr std::string_view waiting = "the added time is spent waiting";
 constexpr std::string_view after_waiting =
     "look for a sleep, a lock, or input and output that the change adds";
@@ -29,7 +27,7 @@ std::string how_it_grew(const Culprit& culprit, const std::string& unit) {
                        is_dearer_too ? "dearer and " : "", short_count(base_calls), short_count(head_calls));
   }
   const auto& [before, after] = culprit.callee_calls;
-  const std::string where = !cost.changed            ? ""
+  const std::string where = !culprit.blamed_line     ? ""
                             : culprit.callee.empty() ? ", mostly in its own code"
                             : after > more_calls * before
                                 ? fmt::format(", and calls {} more often, {} → {} times", culprit.callee,
@@ -37,6 +35,15 @@ std::string how_it_grew(const Culprit& culprit, const std::string& unit) {
                                 : ", mostly in " + culprit.callee;
   // A profiler that samples cannot tell more calls from dearer ones.
   return fmt::format("{}: it {}{}", figures, head_calls > 0 ? "became dearer" : "costs more", where);
+}
+
+std::string relation_to_change(const Culprit& culprit) {
+  if (!culprit.constant.empty())
+    return fmt::format("which reads {}, to which the change gives a new value", culprit.constant);
+  if (culprit.blamed_line) return "which the change touches";
+  if (!culprit.maybe_inlined.empty())
+    return fmt::format("into which the changed {} may be inlined", join_some(culprit.maybe_inlined, 3));
+  return culprit.cost.changed ? "whose own edit does not account for it" : "which the change does not touch";
 }
 
 report::Finding finding_for(const Explanation& explanation) {
@@ -49,11 +56,16 @@ report::Finding finding_for(const Explanation& explanation) {
     case Cause::changed_function_waits:
       return {.message = fmt::format("{}, and {} now calls {}", waiting, found.culprit->cost.name,
                                      found.culprit->callee),
-              .place = found.culprit->cost.place,
+              .place = *found.culprit->blamed_line,
               .detail = total + " on a CPU"};
     case Cause::waiting:
       return {.message = std::string(waiting),
               .detail = fmt::format("{} on a CPU: {}", total, after_waiting)};
+    case Cause::several_functions:
+      return {
+          .message = fmt::format("several changed functions grew: {}", join_some(found.grown, 4)),
+          .detail = total +
+                    ", with work that the benchmark does not time, so the profile cannot tell which counts"};
     case Cause::same_instructions:
       return {.message = "it runs much the same instructions, but they take longer",
               .detail = total + ": the cause may be code layout, caches, branch prediction or waiting"};
@@ -66,16 +78,23 @@ report::Finding finding_for(const Explanation& explanation) {
       break;
   }
   const Culprit& culprit = *found.culprit;
-  const std::string growth = fmt::format(
-      "{} of the growth is in {}{}", culprit.share > 0.95 ? "all" : percent(culprit.share), culprit.cost.name,
-      culprit.host.empty() ? "" : fmt::format(" (inlined into {})", culprit.host));
-  if (!culprit.cost.changed)
-    return {.message = growth + ", which the change does not touch",
-            .detail = how_it_grew(culprit, found.unit) +
-                      "; look at what the change gives it, and at constants and build settings"};
-  return {.message = growth + ", which the change touches",
-          .place = culprit.cost.place,
-          .detail = how_it_grew(culprit, found.unit)};
+  const auto& [name, place] = std::tie(culprit.cost.name, culprit.cost.place);
+  report::Finding text{
+      .message = fmt::format(
+          "{} of the growth is in {}{}, {}", culprit.share > 0.95 ? "all" : percent(culprit.share),
+          name == top_level ? "the top level of " + place.file : name,
+          culprit.host.empty() ? "" : fmt::format(" (probably inlined into {})", culprit.host),
+          relation_to_change(culprit)),
+      .place = culprit.blamed_line.value_or(Place{}),
+      .detail = how_it_grew(culprit, found.unit)};
+  if (culprit.blamed_line) return text;
+  text.detail +=
+      !culprit.maybe_inlined.empty()
+          ? "; build with -g to tell them apart"
+          : fmt::format("; look at {}, and at build settings",
+                        culprit.changed_caller.empty() ? "the data that it is given"
+                                                       : "what " + culprit.changed_caller + " gives it");
+  return text;
 }
 
 std::string where_kept(const Explanation& explanation) {
@@ -92,14 +111,11 @@ void describe(const std::vector<Explanation>& explanations, report::CheckResult&
   for (const auto& explanation : explanations) {
     const std::string& number = explanation.subject.number;
     if (!explanation.comparison) {
-      if (explanation.subject.slowdown.is_waiting())
-        result.add(rules::unexplained, {.message = fmt::format("{}: {}", number, waiting),
-                                        .subject = number,
-                                        .detail = std::string(after_waiting)});
-      result
-          .add(rules::not_profiled,
-               with_log(fmt::format("{} was not profiled: {}", number, explanation.obstacle)))
-          .subject = number;
+      const bool waits = explanation.subject.slowdown.is_waiting();
+      report::Finding text =
+          with_log(waits ? fmt::format("{}: {}\n{}\n", number, waiting, after_waiting)
+                         : fmt::format("{} was not profiled: {}", number, explanation.obstacle));
+      result.add(waits ? rules::unexplained : rules::not_profiled, std::move(text)).subject = number;
       continue;
     }
     const Comparison& found = *explanation.comparison;
