@@ -129,9 +129,7 @@ class ChangeReader {
                              part_among(telling_lines(code), removed_lines_) >= least_likeness};
       }
     }
-    change_.parts += change_.constants.size();
-    for (const auto& [id, edit] : change_.edits)
-      change_.parts += is_test_or_doc(id.first) || id.second == top_level ? 0U : 1U;
+    for (const auto& [id, edit] : change_.edits) change_.parts += is_test_or_doc(id.first) ? 0U : 1U;
     return std::move(change_);
   }
 
@@ -175,9 +173,15 @@ class ChangeReader {
           change_.constants[name] = {id.first, line.first};
       }
     }
-    // Only a script runs its top level.
-    if (id.second != top_level || language_of(id.first) >= Language::javascript)
+    // Only a script runs its top level. Elsewhere it has types and constants, or merely names what functions
+    // use.
+    static const Regex inclusion(R"(^(?:#\s*include|use |import |(?:\w+ )?"))");
+    if (id.second != top_level || language_of(id.first) >= Language::javascript) {
       change_.edits[id] = std::move(edit);
+    } else if (std::ranges::any_of(edit.added,
+                                   [](const auto& line) { return !inclusion.found_in(line.second); })) {
+      change_.parts += is_test_or_doc(id.first) ? 0U : 1U;
+    }
   }
 
   Functions before_;

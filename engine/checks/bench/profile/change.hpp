@@ -31,7 +31,7 @@ struct Change {
   std::map<FunctionId, Edit> edits{};          ///< of head's functions whose code is not the base's
   std::map<FunctionId, FunctionId> renamed{};  ///< from the base's id to head's; moved ones too
   std::map<std::string, Place> constants{};  ///< macros and variables outside functions that have a new value
-  /// How many functions, constants and other files it edits, apart from tests and docs. Each might be the
+  /// How many functions, top levels and other files it edits, apart from tests and docs. Each might be the
   /// cause.
   std::size_t parts = 0;
 };

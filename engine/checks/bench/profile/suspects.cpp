@@ -66,12 +66,15 @@ void find_inlined(const FunctionIds& seen, const Change& change, Sources& head, 
     std::vector<FunctionId> inside;
     // A benchmark with no name has no source that would tell what it calls.
     for (const auto& function : host.first.empty() ? nearby : reached_from(host, nearby, seen, head)) {
-      // With debug information, inlined code that ran has lines.
-      if (seen.contains(function) || (with_lines.contains(host) && !with_lines.contains(function))) continue;
+      if (seen.contains(function)) continue;
       if (const auto edit = through_constant(function, change, head))
         resolved.suspects.emplace(function, *edit);
       if (resolved.suspects.contains(function)) inside.push_back(function);
     }
+    // With debug information, inlined code that ran has lines, unless all its work is in a library's
+    // templates.
+    const auto has_lines = [&](const FunctionId& function) { return with_lines.contains(function); };
+    if (std::ranges::any_of(inside, has_lines)) std::erase_if(inside, std::not_fn(has_lines));
     if (inside.size() == 1 && (!host.first.empty() || change.parts == 1)) {
       guests[host] = inside.front();
     } else {
