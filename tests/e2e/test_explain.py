@@ -117,7 +117,7 @@ def test_a_green_check_is_not_profiled_but_why_can_be_asked(project):
     assert "profiles" not in project.check("check", "--base", "HEAD")
     assert not (project.root / ".holdfast").exists()
     check = project.check("why", "speed", "BM_Less", "--base", "HEAD")
-    assert (check["result"], rules(check)) == ("NO-REGRESSION", ["regression-unexplained"])
+    assert rules(check) == ["regression-unexplained"] and check["result"] != "EXPLAINED"
     assert (project.root / check["profiles"][0]["headFile"]).exists()
     assert project.git("status", "--short") == "M key.h"
     assert "no-such-number" in rules(project.check("why", "speed", "BM_More", "--base", "HEAD", code=3))

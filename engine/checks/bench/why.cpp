@@ -52,15 +52,8 @@ report::CheckResult BenchCheck::explain(Context& context, const std::string& num
   const Judgement judged = judge(compared, seen);
   report::CheckResult measured = describe(compared, seen, judged);
   if (judged.targets.empty()) return measured;
-  auto subjects = profile::subjects_of(seen, judged, true);
-  const bool has_regressed = !subjects.empty();
-  if (!has_regressed) {
-    subjects = profile::subjects_of(seen, judged, false);
-    if (subjects.empty()) throw Error("a profile explains times and rates, and none was compared");
-    subjects.resize(1);
-    // Noise is not to be explained.
-    subjects[0].slowdown.is_shown = false;
-  }
+  const auto subjects = profile::subjects_of(seen, judged, false);
+  if (subjects.empty()) throw Error("a profile explains times and rates, and none was compared");
   const auto explanations = profile::explain(
       compared, context, subjects, std::max(start + budget - context.runner.now(), profile::time_to_explain));
 
@@ -86,10 +79,16 @@ report::CheckResult BenchCheck::explain(Context& context, const std::string& num
     result.result = "EXPLAINED";
     result.next = fmt::format("read {}:{}; the HTML report has the flame graph",
                               first->culprit->blamed_line->file, first->culprit->blamed_line->line);
+  } else if (subjects[0].slowdown.is_shown) {
+    result.result = "UNEXPLAINED";
+    result.next = "read the change with that in mind; the HTML report has the flame graph";
+  } else if (measured.verdict == report::Verdict::held) {
+    result.result = "NO-REGRESSION";
+    result.next = "if the slowdown is older than the base, give an older --base";
   } else {
-    result.result = has_regressed ? "UNEXPLAINED" : "NO-REGRESSION";
-    result.next = has_regressed ? "read the change with that in mind; the HTML report has the flame graph"
-                                : "if the slowdown is older than the base, give an older --base";
+    result.verdict = report::Verdict::inconclusive;
+    result.result = "INCONCLUSIVE";
+    result.next = "raise --budget, or use a quieter machine";
   }
   return result;
 }

@@ -39,7 +39,8 @@ Slowdown slowdown_of_runs(const std::vector<Pair>& pairs) {
   return pairs.empty() ? Slowdown{} : Slowdown{stats::median(ratios) - 1, stats::median(times)};
 }
 
-Subject subject_of(const Observations& seen, const Target& target, const report::Comparison& comparison) {
+Subject subject_of(const Observations& seen, const Target& target, const report::Comparison& comparison,
+                   bool is_shown) {
   const Series& series = *target.series;
   const BenchmarkRuns& benchmark = seen.benchmarks.at(series.benchmark);
   const double change =
@@ -63,6 +64,7 @@ Subject subject_of(const Observations& seen, const Target& target, const report:
                (series.first.benchmark.empty() ? &other != &series
                                                : other.first.benchmark != series.first.benchmark);
       });
+  subject.slowdown.is_shown = is_shown;
   if (target.placement != Placement::together && !series.name().ends_with("cpu"))
     subject.slowdown.busy = {busy_part(*target.base, benchmark.pairs, &Pair::base),
                              busy_part(series, benchmark.pairs, &Pair::head)};
@@ -86,21 +88,24 @@ std::vector<Subject> subjects_of(const Observations& seen, const Judgement& judg
   for (const auto& [rule, evidence] : judged.findings) {
     if (rule == &bench::rules::regression) regressed.insert(evidence.series);
   }
-  // By whether it regressed, and then by how much.
+  // By whether it is shown to be slower, and then by how much.
   std::multimap<std::pair<bool, double>, const Target*, std::greater<>> ranked;
   for (const auto& target : judged.targets) {
     const auto comparison = comparisons.find(target.series->name());
     const bool is_regression = regressed.contains(target.series);
     if (target.paired && comparison != comparisons.end() && is_speed(*target.series) &&
         (is_regression || !regressions_only))
-      ranked.emplace(std::pair(is_regression, comparison->second->change), &target);
+      ranked.emplace(
+          std::pair(is_regression || comparison->second->low.value_or(0) > 0, comparison->second->change),
+          &target);
   }
   constexpr std::size_t most_subjects = 3;
   std::vector<Subject> subjects;
   std::set<std::size_t> benchmarks;
   for (const auto& [rank, target] : ranked) {
-    if (subjects.size() < most_subjects && benchmarks.insert(target->series->benchmark).second)
-      subjects.push_back(subject_of(seen, *target, *comparisons.at(target->series->name())));
+    if (subjects.size() < (rank.first ? most_subjects : 1) &&
+        benchmarks.insert(target->series->benchmark).second)
+      subjects.push_back(subject_of(seen, *target, *comparisons.at(target->series->name()), rank.first));
   }
   return subjects;
 }

@@ -19,7 +19,8 @@ struct Subject {
 /// Whether a profile can say anything of a number in this unit.
 bool is_speed(const Series& series);
 
-/// The worst first, and one for each benchmark. Without `regressions_only`, any compared speed will do.
+/// The worst first, and one for each benchmark. Without `regressions_only`, any slowdown will do or, failing
+/// that, one compared speed.
 std::vector<Subject> subjects_of(const Observations& seen, const Judgement& judged, bool regressions_only);
 
 }  // namespace holdfast::checks::bench::profile

@@ -52,7 +52,7 @@ report::Finding finding_for(const Explanation& explanation) {
       report::cost_change(found.total.base, found.total.head, found.unit) + " an iteration";
   switch (found.cause) {
     case Cause::no_slowdown:
-      return {.message = "no regression was shown, so there is none to explain", .detail = total};
+      return {.message = "no slowdown was shown, so there is none to explain", .detail = total};
     case Cause::changed_function_waits:
       return {.message = fmt::format("{}, and {} now calls {}", waiting, found.culprit->cost.name,
                                      found.culprit->callee),
