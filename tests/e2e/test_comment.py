@@ -216,5 +216,6 @@ def test_a_long_summary_is_cut_with_nothing_left_open(project, comment, host, ch
 
 
 def test_no_check_inherits_the_token(project):
-    done = project.run("record", "--", "sh", "-c", "env; cat /proc/$PPID/environ", env={"HOLDFAST_COMMENT_TOKEN": "k3pt"})
+    project.env["HOLDFAST_COMMENT_TOKEN"] = "k3pt"
+    done = project.run("record", "--", "sh", "-c", "env; cat /proc/$PPID/environ")
     assert "PATH=" in done.stdout and "k3pt" not in done.stdout

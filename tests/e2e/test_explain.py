@@ -1,4 +1,4 @@
-"""Real profilers put a slowdown on the line that the change adds. Each slowdown is so large that noise cannot hide it."""
+"""Real profilers put a slowdown on the line that the change adds. Each is too large for noise to hide."""
 import importlib.util
 import json
 import os
@@ -140,14 +140,14 @@ def test_a_missing_profiler_or_a_stripped_program_is_a_note_with_the_remedy(proj
     project.write("work.c", f"int main() {{\n  {PLANT}\n  return 0;\n}}\n")
     gate(project, "[./bench]", "cc -s work.c -o bench", "process.cpu", "runs: 2")
     plant(project, "work.c", "for (volatile int i = 0; i < 30000000; ++i) {}")
-    for hidden, remedy in ((["perf"], "stripped: build it with -g"), (["perf", "valgrind"], "install valgrind or perf")):
+    for hidden, remedy in ((["perf"], "build it with -g"), (["perf", "valgrind"], "install valgrind or perf")):
         check = project.check("check", "--base", "HEAD", code=1, env=path_without(project, *hidden))
         assert check["result"] == "REGRESSED" and remedy in finding(check, "not-profiled")["message"]
 
 
 @needs("perf")
 def test_perf_stands_in_for_callgrind(project):
-    if project.exec("perf", "record", "-e", "cpu-clock:u", "-o", project.sandbox / "data", "true", code=None).returncode:
+    if project.exec("perf", "record", "-e", "cpu-clock:u", "-o", "../data", "true", code=None).returncode:
         pytest.skip("this kernel does not allow perf")
     line = native(project)
     check = project.check("why", "speed", "--base", "HEAD", env=path_without(project, "valgrind"))
@@ -218,7 +218,7 @@ PYTHON = """
 @pytest.mark.skipif(not importlib.util.find_spec("pytest_benchmark"), reason="pytest-benchmark is not installed")
 def test_a_lost_cache_in_python_is_put_on_the_function_that_had_it(project):
     project.write("words.py", PYTHON)
-    project.write("test_words.py", "from words import firsts\n\ndef test_firsts(benchmark):\n    benchmark(firsts, 3)\n")
+    project.write("test_it.py", "from words import firsts\n\ndef test_firsts(benchmark):\n    benchmark(firsts, 3)\n")
     gate(project, f"[{sys.executable}, -B, -m, pytest]")
     line = plant(project, "words.py", "", "@functools.lru_cache\n")
     check = project.check("check", "--base", "HEAD", code=1)

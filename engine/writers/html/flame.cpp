@@ -24,12 +24,12 @@ std::string frame_label(const report::FlameFrame& frame, const report::Profile& 
   // The whole growth has the full colour, unless it is so small that noise would have it too.
   const auto& all = profile.frames.front();
   const double strength = part_of(std::abs(growth), std::max(std::abs(all.head - all.base), all.base / 20));
-  const std::string reading =
-      fmt::format("{}: {}{}", shorten(frame.name, 500), report::cost_change(frame.base, frame.head, profile.unit),
-                  frame.changed ? "; the change touches it" : "");
+  const std::string reading = fmt::format("{}: {}{}", shorten(frame.name, 500),
+                                          report::cost_change(frame.base, frame.head, profile.unit),
+                                          frame.changed ? "; the change touches it" : "");
   return fmt::format(R"(<button class="{}{}" style="--mix:{:.0f}%" title="{}">{}</button>)",
-                     growth > 0 ? "grew" : "shrank", frame.changed ? " changed" : "",
-                     60 * strength, text(reading), text(frame.name, 500));
+                     growth > 0 ? "grew" : "shrank", frame.changed ? " changed" : "", 60 * strength,
+                     text(reading), text(frame.name, 500));
 }
 
 std::string flame_graph(const report::Profile& profile) {
