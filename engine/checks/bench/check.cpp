@@ -26,7 +26,9 @@ report::CheckResult BenchCheck::run(Context& context) const {
   report::CheckResult result = describe(spec, seen, judged);
   if (spec.explain && spec.common.configured && context.profile_folders) {
     const auto subjects = profile::subjects_of(seen, judged, true);
-    profile::describe(profile::explain(spec, context, subjects, profile::time_to_explain), result);
+    auto explanations = profile::explain(spec, context, subjects, profile::time_to_explain);
+    std::erase_if(explanations, [](const auto& each) { return !each.has_remedy; });
+    profile::describe(explanations, result);
   }
   if (context.shard.count > 1 && seen.schedule && !seen.mishap && !seen.least_budget)
     result.observations = numbers_to_judge(spec, seen);

@@ -18,6 +18,10 @@ namespace fs = std::filesystem;
 
 constexpr double fewest_samples = 30;
 
+struct NothingToProfile : Error {
+  using Error::Error;
+};
+
 /// Ends every run by a deadline.
 class TimedRunner : public process::Runner {
  public:
@@ -59,7 +63,8 @@ class ProfiledSide {
       invocation = adapter_->select({*benchmark}, length);
     }
     const auto runtime = runtime_of(invocation.argv, build_.cwd());
-    if (!runtime) throw Error("there is a profiler only for native code, Go, Python and JavaScript on node");
+    if (!runtime)
+      throw NothingToProfile("there is a profiler only for native code, Go, Python and JavaScript on node");
     return {.invocation = invocation, .runtime = *runtime, .is_whole = true};
   }
 
@@ -142,6 +147,8 @@ class Explainer {
 
   /// Tries each profiler in turn.
   Explanation explain(const Subject& subject) {
+    if (head_sources_.empty())
+      throw NothingToProfile("the repository has no source in C, C++, Rust, Go, Python or JavaScript");
     if (subject.shares_its_run)
       throw Error("its run measures other benchmarks too: give it a test case or a check of its own");
     ProfiledRun run;
@@ -235,6 +242,9 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
     try {
       if (!explainer) explainer.emplace(spec, timed, runner);
       explanations.push_back(explainer->explain(subject));
+    } catch (const NothingToProfile& error) {
+      if (explanations.empty())
+        explanations.push_back({.subject = subject, .obstacle = error.what(), .has_remedy = false});
     } catch (const std::exception& error) {
       // A profile never changes a verdict.
       if (explanations.empty()) explanations.push_back({.subject = subject, .obstacle = error.what()});

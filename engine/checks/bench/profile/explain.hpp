@@ -12,6 +12,7 @@ struct Explanation {
   Subject subject{};
   std::optional<Comparison> comparison{};
   std::string obstacle{};  ///< why there is no comparison, with the remedy; any further lines are a log
+  bool has_remedy = true;  ///< false if the benchmark is of a kind that no profiler here can see into
   std::string tool{};
   Sides<std::string> raw{};  ///< the profiler's files, as RawFiles has kept them
 };

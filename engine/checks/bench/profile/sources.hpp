@@ -28,6 +28,7 @@ class Sources {
   /// The files below `top`, with `first` ahead of the others.
   static Sources on_disk(const std::filesystem::path& top, std::vector<std::string> first);
 
+  bool empty() const { return paths_.empty(); }
   /// None for code that is not the project's. A frame with no file is looked for in all compiled sources.
   std::optional<ProjectFunction> function_of(const Frame& frame);
   /// The function that holds the frame's line, which may have been inlined into the frame's own.
