@@ -30,6 +30,17 @@ std::string path_in(std::string_view folder, const std::string& id, std::string_
 /// The time is in the name, so that recent runs can be found without reading any.
 std::string path_of(const Run& run) { return path_in("runs", run.id, fmt::format("-{}", run.time)); }
 
+/// What could not be read again must not be written.
+std::string within_limit(std::string text, const Run& run) {
+  if (text.size() > entry_limit) {
+    throw Error(
+        fmt::format("the run of {} has too many numbers or tests for the history, whose files may be {} MiB: "
+                    "nothing was added",
+                    short_commit(run.commit), entry_limit >> 20));
+  }
+  return text;
+}
+
 struct RunFile {
   Time time = 0;
   std::string id{};
@@ -198,11 +209,11 @@ std::size_t Archive::add(const History& more) const {
       };
       if (has_it(files) || has_it(changes)) continue;
       ++added;
-      changes[path] = objects_.write(write_run(run));
+      changes[path] = objects_.write(within_limit(write_run(run), run));
       for (const auto& id : lists_named_by(run)) {
         if (const std::string list = path_in("lists", id, "");
             !files.contains(list) && !changes.contains(list))
-          changes[list] = objects_.write(write_list(more.lists.at(id)));
+          changes[list] = objects_.write(within_limit(write_list(more.lists.at(id)), run));
       }
     }
     return changes;

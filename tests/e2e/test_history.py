@@ -77,6 +77,16 @@ def test_a_report_that_is_not_about_a_commit_is_refused(sample):
     sample.run("history", "add", report_on(sample))
 
 
+def test_a_run_too_large_to_read_again_is_refused(sample):
+    good = report_on(sample, name="good.json")
+    report = json.loads(good.read_text())
+    next(check for check in report["checks"] if check.get("numbers"))["numbers"][0]["name"] = "n" * (64 << 20)
+    large = sample.write("../large.json", json.dumps(report))
+    assert "files may be 64 MiB" in sample.run("history", "add", good, large, code=2).stderr
+    assert not sample.git("for-each-ref", "refs/holdfast")
+    large.unlink()
+
+
 @pytest.mark.parametrize("kills", [False, True])
 def test_twelve_writers_at_once_lose_nothing(sample, kills):
     report = json.loads(report_on(sample).read_text())

@@ -39,9 +39,10 @@ struct Scene {
   double head_iterations = 1;
   std::pair<std::string, std::string> also_edited{"", ""};
   std::string other_file{};
-  double head_cpu = 1;  ///< for each of its samples, beside the base's
+  double head_cpu = 1;   ///< for each of its samples, beside the base's
+  Sides<Costs> calls{};  ///< by caller and callee
 
-  Recording recording(const Costs& costs, double iterations) const {
+  Recording recording(const Costs& costs, const Costs& counts, double iterations) const {
     Recording made{.clock = clock,
                    .iterations = clock == Clock::instructions ? iterations : 0,
                    .has_symbols_only = true};
@@ -50,6 +51,10 @@ struct Scene {
       Stack& stack = made.stacks.emplace_back(Stack{{{"main"}, {"harness"}}, cost * iterations});
       for (const auto name : split(names, ' ')) stack.frames.push_back({std::string(name)});
       made.samples += clock == Clock::cpu ? stack.cost : 0;
+    }
+    for (const auto& [names, count] : counts) {
+      const auto ends = split(names, ' ');
+      made.calls.push_back({{std::string(ends.at(0))}, {std::string(ends.at(1))}, count * iterations});
     }
     return made;
   }
@@ -61,7 +66,7 @@ struct Scene {
     Sources of_head("/head", {"a.c"}, [&](const std::string&) { return std::string(after); });
     const Change change = read_change(
         {{"a.c", std::string(program), after}, {other_file.empty() ? "README.md" : other_file, "", "new"}});
-    Sides<Recording> recordings{recording(base, 1), recording(head, head_iterations)};
+    Sides<Recording> recordings{recording(base, calls.base, 1), recording(head, calls.head, head_iterations)};
     recordings.base.cpu_seconds = recordings.base.samples;
     recordings.head.cpu_seconds = recordings.head.samples * head_cpu;
     return compare(recordings, resolve(recordings, "^harness$", change, of_base, of_head), change, slowdown);
@@ -205,4 +210,24 @@ TEST_CASE("of several changed functions that grew, none is blamed where the benc
   CHECK(blamed(scene) == "clear");
   scene.slowdown.has_untimed_work = true;
   CHECK(scene.compared().cause == Cause::several_functions);
+}
+
+TEST_CASE("a changed function that is only called more often leaves the blame to its caller", "[profile]") {
+  Scene scene{.edited = {"n * 31", "n * 31 + 0"},
+              .base = {{"encode scan", 100}, {"encode scan hash", 900}},
+              .head = {{"encode scan", 100}, {"encode scan hash", 2700}},
+              .also_edited = {"return hash(n);", "return hash(n) + hash(n) + hash(n);"},
+              .calls = {{{"scan hash", 1}}, {{"scan hash", 3}}}};
+  CHECK(blamed(scene) == "scan");
+  scene.head["encode scan hash"] = 9000;
+  CHECK(blamed(scene) == "hash");
+}
+
+TEST_CASE("of two changed functions that may be inlined in one, neither is blamed", "[profile]") {
+  Scene scene{.edited = {"n * 31", "n * slow(31)"}, .base = {{"encode", 1000}}, .head = {{"encode", 2000}}};
+  CHECK(blamed(scene) == "hash");
+  scene.also_edited = {"fill(n)", "fill(2 * n)"};
+  const Comparison found = scene.compared();
+  REQUIRE(found.cause == Cause::untouched_function);
+  CHECK(found.culprit->maybe_inlined == std::vector<std::string>{"clear", "hash"});
 }
