@@ -14,7 +14,7 @@ using Targets = std::vector<Target*>;
 /// mostly waits, perhaps for something that other benchmarks would also ask for.
 constexpr double busiest_single_cpu = 1.2;
 constexpr double least_busy = 0.7;
-/// The part of the threshold that time off the CPU may take up.
+/// The part of the threshold, and at most of the whole time, that time off the CPU may take up.
 constexpr double tolerated_wait = 0.2;
 /// Sharing that changes a number by this factor has changed what is measured.
 constexpr double distortion = 1.5;
@@ -190,7 +190,7 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target) {
       if (pairs[run].placement != Placement::alone) continue;
       const double value = series->values[run];
       const double tolerance =
-          tolerated_wait * (target.paired->fraction * value + amount) + series->steps[run];
+          tolerated_wait * std::min(target.paired->fraction * value + amount, value) + series->steps[run];
       const bool is_cpu_time = !stats::exceeds(std::abs(value - series->cpu_times[run]), tolerance);
       lead +=
           is_cpu_time || was_only_queued(series == target.base ? pairs[run].base : pairs[run].head) ? 1 : -1;

@@ -54,6 +54,17 @@ TEST_CASE("waiting is not hidden by CPU time", "[bench]") {
   CHECK_FALSE(testing::finding(judged_alone(testing::slower_by(1), "pairing: together"), "waits-unseen"));
 }
 
+TEST_CASE("a wide threshold does not let CPU time stand for a benchmark that mostly waits", "[bench]") {
+  const auto judged = [](const Measured& in_head) {
+    const auto result = judged_alone([&](const Setting& run) { return run.base ? Measured{} : in_head; },
+                                     "hold: {'*': {regress: 400%}}");
+    return std::pair(result.verdict, testing::number(result, "BM_a").pairing.value());
+  };
+  CHECK(judged({.time = 3000, .waiting = 0.7}) == std::pair(Verdict::broken, Pairing::in_turn));
+  CHECK(judged({.time = 300, .waiting = 0.7}) == std::pair(Verdict::held, Pairing::in_turn));
+  CHECK(judged({.time = 3000}) == std::pair(Verdict::broken, Pairing::together));
+}
+
 TEST_CASE("waiting for a busy CPU is not taken for the benchmark's own waiting, nor the reverse", "[bench]") {
   Random random(4);
   const auto crowded = [&](const Measured& in_head) {

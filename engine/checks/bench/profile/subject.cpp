@@ -15,20 +15,6 @@ std::optional<double> nanoseconds(double value, const std::string& unit) {
   return rate && *rate > 0 ? std::optional(1e9 / *rate) : std::nullopt;
 }
 
-/// A neighbour only ever lowers it, so the highest is the truest.
-double busy_part(const Series& series, const std::vector<Pair>& pairs, Usage Pair::*side) {
-  double most = 0;
-  for (std::size_t run = 0; run < std::min(pairs.size(), series.values.size()); ++run) {
-    const Usage& usage = pairs[run].*side;
-    if (pairs[run].placement == Placement::together || usage.wall <= usage.queued) continue;
-    const double off_cpu = (usage.wall - usage.queued - usage.cpu) / (usage.wall - usage.queued);
-    // The benchmark's own CPU time leaves out the start-up, but not the time that it was queued.
-    const bool has_own = series.cpu_times.size() == series.values.size() && off_cpu > 0.05;
-    most = std::max(most, has_own ? series.cpu_times[run] / series.values[run] : 1 - off_cpu);
-  }
-  return most > 0 ? std::min(most, 1.0) : 1;
-}
-
 /// Of the whole command, which a number that it prints may be only a part of.
 Slowdown slowdown_of_runs(const std::vector<Pair>& pairs) {
   std::vector<double> ratios, times;
@@ -72,6 +58,22 @@ Subject subject_of(const Observations& seen, const Target& target, const report:
 }
 
 }  // namespace
+
+double busy_part(const Series& series, const std::vector<Pair>& pairs, Usage Pair::*side) {
+  std::vector<double> parts;
+  for (std::size_t run = 0; run < std::min(pairs.size(), series.values.size()); ++run) {
+    const Usage& usage = pairs[run].*side;
+    if (pairs[run].placement == Placement::together || usage.wall <= usage.queued) continue;
+    const double off_cpu = (usage.wall - usage.queued - usage.cpu) / (usage.wall - usage.queued);
+    // The benchmark's own CPU time leaves out the start-up, but not the time that it was queued.
+    const bool has_own = series.cpu_times.size() == series.values.size() && off_cpu > 0.05;
+    const double part = has_own ? series.cpu_times[run] / series.values[run] : 1 - off_cpu;
+    if (part > 0) parts.push_back(std::min(part, 1.0));
+  }
+  // The upper quartile. A neighbour lowers it in many runs, and a few are so short as to be all start-up.
+  std::ranges::sort(parts, std::greater<>());
+  return parts.empty() ? 1 : parts[parts.size() / 4];
+}
 
 bool is_speed(const Series& series) {
   return numbers::is_time(series.unit()) ||

@@ -16,6 +16,9 @@ struct Subject {
   bool shares_its_run = false;
 };
 
+/// The part of a side's time that the paired runs spent on a CPU.
+double busy_part(const Series& series, const std::vector<Pair>& pairs, Usage Pair::*side);
+
 /// Whether a profile can say anything of a number in this unit.
 bool is_speed(const Series& series);
 
