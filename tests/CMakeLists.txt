@@ -46,3 +46,6 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
     ENVIRONMENT "HOLDFAST_BIN=$<TARGET_FILE:holdfast>;HOLDFAST_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+
+# A first run knows no times, and would leave these to run alone at its end.
+set_tests_properties(e2e.step_runners e2e.explain e2e.suites_harnesses PROPERTIES COST 100)

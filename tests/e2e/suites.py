@@ -153,7 +153,9 @@ MAVEN = {
             <build><plugins>
               <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin>
               <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
-              <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
+              <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version>
+                <!-- Debian's build waits ten seconds for a forked JVM that has already ended. -->
+                <configuration><forkCount>0</forkCount></configuration></plugin>
             </plugins></build></project>
             """,
     "src/test/java/sums/ATest.java": JAVA.replace("NAME", "ATest") + """
