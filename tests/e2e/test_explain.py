@@ -41,7 +41,9 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
-def gate(project, run, setup="'true'", number="*", more="", threshold="400%"):
+def gate(project, run, setup="'true'", number="*", more=""):
+    # A whole process includes its start-up, which shrinks the slowdown by a share that depends on the machine.
+    threshold = "25%" if number == "process.cpu" else "400%"
     project.write(".gitignore", "bench\n")
     project.config(f"""
         speed:
@@ -227,7 +229,7 @@ def test_a_lost_cache_in_python_is_put_on_the_function_that_had_it(project):
 
 
 def test_a_python_script_is_profiled_whole(project):
-    project.write("words.py", PYTHON + "\n\n    firsts(300)\n")
+    project.write("words.py", PYTHON + "\n\n    firsts(1500)\n")
     gate(project, f"[{sys.executable}, -B, words.py]", number="process.cpu")
     line = plant(project, "words.py", "", "@functools.lru_cache\n")
     assert_blamed(project.check("check", "--base", "HEAD", code=1), "cProfile", "first", "words.py", line)
@@ -244,6 +246,6 @@ def test_a_node_script_is_profiled_whole(project):
         }}
         for (let i = 0; i < 20000; i++) Text.count('word and '.repeat(100))
         """)
-    gate(project, "[node, words.mjs]", number="process.cpu", threshold="100%")
+    gate(project, "[node, words.mjs]", number="process.cpu")
     line = plant(project, "words.mjs", "text = Array.from(text).reverse().join('')")
     assert_blamed(project.check("check", "--base", "HEAD", code=1), "node", "Text.count", "words.mjs", line)
