@@ -190,7 +190,9 @@ Quotes find_quotes(std::string_view document) {
 }
 
 std::string restate(const Quote& quote, double value) {
-  static const Regex parts(R"(^(?:[+-]|−)?\d*(?:([^\d.eE]+)\d{3})*(?:([.,])(\d+))?([eE].*)?$)");
+  // As in scan_digits(), the commas of "0,025" and "1234,567" separate no groups.
+  static const Regex parts(
+      R"(^(?:[+-]|−)?(?:[1-9]\d{0,2}(?:([^\d.eE]+)\d{3})+|\d*)(?:([.,])(\d+))?([eE].*)?$)");
   const auto match = parts.find(quote.digits);
   if (match.empty()) return fmt::format("{}", value);
   auto decimals = std::min<std::size_t>(match[3].size(), 30);
@@ -212,9 +214,11 @@ std::string restate(const Quote& quote, double value) {
   } else if (!match[1].empty()) {
     text = with_groups(text, match[1]);
   }
-  // Three decimals after a comma would read back as thousands.
-  if (match[2] == "," && !(text.size() > 4 && text[text.size() - 4] == '.' && std::abs(value) >= 1)) {
-    text = replace_all(text, ".", ",");
+  if (match[2] == ",") {
+    // Three decimals after a comma may read back as thousands.
+    const auto with_comma = replace_all(text, ".", ",");
+    const auto read = scan_digits(with_comma, true);
+    if (read && read->value == scan_digits(text)->value) text = with_comma;
   }
   if (quote.digits.starts_with('+') && !text.starts_with('-')) text.insert(0, "+");
   if (quote.digits.starts_with("−") && text.starts_with('-')) text.replace(0, 1, "−");

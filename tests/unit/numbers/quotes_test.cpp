@@ -118,6 +118,10 @@ TEST_CASE("a new value is written like the old one", "[numbers]") {
   CHECK(restated("1,200.5", 950) == "950.0");
   CHECK(restated("1\u202F200", -12345) == "-12\u202F345");
   CHECK(restated("1,5 s", 2.26) == "2,3");
+  CHECK(restated("0,025 s", 0.0314) == "0,031");
+  CHECK(restated("1234,567 s", 2345.6781) == "2345,678");
+  CHECK(restated("0,025 s", 0.9996) == "1.000");
+  CHECK(restated("0,025 s", 12.5) == "12.500");
   CHECK(restated("+5%", 7) == "+7");
   CHECK(restated("1.5e6", 2.26e7) == "2.3e7");
   CHECK(restated("31e3", 32400) == "3.2e4");
