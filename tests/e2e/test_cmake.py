@@ -26,6 +26,13 @@ def prefix(tmp_path_factory):
     return install(tmp_path_factory.mktemp("installed"))
 
 
+def engine_libraries(prefix):
+    """CMake options for the same libraries as the engine was built with."""
+    cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+    return [f"-DCMAKE_PREFIX_PATH={prefix};{cache.get('CMAKE_PREFIX_PATH', '')}",
+            f"-DCMAKE_CXX_STANDARD_LIBRARIES={cache.get('CMAKE_CXX_STANDARD_LIBRARIES', '')}"]
+
+
 class Consumer:
     def __init__(self, project, prefix):
         self.project, self.prefix, self.build = project, prefix, project.root / "the build"
@@ -337,8 +344,10 @@ def test_only_the_engine_needs_development_files(consumer):
 
 def test_naming_only_the_program_skips_the_engine(consumer):
     report = "if(TARGET holdfast::engine)\nmessage(engine)\nendif()"
-    assert "engine" not in consumer.configure(report, languages="CXX", components="COMPONENTS holdfast").stderr
-    assert "engine" in consumer.configure(report, languages="CXX").stderr
+    options = engine_libraries(consumer.prefix)
+    named = consumer.configure(report, *options, languages="CXX", components="COMPONENTS holdfast")
+    assert "engine" not in named.stderr
+    assert "engine" in consumer.configure(report, *options, languages="CXX").stderr
 
 
 def test_installed_headers_need_only_each_other_and_the_standard_library(project, prefix):
@@ -352,10 +361,6 @@ def test_installed_headers_need_only_each_other_and_the_standard_library(project
 @pytest.mark.skipif(SANITIZED, reason="a sanitized library links only into a sanitized program")
 def test_the_library_example_builds_against_the_installed_engine(project, prefix):
     shutil.copytree(ROOT / "examples/library", project.root / "the example")
-    # The same libraries as the engine was built with.
-    cache = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
-    project.exec("cmake", "-S", "the example", "-B", "build", "-G", "Ninja",
-                 f"-DCMAKE_PREFIX_PATH={prefix};{cache.get('CMAKE_PREFIX_PATH', '')}",
-                 f"-DCMAKE_CXX_STANDARD_LIBRARIES={cache.get('CMAKE_CXX_STANDARD_LIBRARIES', '')}")
+    project.exec("cmake", "-S", "the example", "-B", "build", "-G", "Ninja", *engine_libraries(prefix))
     project.exec("cmake", "--build", "build")
     assert "RESULT: FLAKY" in project.exec(project.root / "build/library_example").stdout

@@ -1,5 +1,7 @@
 #include "engine/checks/bench/profile/comparison.hpp"
 
+#include <cmath>
+
 #include "engine/base/text.hpp"
 #include "support/catch.hpp"
 

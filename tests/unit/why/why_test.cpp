@@ -1,5 +1,6 @@
 #include "engine/checks/flake/why/why.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "engine/base/random.hpp"
