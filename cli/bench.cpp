@@ -27,7 +27,8 @@ int run_bench(const Arguments& arguments, bench::Spec spec, const std::vector<st
   spec.common = session.config_for(arguments.command, argv);
   bench::BenchCheck check(std::move(spec));
   arguments.read(check.keys());
-  return session.finish(session.report({session.run(check)}));
+  const bool is_about_change = check.spec.compares() && check.spec.rival.empty();
+  return session.finish(session.report(is_about_change ? session.run_on_change(check) : session.run(check)));
 }
 
 int run_repeat(const Arguments& arguments) {
@@ -89,6 +90,8 @@ Command compare_command() {
                      option_for(keys, "better"),
                      base_option(),
                      option_for(keys, "setup"),
+                     option_for(keys, "serve"),
+                     option_for(keys, "ready"),
                      option_for(keys, "overlay"),
                      option_for(keys, "max_runs"),
                      option_for(keys, "budget"),

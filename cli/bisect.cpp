@@ -27,7 +27,7 @@ int run_bisect(const Arguments& arguments) {
   auto request = bisect_request(arguments);
   const gate::Project project = load_project(arguments);
   Session session(arguments, project.root);
-  const bisect::Bisection bisection(project, arguments.operands.front(), std::move(request), session.trees());
+  const bisect::Bisection bisection(project, arguments.operands.front(), std::move(request), session.sides());
   return session.finish(session.report({session.run(bisection)}));
 }
 

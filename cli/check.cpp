@@ -12,7 +12,7 @@ namespace {
 gate::Project policy_at(const std::string& revision, const gate::Project& head, Session& session,
                         gate::Options& options) {
   try {
-    const git::Repository& repository = *session.trees().repository();
+    const git::Repository& repository = *session.sides().repository();
     options.policy_commit = *workspace::obtain_commit(repository, revision);
     const gate::Files files = gate::files_at_commit(repository, options.policy_commit, head.prefix);
     session.context().read_policy_file = files.read;
@@ -40,10 +40,10 @@ int run_check(const Arguments& arguments) {
 
   // Untracked files are left out: each job of a matrix has logs and downloads of its own.
   const bool dirty_shard = shard && session.context().git && session.context().git->diff_sha256;
-  const std::string changes = dirty_shard ? *session.trees().repository()->tracked_changes() : "";
+  const std::string changes = dirty_shard ? *session.sides().repository()->tracked_changes() : "";
 
   report::Report report =
-      session.report(gate::run_gate(policy, head, options, session.context(), session.trees()));
+      session.report(gate::run_gate(policy, head, options, session.context(), session.sides()));
   report.shard = shard;
   report.config_sha256 = gate::run_digest(policy, options, changes);
   return signer.sign(report, policy, session.finish(report));

@@ -52,8 +52,12 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   checks::Context& context = host.context();
   const auto& git = context.git;
   const Seconds start = context.runner.now();
-  const auto tree = git && git->commit && git->dirty == false ? host.trees().at(*git->commit, common)
-                                                              : host.trees().head(common);
+  const auto fresh_checkout = [&]() -> Result<checks::Tree> {
+    const auto sides = host.sides().pair(context.tree, {.commit = *git->commit}, common);
+    if (!sides) return Failure{sides.error()};
+    return (*sides)->tree(checks::Role::base);
+  };
+  const auto tree = git && git->commit && git->dirty == false ? fresh_checkout() : host.sides().head(common);
   gate::SuiteTrial trial{.setup = context.runner.now() - start};
   if (tree) {
     const checks::flake::Spec spec{.common = common};

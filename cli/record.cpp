@@ -20,7 +20,7 @@ std::string patch_to_keep(Session& session) {
   if (git && !git->problem.empty()) throw Error("--with-diff: " + git->problem);
   if (!git || !git->commit) throw Error("--with-diff needs a git repository with at least one commit");
   if (git->dirty == false) return "";
-  std::string patch = session.trees().repository()->uncommitted_patch(session.context().own_paths);
+  std::string patch = session.sides().repository()->uncommitted_patch(session.context().own_paths);
   if (contains(patch, "\n+-----BEGIN PRIVATE KEY-----")) {
     throw Error(
         "--with-diff: the uncommitted changes hold a private key; move it out of the tree, or have git "

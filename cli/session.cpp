@@ -46,13 +46,19 @@ Session::Session(const Arguments& arguments, const fs::path& root, const git::Ow
 }
 
 void Session::require_named_base(const Arguments& arguments) {
-  if (!arguments.text("base").value_or("").empty() && !trees().base_commit())
-    throw Error(trees().base_commit().error());
+  if (!arguments.text("base").value_or("").empty() && !sides().base_commit())
+    throw Error(sides().base_commit().error());
 }
 
 report::CheckResult Session::run(const checks::Check& check,
                                  const std::function<report::CheckResult()>& work) {
-  auto result = gate::execute(check, context(), trees(), work);
+  auto result = gate::execute(check, context(), sides(), work);
+  gate::finish(result, check.common());
+  return result;
+}
+
+report::CheckResult Session::run_on_change(const checks::Check& check) {
+  auto result = gate::execute_on_change(check, context(), sides());
   gate::finish(result, check.common());
   return result;
 }

@@ -22,7 +22,7 @@ class Session {
   Session(const Arguments& arguments, const std::filesystem::path& root, const git::OwnPaths& own = {});
 
   checks::Context& context() { return host_.context(); }
-  checks::ProjectTrees& trees() { return host_.trees(); }
+  sides::ProjectSides& sides() { return host_.sides(); }
 
   checks::CheckConfig config_for(const std::string& name, const std::vector<std::string>& argv) {
     return host_.config_for(name, argv);
@@ -33,6 +33,8 @@ class Session {
 
   /// See gate::execute() and gate::finish().
   report::CheckResult run(const checks::Check& check, const std::function<report::CheckResult()>& work = {});
+  /// See gate::execute_on_change().
+  report::CheckResult run_on_change(const checks::Check& check);
 
   report::Report report(std::vector<report::CheckResult> checks) const;
   /// `report({check})` comes here, and not to a list, which would copy the check.

@@ -25,10 +25,10 @@ int run_test_step(const Arguments& arguments) {
   session.require_named_base(arguments);
 
   const auto here = std::filesystem::current_path();
-  gate::Past past(session.trees(), gate::find_config(here).value_or(here / "holdfast.yml"),
+  gate::Past past(session.sides(), gate::find_config(here).value_or(here / "holdfast.yml"),
                   arguments.has("history"));
   past.lend_to(session.context());
-  report::Report report = session.report({session.run(check)});
+  report::Report report = session.report({session.run_on_change(check)});
   past.annotate(report.checks.front());
   report.shard = shard;
   if (shard) report.config_sha256 = digest::sha256(shell_join(argv));
@@ -48,6 +48,8 @@ Command test_command() {
       .options = with_suite_options({
           base_option(),
           option_for(keys, "setup"),
+          option_for(keys, "serve"),
+          option_for(keys, "ready"),
           option_for(keys, "retries"),
           option_for(keys, "budget"),
           {"new-tests", "N", "extra runs for the tests that the change adds or edits (default 20)"},

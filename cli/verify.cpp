@@ -108,7 +108,7 @@ int run_verify(const Arguments& arguments) {
       return record::report_on(spec, record::collect(session.context(), spec, *stored, echo));
     const auto setup =
         arguments.has("setup") ? process::shell(*arguments.text("setup")) : std::vector<std::string>();
-    return record::verify_at_commit(session.context(), session.trees(), spec, *stored, setup, echo);
+    return record::verify_at_commit(session.context(), spec, *stored, setup, echo);
   });
   if (output.finish()) print_error("\n");
   return session.finish(session.report({std::move(result)}));

@@ -15,7 +15,7 @@ if(NOT re2_FOUND)
 endif()
 
 # The helpers are files of their own, for their linters, and string literals in the binary.
-file(GLOB helpers CONFIGURE_DEPENDS checks/*/helpers/holdfast_* history/views/holdfast_* writers/html/holdfast_*)
+file(GLOB helpers CONFIGURE_DEPENDS checks/*/helpers/holdfast_* sides/helpers/holdfast_* history/views/holdfast_* writers/html/holdfast_*)
 foreach(path IN LISTS helpers)
   cmake_path(GET path FILENAME helper)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")

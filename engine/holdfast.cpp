@@ -21,7 +21,7 @@ struct Prepared {
     common.run = command;
     if (common.name.empty()) common.name = name;
     if (common.place.file.empty()) common.place = host.config_for(name, command).place;
-    if (const auto tree = host.trees().head(common); !tree) throw Error(tree.error());
+    host.context().tree = *host.sides().served(*host.sides().head(common), common);
   }
 
   checks::Progress silence;

@@ -24,7 +24,7 @@ constexpr std::uint64_t journal_limit = std::uint64_t{64} << 20;
 }  // namespace
 
 /// Checkouts are held to the end, since the search comes back to commits and must not build one twice.
-class Bisection::RealCommits : public Commits, private checks::Trees {
+class Bisection::RealCommits : public Commits {
  public:
   RealCommits(const Bisection& bisection, checks::Context& context) : self_(bisection), context_(context) {
     show_activity();
@@ -33,32 +33,24 @@ class Bisection::RealCommits : public Commits, private checks::Trees {
   std::vector<std::string> passed_over() const { return {passed_over_.begin(), passed_over_.end()}; }
 
   std::string prepare(std::size_t commit) override {
-    const auto tree = tree_at(commit);
+    const auto sides = sides_at(commit);
     ++prepared_;
     show_activity();
-    if (tree) return "";
-    self_.trees_.release(self_.history_.id(commit));
-    return tree.error();
+    self_.sides_.end_check();
+    if (sides) return "";
+    self_.sides_.release(self_.history_.id(commit));
+    return sides.error();
   }
 
   Trial attempt(std::size_t commit, const Evidence& evidence) override {
-    checks::Progress silence;
-    checks::Context there{.runner = context_.runner,
-                          .progress = silence,
-                          .trees = *this,
-                          .tree = *tree_at(commit),
-                          .seed = checks::seed_of_run(context_.seed, evidence.trials + 1),
-                          .today = context_.today,
-                          .git = context_.git,
-                          .own_paths = context_.own_paths,
-                          .top = context_.top,
-                          .read_policy_file = gate::files_on_disk(self_.project_.root).read};
     Trial trial;
     try {
-      trial = self_.method_.attempt(there, evidence.trials + 1, evidence.symptom);
+      trial = try_commit(commit, evidence);
     } catch (const Error& error) {
       trial.obstacle = error.what();
     }
+    if (const auto failure = self_.sides_.end_check().server_failure; !failure.empty())
+      trial = {.obstacle = failure};
     for (auto& seen : trial.symptoms) {
       if (self_.request_.any_message && self_.method_.manner_is_message) seen.manner.clear();
     }
@@ -96,55 +88,83 @@ class Bisection::RealCommits : public Commits, private checks::Trees {
                  : !self_.method_.excuses(subject, context_.today);
   }
 
-  Result<checks::Tree> tree_at(std::size_t commit) {
-    return self_.trees_.at(self_.history_.id(commit), self_.check_.common(), self_.variation_);
+  checks::Reference reference_to(std::size_t commit, checks::Reference::Purpose purpose) const {
+    checks::Reference reference{
+        .commit = self_.history_.id(commit), .overlay = self_.overlay_, .purpose = purpose};
+    // A record has its output beside it.
+    for (const auto& file : self_.check_.policy_files())
+      reference.unwatched.push_back((self_.project_.root / file).lexically_normal().replace_extension());
+    return reference;
   }
 
-  bool rebuild(const checks::Tree& tree, const checks::CheckConfig& common,
-               const std::map<std::string, std::string>& env) override {
-    return self_.trees_.rebuild(tree, common, env);
+  Result<std::unique_ptr<checks::TwoSides>> sides_at(std::size_t commit) {
+    return context_.sides.pair(context_.tree, reference_to(commit, checks::Reference::Purpose::search),
+                               self_.check_.common());
   }
 
-  Result<checks::Tree> base(const checks::CheckConfig& /*common*/,
-                            const std::vector<std::string>& /*overlay*/) override {
-    return tree_at(History::good());
+  Trial try_commit(std::size_t commit, const Evidence& evidence) {
+    const auto sides = *sides_at(commit);
+    checks::Progress silence;
+    checks::Context there{.runner = context_.runner,
+                          .progress = silence,
+                          .sides = context_.sides,
+                          .tree = sides->tree(checks::Role::base),
+                          .seed = checks::seed_of_run(context_.seed, evidence.trials + 1),
+                          .today = context_.today,
+                          .git = context_.git,
+                          .own_paths = context_.own_paths,
+                          .top = context_.top,
+                          .read_policy_file = gate::files_on_disk(self_.project_.root).read,
+                          .reference = reference_to(History::good(), checks::Reference::Purpose::comparison)};
+    Trial trial;
+    const auto attempt = [&] { trial = self_.method_.attempt(there, evidence.trials + 1, evidence.symptom); };
+    if (confirmed_.contains(commit)) {
+      attempt();
+      return trial;
+    }
+    sides->watch(checks::Role::base, attempt);
+    if (const auto overlap = sides->overlap()) return {.obstacle = overlap->cause + "; " + overlap->cure};
+    confirmed_.insert(commit);
+    return trial;
   }
 
   const Bisection& self_;
   checks::Context& context_;
   std::set<std::string> passed_over_;
+  std::set<std::size_t> confirmed_;  ///< commits that were seen to keep out of the user's tree
   std::size_t prepared_ = 0;
 };
 
 Bisection::Bisection(const gate::Project& project, const std::string& name, Request request,
-                     checks::ProjectTrees& trees)
+                     sides::ProjectSides& sides)
     : project_(project),
       check_(project.named(name)),
-      trees_(trees),
+      sides_(sides),
       request_(std::move(request)),
       common_(check_.common()),
       method_(check_.trial_method()),
-      history_(read_range(*trees.repository(), request_.good, request_.bad)) {
+      history_(read_range(*sides.repository(), request_.good, request_.bad)) {
   common_.setup.clear();
+  common_.serve.clear();
   common_.required = true;
   common_.strict = request_.strict;
-  for (const auto* paths : {&method_.overlay, &request_.overlay}) {
-    for (const auto& path : *paths) variation_.overlay.push_back(fs::path(project.prefix) / path);
-  }
+  for (const auto* paths : {&method_.overlay, &request_.overlay})
+    overlay_.insert(overlay_.end(), paths->begin(), paths->end());
   journal_ = journal_path();
 }
 
 /// Named after all that gives a trial its meaning, so that only the same search finds it.
 fs::path Bisection::journal_path() const {
-  std::vector<std::string> identity{
-      std::string(version()),
-      project_.root,
-      common_.name,
-      history_.id(History::good()),
-      history_.id(history_.bad()),
-      request_.subject.value_or(""),
-      request_.any_message ? "any message" : "",
-      workspace::Overlay(trees_.repository()->root(), variation_.overlay).digest()};
+  std::vector<std::string> overlay;
+  for (const auto& path : overlay_) overlay.push_back(fs::path(project_.prefix) / path);
+  std::vector<std::string> identity{std::string(version()),
+                                    project_.root,
+                                    common_.name,
+                                    history_.id(History::good()),
+                                    history_.id(history_.bad()),
+                                    request_.subject.value_or(""),
+                                    request_.any_message ? "any message" : "",
+                                    workspace::Overlay(sides_.repository()->root(), overlay).digest()};
   for (const auto& [key, value] : project_.find(common_.name)->values)
     identity.insert(identity.end(), {key, value.value});
   for (const auto& file : check_.policy_files()) {
@@ -177,11 +197,11 @@ report::CheckResult Bisection::run(checks::Context& context) const {
                     .dirty = context.git && context.git->dirty == true,
                     .title = [&](const std::string& commit) -> std::string {
                       // After an interrupt no program can be started, and some repositories need one.
-                      return ending == Ending::interrupted ? "" : trees_.repository()->subject(commit);
+                      return ending == Ending::interrupted ? "" : sides_.repository()->subject(commit);
                     }});
   if (result.culprit && method_.explains && evidence.symptom->relative)
-    explain_commit(check_, evidence.symptom->subject, {trees_, result.culprit->commit, variation_}, context,
-                   result);
+    explain_commit(check_, evidence.symptom->subject,
+                   {*sides_.repository(), result.culprit->commit, overlay_}, context, result);
   return result;
 }
 

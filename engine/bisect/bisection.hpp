@@ -4,18 +4,18 @@
 
 #include "engine/bisect/request.hpp"
 #include "engine/checks/check.hpp"
-#include "engine/checks/trees.hpp"
 #include "engine/gate/project.hpp"
+#include "engine/sides/project_sides.hpp"
 
 namespace holdfast::bisect {
 
-/// The search for the commit that broke a check, as a check of its own. It has no `setup`, so nothing is
-/// built or run in the user's tree.
+/// The search for the commit that broke a check, as a check of its own. It has no `setup` or server, so
+/// nothing is built or run in the user's tree.
 class Bisection : public checks::Check {
  public:
   /// Throws an Error, before anything runs, if there is no such check or range.
   Bisection(const gate::Project& project, const std::string& name, Request request,
-            checks::ProjectTrees& trees);
+            sides::ProjectSides& sides);
 
   std::string_view kind() const override { return check_.kind(); }
   const checks::CheckConfig& common() const override { return common_; }
@@ -28,12 +28,12 @@ class Bisection : public checks::Check {
 
   const gate::Project& project_;
   const checks::Check& check_;
-  checks::ProjectTrees& trees_;
+  sides::ProjectSides& sides_;
   Request request_;
   checks::CheckConfig common_;
   checks::TrialMethod method_;
   History history_;
-  workspace::Variation variation_;
+  std::vector<std::string> overlay_;
   std::filesystem::path journal_;
 };
 

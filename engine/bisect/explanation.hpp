@@ -1,14 +1,13 @@
 #pragma once
 
 #include "engine/checks/check.hpp"
-#include "engine/checks/trees.hpp"
 
 namespace holdfast::bisect {
 
 struct FoundCommit {
-  checks::ProjectTrees& trees;
+  const git::Repository& repository;
   std::string id;
-  const workspace::Variation& variation;
+  std::vector<std::string> overlay;
 };
 
 /// Adds what the check can say of `subject` when it compares the commit with its first parent. The verdict

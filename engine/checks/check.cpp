@@ -31,7 +31,10 @@ config::Keys common_keys(CheckConfig& common) {
   return {
       key<text>("description", common.description, "what the check is for, shown in reports"),
       {"setup", command, "builds each tree before the check, and is never timed", read_setup},
-      key<duration>("setup_timeout", common.setup_timeout, "the longest that the setup may take"),
+      key<duration>("setup_timeout", common.setup_timeout,
+                    "the longest that the setup may take, or a server to get ready"),
+      key<command>("serve", common.serve, "starts a server for each side, on the port in $HOLDFAST_PORT"),
+      key<command>("ready", common.ready, "passes once the server is ready (default: its port is open)"),
       key<command>("run", common.run, "the command to check"),
       key<text>("cwd", common.cwd, "the folder in which the setup and the command start"),
       {"env", variables, "variables for the setup and the command", read_env},

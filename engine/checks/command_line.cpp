@@ -12,7 +12,7 @@ namespace {
 /// Whether the shell would do more with this piece of a word than copy it. holdfast fills in its own
 /// variables with or without a shell.
 bool needs_shell(std::string_view piece, std::string_view special) {
-  static const Regex own_variable(R"(\$\{?HOLDFAST_(?:TREE|RUN|SEED|REPORT)\b\}?|\$$)");
+  static const Regex own_variable(R"(\$\{?HOLDFAST_(?:TREE|RUN|SEED|REPORT|PORT)\b\}?|\$$)");
   return own_variable.replace_all(piece, "").find_first_of(special) != std::string::npos;
 }
 

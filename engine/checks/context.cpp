@@ -34,10 +34,10 @@ std::string expand(std::string_view text, const std::map<std::string, std::strin
 
 }  // namespace
 
-Context Context::with(process::Runner& other_runner, Trees& other_trees) const {
+Context Context::with(process::Runner& other_runner) const {
   return {other_runner,
           progress,
-          other_trees,
+          sides,
           tree,
           seed,
           shard,
@@ -50,7 +50,17 @@ Context Context::with(process::Runner& other_runner, Trees& other_trees) const {
           owner,
           fail_fast,
           known_flakes,
-          profile_folders};
+          profile_folders,
+          reference};
+}
+
+Result<std::unique_ptr<TwoSides>> Context::two_sides(const CheckConfig& common,
+                                                     const std::vector<std::string>& overlay) const {
+  Reference other = reference;
+  for (const auto& path : overlay) {
+    if (std::ranges::count(other.overlay, path) == 0) other.overlay.push_back(path);
+  }
+  return sides.pair(tree, other, common);
 }
 
 std::uint64_t seed_of_run(std::uint64_t seed, int run) {
@@ -63,6 +73,7 @@ std::uint64_t seed_of_run(std::uint64_t seed, int run) {
 process::Command command_for(const CheckConfig& common, const Tree& tree,
                              const std::optional<RunVariables>& variables) {
   std::map<std::string, std::string> ours{{"HOLDFAST_TREE", tree.root.string()}};
+  if (tree.port != 0) ours["HOLDFAST_PORT"] = std::to_string(tree.port);
   if (variables) {
     ours["HOLDFAST_RUN"] = std::to_string(variables->run);
     ours["HOLDFAST_SEED"] = std::to_string(variables->seed);
@@ -70,15 +81,28 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
   }
   process::Command command{
       .argv = common.run,
-      .cwd = common.cwd.empty() ? tree.root : (tree.root / common.cwd).lexically_normal(),
+      .cwd = common.cwd.empty() ? tree.root : (tree.root / redirected(tree, common.cwd)).lexically_normal(),
       .timeout = common.timeout,
-      .secrets = secret_values(common)};
+      .secrets = secret_values(common),
+      .unset = tree.unset};
   // A shell reads the variables itself; pasting a path into its script would let the path act as code.
   const auto script = script_index(command.argv);
+  const bool is_plain = shell_quote(tree.folder.native()) == tree.folder.native();
   for (std::size_t i = 0; i < command.argv.size(); ++i) {
-    if (i != script) command.argv[i] = expand(command.argv[i], ours);
+    std::string& word = command.argv[i];
+    if (i != script || is_plain) word = redirected(tree, word);
+    if (i != script) word = expand(word, ours);
   }
-  for (const auto& [name, value] : common.env) command.env[name] = expand(value, ours);
+  for (const auto& [name, value] : common.env)
+    command.env[name] = expand(redirected_variable(tree, name, value), ours);
+  command.env.insert(tree.env.begin(), tree.env.end());
+  if (!tree.redirects.empty()) {
+    for (const auto& [name, value] : process::environment()) {
+      const bool is_ours = name == "PWD" || ours.contains(name) || std::ranges::count(tree.unset, name) > 0;
+      if (auto own = redirected_variable(tree, name, value); own != value && !is_ours)
+        command.env.emplace(name, std::move(own));
+    }
+  }
   // Otherwise a subject that trusts PWD would look in holdfast's own folder, which may be the other tree.
   command.env.emplace("PWD", command.cwd.string());
   command.env.merge(ours);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/checks/sides.hpp"
 #include "engine/git/repository.hpp"
 #include "engine/history/flakes.hpp"
 #include <holdfast/base/result.hpp>
@@ -16,12 +17,6 @@
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::checks {
-
-/// One copy of the project: the user's own, or a checkout of another commit.
-struct Tree {
-  std::filesystem::path root{};  ///< absolute; the folder that holds holdfast.yml
-  std::string commit{};          ///< empty for the user's own
-};
 
 /// Shows a subject's output as it comes. Either may be empty.
 struct Echo {
@@ -43,48 +38,10 @@ class Progress {
   virtual Echo pass_through() { return {}; }
 };
 
-/// A text file that differs between the base and the user's tree. A side that lacks it is empty.
-struct ChangedFile {
-  std::string path{};  ///< relative to the top
-  std::string before{};
-  std::string after{};
-};
-
-struct Revision {
-  std::string name{};  ///< as given, or the tag that a glob stands for
-  std::string commit{};
-};
-
 /// What the history may excuse.
 struct Excusable {
   history::KnownFlakes flakes{};
   int most = 0;  ///< tests in one run
-};
-
-class Trees {
- public:
-  virtual ~Trees() = default;
-  /// The base, with the check's `setup` done and with head's copy of `overlay` (relative to the tree).
-  /// A failure's first line is its cause and remedy; any further lines are the end of a log.
-  virtual Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) = 0;
-  /// A revision, or a glob for the newest tag that matches it.
-  virtual Result<Revision> revision(const std::string& /*name*/) { return Failure{"there is no repository"}; }
-  /// As base(), for another commit.
-  virtual Result<Tree> other(const std::string& /*commit*/, const CheckConfig& common,
-                             const std::vector<std::string>& overlay) {
-    return base(common, overlay);
-  }
-  /// What the change has done to the files that `wanted` chooses by path. It checks nothing out. A failure
-  /// says why there is no base.
-  virtual Result<std::vector<ChangedFile>> changes(
-      const git::OwnPaths& /*own*/, const std::function<bool(const std::string&)>& /*wanted*/) {
-    return std::vector<ChangedFile>{};
-  }
-  /// Runs the check's `setup` in the tree once more, with `env` added. Returns whether it succeeded.
-  virtual bool rebuild(const Tree& /*tree*/, const CheckConfig& /*common*/,
-                       const std::map<std::string, std::string>& /*env*/) {
-    return false;
-  }
 };
 
 /// Where profilers' own files may be kept. Both are absolute.
@@ -96,7 +53,7 @@ struct ProfileFolders {
 struct Context {
   process::Runner& runner;
   Progress& progress;
-  Trees& trees;
+  Sides& sides;
   Tree tree{};  ///< where the check runs; its `setup` is done
   std::uint64_t seed = 0;
   report::Shard shard{};  ///< this job's share of the runs of a divisible check
@@ -119,9 +76,16 @@ struct Context {
   std::function<Excusable()> known_flakes{};
   /// Unset means that nothing is profiled.
   std::optional<ProfileFolders> profile_folders{};
+  Reference reference{};
 
   /// The same in all else.
-  Context with(process::Runner& other_runner, Trees& other_trees) const;
+  Context with(process::Runner& other_runner) const;
+  /// `tree` and `reference`, which also takes `overlay` from the user's tree.
+  Result<std::unique_ptr<TwoSides>> two_sides(const CheckConfig& common,
+                                              const std::vector<std::string>& overlay = {}) const;
+  Result<std::vector<ChangedFile>> changes(const std::function<bool(const std::string&)>& wanted) const {
+    return sides.changes(tree, reference, wanted);
+  }
 };
 
 /// The seed of one run, from 1 to 99999, which is a range that every test runner takes. Run 1 gets `seed`
@@ -135,10 +99,15 @@ struct RunVariables {
   std::filesystem::path report{};  ///< HOLDFAST_REPORT
 };
 
-/// The check's `run` in `tree`, with its folder, environment, timeout and secrets. HOLDFAST_TREE and any
-/// `variables` are set, and expanded in the argv (but for a `sh -c` script) and in `env`.
+/// The check's `run` in `tree`, with its folder, environment, timeout and secrets. HOLDFAST_TREE,
+/// HOLDFAST_PORT and any `variables` are set, and expanded in the argv (but for a `sh -c` script) and in
+/// `env`. The user's paths lead to the tree's own, there and in inherited variables.
 process::Command command_for(const CheckConfig& common, const Tree& tree,
                              const std::optional<RunVariables>& variables = {});
+
+/// The existing files that the command's words name, in order, as absolute paths: in its folder or, for a
+/// program, on its PATH. A shell script counts word by word.
+std::vector<std::filesystem::path> files_named_by(const process::Command& command);
 
 /// The values to mask: those of `secrets`, from `env` or else the environment.
 std::vector<std::string> secret_values(const CheckConfig& common);

@@ -1,4 +1,4 @@
-#include "engine/checks/trees.hpp"
+#include "engine/checks/context.hpp"
 #include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
 

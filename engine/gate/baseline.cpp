@@ -11,18 +11,18 @@
 
 namespace holdfast::gate {
 
-Baseline::Baseline(const Project& head, bool for_paths, checks::ProjectTrees& trees, const git::OwnPaths& own)
+Baseline::Baseline(const Project& head, bool for_paths, sides::ProjectSides& sides, const git::OwnPaths& own)
     : head_(head) {
-  const auto& base = trees.base_commit();
+  const auto& base = sides.base_commit();
   if (!base) {
     problem_ = "there is no base: " + base.error();
     return;
   }
   commit_ = base->commit;
-  files_ = files_at_commit(*trees.repository(), commit_, head.prefix);
+  files_ = files_at_commit(*sides.repository(), commit_, head.prefix);
   try {
     if (for_paths) {
-      const git::Repository& repository = *trees.repository();
+      const git::Repository& repository = *sides.repository();
       base_paths_ = repository.with_aliases(commit_, repository.files(commit_));
       changed_ = repository.with_aliases(commit_, repository.changed_since(commit_, own));
     }

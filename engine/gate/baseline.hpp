@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/checks/trees.hpp"
 #include "engine/gate/project.hpp"
+#include "engine/sides/project_sides.hpp"
 
 namespace holdfast::gate {
 
@@ -14,7 +14,7 @@ namespace holdfast::gate {
 /// what the checks write does not count as a change.
 class Baseline {
  public:
-  Baseline(const Project& head, bool for_paths, checks::ProjectTrees& trees, const git::OwnPaths& own);
+  Baseline(const Project& head, bool for_paths, sides::ProjectSides& sides, const git::OwnPaths& own);
 
   /// None if the check has to run, as it always does without `paths` or without a base.
   std::optional<std::string> reason_to_skip(const Entry& entry) const;

@@ -1,5 +1,8 @@
 #include "engine/gate/execute.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/rules.hpp"
@@ -16,20 +19,43 @@ report::CheckResult unfinished(const checks::Check& check, const report::Rule& r
   return result;
 }
 
-report::CheckResult attempt(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+report::CheckResult attempt(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work) {
   try {
-    if (const auto tree = trees.head(check.common()); !tree) {
+    const auto tree = sides.head(check.common());
+    if (!tree) {
       report::CheckResult result = unfinished(check, rules::setup_failed, tree.error());
       result.summary = "setup failed";
       result.next = "make this succeed: " + shell_join(check.common().setup);
       return result;
     }
+    context.tree = *sides.served(*tree, check.common());
     return work ? work() : check.run(context);
   } catch (const std::bad_alloc&) {
     return unfinished(check, rules::check_error, "holdfast ran out of memory");
   } catch (const std::runtime_error& error) {
     return unfinished(check, rules::check_error, error.what());
+  }
+}
+
+/// Whatever was measured or tested without a sound server says nothing about the code.
+report::CheckResult without_server(const checks::Check& check, const std::string& failure,
+                                   report::CheckResult seen) {
+  report::CheckResult result = unfinished(check, rules::server_failed, failure);
+  result.runs = seen.runs;
+  result.tests = std::move(seen.tests);
+  result.next = "make this keep serving on $HOLDFAST_PORT: " + shell_join(check.common().serve);
+  return result;
+}
+
+void note_dependencies(const std::vector<sides::ChangedManifest>& manifests, report::CheckResult& result) {
+  constexpr std::size_t most_manifests = 5;
+  for (const auto& manifest : manifests | std::views::take(most_manifests)) {
+    std::vector<std::string> packages;
+    std::ranges::transform(manifest.packages, std::back_inserter(packages), sides::describe);
+    result.add(rules::dependencies_changed, {.message = manifest.path + " changes: " + join_some(packages, 8),
+                                             .place = {manifest.path, 1, 1},
+                                             .subject = manifest.path});
   }
 }
 
@@ -65,17 +91,34 @@ void mask_strings(Json& json, const std::vector<std::string>& secrets) {
 
 }  // namespace
 
-report::CheckResult execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+report::CheckResult execute(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work) {
   const Seconds start = context.runner.now();
   report::CheckResult result = process::interrupt_signal() == 0
-                                   ? attempt(check, context, trees, work)
+                                   ? attempt(check, context, sides, work)
                                    : checks::blank_result(check.common(), check.kind());
   context.progress.end();
+  const auto incidents = sides.end_check();
+  if (!incidents.server_failure.empty())
+    result = without_server(check, incidents.server_failure, std::move(result));
+  if (!incidents.unwatched.empty()) {
+    result.raise(rules::sides_unwatched,
+                 "whether one side used the other's files was not watched: " + incidents.unwatched);
+  }
+  if (incidents.has_met_base || (sides.known_base() && result.verdict == report::Verdict::broken))
+    note_dependencies(sides.moved_dependencies(), result);
   if (process::interrupt_signal() != 0) mark_interrupted(result);
-
   result.duration_ms = std::chrono::duration<double, std::milli>(context.runner.now() - start).count();
 
+  return result;
+}
+
+report::CheckResult execute_on_change(const checks::Check& check, checks::Context& context,
+                                      sides::ProjectSides& sides) {
+  const auto& missing = sides.missing_change();
+  if (!missing) return execute(check, context, sides);
+  report::CheckResult result = unfinished(check, rules::change_missing, missing->cause);
+  result.next = missing->remedy;
   return result;
 }
 

@@ -3,14 +3,18 @@
 #include <functional>
 
 #include "engine/checks/check.hpp"
-#include "engine/checks/trees.hpp"
+#include "engine/sides/project_sides.hpp"
 
 namespace holdfast::gate {
 
-/// Runs the check's `setup` and then `work`, by default the check itself. Times it, and
+/// Runs the check's `setup` and server, and then `work`, by default the check itself. Times it, and
 /// turns a failed `setup`, a thrown Error or an interrupt into a finding.
-report::CheckResult execute(const checks::Check& check, checks::Context& context, checks::ProjectTrees& trees,
+report::CheckResult execute(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work = {});
+
+/// The same for a verdict on a change, which a CI job must have checked out.
+report::CheckResult execute_on_change(const checks::Check& check, checks::Context& context,
+                                      sides::ProjectSides& sides);
 
 /// The last step for every result. Gives it a next step if it needs one, and masks the check's secrets and
 /// these further ones in all its text. Output is masked as it is read; this catches the rest, such as a value

@@ -74,11 +74,11 @@ std::vector<const Entry*> select(const Project& project, const Selection& select
 }
 
 std::vector<report::CheckResult> run_gate(const Project& policy, const Project& head, const Options& options,
-                                          checks::Context& context, checks::ProjectTrees& trees) {
+                                          checks::Context& context, sides::ProjectSides& sides) {
   const auto selected = select(policy, options.selection);
   const auto has_paths = [](const Entry* entry) { return !entry->check->common().paths.empty(); };
-  const Baseline baseline(head, std::ranges::any_of(selected, has_paths), trees, context.own_paths);
-  Past past(trees, head.root / head.file_name, options.history || policy.history.is_configured);
+  const Baseline baseline(head, std::ranges::any_of(selected, has_paths), sides, context.own_paths);
+  Past past(sides, head.root / head.file_name, options.history || policy.history.is_configured);
   std::vector<report::CheckResult> results;
   int dealt = 0;
   bool stopped = false;
@@ -95,12 +95,12 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
       results.push_back(
           skipped(check, "SCHEDULED",
                   "runs on a schedule, or with: " + checks::holdfast_command(check.common(), "check")));
-    } else if (const auto reason = baseline.reason_to_skip(*entry)) {
+    } else if (const auto reason = baseline.reason_to_skip(*entry); reason && !sides.missing_change()) {
       results.push_back(skipped(check, "UNCHANGED", *reason));
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));
     } else {
-      past.annotate(results.emplace_back(execute(check, own, trees)));
+      past.annotate(results.emplace_back(execute_on_change(check, own, sides)));
     }
     report::CheckResult& result = results.back();
     if (result.result != checks::other_shard) {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/checks/trees.hpp"
 #include "engine/digest/envelope.hpp"
 #include "engine/gate/project.hpp"
+#include "engine/sides/project_sides.hpp"
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::gate {
@@ -30,7 +30,7 @@ struct Options {
 /// Runs this shard's part of the selected checks. `policy` is what judges: `head` itself, or the project as
 /// it stood at another revision.
 std::vector<report::CheckResult> run_gate(const Project& policy, const Project& head, const Options& options,
-                                          checks::Context& context, checks::ProjectTrees& trees);
+                                          checks::Context& context, sides::ProjectSides& sides);
 
 /// Equal for two jobs only if they can be shards of one run.
 std::string run_digest(const Project& policy, const Options& options, const std::string& tracked_changes);

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/checks/trees.hpp"
 #include "engine/gate/project.hpp"
+#include "engine/sides/project_sides.hpp"
 #include <holdfast/process/interrupt.hpp>
 
 namespace holdfast::gate {
@@ -40,10 +40,10 @@ Host::Host(const fs::path& root, checks::Progress& progress, const Options& opti
     : own_paths_(resolved(options.own)),
       root_(existing_folder(root)),
       git_(git::describe(root_, own_paths_)),
-      trees_(runner_, progress, root_, options.base, git_ && git_->dirty.value_or(true)),
+      sides_(runner_, progress, root_, options.base, git_ && git_->dirty.value_or(true), own_paths_),
       context_{.runner = runner_,
                .progress = progress,
-               .trees = trees_,
+               .sides = sides_,
                .tree = {.root = root_},
                .seed = options.seed ? *options.seed : checks::seed_of_run(std::random_device()(), 1),
                .today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()),
@@ -60,7 +60,7 @@ checks::CheckConfig Host::config_for(const std::string& name, const std::vector<
     const std::string relative = path.lexically_relative(context_.top);
     std::error_code ignored;
     if (relative.starts_with("..") || !fs::is_regular_file(fs::symlink_status(path, ignored))) continue;
-    if (trees_.repository() && git_->problem.empty() && !trees_.repository()->tracks(relative)) continue;
+    if (sides_.repository() && git_->problem.empty() && !sides_.repository()->tracks(relative)) continue;
     common.place.file = relative;
     break;
   }
@@ -81,7 +81,7 @@ report::Report Host::report(const std::string& command, std::vector<report::Chec
           .complete = process::interrupt_signal() == 0,
           .git = git_,
           .machine = process::this_machine(),
-          .base = trees_.known_base(),
+          .base = sides_.known_base(),
           .checks = std::move(checks),
           .time = static_cast<std::uint64_t>(std::time(nullptr)),
           .untracked_only = edits.empty()};

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/checks/trees.hpp"
 #include "engine/process/system.hpp"
+#include "engine/sides/project_sides.hpp"
 
 namespace holdfast::gate {
 
@@ -23,7 +23,7 @@ class Host {
   Host(const std::filesystem::path& root, checks::Progress& progress, const Options& options);
 
   checks::Context& context() { return context_; }
-  checks::ProjectTrees& trees() { return trees_; }
+  sides::ProjectSides& sides() { return sides_; }
 
   /// The keys for a subject that is in no holdfast.yml, placed on a tracked file that it names or the README.
   checks::CheckConfig config_for(const std::string& name, const std::vector<std::string>& argv);
@@ -35,7 +35,7 @@ class Host {
   std::filesystem::path root_;
   std::optional<GitState> git_;
   process::SystemRunner runner_;
-  checks::ProjectTrees trees_;
+  sides::ProjectSides sides_;
   checks::Context context_;
 };
 

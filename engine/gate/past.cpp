@@ -40,14 +40,14 @@ config::Keys history_keys(history::Settings& settings) {
       {"renamed", Type::variables, "the new name of each renamed number, by its old name", read_renamed}};
 }
 
-Past::Past(checks::ProjectTrees& trees, std::filesystem::path config, bool wanted)
-    : trees_(trees), config_(std::move(config)), wanted_(wanted) {}
+Past::Past(sides::ProjectSides& sides, std::filesystem::path config, bool wanted)
+    : sides_(sides), config_(std::move(config)), wanted_(wanted) {}
 
 /// A change could otherwise point to a history of its own making, or raise the cap.
 history::Settings Past::settings_of_base() const {
-  if (!trees_.base_commit()) return {};
-  const auto folder = config_.parent_path().lexically_relative(trees_.repository()->root());
-  const Files files = files_at_commit(*trees_.repository(), trees_.base_commit()->commit,
+  if (!sides_.base_commit()) return {};
+  const auto folder = config_.parent_path().lexically_relative(sides_.repository()->root());
+  const Files files = files_at_commit(*sides_.repository(), sides_.base_commit()->commit,
                                       folder == "." ? "" : folder.string() + "/");
   const auto project = load_earlier_project(config_, files);
   return project ? project->history : history::Settings{};
@@ -59,10 +59,10 @@ history::History Past::read(history::Recent recent) {
   try {
     if (!settings_) {
       settings_.emplace();
-      if (!wanted_ && !trees_.repository()) return {};
+      if (!wanted_ && !sides_.repository()) return {};
       settings_ = settings_of_base();
       wanted_ |= settings_->is_configured;
-      archive_.emplace(git::Program(trees_.repository()->root()).within(fetch_time), *settings_);
+      archive_.emplace(git::Program(sides_.repository()->root()).within(fetch_time), *settings_);
       if (wanted_ && archive_->remote()) archive_->fetch();
     }
   } catch (const Error& error) {
@@ -85,8 +85,8 @@ history::History Past::read(history::Recent recent) {
 /// A run of the change itself, or of anything after it, must not excuse it. A shallow clone cannot see how
 /// most commits are related, and goes by their dates.
 std::vector<bool> Past::runs_before_change(const std::vector<history::Run>& runs) {
-  if (runs.empty() || !archive_ || !trees_.base_commit()) return std::vector<bool>(runs.size());
-  history::Run base{.commit = trees_.base_commit()->commit};
+  if (runs.empty() || !archive_ || !sides_.base_commit()) return std::vector<bool>(runs.size());
+  history::Run base{.commit = sides_.base_commit()->commit};
   const auto graph = history::read_graph(archive_->git(), runs, base.commit);
   std::vector<bool> before = history::runs_behind(runs, graph, base.commit);
   if (!workspace::is_shallow(archive_->git())) return before;
@@ -129,7 +129,7 @@ void Past::add_trends(report::CheckResult& result) {
       const history::Moment& moment = timeline.moments[point.moment];
       if (!moment.superseded) trend.push_back(point.trend);
       // What came after the base is not behind this change.
-      if (moment.run->commit == trees_.known_base()) break;
+      if (moment.run->commit == sides_.known_base()) break;
     }
     if (trend.empty() || trend.back() == 0) continue;
     trend.erase(trend.begin(),

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "engine/checks/trees.hpp"
 #include "engine/config/keys.hpp"
 #include "engine/history/archive.hpp"
+#include "engine/sides/project_sides.hpp"
 
 namespace holdfast::gate {
 
@@ -18,7 +18,7 @@ class Past {
  public:
   /// `config` is the project's holdfast.yml, which need not exist. Unless the history is `wanted`, it is not
   /// fetched, and its absence is no warning.
-  Past(checks::ProjectTrees& trees, std::filesystem::path config, bool wanted);
+  Past(sides::ProjectSides& sides, std::filesystem::path config, bool wanted);
 
   /// Lets a check ask for the known flakes. The context must not outlive this object.
   void lend_to(checks::Context& context);
@@ -32,7 +32,7 @@ class Past {
   std::vector<bool> runs_before_change(const std::vector<history::Run>& runs);
   void add_trends(report::CheckResult& result);
 
-  checks::ProjectTrees& trees_;
+  sides::ProjectSides& sides_;
   std::filesystem::path config_;
   bool wanted_;
   std::optional<history::Settings> settings_;

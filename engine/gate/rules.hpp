@@ -11,6 +11,14 @@ using report::Rule;
 
 inline constexpr Rule setup_failed{"setup-failed", Effect::untrusted,
                                    "The check's setup failed, so nothing was measured."};
+inline constexpr Rule server_failed{"server-failed", Effect::untrusted,
+                                    "A side's server did not get ready, or ended while the check ran."};
+inline constexpr Rule change_missing{"change-not-checked-out", Effect::untrusted,
+                                     "The job is about a pull request, but has checked out something else."};
+inline constexpr Rule sides_unwatched{"sides-unwatched", Effect::warning,
+                                      "The system would not show which files each side opened."};
+inline constexpr Rule dependencies_changed{"dependencies-changed", Effect::note,
+                                           "The change adds, removes or moves a dependency."};
 inline constexpr Rule check_error{"check-error", Effect::untrusted,
                                   "An error stopped the check before it had a result."};
 inline constexpr Rule interrupted{"interrupted", Effect::untrusted,
@@ -36,7 +44,8 @@ inline constexpr Rule shards_unsound{"shards-unsound", Effect::untrusted,
                                      "The reports are not the complete shards of one run."};
 
 /// What the gate adds to a check's own findings. They are the same in every shard.
-inline constexpr std::array added_by_gate{policy_changed, paths_unmatched,     marker_in_code, policy_from,
-                                          base_unknown,   history_unavailable, history_damaged};
+inline constexpr std::array added_by_gate{policy_changed,  paths_unmatched, marker_in_code,
+                                          policy_from,     base_unknown,    history_unavailable,
+                                          history_damaged, sides_unwatched, dependencies_changed};
 
 }  // namespace holdfast::gate::rules

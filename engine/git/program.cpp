@@ -1,30 +1,16 @@
 #include "engine/git/program.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
 #include "engine/process/system.hpp"
-#include "engine/store/files.hpp"
 
 namespace holdfast::git {
 namespace {
 
 constexpr std::uint64_t program_output_limit = std::uint64_t{1} << 30;
-
-/// Inside a hook these are set, and would aim every command at the user's own index and refs.
-Program::Words without_inherited_repository(const std::map<std::string, std::string>& wanted) {
-  Program::Words words;
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
-                           "GIT_OBJECT_DIRECTORY", "GIT_LITERAL_PATHSPECS"}) {
-    if (wanted.contains(name) || !process::environment_value(name)) continue;
-    if (words.empty()) words.emplace_back("env");
-    words.insert(words.end(), {"-u", name});
-  }
-  return words;
-}
 
 std::string complaint(const process::Captured& result, const std::filesystem::path& folder) {
   if (contains(result.err, "safe.directory")) {
@@ -44,6 +30,12 @@ std::string complaint(const process::Captured& result, const std::filesystem::pa
 
 }  // namespace
 
+std::vector<std::string> hook_variables() {
+  return {
+      "GIT_DIR",    "GIT_WORK_TREE",          "GIT_INDEX_FILE", "GIT_COMMON_DIR",   "GIT_OBJECT_DIRECTORY",
+      "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_LITERAL_PATHSPECS"};
+}
+
 Program Program::with(const std::string& name, const std::string& value) const {
   Program copy = *this;
   copy.env_[name] = value;
@@ -57,11 +49,14 @@ Program Program::within(Seconds time) const {
 }
 
 process::Captured Program::capture(const Words& arguments, std::string_view input) const {
-  process::Command command{.argv = without_inherited_repository(env_),
+  // A split index would leave its shared part in the user's repository, wherever the index itself goes.
+  process::Command command{.argv = {"git", "-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"},
                            .cwd = folder_,
                            .env = env_,
                            .timeout = timeout_,
-                           .output_limit = program_output_limit};
+                           .output_limit = program_output_limit,
+                           .unset = hook_variables(),
+                           .input = std::string(input)};
   command.env.insert({{"GIT_CEILING_DIRECTORIES", folder_.parent_path().string()},
                       {"GIT_OPTIONAL_LOCKS", "0"},
                       {"GIT_TERMINAL_PROMPT", "0"},
@@ -69,17 +64,6 @@ process::Captured Program::capture(const Words& arguments, std::string_view inpu
                       {"SSH_ASKPASS", "false"},
                       {"SSH_ASKPASS_REQUIRE", "force"},
                       {"LC_ALL", "C"}});
-
-  // A Runner gives its children no stdin.
-  std::optional<store::TemporaryFolder> spool;
-  if (!input.empty()) {
-    const auto file = spool.emplace(process::scratch_folder()).path() / "input";
-    store::write_file(file, input);
-    command.argv.insert(command.argv.end(), {"sh", "-c", R"(exec "$@" < "$0")", file.string()});
-  }
-  // A split index would leave its shared part in the user's repository, wherever the index itself goes.
-  command.argv.insert(command.argv.end(),
-                      {"git", "-c", "core.hooksPath=/dev/null", "-c", "core.splitIndex=false"});
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
 
   process::SystemRunner runner;

@@ -11,6 +11,9 @@
 
 namespace holdfast::git {
 
+/// Those that git sets for a hook, and which would aim any git command at the user's own index and refs.
+std::vector<std::string> hook_variables();
+
 /// The `git` program in one repository, for what libgit2 lacks. It never prompts, runs no hook, and leaves
 /// the index alone unless the command is one that writes it.
 class Program {

@@ -10,7 +10,7 @@
 
 namespace holdfast::process {
 
-/// Runs real children, each in its own process group and with /dev/null as stdin. A run ends when the child
+/// Runs real children, each in its own process group. A run ends when the child
 /// exits. None of its group outlives holdfast, even if holdfast is killed.
 class SystemRunner : public Runner {
  public:

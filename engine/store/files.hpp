@@ -46,6 +46,16 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 /// Never replaces a file, and no one else can read it at any moment.
 void write_private_file(const std::filesystem::path& path, std::string_view content);
 bool is_writable(const std::filesystem::path& path);
+/// Whether it is a file that its owner may execute.
+bool is_program(const std::filesystem::path& path);
+/// Whether it is there, and belongs to another user.
+bool is_anothers(const std::filesystem::path& path);
+/// The kind, permissions, size and modification time of what is at `path` itself; empty if nothing is.
+std::string file_stamp(const std::filesystem::path& path);
+/// Whether two files can be read, and hold the same bytes.
+bool same_content(const std::filesystem::path& one, const std::filesystem::path& other);
+/// Whether `path` is `folder` or lies below it, going by their names alone.
+bool is_inside(const std::filesystem::path& path, const std::filesystem::path& folder);
 /// Throws unless write_file() could write there, so that a typing slip is caught before anything runs.
 void require_writable(const std::filesystem::path& path);
 
@@ -89,6 +99,7 @@ class WriteWatch {
   /// Whether it was among the paths, was there, and has not been written since.
   bool is_untouched(const std::filesystem::path& path) const;
   std::vector<std::filesystem::path> untouched() const;
+  bool are_all_untouched() const { return untouched().size() == stamps_.size(); }
 
  private:
   std::map<std::filesystem::path, std::string> stamps_;

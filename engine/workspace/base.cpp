@@ -14,48 +14,6 @@ namespace {
 
 /// GitHub caps a payload at 25 MB.
 constexpr std::uint64_t payload_limit = std::uint64_t{64} << 20;
-/// Each step of `REV~N` beyond a shallow clone's edge is one fetch.
-constexpr int most_ancestor_steps = 20;
-
-bool is_commit_id(std::string_view text) {
-  return (text.size() == 40 || text.size() == 64) &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
-Result<std::string> obtain_id(const git::Repository& repository, const std::string& id) {
-  if (auto found = repository.resolve(id)) return found;
-  const git::Program git(repository.root());
-  auto fetched = fetch_commit(git, id);
-  if (fetched) return fetched;
-  return Failure{
-      fmt::format("commit {} is not in this clone, and fetching it failed ({}); run `git fetch {}{} {}`",
-                  short_commit(id), fetched.error(), is_shallow(git) ? "--depth=1 " : "",
-                  remote_name(git).value_or("REMOTE"), id)};
-}
-
-/// `REV~N` and `REV^N`, which git cannot follow beyond a shallow clone's edge although the commits name their
-/// parents. `mark` is the place of the last `~` or `^`.
-Result<std::string> obtain_ancestor(const git::Repository& repository, const std::string& revision,
-                                    std::size_t mark) {
-  const auto digits = revision.substr(mark + 1);
-  const Failure unknown{repository.resolve(revision).error()};
-  if (digits.size() > 6 || digits.find_first_not_of("0123456789") != std::string::npos) return unknown;
-  const int count = digits.empty() ? 1 : std::stoi(digits);
-  const int steps = revision[mark] == '~' ? count : std::min(count, 1);
-  const auto parent = static_cast<std::size_t>(revision[mark] == '~' ? 0 : count - 1);
-  if (steps > most_ancestor_steps && is_shallow(git::Program(repository.root()))) {
-    return Failure{
-        fmt::format("{} is beyond this shallow clone; run `git fetch --deepen={}`", revision, steps)};
-  }
-
-  auto commit = obtain_commit(repository, revision.substr(0, mark));
-  for (int step = 0; step < steps && commit; ++step) {
-    const auto parents = repository.parents(*commit);
-    if (parent >= parents.size()) return unknown;
-    commit = obtain_id(repository, parents[parent]);
-  }
-  return commit;
-}
 
 class BaseFinder {
  public:
@@ -83,54 +41,94 @@ class BaseFinder {
     return base;
   }
 
+  /// The user who names a base may have rebased or squashed the change, so then any difference will do.
+  std::optional<MissingChange> missing_change(const std::optional<std::string>& requested) const {
+    if (!event_.proposal || holds(*event_.proposal)) return std::nullopt;
+    if (requested ? *obtain_commit(repository_, *requested) != head_ || has_edits()
+                  : event_.proposal->empty() && !is_behind(default_branch().commit))
+      return std::nullopt;
+    return MissingChange{
+        fmt::format("this job is about a pull request, but has checked out {}, which lacks {}",
+                    short_commit(head_),
+                    event_.proposal->empty() ? "it" : "its commit " + short_commit(*event_.proposal)),
+        event_.checkout_advice};
+  }
+
  private:
   Error needs_history(const std::string& cause) const {
     return Error(is_shallow(git_) ? fmt::format("{}, or {}", cause, event_.full_history) : cause);
   }
 
+  bool has_edits() const { return dirty_ && !repository_.tracked_changes()->empty(); }
+
+  bool holds(const std::string& commit) const {
+    if (commit.empty()) return false;
+    if (commit == head_ || std::ranges::count(repository_.parents(head_), commit) > 0) return true;
+    const auto shared = obtain_id(repository_, commit) ? merge_base(git_, head_, commit) : Failure{};
+    return shared && *shared == commit;
+  }
+
+  bool is_behind(const std::string& tip) const { return fork_from(tip, "its target") == head_; }
+
   /// The remote's copy comes first, since a local branch may be behind it or hold work of its own.
   Result<std::string> branch_tip(const std::string& name) const {
-    const auto tracked =
-        repository_.resolve(fmt::format("refs/remotes/{}/{}", remote_.value_or("origin"), name));
-    return tracked ? tracked : obtain_commit(repository_, name);
+    const auto theirs = remote_branch(repository_, name, event_.commit);
+    if (!theirs) return Failure{theirs.error()};
+    if (*theirs) return **theirs;
+    if (auto local = repository_.resolve("refs/heads/" + name)) return local;
+    return Failure{fmt::format("the branch {0} is not in this clone; run `git fetch {1} {0}`", name,
+                               remote_name(git_).value_or("REMOTE"))};
   }
 
   Base from_target() const {
     const auto tip = branch_tip(event_.branch);
-    if (tip) return diverged_from(*tip, event_.branch);
+    // Once the pull request is merged, the branch holds it, and only the event knows where that stood before.
+    if (tip && !is_behind(*tip)) return diverged_from({*tip, event_.branch});
     const auto named = event_.commit.empty() ? tip : obtain_commit(repository_, event_.commit);
     if (!named) throw needs_history(named.error());
-    return diverged_from(*named, "the pull request's target");
+    return diverged_from({*named, "the pull request's target"});
   }
 
-  Base from_default_branch() const {
-    if (!event_.default_branch.empty()) {
-      if (const auto tip = branch_tip(event_.default_branch))
-        return diverged_from(*tip, event_.default_branch);
-    }
-    for (const auto& name : default_branch_names(git_)) {
-      if (const auto tip = repository_.resolve(name)) return diverged_from(*tip, name);
-    }
+  Base from_default_branch() const { return diverged_from(default_branch()); }
 
-    if (is_shallow(git_)) {
-      const auto tip = remote_tip(git_, "HEAD");
-      if (!tip)
-        throw needs_history(
-            fmt::format("the default branch is not in this clone ({}); pass --base REV", tip.error()));
-      return diverged_from(*obtain_id(repository_, *tip), "the default branch");
+  /// Its tip, and its name.
+  Base default_branch() const {
+    if (const std::string& name = event_.default_branch; !name.empty()) {
+      const auto tip = branch_tip(name);
+      if (!tip) throw needs_history(tip.error());
+      return {*tip, name};
     }
-    const auto branches = *git_.items({"for-each-ref", "--format=%(refname:short)", "refs/heads"}, '\n');
-    if (remote_ || branches.size() != 1)
-      throw Error("cannot tell which branch is the default; pass --base REV");
-    return diverged_from(*repository_.resolve(branches.front()), branches.front());
+    // A clone remembers the default branch of the day on which it was made.
+    if (in_ci()) {
+      if (const auto tip = *remote_branch(repository_, "HEAD")) return {*tip, "the default branch"};
+    }
+    for (const auto& ref : default_branch_refs(git_)) {
+      if (!repository_.resolve(ref)) continue;
+      if (const auto name = branch_name(ref); ref.starts_with("refs/remotes/"))
+        return {*branch_tip(name), name};
+      return {*repository_.resolve(ref), branch_name(ref)};
+    }
+    if (!is_shallow(git_)) throw Error("cannot tell which branch is the default; pass --base REV");
+    const auto tip = remote_tip(git_, "HEAD");
+    if (tip && *tip) return {*obtain_id(repository_, **tip), "the default branch"};
+    throw needs_history(fmt::format("the default branch is not in this clone ({}); pass --base REV",
+                                    tip ? "the remote names none" : tip.error()));
   }
 
-  Base diverged_from(const std::string& tip, const std::string& name) const {
-    const auto commit = tip == head_ ? head_ : merge_base(tip, name);
-    if (commit != head_) return {commit, "the merge base with " + name};
+  std::string fork_from(const std::string& tip, const std::string& name) const {
+    const auto found = tip == head_ ? head_ : merge_base(git_, head_, tip);
+    if (found) return *found;
+    throw needs_history(
+        fmt::format("found no commit that HEAD shares with {} ({}); pass --base REV", name, found.error()));
+  }
+
+  Base diverged_from(const Base& tip) const {
+    if (const auto commit = fork_from(tip.commit, tip.source); commit != head_)
+      return {commit, "the merge base with " + tip.source};
     const auto parents = repository_.parents(head_);
-    // A stray file, such as a log or a download, must not make HEAD its own base.
-    if (dirty_ && (parents.empty() || !repository_.tracked_changes()->empty()))
+    // Neither a stray file, such as a log, nor what an earlier step of a job edited may make HEAD its own
+    // base.
+    if (parents.empty() ? dirty_ : !in_ci() && has_edits())
       return {head_, "HEAD, without the uncommitted changes"};
     if (parents.empty())
       throw Error("HEAD is the first commit, so there is nothing before it to compare with");
@@ -139,40 +137,26 @@ class BaseFinder {
     return {*parent, "the commit before HEAD"};
   }
 
-  std::string merge_base(const std::string& tip, const std::string& name) const {
-    std::string obstacle = "it is over 1000 commits back";
-    for (const int more : {0, 50, 950}) {
-      if (more != 0) {
-        if (const auto done = deepen(git_, {head_, tip}, more); !done) {
-          obstacle = done.error();
-          break;
-        }
-      }
-      const auto found = git_.line({"merge-base", head_, tip});
-      if (!is_shallow(git_)) {
-        if (found) return *found;
-        throw Error(fmt::format("found no commit that HEAD shares with {} ({}); pass --base REV", name,
-                                found.error()));
-      }
-      // While a line of history is cut off above the commit found, a nearer one may lie behind the cut.
-      if (found && (*found == head_ || *found == tip ||
-                    git_.run({"rev-list", "--max-parents=0", head_, tip, "^" + *found})->empty())) {
-        return *found;
-      }
-    }
-    throw needs_history(fmt::format(
-        "the merge base with {} is not in this shallow clone ({}); pass --base REV", name, obstacle));
-  }
-
   const git::Repository& repository_;
   git::Program git_;
-  std::optional<std::string> remote_ = remote_name(git_);
   std::string head_;
   bool dirty_;
   Event event_;
 };
 
+bool is_clone_of(const git::Program& git, const std::string& repository) {
+  const auto remote = repository.empty() ? std::nullopt : remote_name(git);
+  const auto url = remote ? git.line({"config", fmt::format("remote.{}.url", *remote)}) : Failure{};
+  return url && contains(replace_all(lower(*url), ":", "/") + ".git", "/" + lower(repository) + ".git");
+}
+
 }  // namespace
+
+bool in_ci() {
+  const auto value = process::environment_value("CI").value_or("false");
+  return (lower(value) != "false" && value != "0") || process::environment_value("GITHUB_EVENT_NAME") ||
+         process::environment_value("GITLAB_CI");
+}
 
 Event current_event(const git::Program& git, const std::string& head,
                     const std::vector<std::string>& parents) {
@@ -185,32 +169,23 @@ Event current_event(const git::Program& git, const std::string& head,
     throw Error(fmt::format("cannot read the CI event ({})", error.what()));
   }
   const auto is_here = [&](const std::string& commit) {
-    return commit == head ||
-           git.run({"rev-parse", "--verify", "--quiet", "--end-of-options", commit + "^{commit}"});
+    return !commit.empty() && (commit == head || git.run({"rev-parse", "--verify", "--quiet",
+                                                          "--end-of-options", commit + "^{commit}"}));
   };
-  return event.heads.empty() || std::ranges::any_of(event.heads, is_here) ? event : Event{};
+  const bool is_ours = event.heads.empty() || std::ranges::any_of(event.heads, is_here) ||
+                       (event.proposal && (is_here(event.commit) || is_clone_of(git, event.repository)));
+  return is_ours ? event : Event{};
 }
 
-Result<std::string> obtain_commit(const git::Repository& repository, const std::string& revision) {
-  auto found = repository.resolve(revision);
-  if (found || revision.empty() || revision.starts_with('-')) return found;
-  if (is_commit_id(revision)) return obtain_id(repository, revision);
-  if (const auto mark = revision.find_last_of("~^"); mark != std::string::npos) {
-    return obtain_ancestor(repository, revision, mark);
+std::optional<MissingChange> missing_change(const git::Repository& repository,
+                                            const std::optional<std::string>& requested) {
+  const auto head = in_ci() ? repository.resolve("HEAD") : Failure{};
+  try {
+    return head ? BaseFinder(repository, *head, true).missing_change(requested) : std::nullopt;
+  } catch (const Error& error) {
+    // An event that cannot be read is no obstacle to a user who has named the base.
+    return requested ? std::nullopt : std::optional(MissingChange{error.what()});
   }
-
-  const git::Program git(repository.root());
-  const auto remote = remote_name(git);
-  if (!remote) return found;
-  if (auto tracked = repository.resolve(fmt::format("refs/remotes/{}/{}", *remote, revision))) return tracked;
-  // Not only for a shallow clone: an earlier step's deepening may have completed it, without its branches.
-  const auto tip =
-      remote_tip(git, revision.starts_with(*remote + '/') ? revision.substr(remote->size() + 1) : revision);
-  if (tip) return obtain_id(repository, *tip);
-  return Failure{
-      fmt::format("'{}' names no commit in this clone ({}); give a branch, a tag or a full "
-                  "commit id that the remote has",
-                  revision, tip.error())};
 }
 
 Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,

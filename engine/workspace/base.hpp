@@ -16,22 +16,45 @@ struct Base {
   std::string source{};  ///< how it was chosen: "--base main", "the pull request's target", …
 };
 
-/// The commit that `revision` names, fetched from the remote if a shallow clone lacks it.
+/// The commit that `revision` names, fetched from the remote if this clone lacks it. A branch comes before a
+/// tag of its name, and in CI it is as the remote has it now.
 Result<std::string> obtain_commit(const git::Repository& repository, const std::string& revision);
+/// `id`, once it is in this clone. A failure gives the command that fetches it.
+Result<std::string> obtain_id(const git::Repository& repository, const std::string& id);
+/// The remote's branch, where HEAD means its default one; none if it has no such branch. Outside CI the
+/// remote-tracking ref answers. In CI that may be an earlier job's, so it counts only if the remote cannot be
+/// asked and the ref is shown to be current, as by holding `known`, a commit that the event gives for it.
+Result<std::optional<std::string>> remote_branch(const git::Repository& repository, const std::string& name,
+                                                 const std::string& known = "");
+/// The newest commit behind both, for which a shallow clone is deepened.
+Result<std::string> merge_base(const git::Program& git, const std::string& one, const std::string& other);
+
+struct MissingChange {
+  std::string cause{};
+  std::string remedy{};
+};
+
+/// For a CI job about a pull request that is not what it has checked out.
+std::optional<MissingChange> missing_change(const git::Repository& repository,
+                                            const std::optional<std::string>& requested);
 
 /// `requested`, else what the CI event implies, else the merge base with the default branch or, where that is
-/// HEAD itself and no tracked file is changed, its first parent. A failure gives the exact fix.
+/// HEAD itself, its first parent; but outside CI, HEAD if a tracked file is changed. A failure gives the
+/// exact fix.
 Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,
                           bool dirty);
 
 /// The highest version among the matching tags behind HEAD. It deepens a shallow clone until it finds one.
 Result<std::string> newest_tag(const git::Repository& repository, const std::string& glob);
 
+bool in_ci();
 /// What the CI job says; nothing outside one, or if it is about another repository.
 Event current_event(const git::Program& git, const std::string& head,
                     const std::vector<std::string>& parents);
-/// What the default branch may be called here, the likeliest first.
-std::vector<std::string> default_branch_names(const git::Program& git);
+/// The full refs that may be the default branch here, the likeliest first.
+std::vector<std::string> default_branch_refs(const git::Program& git);
+/// "main" for refs/heads/main and for refs/remotes/origin/main.
+std::string branch_name(const std::string& ref);
 
 class DefaultBranch {
  public:
@@ -45,7 +68,7 @@ class DefaultBranch {
  private:
   git::Program git_;
   Event job_;
-  std::string tip_;   ///< "origin/main"; empty if it is not known
+  std::string tip_;   ///< a full ref; empty if it is not known
   std::string name_;  ///< "main"
 };
 
@@ -53,8 +76,8 @@ class DefaultBranch {
 bool is_shallow(const git::Program& git);
 /// "origin", or else the first; none if there is no remote.
 std::optional<std::string> remote_name(const git::Program& git);
-/// What a branch, a tag or "HEAD" points to on the remote.
-Result<std::string> remote_tip(const git::Program& git, const std::string& name);
+/// What a full ref, or "HEAD", points to on the remote; none if it has no such ref.
+Result<std::optional<std::string>> remote_tip(const git::Program& git, const std::string& ref);
 
 /// Fetches `commit` unless it is there already: into a shallow clone, that commit alone.
 Result<std::string> fetch_commit(const git::Program& git, const std::string& commit);

@@ -85,6 +85,10 @@ fs::path cache_folder() {
 Slot::Slot(const fs::path& cache, std::string key)
     : key_(std::move(key)), keep_(checkouts_to_keep()), most_bytes_(bytes_to_keep()) {
   auto all = cache / "checkouts";
+  // As after a run under sudo.
+  const auto& nearest = fs::exists(all) ? all : cache;
+  if (store::is_anothers(nearest) && !store::is_writable(nearest))
+    all = process::scratch_folder() / "cache/checkouts";
   fs::create_directories(all);
   all = fs::canonical(all);
   // GitLab caches only what is inside the project's folder, and that must not make it dirty.
@@ -110,14 +114,19 @@ Slot::~Slot() {
 }
 
 bool Slot::take(const fs::path& folder, const std::string& key) {
-  if (key_of_slot(folder) != key) return false;
+  if (store::is_anothers(folder) || key_of_slot(folder) != key) return false;
   fs::create_directory(folder);
+  fs::permissions(folder, fs::perms::owner_all);
   auto lock = std::make_unique<store::FileLock>(folder / lock_name);
   // It may have changed hands before the lock was had.
   if (!lock->held() || key_of_slot(folder) != key) return false;
   path_ = folder;
   lock_ = std::move(lock);
   return true;
+}
+
+bool Slot::is_bookkeeping(std::string_view name) {
+  return name == lock_name || name == size_name || name == key_name;
 }
 
 void Slot::clear() const {
@@ -131,7 +140,7 @@ void Slot::trim_cache() const {
   for (const auto& child : fs::directory_iterator(path_.parent_path(), gone)) {
     // Only a folder with holdfast's lock in it is holdfast's to remove.
     const auto used = fs::last_write_time(child.path() / lock_name, gone);
-    if (!gone) slots.emplace_back(used, child.path());
+    if (!gone && !store::is_anothers(child)) slots.emplace_back(used, child.path());
   }
   std::sort(slots.rbegin(), slots.rend());
   std::uintmax_t kept_bytes = 0;
@@ -149,7 +158,7 @@ void Slot::trim_cache() const {
       fs::remove(folder / lock_name);
       fs::remove(folder);
     } catch (const fs::filesystem_error&) {
-      continue;  // Another user's, or just taken by another job: no reason to fail this one.
+      continue;  // Just taken by another job: no reason to fail this one.
     }
   }
 }

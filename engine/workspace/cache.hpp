@@ -12,7 +12,7 @@ namespace holdfast::workspace {
 /// $HOLDFAST_CACHE, else holdfast's folder in the user's cache, else one that lasts only for this process.
 std::filesystem::path cache_folder();
 
-/// A folder in the cache of checkouts that no other Slot has, in any process.
+/// A folder in the cache of checkouts that no other Slot has, in any process, and no other user can read.
 class Slot {
  public:
   /// A folder for `key` as its last holder left it, or else an empty one. Nothing waits for one that is
@@ -26,6 +26,8 @@ class Slot {
 
   const std::filesystem::path& path() const { return path_; }
   void clear() const;
+  /// Whether the cache itself keeps a file of this name in the folder.
+  static bool is_bookkeeping(std::string_view name);
 
  private:
   /// Locks the folder if it has this key.

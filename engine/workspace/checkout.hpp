@@ -14,10 +14,12 @@ struct Variation {
   std::vector<std::string> overlay{};  ///< paths, from the repository's root, taken from the user's work tree
   std::string patch{};                 ///< from Repository::uncommitted_patch()
   std::string purpose{};               ///< keeps it from what was built or run for any other
+  bool is_complete = false;  ///< else it lacks what the user's tree lacks: sparse paths, and LFS files
 };
 
 /// A commit's files, with submodules, in a bounded cache outside the work tree. It is this process's alone
-/// until the last copy of the object goes. A checkout or build that was killed half-way is never reused.
+/// until the last copy of the object goes. A cached one is as its last finished build left it: what runs have
+/// added since is removed, and if anything is missing or altered it is made again.
 class Checkout {
  public:
   /// Throws an Error that names the cause.
@@ -26,20 +28,26 @@ class Checkout {
   /// Corresponds to Repository::root().
   const std::filesystem::path& root() const;
 
-  /// Whether the `setup` that `key` describes was the last to run here, and succeeded.
-  bool built(const std::string& key) const;
+  /// Holds root(), and whatever else is built for it.
+  const std::filesystem::path& folder() const;
+
+  /// Whether its build is done, and need not be made again.
+  bool built() const;
   /// Call before and after a `setup`: a checkout left between the two is thrown away.
   void begin_build();
-  void finish_build(const std::string& key);
+  void finish_build(bool lasts);
 
  private:
   struct Lease;
   std::shared_ptr<Lease> lease_;
 };
 
-/// Makes `destination` a repository of its own at `commit`, with its submodules, and then applies `patch`.
+/// Changes whenever the work tree at `source` lacks other files, or other files' LFS content.
+std::string omissions_of(const std::filesystem::path& source);
+
+/// Makes `destination` a repository of its own at `commit`, with its submodules, and then applies the patch.
 /// It borrows the objects of the repository at `source`, whose tree, index and refs stay as they are.
-void populate(const std::filesystem::path& source, const std::string& commit, const std::string& patch,
+void populate(const std::filesystem::path& source, const std::string& commit, const Variation& variation,
               const std::filesystem::path& destination);
 
 }  // namespace holdfast::workspace

@@ -2,34 +2,39 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/text.hpp"
 #include "engine/workspace/base.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::workspace {
 
-std::vector<std::string> default_branch_names(const git::Program& git) {
-  std::vector<std::string> names;
-  if (const auto remote = remote_name(git)) {
-    const auto target = git.line({"symbolic-ref", "--short", fmt::format("refs/remotes/{}/HEAD", *remote)});
-    if (target) names.push_back(*target);
-    names.insert(names.end(), {*remote + "/main", *remote + "/master"});
+std::vector<std::string> default_branch_refs(const git::Program& git) {
+  std::vector<std::string> refs;
+  const auto remote = remote_name(git);
+  if (remote) {
+    const std::string tracked = fmt::format("refs/remotes/{}/", *remote);
+    if (const auto target = git.line({"symbolic-ref", tracked + "HEAD"})) refs.push_back(*target);
+    refs.insert(refs.end(), {tracked + "main", tracked + "master"});
   }
-  names.insert(names.end(), {"main", "master", "trunk"});
-  if (const auto configured = git.line({"config", "init.defaultBranch"})) names.push_back(*configured);
-  return names;
+  refs.insert(refs.end(), {"refs/heads/main", "refs/heads/master", "refs/heads/trunk"});
+  if (const auto configured = git.line({"config", "init.defaultBranch"}))
+    refs.push_back("refs/heads/" + *configured);
+  const auto branches = *git.items({"for-each-ref", "--count=2", "--format=%(refname)", "refs/heads"}, '\n');
+  if (!remote && branches.size() == 1) refs.push_back(branches.front());
+  return refs;
+}
+
+std::string branch_name(const std::string& ref) {
+  static const Regex start("^refs/(?:heads|remotes/[^/]+)/");
+  return start.replace_all(ref, "");
 }
 
 DefaultBranch::DefaultBranch(git::Program git) : git_(std::move(git)), job_(current_event(git_, "", {})) {
-  const auto exists = [&](const std::string& name) {
-    return static_cast<bool>(git_.run({"rev-parse", "--verify", "--quiet", name + "^{commit}"}));
-  };
-  const auto names = default_branch_names(git_);
-  const auto found = std::ranges::find_if(names, exists);
-  const auto branches =
-      *git_.items({"for-each-ref", "--count=2", "--format=%(refname:short)", "refs/heads"}, '\n');
-  tip_ = found != names.end() ? *found : branches.size() == 1 && !remote_name(git_) ? branches.front() : "";
-  const std::string prefix = remote_name(git_).value_or("") + "/";
-  name_ = tip_.starts_with(prefix) ? tip_.substr(prefix.size()) : tip_;
+  const auto refs = default_branch_refs(git_);
+  const auto found = std::ranges::find_if(refs, [&](const std::string& ref) {
+    return static_cast<bool>(git_.run({"rev-parse", "--verify", "--quiet", ref + "^{commit}"}));
+  });
+  tip_ = found != refs.end() ? *found : "";
+  name_ = branch_name(tip_);
 }
 
 bool DefaultBranch::has(const std::string& commit, const std::string& branch) const {

@@ -41,7 +41,9 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
   Event event{.forced = field("/forced") == true,
               .default_branch = text("/repository/default_branch"),
               .heads = {variable("GITHUB_SHA")},
-              .full_history = "give actions/checkout `fetch-depth: 0`"};
+              .repository = variable("GITHUB_REPOSITORY"),
+              .full_history = "give actions/checkout `fetch-depth: 0`",
+              .checkout_advice = "run the gate on `pull_request`, with no `ref` for actions/checkout"};
   if (!event.heads.front().empty()) event.heads.push_back(authors_commit);
 
   // Other events, such as pull_request_target, name the default branch too, and may run anyone's code.
@@ -51,6 +53,7 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
        variable("GITHUB_REF") == "refs/heads/" + event.default_branch);
   if (name == "merge_group") {
     // A queue may merge its earlier entries on the last one's verdict, and the event does not say if it will.
+    if (head != event.heads.front()) event.proposal = text("/merge_group/head_sha");
     event.branch = branch_of(text("/merge_group/base_ref"));
     if (!event.branch.empty()) event.rule = Event::Rule::target;
     imply(event, Event::Rule::commit, text("/merge_group/base_sha"), "the merge group's base");
@@ -58,16 +61,25 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
     if (may_be_default(branch_of(text("/ref").empty() ? variable("GITHUB_REF") : text("/ref")), event))
       imply(event, Event::Rule::previous_tip, text("/before"), "the tip before the push");
   } else if (name.starts_with("pull_request")) {
+    // The job's own commit holds the change, unless it is the target's.
+    if (head != event.heads.front() || name == "pull_request_target") event.proposal = authors_commit;
+    event.commit = text("/pull_request/base/sha");
+    event.branch = text("/pull_request/base/ref");
+    if (event.branch.empty()) event.branch = variable("GITHUB_BASE_REF");
+    // A branch that has had its target merged in has two parents too, the other way round.
+    const bool is_trial_merge =
+        parents.size() == 2 && (authors_commit.empty() ? name == "pull_request" && head == event.heads.front()
+                                                       : parents.back() == authors_commit);
     // pull_request.base.sha can be older than the first parent, which would blame other people's commits.
-    const bool trial_merge = parents.size() == 2 && head != authors_commit && name != "pull_request_target";
-    if (trial_merge) {
+    if (is_trial_merge) {
       imply(event, Event::Rule::commit, parents.front(), "the pull request's target");
-    } else {
-      event.branch = text("/pull_request/base/ref");
-      if (event.branch.empty()) event.branch = variable("GITHUB_BASE_REF");
-      event.commit = text("/pull_request/base/sha");
-      if (!event.branch.empty() || !event.commit.empty()) event.rule = Event::Rule::target;
+    } else if (!event.branch.empty() || !event.commit.empty()) {
+      event.rule = Event::Rule::target;
     }
+  } else if (name == "issue_comment" && field("/issue/pull_request").is_object()) {
+    event.proposal = "";
+  } else if (name == "workflow_run" && text("/workflow_run/event").starts_with("pull_request")) {
+    event.proposal = text("/workflow_run/head_sha");
   }
   return event;
 }
@@ -75,9 +87,13 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
 Event gitlab_event(const Variables& variable, const std::vector<std::string>& parents) {
   Event event{.default_branch = variable("CI_DEFAULT_BRANCH"),
               .heads = {variable("CI_COMMIT_SHA")},
-              .full_history = "set the variable `GIT_DEPTH: \"0\"`"};
+              .repository = variable("CI_PROJECT_PATH"),
+              .full_history = "set the variable `GIT_DEPTH: \"0\"`",
+              .checkout_advice = "check out $CI_COMMIT_SHA before the gate runs"};
   const auto type = variable("CI_MERGE_REQUEST_EVENT_TYPE");
-  const std::string first_parent = parents.empty() ? "" : parents.front();
+  if (!type.empty()) event.proposal = event.heads.front();
+  // In a fast-forward train, the only parent is the merge request's own commit.
+  const std::string first_parent = parents.size() == 2 ? parents.front() : "";
   // The first of these that has a commit wins.
   if (type == "merged_result" || type == "merge_train") {
     for (const auto& commit : {variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), first_parent}) {

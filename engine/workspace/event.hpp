@@ -21,10 +21,14 @@ struct Event {
   std::string source{};  ///< the base in words
   bool forced = false;
   std::string default_branch{};
-  /// The job's own commits. A repository that has none of them is not the one that the event is about.
+  /// The job's own commits.
   std::vector<std::string> heads{};
+  /// For a job about a pull request: its newest commit, or "" if the event does not name that.
+  std::optional<std::string> proposal{};
+  std::string repository{};  ///< OWNER/NAME
   /// How to get the whole history here.
   std::string full_history = "run `git fetch --unshallow`";
+  std::string checkout_advice{};  ///< how to check out the proposal here
   /// Whether the job runs the default branch's own code; none outside a job.
   std::optional<bool> on_default_branch{};
 };

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <fstream>
+#include <map>
 #include <optional>
 
 #include <fmt/format.h>
@@ -85,17 +88,58 @@ std::optional<git::Program> submodule_source(const git::Program& source, const g
   return std::nullopt;
 }
 
-void populate_from(const git::Program& source, const std::string& commit, const std::string& patch,
+git::Program::Words lfs_files(const git::Program& git) {
+  const auto paths = git.items({"ls-files", "-z", "--", ":(attr:filter=lfs)"}, '\0');
+  return paths ? *paths : git::Program::Words{};
+}
+
+/// For each LFS file of the work tree, whether it holds its content or only a pointer to that.
+std::map<std::string, bool> lfs_content_in(const git::Program& git) {
+  constexpr std::string_view pointer = "version https://git-lfs.github.com/spec/";
+  std::map<std::string, bool> has_content;
+  for (const auto& path : lfs_files(git)) {
+    std::ifstream file(git.folder() / path);
+    std::string start(pointer.size(), '\0');
+    if (file.is_open()) has_content[path] = !file.read(start.data(), std::ssize(start)) || start != pointer;
+  }
+  return has_content;
+}
+
+/// The source writes the files, since it has the filters and the credentials that LFS and partial clones
+/// need.
+void write_files(const git::Program& source, const git::Program& copy, const std::string& commit,
+                 bool is_complete) {
+  const auto writer =
+      source.with("GIT_WORK_TREE", copy.folder()).with("GIT_INDEX_FILE", copy.folder() / ".git/index");
+  const auto write = [&](const char* skips_lfs, git::Program::Words words, std::string_view input = {}) {
+    words.insert(words.begin(),
+                 {"-c", "core.fsmonitor=", "-c", "core.untrackedCache=false", "-c", "index.sparse=false"});
+    if (is_complete) words.insert(words.begin(), {"-c", "core.sparseCheckout=false"});
+    (skips_lfs == nullptr ? writer : writer.with("GIT_LFS_SKIP_SMUDGE", skips_lfs)).must(words, input);
+  };
+  const auto in_source = is_complete ? std::map<std::string, bool>{} : lfs_content_in(source);
+  write(in_source.empty() ? nullptr : "1", {"read-tree", "--reset", "-u", "--no-recurse-submodules", commit});
+  if (std::ranges::none_of(in_source, [](const auto& file) { return file.second; })) return;
+
+  std::string wanted;
+  for (const auto& [path, has_content] : lfs_content_in(copy)) {
+    if (has_content || (in_source.contains(path) && !in_source.at(path))) continue;
+    fs::remove(copy.folder() / path);
+    wanted += path + '\0';
+  }
+  // Whatever the job's settings say of LFS, the user's tree has these.
+  write("0",
+        {"-c", "filter.lfs.process=git-lfs filter-process", "-c", "filter.lfs.required=true", "-c",
+         "lfs.fetchinclude=", "-c", "lfs.fetchexclude=", "checkout-index", "--index", "-z", "--stdin"},
+        wanted);
+}
+
+void populate_from(const git::Program& source, const std::string& commit, const Variation& variation,
                    const fs::path& destination) {
   fs::create_directories(destination);
   const git::Program copy(destination);
   make_repository(source, commit, copy);
-  // The source writes the files, since it has the filters and the credentials that LFS and partial clones
-  // need.
-  source.with("GIT_WORK_TREE", destination)
-      .with("GIT_INDEX_FILE", destination / ".git/index")
-      .must({"-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=", "-c", "core.untrackedCache=false",
-             "read-tree", "--reset", "-u", "--no-recurse-submodules", commit});
+  write_files(source, copy, commit, variation.is_complete);
 
   // Each item is "MODE ID STAGE\tPATH".
   constexpr std::string_view submodule = "160000 ";
@@ -103,13 +147,15 @@ void populate_from(const git::Program& source, const std::string& commit, const 
   for (const auto& entry : *entries) {
     if (!entry.starts_with(submodule)) continue;
     const auto path = entry.substr(entry.find('\t') + 1);
-    const auto wanted = moved_by(patch, entry.substr(submodule.size(), commit.size()));
+    // It is outside a sparse checkout.
+    if (!fs::exists(destination / path)) continue;
+    const auto wanted = moved_by(variation.patch, entry.substr(submodule.size(), commit.size()));
     if (const auto inner = submodule_source(source, copy, path)) {
       if (const auto fetched = fetch_commit(*inner, wanted); !fetched) {
         throw Error(fmt::format("submodule {} lacks commit {}, and fetching it failed ({})", path,
                                 short_commit(wanted), fetched.error()));
       }
-      populate_from(*inner, wanted, patch, destination / path);
+      populate_from(*inner, wanted, variation, destination / path);
     } else if (std::error_code absent; !fs::is_empty(source.folder() / path, absent)) {
       // One that the user has left empty stays empty here too. This one they never had.
       const auto cloned = copy.run({"submodule", "--quiet", "update", "--init", "--recursive", "--", path});
@@ -120,9 +166,26 @@ void populate_from(const git::Program& source, const std::string& commit, const 
 
 }  // namespace
 
-void populate(const fs::path& source, const std::string& commit, const std::string& patch,
+std::string omissions_of(const fs::path& source) {
+  const git::Program git(source);
+  std::string omissions;
+  for (const auto& [path, has_content] : lfs_content_in(git)) omissions += has_content ? "" : path + '\n';
+  if (const auto sparse = git.line({"config", "--type=bool", "core.sparseCheckout"});
+      sparse && *sparse == "true") {
+    const auto patterns = git.run({"sparse-checkout", "list"});
+    omissions += patterns ? *patterns : "";
+  }
+  for (const auto& [key, path] : settings(git, {"--file", ".gitmodules"}, R"(^submodule\..*\.path$)")) {
+    const bool is_there = !contains(path, "..") && path != "." && fs::exists(source / path / ".git");
+    omissions += is_there ? omissions_of(source / path) : path + '\n';
+  }
+  return omissions;
+}
+
+void populate(const fs::path& source, const std::string& commit, const Variation& variation,
               const fs::path& destination) {
-  populate_from(git::Program(source), commit, patch, destination);
+  populate_from(git::Program(source), commit, variation, destination);
+  const std::string& patch = variation.patch;
   if (patch.empty()) return;
   // Staging keeps a new file in the diff though it is ignored, but cannot reach into submodules.
   const git::Program copy(destination);

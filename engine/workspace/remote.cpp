@@ -10,6 +10,7 @@
 namespace holdfast::workspace {
 namespace {
 
+constexpr Seconds listing_time{60};
 constexpr int fetch_attempts = 20;
 constexpr std::chrono::milliseconds fetch_pause{250};
 
@@ -65,19 +66,18 @@ std::optional<std::string> remote_name(const git::Program& git) {
   return name ? std::optional(*name) : std::nullopt;
 }
 
-Result<std::string> remote_tip(const git::Program& git, const std::string& name) {
+Result<std::optional<std::string>> remote_tip(const git::Program& git, const std::string& ref) {
   const auto remote = required_remote(git);
   if (!remote) return Failure{remote.error()};
-  const auto lines = git.items({"ls-remote", "--", *remote, name, name + "^{}"}, '\n');
+  const auto lines = git.within(listing_time).items({"ls-remote", "--", *remote, ref, ref + "^{}"}, '\n');
   if (!lines) return Failure{lines.error()};
-  // In git's own order of preference. "^{}" marks the commit behind an annotated tag.
-  for (const auto& ref :
-       {name + "^{}", name, "refs/tags/" + name + "^{}", "refs/tags/" + name, "refs/heads/" + name}) {
+  // "^{}" marks the commit behind an annotated tag.
+  for (const auto& wanted : {ref + "^{}", ref}) {
     for (const auto& line : *lines) {
-      if (line.ends_with('\t' + ref)) return line.substr(0, line.find('\t'));
+      if (line.ends_with('\t' + wanted)) return std::optional(line.substr(0, line.find('\t')));
     }
   }
-  return Failure{fmt::format("{} has no branch or tag of that name", *remote)};
+  return std::optional<std::string>();
 }
 
 Result<std::string> fetch_commit(const git::Program& git, const std::string& commit) {
@@ -94,6 +94,25 @@ Result<std::string> fetch_whole(const git::Program& git, const std::string& remo
 
 Result<std::string> deepen(const git::Program& git, const std::vector<std::string>& tips, int commits) {
   return fetch(git, required_remote(git), tips, {fmt::format("--deepen={}", commits)});
+}
+
+Result<std::string> merge_base(const git::Program& git, const std::string& one, const std::string& other) {
+  std::string obstacle = "it is over 1000 commits back";
+  for (const int more : {0, 50, 950}) {
+    if (more != 0) {
+      if (const auto done = deepen(git, {one, other}, more); !done) {
+        obstacle = done.error();
+        break;
+      }
+    }
+    auto found = git.line({"merge-base", one, other});
+    if (!is_shallow(git)) return found;
+    // While a line of history is cut off above the commit found, a nearer one may lie behind the cut.
+    if (found && (*found == one || *found == other ||
+                  git.run({"rev-list", "--max-parents=0", one, other, "^" + *found})->empty()))
+      return found;
+  }
+  return Failure{"it is not in this shallow clone: " + obstacle};
 }
 
 }  // namespace holdfast::workspace

@@ -35,6 +35,15 @@ def require_header(name):
         pytest.skip(f"<{name}> is not installed")
 
 
+def unwatched(project):
+    """The words that start a program as a user other than root, to whom the kernel allows no watching of files."""
+    words = ["unshare", "-Ur", "sh", "-ec", "echo 0 > /proc/sys/user/max_inotify_instances;"
+             'exec unshare -U --map-user=4242 --map-group=4242 "$@"', "sh"]
+    if project.exec(*words, "true", code=None).returncode != 0:
+        pytest.skip("this system has no user namespaces")
+    return words
+
+
 class Project:
     """A folder with its own home, cache and temporary folder, and none of the surrounding CI's variables."""
 

@@ -3,7 +3,7 @@ import json
 import shutil
 
 import pytest
-from conftest import finding
+from conftest import finding, rules
 
 ZEROS = "0" * 40
 
@@ -182,3 +182,61 @@ def test_a_push_whose_start_cannot_be_fetched_does_not_settle_for_a_nearer_base(
     up.project.git("update-ref", "refs/remotes/origin/main", up.tip)
     shutil.rmtree(up.remote)
     assert f"git fetch --depth=1 origin {up.root}" in up.problem(env=up.github("push", {"before": up.root}))
+
+
+def test_a_tag_never_shadows_a_branch(up):
+    up.project.git("tag", "main", up.root)
+    up.project.git("tag", "origin/main", up.root)
+    up.project.git("checkout", "-q", "feature")
+    assert (up.base(), up.base("--base", "main"), up.base("--base", "main~1")) == (up.fork, up.tip, up.fork)
+    up.clone(up.two)
+    up.project.git("fetch", "-q", "--depth=1", "--tags", "origin", "refs/tags/*:refs/tags/*")
+    assert up.base(env=up.pull_request()) == up.fork
+    assert up.base("--base", "main", env={"CI": "true"}) == up.base("--base", "origin/main", env={"CI": "1"}) == up.tip
+
+
+def test_in_ci_a_remote_tracking_ref_is_not_taken_to_be_current(up):
+    up.clone(up.two, depth=None)
+    up.project.git("update-ref", "refs/remotes/origin/main", up.root)
+    up.project.git("remote", "set-head", "origin", "feature")
+    assert up.base("--base", "origin/main") == up.root
+    for env in (up.pull_request(), up.github("push", {"ref": "refs/heads/feature"}), {"CI": "true"}):
+        assert (up.base(env=env), up.base("--base", "origin/main", env=env)) == (up.fork, up.tip)
+    policy = up.project.check("check", "--policy-from", "origin/main", env={"CI": "true"})
+    assert up.tip[:10] in finding(policy, "policy-from")["message"]
+
+
+def test_without_the_remote_only_a_ref_from_the_jobs_own_fetch_counts(up):
+    up.clone(up.two, depth=None)
+    shutil.rmtree(up.remote)
+    push = up.github("push", {"ref": "refs/heads/feature"})
+    assert up.base(env=push) == up.fork
+    up.project.git("update-ref", "refs/remotes/origin/main", up.root)
+    assert "may be left from an earlier job" in up.problem(env=push)
+
+
+def test_in_ci_an_edit_by_an_earlier_step_does_not_make_head_its_own_base(up):
+    up.project.write("root", "stamped")
+    assert (up.base(), up.base(env={"CI": "true"})) == (up.tip, up.fork)
+
+
+def test_a_pull_request_is_never_its_own_base(up):
+    merged_in = up.project.git("commit-tree", "HEAD^{tree}", "-p", up.two, "-p", up.tip, "-m", "merge main")
+    up.project.git("branch", "-f", "feature", merged_in)
+    up.clone(merged_in)
+    assert up.base(env=up.pull_request()) == up.tip
+    up.project.git("update-ref", "refs/heads/main", merged_in, cwd=up.remote)
+    assert up.base(env=up.pull_request()) == up.root
+
+
+@pytest.mark.parametrize("event", ["pull_request", "pull_request_target", "issue_comment", "workflow_run"])
+@pytest.mark.parametrize("checked_out, code", [("tip", 3), ("two", 0), ("merge", 0)])
+def test_a_job_must_have_checked_out_its_pull_request(up, event, checked_out, code):
+    up.clone(getattr(up, checked_out))
+    env = up.github(event, {"pull_request": {"head": {"sha": up.two}, "base": {"sha": up.root, "ref": "main"}},
+                            "issue": {"pull_request": {}},
+                            "workflow_run": {"event": "pull_request", "head_sha": up.two}})
+    if event == "pull_request":
+        env.update(GITHUB_SHA=up.merge, GITHUB_REPOSITORY=f"{up.remote.parent.name}/remote")
+    for words in (["check"], ["check", "--base", "origin/main"], ["test", "--", "true"]):
+        assert ("change-not-checked-out" in rules(up.project.check(*words, env=env, code=code))) == (code == 3)

@@ -1,4 +1,6 @@
 """A build of the base is reused only where it is the same build, and the cache stays within its size."""
+import os
+
 import pytest
 
 
@@ -74,3 +76,52 @@ def test_a_checkouts_place_does_not_depend_on_its_commit_and_what_it_held_never_
         (cache / "checkouts/slot-1/key").unlink()
     assert [place for place in project.read("../places").split() if str(cache) in place] == [
         f"{cache}/checkouts/slot-1/tree"] * 2
+
+
+@pytest.fixture
+def compiled(project):
+    """Its compiler multiplies `work` by a factor of its own. Head does twice the base's work."""
+    def install(factor):
+        project.write("../bin/compile", f"#!/bin/sh\necho $(( $(cat work) * {factor} )) > built\n")
+
+    project.env.update(PATH=f"{project.sandbox}/bin:{project.env['PATH']}", HOLDFAST_CACHE=f"{project.sandbox}/cache")
+    project.write("build.sh", 'compile; echo >> "$HOME/setups"')
+    project.config("c: {kind: bench, setup: sh build.sh, run: 'echo t: $(cat built) B', hold: {t: {regress: 5%}}}")
+    project.write(".gitignore", "built")
+    project.write("work", "10")
+    project.commit()
+    project.write("work", "20")
+    install(3)
+    project.install = install
+    return project
+
+
+def change_of(project):
+    return project.check("check", "--base", "HEAD", code=1)["numbers"][0]["comparison"]["change"]
+
+
+@pytest.mark.parametrize("since, setups", [("nothing", 3), ("a new compiler", 4), ("a lost product", 4)])
+def test_the_base_is_built_again_only_after(compiled, since, setups):
+    assert change_of(compiled) == 1
+    if since == "a new compiler":
+        compiled.install(1)
+    if since == "a lost product":
+        (compiled.sandbox / "cache/checkouts/slot-1/tree/built").unlink()
+    assert change_of(compiled) == 1
+    assert compiled.read("../home/setups").count("\n") == setups
+
+
+def test_a_checkout_is_private(compiled):
+    change_of(compiled)
+    assert (compiled.sandbox / "cache/checkouts/slot-1").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("taken", ["checkouts/slot-1", "checkouts"])
+def test_another_users_slot_or_cache_is_passed_over(compiled, taken):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a folder away")
+    change_of(compiled)
+    compiled.write("../cache/checkouts/slot-1/tree/built", "600")
+    compiled.exec("chown", "-R", "4242", f"../cache/{taken}")
+    assert "100% worse" in compiled.unprivileged("check", "--base", "HEAD", code=1).stdout
+    assert compiled.read("../cache/checkouts/slot-1/tree/built") == "600"

@@ -68,30 +68,6 @@ def test_a_base_that_is_missing_or_does_not_build_is_untrusted(project):
     assert "setup failed" in finding(project.check("check", code=3), "base-unusable")["message"]
 
 
-def test_running_heads_file_on_both_sides_is_untrusted(based):
-    based.write("tools/bench", "#!/bin/sh\necho t: 1 B\n")
-    based.commit()
-    options = ["compare", "--base", "HEAD", "--number", "t", "--"]
-    based.run(*options, "tools/bench", based.root / "source")
-    based.run(*options, "$HOLDFAST_TREE/tools/bench")
-    assert rules(based.check(*options, based.root / "tools/bench", "source", code=3)) == ["same-file"]
-    assert rules(based.check(*options, "sh", "-c", f"sh {based.root}/bench.sh", code=3)) == ["same-file"]
-    assert rules(based.check(*options, "bench", env={"PATH": f"{based.root}/tools:/usr/bin:/bin"}, code=3)) == [
-        "same-file"
-    ]
-
-
-def test_reaching_heads_folder_from_the_base_is_untrusted(based):
-    based.write("deps/lib.py", "")
-    based.write("source", "200")
-    options = ["compare", "--base", "HEAD", "--setup", "cp source built", "--number", "parse", "--", "sh", "-c"]
-    shared = {"PYTHONPATH": str(based.root / "deps"), "WORKSPACE": str(based.root)}
-    assert rules(based.check(*options, 'cd "$HOLDFAST_TREE" && sh bench.sh', env=shared, code=1)) == ["regression"]
-    for script in ('cd "$WORKSPACE" && sh bench.sh', "sh ${WORKSPACE}/bench.sh"):
-        assert rules(based.check(*options, script, env=shared, code=3)) == ["same-file"]
-    assert rules(based.check(*options, "sh bench.sh", env={"PYTHONPATH": str(based.root)}, code=3)) == ["same-file"]
-
-
 def test_a_stray_file_does_not_hide_the_last_commits_slowdown(based):
     based.write("source", "200")
     based.commit()

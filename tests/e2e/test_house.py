@@ -9,8 +9,8 @@ from installing import BUILD
 
 PURE = ["base", "diff", "numbers", "markdown", "stats", "testreports", "normalise", "report", "writers"]
 # A layer may include only those before it.
-LAYERS = [*PURE, "store", "digest", "process", "platform", "git", "workspace", "history", "config", "checks", "gate",
-          "bisect"]
+LAYERS = [*PURE, "store", "digest", "process", "platform", "git", "workspace", "history", "config", "checks", "sides",
+          "gate", "bisect"]
 LIBRARIES = {
     "yaml-cpp/": {"config"},
     "pugixml": {"testreports", "writers"},

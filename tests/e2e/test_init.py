@@ -135,3 +135,17 @@ def test_the_advice_holds_then_goes_red_and_leaves_the_tree_clean(project):
     assert project.git("status", "--porcelain") == "?? holdfast.yml"
     project.write("perf/b.c", source.replace("1000", "1100"))
     assert "regression" in rules(project.check(*advice, code=1))
+
+
+@pytest.mark.parametrize("files, setup, start", [
+    ({}, "", "python3"),
+    ({"requirements-bench.txt": "numpy==2"}, "pytest-benchmark -r requirements-bench.txt", ".holdfast/venv/bin/python"),
+    ({"uv.lock": "", "pyproject.toml": '[dependency-groups]\nperf = ["pytest-benchmark>=4"]'}, "--group perf", "uv"),
+    ({"poetry.lock": ""}, "poetry install", "poetry"),
+])
+def test_a_python_speed_check_gives_each_side_its_own_dependencies(project, files, setup, start):
+    for name, text in {"test_speed.py": "def test_sum(benchmark): pass", **files}.items():
+        project.write(name, text)
+    project.run("init", "--no-run")
+    speed = yaml.safe_load(project.read("holdfast.yml"))["checks"]["speed"]
+    assert setup in speed.get("setup", "") and speed["run"][0] == start

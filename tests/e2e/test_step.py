@@ -96,7 +96,7 @@ def test_the_base_borrows_installed_packages_unless_the_change_may_have_altered_
     require("mocha")
     require("npm")
     project.write(".gitignore", "node_modules\n")
-    project.write("package.json", '{"scripts": {"test": "true && mocha --bail"}}')
+    project.write("package.json", '{"scripts": {"test": "true && mocha --bail"}, "dependencies": {"two": "1"}}')
     project.write("node_modules/two/index.js", "module.exports = 2;")
     project.write("sum.js", "module.exports = 1 + 1;")
     project.write("test/a.js",
@@ -106,7 +106,7 @@ def test_the_base_borrows_installed_packages_unless_the_change_may_have_altered_
     assert project.check("test", "--base", "HEAD", "--", "npm", "test", code=1)["tests"][0]["blame"] == "change"
     project.write("package.json", '{"scripts": {"test": "true && mocha --bail"}, "dependencies": {"two": "2"}}')
     check = project.check("test", "--base", "HEAD", "--", "npm", "test", code=1)
-    assert check["tests"][0]["blame"] == "unknown" and "--setup" in finding(check, "base-unusable")["message"]
+    assert check["tests"][0]["blame"] == "unknown" and "--setup" in finding(check, "shared-environment")["next"]
 
 
 def test_a_node_projects_base_is_not_in_a_hidden_folder(project):
@@ -131,8 +131,8 @@ def test_a_base_that_would_import_the_changes_code_excuses_nothing(project):
     """)
     project.commit()
     project.write("src/timer.py", "PERIOD = 2\n")
-    check = project.check("test", "--base", "HEAD", "--", *PYTEST)
-    assert check["verdict"] == "inconclusive" and "PYTHONPATH=src" in finding(check, "base-unusable")["message"]
+    check = project.check("test", "--base", "HEAD", "--", *PYTEST, code=3)
+    assert check["tests"][0]["blame"] == "unknown" and "src/timer.py" in finding(check, "same-file")["message"]
 
 
 def test_a_new_test_that_breaks_an_old_one_is_named(project):

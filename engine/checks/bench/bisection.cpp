@@ -1,48 +1,30 @@
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/focus.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
-/// Leaves only the entry that `symptom` broke, on its one number, so that no other uses up the budget.
-void narrow(Spec& spec, const Symptom& symptom) {
-  const auto keep_if = [](bool wanted, auto&... rules) { ((rules = wanted ? rules : std::nullopt), ...); };
-  for (std::size_t index = 0; index < spec.holds.size(); ++index) {
-    auto& hold = spec.holds[index];
-    const bool chosen = static_cast<int>(index) == symptom.rule;
-    if (chosen) hold.key = symptom.subject;
-    // The good commit cannot be compared with itself.
-    keep_if(chosen && symptom.relative, hold.regress);
-    keep_if(chosen && !symptom.relative, hold.max, hold.min, hold.spread);
-  }
-  // A ratio may be made of numbers that other entries define.
-  const bool has_operands = std::ranges::any_of(
-      spec.holds, [](const auto& hold) { return hold.has_rule() && !hold.ratio.empty(); });
-  std::erase_if(spec.holds, [&](const auto& hold) {
-    return !hold.has_rule() && !(has_operands && hold.defines_number());
-  });
+/// Once a symptom is chosen, no other number uses up the budget.
+Focus focus_on(const std::optional<Symptom>& sought) {
+  // The good commit stands for `since` as it does for the base, so the tighter threshold finds either.
+  if (!sought || !sought->rule)
+    return {.threshold = Focus::Threshold::tighter, .limits = true, .quotes = true};
+  // The good commit cannot be compared with itself.
+  return {.threshold = sought->relative ? Focus::Threshold::tighter : Focus::Threshold::none,
+          .limits = !sought->relative,
+          .quotes = !sought->relative,
+          .rule = static_cast<std::size_t>(*sought->rule),
+          .number = sought->subject};
 }
 
 Trial try_bench(const Spec& whole, Context& context, const std::optional<Symptom>& sought) {
-  Spec spec = whole;
-  // An `accept` entry speaks of one change against its own base.
-  spec.accepts.clear();
-  // The good commit stands for `since` as it does for the base, so the tighter threshold finds either.
-  for (auto& hold : spec.holds) {
-    const auto drift = std::exchange(hold.drift, std::nullopt);
-    if (drift &&
-        (!hold.regress || numbers::convert(drift->value, drift->unit, hold.regress->unit).value_or(HUGE_VAL) <
-                              hold.regress->value))
-      hold.regress = drift;
-  }
-  if (sought && sought->rule) narrow(spec, *sought);
+  const Spec spec = focused(whole, focus_on(sought));
   const Observations seen = collect(spec, context);
   const Judgement judged = judge(spec, seen);
   const auto result = describe(spec, seen, judged);

@@ -25,6 +25,10 @@ std::string padding_source(int layout) {
       layout * (7 * 64 + 16));
 }
 
+std::string variable_of(const process::Command& command, const std::string& name) {
+  return command.env.contains(name) ? command.env.at(name) : process::environment_value(name).value_or("");
+}
+
 }  // namespace
 
 TreeBuild::TreeBuild(const Sampler& sampler, Context& context)
@@ -36,8 +40,7 @@ const fs::path& TreeBuild::scratch() {
 }
 
 std::string TreeBuild::variable(const std::string& name) const {
-  const auto env = sampler_.command({}, {}).env;
-  return env.contains(name) ? env.at(name) : process::environment_value(name).value_or("");
+  return variable_of(sampler_.command({}, {}), name);
 }
 
 process::Captured TreeBuild::attempt(const Invocation& invocation) {
@@ -64,19 +67,17 @@ bool TreeBuild::holds_all_its_code(const fs::path& executable) {
          !contains(attempt({.argv = {"ldd", executable.string()}}).out, sampler_.tree().root.string() + "/");
 }
 
-bool TreeBuild::build_again(std::optional<Invocation> rebuild,
-                            const std::map<std::string, std::string>& env) {
-  if (!rebuild) return context_.trees.rebuild(sampler_.tree(), sampler_.common(), env);
-  for (const auto& [name, value] : env) rebuild->env[name] = value;
-  return attempt(*rebuild).outcome.succeeded();
-}
-
 std::vector<fs::path> TreeBuild::relink(const fs::path& executable,
                                         const std::optional<Invocation>& rebuild) {
+  CheckConfig again = rebuild ? sampler_.config_for(*rebuild) : sampler_.common();
+  if (rebuild) again.setup = again.run;
+  if (again.setup.empty() || !holds_all_its_code(executable)) return {};
+  const auto copy = context_.sides.own_copy(sampler_.tree(), sampler_.common());
+  if (!copy) return {};
   std::error_code error;
-  const fs::path target = fs::canonical(executable, error);
-  const bool is_built_here = rebuild || target.string().starts_with(sampler_.tree().root.string() + "/");
-  if (error || !is_built_here || !holds_all_its_code(target)) return {};
+  const fs::path target =
+      fs::weakly_canonical(redirected(*copy, executable.lexically_normal().native()), error);
+  if (error || !store::is_inside(target, copy->folder)) return {};
 
   const fs::path folder = scratch() / fmt::format("layouts-{}", ++relinked_);
   std::vector<fs::path> copies;
@@ -87,25 +88,24 @@ std::vector<fs::path> TreeBuild::relink(const fs::path& executable,
   }
   if (!attempt(assemble).outcome.succeeded()) return {};
   // GCC and Clang look for the linker in COMPILER_PATH. rustc looks for `cc` in PATH, and may bring its own
-  // linker.
+  // linker. A build may remember where it found them, so the place is the same each time.
+  const fs::path linkers = copy->folder / (rebuild ? "drivers" : "linkers");
   for (const auto& name : rebuild ? Words{"cc"} : Words{"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"}) {
-    store::write_file(folder / name, linker_wrapper);
-    fs::permissions(folder / name, fs::perms::owner_all);
+    store::write_file(linkers / name, linker_wrapper);
+    fs::permissions(linkers / name, fs::perms::owner_all);
   }
+  const auto in_copy = [&](const std::string& name) { return variable_of(command_for(again, *copy), name); };
+  again.env["HOLDFAST_LINKER_PATH"] = in_copy("PATH");
+  again.env["HOLDFAST_RELINK"] = target;
+  again.env["HOLDFAST_PADDINGS"] = folder;
   const std::string search = rebuild ? "PATH" : "COMPILER_PATH";
-  const std::string rest = variable(search);
+  const std::string rest = in_copy(search);
+  again.env[search] = linkers.string() + (rest.empty() ? "" : ":" + rest);
 
   // Build tools make again an output that is older than its inputs, so nothing needs to be removed.
-  const auto built_at = fs::last_write_time(target);
-  const auto long_ago = built_at - std::chrono::years(20);
-  fs::last_write_time(target, long_ago, error);
-  const bool built =
-      !error && build_again(rebuild, {{search, folder.string() + (rest.empty() ? "" : ":" + rest)},
-                                      {"HOLDFAST_LINKER_PATH", variable("PATH")},
-                                      {"HOLDFAST_RELINK", target.string()}});
-  // A link that failed behind the wrapper takes the executable with it.
-  if (!fs::exists(target)) build_again(rebuild, {});
-  if (fs::last_write_time(target, error) == long_ago) fs::last_write_time(target, built_at, error);
+  const auto built_at = fs::last_write_time(target, error);
+  if (!error) fs::last_write_time(target, built_at - std::chrono::years(20), error);
+  const bool built = context_.sides.rebuild(*copy, again);
   return built && fs::exists(copies.back()) ? copies : std::vector<fs::path>{};
 }
 

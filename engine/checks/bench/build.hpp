@@ -20,7 +20,6 @@ class TreeBuild : public Build {
  private:
   process::Captured attempt(const Invocation& invocation);
   bool holds_all_its_code(const std::filesystem::path& executable);
-  bool build_again(std::optional<Invocation> rebuild, const std::map<std::string, std::string>& env);
 
   const Sampler& sampler_;
   Context& context_;

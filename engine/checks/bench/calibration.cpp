@@ -7,6 +7,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/focus.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 #include "engine/stats/sign_test.hpp"
@@ -24,16 +25,10 @@ struct Noise {
 };
 
 /// Every comparison gets the same number of pairs, so that none is judged by a lucky start.
-Spec against_itself(Spec spec) {
+Spec against_itself(const Spec& whole) {
+  Spec spec = focused(whole, {Focus::Threshold::regress});
   spec.rival = spec.common.run;
   spec.runs = spec.max_runs = calibration_pairs;
-  spec.accepts.clear();
-  for (auto& hold : spec.holds) hold.drift.reset();
-  std::erase_if(spec.holds, [](const NumberRule& hold) { return !hold.regress && !hold.defines_number(); });
-  for (auto& hold : spec.holds) {
-    hold.max = hold.min = std::nullopt;
-    hold.spread = hold.rule_out = std::nullopt;
-  }
   return spec;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/collect.hpp"
 #include "engine/checks/bench/drift.hpp"
+#include "engine/checks/bench/focus.hpp"
 #include "engine/checks/bench/profile/explain.hpp"
 #include "engine/checks/bench/suite.hpp"
 #include "engine/checks/bench/wording.hpp"
@@ -16,8 +17,11 @@ report::CheckResult BenchCheck::run(Context& context) const {
     Context whole = context;
     whole.shard = {};
     whole.owner = 1;
-    const auto others = without_drift(spec);
-    return with_drift(spec, whole, others ? std::optional(BenchCheck(*others).run(whole)) : std::nullopt);
+    const BenchCheck others(focused(
+        spec,
+        {.threshold = Focus::Threshold::regress, .limits = true, .quotes = true, .is_of_change = true}));
+    return with_drift(spec, whole,
+                      others.spec.holds.empty() ? std::nullopt : std::optional(others.run(whole)));
   }
   const Observations seen = collect(spec, context);
   if (context.owner != context.shard.index && !seen.schedule && !seen.mishap)

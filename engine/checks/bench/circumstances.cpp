@@ -81,6 +81,14 @@ CollectionError failed_run(const Spec& spec, Role role, int number, const Sample
                             : spec.rival.empty() ? ""
                             : role == Role::base ? " of A"
                                                  : " of B";
+  if (sample.requests_failed) {
+    return {&rules::requests_failed,
+            fmt::format("requests failed in {}{}, so its numbers mean nothing\n{}", run, whose,
+                        sample.fault->log),
+            spec.common.configured
+                ? "make them succeed, or allow some with a rule such as `failed_requests: { max: 10 }`"
+                : "make them succeed, and compare again"};
+  }
   const std::string for_base =
       spec.common.setup.empty()
           ? fmt::format("build the base with {} or, if the benchmark is new, give it head's copy with {}",

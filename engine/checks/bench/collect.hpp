@@ -17,6 +17,12 @@ Observations collect(const Spec& spec, Context& context);
 /// Runs a suite benchmark by benchmark. `samplers` is head's and the base's, and `seen` has no runs yet. If
 /// the suite turns out not to work apart, this says why, and leaves `seen` of no use.
 std::optional<RanWhole> run_apart(const Spec& spec, Context& context, const std::vector<Sampler>& samplers,
-                                  Observations& seen);
+                                  TwoSides* sides, Observations& seen);
+
+// `sides` is null where two commands are compared in one tree, or nothing is.
+/// Does `work`, which may be done twice, and runs only the side with this Role.
+void watched(TwoSides* sides, std::size_t side, const std::function<void()>& work);
+/// Ends the watching. If it showed an overlap, this makes that the mishap and returns false.
+bool confirm_apart(TwoSides* sides, Observations& seen);
 
 }  // namespace holdfast::checks::bench

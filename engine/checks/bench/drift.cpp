@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/focus.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 #include "engine/report/changes.hpp"
@@ -14,46 +15,6 @@ namespace holdfast::checks::bench {
 namespace {
 
 constexpr std::size_t rows_of_drift = 10;
-
-/// Gives the older commit in place of the base.
-class SinceTrees : public Trees {
- public:
-  SinceTrees(Trees& trees, Result<Revision> since) : trees_(trees), since_(std::move(since)) {}
-
-  Result<Tree> base(const CheckConfig& common, const std::vector<std::string>& overlay) override {
-    return since_ ? trees_.other(since_->commit, common, overlay) : Failure{since_.error()};
-  }
-  bool rebuild(const Tree& tree, const CheckConfig& common,
-               const std::map<std::string, std::string>& env) override {
-    return trees_.rebuild(tree, common, env);
-  }
-
- private:
-  Trees& trees_;
-  Result<Revision> since_;
-};
-
-/// Keeps the entries that have a rule, and those that define a number for one.
-void drop_idle_rules(Spec& spec) {
-  const auto idle = idle_rules(spec);
-  std::vector<NumberRule> kept;
-  for (const auto& hold : spec.holds) {
-    if (std::ranges::count(idle, &hold) == 0) kept.push_back(hold);
-  }
-  spec.holds = std::move(kept);
-}
-
-Spec only_drift(Spec spec) {
-  // An `accept` entry speaks of one change against its own base.
-  spec.accepts.clear();
-  for (auto& hold : spec.holds) {
-    hold.regress = std::exchange(hold.drift, std::nullopt);
-    hold.max = hold.min = std::nullopt;
-    hold.spread = hold.rule_out = std::nullopt;
-  }
-  drop_idle_rules(spec);
-  return spec;
-}
 
 std::string after_drift(const Spec& spec, const std::string& since, const Judgement& judged) {
   const Evidence* worst = nullptr;
@@ -70,10 +31,13 @@ std::string after_drift(const Spec& spec, const std::string& since, const Judgem
 
 report::CheckResult measure_drift(const Spec& whole, const Context& context, const Result<Revision>& since,
                                   const std::string& name) {
-  const Spec spec = only_drift(whole);
-  SinceTrees trees(context.trees, since);
-  Context there = context.with(context.runner, trees);
-  Observations seen = collect(spec, there);
+  const Spec spec = focused(whole, {Focus::Threshold::drift});
+  Observations seen{.mishap = CollectionError{&rules::base_unusable, since ? "" : since.error()}};
+  if (since) {
+    Context there = context;
+    there.reference = {.commit = since->commit};
+    seen = collect(spec, there);
+  }
   if (seen.mishap && seen.mishap->rule == &rules::base_unusable) {
     seen.mishap->rule = &rules::since_unusable;
     seen.mishap->next = "set `since` to a tag or a commit that builds";
@@ -126,16 +90,9 @@ bool has_drift(const Spec& spec) {
   return std::ranges::any_of(spec.holds, [](const NumberRule& hold) { return hold.drift.has_value(); });
 }
 
-std::optional<Spec> without_drift(Spec spec) {
-  spec.since.clear();
-  for (auto& hold : spec.holds) hold.drift.reset();
-  drop_idle_rules(spec);
-  return spec.holds.empty() ? std::nullopt : std::optional(std::move(spec));
-}
-
 report::CheckResult with_drift(const Spec& spec, const Context& context,
                                std::optional<report::CheckResult> others) {
-  const auto since = context.trees.revision(spec.since);
+  const auto since = context.sides.revision(spec.since);
   const std::string name = since ? since->name : spec.since;
   report::CheckResult drift = measure_drift(spec, context, since, name);
   const std::string lead = fmt::format("since {}: ", name);

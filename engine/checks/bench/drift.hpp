@@ -7,8 +7,6 @@
 namespace holdfast::checks::bench {
 
 bool has_drift(const Spec& spec);
-/// What is left of the check for its base; none if that could never fail.
-std::optional<Spec> without_drift(Spec spec);
 
 /// Compares, and adds the outcome to the result of the check's other rules, if it has any.
 report::CheckResult with_drift(const Spec& spec, const Context& context,

@@ -58,8 +58,8 @@ inline constexpr Rule base_unusable{"base-unusable", Effect::untrusted,
                                     "There is no base, or it could not be built or run."};
 inline constexpr Rule since_unusable{"since-unusable", Effect::untrusted,
                                      "`since` names no commit, or one that could not be built."};
-inline constexpr Rule same_file{"same-file", Effect::untrusted,
-                                "Base and head would run one and the same file."};
+inline constexpr Rule requests_failed{"requests-failed", Effect::untrusted,
+                                      "A load tool reports failed requests, and no rule judges them."};
 inline constexpr Rule nothing_compared{"nothing-compared", Effect::untrusted,
                                        "No number is in both base and head."};
 inline constexpr Rule budget_too_small{"budget-too-small", Effect::untrusted,

@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/run_reports.hpp"
+#include "engine/numbers/failed_requests.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -31,6 +32,40 @@ Result<numbers::Reading> size_of(const std::filesystem::path& root, const std::s
   return numbers::Reading{.value = static_cast<double>(bytes), .unit = "B", .better = numbers::Better::lower};
 }
 
+constexpr std::string_view failed_requests_name = "failed_requests";
+
+/// Adds the number `failed_requests` if a rule names it. Failures that no rule judges are a fault.
+void account_for_requests(const Spec& spec, const std::vector<numbers::Stream>& streams, Sample& sample) {
+  auto failures = numbers::failed_requests(streams);
+  const auto counts_them = [](const NumberRule& hold) {
+    return hold.key == failed_requests_name && !hold.defines_number();
+  };
+  const auto is_printed =
+      std::ranges::count(sample.extraction.readings, failed_requests_name, &numbers::Reading::name) > 0;
+  if (std::ranges::any_of(spec.holds, counts_them) && !is_printed) {
+    auto& total = sample.defined.emplace_back(
+        numbers::Reading{.name = std::string(failed_requests_name), .better = numbers::Better::lower});
+    for (const auto& failure : failures) total.value += failure.count;
+    return;
+  }
+  std::erase_if(failures, [&](const numbers::FailedRequests& failure) {
+    const auto judges_it = [&](const numbers::Reading& reading) {
+      const bool is_its_number = failure.line == 0
+                                     ? contains(reading.name, failure.text)
+                                     : reading.stream == failure.stream && reading.line == failure.line;
+      return is_its_number && std::ranges::any_of(spec.holds, [&](const NumberRule& hold) {
+               return reaches(hold, reading) && (hold.max || (hold.regress && hold.key == reading.name));
+             });
+    };
+    return std::ranges::any_of(sample.extraction.readings, judges_it) ||
+           std::ranges::any_of(sample.defined, judges_it);
+  });
+  if (failures.empty() || sample.fault) return;
+  sample.fault = {"it reports failed requests"};
+  for (const auto& failure : failures) sample.fault->log += failure.text + "\n";
+  sample.requests_failed = true;
+}
+
 }  // namespace
 
 bool is_ignored(const Spec& spec, const std::string& text) {
@@ -48,8 +83,7 @@ Sampler::Sampler(const Spec& spec, Context& context, Tree tree, Role role)
   if (role == Role::base && !spec.rival.empty()) common_.run = spec.rival;
 }
 
-process::Command Sampler::command(const Invocation& invocation,
-                                  const std::optional<RunVariables>& variables) const {
+CheckConfig Sampler::config_for(const Invocation& invocation) const {
   CheckConfig step = common_;
   step.run = invocation.argv;
   // An adapter starts the program without the shell that would have made these assignments.
@@ -58,7 +92,12 @@ process::Command Sampler::command(const Invocation& invocation,
   }
   for (const auto& [name, value] : invocation.env) step.env[name] = value;
   if (!invocation.cwd.empty()) step.cwd = invocation.cwd;
-  return command_for(step, tree_, variables);
+  return step;
+}
+
+process::Command Sampler::command(const Invocation& invocation,
+                                  const std::optional<RunVariables>& variables) const {
+  return command_for(config_for(invocation), tree_, variables);
 }
 
 Sample Sampler::run(const std::vector<Invocation>& invocations, const RunSettings& settings) const {
@@ -143,6 +182,7 @@ void Sampler::read(const Printed& printed, Sample& sample) const {
     reading->name = hold.key;
     sample.defined.push_back(*reading);
   }
+  account_for_requests(spec_, all, sample);
 }
 
 }  // namespace holdfast::checks::bench

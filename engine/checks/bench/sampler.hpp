@@ -10,13 +10,12 @@
 
 namespace holdfast::checks::bench {
 
-enum class Role { head, base };
-
 /// What one run gave.
 struct Sample {
   process::Outcome outcome{};
   std::optional<Fault> fault{};
-  bool was_read = false;  ///< a run that reports an error in one row has a fault, but has numbers too
+  bool requests_failed = false;  ///< that is the fault
+  bool was_read = false;         ///< a run that reports an error in one row has a fault, but has numbers too
   numbers::Extraction extraction{};
   std::vector<numbers::Reading> defined{};  ///< by `match` and `size`
   std::map<std::string, std::string> underivable{};
@@ -42,6 +41,8 @@ class Sampler {
   const Tree& tree() const { return tree_; }
   /// The check's keys, with this side's command.
   const CheckConfig& common() const { return common_; }
+  /// The same, with the invocation for `run`.
+  CheckConfig config_for(const Invocation& invocation) const;
   process::Command command(const Invocation& invocation, const std::optional<RunVariables>& variables) const;
   /// The outputs of several invocations are read as one.
   Sample run(const std::vector<Invocation>& invocations, const RunSettings& settings) const;

@@ -21,17 +21,19 @@ std::size_t batch_size_for(Seconds startup, Seconds shortest) {
 
 class SuiteRun {
  public:
-  SuiteRun(const Spec& spec, Context& context, const std::vector<Sampler>& samplers, Observations& seen)
-      : spec_(spec), context_(context), samplers_(samplers), seen_(seen) {}
+  SuiteRun(const Spec& spec, Context& context, const std::vector<Sampler>& samplers, TwoSides* two_sides,
+           Observations& seen)
+      : spec_(spec), context_(context), samplers_(samplers), two_sides_(two_sides), seen_(seen) {}
 
   std::optional<RanWhole> run() {
     if (auto obstacle = list()) return obstacle;
     const Seconds start = context_.runner.now();
     if (auto obstacle = run_whole()) return obstacle;
+    const Seconds whole_pair = context_.runner.now() - start;
+    if (!confirm_apart(two_sides_, seen_)) return std::nullopt;
     const bool takes_all = enlist();
     const auto cpus = context_.runner.cpus();
     seen_.cpus = cpus.size();
-    const Seconds whole_pair = context_.runner.now() - start;
     // Every shard makes the whole runs and the first pairs.
     const Seconds least =
         2 * whole_pair + (least_budget(whole_pair, seen_.cpus) - whole_pair) / context_.shard.count;
@@ -66,10 +68,17 @@ class SuiteRun {
         return RanWhole{Cause::not_listed, seen_.schedule->harness, "the other side is not of that harness"};
       seen_.schedule = {.harness = harness};
       const Role role = arms_.empty() ? Role::head : Role::base;
-      arms_.push_back({sampler, Recorder(spec_, role, seen_),
-                       &sides_.emplace_back(sampler, context_, std::move(adapter))});
       try {
-        listings_.push_back(&sides_.back().list());
+        // A listing may build, and so be where a side opens its sources.
+        const Listing* listing = nullptr;
+        watched(two_sides_, arms_.size(), [&, &first = adapter] {
+          if (sides_.size() > arms_.size()) sides_.pop_back();
+          auto unused = first ? std::move(first)
+                              : adapter_for(spec_, sampler.common().run, sampler.command({}, {}).cwd).adapter;
+          listing = &sides_.emplace_back(sampler, context_, std::move(unused)).list();
+        });
+        arms_.push_back({sampler, Recorder(spec_, role, seen_), &sides_.back()});
+        listings_.push_back(listing);
       } catch (const Error& error) {
         return RanWhole{Cause::not_listed, harness, error.what()};
       }
@@ -91,7 +100,9 @@ class SuiteRun {
   std::optional<RanWhole> run_whole() {
     context_.progress.begin(spec_.common.name + ": a short run of each side", 0);
     for (auto& arm : arms_) {
-      const Sample& whole = arm.suite->run_whole();
+      const Sample* run = nullptr;
+      watched(two_sides_, wholes_.size(), [&] { run = &arm.suite->run_whole(); });
+      const Sample& whole = *run;
       if (whole.fault)
         return RanWhole{Cause::not_shortened, seen_.schedule->harness,
                         whole.fault->cause + "\n" + whole.fault->log};
@@ -195,6 +206,7 @@ class SuiteRun {
   const Spec& spec_;
   Context& context_;
   const std::vector<Sampler>& samplers_;
+  TwoSides* two_sides_;
   Observations& seen_;
   std::list<SuiteSide> sides_;
   // By Role.
@@ -206,8 +218,8 @@ class SuiteRun {
 }  // namespace
 
 std::optional<RanWhole> run_apart(const Spec& spec, Context& context, const std::vector<Sampler>& samplers,
-                                  Observations& seen) {
-  return SuiteRun(spec, context, samplers, seen).run();
+                                  TwoSides* sides, Observations& seen) {
+  return SuiteRun(spec, context, samplers, sides, seen).run();
 }
 
 }  // namespace holdfast::checks::bench

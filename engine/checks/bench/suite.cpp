@@ -55,6 +55,7 @@ const Sample& SuiteSide::run_whole() {
   whole_ = sampler_.run(
       is_narrowed_ ? std::vector{adapter_->select(listing_.benchmarks, length)} : adapter_->whole(length),
       {.number = 1});
+  unclaimed_.clear();
   for (const auto& reading : whole_.extraction.readings) unclaimed_[key_of(reading)].push_back(&reading);
   return whole_;
 }

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/focus.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 #include "engine/checks/run_reports.hpp"
@@ -13,19 +14,6 @@
 
 namespace holdfast::checks::bench {
 namespace {
-
-/// The check with no rules but its quotes, and no runs beyond the first.
-Spec quotes_only(Spec spec) {
-  std::erase_if(spec.holds, [](const NumberRule& hold) { return !hold.quote && !hold.defines_number(); });
-  for (auto& hold : spec.holds) {
-    if (!hold.quote)
-      hold = {
-          .key = hold.key, .place = hold.place, .ratio = hold.ratio, .match = hold.match, .size = hold.size};
-  }
-  spec.accepts.clear();
-  spec.max_runs = spec.runs;
-  return spec;
-}
 
 /// Returns how many numbers changed. The doc is read afresh, since another check may have moved its text.
 std::size_t rewrite_doc(const Spec& spec, const NumberRule& hold, const std::filesystem::path& root,
@@ -75,7 +63,8 @@ std::size_t rewrite_doc(const Spec& spec, const NumberRule& hold, const std::fil
 
 report::CheckResult BenchCheck::update(Context& context,
                                        const std::optional<digest::PrivateKey>& /*signing_key*/) const {
-  const Spec reduced = quotes_only(spec);
+  Spec reduced = focused(spec, {.quotes = true});
+  reduced.max_runs = reduced.runs;
   const Observations seen = collect(reduced, context);
   Judgement judged = judge(reduced, seen);
   std::erase_if(judged.findings, [](const auto& finding) {

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/bench/collect.hpp"
+#include "engine/checks/bench/focus.hpp"
 #include "engine/checks/bench/profile/explain.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
@@ -13,32 +14,22 @@
 namespace holdfast::checks::bench {
 namespace {
 
-/// Keeps only comparisons with the base: of the number if one is named, and else of all that the rules judge.
+/// Compares the number if one is named, and else all that the rules judge, by 5% where they do not say.
 Spec only_compared(Spec spec, const std::string& number) {
-  spec.accepts.clear();
-  spec.since.clear();
   spec.sole_benchmark = number;
   const auto fits = [&](const NumberRule& hold) {
     return hold.key == number || glob_match(hold.key, number);
   };
-  if (!number.empty()) {
-    const auto found = std::find_if(spec.holds.rbegin(), spec.holds.rend(), fits);
-    NumberRule own = found == spec.holds.rend() ? NumberRule{.place = spec.common.place} : *found;
-    own.key = number;
-    std::erase_if(spec.holds, [&](const NumberRule& hold) {
-      return own.ratio.empty() || !hold.defines_number() || hold.key == number;
-    });
-    spec.holds.push_back(own);
+  if (spec.holds.empty() || (!number.empty() && std::ranges::none_of(spec.holds, fits)))
+    spec.holds.push_back({.key = number.empty() ? "*" : number, .place = spec.common.place});
+  Focus focus{.threshold = Focus::Threshold::regress, .number = number};
+  for (std::size_t index = 0; index < spec.holds.size(); ++index) {
+    NumberRule& hold = spec.holds[index];
+    if (!number.empty() && fits(hold)) focus.rule = index;
+    if (!hold.regress && (!number.empty() || hold.has_rule() || !hold.defines_number()))
+      hold.regress = {5, "%"};
   }
-  if (spec.holds.empty()) spec.holds.push_back({.key = "*", .place = spec.common.place});
-  for (auto& hold : spec.holds) {
-    const bool is_wanted = number.empty() ? hold.has_rule() || !hold.defines_number() : hold.key == number;
-    hold.regress = is_wanted ? std::optional(hold.regress.value_or(numbers::Quantity{5, "%"})) : std::nullopt;
-    hold.max = hold.min = hold.drift = std::nullopt;
-    hold.spread = hold.rule_out = std::nullopt;
-    hold.quote.reset();
-  }
-  return spec;
+  return focused(std::move(spec), focus);
 }
 
 }  // namespace

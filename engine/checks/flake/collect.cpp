@@ -184,14 +184,19 @@ class Hunt {
   Result<std::vector<TestName>> tests_that_the_base_lacks() {
     if (!command_.can_select())
       return Failure{"selecting tests needs a runner: name one, or give a template with 'select'"};
-    const auto base = context_.trees.base(spec_.common, {});
-    if (!base) return Failure{base.error()};
-    const Run run = TestCommand(spec_, context_.runner, *base)
-                        .run({.number = 0, .seed = context_.seed, .shuffle = false});
+    const auto sides = context_.two_sides(spec_.common);
+    if (!sides) return Failure{sides.error()};
+    const TestCommand base(spec_, context_.runner, (*sides)->tree(Role::base));
+    Run run;
+    (*sides)->watch(Role::base,
+                    [&] { run = base.run({.number = 0, .seed = context_.seed, .shuffle = false}); });
     if (!run.report || run.report->cases.empty()) {
       return Failure{
           fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 10))};
     }
+    // Which version of a dependency it has makes no difference to a test's name.
+    if (const auto overlap = (*sides)->overlap(); overlap && overlap->rule == &side_rules::same_file)
+      return Failure{overlap->cause + ": " + overlap->cure};
     std::unordered_set<std::string_view> old;
     for (const auto& test : run.report->cases) old.insert(test.id);
     std::vector<TestName> added;

@@ -191,7 +191,6 @@ CheckConfig TestCommand::narrowed(const RunOptions& options) const {
 process::Command TestCommand::command(const RunOptions& options, const std::filesystem::path& report) const {
   auto command = command_for(narrowed(options), tree_, RunVariables{options.number, options.seed, report});
   if (options.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(options.seed));
-  if (!options.head.empty()) command.env["HOLDFAST_HEAD"] = options.head;
   if (options.twice && command.timeout) *command.timeout *= 2;
   if (!adapter_) return command;
 
@@ -219,8 +218,7 @@ process::Command TestCommand::command(const RunOptions& options, const std::file
   }
   if (adapter_->prepare) adapter_->prepare(words, command, helpers_);
   command.argv = with_words(std::move(command.argv), words, *adapter_);
-  if (adapter_->merges_streams && !report.empty())
-    command.argv.insert(command.argv.begin(), {"sh", "-c", R"(exec "$@" 2>&1)", "sh"});
+  command.joins_streams = adapter_->merges_streams && !report.empty();
   return command;
 }
 

@@ -22,11 +22,10 @@ struct RunOptions {
   bool seed_everything = false;   ///< also fix the runner's and the language's own randomness
   std::vector<TestName> only{};   ///< empty for the whole suite
   bool own_tmpdir = false;
-  bool twice = false;            ///< each test two times in one process
-  bool keep_going = false;       ///< whatever fails
-  bool list = false;             ///< only name the tests
-  report::Shard shard{};         ///< for a runner that can divide its tests
-  std::filesystem::path head{};  ///< in a run on the base: the tree that it must not use
+  bool twice = false;       ///< each test two times in one process
+  bool keep_going = false;  ///< whatever fails
+  bool list = false;        ///< only name the tests
+  report::Shard shard{};    ///< for a runner that can divide its tests
   Echo echo{};
   /// A last change to the command.
   std::function<void(process::Command&)> adjust{};

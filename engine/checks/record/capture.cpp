@@ -94,8 +94,9 @@ Observed observe(Context& context, const CheckConfig& common, const normalise::S
                  const std::vector<std::string>& files, const Copies& copies) {
   // With links resolved, the folder that the command is told and the one that it finds for itself are the
   // same.
-  const fs::path root = fs::weakly_canonical(context.tree.root);
-  process::Command command = command_for(common, {.root = root});
+  Tree tree = context.tree;
+  const fs::path& root = tree.root = fs::weakly_canonical(tree.root);
+  process::Command command = command_for(common, tree);
   command.output_limit = output_limit;
   std::vector<fs::path> paths;
   paths.reserve(files.size());

@@ -3,7 +3,6 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/record/rules.hpp"
 #include "engine/checks/record/verify.hpp"
-#include "engine/git/program.hpp"
 #include "engine/process/system.hpp"
 
 namespace holdfast::checks::record {
@@ -24,44 +23,25 @@ std::string kept_patch(const Stored& stored) {
   return store::read_file(*intact, patch_size_limit);
 }
 
-/// Whether the checkout's uncommitted changes are the record's.
-bool has_recorded_changes(const Tree& tree, const Record& record) {
-  const auto checkout = git::Repository::discover(tree.root);
-  if (!checkout) return false;
-  if (checkout->state({}).diff_sha256 == record.git->diff_sha256) return true;
-  // A cached checkout may still hold what an earlier run wrote; the patch's own new files are staged.
-  const auto untracked =
-      git::Program(checkout->root()).items({"ls-files", "-z", "--others", "--exclude-standard"}, '\0');
-  git::OwnPaths leftovers;
-  for (const auto& path : *untracked) leftovers.push_back(checkout->root() / path);
-  return checkout->state(leftovers).diff_sha256 == record.git->diff_sha256;
-}
-
-/// A command that names the user's tree in full would otherwise run today's files and call them the commit's.
-void redirect(std::vector<std::string>& argv, const fs::path& from, const fs::path& to) {
-  for (auto& word : argv)
-    word = word == from ? to.string() : replace_all(word, from.string() + "/", to.string() + "/");
-}
-
-Tree rebuilt(ProjectTrees& trees, CheckConfig common, const Record& record, const std::string& patch,
-             const std::vector<std::string>& setup) {
-  const auto commit = workspace::obtain_commit(*trees.repository(), *record.commit());
-  // What another setup or command left behind must not stand in for what the commit lacks.
-  const workspace::Variation variation{
-      .patch = patch, .purpose = shell_join({shell_join(setup), shell_join(record.command), common.cwd})};
-  const Tree tree = *trees.at(*commit, common, variation);
-  if (!patch.empty() && !has_recorded_changes(tree, record)) {
-    throw Error("the commit and the patch together do not give the record's diffSha256");
+std::unique_ptr<TwoSides> rebuilt(const Context& context, CheckConfig common, const Stored& stored,
+                                  const std::string& patch, const std::vector<std::string>& setup) {
+  const Reference reference{.commit = context.sides.revision(*stored.record.commit())->commit,
+                            .patch = patch,
+                            .purpose = Reference::Purpose::reproduction,
+                            .unwatched = {fs::weakly_canonical(stored.path).replace_extension()}};
+  if (!patch.empty()) {
+    const Tree bare = (*context.sides.pair(context.tree, reference, {}))->tree(Role::base);
+    if (git::describe(bare.root, {}).value().diff_sha256 != stored.record.git->diff_sha256)
+      throw Error("the commit and the patch together do not give the record's diffSha256");
   }
   common.setup = setup;
-  return *trees.at(*commit, common, variation);
+  return *context.sides.pair(context.tree, reference, common);
 }
 
 }  // namespace
 
-report::CheckResult verify_at_commit(const Context& context, ProjectTrees& trees, Spec spec,
-                                     const Stored& stored, const std::vector<std::string>& setup,
-                                     const Echo& echo) {
+report::CheckResult verify_at_commit(const Context& context, const Spec& spec, const Stored& stored,
+                                     const std::vector<std::string>& setup, const Echo& echo) {
   const Record& record = stored.record;
   const auto refuse = [&](const std::string& why) {
     return refusal(spec, rules::not_rebuilt, why,
@@ -71,16 +51,20 @@ report::CheckResult verify_at_commit(const Context& context, ProjectTrees& trees
     return refuse("the record names no commit: it was made outside a repository, or before the first");
   Context there = context;
   std::string patch;
+  std::unique_ptr<TwoSides> sides;
   try {
     patch = kept_patch(stored);
-    there.tree = rebuilt(trees, spec.common, record, patch, setup);
+    sides = rebuilt(context, spec.common, stored, patch, setup);
   } catch (const Error& error) {
     return refuse(error.what());
   }
-  redirect(spec.common.run, trees.repository()->root(),
-           git::Repository::discover(there.tree.root).value().root());
+  there.tree = sides->tree(Role::base);
+  Observations seen;
+  sides->watch(Role::base, [&] { seen = collect(there, spec, stored, echo); });
+  if (const auto overlap = sides->overlap())
+    return refusal(spec, *overlap->rule, overlap->cause, overlap->cure);
 
-  report::CheckResult result = report_on(spec, collect(there, spec, stored, echo));
+  report::CheckResult result = report_on(spec, seen);
   result.command = record.command;
   result.facts.push_back(
       {"ran in", fmt::format("a checkout of {}{}", short_commit(there.tree.commit),

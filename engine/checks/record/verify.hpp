@@ -7,7 +7,6 @@
 
 #include "engine/checks/judgement.hpp"
 #include "engine/checks/record/capture.hpp"
-#include "engine/checks/trees.hpp"
 #include "engine/digest/keys.hpp"
 #include <holdfast/checks/record/spec.hpp>
 #include <holdfast/checks/record/stored.hpp>
@@ -50,9 +49,8 @@ report::CheckResult refusal(const Spec& spec, const report::Rule& rule, const st
 
 /// Verifies a record in a checkout of its own commit, with its uncommitted patch if that was kept, after
 /// running `setup` there. The user's tree is not touched.
-report::CheckResult verify_at_commit(const Context& context, ProjectTrees& trees, Spec spec,
-                                     const Stored& stored, const std::vector<std::string>& setup,
-                                     const Echo& echo = {});
+report::CheckResult verify_at_commit(const Context& context, const Spec& spec, const Stored& stored,
+                                     const std::vector<std::string>& setup, const Echo& echo = {});
 
 /// Writes the envelope beside the record, unless that very envelope is there already. Returns its path.
 std::filesystem::path sign(const Stored& stored, const digest::PrivateKey& key);

@@ -7,7 +7,6 @@
 #include "engine/checks/driver.hpp"
 #include "engine/checks/flake/logs.hpp"
 #include "engine/checks/flake/rules.hpp"
-#include "engine/checks/step/base.hpp"
 #include "engine/checks/step/check.hpp"
 #include "engine/checks/step/recorder.hpp"
 #include "engine/process/system.hpp"
@@ -45,9 +44,15 @@ Result<std::vector<ChangedFile>> changes_that_matter(const flake::SourceSyntax& 
       R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target/(?:debug|release|generated[\w-]*))/|)"
       R"(\.(?:md|rst|log)$|holdfast\.ya?ml$)");
   const Regex sources(syntax.files);
-  return context.trees.changes(context.own_paths, [&](const std::string& path) {
-    return !not_own.found_in(path) && (sources.found_in(path) || lists_dependencies(path));
-  });
+  return context.changes(
+      [&](const std::string& path) { return !not_own.found_in(path) && sources.found_in(path); });
+}
+
+std::string no_results_on_base(const CheckConfig& common, const Run& run) {
+  const std::string advice = fmt::format(": give {} the command that builds and installs what they need",
+                                         spelled_key(common, "setup"));
+  return fmt::format("the tests do not run on the base ({}){}\n{}", run.outcome.describe(),
+                     common.setup.empty() ? advice : "", log_excerpt(run.log, 10));
 }
 
 class Step {
@@ -152,14 +157,23 @@ class Step {
     context_.progress.end();
   }
 
+  void prepare_base() {
+    CheckConfig common = spec_.suite.common;
+    common.setup_timeout = std::min(common.setup_timeout.value_or(time_left()), time_left());
+    auto sides = context_.two_sides(common);
+    if (!sides) {
+      recorder_.seen().base_problem =
+          time_left() > Seconds(0) ? sides.error() : "the budget ended while the base was being set up";
+      return;
+    }
+    sides_ = std::move(*sides);
+    base_.emplace(spec_.suite, context_.runner, sides_->tree(Role::base));
+  }
+
   /// None if it went into getting the base ready, or was cut off.
   std::optional<Run> make(const Job& job) {
     if (job.side == Side::base && !base_) {
-      const auto tree = prepare_base(spec_.suite, context_, head_, *changes_, time_left());
-      if (tree) base_.emplace(spec_.suite, context_.runner, *tree);
-      if (!tree)
-        recorder_.seen().base_problem =
-            time_left() > Seconds(0) ? tree.error() : "the budget ended while the base was being set up";
+      prepare_base();
       activity_.clear();
       return std::nullopt;
     }
@@ -167,11 +181,12 @@ class Step {
     flake::RunOptions options = options_for(job);
     if (job.side == Side::head) return head_.run(options);
     // A run of the change may finish, since it can show a failure. One of the base only places the blame.
-    options.head = context_.tree.root;
     options.adjust = [&](process::Command& command) {
       command.timeout = std::min(command.timeout.value_or(time_left()), time_left());
     };
-    Run run = base_->run(options);
+    // Each run may select other tests, which may load other files.
+    Run run;
+    sides_->watch(Role::base, [&] { run = base_->run(options); });
     if (run.outcome.ending == process::Ending::timed_out && time_left() <= Seconds(0)) return std::nullopt;
     return run;
   }
@@ -189,10 +204,20 @@ class Step {
     if (job.side == Side::head)
       return job.setting == Setting::suite ? recorder_.add_suite_run(run)
                                            : recorder_.add_selected_run(job, run);
-    std::string& problem = recorder_.seen().base_problem;
-    problem = flaw_in_base_run(spec_.suite, run);
-    if (problem.empty() && !recorder_.add_base_run(job, run) && job.setting == Setting::suite)
-      problem = no_results_on_base(spec_.suite, run);
+    if (const auto overlap = run.report ? sides_->overlap() : std::nullopt) {
+      disown_base(*overlap);
+    } else if (run.could_not_start || (!recorder_.add_base_run(job, run) && job.setting == Setting::suite)) {
+      recorder_.seen().base_problem = no_results_on_base(spec_.suite.common, run);
+    }
+  }
+
+  /// Its earlier runs excuse nothing either, and it is blamed for none of them.
+  void disown_base(const Overlap& overlap) {
+    Observations& seen = recorder_.seen();
+    seen.base_problem = overlap.cause;
+    seen.cure = overlap.cure;
+    seen.shares_environment = overlap.rule == &side_rules::shared_environment;
+    for (auto& test : seen.followed) test.attempts.resize(std::min(test.attempts.size(), setting_count));
   }
 
   const Spec& spec_;
@@ -203,6 +228,7 @@ class Step {
   Edits edits_;
   Recorder recorder_;
   std::vector<flake::LogFolder> logs_;
+  std::unique_ptr<TwoSides> sides_;
   std::optional<flake::TestCommand> base_;
   std::optional<Excusable> excusable_;
   Share share_;

@@ -63,7 +63,11 @@ Judgement judge(const Spec& spec, const Observations& seen) {
   if (!failed_later.ids.empty()) judged.raise(rules::failed_later, std::move(failed_later));
   if (!seen.ran_to_the_end && std::max(judged.verdict(), judged.runs.verdict()) <= Verdict::inconclusive)
     judged.raise(rules::unfinished, {});
-  if (seen.knows_change && !seen.base_problem.empty()) judged.raise(rules::base_unusable, {});
+  if (!seen.cure.empty()) {
+    judged.raise(seen.shares_environment ? side_rules::shared_environment : side_rules::same_file, {});
+  } else if (seen.knows_change && !seen.base_problem.empty()) {
+    judged.raise(rules::base_unusable, {});
+  }
   if (!seen.knows_change && seen.in_ci && spec.suite.new_test_runs > 0)
     judged.raise(rules::change_unknown, {});
   if (!seen.untraced.empty() && seen.head.shard.count == 1)

@@ -75,7 +75,10 @@ struct Observations {
   bool can_repeat = false;
   /// Why the base cannot be asked, in a first line, and then perhaps the end of a log. Empty if it can.
   std::string base_problem{};
-  bool knows_change = false;  ///< whether there is a base to find new and edited tests by
+  /// Set if that is because the two sides overlap: how to part them.
+  std::string cure{};
+  bool shares_environment = false;  ///< else they share code
+  bool knows_change = false;        ///< whether there is a base to find new and edited tests by
   bool in_ci = false;
   bool out_of_budget = false;
   /// Whether a run has shown that nothing was left out because of a failure.

@@ -136,6 +136,7 @@ std::string next_step(const report::CheckResult& result, const Spec& spec, const
         "for retries and blame, name the test runner with {}, or write JUnit XML to $HOLDFAST_REPORT",
         spelled_key(spec.suite.common, "runner"));
   if (result.verdict == Verdict::broken) return "fix it, and run: " + command_again(spec);
+  if (!seen.cure.empty()) return seen.cure;
   for (const auto& finding : result.findings) {
     if (result.verdict > Verdict::held && !finding.next.empty()) return finding.next;
   }

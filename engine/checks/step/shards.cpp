@@ -30,6 +30,8 @@ void keys(auto& io, Is<Observations> auto& x) {
   flake::fields(io, x.head, x.followed, x.base_runs, x.can_select, x.can_shuffle, x.can_repeat,
                 x.base_problem, x.knows_change, x.in_ci, x.out_of_budget, x.ran_to_the_end, x.most_excused,
                 x.suite_time);
+  io.sparse("cure", x.cure);
+  io.sparse("sharesEnvironment", x.shares_environment);
 }
 
 namespace {
@@ -39,7 +41,10 @@ void add_share(Observations& whole, Observations share) {
   whole.base_runs += share.base_runs;
   whole.suite_time = std::max(whole.suite_time, share.suite_time);
   whole.most_excused = std::max(whole.most_excused, share.most_excused);
-  if (whole.base_problem.empty()) whole.base_problem = share.base_problem;
+  if (whole.base_problem.empty() || !share.cure.empty()) {
+    std::tie(whole.base_problem, whole.cure, whole.shares_environment) =
+        std::tie(share.base_problem, share.cure, share.shares_environment);
+  }
   whole.out_of_budget |= share.out_of_budget;
   whole.ran_to_the_end &= share.ran_to_the_end;
 }

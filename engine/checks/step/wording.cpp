@@ -164,6 +164,8 @@ report::Finding describe(const Spec& spec, const Observations& seen, const Judge
   if (rule == &rules::change_unknown)
     return with_log("new and edited tests were not repeated, because " + seen.base_problem);
   if (rule == &rules::base_unusable) return with_log(seen.base_problem);
+  if (rule == &side_rules::same_file || rule == &side_rules::shared_environment)
+    return {.message = seen.base_problem, .next = seen.cure};
   return {
       .message =
           "the command may have stopped at a failure that was then excused, and no run has got to its end",

@@ -42,12 +42,12 @@ std::string unused_name(const std::string& label, std::set<std::string>& taken) 
 }  // namespace
 
 void add_bench_checks(const Sources& sources, InitialConfig& initial) {
-  Found found;
+  Found found{.can_install = initial.can_install};
   for (const auto find : {find_cmake, find_cargo, find_go, find_pytest, find_npm}) find(sources, found);
   // If not all can be active, programs that are mostly tests give way.
   std::stable_partition(found.suites.begin(), found.suites.end(),
                         [](const Suite& suite) { return !contains(lower(suite.label), "test"); });
-  initial.notes = found.notes;
+  initial.notes.insert(initial.notes.end(), found.notes.begin(), found.notes.end());
   std::set<std::string> taken;
   for (const auto& suite : found.suites) {
     const std::string name = found.suites.size() == 1 ? "speed" : unused_name(suite.label, taken);

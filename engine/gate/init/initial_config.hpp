@@ -20,6 +20,7 @@ struct InitialConfig {
   std::vector<InitialCheck> tests{};
   std::vector<InitialCheck> benchmarks{};
   std::vector<std::string> notes{};  ///< what was left out, or may stop a check
+  bool can_install = true;  ///< false if the tests worked only with the packages that are here already
 };
 
 /// What one run of a test command showed.

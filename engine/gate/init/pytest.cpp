@@ -62,27 +62,84 @@ std::map<std::string, std::string> python_path_of(const Sources& sources, const 
 }
 
 /// pip's words for the project's files of requirements.
-std::string requirement_files(const Sources& sources) {
+std::string requirement_files(const Sources& sources, const std::string& project) {
   static const Regex for_tests(
-      R"((?i)^(?:(?:dev|tests?)[-_/])?requirements(?:[-_./](?:dev|tests?|testing))?\.txt$)");
+      R"((?i)^(?:(?:dev|tests?|bench\w*)[-_/])?requirements(?:[-_./](?:dev|tests?|testing|bench\w*))?\.txt$)");
   std::string words;
-  for (const auto& path : sources.paths())
-    words += for_tests.found_in(path) ? " -r " + shell_quote(path) : "";
+  for (const auto& path : sources.paths()) {
+    if (path.starts_with(project.empty() ? "" : project + "/") && for_tests.found_in(below(project, path)))
+      words += " -r " + shell_quote(below(project, path));
+  }
   return words;
 }
 
 /// pip's words for the project itself, with the extra that its tests need; empty if it cannot be installed.
-std::string own_package(const Sources& sources) {
+std::string own_package(const Sources& sources, const std::string& project) {
   static const Regex installable(R"((?m)^\[(?:project|build-system)\])");
-  const std::string pyproject = sources.text("pyproject.toml");
-  if (!sources.has("setup.py") && !installable.found_in(pyproject)) return "";
-  const std::string metadata = pyproject + sources.text("setup.cfg") + sources.text("setup.py");
+  const auto text = [&](const char* name) { return sources.text(inside(project, name)); };
+  const std::string pyproject = text("pyproject.toml");
+  if (!sources.has(inside(project, "setup.py")) && !installable.found_in(pyproject)) return "";
+  const std::string metadata = pyproject + text("setup.cfg") + text("setup.py");
   for (const std::string extra : {"tests", "test", "testing", "dev"}) {
     if (Regex(R"((?s)(?:optional-dependencies|extras_require).*?[\s{"'])" + extra + R"(["']?\s*[=:])")
             .found_in(metadata))
       return " -e '.[" + extra + "]'";
   }
   return " -e .";
+}
+
+/// uv's words for the group or extra that holds this tool, which it would not install unasked.
+std::string group_with(const std::string& pyproject, const std::string& tool) {
+  static const Regex table_or_array(R"re((?m)^\[([\w.-]+)\]|^([\w-]+) *= *\[((?:"[^"]*"|[^\]"])*)\])re");
+  std::string_view table;
+  for (const auto& match : table_or_array.find_all(pyproject)) {
+    if (!match[1].empty()) table = match[1];
+    if (!Regex("[\"']" + tool + R"([^\w-])").found_in(match[3])) continue;
+    if (table == "dependency-groups") return match[2] == "dev" ? "" : " --group " + std::string(match[2]);
+    if (table == "project.optional-dependencies") return " --extra " + std::string(match[2]);
+  }
+  return "";
+}
+
+/// Ways to give each side its own packages and start pytest among them, the best first. The last of `tools`
+/// is the one that a project is least likely to have.
+Recipes own_environments(const Sources& sources, const std::string& project,
+                         const std::vector<std::string>& tools) {
+  const auto is_locked = [&](const char* name) { return sources.nearest_with(project, name).has_value(); };
+  const auto managed = [](const std::string& manager, const std::string& install, const char* in_project) {
+    return Suite{.env = {{in_project, "1"}}, .setup = {manager + install}, .run = {manager, "run", "pytest"}};
+  };
+  Recipes recipes;
+  if (is_locked("uv.lock")) {
+    recipes.push_back({.setup = {"uv sync --frozen" +
+                                 group_with(sources.text(inside(project, "pyproject.toml")), tools.back())},
+                       .run = {"uv", "run", "--no-sync", "pytest"}});
+  }
+  if (is_locked("poetry.lock"))
+    recipes.push_back(managed("poetry", " install --no-interaction", "POETRY_VIRTUALENVS_IN_PROJECT"));
+  if (is_locked("pdm.lock")) recipes.push_back(managed("pdm", " sync", "PDM_IGNORE_ACTIVE_VENV"));
+  if (is_locked("Pipfile.lock"))
+    recipes.push_back(managed("pipenv", " sync --dev", "PIPENV_VENV_IN_PROJECT"));
+  const std::string python = ".holdfast/venv/bin/python";
+  recipes.push_back({.env = python_path_of(sources, project),
+                     .setup = {"python3 -m venv --system-site-packages .holdfast/venv",
+                               "echo '*' > .holdfast/venv/.gitignore",
+                               python + " -m pip install --quiet " + join(tools, " ") +
+                                   requirement_files(sources, project) + own_package(sources, project)},
+                     .run = {python, "-m", "pytest"}});
+  return recipes;
+}
+
+/// Without any, there is nothing to install, and so nothing that the sides could share.
+bool has_dependencies(const Sources& sources, const std::string& project) {
+  static const Regex declared(
+      R"re((?:dependencies|install_requires)\s*=\s*(?:\[\s*["'#]|\w)|\.dependencies\])re");
+  const auto declares = [&](const char* name) {
+    return declared.found_in(sources.text(inside(project, name)));
+  };
+  return std::ranges::any_of(std::array{"pyproject.toml", "setup.cfg", "setup.py"}, declares) ||
+         !requirement_files(sources, project).empty() ||
+         own_environments(sources, project, {"pytest"}).size() > 1;
 }
 
 }  // namespace
@@ -105,18 +162,20 @@ void find_pytest(const Sources& sources, Found& found) {
     if (!has_test) with_other_prefix.insert(project);
   }
   for (const auto& [project, files] : projects) {
-    Suite suite{.label = project.empty() ? "python" : name_of(project),
-                .harness = "pytest-benchmark",
-                .cwd = project,
-                .run = {"python3", "-m", "pytest", "--benchmark-only"}};
+    Suite suite{.env = python_path_of(sources, project), .run = {"python3", "-m", "pytest"}};
+    if (found.can_install && has_dependencies(sources, project)) {
+      suite = own_environments(sources, project, {"pytest", "pytest-benchmark"}).front();
+    } else if (extension.found_in(sources.text(inside(project, "setup.py")))) {
+      suite.setup = {"python3 setup.py build_ext --inplace"};
+    }
+    suite.label = project.empty() ? "python" : name_of(project);
+    suite.harness = "pytest-benchmark";
+    suite.cwd = project;
+    suite.run.emplace_back("--benchmark-only");
     for (const auto& flag : counter_flags(sources, project)) suite.run.push_back(flag);
     if (with_other_prefix.contains(project))
       suite.run.emplace_back("--override-ini=python_functions=test bench");
     for (const auto& path : pytest_paths(project, files)) suite.run.push_back(path);
-
-    suite.env = python_path_of(sources, project);
-    if (extension.found_in(sources.text(inside(project, "setup.py"))))
-      suite.setup = {"python3 setup.py build_ext --inplace"};
     found.suites.push_back(std::move(suite));
   }
 }
@@ -128,18 +187,7 @@ Recipes python_tests(const Sources& sources) {
           has))
     return {};
   const auto env = python_path_of(sources, "");
-  const std::string python = ".holdfast/venv/bin/python";
-  const auto in_own_environment = [&](const std::string& packages) {
-    return Suite{.env = env,
-                 .setup = {"python3 -m venv --system-site-packages .holdfast/venv",
-                           "echo '*' > .holdfast/venv/.gitignore",
-                           python + " -m pip install --quiet pytest" + packages},
-                 .run = {python, "-m", "pytest"}};
-  };
-  Recipes recipes;
-  if (has("uv.lock"))
-    recipes.push_back({.setup = {"uv sync --frozen"}, .run = {"uv", "run", "--no-sync", "pytest"}});
-  recipes.push_back(in_own_environment(requirement_files(sources) + own_package(sources)));
+  Recipes recipes = own_environments(sources, "", {"pytest"});
   recipes.push_back({.env = env, .run = {"python3", "-m", "pytest"}});
   recipes.push_back({.env = env.empty() ? decltype(env){{"PYTHONPATH", "."}} : env, .run = {"pytest"}});
   return recipes;

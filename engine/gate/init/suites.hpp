@@ -24,6 +24,7 @@ struct Suite {
 struct Found {
   std::vector<Suite> suites{};
   std::vector<std::string> notes{};  ///< benchmarks that were seen and left out, and what may stop a suite
+  bool can_install = true;
 };
 
 void find_cmake(const Sources& sources, Found& found);

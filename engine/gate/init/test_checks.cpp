@@ -129,6 +129,7 @@ void add_test_checks(const Sources& sources, const TrySuite& try_suite, InitialC
     const std::string prefix = found.size() > 1 ? lower(name) + "-" : "";
     const Choice choice = choose(recipes, try_suite, initial.notes);
     initial.yaml += yaml_checks(prefix, choice);
+    if (choice.suite.setup.empty() && !recipes.front().setup.empty()) initial.can_install = false;
     InitialCheck& check =
         initial.tests.emplace_back(InitialCheck{prefix + "tests", name, command_of(choice.suite)});
     const auto& trial = choice.trial;

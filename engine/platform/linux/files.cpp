@@ -210,6 +210,40 @@ void write_private_file(const fs::path& path, std::string_view content) {
 
 bool is_writable(const fs::path& path) { return access(path.c_str(), W_OK) == 0; }
 
+bool is_program(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0;
+}
+
+bool is_anothers(const fs::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && status.st_uid != geteuid();
+}
+
+std::string file_stamp(const fs::path& path) {
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) != 0) return "";
+  if (S_ISDIR(status.st_mode)) return "folder";
+  return fmt::format("{:o} {} {}.{}", status.st_mode, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
+bool same_content(const fs::path& one, const fs::path& other) try {
+  using Bytes = std::istreambuf_iterator<char>;
+  if (fs::file_size(one) != fs::file_size(other)) return false;
+  InputFile first(one), second(other);
+  return std::equal(Bytes(&first), Bytes(), Bytes(&second), Bytes());
+} catch (const std::runtime_error&) {
+  return false;
+}
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  const std::string_view name = path.native();
+  std::string_view top = folder.native();
+  if (top.ends_with('/')) top.remove_suffix(1);
+  return !folder.empty() && name.starts_with(top) && (name.size() == top.size() || name[top.size()] == '/');
+}
+
 void require_writable(const fs::path& path) {
   std::error_code ignored;
   if (!path.has_filename() || fs::is_directory(path, ignored)) fail("write", path, EISDIR);

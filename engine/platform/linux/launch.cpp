@@ -1,6 +1,7 @@
 #include "engine/platform/linux/launch.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -45,7 +46,11 @@ struct ExecArrays {
       const auto replaces = [inherited = *entry](const std::string& each) {
         return each[0] == inherited[0] && std::strncmp(each.c_str(), inherited, each.find('=') + 1) == 0;
       };
-      if (std::ranges::none_of(added, replaces)) env.push_back(*entry);
+      const auto names_it = [inherited = *entry](const std::string& name) {
+        return std::strncmp(name.c_str(), inherited, name.size()) == 0 && inherited[name.size()] == '=';
+      };
+      if (std::ranges::none_of(added, replaces) && std::ranges::none_of(command.unset, names_it))
+        env.push_back(*entry);
     }
     for (auto& entry : added) env.push_back(entry.data());
     env.push_back(nullptr);
@@ -72,13 +77,21 @@ void move_to(int cpu, bool pinned) {
   if (!pinned) sched_setaffinity(0, sizeof inherited, &inherited);
 }
 
+/// A file, unlike a pipe, takes input of any size without anyone feeding it.
+store::Descriptor file_holding(std::string_view input) {
+  store::Descriptor file(memfd_create("stdin", MFD_CLOEXEC));
+  if (!file || pwrite(file.get(), input.data(), input.size(), 0) != std::ssize(input))
+    throw Error(fmt::format("cannot hold a command's input: {}", std::strerror(errno)));
+  return file;
+}
+
 /// Runs between vfork and exec, so it may only make system calls.
-void enter_child(const Command& command, const Wiring& wiring, int null_input, volatile int& folder_error) {
+void enter_child(const Command& command, const Wiring& wiring, int input, volatile int& folder_error) {
   setpgid(0, 0);
   if (command.cpu) move_to(*command.cpu, command.pinned);
-  dup2(null_input, STDIN_FILENO);
+  dup2(input, STDIN_FILENO);
   dup2(wiring.out, STDOUT_FILENO);
-  dup2(wiring.err, STDERR_FILENO);
+  dup2(command.joins_streams ? wiring.out : wiring.err, STDERR_FILENO);
   if (wiring.answer >= 0) {
     dup2(wiring.answer, answer_descriptor);
     fcntl(answer_descriptor, F_SETFD, 0);
@@ -121,6 +134,7 @@ Result<pid_t> launch(const Command& command, const Wiring& wiring, const Cleanup
   const auto executable = locate(command);
   if (!executable) return Failure{executable.error()};
   static const store::Descriptor null_input(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const auto input = command.input.empty() ? store::Descriptor() : file_holding(command.input);
   ExecArrays arrays(command);
   // The child shares this memory until it execs.
   volatile int folder_error = 0;
@@ -133,7 +147,7 @@ Result<pid_t> launch(const Command& command, const Wiring& wiring, const Cleanup
         executor.env = arrays.env.data();
       }),
       bp::extend::on_exec_setup([&](auto&) {
-        enter_child(command, wiring, null_input.get(), folder_error);
+        enter_child(command, wiring, (input ? input : null_input).get(), folder_error);
         cleanup.watch(getpid());
       }),
       bp::extend::on_exec_error([&](auto&, const std::error_code& error) { exec_error = error.value(); }));

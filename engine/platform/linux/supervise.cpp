@@ -27,6 +27,8 @@ constexpr Seconds grace_period{2};
 constexpr Seconds drain_period{0.25};
 /// How often to look at what cannot be waited on.
 constexpr Seconds glance{0.002};
+/// The same for `Command::stop`, which is looked at while other commands are being timed.
+constexpr Seconds stop_glance{0.1};
 constexpr int default_pipe_size = 64 << 10;
 constexpr int large_pipe_size = 1 << 20;
 
@@ -61,14 +63,18 @@ class Supervision {
     limit_ = command.output_limit;
     is_placed_ = command.cpu.has_value();
     const Deadline deadline = command.timeout ? start_ + *command.timeout : Deadline::max();
-    while (!reaped_ && !flooded() && interrupt_signal() == 0 && Clock::now() < deadline) pump(deadline);
+    const auto is_wanted = [&] {
+      return interrupt_signal() == 0 && (command.stop == nullptr || !*command.stop);
+    };
+    while (!reaped_ && !flooded() && is_wanted() && Clock::now() < deadline)
+      pump(command.stop == nullptr ? deadline : std::min<Deadline>(deadline, Clock::now() + stop_glance));
 
     const bool cut_short = !reaped_;
     const bool interrupted = interrupt_signal() != 0;
     if (cut_short) end_group(grace_period);
     drain();
     if (!cut_short && group_alive()) {
-      outcome_.left_running = command.keep_background;
+      outcome_.left_running = command.keep_background ? pid_ : 0;
       command.keep_background ? cleanup.keep() : end_group(drain_period);
     }
 

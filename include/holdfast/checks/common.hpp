@@ -30,6 +30,8 @@ struct CheckConfig {
   bool configured = false;
   std::string config_file{};  ///< as --config named it, which advice must repeat; empty if it was found
   bool scheduled = false;
+  std::vector<std::string> serve{};  ///< an argv; empty for none
+  std::vector<std::string> ready{};
 };
 using Common = CheckConfig;  ///< its name in 0.1
 

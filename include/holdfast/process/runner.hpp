@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -27,8 +28,12 @@ struct Command {
       false;  ///< what it leaves running lives until holdfast ends, not just until it exits
   bool measure_memory = false;
   bool count_instructions = false;
-  std::optional<int> cpu{};  ///< where it starts
-  bool pinned = false;       ///< whether it and its children must stay there
+  std::optional<int> cpu{};                 ///< where it starts
+  bool pinned = false;                      ///< whether it and its children must stay there
+  std::vector<std::string> unset{};         ///< inherited variables that it does not get
+  std::string input{};                      ///< its stdin
+  bool joins_streams = false;               ///< stderr goes where stdout does, which keeps their order
+  const std::atomic<bool>* stop = nullptr;  ///< another thread may set this to end it, as a timeout would
 };
 
 enum class Ending { exited, signalled, timed_out, not_started, flooded, interrupted };
@@ -46,7 +51,7 @@ struct Outcome {
   /// With `Command::cpu`, if one thread did all the work: how long it was ready to run while others had the
   /// CPU.
   Seconds queued{};
-  bool left_running = false;  ///< with `keep_background`: something it started lives on
+  int left_running = 0;  ///< with `keep_background`: the process group that lives on; 0 if none does
 
   bool succeeded() const { return ending == Ending::exited && code == 0; }
   bool ended_like(const Outcome& other) const {

@@ -73,3 +73,12 @@ TEST_CASE("secrets are masked wherever the reads fall", "[process]") {
     REQUIRE(streamed == mask_secrets(text, secrets));
   }
 }
+
+TEST_CASE("a command carries its input, its removed variables and its joined streams", "[process]") {
+  const auto run = run_real({.argv = shell("wc -c; echo ${HOME-none} >&2; echo ${PATH:+kept}"),
+                             .unset = {"HOME", "PAT"},
+                             .input = std::string(1 << 20, 'x'),
+                             .joins_streams = true});
+  CHECK(run.out == "1048576\nnone\nkept\n");
+  CHECK(run.err.empty());
+}

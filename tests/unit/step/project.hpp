@@ -42,7 +42,7 @@ inline Behaviour fails_after(const std::string& other) {
   return [=](const Moment& now) { return now.earlier.contains(other) ? "dirty state" : ""; };
 }
 
-class ScriptedProject : public checks::Trees {
+class ScriptedProject : public ScriptedSides {
  public:
   enum class Change { none, edited, added };
 
@@ -58,7 +58,7 @@ class ScriptedProject : public checks::Trees {
     checks::Progress progress;
     checks::Context context{.runner = runner,
                             .progress = progress,
-                            .trees = *this,
+                            .sides = *this,
                             .tree = {.root = "/head"},
                             .seed = 1,
                             .shard = shard,
@@ -72,13 +72,14 @@ class ScriptedProject : public checks::Trees {
     return result;
   }
 
-  Result<checks::Tree> base(const checks::CheckConfig&, const std::vector<std::string>&) override {
+  Result<std::unique_ptr<checks::TwoSides>> pair(const checks::Tree& head, const checks::Reference& reference,
+                                                 const checks::CheckConfig& common) override {
     ++bases_built;
     if (!base_builds) return Failure{"`setup` failed on the base"};
-    return checks::Tree{.root = "/base", .commit = std::string(40, 'b')};
+    return ScriptedSides::pair(head, reference, common);
   }
 
-  Result<std::vector<checks::ChangedFile>> changes(const git::OwnPaths&,
+  Result<std::vector<checks::ChangedFile>> changes(const checks::Tree&, const checks::Reference&,
                                                    const std::function<bool(const std::string&)>&) override {
     if (!has_base) return Failure{"this is no git repository"};
     checks::ChangedFile file{"p_test.go"};

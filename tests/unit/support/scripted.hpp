@@ -1,6 +1,7 @@
 #pragma once
 // A host for verdict tests, in which nothing forks or sleeps.
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -43,21 +44,56 @@ class ScriptedRunner : public process::Runner {
   Seconds clock_{};
 };
 
-/// Serves every `setup`, and a base that lives at /base.
-class ScriptedTrees : public checks::Trees {
+/// Gives a base that lives at /base.
+class ScriptedSides : public checks::Sides {
  public:
-  Result<checks::Tree> base(const checks::CheckConfig&, const std::vector<std::string>&) override {
-    return checks::Tree{.root = "/base", .commit = std::string(40, 'b')};
+  Result<checks::Revision> revision(const std::string&) override { return Failure{"there is no repository"}; }
+  Result<std::vector<checks::ChangedFile>> changes(const checks::Tree&, const checks::Reference&,
+                                                   const std::function<bool(const std::string&)>&) override {
+    return std::vector<checks::ChangedFile>{};
   }
+  Result<std::unique_ptr<checks::TwoSides>> pair(const checks::Tree& head, const checks::Reference&,
+                                                 const checks::CheckConfig&) override {
+    return {std::make_unique<Both>(head, *this)};
+  }
+  Result<checks::Tree> own_copy(const checks::Tree& tree, const checks::CheckConfig&) override {
+    return tree;
+  }
+  bool rebuild(const checks::Tree&, const checks::CheckConfig&) override { return false; }
+
+  /// What watching shows, once the base has had `runs_before_overlap` watched runs.
+  std::optional<checks::Overlap> overlap{};
+  int runs_before_overlap = 1;
+  std::array<int, 2> watched{};  ///< by Role
+
+ private:
+  struct Both : checks::TwoSides {
+    Both(const checks::Tree& head, ScriptedSides& script)
+        : trees{head, {.root = "/base", .commit = std::string(40, 'b')}}, sides(script) {}
+    const checks::Tree& tree(checks::Role role) const override {
+      return trees.at(static_cast<std::size_t>(role));
+    }
+    void watch(checks::Role role, const std::function<void()>& work) override {
+      ++sides.watched.at(static_cast<std::size_t>(role));
+      work();
+    }
+    std::optional<checks::Overlap> overlap() override {
+      return sides.watched.back() >= sides.runs_before_overlap ? sides.overlap : std::nullopt;
+    }
+    void stop_watching() override {}
+
+    std::array<checks::Tree, 2> trees;
+    ScriptedSides& sides;
+  };
 };
 
 struct ScriptedHost {
   explicit ScriptedHost(ScriptedRunner::Script script) : runner(std::move(script)) {}
   ScriptedRunner runner;
-  ScriptedTrees trees;
+  ScriptedSides sides;
   checks::Progress progress;
   checks::Context context{
-      .runner = runner, .progress = progress, .trees = trees, .tree = {.root = "/head"}, .seed = 1};
+      .runner = runner, .progress = progress, .sides = sides, .tree = {.root = "/head"}, .seed = 1};
 };
 
 /// The first finding of that rule, or null.

@@ -42,10 +42,10 @@ class SuiteMachine : public process::Runner {
   Seconds startup{0.001};
   std::map<std::string, std::vector<Setting>> runs;
   std::vector<process::Command> commands;
-  ScriptedTrees trees;
+  ScriptedSides sides;
   checks::Progress progress;
   checks::Context context{
-      .runner = *this, .progress = progress, .trees = trees, .tree = {.root = "/head"}, .seed = 1};
+      .runner = *this, .progress = progress, .sides = sides, .tree = {.root = "/head"}, .seed = 1};
 
   void add(
       const std::string& name, Model model = [](const Setting&) { return Measured{}; }) {

@@ -38,7 +38,7 @@ TEST_CASE("a checkout is a clean repository at its commit, and the user's is unt
   if (kind == "hook") box.set("GIT_INDEX_FILE", box.root() / ".git/index");
 
   const auto before = snapshot(box);
-  const Checkout checkout(box.repository(), old);
+  const Checkout checkout(box.repository(), old, {.is_complete = true});
   CHECK(box.sh("cat d/file; touch d/file; git describe --dirty; git status --porcelain", checkout.root()) ==
         "old\nv1");
   CHECK(git::describe(checkout.root(), {}) == GitState{.commit = old, .dirty = false});
@@ -101,7 +101,7 @@ TEST_CASE("an overlay replaces the commit's copy of its paths, and nothing else"
   CHECK(contains(failure_of(box, old, {.overlay = {"../outside"}}), "not inside the repository"));
 }
 
-TEST_CASE("a build is reused only if it is whole, the last, and on unchanged sources", "[workspace]") {
+TEST_CASE("a build is reused only as its last finished setup left it", "[workspace]") {
   testing::Sandbox box;
   const auto commit = box.commit("echo a > a");
   const auto repository = box.repository();
@@ -112,27 +112,36 @@ TEST_CASE("a build is reused only if it is whole, the last, and on unchanged sou
   bool reusable = false;
 
   SECTION("finished") {
-    first->finish_build("make");
+    first->finish_build(true);
     CHECK(Checkout(repository, commit).root() != root);
+    box.sh("mkdir late; echo half > late/input; git status", root);
+    reusable = true;
+  }
+  SECTION("built again after a run") {
+    first->finish_build(true);
+    box.sh("mkdir late", root);
+    first->begin_build();
+    box.sh("echo relinked > product", root);
+    first->finish_build(true);
     reusable = true;
   }
   SECTION("cut short") {}
   SECTION("cut short, before another that finished") {
     first->begin_build();
-    first->finish_build("make");
+    first->finish_build(true);
   }
-  SECTION("a run changed a tracked file") {
-    first->finish_build("make");
-    box.sh("echo spoiled > a", root);
+  SECTION("spoiled since") {
+    first->finish_build(true);
+    box.sh(GENERATE(as<std::string>(), "echo spoiled > a", "rm product", ": > product", "chmod +x product",
+                    "rm -rf .git"),
+           root);
   }
   first.reset();
-  Checkout second(repository, commit);
+  const Checkout second(repository, commit);
   CHECK(second.root() == root);
-  CHECK(second.built("make") == reusable);
+  CHECK(second.built() == reusable);
   CHECK(fs::exists(root / "product") == reusable);
-  second.begin_build();
-  second.finish_build("make debug");
-  CHECK_FALSE(second.built("make"));
+  CHECK_FALSE(fs::exists(root / "late"));
 }
 
 TEST_CASE("the cache keeps the most recent checkouts, and any in use", "[workspace]") {

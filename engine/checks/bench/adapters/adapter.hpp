@@ -74,7 +74,7 @@ class Build {
   /// Throws an Error with the end of its output unless it exits with 0.
   virtual process::Captured run(const Invocation& invocation) = 0;
   /// Copies of `executable` with its code at other addresses, made by running `rebuild`, or else the check's
-  /// `setup`, again behind a linker wrapper. None if that did not work.
+  /// `setup`, again behind a linker wrapper, and never in the user's own tree. None if that did not work.
   virtual std::vector<std::filesystem::path> relink(const std::filesystem::path& executable,
                                                     const std::optional<Invocation>& rebuild) = 0;
 };

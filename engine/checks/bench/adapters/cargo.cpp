@@ -21,14 +21,6 @@ MakeRustAdapter harness_inside(const CargoTarget& target) {
   throw Error(fmt::format("the target {} uses none of Criterion, divan and libtest", target.id));
 }
 
-bool is_built_in_workspace(const CargoTarget& target) {
-  const auto& start = target.program.start;
-  for (auto folder = start.cwd; folder.has_relative_path(); folder = folder.parent_path()) {
-    if (start.argv.front().starts_with((folder / "").string()) && exists(folder / "Cargo.toml")) return true;
-  }
-  return false;
-}
-
 /// The functions that hold the loop in Criterion, divan and libtest.
 constexpr std::string_view rust_loop_frames =
     R"(^(?:criterion::(?:bencher::)?Bencher::iter|divan::\w+::BenchContext::|test::bench::(?:ns_iter_inner|iter)$))";
@@ -39,7 +31,7 @@ class CargoBench : public Adapter {
 
   Listing list(Build& build) override {
     Listing all;
-    for (const auto& target : own_targets(build)) {
+    for (const auto& target : build_cargo_targets(cargo_, build)) {
       auto adapter = harness_inside(target)(target.program);
       const auto listing = adapter->list(build);
       if (listing.benchmarks.empty()) continue;
@@ -93,18 +85,6 @@ class CargoBench : public Adapter {
     std::filesystem::path executable;
     std::unique_ptr<Adapter> adapter;
   };
-
-  /// In a target folder that both sides share, each would take the other's executables for its own.
-  std::vector<CargoTarget> own_targets(Build& build) {
-    auto targets = build_cargo_targets(cargo_, build);
-    if (std::ranges::all_of(targets, is_built_in_workspace)) return targets;
-    const auto own = (build.scratch() / "target").string();
-    cargo_.env = {{"CARGO_TARGET_DIR", own}, {"CARGO_BUILD_BUILD_DIR", own}};
-    targets = build_cargo_targets(cargo_, build);
-    if (!targets.at(0).program.start.argv.front().starts_with(own))
-      throw Error("--target-dir names a folder outside the workspace, which both sides would share");
-    return targets;
-  }
 
   const Part& part_of(const std::string& program) const {
     for (const auto& part : parts_) {

@@ -118,7 +118,7 @@ void require_enough(const Paths& paths, Recording& recording, double fewest) {
 
 /// From the trees, since an overlay has given the base some of head's files.
 std::vector<ChangedFile> changed_sources(const Context& context, const fs::path& base_top) {
-  auto files = *context.trees.changes(context.own_paths, [](const std::string& /*path*/) { return true; });
+  auto files = *context.changes([](const std::string& /*path*/) { return true; });
   for (auto& file : files) file.before = source_text(base_top / file.path);
   std::erase_if(files, [](const ChangedFile& file) { return file.before == file.after; });
   return files;
@@ -137,7 +137,7 @@ class Explainer {
   Explainer(const Spec& spec, Context& context, TimedRunner& runner)
       : runner_(runner),
         end_(runner.deadline),
-        base_(spec, context, *context.trees.base(spec.common, spec.overlay), Role::base),
+        base_(spec, context, (*context.two_sides(spec.common, spec.overlay))->tree(Role::base), Role::base),
         head_(spec, context, context.tree, Role::head),
         files_(changed_sources(context, base_.top)),
         change_(read_change(files_)),
@@ -231,7 +231,7 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
                                  Seconds limit) {
   TimedRunner runner(context.runner);
   const Seconds end = runner.deadline = runner.now() + limit;
-  Context timed = context.with(runner, context.trees);
+  Context timed = context.with(runner);
   std::optional<Explainer> explainer;
   std::vector<Explanation> explanations;
   Seconds last_took{};

@@ -2,11 +2,9 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import random
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 
@@ -102,11 +100,3 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 def pytest_sessionfinish(session: pytest.Session) -> None:
     if session.config.getoption("holdfast_shard") and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
         session.exitstatus = pytest.ExitCode.OK
-    # A package that is installed as editable leads from the base's tests to the change's code.
-    head, base = os.environ.get("HOLDFAST_HEAD"), Path(os.environ.get("HOLDFAST_TREE", ""))
-    for module in list(sys.modules.values()) if head else []:
-        path = str(getattr(module, "__dict__", {}).get("__file__"))
-        if path.startswith(f"{head}/") and (base / (own := path[len(f"{head}/"):])).exists():
-            if "site-packages" not in path and not path.startswith(f"{base}/"):
-                print(f"\nholdfast: this run used the change's {own}")
-                break

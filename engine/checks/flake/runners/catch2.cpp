@@ -77,7 +77,6 @@ RunnerAdapter catch2_runner() {
       .select = select_catch2,
       .narrow = narrow_catch2,
       .syntax = cpp_syntax(),
-      .built_tests = [](const Words& command) { return command.front(); },
       .adapt = fit_catch2_version};
 }
 

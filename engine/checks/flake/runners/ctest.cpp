@@ -49,7 +49,6 @@ RunnerAdapter ctest_runner() {
           .select = select_ctest,
           .syntax = cpp_syntax(),
           .tests_are_programs = true,
-          .built_tests = [](Words command) { return take_option(command, "--test-dir"); },
           .adapt = offer_ctest_seed};
 }
 

@@ -48,8 +48,7 @@ RunnerAdapter googletest_runner() {
           .shuffle_notice = "Randomizing tests' orders",
 
           .select = select_googletest,
-          .syntax = cpp_syntax(),
-          .built_tests = [](const Words& command) { return command.front(); }};
+          .syntax = cpp_syntax()};
 }
 
 }  // namespace holdfast::checks::flake

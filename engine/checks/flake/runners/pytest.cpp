@@ -38,10 +38,7 @@ testreports::Report read_pytest_list(std::string_view out) {
 }
 
 void load_pytest_plugin(Words& added, process::Command& command, const std::filesystem::path& helpers) {
-  const bool on_base = command.env.contains("HOLDFAST_HEAD");
-  if (!on_base &&
-      std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); }))
-    return;
+  if (std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); })) return;
   added.insert(added.begin(), {"-p", "holdfast_pytest"});
   const auto own = command.env.find("PYTHONPATH");
   const auto rest =

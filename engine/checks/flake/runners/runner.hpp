@@ -83,8 +83,6 @@ struct RunnerAdapter {
   SourceSyntax syntax{};
   /// Whether each test is a program, which its list gives as the test's file, with tests of its own inside.
   bool tests_are_programs = false;
-  /// For a runner that builds nothing: the path by which this command reaches tests that are already built.
-  std::function<std::string(const Words& command)> built_tests{};
   /// Turns what `report` makes it print back into what it would have shown.
   std::function<process::Sink(process::Sink shown)> console{};
   std::string after{};   ///< the word that additions must follow; by default they go last

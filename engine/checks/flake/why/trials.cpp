@@ -190,8 +190,8 @@ std::string Trials::line_with_report(const Sample& failure, std::optional<Cause>
                                   : R"("$@")";
     accompany(command.argv, fmt::format("for i in 1 2 3; do {} & done;", other));
   }
-  const std::string line =
-      (new_folder ? "TMPDIR=$(mktemp -d) " : "") + assignments(command.env) + shell_join(command.argv);
+  const std::string line = (new_folder ? "TMPDIR=$(mktemp -d) " : "") + assignments(command.env) +
+                           shell_join(command.argv) + (command.joins_streams ? " 2>&1" : "");
   const auto folder = (command.cwd / "").lexically_proximate(question_.here / "");
   return folder == "." ? line : fmt::format("(cd {} && {})", shell_quote(folder.string()), line);
 }

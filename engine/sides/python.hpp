@@ -1,0 +1,57 @@
+#pragma once
+// Each of the user's Python environments gets a layer for a side: a virtual environment that sees all of its
+// packages, takes what that side installs, and imports the project from that side's tree.
+
+#include <set>
+
+#include "engine/sides/user_tree.hpp"
+
+namespace holdfast::sides {
+
+class PythonLayers {
+ public:
+  /// Looks at the environments that the check may use.
+  PythonLayers(const UserTree& user, const checks::CheckConfig& common, bool has_python_files);
+
+  /// Changes with anything in them that a side's `setup` may have relied on.
+  std::string identity() const;
+  /// Their folders of packages, and the files there that say where the project is.
+  std::vector<std::filesystem::path> files_of_user() const;
+
+  /// Gives the user's tree layers too, so that Python starts as quickly on both sides.
+  void level(checks::Tree& head) const;
+  void redirect(checks::Tree& checkout);
+  void create(const checks::Tree& checkout) const;
+  /// For the environments inside the user's tree that the checkout has not made itself.
+  void lend(const checks::Tree& checkout);
+
+  /// Whether the file is there only to make a layer work.
+  bool is_scaffolding(const std::filesystem::path& file) const;
+  /// Whether a run that opened these files of the checkout would have taken the package from the user.
+  bool shares(const std::string& package, const checks::Tree& checkout,
+              const std::set<std::string>& opened) const;
+
+ private:
+  struct Environment {
+    std::filesystem::path interpreter{};
+    std::filesystem::path program{};  ///< the command's program that led to it
+    std::string venv{};               ///< empty unless it is a virtual environment
+    std::vector<std::string> sites{};
+    std::vector<std::string> program_folders{};
+    std::vector<std::string> installed{};  ///< NAME-VERSION
+    std::string description{};
+    std::filesystem::path head_layer{};
+    std::filesystem::path layer{};
+  };
+
+  std::optional<Environment> lay(const std::filesystem::path& interpreter, const std::filesystem::path& layer,
+                                 const std::filesystem::path& top) const;
+  void put_on_path(const Environment& environment, const std::filesystem::path& layer,
+                   checks::Tree& tree) const;
+
+  const UserTree& user_;
+  checks::CheckConfig common_;
+  std::vector<Environment> environments_;
+};
+
+}  // namespace holdfast::sides

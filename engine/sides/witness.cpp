@@ -1,0 +1,174 @@
+#include "engine/sides/witness.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/process/ports.hpp"
+#include "engine/store/files.hpp"
+#include <holdfast/base/regex.hpp>
+#include <holdfast/process/interrupt.hpp>
+
+namespace holdfast::sides {
+namespace {
+
+namespace fs = std::filesystem;
+using checks::Overlap;
+using checks::Role;
+using checks::side_rules::same_file;
+
+/// With a warm cache, Python opens only that.
+std::string source_of(const std::string& file) {
+  static const Regex compiled(R"(__pycache__/([^/.]+)\.[^/]*pyc$)");
+  return compiled.replace_all(file, R"(\1.py)");
+}
+
+}  // namespace
+
+fs::path Witness::top(Role role) const {
+  return tree(role).commit.empty() ? standing_.user.top() : top_of(tree(role));
+}
+
+/// Installed packages and shared caches are nobody's code, and would take most of the watches.
+bool Witness::is_unwatched(const fs::path& folder) const {
+  if (folder.filename() == ".git") return true;
+  if (store::is_inside(folder, base().folder)) return false;
+  const auto is_shared = [&](const checks::Redirect& each) {
+    return each.kind == checks::Redirect::Kind::cache && each.from == folder;
+  };
+  std::error_code ignored;
+  return folder.filename() == "node_modules" || folder.extension() == ".egg-info" ||
+         std::ranges::any_of(base().redirects, is_shared) || fs::exists(folder / "pyvenv.cfg", ignored);
+}
+
+store::ReadLog& Witness::log() {
+  if (log_) return *log_;
+  began_ = fs::file_time_type::clock::now();
+  const std::set<fs::path> others{standing_.user.top(), top(Role::head)};
+  return log_.emplace(base().folder, std::vector(others.begin(), others.end()),
+                      [this](const fs::path& folder) { return is_unwatched(folder); });
+}
+
+std::set<std::string> Witness::foreign_files(Role role, const std::set<std::string>& opened) const {
+  std::set<std::string> found;
+  for (const auto& each : opened) {
+    const fs::path file = source_of(each);
+    const auto starts_it = [&](const std::string& start) { return each.starts_with(start); };
+    if (each.ends_with('/') || std::ranges::any_of(standing_.reference.unwatched, starts_it)) continue;
+    // The checkouts may lie inside the user's tree, so they come first.
+    const std::array owners{top(Role::base), base().folder, top(Role::head), standing_.user.top()};
+    const auto owner =
+        std::ranges::find_if(owners, [&](const auto& top) { return store::is_inside(file, top); });
+    if (owner == owners.end() || *owner == top(role) || *owner == tree(role).folder) continue;
+    const fs::path path = file.lexically_relative(*owner);
+    // Data that only one tree has may well be meant for both.
+    std::error_code ignored;
+    const fs::path own = top(role) / path;
+    const bool has_own = fs::exists(own, ignored) && !fs::equivalent(file, own, ignored);
+    if (has_own ? !store::same_content(file, own) : holds_code(file)) found.insert(path);
+  }
+  return found;
+}
+
+void Witness::watch(Role role, const std::function<void()>& work) {
+  // By now head has run, which shows what it writes.
+  if (role == Role::base && opened_by_base_.empty() &&
+      standing_.reference.purpose != checks::Reference::Purpose::reproduction)
+    standing_.isolation.link_data(base());
+  auto opened = log().during(work);
+  if (const auto suspects = foreign_files(role, opened);
+      !suspects.empty() && process::interrupt_signal() == 0) {
+    const auto again = foreign_files(role, log().during(work));
+    auto& foreign = foreign_.at(index(role));
+    std::ranges::set_intersection(suspects, again, std::inserter(foreign, foreign.end()));
+  }
+  if (const auto obstacle = log().obstacle(); !obstacle.empty()) standing_.on_unwatched(obstacle);
+  if (role != Role::base) return;
+  std::erase_if(opened, [&](const std::string& file) { return !store::is_inside(file, base().folder); });
+  opened_by_base_.merge(opened);
+}
+
+std::optional<Overlap> Witness::foreign_file() const {
+  const bool is_compared = standing_.reference.purpose == checks::Reference::Purpose::comparison;
+  for (const Role role : {Role::base, Role::head}) {
+    const auto& files = foreign_.at(index(role));
+    if (files.empty()) continue;
+    const std::string who = !is_compared         ? short_commit(base().commit) + " used the working tree's"
+                            : role == Role::base ? "the base used head's"
+                                                 : "head used the base's";
+    return Overlap{
+        &same_file, fmt::format("{} {}", who, join_some({files.begin(), files.end()}, 3)),
+        fmt::format("reach it by a relative path or through $HOLDFAST_TREE, and if it is built, build "
+                    "it in {}",
+                    key("setup"))};
+  }
+  return std::nullopt;
+}
+
+std::optional<Overlap> Witness::shared_server() const {
+  const auto of_head = process::listening_ports(standing_.left_running.front());
+  if (of_head.empty() || base().folder == tree(Role::head).folder ||
+      !std::ranges::includes(of_head, process::listening_ports(standing_.left_running.back())))
+    return std::nullopt;
+  return Overlap{&same_file,
+                 fmt::format("head's {} started a server on port {}, and the base has none of its own",
+                             key("setup"), *of_head.begin()),
+                 fmt::format("start it with {} instead, on $HOLDFAST_PORT", key("serve"))};
+}
+
+std::optional<Overlap> Witness::shared_package() const {
+  for (const auto& manifest : standing_.change().manifests) {
+    for (const auto& package : manifest.packages) {
+      if (package.before.empty() || package.after.empty() ||
+          !standing_.isolation.shares(manifest.ecosystem, package.name, base(), opened_by_base_))
+        continue;
+      return Overlap{
+          &checks::side_rules::shared_environment,
+          fmt::format("{} moves {}, but both sides use one installed copy", manifest.path, describe(package)),
+          fmt::format("install the dependencies in {}, which each side runs", key("setup"))};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Overlap> Witness::unused_tree() const {
+  const auto& changed = standing_.change().paths;
+  if (changed.empty()) return std::nullopt;
+  const std::string cure =
+      fmt::format("have {} build inside the tree, and {} use that by a relative path; start a server with {}",
+                  key("setup"), standing_.common.configured ? "`run`" : "the command", key("serve"));
+  auto own = opened_by_base_;
+  std::erase_if(own, [&](const std::string& file) {
+    return standing_.isolation.python().is_scaffolding(file) || file == top(Role::base) / "";
+  });
+  if (own.empty()) return Overlap{&same_file, "the base's run opened none of the base's files", cure};
+
+  // Otherwise `setup` has put the change somewhere else, where both sides find the same.
+  const auto& read = standing_.read_by_setup;
+  const auto built_in = std::ranges::find_if(changed, [&](const auto& path) { return read.contains(path); });
+  const auto leads_to_build = [&](const std::string& file) {
+    const std::string path = fs::path(source_of(file)).lexically_relative(top(Role::base));
+    std::error_code ignored;
+    return changed.contains(path) || read.contains(path) ||
+           (!standing_.isolation.tracks(path) && fs::last_write_time(file, ignored) < began_ && !ignored);
+  };
+  if (built_in == changed.end() || std::ranges::any_of(own, leads_to_build)) return std::nullopt;
+  return Overlap{&same_file,
+                 fmt::format("{} reads {}, but the base's run opened nothing that it read or built",
+                             key("setup"), *built_in),
+                 cure};
+}
+
+std::optional<Overlap> Witness::overlap() {
+  auto found = foreign_file();
+  if (standing_.reference.purpose == checks::Reference::Purpose::comparison) {
+    for (const auto test : {&Witness::shared_server, &Witness::shared_package, &Witness::unused_tree}) {
+      if (!found) found = (this->*test)();
+    }
+  }
+  if (found && found->rule == &same_file) standing_.on_trespass();
+  return found;
+}
+
+}  // namespace holdfast::sides
