@@ -65,8 +65,8 @@ Command repeat_command() {
           .usage = "-- COMMAND...",
           .examples = {"holdfast repeat -- openssl speed -seconds 1 sha256",
                        "holdfast repeat -n 15 -t 5% --drop '^Compiling' -- ./bench"},
-          .options =
-              with_bench_options(keys, {option_for(keys, "runs", 'n'), option_for(keys, "tolerance", 't')}),
+          .options = with_bench_options(
+              keys, {option_for(keys, "runs", 'n'), option_for(keys, "tolerance", 't'), label_option()}),
           .takes_argv = true,
           .reports = true,
           .usage_exit_code = 3,
@@ -89,6 +89,7 @@ Command compare_command() {
                      option_for(keys, "rule_out"),
                      option_for(keys, "better"),
                      base_option(),
+                     label_option(),
                      option_for(keys, "setup"),
                      option_for(keys, "serve"),
                      option_for(keys, "ready"),

@@ -46,7 +46,8 @@ int run_check(const Arguments& arguments) {
       session.report(gate::run_gate(policy, head, options, session.context(), session.sides()));
   report.shard = shard;
   report.config_sha256 = gate::run_digest(policy, options, changes);
-  return signer.sign(report, policy, session.finish(report));
+  const int code = session.finish(report);
+  return signer.sign(report, policy, code);
 }
 
 }  // namespace
@@ -64,6 +65,7 @@ Command check_command() {
                       {"fail-fast", "", "stop at the first regression, or check that fails the gate"},
                       history_option(),
                       sign_option("the report in --out"),
+                      label_option(),
                       shard_option()},
           .most_operands = any_number,
           .reports = true,

@@ -2,8 +2,11 @@
 
 #include "cli/command.hpp"
 #include "cli/help.hpp"
+#include "cli/outputs.hpp"
 #include "engine/base/text.hpp"
 #include "engine/process/console.hpp"
+#include "engine/process/secrets.hpp"
+#include "engine/process/system.hpp"
 #include "engine/writers/formats.hpp"
 #include <holdfast/base/provenance.hpp>
 #include <holdfast/process/interrupt.hpp>
@@ -14,16 +17,32 @@ namespace {
 constexpr int usage_error = 2;
 
 int complain(std::string_view message, int code) {
-  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(message))));
+  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(masked(message)))));
   return code;
+}
+
+/// A command is run again and again, and a record's on other machines, so each run must fetch its own input.
+void refuse_input(const Command& command) {
+  // What a script or a hook was given is not meant for each of its commands, but a record must be sure.
+  if (!input_is_waiting(command.reports ? Input::redirected : Input::any)) return;
+  throw Error(
+      "there is input on stdin, which the command would not get. Redirect inside the command, as in "
+      "`-- sh -c 'sort < data.txt'`, or add `< /dev/null` if the input is not meant for it");
 }
 
 int run_command(const Command& command, const std::vector<std::string>& words) {
   try {
+    process::learn_secrets(process::environment());
     const Arguments arguments = parse_arguments(command, words);
-    if (!arguments.has("help")) return command.run(arguments);
-    print(command_help(command));
-    return 0;
+    if (arguments.has("help")) {
+      print(command_help(command));
+      return 0;
+    }
+    // `merge` may read a report from where it writes, and sees to this itself.
+    if (command.reports && command.name != "merge")
+      Outputs(arguments).withdraw_earlier(arguments.texts("from"));
+    if (command.takes_argv) refuse_input(command);
+    return command.run(arguments);
   } catch (const std::bad_alloc&) {
     return complain("out of memory", command.usage_exit_code);
   } catch (const std::exception& error) {

@@ -20,8 +20,11 @@ OutputEcho::OutputEcho(bool stdout_is_taken)
 OutputEcho::~OutputEcho() { finish(); }
 
 checks::Echo OutputEcho::echo() {
-  return {.out = [this](std::string_view bytes) { write(channels_[0], bytes); },
-          .err = [this](std::string_view bytes) { write(channels_[1], bytes); }};
+  for (std::size_t at = maskers_.size(); at < channels_.size(); ++at)
+    maskers_.emplace_back(known_secrets(),
+                          [this, at](std::string_view bytes) { write(channels_.at(at), bytes); });
+  return {.out = [this](std::string_view bytes) { maskers_[0].write(bytes); },
+          .err = [this](std::string_view bytes) { maskers_[1].write(bytes); }};
 }
 
 void OutputEcho::write(Channel& channel, std::string_view bytes) {
@@ -39,6 +42,7 @@ void OutputEcho::write(Channel& channel, std::string_view bytes) {
 }
 
 bool OutputEcho::finish() {
+  for (auto& masker : maskers_) masker.finish();
   backlog_.finish();
   for (auto& channel : channels_) {
     if (std::exchange(channel.in_line, false))

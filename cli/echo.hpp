@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/backlog.hpp"
+#include "engine/base/secrets.hpp"
 #include "engine/checks/context.hpp"
 
 namespace holdfast::cli {
@@ -11,7 +12,7 @@ namespace holdfast::cli {
 /// Whether this is a CI system that takes some lines of a log for commands.
 bool log_takes_commands();
 
-/// Shows a subject's output as it comes. In CI, where a line could act as a command, it is disarmed.
+/// Shows a subject's output as it comes, masked. In CI, where a line could act as a command, it is disarmed.
 class OutputEcho {
  public:
   /// `stdout_is_taken` sends both streams to stderr.
@@ -36,6 +37,7 @@ class OutputEcho {
   bool shown_ = false;
   std::array<Channel, 2> channels_;
   Backlog backlog_;
+  std::vector<SecretMasker> maskers_;  ///< one before each channel
 };
 
 }  // namespace holdfast::cli

@@ -1,11 +1,13 @@
 #include "cli/history.hpp"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
 #include <fmt/format.h>
 
 #include "cli/session.hpp"
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/run_reports.hpp"
 #include "engine/history/commits.hpp"
@@ -81,7 +83,7 @@ int import_file(const Arguments& arguments, const OpenHistory& open) {
   const std::string& file = arguments.operands.front();
   history::History found;
   try {
-    found = history::read_benchmark_action(store::read_file(file, checks::report_size_limit),
+    found = history::read_benchmark_action(masked(store::read_file(file, checks::report_size_limit)),
                                            arguments.text("check").value_or(""));
     if (found.runs.empty()) throw Error("it has no entries");
   } catch (const Error& error) {
@@ -113,6 +115,33 @@ int prune_runs(const Arguments& arguments, const OpenHistory& open) {
                   fmt::format("Removed {} of {}", thinning.removed.size(), plural(all.runs.size(), "run")));
 }
 
+int purge_runs(const Arguments& arguments, const OpenHistory& open) {
+  if (open.archive.remote() && !arguments.has("push"))
+    throw Error("purge rewrites the history on the remote too, so it needs --push");
+  std::vector<std::string> commits;
+  for (const auto& name : arguments.operands) {
+    const auto known =
+        open.archive.git().line({"rev-parse", "--verify", "--end-of-options", name + "^{commit}"});
+    if (!known && !history::is_commit_id(name)) throw Error(fmt::format("'{}' names no commit", name));
+    commits.push_back(known ? *known : name);
+  }
+  const auto secrets = known_secrets();
+  const std::size_t purged = open.archive.purge([&](const history::Run& run, std::string_view text) {
+    if (commits.empty()) return !secrets->variable_in(text).empty();
+    return std::ranges::any_of(commits,
+                               [&](const std::string& commit) { return run.commit.starts_with(commit); });
+  });
+  if (purged == 0) {
+    warn(commits.empty() ? "no run holds a secret of this environment: name the commit whose runs are to go"
+                         : "the history has no run of that commit");
+    return 1;
+  }
+  print(fmt::format(
+      "Purged {}.\nNext: revoke what leaked, since clones and the host keep old objects for a time\n",
+      plural(purged, "run")));
+  return 0;
+}
+
 struct Action {
   std::string_view name;
   std::string_view usage;
@@ -126,7 +155,8 @@ constexpr std::array actions{
     Action{"show", "[CHECK [GLOB]] [--fetch] [--json] [--html PATH] [--markdown PATH] [--verbose]", 0, 2,
            show_history},
     Action{"import", "FILE [--check NAME] [--push]", 1, 1, import_file},
-    Action{"prune", "--keep TIME [--push]", 0, 0, prune_runs}};
+    Action{"prune", "--keep TIME [--push]", 0, 0, prune_runs},
+    Action{"purge", "[COMMIT...] [--push]", 0, any_number, purge_runs}};
 
 OpenHistory open_history(const Arguments& arguments) {
   std::optional<gate::Project> project;
@@ -143,7 +173,7 @@ int run_history(const Arguments& given) {
   Arguments arguments = given;
   const auto* action = std::ranges::find(actions, given.operands.front(), &Action::name);
   if (action == actions.end())
-    throw Error(fmt::format("unknown action '{}'. The actions are add, show, import and prune",
+    throw Error(fmt::format("unknown action '{}'. The actions are add, show, import, prune and purge",
                             given.operands.front()));
   arguments.operands.erase(arguments.operands.begin());
   const auto misuse = [&](const std::string& problem) {
@@ -162,30 +192,31 @@ int run_history(const Arguments& given) {
 }  // namespace
 
 void warn(std::string_view message) {
-  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(message))));
+  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(masked(message)))));
 }
 
 Command history_command() {
-  return {.name = "history",
-          .summary = "keep results in a git ref, and show trends, change points and flaky tests",
-          .usage = "add REPORT... | show [CHECK [GLOB]] | import FILE | prune --keep TIME",
-          .examples = {"holdfast history add reports/report.json --push",
-                       "holdfast history show --fetch --html history.html",
-                       "holdfast history import data.js --check speed",
-                       "holdfast history prune --keep 1y --push"},
-          .options = {config_option(),
-                      {"push", "", "add, import, prune: send the change to the remote"},
-                      {"fetch", "", "show: first get the remote's runs"},
-                      {"json", "", "show: print JSON instead"},
-                      {"html", "PATH", "show: write a page with a chart for each number"},
-                      {"markdown", "PATH", "show: write the tables as Markdown"},
-                      {"verbose", "", "show: list every row", 'v'},
-                      {"check", "NAME",
-                       "import: the check that the numbers belong to (default: their suite's name)"},
-                      {"keep", "TIME", "prune: keep every run of this last stretch, such as 90d or 1y"}},
-          .least_operands = 1,
-          .most_operands = any_number,
-          .run = run_history};
+  return {
+      .name = "history",
+      .summary = "keep results in a git ref, and show trends, change points and flaky tests",
+      .usage = "add REPORT... | show [CHECK [GLOB]] | import FILE | prune --keep TIME | purge [COMMIT...]",
+      .examples = {"holdfast history add reports/report.json --push",
+                   "holdfast history show --fetch --html history.html",
+                   "holdfast history import data.js --check speed",
+                   "holdfast history prune --keep 1y --push"},
+      .options = {config_option(),
+                  {"push", "", "add, import, prune, purge: send the change to the remote"},
+                  {"fetch", "", "show: first get the remote's runs"},
+                  {"json", "", "show: print JSON instead"},
+                  {"html", "PATH", "show: write a page with a chart for each number"},
+                  {"markdown", "PATH", "show: write the tables as Markdown"},
+                  {"verbose", "", "show: list every row", 'v'},
+                  {"check", "NAME",
+                   "import: the check that the numbers belong to (default: their suite's name)"},
+                  {"keep", "TIME", "prune: keep every run of this last stretch, such as 90d or 1y"}},
+      .least_operands = 1,
+      .most_operands = any_number,
+      .run = run_history};
 }
 
 }  // namespace holdfast::cli

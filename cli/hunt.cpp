@@ -83,6 +83,7 @@ Command hunt_command() {
                        "holdfast hunt --cmd 'make test' --max-rate 5% --keep-logs logs",
                        "holdfast hunt --from downloads/run-*"},
           .options = with_suite_options({
+              label_option(),
               {"times", "N", "how many runs (default 5)", 'n', false, "runs"},
               option_for(keys, "max_rate"),
               option_for(keys, "budget"),

@@ -44,7 +44,8 @@ std::string first_step(const gate::InitialConfig& initial) {
       in_git ? "" : "commit the project to git, then run: ", initial.benchmarks.front().check);
 }
 
-/// In a fresh checkout where there is one to be had, since the base will be one too.
+/// In a fresh checkout where there is one to be had, since the base will be one too, and `setup` then changes
+/// nothing of the user's.
 gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   print_error(fmt::format("Trying: {}\n", writers::terminal_line(shell_join(common.run))));
   checks::Progress silent;
@@ -53,11 +54,15 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   const auto& git = context.git;
   const Seconds start = context.runner.now();
   const auto fresh_checkout = [&]() -> Result<checks::Tree> {
-    const auto sides = host.sides().pair(context.tree, {.commit = *git->commit}, common);
+    const std::string edits = git->dirty == false ? "" : host.sides().repository()->uncommitted_patch({});
+    const auto sides = host.sides().pair(context.tree, {.commit = *git->commit, .patch = edits}, common);
     if (!sides) return Failure{sides.error()};
     return (*sides)->tree(checks::Role::base);
   };
-  const auto tree = git && git->commit && git->dirty == false ? fresh_checkout() : host.sides().head(common);
+  // Installing again would replace the packages that are here, with whatever the user did to them.
+  checks::CheckConfig in_place = common;
+  if (std::filesystem::exists(context.tree.root / common.cwd / "node_modules")) in_place.setup.clear();
+  const auto tree = git && git->commit ? fresh_checkout() : host.sides().head(in_place);
   gate::SuiteTrial trial{.setup = context.runner.now() - start};
   if (tree) {
     const checks::flake::Spec spec{.common = common};

@@ -6,6 +6,7 @@
 #include "cli/session.hpp"
 #include "cli/signing.hpp"
 #include "engine/gate/gate.hpp"
+#include "engine/process/system.hpp"
 #include "engine/report/json.hpp"
 #include "engine/store/files.hpp"
 #include "engine/store/streams.hpp"
@@ -14,15 +15,41 @@
 namespace holdfast::cli {
 namespace {
 
-/// `merge reports --out reports` finds, the second time, what it wrote the first.
+/// `merge reports --out reports` finds, the second time, what it wrote the first. Any other report there is
+/// a result, which must be neither left out nor written over.
 void drop_earlier_result(std::vector<gate::ShardReport>& shards, const Outputs& outputs) {
-  if (shards.size() < 2) return;
   const auto written = outputs.paths();
   const auto earlier = std::ranges::find_if(shards, [&](const gate::ShardReport& shard) {
-    const auto path = std::filesystem::absolute(shard.file).lexically_normal();
-    return !shard.report.shard && std::ranges::find(written, path) != written.end();
+    return std::ranges::any_of(written, [&](const auto& path) {
+      std::error_code ignored;
+      return std::filesystem::equivalent(path, shard.file, ignored);
+    });
   });
-  if (earlier != shards.end()) shards.erase(earlier);
+  if (shards.size() < 2 || earlier == shards.end()) return;
+  const gate::ShardReport result = std::move(*earlier);
+  shards.erase(earlier);
+  if (!gate::supersede(shards, result.report)) {
+    throw Error(
+        fmt::format("{} is one of the reports to merge, and would be written over: give --out another folder",
+                    result.file));
+  }
+}
+
+/// In a workspace that is kept, a job that never started leaves the last commit's report.
+std::optional<std::string> left_from_other_commit(const std::vector<gate::ShardReport>& shards) {
+  const report::Report& first = shards.front().report;
+  // One whole report may be rendered again at any time.
+  const bool is_verdict = shards.size() > 1 || first.shard || process::environment_value("CI");
+  if (!is_verdict || !first.git || !first.git->commit) return std::nullopt;
+  try {
+    const auto repository = git::Repository::discover(std::filesystem::current_path());
+    const auto head = repository ? repository->resolve("HEAD") : Failure{};
+    if (!head || *head == *first.git->commit || !repository->resolve(*first.git->commit)) return std::nullopt;
+    return fmt::format("{} is of commit {}, but {} is checked out", shards.front().file,
+                       short_commit(*first.git->commit), short_commit(*head));
+  } catch (const Error&) {
+    return std::nullopt;  // merging needs no checkout
+  }
 }
 
 /// A report has only a digest of what judged it, so a signature has to find the configuration again.
@@ -73,23 +100,32 @@ int run_merge(const Arguments& arguments) {
   const ReportSigner signer(arguments);
   const Outputs outputs(arguments);
   std::vector<gate::ShardReport> shards;
-  std::vector<std::string> unreadable;
-  for (const auto& file : report_files(arguments.operands)) {
+  std::vector<std::string> problems;
+  std::vector<std::string> files;
+  for (const auto& operand : arguments.operands) {
+    const auto found = report_files({operand});
+    if (found.empty()) problems.push_back("there is no report.json in " + operand);
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  outputs.withdraw_earlier(files);
+  for (const auto& file : files) {
     try {
       shards.push_back({.file = file, .report = read_report(file)});
     } catch (const Error& error) {
-      unreadable.push_back(fmt::format("{} is not a readable report: {}", file.string(), error.what()));
+      problems.push_back(fmt::format("{} is not a readable report: {}", file, error.what()));
     }
   }
-  if (shards.empty())
-    throw Error(unreadable.empty() ? "there is no report.json in those folders" : unreadable.front());
+  if (shards.empty()) throw Error(problems.front());
   drop_earlier_result(shards, outputs);
+  if (auto problem = left_from_other_commit(shards)) problems.push_back(std::move(*problem));
   const auto policy = policy_to_sign(shards.front().report, arguments);
   const bool any_tree_dirty = std::ranges::any_of(shards, [](const gate::ShardReport& shard) {
     return shard.report.git && shard.report.git->dirty != false;
   });
-  auto merged = gate::merge(std::move(shards), std::move(unreadable));
+  auto merged = gate::merge(std::move(shards), std::move(problems));
   for (auto& check : merged.checks) check.strict = check.strict || arguments.has("strict");
+  if (policy && report::with_titles(merged))
+    throw Error("--sign: the reports are of several projects or labels. Sign each by itself");
   // Rendering a signed report again in its own folder leaves the signature true.
   if (!policy && signer.has_envelope_for(merged)) return outputs.finish(merged);
   const int code = outputs.finish(merged);
@@ -111,7 +147,9 @@ std::vector<std::filesystem::path> report_files(const std::vector<std::string>& 
 }
 
 report::Report read_report(const std::filesystem::path& file) {
-  return *report::from_json(*store::open_input(file));
+  report::Report report = *report::from_json(*store::open_input(file));
+  report::mask_secrets(report);
+  return report;
 }
 
 Command merge_command() {

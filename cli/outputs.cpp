@@ -1,5 +1,6 @@
 #include "cli/outputs.hpp"
 
+#include <algorithm>
 #include <ctime>
 
 #include <fmt/format.h>
@@ -53,11 +54,13 @@ void annotate_problems(const Arguments& arguments, const config::Invalid& invali
                               .message = problem.message,
                               .place = problem.place});
   }
+  report::mask_secrets(report);
   print_error(writers::github_annotations(report));
 }
 
 Outputs::Outputs(const Arguments& arguments)
-    : annotations_(annotation_style(arguments)),
+    : command_(arguments.command),
+      annotations_(annotation_style(arguments)),
       json_(arguments.has("json")),
       verbose_(arguments.has("verbose")) {
   const auto add = [&](const std::filesystem::path& path, auto render) {
@@ -86,14 +89,47 @@ std::vector<std::filesystem::path> Outputs::paths() const {
   return paths;
 }
 
+void Outputs::withdraw_earlier(const std::vector<std::string>& inputs) const {
+  namespace fs = std::filesystem;
+  static constexpr report::Rule no_verdict{"no-verdict", report::Effect::untrusted,
+                                           "holdfast ended before it had a verdict."};
+  report::Report pending{.version = std::string(version()),
+                         .command = command_,
+                         .verdict = report::Verdict::untrusted,
+                         .complete = false,
+                         .machine = process::this_machine(),
+                         .checks = {{.name = "holdfast", .kind = "merge", .result = "UNTRUSTED"}}};
+  report::CheckResult& check = pending.checks.front();
+  check.summary =
+      check.raise(no_verdict, "holdfast is still running, or ended before it had a verdict").message;
+  check.next = "read the job's log";
+  for (const auto& file : files_) {
+    std::error_code ignored;
+    const auto real = fs::canonical(file.path, ignored);
+    const auto holds_it = [&](const std::string& input) {
+      return store::is_inside(real, fs::canonical(input, ignored));
+    };
+    if (file.path.native().starts_with("/dev/") || !fs::is_regular_file(real, ignored) ||
+        std::ranges::any_of(inputs, holds_it))
+      continue;
+    try {
+      store::write_file(file.path, file.render(pending));
+    } catch (const Error&) {
+      fs::remove(real);
+    }
+  }
+}
+
 int Outputs::finish(const report::Report& report) const {
+  const auto titled = report::with_titles(report);
+  const report::Report& shown = titled ? *titled : report;
   // Files first: a reader of stdout that stalls must not hold them back.
   bool delivered = true;
   for (const auto& file : files_) {
     try {
       // The other formats cut a large report short.
       store::write_pieces(file.path, [&](const store::Writer& write) {
-        file.render == report::to_json ? report::write_json(report, write) : write(file.render(report));
+        file.render == report::to_json ? report::write_json(report, write) : write(file.render(shown));
       });
     } catch (const Error& error) {
       print_error(fmt::format("holdfast: {}\n", error.what()));
@@ -101,14 +137,14 @@ int Outputs::finish(const report::Report& report) const {
     }
   }
   // GitHub reads commands from stderr too, which leaves stdout to the JSON.
-  if (annotations_ == "github") (json_ ? print_error : print)(writers::github_annotations(report));
+  if (annotations_ == "github") (json_ ? print_error : print)(writers::github_annotations(shown));
   if (json_) {
     report::write_json(report, print_json);
   } else {
-    print(writers::terminal(report, {.colour = stdout_is_colour(),
-                                     .verbose = verbose_,
-                                     .sections = annotations_ == "gitlab",
-                                     .unix_time = std::time(nullptr)}));
+    print(writers::terminal(shown, {.colour = stdout_is_colour(),
+                                    .verbose = verbose_,
+                                    .sections = annotations_ == "gitlab",
+                                    .unix_time = std::time(nullptr)}));
   }
   const int code = report::exit_code(report);
   return code == 0 && !delivered ? 3 : code;

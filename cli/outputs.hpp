@@ -21,7 +21,8 @@ void annotate_problems(const Arguments& arguments, const config::Invalid& invali
 
 /// A folder stands for every report.json below it, which is how downloaded artifacts lie.
 std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands);
-/// Of any size, since holdfast sets no limit to what it writes. Throws an Error if it is no report.
+/// Masked, and of any size, since holdfast sets no limit to what it writes. Throws an Error if it is no
+/// report.
 report::Report read_report(const std::filesystem::path& file);
 
 /// Everywhere that one report is to go.
@@ -32,6 +33,9 @@ class Outputs {
 
   /// Absolute.
   std::vector<std::filesystem::path> paths() const;
+  /// Makes each of the files that an earlier run left say that this run has no verdict yet, so that none of
+  /// them can pass for this run's. Leaves those that lie in `inputs`.
+  void withdraw_earlier(const std::vector<std::string>& inputs) const;
   /// Writes all that it can, and returns the exit code: never 0 if a file could not be written.
   int finish(const report::Report& report) const;
 
@@ -42,6 +46,7 @@ class Outputs {
   };
 
   std::vector<File> files_;
+  std::string command_;
   std::string annotations_;
   bool json_;
   bool verbose_;

@@ -58,7 +58,7 @@ checks::Echo ConsoleProgress::pass_through() {
 }
 
 void ConsoleProgress::show(const std::string& line) {
-  const std::string text = replace_all(printable(line), "\n", " ");
+  const std::string text = replace_all(printable(masked(line)), "\n", " ");
   if (!live_) return print_error(writers::disarm(fmt::format("holdfast: {}\n", text)));
   // A line that wrapped could not be redrawn.
 

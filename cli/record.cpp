@@ -47,6 +47,7 @@ int run_record(const Arguments& arguments) {
   const auto key = signing_key(arguments);
   const record::Spec spec = recording_spec(arguments);
   Session session(arguments, records_folder(arguments));
+  checks::learn_secrets(spec.common);
   const std::string patch = arguments.has("with-diff") ? patch_to_keep(session) : "";
 
   const bool json = arguments.has("json");
@@ -87,7 +88,8 @@ Command record_command() {
                       records_folder_option(),
                       option_for(keys, "drop"),
                       option_for(keys, "unordered"),
-                      {"secret", "NAME", "mask this variable's value in the output", 0, true, "secrets"},
+                      {"secret", "NAME", "mask this variable's value, and refuse an output that holds it", 0,
+                       true, "secrets"},
                       {"with-diff", "", "keep the uncommitted changes beside the record"},
                       sign_option("the record"),
                       {"quiet", "", "do not show the command's output", 'q'},

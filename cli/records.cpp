@@ -33,7 +33,8 @@ std::string visible_command(const std::vector<std::string>& argv) {
 
 std::string record_summary(const record::Stored& stored) {
   const record::Record& made = stored.record;
-  const auto& [outcome, output, files] = made.run;
+  const auto& outcome = made.run.outcome;
+  const auto& output = made.run.output;
   std::vector<std::vector<std::string>> rows{
       {"id", made.id},
       {"command", visible_command(made.command)},
@@ -43,7 +44,7 @@ std::string record_summary(const record::Stored& stored) {
       {"lines", std::to_string(output.lines)},
       {"digest", output.normalised_sha256}};
   if (made.cwd != ".") rows.insert(rows.begin() + 2, {"folder", made.cwd});
-  for (const auto& file : files) {
+  for (const auto& file : made.run.files) {
     rows.push_back({"file", fmt::format("{}, {}, sha256 {}", file.path, plural(file.bytes, "byte"),
                                         file.sha256.substr(0, 12))});
   }

@@ -7,6 +7,7 @@
 #include "engine/base/integer.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/execute.hpp"
+#include "engine/report/json.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -21,7 +22,11 @@ fs::path profiles_with_reports(const Arguments& arguments) {
 gate::Host::Options host_options(const Arguments& arguments, git::OwnPaths own, const Outputs& outputs) {
   for (auto& path : outputs.paths()) own.push_back(std::move(path));
   if (arguments.has("out")) own.push_back(profiles_with_reports(arguments));
-  gate::Host::Options options{.own = std::move(own)};
+  gate::Host::Options options{.own = std::move(own),
+                              .label = std::string(trim(arguments.text("label").value_or("")))};
+  if (options.label.size() > 500 || printable(options.label) != options.label ||
+      contains(options.label, "\n"))
+    throw Error("--label: expected one line of text, of at most 500 bytes");
   // A CI template passes an empty value for an input that was left out.
   if (arguments.text("base") != "") options.base = arguments.text("base");
   if (const auto seed = arguments.integer("seed", 0, std::numeric_limits<int>::max())) options.seed = *seed;
@@ -73,7 +78,8 @@ report::Report Session::report(report::CheckResult check) const {
   return report(std::move(checks));
 }
 
-int Session::finish(const report::Report& report) {
+int Session::finish(report::Report& report) {
+  report::mask_secrets(report);
   progress_.end();
   return outputs_.finish(report);
 }
@@ -85,6 +91,10 @@ Option base_option() {
 }
 
 Option history_option() { return {"history", "", "fetch the history, for known flakes and trends"}; }
+
+Option label_option() {
+  return {"label", "NAME", "the leg of a matrix, whose results are kept apart from the others'"};
+}
 
 Option shard_option() { return {"shard", "I/N", "do the Ith of N parts; `holdfast merge` joins them"}; }
 

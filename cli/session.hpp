@@ -39,8 +39,9 @@ class Session {
   report::Report report(std::vector<report::CheckResult> checks) const;
   /// `report({check})` comes here, and not to a list, which would copy the check.
   report::Report report(report::CheckResult check) const;
-  /// Prints the report, writes every format asked for, and returns the exit code.
-  int finish(const report::Report& report);
+  /// Masks the report, prints it, writes every format asked for, and returns the exit code.
+  int finish(report::Report& report);
+  int finish(report::Report&& report) { return finish(report); }
 
  private:
   std::string command_;
@@ -53,6 +54,7 @@ class Session {
 /// --config, for commands that read holdfast.yml.
 Option config_option();
 Option base_option();
+Option label_option();
 Option shard_option();
 Option history_option();
 std::optional<report::Shard> requested_shard(const Arguments& arguments);

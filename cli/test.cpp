@@ -62,6 +62,7 @@ Command test_command() {
           option_for(keys, "strict"),
           {"fail-fast", "", "stop at the first test that is shown to be broken"},
           history_option(),
+          label_option(),
           shard_option(),
       }),
       .takes_argv = true,

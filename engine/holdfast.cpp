@@ -18,6 +18,7 @@ struct Prepared {
   Prepared(const std::filesystem::path& folder, const std::string& name, const Argv& command,
            checks::CheckConfig& common)
       : host(folder, silence, {}) {
+    checks::learn_secrets(common);
     common.run = command;
     if (common.name.empty()) common.name = name;
     if (common.place.file.empty()) common.place = host.config_for(name, command).place;
@@ -35,6 +36,7 @@ report::Report judged(const Runs<Spec, Observations>& runs) {
   report.checks = {report_on(runs.spec, runs.seen)};
   gate::finish(report.checks.front(), runs.spec.common);
   report.verdict = report::overall_verdict(report.checks);
+  report::mask_secrets(report);
   return report;
 }
 
@@ -71,8 +73,9 @@ report::Report analyse(const HuntRuns& runs) { return judged(runs); }
 report::Report analyse(const VerifyRuns& runs) { return judged(runs); }
 
 std::string format_report(const report::Report& report, std::string_view format) {
-  if (format == "terminal") return writers::terminal(report, {});
   if (format == "json") return report::to_json(report);
+  if (const auto titled = report::with_titles(report)) return format_report(*titled, format);
+  if (format == "terminal") return writers::terminal(report, {});
   for (const auto& each : writers::formats()) {
     if (each.flag == format) return each.render(report);
   }

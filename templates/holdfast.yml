@@ -52,6 +52,9 @@ spec:
       description: How many parallel jobs share the work.
       type: number
       default: 1
+    label:
+      description: The name of this leg of a matrix, whose results are kept apart. By default, the matrix's values but for the shard.
+      default: ""
     working-directory:
       description: Where to run.
       default: .
@@ -90,6 +93,7 @@ include:
     HOLDFAST_TAGS: $[[ inputs.tags ]]
     HOLDFAST_BASE: $[[ inputs.base ]]
     HOLDFAST_POLICY_FROM: $[[ inputs.policy-from ]]
+    HOLDFAST_LABEL: $[[ inputs.label ]]
     HOLDFAST_DIRECTORY: $[[ inputs.working-directory ]]
     HOLDFAST_BINARY: $[[ inputs.binary ]]
     HOLDFAST_PACKAGE: $[[ inputs.package ]]

@@ -1,5 +1,7 @@
 #include "engine/base/json.hpp"
 
+#include "engine/base/text.hpp"
+
 namespace holdfast {
 namespace {
 
@@ -58,7 +60,7 @@ Result<Json> parse_json(std::istream& text, const Json::parser_callback_t& visit
 }
 
 std::string dump_json(const Json& json, int indent) {
-  std::string text = json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text = escape_reversals(json.dump(indent, ' ', false, Json::error_handler_t::replace));
   if (indent >= 0) text += '\n';
   return text;
 }

@@ -1,6 +1,7 @@
 // The excerpts of text.hpp.
 #include <algorithm>
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include <holdfast/base/regex.hpp>
 
@@ -28,7 +29,7 @@ std::vector<std::string_view> tail_of(std::string_view text, std::size_t count) 
 
 std::string last_lines(std::string_view text, std::size_t count) {
   std::string result;
-  for (const auto line : tail_of(text, count)) result.append(both_ends(line)).push_back('\n');
+  for (const auto line : tail_of(text, count)) result.append(both_ends(masked(line))).push_back('\n');
   return result;
 }
 

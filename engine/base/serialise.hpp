@@ -196,6 +196,10 @@ class JsonReader {
     expect(std::in_range<int>(wide), "below 2147483648");
     value = static_cast<int>(wide);
   }
+  static void read(const Json& json, std::int64_t& value) {
+    expect(json.is_number_integer(), "a whole number");
+    json.get_to(value);
+  }
   /// JSON has no infinity or NaN, so both were written as null.
   static void read(const Json& json, double& value) {
     expect(json.is_number() || json.is_null(), "a number");

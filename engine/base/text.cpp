@@ -93,7 +93,8 @@ std::string_view without_byte_order_mark(std::string_view text) {
 }
 
 std::string percent(double fraction) {
-  const double value = fraction * 100;
+  // A ratio that went through a logarithm is a hair short of a doubling.
+  const double value = std::abs(fraction - 1) < 1e-9 ? 100 : fraction * 100;
   // Two significant digits would round 99.7% up to a certainty.
   if (value > 99 && value < 100) return fmt::format("{:g}%", std::floor(value * 10) / 10);
   return std::abs(value) >= 9.95 ? fmt::format("{:.0f}%", value) : fmt::format("{:.2g}%", value);

@@ -38,9 +38,14 @@ std::size_t escape_length(std::string_view text);
 /// Removes whole terminal escape sequences: colours, cursor moves, titles and links.
 std::string strip_ansi(std::string_view text);
 /// Valid UTF-8 that XML 1.0 and a terminal both take as text: escape sequences and CRs before LFs go, and
-/// invalid bytes and other controls (LF and tab apart) become U+FFFD.
+/// invalid bytes and other controls (LF and tab apart) become U+FFFD. Characters that reverse text are
+/// escaped.
 std::string printable(std::string_view text);
-/// At most `bytes` long, cut between characters, ending in "…" if it was cut.
+/// Writes each character that could turn the rest of its line around as JSON does: \u202E.
+std::string escape_reversals(std::string text);
+/// Whether it is valid UTF-8 with no NUL.
+bool is_utf8_text(std::string_view text);
+/// At most `bytes` long, cut between characters, ending in "…" if it was cut. What is cut is masked first.
 std::string shorten(std::string_view text, std::size_t bytes);
 /// Terminal columns, counting East Asian wide characters as two.
 std::size_t display_width(std::string_view text);

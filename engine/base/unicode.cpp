@@ -1,9 +1,11 @@
 // The parts of text.hpp that know about UTF-8 and terminals.
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include "engine/base/bytes.hpp"
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 
 namespace holdfast {
@@ -22,7 +24,30 @@ utf8proc_int32_t take_character(std::string_view& text) {
   return code;
 }
 
+/// Embeddings, overrides and isolates, each of which can turn the rest of its line around.
+bool reverses_text(utf8proc_int32_t code) {
+  return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
 }  // namespace
+
+bool is_utf8_text(std::string_view text) {
+  while (!text.empty()) {
+    if (take_character(text) <= 0) return false;
+  }
+  return true;
+}
+
+std::string escape_reversals(std::string text) {
+  if (!contains(text, "\xE2\x80") && !contains(text, "\xE2\x81")) return text;
+  std::string result;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char* start = rest.data();
+    const auto code = take_character(rest);
+    result += reverses_text(code) ? fmt::format("\\u{:04X}", code) : std::string(start, rest.data());
+  }
+  return result;
+}
 
 std::size_t escape_length(std::string_view text) {
   const auto within = [&](std::size_t at, char low, char high) {
@@ -64,12 +89,19 @@ std::string printable(std::string_view text) {
       result.append(start, rest.data());
     }
   }
-  return result;
+  return escape_reversals(std::move(result));
 }
 
 std::string shorten(std::string_view text, std::size_t bytes) {
   constexpr std::string_view ellipsis = "…";
   if (text.size() <= bytes) return std::string(text);
+  // A cut must not leave a piece of a secret that is too short to be known later.
+  constexpr std::size_t look_ahead = 4096;
+  const bool goes_on = text.size() > bytes + look_ahead;
+  std::string whole = masked(text.substr(0, bytes + look_ahead));
+  if (whole.size() <= bytes && !goes_on) return whole;
+  whole.resize(std::max(whole.size(), bytes + 1), ' ');
+  text = whole;
   std::size_t end = bytes - std::min(bytes, ellipsis.size());
   for (int back = 0; back < 3 && end > 0 && is_continuation(text[end]); ++back) --end;
   return std::string(text.substr(0, end)).append(ellipsis);

@@ -13,6 +13,19 @@
 
 namespace holdfast::checks {
 
+class Check;
+
+/// A check with what its base's version demands put back.
+struct Tightened {
+  /// A key that has the base's value again, and the rule that applies if that value is not met.
+  struct Key {
+    std::string name{};
+    const report::Rule* symptom = nullptr;
+  };
+  std::unique_ptr<Check> check{};  ///< null if the kind has nothing that can be loosened
+  std::vector<Key> keys{};
+};
+
 /// One named check. A kind implements this, and adds a row to gate/kinds.cpp. Only the first three functions
 /// have no default.
 class Check {
@@ -36,6 +49,11 @@ class Check {
   virtual bool needs_command() const { return true; }
   /// Whether other work on the machine would disturb it.
   virtual bool needs_quiet() const { return false; }
+
+  /// The same commands, under the thresholds and limits of `base` too. `base` is of the same kind.
+  virtual Tightened held_to(const Check& /*base*/) const { return {}; }
+  /// Folders, relative to the tree, whose earlier content it replaces.
+  virtual std::vector<std::string> own_folders() const { return {}; }
 
   /// Files, relative to the tree, that it is judged by, such as a record or a public key.
   virtual std::vector<std::string> policy_files() const { return {}; }

@@ -61,7 +61,8 @@ std::optional<SimpleCommand> sole_program(const Words& argv) {
 }
 
 std::optional<SimpleCommand> simple_command(const Words& argv) {
-  if (argv.empty() || argv != process::shell(argv.back())) return SimpleCommand{.words = argv};
+  if (argv.size() != 3 || argv[0] != "sh" || (argv[1] != "-c" && argv[1] != "-ec"))
+    return SimpleCommand{.words = argv};
   auto command = sole_program(argv);
   return command && command->is_literal ? command : std::nullopt;
 }

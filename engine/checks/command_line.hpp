@@ -28,7 +28,7 @@ struct SimpleCommand {
 /// The one program that the command starts, without its shell and quotes. None for a script that does more.
 std::optional<SimpleCommand> sole_program(const Words& argv);
 
-/// The same, only where the words can be run in place of the command. Any shell but `sh -c`, which is what a
+/// The same, only where the words can be run in place of the command. Any shell but `sh`, which is what a
 /// string in holdfast.yml becomes, is taken for a program.
 std::optional<SimpleCommand> simple_command(const Words& argv);
 

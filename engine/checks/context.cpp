@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/command_line.hpp"
+#include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 
 namespace holdfast::checks {
@@ -51,7 +52,9 @@ Context Context::with(process::Runner& other_runner) const {
           fail_fast,
           known_flakes,
           profile_folders,
-          reference};
+          reference,
+          project,
+          label};
 }
 
 Result<std::unique_ptr<TwoSides>> Context::two_sides(const CheckConfig& common,
@@ -83,7 +86,6 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
       .argv = common.run,
       .cwd = common.cwd.empty() ? tree.root : (tree.root / redirected(tree, common.cwd)).lexically_normal(),
       .timeout = common.timeout,
-      .secrets = secret_values(common),
       .unset = tree.unset};
   // A shell reads the variables itself; pasting a path into its script would let the path act as code.
   const auto script = script_index(command.argv);
@@ -109,21 +111,10 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
   return command;
 }
 
-std::vector<std::string> secret_values(const CheckConfig& common) {
-  std::vector<std::string> values;
-  for (const auto& name : common.secrets) {
-    const auto own = common.env.find(name);
-    const std::string value =
-        own != common.env.end() ? own->second : process::environment_value(name).value_or("");
-    // Line by line, because a key that is printed often gets other line ends or an indent. A line such as the
-    // lone brace of a JSON key tells nothing, and masking it everywhere would wreck the output.
-    const auto lines = split_lines(trim(value));
-    if (!lines.empty()) values.emplace_back(trim(value));
-    for (const auto line : lines) {
-      if (lines.size() > 1 && trim(line).size() > 3) values.emplace_back(trim(line));
-    }
-  }
-  return values;
+void learn_secrets(const CheckConfig& common) {
+  process::learn_secrets(common.env, common.secrets);
+  for (const auto& name : common.secrets)
+    process::learn_secrets({{name, process::environment_value(name).value_or("")}}, {name});
 }
 
 std::string spelled_key(const CheckConfig& common, std::string_view key) {

@@ -77,6 +77,9 @@ struct Context {
   /// Unset means that nothing is profiled.
   std::optional<ProfileFolders> profile_folders{};
   Reference reference{};
+  // Whose results these are, as report::CheckResult has it.
+  std::string project{};
+  std::string label{};
 
   /// The same in all else.
   Context with(process::Runner& other_runner) const;
@@ -99,7 +102,7 @@ struct RunVariables {
   std::filesystem::path report{};  ///< HOLDFAST_REPORT
 };
 
-/// The check's `run` in `tree`, with its folder, environment, timeout and secrets. HOLDFAST_TREE,
+/// The check's `run` in `tree`, with its folder, environment and timeout. HOLDFAST_TREE,
 /// HOLDFAST_PORT and any `variables` are set, and expanded in the argv (but for a `sh -c` script) and in
 /// `env`. The user's paths lead to the tree's own, there and in inherited variables.
 process::Command command_for(const CheckConfig& common, const Tree& tree,
@@ -109,8 +112,8 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
 /// program, on its PATH. A shell script counts word by word.
 std::vector<std::filesystem::path> files_named_by(const process::Command& command);
 
-/// The values to mask: those of `secrets`, from `env` or else the environment.
-std::vector<std::string> secret_values(const CheckConfig& common);
+/// Masks from now on the values of its `secrets`, and the secrets in its `env`.
+void learn_secrets(const CheckConfig& common);
 
 /// The result word of a check that another shard runs.
 inline constexpr std::string_view other_shard = "OTHER-SHARD";

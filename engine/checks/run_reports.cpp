@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 
 namespace holdfast::checks {
@@ -21,7 +20,7 @@ RunReports::RunReports(const std::filesystem::path& root, std::string pattern)
 
 RunReports::~RunReports() { store::remove_tree(fresh_); }
 
-Result<std::vector<ReportFile>> RunReports::read(const std::vector<std::string>& secrets) const {
+Result<std::vector<ReportFile>> RunReports::read() const {
   const bool fixed = !pattern_.empty();
   const auto paths = fixed ? store::glob_files(root_, pattern_)
                            : store::glob_files(fresh_.parent_path(), fresh_.filename().native());
@@ -38,7 +37,7 @@ Result<std::vector<ReportFile>> RunReports::read(const std::vector<std::string>&
     }
     files.push_back({.name = fixed ? path.lexically_proximate(root_).string()
                                    : "$HOLDFAST_REPORT" + path.native().substr(fresh_.native().size()),
-                     .text = secrets.empty() ? std::move(text) : process::mask_secrets(text, secrets)});
+                     .text = std::move(text)});
   }
   if (fixed && files.empty())
     return Failure{fmt::format(

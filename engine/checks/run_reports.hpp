@@ -13,7 +13,7 @@ inline constexpr std::uint64_t report_size_limit = std::uint64_t{256} << 20;
 
 struct ReportFile {
   std::string name{};
-  std::string text{};  ///< with secrets masked
+  std::string text{};
 };
 
 /// The files in which one run leaves its results. Make it before the run, and read it after.
@@ -30,7 +30,7 @@ class RunReports {
 
   /// What this run wrote, and never what an earlier one left. With no pattern, having written nothing is no
   /// failure; with one, a missing file and a stale file each fail with their own message.
-  Result<std::vector<ReportFile>> read(const std::vector<std::string>& secrets) const;
+  Result<std::vector<ReportFile>> read() const;
   /// The files that fit the pattern, but that this run did not write.
   std::vector<std::string> stale() const;
 

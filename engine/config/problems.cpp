@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/config/document.hpp"
 #include <holdfast/base/result.hpp>
@@ -51,7 +52,7 @@ std::string source_line(std::string_view source, int line) {
 
 void Problems::add(const Place& place, const std::string& message, std::string_view source) {
   if (entries_.size() > most_listed) return;
-  Problem entry{place, shorten(message, 600), excerpt(source_line(source, place.line), place)};
+  Problem entry{place, shorten(message, 600), excerpt(masked(source_line(source, place.line)), place)};
   // A value that is shared through an anchor is read once for each use.
   if (std::ranges::find(entries_, entry) == entries_.end()) entries_.push_back(std::move(entry));
 }

@@ -42,7 +42,7 @@ class Value {
   std::optional<Regex> regex() const;
   std::optional<Date> date() const;
   std::optional<std::string> choice(const std::vector<std::string>& allowed) const;
-  /// A list is an argv; a string is `sh -c STRING`.
+  /// A list is an argv; a string is a script for the shell.
   std::optional<std::vector<std::string>> command() const;
 
   /// Anything but a list counts as a list of one.

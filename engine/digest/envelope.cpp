@@ -25,10 +25,6 @@ std::string recode(std::string_view from, std::size_t room,
   return to;
 }
 
-std::string to_base64(std::string_view bytes) {
-  return recode(bytes, bytes.size() / 3 * 4 + 5, EVP_EncodeBlock);
-}
-
 /// Takes both alphabets, as DSSE requires. Empty unless it is exactly how those bytes are encoded.
 std::string from_base64(std::string text) {
   std::ranges::replace(text, '-', '+');
@@ -57,6 +53,10 @@ std::optional<Statement> open_envelope(const Json& envelope, const PublicKey& ke
 }
 
 }  // namespace
+
+std::string to_base64(std::string_view bytes) {
+  return recode(bytes, bytes.size() / 3 * 4 + 5, EVP_EncodeBlock);
+}
 
 std::string pre_authentication_encoding(std::string_view payload_type, std::string_view payload) {
   return fmt::format("DSSEv1 {} {} {} {}", payload_type.size(), payload_type, payload.size(), payload);

@@ -31,4 +31,6 @@ std::string seal(const Statement& statement, const PrivateKey& key);
 /// comes back compact, with its keys sorted.
 Result<Statement> unseal(std::string_view envelopes, const PublicKey& key);
 
+std::string to_base64(std::string_view bytes);
+
 }  // namespace holdfast::digest

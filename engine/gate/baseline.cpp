@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/gate/execute.hpp"
 #include "engine/gate/rules.hpp"
 #include "engine/process/system.hpp"
 
@@ -53,7 +52,8 @@ std::vector<std::string> Baseline::unmatched_paths(const Entry& entry) const {
 
 std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   const auto& paths = entry.check->common().paths;
-  if (!changed_ || paths.empty()) return std::nullopt;
+  // A pattern that matches nothing may be a slip for one that matches the change.
+  if (!changed_ || paths.empty() || !unmatched_paths(entry).empty()) return std::nullopt;
   for (const auto& patterns :
        {paths, entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
     if (std::ranges::any_of(patterns, [&](const auto& pattern) { return any_fits(*changed_, pattern); }))
@@ -62,17 +62,77 @@ std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
 }
 
-bool Baseline::has_value_at(const Entry& entry, const Place& place) const {
-  const Entry* in_base = project_ ? project_->find(entry.check->common().name) : nullptr;
-  if (in_base == nullptr) return false;
-  return std::ranges::any_of(entry.values, [&](const auto& value) {
-    return value.second.place == place && in_base->values.contains(value.first);
-  });
+const Entry* Baseline::in_base(const Entry& entry) const {
+  return project_ ? project_->find(entry.check->common().name) : nullptr;
 }
 
-std::vector<std::string> Baseline::secrets_of(const std::string& check) const {
-  const Entry* in_base = project_ ? project_->find(check) : nullptr;
-  return in_base != nullptr ? checks::secret_values(in_base->check->common()) : std::vector<std::string>{};
+bool Baseline::has_value_at(const Entry& entry, const Place& place) const {
+  const Entry* old = in_base(entry);
+  return old != nullptr && std::ranges::any_of(entry.values, [&](const auto& value) {
+           return value.second.place == place && old->values.contains(value.first);
+         });
+}
+
+const AcceptedCheck* Baseline::acceptance(const std::string& check) const {
+  const auto found = std::ranges::find_if(head_.accepted, [&](const AcceptedCheck& entry) {
+    return entry.check == check && project_ && std::ranges::count(project_->accepted, entry) == 0;
+  });
+  return found == head_.accepted.end() ? nullptr : &*found;
+}
+
+std::string Baseline::sidelining_key(const checks::CheckConfig& own, const checks::CheckConfig& old) const {
+  if (!old.required) return "";
+  if (!own.required) return "required";
+  if (own.scheduled && !old.scheduled) return "scheduled";
+  if (own.paths.empty() || own.paths == old.paths) return "";
+  const auto is_under = [&](const std::vector<std::string>& patterns, const std::string& path) {
+    return std::ranges::any_of(patterns, [&](const auto& pattern) { return any_fits({path}, pattern); });
+  };
+  const auto is_dropped = [&](const std::string& path) {
+    return is_under(old.paths, path) && !is_under(own.paths, path) &&
+           std::filesystem::exists(top_of(head_.root) / path);
+  };
+  const bool narrows = old.paths.empty() || !changed_ || std::ranges::any_of(base_paths_, is_dropped) ||
+                       std::ranges::any_of(*changed_, is_dropped);
+  return narrows ? "paths" : "";
+}
+
+std::optional<report::CheckResult> Baseline::sidelined(const Entry& entry) const {
+  const checks::CheckConfig& common = entry.check->common();
+  const Entry* old = in_base(entry);
+  if (old == nullptr || acceptance(common.name) != nullptr) return std::nullopt;
+  const bool is_other_kind = old->check->kind() != entry.check->kind() && old->check->common().required;
+  const std::string key = is_other_kind ? "kind" : sidelining_key(common, old->check->common());
+  if (key.empty()) return std::nullopt;
+  report::CheckResult result = checks::blank_result(common, entry.check->kind());
+  result.result = "SIDELINED";
+  refuse_loosening(fmt::format("`{}` takes out of the gate what the base checks", key), result);
+  return result;
+}
+
+checks::Tightened Baseline::tightened(const Entry& entry) const {
+  const Entry* old = in_base(entry);
+  if (old == nullptr || old->check->kind() != entry.check->kind() ||
+      acceptance(entry.check->common().name) != nullptr)
+    return {};
+  return entry.check->held_to(*old->check);
+}
+
+void Baseline::judge_loosening(const Entry& entry, const checks::Tightened& tightened,
+                               report::CheckResult& result) const {
+  const auto failed = std::ranges::find_if(tightened.keys, [&](const checks::Tightened::Key& key) {
+    return std::ranges::count(result.findings, key.symptom->id, &report::Finding::rule) > 0;
+  });
+  const Entry* old = in_base(entry);
+  const bool was_strict =
+      old != nullptr && old->check->common().strict && !result.strict && acceptance(result.name) == nullptr;
+  if (!result.required) return;
+  if (failed != tightened.keys.end()) {
+    refuse_loosening(fmt::format("it fails with the base's `{}`, which the change loosens", failed->name),
+                     result);
+  } else if (was_strict && result.verdict == report::Verdict::inconclusive) {
+    refuse_loosening("it is inconclusive, and the change removes `strict`", result);
+  }
 }
 
 void Baseline::annotate(const Entry& entry, report::CheckResult& result) const {
@@ -84,9 +144,11 @@ void Baseline::annotate(const Entry& entry, report::CheckResult& result) const {
   }
   const Entry* in_head = head_.find(result.name);
   if (project_ && in_head != nullptr) {
-    const Entry* in_base = project_->find(result.name);
+    if (const AcceptedCheck* accepted = acceptance(result.name))
+      result.raise(rules::policy_changed, "`accept` lifts what the base demands of it: " + accepted->reason)
+          .subject = "accept";
     try {
-      note_policy_changes(*in_head, in_base, files_on_disk(head_.root), files_, result);
+      note_policy_changes(*in_head, in_base(*in_head), files_on_disk(head_.root), files_, result);
     } catch (const Error& error) {
       result.raise(rules::policy_changed,
                    fmt::format("its files could not be compared with the base's: {}", error.what()));
@@ -111,8 +173,12 @@ std::vector<report::CheckResult> Baseline::removed_checks(
     const Entry* in_head = head_.find(common.name);
     // Taking a tag away removes a check from the job that selects by it, just as deleting the check would.
     if (!selected(common) || (in_head != nullptr && selected(in_head->check->common()))) continue;
-    removed.push_back(removed_check(entry, head_, in_head));
-    finish(removed.back(), common);
+    report::CheckResult& result = removed.emplace_back(removed_check(entry, head_, in_head));
+    if (const AcceptedCheck* accepted = acceptance(common.name)) {
+      result.raise(rules::policy_changed, "`accept` lets it go: " + accepted->reason).subject = "accept";
+    } else if (common.required) {
+      refuse_loosening("it ran at the base, and does not run here", result);
+    }
   }
   return removed;
 }

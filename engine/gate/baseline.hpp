@@ -25,10 +25,20 @@ class Baseline {
   std::vector<report::CheckResult> removed_checks(
       const std::function<bool(const checks::CheckConfig&)>& selected) const;
 
-  /// Those of the base's version of the check, whose values annotate() may quote.
-  std::vector<std::string> secrets_of(const std::string& check) const;
+  /// The check under the base's thresholds and limits too, unless the change has accepted its own.
+  checks::Tightened tightened(const Entry& entry) const;
+  /// Breaks a result that passes only by what the change has loosened.
+  void judge_loosening(const Entry& entry, const checks::Tightened& tightened,
+                       report::CheckResult& result) const;
+  /// A broken result, if the change takes the check out of the gate and has not accepted that.
+  std::optional<report::CheckResult> sidelined(const Entry& entry) const;
 
  private:
+  const Entry* in_base(const Entry& entry) const;
+  /// The entry for it that the change adds to the top-level `accept`; null if it adds none.
+  const AcceptedCheck* acceptance(const std::string& check) const;
+  /// The key by which head's version gates less than the base's; empty if there is none.
+  std::string sidelining_key(const checks::CheckConfig& own, const checks::CheckConfig& old) const;
   void load_base_project();
   bool any_fits(const std::vector<std::string>& paths, const std::string& pattern) const;
   /// Those of the check's `paths` that match no file, at the base or now.
@@ -48,6 +58,9 @@ class Baseline {
 /// new).
 void note_policy_changes(const Entry& head, const Entry* base, const Files& head_files,
                          const Files& base_files, report::CheckResult& result);
+
+/// Breaks `result`, and gives the top-level `accept` entry that would let `change` pass.
+void refuse_loosening(const std::string& change, report::CheckResult& result);
 
 /// A skipped result that warns of a check which the base would have run. `untagged` is head's version of it,
 /// if there still is one.

@@ -10,13 +10,31 @@
 namespace holdfast::gate {
 namespace {
 
+/// A glob is not meant for another branch's worktree, or a dependency's docs.
+void drop_ignored(std::vector<std::string>& paths, const Files& files) {
+  const auto listed = files.ignored ? files.ignored() : std::vector<std::string>{};
+  const std::set<std::string, std::less<>> ignored(listed.begin(), listed.end());
+  std::erase_if(paths, [&](std::string_view path) {
+    for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+      if (ignored.contains(path.substr(0, slash + 1))) return true;
+    }
+    return ignored.contains(path);
+  });
+}
+
 std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
   std::set<std::string> paths;
-  if (!docs) return {"README.md"};
+  if (!docs) {
+    for (const char* name :
+         {"README.md", "Readme.md", "readme.md", "ReadMe.md", "README.MD", "README.markdown"}) {
+      if (files.read(name)) return {name};
+    }
+  }
   bool has_glob = false;
   for (const auto& item : docs.items()) {
     const auto pattern = item.text();
-    const auto found = pattern ? files.glob(*pattern) : std::vector<std::string>{};
+    auto found = pattern ? files.glob(*pattern) : std::vector<std::string>{};
+    if (pattern && contains(*pattern, "*")) drop_ignored(found, files);
     // A doc that was renamed would otherwise take its promises with it, unnoticed.
     if (pattern && found.empty() && !contains(*pattern, "*"))
       item.error(fmt::format("there is no file {}", *pattern));
@@ -38,7 +56,8 @@ std::optional<std::string> attach(const numbers::Quote& quote, const std::string
   if (entry->docs.empty() || entry->docs.back() != path) entry->docs.push_back(path);
   ConfigValue& value = entry->values[fmt::format("{} as quoted in {}", quote.number, path)];
   const std::string words = fmt::format("{} {} {}", quote.digits, quote.quoted.unit, quote.bound);
-  value = {fmt::format("{}{}{}", value.value, value.value.empty() ? "" : ", ", trim(words)), place};
+  value.value.append(value.value.empty() ? "" : ", ").append(trim(words));
+  value.place = place;
   return std::nullopt;
 }
 
@@ -49,10 +68,12 @@ void attach_quotes(const config::Value& docs, const Files& files, config::Docume
   for (const auto& path : doc_paths(docs, files)) {
     const std::string text = files.read(path).value_or("");
     const std::string file = std::filesystem::path(project.prefix + path).lexically_normal();
-    if (contains(replace_all(text, std::string_view("\0", 1), ""), "holdfast:") &&
-        !contains(text, "holdfast:"))
-      document.problems().add({file, 1, 1},
-                              "this doc is in UTF-16, so its markers cannot be read: save it as UTF-8", text);
+    if (!is_utf8_text(text)) {
+      if (contains(lower(replace_all(text, {"\0", 1}, "")), "holdfast:"))
+        document.problems().add(
+            {file, 1, 1}, "this doc is not in UTF-8, so its figures cannot be read: save it as UTF-8", text);
+      continue;
+    }
     const auto found = markdown::find_quotes(text);
     for (auto& entry : project.entries) {
       for (const auto& example : found.in_code_blocks) {

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/rules.hpp"
-#include "engine/process/secrets.hpp"
 #include <holdfast/process/interrupt.hpp>
 
 namespace holdfast::gate {
@@ -70,29 +68,11 @@ void mark_interrupted(report::CheckResult& result) {
   for (auto& number : result.numbers) number.verdict.reset();
 }
 
-/// Seeds and dates are held as strings too, and a key starts with a word that judging goes by.
-void mask_strings(Json& json, const std::vector<std::string>& secrets) {
-  if (json.is_string()) {
-    auto& text = json.get_ref<std::string&>();
-    if (text.find_first_not_of("0123456789-") != std::string::npos)
-      text = process::mask_secrets(text, secrets);
-  } else if (json.is_array()) {
-    for (auto& item : json) mask_strings(item, secrets);
-  } else if (json.is_object()) {
-    Json masked = Json::object();
-    for (const auto& [key, value] : json.items()) {
-      const auto rest = std::min(key.find(' '), key.size());
-      mask_strings(masked[key.substr(0, rest) + process::mask_secrets(key.substr(rest), secrets)] = value,
-                   secrets);
-    }
-    json = std::move(masked);
-  }
-}
-
 }  // namespace
 
 report::CheckResult execute(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work) {
+  checks::learn_secrets(check.common());
   const Seconds start = context.runner.now();
   report::CheckResult result = process::interrupt_signal() == 0
                                    ? attempt(check, context, sides, work)
@@ -122,35 +102,9 @@ report::CheckResult execute_on_change(const checks::Check& check, checks::Contex
   return result;
 }
 
-void finish(report::CheckResult& result, const checks::CheckConfig& common,
-            std::vector<std::string> secrets) {
+void finish(report::CheckResult& result, const checks::CheckConfig& common) {
   if (common.configured && result.verdict > report::Verdict::held && result.next.empty())
     result.next = "see it again with: " + checks::holdfast_command(common, "check");
-  for (auto& value : checks::secret_values(common)) secrets.push_back(std::move(value));
-  if (secrets.empty()) return;
-  const auto mask = [&](auto&... texts) { ((texts = process::mask_secrets(texts, secrets)), ...); };
-  mask(result.summary, result.description, result.next);
-  if (!result.observations.empty()) {
-    Json observations = *parse_json(result.observations);
-    mask_strings(observations, secrets);
-    result.observations = dump_json(observations, -1);
-  }
-  for (auto& word : result.command) mask(word);
-  for (auto& finding : result.findings)
-    mask(finding.message, finding.subject, finding.detail, finding.next, finding.link);
-  for (auto& number : result.numbers) mask(number.name);
-  for (auto& test : result.tests) mask(test.id, test.message);
-  for (auto& fact : result.facts) mask(fact.value);
-  for (auto& profile : result.profiles) {
-    mask(profile.number);
-    for (auto& function : profile.functions) mask(function.name);
-    for (auto& frame : profile.frames) mask(frame.name);
-  }
-  for (auto& table : result.tables) {
-    for (auto& row : table.rows) {
-      for (auto& cell : row) mask(cell);
-    }
-  }
 }
 
 }  // namespace holdfast::gate

@@ -16,10 +16,7 @@ report::CheckResult execute(const checks::Check& check, checks::Context& context
 report::CheckResult execute_on_change(const checks::Check& check, checks::Context& context,
                                       sides::ProjectSides& sides);
 
-/// The last step for every result. Gives it a next step if it needs one, and masks the check's secrets and
-/// these further ones in all its text. Output is masked as it is read; this catches the rest, such as a value
-/// in a command line.
-void finish(report::CheckResult& result, const checks::CheckConfig& common,
-            std::vector<std::string> secrets = {});
+/// The last step for every result: gives it a next step if it needs one.
+void finish(report::CheckResult& result, const checks::CheckConfig& common);
 
 }  // namespace holdfast::gate

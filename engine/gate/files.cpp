@@ -7,6 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/gate/project.hpp"
+#include "engine/git/program.hpp"
 
 namespace holdfast::gate {
 
@@ -23,6 +24,15 @@ Files files_on_disk(const fs::path& root, store::Search search) {
                 for (const auto& path : store::glob_files(root, pattern, search))
                   paths.push_back(path.lexically_relative(root));
                 return paths;
+              },
+          .ignored =
+              [root] {
+                // It fails outside a repository, where nothing is ignored.
+                const auto paths = git::Program(top_of(root))
+                                       .items({"-C", root, "ls-files", "-z", "--others", "--ignored",
+                                               "--exclude-standard", "--directory", ":/"},
+                                              '\0');
+                return paths ? *paths : std::vector<std::string>{};
               }};
 }
 

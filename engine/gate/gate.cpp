@@ -1,6 +1,7 @@
 #include "engine/gate/gate.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -42,6 +43,33 @@ report::CheckResult skipped(const checks::Check& check, std::string_view word, s
   return result;
 }
 
+/// The second check would delete the logs that the first one's report points to.
+void refuse_shared_folders(const std::vector<const Entry*>& entries, const Selection& selection) {
+  std::map<std::filesystem::path, std::string> owners;
+  for (const Entry* entry : entries) {
+    const checks::CheckConfig& common = entry->check->common();
+    for (const auto& folder : entry->check->own_folders()) {
+      if (folder.empty() || waits_for_schedule(selection, common)) continue;
+      const auto [owner, is_new] =
+          owners.emplace((std::filesystem::path(folder) / "").lexically_normal(), common.name);
+      if (!is_new && owner->second != common.name)
+        throw Error(fmt::format("{} and {} would both keep their logs in {}: give each a folder of its own",
+                                owner->second, common.name, folder));
+    }
+  }
+}
+
+/// A hunt may see the flakes of a test step's suite. Another step, or another folder, has other tests.
+std::set<std::string> other_suites(const Project& project, const checks::Check& check) {
+  std::set<std::string> names;
+  for (const auto& entry : project.entries) {
+    const checks::CheckConfig &other = entry.check->common(), &own = check.common();
+    if (other.name != own.name && (other.cwd != own.cwd || entry.check->kind() == check.kind()))
+      names.insert(other.name);
+  }
+  return names;
+}
+
 void note_what_judged(const Entry& entry, const Options& options, report::CheckResult& result) {
   if (!options.policy_commit.empty()) {
     result.raise(rules::policy_from, fmt::format("judged by the configuration, docs and records of {}",
@@ -80,16 +108,22 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
   const Baseline baseline(head, std::ranges::any_of(selected, has_paths), sides, context.own_paths);
   Past past(sides, head.root / head.file_name, options.history || policy.history.is_configured);
   std::vector<report::CheckResult> results;
+  refuse_shared_folders(selected, options.selection);
   int dealt = 0;
   bool stopped = false;
   for (const Entry* entry : selected) {
-    const checks::Check& check = *entry->check;
+    // Another revision's policy is not the change's to loosen.
+    const bool is_own_policy = &policy == &head;
+    const auto tightened = is_own_policy ? baseline.tightened(*entry) : checks::Tightened{};
+    const checks::Check& check = tightened.check ? *tightened.check : *entry->check;
     checks::Context own = context;
     own.owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
     own.fail_fast = options.fail_fast;
-    past.lend_to(own);
+    past.lend_to(own, other_suites(policy, check));
     own.in_base_config = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
-    if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
+    if (auto sidelined = is_own_policy ? baseline.sidelined(*entry) : std::nullopt) {
+      results.push_back(std::move(*sidelined));
+    } else if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
       results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
     } else if (waits_for_schedule(options.selection, check.common())) {
       results.push_back(
@@ -101,13 +135,14 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));
     } else {
       past.annotate(results.emplace_back(execute_on_change(check, own, sides)));
+      if (is_own_policy) baseline.judge_loosening(*entry, tightened, results.back());
     }
     report::CheckResult& result = results.back();
     if (result.result != checks::other_shard) {
       baseline.annotate(*entry, result);
       note_what_judged(*entry, options, result);
     }
-    finish(result, check.common(), baseline.secrets_of(result.name));
+    finish(result, check.common());
     result.strict = result.strict || options.strict;
     stopped = stopped || (options.fail_fast && result.fails_gate());
   }

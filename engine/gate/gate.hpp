@@ -44,9 +44,13 @@ struct ShardReport {
   report::Report report{};
 };
 
-/// Pools the shards' observations and judges the whole. It is `untrusted` unless they are exactly the
-/// complete shards of one run. A report that was not sharded counts as shard 1 of 1. `shards` is not empty.
-/// `problems` is what is already known to be wrong with the set, such as a file that was cut short.
+/// Whether `earlier` is only what an earlier merge made, and the shards have all that it had.
+bool supersede(const std::vector<ShardReport>& shards, const report::Report& earlier);
+
+/// Pools the shards' observations and judges the whole. It is `untrusted` unless they are of one
+/// commit and, for each project and label, exactly the complete shards of one run. A report that was not
+/// sharded counts as shard 1 of 1. `shards` is not empty. `problems` is what is already known to be wrong
+/// with the set, such as a file that was cut short.
 report::Report merge(std::vector<ShardReport> shards, std::vector<std::string> problems = {});
 
 }  // namespace holdfast::gate

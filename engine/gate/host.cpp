@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/gate/project.hpp"
+#include "engine/process/secrets.hpp"
 #include "engine/sides/project_sides.hpp"
 #include <holdfast/process/interrupt.hpp>
 
@@ -49,7 +50,11 @@ Host::Host(const fs::path& root, checks::Progress& progress, const Options& opti
                .today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()),
                .git = git_,
                .own_paths = own_paths_,
-               .top = top_of(root_)} {}
+               .top = top_of(root_),
+               .label = options.label} {
+  if (root_ != context_.top) context_.project = root_.lexically_relative(context_.top);
+  process::learn_secrets(process::environment());
+}
 
 checks::CheckConfig Host::config_for(const std::string& name, const std::vector<std::string>& argv) {
   checks::CheckConfig common{.name = name, .place = {"README.md", 1, 1}, .run = argv};
@@ -74,6 +79,8 @@ report::Report Host::report(const std::string& command, std::vector<report::Chec
   const auto edits = has_results && git_ && git_->dirty == true && git_->problem.empty()
                          ? tracked_changes_in(root_)
                          : "unknown";
+  for (auto& check : checks)
+    std::tie(check.project, check.label) = std::tie(context_.project, context_.label);
   const auto verdict = report::overall_verdict(checks);
   return {.version = std::string(version()),
           .command = command,

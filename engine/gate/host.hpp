@@ -17,6 +17,7 @@ class Host {
     std::optional<std::string> base{};
     std::optional<std::uint64_t> seed{};  ///< random by default
     git::OwnPaths own{};                  ///< may be relative to the current folder
+    std::string label{};
   };
 
   /// Takes the git state now, before anything runs. Throws an Error if `root` is no folder.
@@ -27,7 +28,8 @@ class Host {
 
   /// The keys for a subject that is in no holdfast.yml, placed on a tracked file that it names or the README.
   checks::CheckConfig config_for(const std::string& name, const std::vector<std::string>& argv);
-  /// A report of these checks, with its verdict, git state and machine filled in.
+  /// A report of these checks, with its verdict, git state and machine filled in, and each check
+  /// marked as this project's and label's.
   report::Report report(const std::string& command, std::vector<report::CheckResult> checks) const;
 
  private:

@@ -1,16 +1,11 @@
 #include "engine/base/json.hpp"
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/project.hpp"
-#include "engine/process/secrets.hpp"
 
 namespace holdfast::gate {
 
-std::string shown_command(const checks::CheckConfig& common) {
-  std::vector<std::string> words;
-  for (const auto& word : common.run)
-    words.push_back(process::mask_secrets(word, checks::secret_values(common)));
-  return shell_join(words);
-}
+std::string shown_command(const checks::CheckConfig& common) { return masked(shell_join(common.run)); }
 
 std::string list_as_json(const std::vector<const Entry*>& entries) {
   Json listed = Json::array();

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/project.hpp"
 #include "engine/gate/rules.hpp"
@@ -97,12 +98,23 @@ std::vector<bool> Past::runs_before_change(const std::vector<history::Run>& runs
   return before;
 }
 
-void Past::lend_to(checks::Context& context) {
-  context.known_flakes = [this, today = context.today] {
+void Past::lend_to(checks::Context& context, std::set<std::string> other_suites) {
+  coming_ = {
+      .machine = history::kind_of(process::this_machine()),
+      .checks = {{.project = history::stored_project(context.project), .label = masked(context.label)}}};
+  const auto runs_same_suite = [own = coming_.checks.front(),
+                                other_suites = std::move(other_suites)](const history::CheckRun& check) {
+    // A run that names no project may be of any, so it is taken for the root's.
+    return !other_suites.contains(check.name) &&
+           (check.project.empty() ? own.project == "."
+                                  : check.project == own.project && check.label == own.label);
+  };
+  context.known_flakes = [this, runs_same_suite, today = context.today] {
     const std::chrono::seconds since = (today - history::flake_memory).time_since_epoch();
     const auto recent = read({.since = static_cast<history::Time>(since.count())});
-    return checks::Excusable{history::known_flakes(recent, runs_before_change(recent.runs), today),
-                             settings_.value_or(history::Settings{}).max_excused};
+    return checks::Excusable{
+        history::known_flakes(recent, runs_before_change(recent.runs), today, runs_same_suite),
+        settings_.value_or(history::Settings{}).max_excused};
   };
 }
 
@@ -115,13 +127,16 @@ void Past::add_trends(report::CheckResult& result) {
   was_asked_ = true;
   if (!for_trends_) for_trends_ = read({.runs = runs_for_trends});
   if (!archive_ || !settings_) return;
+  history::CheckRun& own = coming_.checks.at(0);
+  own.name = result.name;
+  history::give_titles(for_trends_->runs, &coming_);
   const auto timeline =
       history::timeline_of(for_trends_->runs, history::read_graph(archive_->git(), for_trends_->runs));
   for (const auto& series : history::series_in(timeline, for_trends_->lists, *settings_)) {
     const auto compared = moved.find(series.name);
     const bool is_other_machine =
         !series.machine.empty() && series.machine != history::kind_of(process::this_machine());
-    if (series.check != result.name || compared == moved.end() || is_other_machine) continue;
+    if (series.check != own.title || compared == moved.end() || is_other_machine) continue;
     report::Number& number = *std::ranges::find(result.numbers, series.name, &report::Number::name);
     if (!numbers::convert(1, series.unit, number.unit)) continue;
     std::vector<double> trend;

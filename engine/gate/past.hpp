@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "engine/config/keys.hpp"
@@ -20,8 +21,9 @@ class Past {
   /// fetched, and its absence is no warning.
   Past(sides::ProjectSides& sides, std::filesystem::path config, bool wanted);
 
-  /// Lets a check ask for the known flakes. The context must not outlive this object.
-  void lend_to(checks::Context& context);
+  /// Lets a check ask for the known flakes. The context must not outlive this object. What the checks
+  /// named in `other_suites` saw excuses nothing.
+  void lend_to(checks::Context& context, std::set<std::string> other_suites = {});
   /// Adds the trends of the numbers that moved, and a warning if the check needed a history that has a
   /// problem.
   void annotate(report::CheckResult& result);
@@ -38,6 +40,7 @@ class Past {
   std::optional<history::Settings> settings_;
   std::optional<history::Archive> archive_;
   std::optional<history::History> for_trends_;
+  history::Run coming_;  ///< whose the running check is
   std::string unavailable_;
   std::vector<std::string> damaged_;
   bool was_asked_ = false;

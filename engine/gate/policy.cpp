@@ -62,6 +62,16 @@ void note_policy_changes(const Entry& head, const Entry* base, const Files& head
   }
 }
 
+void refuse_loosening(const std::string& change, report::CheckResult& result) {
+  result.required = true;
+  if (result.summary.empty()) result.summary = change;
+  result.raise(rules::policy_loosened, change);
+  result.next = fmt::format(
+      "put it back or, if it is deliberate, add at the top level `accept: [{{ check: \"{}\", reason: say why "
+      "}}]`",
+      result.name);
+}
+
 report::CheckResult removed_check(const Entry& base, const Project& head, const Entry* untagged) {
   report::CheckResult result = checks::blank_result(base.check->common(), base.check->kind());
   result.place =

@@ -26,6 +26,20 @@ void add_values(const config::Value& value, const std::string& path, ConfigValue
   for (const auto& item : items) values[fmt::format("{} {}", path, item.render())] = {"", item.place()};
 }
 
+config::Key accept_key(std::vector<AcceptedCheck>& accepted) {
+  using enum config::Type;
+  const auto keys_of = +[](AcceptedCheck& entry) -> config::Keys {
+    return {config::required(config::key<text>("check", entry.check, "the check's name, as the base has it")),
+            config::required(config::key<text>("reason", entry.reason, "why that is deliberate"))};
+  };
+  return config::mappings(
+      "accept", accepted, keys_of,
+      "checks that this change removes, sidelines or loosens; an entry lapses once it is in the base",
+      [](AcceptedCheck& entry, const config::Value& value) {
+        if (value["reason"] && trim(entry.reason).empty()) value["reason"].error("give a reason");
+      });
+}
+
 std::optional<Entry> read_check(const config::Value& definition, checks::CheckConfig common,
                                 ConfigValues values) {
   static const Regex good_name(R"(^[\pL\pN_][\pL\pM\pN_.+@ -]{0,99}$)");
@@ -50,6 +64,7 @@ std::optional<Entry> read_check(const config::Value& definition, checks::CheckCo
   read_mapping(definition, config::joined({kind_key}, check->keys()));
   if (check->common().run.empty() && check->needs_command() && !definition["run"])
     definition.error("the key 'run' is missing");
+  checks::learn_secrets(check->common());
   add_values(definition, "", values);
   return Entry{.check = std::move(check), .values = std::move(values)};
 }
@@ -73,6 +88,7 @@ void read_project(config::Document& document, const Files& files, Project& proje
     read_mapping(history, history_keys(project.history));
     project.history.is_configured = true;
   }
+  accept_key(project.accepted).read(top["accept"]);
   const auto definitions = top["checks"];
   if (definitions.is_map() && definitions.entries().empty())
     definitions.error("there are none, so the gate could never fail");
@@ -91,6 +107,9 @@ config::Keys project_keys() {
   for (const auto& each : kinds()) kind.choices.emplace_back(each.name);
   checks::CheckConfig example;
   history::Settings history;
+  std::vector<AcceptedCheck> accepted;
+  config::Key accept = accept_key(accepted);
+  accept.read = nullptr;
   return {{"version", integer, "the version of this file's format: 1", {}, {}, {}, 1},
           {"docs", texts, "files or globs that are searched for quoted numbers (default README.md)"},
           {"defaults",
@@ -105,6 +124,7 @@ config::Keys project_keys() {
            {},
            {},
            history_keys(history)},
+          accept,
           config::required({"checks", named_mappings, "the checks, by name", {}, {}, {kind}})};
 }
 

@@ -30,6 +30,13 @@ struct Entry {
   std::vector<Place> markers_in_code{};         ///< that name it, and so may have been meant as promises
 };
 
+/// Lets one change remove, sideline or loosen a whole check.
+struct AcceptedCheck {
+  std::string check{};
+  std::string reason{};
+  bool operator==(const AcceptedCheck&) const = default;
+};
+
 /// A holdfast.yml that has been read without error.
 struct Project {
   std::filesystem::path root{};  ///< absolute; the folder of the file
@@ -39,6 +46,7 @@ struct Project {
   std::string sha256{};
   std::vector<Entry> entries{};
   history::Settings history{};
+  std::vector<AcceptedCheck> accepted{};
 
   /// Null if there is no such check.
   const Entry* find(const std::string& name) const;
@@ -52,6 +60,8 @@ struct Project {
 struct Files {
   std::function<std::optional<std::string>(const std::string& path)> read{};
   std::function<std::vector<std::string>(const std::string& pattern)> glob{};
+  /// The files and folders that git ignores, each folder with a final slash. Unset if there are none.
+  std::function<std::vector<std::string>()> ignored{};
 };
 
 Files files_on_disk(const std::filesystem::path& root, store::Search search = store::Search::everywhere);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <holdfast/report/model.hpp>
+#include "engine/report/policy_rules.hpp"
 
 namespace holdfast::gate::rules {
 
@@ -23,11 +23,11 @@ inline constexpr Rule check_error{"check-error", Effect::untrusted,
                                   "An error stopped the check before it had a result."};
 inline constexpr Rule interrupted{"interrupted", Effect::untrusted,
                                   "holdfast was interrupted before the check had a result."};
-inline constexpr Rule policy_changed{"policy-changed", Effect::warning,
-                                     "What the gate demands differs from what it demanded at the base."};
+inline constexpr Rule policy_changed = report::policy_rules::changed;
+inline constexpr Rule policy_loosened = report::policy_rules::loosened;
 inline constexpr Rule paths_unmatched{
     "paths-unmatched", Effect::warning,
-    "A pattern in `paths` matches no file, so it could never make the check run."};
+    "A pattern in `paths` matches no file, so the check ran whatever had changed."};
 inline constexpr Rule marker_in_code{
     "marker-in-code", Effect::warning,
     "A marker in a code block names this check, but is taken for an example."};
@@ -44,8 +44,8 @@ inline constexpr Rule shards_unsound{"shards-unsound", Effect::untrusted,
                                      "The reports are not the complete shards of one run."};
 
 /// What the gate adds to a check's own findings. They are the same in every shard.
-inline constexpr std::array added_by_gate{policy_changed,  paths_unmatched, marker_in_code,
-                                          policy_from,     base_unknown,    history_unavailable,
-                                          history_damaged, sides_unwatched, dependencies_changed};
+inline constexpr std::array added_by_gate{
+    policy_changed,      paths_unmatched, marker_in_code,  policy_from,          base_unknown,
+    history_unavailable, history_damaged, sides_unwatched, dependencies_changed, policy_loosened};
 
 }  // namespace holdfast::gate::rules

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/libgit2.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::git {
 namespace {
@@ -19,8 +20,9 @@ git_oid object_id(const std::string& digits) {
 
 /// Opening only the objects works in partial clones and with ref formats that libgit2 does not know.
 struct Objects::Handle {
-  explicit Handle(const std::filesystem::path& folder)
-      : database(acquire(git_odb_free, git_odb_open, folder.c_str())),
+  explicit Handle(std::filesystem::path objects)
+      : folder(std::move(objects)),
+        database(acquire(git_odb_free, git_odb_open, folder.c_str())),
         repository(acquire(git_repository_free, git_repository_wrap_odb, database.get())) {}
 
   Owned<git_commit> commit(const std::string& digits) const {
@@ -33,6 +35,8 @@ struct Objects::Handle {
                              : acquire(git_tree_free, git_commit_tree, commit);
   }
 
+  /// libgit2 does not follow core.sharedRepository, so what it writes takes after this.
+  std::filesystem::path folder;
   Owned<git_odb> database;
   Owned<git_repository> repository;
 };
@@ -68,6 +72,7 @@ std::string Objects::read(const std::string& blob, std::size_t limit) const {
 }
 
 std::string Objects::write(std::string_view bytes) const {
+  const store::SharedLike shared(handle_->folder);
   git_oid id;
   require(git_odb_write(&id, handle_->database.get(), bytes.data(), bytes.size(), GIT_OBJECT_BLOB));
   return git_oid_tostr_s(&id);
@@ -83,6 +88,7 @@ std::string Objects::commit(const std::string& parent, const Files& changes,
                        .filemode = GIT_FILEMODE_BLOB,
                        .path = path.c_str()});
   }
+  const store::SharedLike shared(handle_->folder);
   git_repository* repository = handle_->repository.get();
   const auto before = handle_->commit(parent);
   git_oid id;

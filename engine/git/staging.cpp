@@ -1,6 +1,8 @@
 // Uncommitted changes as the git program sees them: everything is staged in a private copy of the index,
 // which is then compared with HEAD.
 
+#include <future>
+
 #include "engine/base/text.hpp"
 #include "engine/git/program.hpp"
 #include "engine/git/reader.hpp"
@@ -47,17 +49,21 @@ Status read_status(const Program& git, const PathTest& is_own) {
   return status;
 }
 
-/// Runs `git diff-index` with `options` over the changes. Their content is stored only if `with_content`.
-std::string compare_with_head(const Program& user, const Status& status, Program::Words options,
-                              bool with_content) {
-  const store::TemporaryFolder scratch(process::scratch_folder());
-  const auto index = scratch.path() / "index";
+Program with_own_index(const Program& user, const fs::path& scratch) {
+  const auto index = scratch / "index";
   if (const auto original = user.internal_path("index"); fs::exists(original)) {
     fs::copy_file(original, index);
     // git reads a file afresh only if it is as new as the index, so a newer copy would hide a quick edit.
     fs::last_write_time(index, fs::last_write_time(original));
   }
-  Program git = user.with("GIT_INDEX_FILE", index);
+  return user.with("GIT_INDEX_FILE", index);
+}
+
+/// Runs `git diff-index` with `options` over the changes. Their content is stored only if `with_content`.
+std::string compare_with_head(const Program& user, const Status& status, Program::Words options,
+                              bool with_content) {
+  const store::TemporaryFolder scratch(process::scratch_folder());
+  Program git = with_own_index(user, scratch.path());
   if (with_content) {
     store::write_file(scratch.path() / "objects/info/alternates", user.internal_path("objects").string());
     git = git.with("GIT_OBJECT_DIRECTORY", scratch.path() / "objects");
@@ -79,11 +85,36 @@ std::string compare_with_head(const Program& user, const Status& status, Program
   return *git.run(options);
 }
 
+/// `user` with a copy of its index in which no file that is there is marked as not to be looked at. None if
+/// none is.
+std::optional<Program> without_blinkers(const Program& user, std::optional<store::TemporaryFolder>& scratch) {
+  std::string marked;
+  const auto entries = user.items({"ls-files", "-v", "-z"}, '\0');
+  for (const auto& entry : *entries) {
+    // Lower case is --assume-unchanged. S is --skip-worktree, which a sparse checkout gives to absent files.
+    const bool is_skipped = entry[0] == 'S' || entry[0] == 's';
+    std::error_code ignored;
+    if (is_skipped ? fs::exists(user.folder() / entry.substr(2), ignored) : entry[0] == 'h')
+      marked += entry.substr(2) + '\0';
+  }
+  if (marked.empty()) return std::nullopt;
+  const Program git = with_own_index(user, scratch.emplace(process::scratch_folder()).path());
+  for (const char* option : {"--no-assume-unchanged", "--no-skip-worktree"})
+    git.must({"update-index", option, "-z", "--stdin"}, marked);
+  return git;
+}
+
 /// Calls `visit(git, status, prefix)` for the repository, and for each one inside it, that has changes.
 template <typename Visit>
 void for_each_changed(const fs::path& root, const std::string& prefix, const PathTest& is_own, Visit visit) {
-  const Program git(prefix.empty() ? root : (root / prefix).parent_path());
-  const auto status = read_status(git, [&](const std::string& path) { return is_own(prefix + path); });
+  const Program user(prefix.empty() ? root : (root / prefix).parent_path());
+  const auto is_own_here = [&](const std::string& path) { return is_own(prefix + path); };
+  std::optional<store::TemporaryFolder> scratch;
+  auto looking = std::async(std::launch::async, [&] { return without_blinkers(user, scratch); });
+  auto status = read_status(user, is_own_here);
+  const auto unblinkered = looking.get();
+  const Program& git = unblinkered ? *unblinkered : user;
+  if (unblinkered) status = read_status(git, is_own_here);
   if (status.listed.empty()) return;
   visit(git, status, prefix);
   for (const auto& path : status.nested) for_each_changed(root, prefix + path + '/', is_own, visit);

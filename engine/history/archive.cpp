@@ -18,7 +18,6 @@ namespace holdfast::history {
 namespace {
 
 constexpr std::size_t entry_limit = std::size_t{64} << 20;
-constexpr const char* marker_file = "format";
 constexpr std::string_view marker_start = "holdfast history ";
 constexpr int attempts_on_a_lock = 8;
 
@@ -67,6 +66,10 @@ std::vector<RunFile> run_files(const git::Objects::Files& files, std::vector<std
 std::string without_credentials(std::string_view text) {
   static const Regex credentials(R"(://[^/@\s]*@)");
   return credentials.replace_all(text, "://");
+}
+
+std::string tombstone_of(const std::string& run_path) {
+  return "purged" + run_path.substr(0, run_path.rfind('-')).substr(run_path.find('/'));
 }
 
 void back_off(int attempt) {
@@ -181,6 +184,7 @@ History Archive::read(Recent recent) const {
       history.problems.push_back(fmt::format("{} is damaged: {}", file.path, error.what()));
     }
   }
+  give_titles(history.runs);
   return history;
 }
 
@@ -207,7 +211,7 @@ std::size_t Archive::add(const History& more) const {
         const auto next = among.lower_bound(start);
         return next != among.end() && next->first.starts_with(start);
       };
-      if (has_it(files) || has_it(changes)) continue;
+      if (has_it(files) || has_it(changes) || files.contains(tombstone_of(path))) continue;
       ++added;
       changes[path] = objects_.write(within_limit(write_run(run), run));
       for (const auto& id : lists_named_by(run)) {
@@ -219,6 +223,45 @@ std::size_t Archive::add(const History& more) const {
     return changes;
   });
   return added;
+}
+
+std::vector<std::string> Archive::lists_of(const std::string& blob) const {
+  const auto run = read_run(objects_.read(blob, entry_limit));
+  auto paths = run ? lists_named_by(*run) : std::vector<std::string>{};
+  for (auto& path : paths) path = path_in("lists", path, "");
+  return paths;
+}
+
+std::size_t Archive::purge(const std::function<bool(const Run&, std::string_view)>& choose) const {
+  for (int attempt = 1;; ++attempt) {
+    const Refs before = remote_ ? synchronise() : refs();
+    const Files files = files_at(before.local);
+    Files kept;
+    std::size_t chosen = 0;
+    for (const auto& [path, blob] : files) {
+      if (!path.starts_with("runs/")) {
+        if (!path.starts_with("lists/")) kept[path] = blob;
+        continue;
+      }
+      Files parts{{path, blob}};
+      for (const auto& list : lists_of(blob)) {
+        if (files.contains(list)) parts[list] = files.at(list);
+      }
+      std::string text;
+      for (const auto& part : parts) text += objects_.read(part.second, entry_limit);
+      const auto run = read_run(objects_.read(blob, entry_limit));
+      if (choose(run ? *run : Run{}, text)) {
+        ++chosen;
+        parts = {{tombstone_of(path), objects_.write("")}};
+      }
+      kept.merge(parts);
+    }
+    if (before.local.empty()) return 0;
+    // With no parent, it also leaves behind what was only pruned.
+    const std::string fresh = objects_.commit("", kept, "Purge runs\n");
+    if (remote_ && !replace_on_remote(before.synced, fresh, attempt)) continue;
+    if (move_refs(before, {fresh, remote_ ? fresh : ""})) return chosen;
+  }
 }
 
 /// Lists stay, since a run that is on its way from another writer may need them.

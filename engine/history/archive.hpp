@@ -35,6 +35,10 @@ class Archive {
   /// Removes some runs, and writes others anew.
   void prune(const std::vector<Run>& removed, const std::vector<Run>& rewritten) const;
 
+  /// Removes runs so that no commit of the history has them, here or on the remote, and no clone adds them
+  /// again. `choose` is given each run, and the text of all that is stored for it. Returns how many it chose.
+  std::size_t purge(const std::function<bool(const Run&, std::string_view text)>& choose) const;
+
   /// None if it is not configured, and the repository has no remote.
   std::optional<std::string> remote() const;
   /// Puts the changes that were made here on top of the remote's history.
@@ -56,9 +60,14 @@ class Archive {
   bool move_refs(const Refs& from, const Refs& to) const;
   Files files_at(const std::string& commit) const;
   void change(const std::string& message, const std::function<Files(const Files&)>& changes_to) const;
+  /// The paths of the lists that the run in this blob refers to.
+  std::vector<std::string> lists_of(const std::string& blob) const;
+  Files unshared(const Files& ours, const Files& before, const Files& theirs) const;
   std::string fetch_tip(const Refs& known) const;
   std::string replay(const Refs& known, const std::string& tip) const;
   Refs synchronise() const;
+  /// Returns false if another writer has come between.
+  bool replace_on_remote(const std::string& seen, const std::string& commit, int attempt) const;
 
   git::Program git_;
   Settings settings_;
@@ -66,6 +75,10 @@ class Archive {
   std::optional<std::string> remote_;
   std::string synced_ref_;
 };
+
+inline constexpr const char* marker_file = "format";
+/// An empty file at this path keeps the run at `run_path` from coming back.
+std::string tombstone_of(const std::string& run_path);
 
 /// An address without the user and password that it may hold.
 std::string without_credentials(std::string_view text);

@@ -46,27 +46,44 @@ std::string Archive::fetch_tip(const Refs& known) const {
   return "";
 }
 
-/// A commit on `tip` with all that has changed here since the remote was last seen; `tip` itself if nothing
-/// has. What the remote has pruned meanwhile stays pruned.
-std::string Archive::replay(const Refs& known, const std::string& tip) const {
-  const Files theirs = files_at(tip);
-  if (known.local.empty() || known.local == tip) return tip;
-  if (!tip.empty() && tip == known.synced) return known.local;
-  const bool is_behind =
-      known.synced.empty() && !tip.empty() && git_.run({"merge-base", "--is-ancestor", known.local, tip});
-  if (is_behind) return tip;
-  const Files ours = files_at(known.local), before = files_at(tip.empty() ? "" : known.synced);
+/// What has changed here since `before`, and still applies to `theirs`.
+Archive::Files Archive::unshared(const Files& ours, const Files& before, const Files& theirs) const {
   const auto blob_at = [](const Files& files, const std::string& path) {
     const auto found = files.find(path);
     return found == files.end() ? "" : found->second;
   };
   Files changes;
   for (const auto& [path, blob] : ours) {
-    const std::string old = blob_at(before, path), now = blob_at(theirs, path);
-    if (blob != now && (now == old || (now.empty() && !path.starts_with("runs/")))) changes[path] = blob;
+    const std::string now = blob_at(theirs, path);
+    if (blob == now || now != blob_at(before, path) || path.starts_with("lists/")) continue;
+    const bool is_run = path.starts_with("runs/");
+    if (is_run && theirs.contains(tombstone_of(path))) continue;
+    changes[path] = blob;
+    // A list goes only with a run that needs it, since it may hold the very name that was purged.
+    for (const auto& list : is_run ? lists_of(blob) : std::vector<std::string>{}) {
+      if (ours.contains(list) && !theirs.contains(list)) changes[list] = ours.at(list);
+    }
   }
   for (const auto& [path, blob] : before) {
     if (!ours.contains(path) && theirs.contains(path)) changes[path] = "";
+  }
+  return changes;
+}
+
+/// A commit on `tip` with all that has changed here since the remote was last seen; `tip` itself if nothing
+/// has. What the remote has pruned, purged or deleted meanwhile stays so.
+std::string Archive::replay(const Refs& known, const std::string& tip) const {
+  const Files theirs = files_at(tip);
+  if (known.local.empty() || known.local == tip) return tip;
+  if (tip == known.synced) return known.local;
+  const bool is_behind = known.synced.empty() && git_.run({"merge-base", "--is-ancestor", known.local, tip});
+  if (is_behind) return tip;
+  const Files ours = files_at(known.local);
+  Files changes = unshared(ours, files_at(known.synced), theirs);
+  if (tip.empty()) {
+    // The deletion may have been a mistake, and this the last copy.
+    git_.must({"update-ref", "refs/holdfast/deleted", known.local});
+    if (!changes.empty()) changes[marker_file] = ours.at(marker_file);
   }
   return changes.empty() ? tip : objects_.commit(tip, changes, "Add runs\n");
 }
@@ -81,6 +98,19 @@ Archive::Refs Archive::synchronise() const {
 }
 
 void Archive::fetch() const { synchronise(); }
+
+bool Archive::replace_on_remote(const std::string& seen, const std::string& commit, int attempt) const {
+  const auto pushed =
+      git_.capture({"push", "--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no",
+                    fmt::format("--force-with-lease={}:{}", settings_.ref, seen), "--", remote_.value_or(""),
+                    commit + ":" + settings_.ref});
+  if (pushed.outcome.succeeded()) return true;
+  if (attempt >= most_refusals)
+    throw Error(
+        fmt::format("the remote {} rejected the push: {}", remote().value_or(""), refusal_in(pushed.err)));
+  back_off(attempt);
+  return false;
+}
 
 void Archive::push() const {
   std::optional<std::string> last_tip;

@@ -72,7 +72,7 @@ std::vector<TestRecord> test_records(std::vector<const Run*> runs, const Lists& 
   std::map<std::string, CheckTests> checks;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     for (const auto& check : runs[index]->checks) {
-      if (check.tests) checks[check.name].add(index + 1, *runs[index], *check.tests);
+      if (check.tests) checks[shown_name(check)].add(index + 1, *runs[index], *check.tests);
     }
   }
   std::vector<TestRecord> records;
@@ -84,7 +84,8 @@ std::vector<TestRecord> test_records(std::vector<const Run*> runs, const Lists& 
   return records;
 }
 
-KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today) {
+KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today,
+                         const std::function<bool(const CheckRun&)>& runs_same_suite) {
   KnownFlakes known;
   if (!history.problems.empty()) return known;
   std::vector<std::pair<Time, const TestOutcome*>> failures;
@@ -93,7 +94,7 @@ KnownFlakes known_flakes(const History& history, const std::vector<bool>& before
     const Date day = day_of(run.time);
     if (!run.on_default_branch || day < today - flake_memory || day > today + std::chrono::days(1)) continue;
     for (const auto& check : run.checks) {
-      if (!check.tests) continue;
+      if (!check.tests || !runs_same_suite(check)) continue;
       for (const auto& test : check.tests->others) {
         if (test.failed > 0 && (before_change[index] || !test.flaky)) failures.emplace_back(run.time, &test);
       }

@@ -1,6 +1,7 @@
 #pragma once
 // What the history says about tests.
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -41,6 +42,8 @@ using KnownFlakes = std::map<std::string, std::map<std::string, Date>>;
 
 /// Those seen on the default branch within `flake_memory`, in runs that are `before_change`, which has a flag
 /// for each. None if any entry was unreadable, since that may be the one in which a test always failed.
-KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today);
+/// Only the checks that `runs_same_suite` count.
+KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today,
+                         const std::function<bool(const CheckRun&)>& runs_same_suite);
 
 }  // namespace holdfast::history

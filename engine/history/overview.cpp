@@ -12,6 +12,10 @@ namespace {
 
 bool fits(const std::string& glob, const std::string& name) { return glob == name || glob_match(glob, name); }
 
+bool fits_check(const std::string& glob, const std::string& title) {
+  return fits(glob, title) || fits(glob, std::string(name_in(title)));
+}
+
 /// By every check that runs the test, since a nightly hunt sees more of it than the step whose entry it is.
 std::optional<Releasable> release_of(const QuarantineEntry& entry, const std::vector<TestRecord>& tests) {
   std::map<std::string_view, std::vector<const TestRecord*>> by_id;
@@ -39,7 +43,7 @@ Overview overview_of(const History& history, const Graph& graph, const Settings&
   Overview overview{.timeline = timeline_of(history.runs, graph), .problems = history.problems};
   overview.series = series_in(overview.timeline, history.lists, settings);
   std::erase_if(overview.series, [&](const Series& series) {
-    return !fits(filter.check, series.check) || !fits(filter.name, series.name);
+    return !fits_check(filter.check, series.check) || !fits(filter.name, series.name);
   });
   for_each_index(overview.series.size(),
                  [&](std::size_t index) { find_changes(overview.timeline, overview.series[index]); });
@@ -56,7 +60,7 @@ Overview overview_of(const History& history, const Graph& graph, const Settings&
     if (release) overview.releasable.push_back(*release);
   }
   std::erase_if(overview.tests, [&](const TestRecord& test) {
-    return !fits(filter.check, test.check) || !fits(filter.name, test.id);
+    return !fits_check(filter.check, test.check) || !fits(filter.name, test.id);
   });
   return overview;
 }

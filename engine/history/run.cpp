@@ -37,6 +37,8 @@ void keys(auto& io, Is<Tests> auto& tests) {
 
 void keys(auto& io, Is<CheckRun> auto& check) {
   io.key("name", check.name);
+  io.sparse("project", check.project);
+  io.sparse("label", check.label);
   io.sparse("numbers", check.numbers);
   io.sparse("tests", check.tests);
 }
@@ -108,7 +110,9 @@ Result<std::vector<std::string>> read_list(std::string_view text) {
 
 std::vector<std::string> lists_named_by(const Run& run) {
   std::vector<std::string> ids;
-  for (const auto& [name, numbers, tests] : run.checks) {
+  for (const auto& check : run.checks) {
+    const auto& numbers = check.numbers;
+    const auto& tests = check.tests;
     if (numbers) ids.insert(ids.end(), {numbers->names, numbers->units, numbers->better});
     if (tests) ids.insert(ids.end(), tests->lists.begin(), tests->lists.end());
   }

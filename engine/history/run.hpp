@@ -56,6 +56,11 @@ struct CheckRun {
   std::string name{};
   std::optional<Numbers> numbers{};
   std::optional<Tests> tests{};
+  /// "." for the repository's root. Empty in an imported run, and in one from before projects were told
+  /// apart.
+  std::string project{};
+  std::string label{};
+  std::string title{};  ///< the same for all runs of one check, and no other's. It is not stored
 };
 
 struct Run {
@@ -76,6 +81,16 @@ struct History {
   Lists lists{};
   std::vector<std::string> problems{};  ///< one for each entry that could not be read
 };
+
+/// Gives each check in the runs, and in `coming`, its title. One whose project is not known continues the
+/// check of its name, if only one does so on its kind of machine or at all.
+void give_titles(std::vector<Run>& runs, Run* coming = nullptr);
+inline const std::string& shown_name(const CheckRun& check) {
+  return check.title.empty() ? check.name : check.title;
+}
+/// The check's own name in a title.
+std::string_view name_in(std::string_view title);
+inline std::string stored_project(const std::string& project) { return project.empty() ? "." : project; }
 
 std::string kind_of(const Machine& machine);
 std::string short_digest(std::string_view bytes);

@@ -23,9 +23,13 @@ class Gatherer {
   void add(std::uint32_t moment, std::uint32_t place, const std::string& check, const Numbers& numbers) {
     const auto [layout, is_new] =
         layouts_.try_emplace(numbers.names + numbers.units + numbers.better + check);
+    // Imported rows may share a name, as JMH's do that differ in their parameters.
+    std::map<std::pair<std::string_view, std::string_view>, int> namesakes;
     for (std::size_t index = 0; is_new && index < numbers.values.size(); ++index) {
-      layout->second.push_back(column_for(check, lists_.at(numbers.names)[index],
-                                          lists_.at(numbers.units)[index], lists_.at(numbers.better)[index]));
+      const std::string &name = lists_.at(numbers.names)[index], &unit = lists_.at(numbers.units)[index];
+      const int rank = ++namesakes[{name, unit}];
+      layout->second.push_back(column_for(check, rank == 1 ? name : name + "#" + std::to_string(rank), unit,
+                                          lists_.at(numbers.better)[index]));
     }
     for (auto index = static_cast<std::uint32_t>(numbers.values.size()); index-- > 0;) {
       if (!std::isfinite(numbers.values[index])) continue;
@@ -207,7 +211,7 @@ std::vector<Series> series_in(const Timeline& timeline, const Lists& lists, cons
     machine_at[moment] = machines.try_emplace(run.machine, machines.size()).first->second;
     for (std::uint32_t place = 0; place < run.checks.size(); ++place) {
       if (const auto& numbers = run.checks[place].numbers)
-        gatherer.add(moment, place, run.checks[place].name, *numbers);
+        gatherer.add(moment, place, shown_name(run.checks[place]), *numbers);
     }
   }
   std::vector<Series> joined = gatherer.take(), all;

@@ -117,7 +117,10 @@ Result<Run> summarise(const report::Report& report, Lists& lists) {
           .machine = kind_of(report.machine)};
   for (const auto& check : report.checks) {
     if (check.verdict == report::Verdict::untrusted) continue;
-    CheckRun kept{.name = check.name, .tests = tests_of(check, lists)};
+    CheckRun kept{.name = check.name,
+                  .tests = tests_of(check, lists),
+                  .project = stored_project(check.project),
+                  .label = check.label};
     if (!check.numbers.empty()) kept.numbers = numbers_of(check, !run.base.empty(), lists);
     if (kept.numbers || kept.tests) run.checks.push_back(std::move(kept));
   }

@@ -44,6 +44,8 @@ std::string numbered(std::string_view document, std::vector<Comment>& comments) 
   return copy;
 }
 
+using Tree = std::unique_ptr<cmark_node, decltype(&cmark_node_free)>;
+
 bool is(cmark_node* node, std::string_view type) {
   return node != nullptr && cmark_node_get_type_string(node) == type;
 }
@@ -91,11 +93,47 @@ void place(Comment& comment, cmark_node* node, std::string_view document,
   comment.paragraph = std::min(lines.at(line - 1) + column - 1, comment.begin);
 }
 
+std::string shown_for(std::string_view markup, std::string_view before, std::string_view after) {
+  if (markup.starts_with('&')) {
+    const Tree entity(cmark_parse_document(markup.data(), markup.size(), 0), cmark_node_free);
+    return text_of(entity.get());
+  }
+  static const Regex raised(R"((?i)^<su[pb]\b)"), number_goes_on(R"(^[.,]?\d)");
+  static const Regex inline_markup(R"((?i)^(?:[*`_\\]|</?(?:b|i|em|strong|span|code|wbr)\b))");
+  if (raised.found_in(markup)) return "^";
+  const bool is_in_number = !before.empty() && contains("0123456789.,", before.substr(before.size() - 1)) &&
+                            number_goes_on.found_in(after.substr(0, 2)) && inline_markup.found_in(markup);
+  return is_in_number ? "" : " ";
+}
+
+/// Empties the blocks that cannot bear on a comment, since their tree would take sixty times their size. A
+/// block that starts at the margin after a blank line depends on nothing above it but an open fence or
+/// comment.
+void keep_only_relevant(std::string& copy) {
+  static const Regex block_end(R"(\n[ \t]*\r?\n[^\s])");
+  std::string kept;
+  for (std::string_view rest = copy; !rest.empty();) {
+    const auto end = block_end.find(rest);
+    const auto block = rest.substr(
+        0, end.empty() ? rest.size()
+                       : static_cast<std::size_t>(end[0].data() - rest.data()) + end[0].rfind('\n') + 1);
+    if (contains(block, "\x01") || contains(block, "-->") || contains(block, "```") ||
+        contains(block, "~~~")) {
+      kept += block;
+    } else {
+      std::ranges::copy_if(block, std::back_inserter(kept), [](char c) { return c == '\n' || c == '\r'; });
+    }
+    rest.remove_prefix(block.size());
+  }
+  copy = std::move(kept);
+}
+
 }  // namespace
 
 std::vector<Comment> comments_in(std::string_view document) {
   std::vector<Comment> comments;
-  const std::string copy = numbered(document, comments);
+  std::string copy = numbered(document, comments);
+  keep_only_relevant(copy);
   std::vector<std::size_t> lines{0};
   for (std::size_t at = 0; at < document.size(); ++at) {
     if (document[at] == '\n' || (document[at] == '\r' && !document.substr(at).starts_with("\r\n")))
@@ -110,8 +148,7 @@ std::vector<Comment> comments_in(std::string_view document) {
                                                                            cmark_parser_free);
   cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension("table"));
   cmark_parser_feed(parser.get(), copy.data(), copy.size());
-  const std::unique_ptr<cmark_node, decltype(&cmark_node_free)> root(cmark_parser_finish(parser.get()),
-                                                                     cmark_node_free);
+  const Tree root(cmark_parser_finish(parser.get()), cmark_node_free);
   for_each_literal(root.get(), [&](cmark_node* node, const char* literal) {
     for (const auto& match : comment_number().find_all(literal)) {
       const auto index = std::stoul(std::string(match[1]));
@@ -124,18 +161,25 @@ std::vector<Comment> comments_in(std::string_view document) {
   return comments;
 }
 
-std::string without_markup(std::string_view text) {
+PlainText without_markup(std::string_view markdown) {
   static const Regex markup(
-      R"((?s)<!--.*?-->|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\]\[[^\[\]]*\]|\[\^[^\]]*\]|&#?\w+;|[*`~\[\]\\\r\n]|\b_+|_+\b)");
-  std::string plain(text);
-  for (const auto& match : markup.find_all(text)) {
-    plain.replace(static_cast<std::size_t>(match[0].data() - text.data()), match[0].size(), match[0].size(),
-                  ' ');
-    // Its own length keeps every offset true.
-    if (match[0] == "&times;") plain.replace(static_cast<std::size_t>(match[0].data() - text.data()), 2, "×");
-    if (match[0] == "&micro;")
-      plain.replace(static_cast<std::size_t>(match[0].data() - text.data()) + 5, 2, "µ");
+      R"((?s)<!--.*?-->|</?[a-zA-Z][^<>]*>|\]\([^()]*\)|\]\[[^\[\]]*\]|\[\^[^\]]*\]|&#?\w+;|[*`~\[\]\\]+|[\r\n]|\b_+|_+\b)");
+  PlainText plain;
+  std::size_t done = 0;
+  const auto copy_to = [&](std::size_t end) {
+    for (; done < end; ++done) {
+      plain.text += markdown[done];
+      plain.origins.push_back(done);
+    }
+  };
+  for (const auto& match : markup.find_all(markdown)) {
+    copy_to(static_cast<std::size_t>(match[0].data() - markdown.data()));
+    plain.text += shown_for(match[0], plain.text, markdown.substr(done + match[0].size()));
+    plain.origins.resize(plain.text.size(), done);
+    done += match[0].size();
   }
+  copy_to(markdown.size());
+  plain.origins.push_back(done);
   return plain;
 }
 

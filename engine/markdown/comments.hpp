@@ -22,7 +22,14 @@ struct Comment {
 /// Those outside code spans.
 std::vector<Comment> comments_in(std::string_view document);
 
-/// `text`, byte for byte, with spaces in place of emphasis, tags, links' targets and line ends.
-std::string without_markup(std::string_view text);
+/// Text as a reader sees it.
+struct PlainText {
+  std::string text{};
+  std::vector<std::size_t> origins{};  ///< of each byte in the Markdown, and last of its end
+};
+
+/// Entities are decoded and <sup> becomes ^. Emphasis, other tags, links' targets and line ends become
+/// spaces, except between digits.
+PlainText without_markup(std::string_view markdown);
 
 }  // namespace holdfast::markdown

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/markdown/comments.hpp"
 #include "engine/numbers/digits.hpp"
@@ -69,25 +70,42 @@ Result<double> read_marker(std::string_view body, Quote& quote) {
   return tolerance;
 }
 
+/// The word that `text` starts with, after any spaces.
+std::string first_word(std::string_view text) {
+  static const Regex word(R"(^[\s\pZ]*([\pL\p{So}\x{FFFD}&′″][^\s\pZ.,;:|)]{0,30}))");
+  const auto match = word.find(text);
+  return match.empty() ? "" : std::string(match[1]);
+}
+
 /// Finds the last number in `text`, which starts at `offset`, and returns what its last digit is worth.
 Result<double> read_quoted(std::string_view text, std::size_t offset, Quote& quote) {
-  const auto line = scan_line(without_markup(text));
+  const PlainText plain = without_markup(text);
+  const auto line = scan_line(plain.text);
   if (line.numbers.empty() || !std::isfinite(line.numbers.back().value)) {
     return Failure{"there is no number before this marker"};
   }
   const auto& number = line.numbers.back();
+  const auto written = [&](std::size_t end) {
+    return text.substr(plain.origins[number.begin], plain.origins[end] - plain.origins[number.begin]);
+  };
   quote.quoted = {number.value, number.unit};
-  quote.digits = text.substr(number.begin, number.digits_end - number.begin);
-  quote.offset = offset + number.begin;
+  quote.digits = written(number.digits_end);
+  quote.offset = offset + plain.origins[number.begin];
+  const auto after = std::string_view(plain.text).substr(number.digits_end);
+  if (number.unit.empty()) quote.unread = first_word(after);
+  static const Regex power_follows(R"(^[\s\pZ]*[\p{No}⁺⁻^{])"), is_power(R"((?:\^[\s({]*|\pN⁄|\\times\s*)$)");
   const auto digits = scan_digits(quote.digits, true);
-  if (!digits || digits->length != quote.digits.size()) {
-    return Failure{fmt::format("'{}' cannot be kept up to date: write it as one number and a unit",
-                               text.substr(number.begin, number.end - number.begin))};
+  if (!digits || digits->length != quote.digits.size() || power_follows.found_in(after) ||
+      is_power.found_in(std::string_view(plain.text).substr(0, number.begin))) {
+    return Failure{
+        fmt::format("'{}' cannot be kept up to date: write it as one number and a unit, with no "
+                    "superscript, fraction or markup in it",
+                    written(number.end))};
   }
   // The last group of "1 200 000" or the tail of "1,5" must not pass for the whole number.
   const auto before = std::string_view(line.text).substr(0, number.begin);
   const bool split = is_digit(char_at(before, before.size() - 2)) && line.numbers.size() > 1 &&
-                     (before.ends_with(',') || (text[number.begin - 1] == ' ' &&
+                     (before.ends_with(',') || (text[plain.origins[number.begin] - 1] == ' ' &&
                                                 quote.digits.substr(0, quote.digits.find('.')).size() == 3));
   if (split) return Failure{"the digits before this marker could be one number or two: write 1,200 or 1.5"};
   const auto joint = line.numbers.size() > 1 ? line.before(line.numbers.size() - 1) : "";
@@ -100,10 +118,24 @@ Result<double> read_quoted(std::string_view text, std::size_t offset, Quote& quo
   return number.step;
 }
 
-/// The unit that a table states for a bare number, in its column's header or its row's first cell.
-std::string unit_in_table(const Comment& comment) {
-  const auto unit = unit_in_label(std::string_view(comment.column_label).substr(0, quote_reach));
-  return unit.empty() ? unit_in_label(std::string_view(comment.row_label).substr(0, quote_reach)) : unit;
+/// For a number with no unit of its own: the one after its marker, or the one that a table states in its
+/// column's header or its row's first cell.
+void find_unit(std::string_view document, const Comment& comment, Quote& quote) {
+  constexpr std::size_t reach = 60;
+  if (quote.unread.empty()) {
+    const auto rest = document.substr(comment.end, reach);
+    const std::string after =
+        without_markup(rest.substr(0, std::min(rest.find_first_of("\n|"), rest.find("<!--")))).text;
+    quote.quoted.unit = unit_after(after);
+    if (quote.quoted.unit.empty() && !is_plain_ascii(first_word(after))) quote.unread = first_word(after);
+  }
+  if (!quote.quoted.unit.empty() || !is_plain_ascii(quote.unread)) return;
+  static const Regex foreign_unit(R"([(\[]([^()\[\]]*[^\x00-\x7F][^()\[\]]*)[)\]]$)");
+  for (const std::string_view label : {comment.column_label, comment.row_label}) {
+    quote.quoted.unit = unit_in_label(label.substr(0, quote_reach));
+    if (!quote.quoted.unit.empty()) return quote.unread.clear();
+    if (const auto match = foreign_unit.find(label); !match.empty()) return void(quote.unread = match[1]);
+  }
 }
 
 void set_limits(Quote& quote, double step, double tolerance) {
@@ -181,7 +213,8 @@ Quotes find_quotes(std::string_view document) {
       found.problems.push_back({step.error(), line, column});
       continue;
     }
-    if (quote.quoted.unit.empty()) quote.quoted.unit = unit_in_table(comment);
+    if (quote.quoted.unit.empty()) find_unit(document, comment, quote);
+    quote.step = *step;
     set_limits(quote, *step, *tolerance);
     std::tie(quote.line, quote.column) = cursor.at(quote.offset);
     found.quotes.push_back(std::move(quote));

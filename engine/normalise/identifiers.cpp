@@ -1,5 +1,8 @@
 // Normalisers for values that a run is handed afresh: the time, its process id, its seed, its addresses.
 
+#include <algorithm>
+#include <chrono>
+
 #include "engine/normalise/builtin.hpp"
 #include "engine/normalise/lines.hpp"
 
@@ -18,6 +21,20 @@ std::size_t clock_end(const Block& block, std::size_t at) {
   if (block[at] != '+' && block[at] != '-') return at;
   if (block.has_shape(at + 1, "99:99")) return at + 6;
   return block.has_shape(at + 1, "9999") ? at + 5 : at;
+}
+
+/// Of `2027-03-01T09:30`, and whatever clock_end() took in after that.
+std::int64_t minute_of(std::string_view stamp) {
+  using namespace std::chrono;
+  const auto two_digits = [&](std::size_t at) { return (stamp[at] - '0') * 10 + stamp[at + 1] - '0'; };
+  const sys_days day =
+      year(two_digits(0) * 100 + two_digits(2)) / std::clamp(two_digits(5), 1, 12) / two_digits(8);
+  const auto sign = stamp.find_first_of("+-", 16);
+  const int zone =
+      sign == std::string_view::npos
+          ? 0
+          : (two_digits(sign + 1) * 60 + two_digits(stamp.size() - 2)) * (stamp[sign] == '-' ? -1 : 1);
+  return (day.time_since_epoch().count() * 24 + two_digits(11)) * 60 + two_digits(14) - zone;
 }
 
 /// Where the value starts that follows a label: after `: `, `=`, `": ` and the like.
@@ -132,7 +149,10 @@ void iso_timestamps_v1(Block& block, const Surroundings&) {
                     (block.has_shape(date, "9999-99-99") || block.has_shape(date, "9999/99/99"));
                 const bool vitest = block.has_before(clock, "Start at  ");
                 if ((!dated && !vitest) || lines.around(hit).kind != LineKind::other) return;
-                block.replace(dated ? date : clock, clock_end(block, clock + 5), "<timestamp>");
+                const std::size_t end = clock_end(block, clock + 5);
+                if (dated && block.times().size() < times_limit)
+                  add_times(block.times(), {minute_of(block.slice(date, end)), 1});
+                block.replace(dated ? date : clock, end, "<timestamp>");
               });
 }
 

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "engine/base/bytes.hpp"
+#include <holdfast/normalise/normalise.hpp>
 
 namespace holdfast::normalise {
 
@@ -74,7 +75,11 @@ inline Lanes folded(Lanes bytes) { return bytes | 0x20; }
 /// A block of whole lines that is being rewritten from left to right. Positions outside it read as line ends.
 class Block {
  public:
-  Block(std::string_view text, std::string& rewritten) : text_(text), rewritten_(rewritten) {}
+  Block(std::string_view text, std::string& rewritten, std::vector<Times>& times)
+      : text_(text), rewritten_(rewritten), times_(times) {}
+
+  /// Where a pass notes the times that it masks.
+  std::vector<Times>& times() const { return times_; }
 
   std::string_view text() const { return text_; }
   char operator[](std::size_t at) const { return at < text_.size() ? text_[at] : '\n'; }
@@ -210,6 +215,7 @@ class Block {
 
   std::string_view text_;
   std::string& rewritten_;
+  std::vector<Times>& times_;
   std::size_t done_ = 0;
 };
 

@@ -17,11 +17,12 @@ struct BuiltIn {
 };
 
 /// In the order of use. Projects often live in a temporary folder, so `work-dir` comes before `temp-paths`.
-constexpr std::array<BuiltIn, 11> built_ins{{
+constexpr std::array<BuiltIn, 12> built_ins{{
     {"ansi-colour", 1, ansi_colour_v1, "colour depends on the terminal"},
     {"line-endings", 1, line_endings_v1, "CRLF or LF depends on the platform"},
     {"work-dir", 1, work_dir_v1, "the project can be checked out anywhere", true},
-    {"work-dir", 2, work_dir_v2, "the project can be checked out anywhere"},
+    {"work-dir", 2, work_dir_v2, "the project can be checked out anywhere", true},
+    {"work-dir", 3, work_dir_v3, "the project can be checked out anywhere"},
     {"temp-paths", 1, temp_paths_v1, "temporary files get a new name in every run", true},
     {"temp-paths", 2, temp_paths_v2, "temporary files get a new name in every run"},
     {"iso-timestamps", 1, iso_timestamps_v1, "the clock moves on"},

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <future>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -36,6 +37,7 @@ struct Stream::State {
   std::size_t unsorted_lines = 0;
   std::unique_ptr<State> helper{};  ///< has the same steps, and leaves what it makes in `helped`
   std::string helped{};
+  std::vector<Times> times{};
 
   void emit(std::string_view bytes) {
     if (!unordered) return sink(bytes);
@@ -53,7 +55,7 @@ struct Stream::State {
     std::size_t spare = 0;
     for (auto& step : steps) {
       if (!step.pass) continue;
-      Block block(lines, buffers.at(spare));
+      Block block(lines, buffers.at(spare), times);
       step.pass(block, surroundings);
       if (!block.finish()) continue;
       step.applied = true;
@@ -105,6 +107,7 @@ struct Stream::State {
     take_blocks(bytes.substr(0, begin));
     second.get();
     for (std::size_t at = 0; at < steps.size(); ++at) steps[at].applied |= helper->steps[at].applied;
+    for (const Times each : std::exchange(helper->times, {})) add_times(times, each);
     emit(helped);
     take_blocks(bytes.substr(end));
   }
@@ -149,6 +152,8 @@ std::vector<std::string> Stream::applied() const {
   }
   return names;
 }
+
+const std::vector<Times>& Stream::times() const { return state_->times; }
 
 std::string text(std::string_view raw, const Surroundings& surroundings, const Set& set) {
   std::string result;

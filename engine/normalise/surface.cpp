@@ -76,6 +76,33 @@ void mask_work_dir(Block& block, const Surroundings& surroundings, StartTest may
               });
 }
 
+/// How much of the text at `at` spells `path`, if any of its bytes may be written as %XX; 0 if it does not.
+std::size_t encoded_length(const Block& block, std::size_t at, std::string_view path) {
+  constexpr std::string_view hex = "0123456789abcdef";
+  std::size_t end = at;
+  for (const char letter : path) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const std::array code{'%', hex[byte >> 4], hex[byte & 15]};
+    const bool is_encoded = block.has_word(end, {code.data(), code.size()});
+    if (!is_encoded && block[end] != letter) return 0;
+    end += is_encoded ? code.size() : 1;
+  }
+  return end - at;
+}
+
+/// Also inside a URL, where bytes are encoded and a host's name may come first.
+void mask_folder_or_url(Block& block, std::size_t at, const std::string& path, std::string_view with,
+                        const Surroundings& surroundings) {
+  const std::size_t length = encoded_length(block, at, path);
+  if (length < 2 || temp_dir_at(block, at, surroundings) >= length) return;
+  const std::size_t host = block.skip_back(at, is_in_name);
+  const bool is_url =
+      block.has_before(host, "file://") || (block[at] == '%' && block.has_before(at, "%2F%2F"));
+  if (is_url ? name_end(block, at + length) == at + length
+             : names_folder(block, at, block.slice(at, at + length)) && outside_path(block, at))
+    block.replace(block[at] == '%' || !is_url ? at : host, at + length, with);
+}
+
 void mask_temp_paths(Block& block, const Surroundings& surroundings, StartTest may_start) {
   const unsigned char second = byte_of(surroundings.temp_dir, 1);
   block.sweep(
@@ -119,6 +146,18 @@ void work_dir_v1(Block& block, const Surroundings& surroundings) {
 }
 void work_dir_v2(Block& block, const Surroundings& surroundings) {
   mask_work_dir(block, surroundings, outside_path);
+}
+void work_dir_v3(Block& block, const Surroundings& surroundings) {
+  if (surroundings.work_dir.size() < 2) return;
+  const unsigned char second = byte_of(surroundings.work_dir, 1);
+  block.sweep(
+      [=](Lanes a, Lanes b, Lanes c, Lanes) {
+        return ((a == '/') & ((b == second) | (b == '%'))) | ((a == '%') & (b == '2') & (folded(c) == 'f'));
+      },
+      [&](std::size_t at) {
+        mask_folder_or_url(block, at, surroundings.work_dir, "<work-dir>", surroundings);
+        mask_folder_or_url(block, at, surroundings.repository, "<repository>", surroundings);
+      });
 }
 void temp_paths_v1(Block& block, const Surroundings& surroundings) {
   mask_temp_paths(block, surroundings, anywhere);

@@ -21,6 +21,11 @@ bool stdout_failed();
 /// Shows `question` and reads a line, which is empty after an interrupt. None if there is no terminal.
 std::optional<std::string> ask(std::string_view question);
 
+enum class Input { redirected, any };
+/// Whether stdin has data. `redirected` leaves out what holdfast only inherits. If an earlier command of the
+/// same pipeline is still running, this waits for its output or its end.
+bool input_is_waiting(Input kind);
+
 bool stdout_is_colour();
 bool stdout_is_file();
 bool stderr_is_terminal();

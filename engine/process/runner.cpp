@@ -33,6 +33,9 @@ Captured capture(Runner& runner, const Command& command) {
   return captured;
 }
 
-std::vector<std::string> shell(std::string script) { return {"sh", "-c", std::move(script)}; }
+bool Outcome::crashed() const {
+  // A shell reports its child's death as 128 plus the signal, and timeout(1) gives 124.
+  return ending != Ending::exited || code == 124 || (code > 128 && code < 160);
+}
 
 }  // namespace holdfast::process

@@ -29,6 +29,9 @@ std::map<std::string, std::string> environment();
 std::optional<std::string> take_environment_value(const std::string& name);
 
 /// "SEGV"; empty for a signal with no name.
+/// How far the local time is ahead of UTC now.
+std::chrono::minutes utc_offset();
+
 std::string signal_name(int signal);
 std::filesystem::path own_executable();
 /// The file that the command would execute, by its own PATH and folder.

@@ -1,11 +1,14 @@
 #include "engine/report/json.hpp"
 
+#include <algorithm>
+#include <array>
 #include <istream>
 #include <sstream>
 
 #include <fmt/format.h>
 
 #include "engine/base/json_printer.hpp"
+#include "engine/base/secrets.hpp"
 
 namespace holdfast::report {
 
@@ -133,6 +136,8 @@ void keys(auto& io, Is<Profile> auto& profile) {
 
 void keys(auto& io, Is<CheckResult> auto& check) {
   io.key("name", check.name);
+  io.sparse("project", check.project);
+  io.sparse("label", check.label);
   io.key("kind", check.kind);
   io.key("verdict", check.verdict);
   io.key("result", check.result);
@@ -173,6 +178,7 @@ void keys(auto& io, Is<Report> auto& report) {
   io.key("machine", report.machine);
   io.key("base", report.base);
   io.key("shard", report.shard);
+  io.sparse("merged", report.merged);
   io.key("configSha256", report.config_sha256);
   io.key("checks", report.checks);
 }
@@ -245,7 +251,73 @@ class LongLists {
   std::optional<JsonMismatch> mismatch_;
 };
 
+/// Goes by the lists of keys, so that no field can be forgotten.
+class Masker {
+ public:
+  explicit Masker(const Secrets& secrets) : secrets_(secrets) {}
+
+  void key(std::string_view name, auto& value) const {
+    // holdfast's own words must stay readable, though a secret may be one of them.
+    constexpr std::array own{"rule",    "about",  "kind", "result",       "stability",  "history", "tool",
+                             "version", "commit", "base", "configSha256", "diffSha256", "machine", "stream"};
+    if (std::ranges::count(own, name) == 0) mask(value);
+  }
+  void sparse(std::string_view name, auto& value) const { key(name, value); }
+  void embedded(std::string_view /*name*/, std::string& text) const {
+    if (text.empty()) return;
+    Json json = *parse_json(text);
+    mask(json);
+    text = dump_json(json, -1);
+  }
+
+ private:
+  void mask(std::string& text) const {
+    if (!text.empty()) text = secrets_.mask(text);
+  }
+  /// Seeds and dates are held as strings too, and a key starts with a word that judging goes by.
+  void mask(Json& json) const {
+    if (json.is_string()) {
+      auto& text = json.get_ref<std::string&>();
+      if (text.find_first_not_of("0123456789-") != std::string::npos) mask(text);
+    } else if (json.is_array()) {
+      for (auto& item : json) mask(item);
+    } else if (json.is_object()) {
+      Json renamed = Json::object();
+      for (const auto& [name, value] : json.items()) {
+        const auto rest = std::min(name.find(' '), name.size());
+        mask(renamed[name.substr(0, rest) + secrets_.mask(name.substr(rest))] = value);
+      }
+      json = std::move(renamed);
+    }
+  }
+  template <typename T>
+  void mask(T& value) const {
+    if constexpr (requires { value.has_value(); }) {
+      if (value) mask(*value);
+    } else if constexpr (requires { value.begin(); }) {
+      for (auto& item : value) mask(item);
+    } else if constexpr (std::is_class_v<T>) {
+      keys(*this, value);
+    }
+  }
+
+  const Secrets& secrets_;
+};
+
 }  // namespace
+
+void mask_secrets(Report& report) {
+  const auto secrets = known_secrets();
+  if (secrets->empty()) return;
+  // These two say which checks of several reports are one, and are the project's own words.
+  const std::string command = report.command;
+  std::vector<std::string> names;
+  for (const auto& check : report.checks) names.push_back(check.name);
+  const Masker masker(*secrets);
+  keys(masker, report);
+  report.command = command;
+  for (std::size_t at = 0; at < names.size(); ++at) report.checks[at].name = names[at];
+}
 
 void write_json(const Report& report, const std::function<void(std::string_view)>& sink) {
   JsonPrinter printer(sink);

@@ -10,6 +10,9 @@
 
 namespace holdfast::report {
 
+/// Masks the known secrets in all its text. Every report passes through this before it is shown or stored.
+void mask_secrets(Report& report);
+
 /// The form that schemas/report.schema.json describes.
 std::string to_json(const Report& report);
 /// The same text in pieces, none of which ends inside a string.

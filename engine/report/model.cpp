@@ -1,5 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include <holdfast/report/model.hpp>
 
@@ -45,6 +48,22 @@ Finding& CheckResult::add(const Rule& rule, Finding text) {
 
 bool CheckResult::fails_gate() const {
   return required && verdict >= (strict ? Verdict::inconclusive : Verdict::untrusted);
+}
+
+std::string title_of(std::string_view project, std::string_view name, std::string_view label) {
+  return fmt::format("{}{}{}{}", project, project.empty() ? "" : "/", name,
+                     label.empty() ? "" : fmt::format(" [{}]", label));
+}
+
+std::optional<Report> with_titles(const Report& report) {
+  const auto differ = [](const CheckResult& one, const CheckResult& other) {
+    return one.project != other.project || one.label != other.label;
+  };
+  if (std::ranges::adjacent_find(report.checks, differ) == report.checks.end()) return std::nullopt;
+  Report titled = report;
+  for (auto& check : titled.checks)
+    check.name = title_of(std::exchange(check.project, {}), check.name, std::exchange(check.label, {}));
+  return titled;
 }
 
 Verdict overall_verdict(const std::vector<CheckResult>& checks) {

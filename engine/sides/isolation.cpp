@@ -251,15 +251,18 @@ bool Isolation::share_tools(checks::Tree& checkout) const {
   return checkout.redirects.size() > before;
 }
 
-bool Isolation::link_data(const checks::Tree& checkout) const {
-  const auto inputs = missing_inputs(checkout);
+std::vector<std::string> Isolation::lend_data(const checks::Tree& checkout) const {
+  constexpr std::uintmax_t largest_copy = std::uintmax_t{1} << 30;
+  auto inputs = missing_inputs(checkout);
   for (const auto& path : inputs) {
     const fs::path own = redirected(checkout, path);
     std::error_code ignored;
     fs::create_directories(own.parent_path(), ignored);
-    fs::create_symlink(path, own, ignored);
+    // A file may be an earlier run's output, which the checkout would overwrite through a link.
+    if (fs::file_size(path, ignored) > largest_copy || !fs::copy_file(path, own, ignored))
+      fs::create_symlink(path, own, ignored);
   }
-  return !inputs.empty();
+  return inputs;
 }
 
 void Isolation::lend_packages(const checks::Tree& checkout) {

@@ -28,7 +28,7 @@ class Isolation {
   /// returns whether there were any. A folder with programs is left where it is, so that no build can go into
   /// it.
   bool share_tools(checks::Tree& checkout) const;
-  bool link_data(const checks::Tree& checkout) const;
+  std::vector<std::string> lend_data(const checks::Tree& checkout) const;
   /// Installed packages, where `setup` has brought none.
   void lend_packages(const checks::Tree& checkout);
 

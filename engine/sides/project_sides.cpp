@@ -178,8 +178,12 @@ Result<int> ProjectSides::build(Side& side, const CheckConfig& common, bool may_
       outcome = run_setup(runner_, progress_, common, tree);
       if (outcome || !may_borrow) return;
       const bool lacked_tools = side.isolation.share_tools(side.tree);
-      if (side.isolation.link_data(tree) || lacked_tools)
-        outcome = run_setup(runner_, progress_, common, tree);
+      const auto lent = side.isolation.lend_data(tree);
+      if (!lent.empty() || lacked_tools) outcome = run_setup(runner_, progress_, common, tree);
+      // A copy in the cache would go stale.
+      for (const auto& path : lent) {
+        if (const fs::path own = redirected(tree, path); store::same_content(path, own)) fs::remove(own);
+      }
     });
     for (const fs::path file : opened) {
       if (file.has_filename()) read += file.lexically_relative(top_of(tree)).native() + '\0';

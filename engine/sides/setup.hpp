@@ -9,7 +9,7 @@ namespace holdfast::sides {
 Result<int> run_setup(process::Runner& runner, checks::Progress& progress, const checks::CheckConfig& common,
                       const checks::Tree& tree);
 
-/// A command other than `run`, with the check's folder, environment and secrets.
+/// A command other than `run`, with the check's folder and environment.
 process::Command step_command(checks::CheckConfig common, const std::vector<std::string>& argv,
                               const checks::Tree& tree, std::optional<Seconds> timeout);
 /// Appends to a log of which only the cause and the end will be shown.

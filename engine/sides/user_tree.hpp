@@ -24,9 +24,7 @@ inline std::filesystem::path top_of(const checks::Tree& checkout) { return check
 /// What a tool prints when it is run as the check's commands are; none if it fails.
 inline std::optional<std::string> ask_tool(process::Runner& runner, const checks::CheckConfig& common,
                                            const checks::Tree& tree, const std::vector<std::string>& argv) {
-  auto command = step_command(common, argv, tree, std::chrono::minutes(10));
-  command.secrets.clear();
-  auto answer = process::capture(runner, command);
+  auto answer = process::capture(runner, step_command(common, argv, tree, std::chrono::minutes(10)));
   return answer.outcome.succeeded() ? std::optional(std::move(answer.out)) : std::nullopt;
 }
 

@@ -75,7 +75,7 @@ void Witness::watch(Role role, const std::function<void()>& work) {
   // By now head has run, which shows what it writes.
   if (role == Role::base && opened_by_base_.empty() &&
       standing_.reference.purpose != checks::Reference::Purpose::reproduction)
-    standing_.isolation.link_data(base());
+    standing_.isolation.lend_data(base());
   auto opened = log().during(work);
   if (const auto suspects = foreign_files(role, opened);
       !suspects.empty() && process::interrupt_signal() == 0) {

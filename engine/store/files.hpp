@@ -30,12 +30,11 @@ class PendingFile {
   bool read_at(std::uint64_t offset, std::string& bytes) const;
   /// A path by which this process can read back what was written so far.
   std::filesystem::path readable_path() const;
-  /// Replaces any file at that path, or behind a link there, keeping its permissions and its owner.
+  /// Replaces any file at that path, or behind a link there, keeping its permissions and, if it may, its
+  /// owner.
   void commit(const std::filesystem::path& given);
 
  private:
-  void copy_into(const std::filesystem::path& path) const;
-
   std::filesystem::path folder_;
   std::filesystem::path visible_;  ///< only where the file system has no nameless files
   int descriptor_ = -1;
@@ -90,6 +89,31 @@ class FileLock {
  private:
   int descriptor_ = -1;
   bool held_ = false;
+};
+
+/// Waits until no other holdfast is changing the folder that holds `file`, and keeps the others waiting while
+/// it lives. For reading a file and writing it back, and for files that belong together. It leaves no trace.
+class EditLock {
+ public:
+  explicit EditLock(const std::filesystem::path& file);
+  ~EditLock();
+  EditLock(const EditLock&) = delete;
+  EditLock& operator=(const EditLock&) = delete;
+
+ private:
+  int descriptor_ = -1;
+};
+
+/// While it lives, new files and folders are as open to the group as `folder` is, if that is a shared one.
+class SharedLike {
+ public:
+  explicit SharedLike(const std::filesystem::path& folder);
+  ~SharedLike();
+  SharedLike(const SharedLike&) = delete;
+  SharedLike& operator=(const SharedLike&) = delete;
+
+ private:
+  unsigned earlier_mask_;
 };
 
 /// Tells which files are written after it was made, even if they get their old content and modification time.

@@ -239,6 +239,14 @@ Report read_junit(std::string_view text) {
   const auto parsed =
       document.load_buffer(text.data(), text.size(), pugi::parse_default & ~pugi::parse_wconv_attribute);
   if (!parsed) return {.defects = {parse_defect(text, parsed)}};
+  // The library's searches recurse, so this comes before any of them.
+  struct DepthLimit : pugi::xml_tree_walker {
+    bool for_each(pugi::xml_node& node) override {
+      if (node.type() == pugi::node_element) enforce_limits(0, static_cast<std::size_t>(depth()));
+      return true;
+    }
+  } limit;
+  document.traverse(limit);
   Report report;
   reserve_large(report.cases, std::min(count_case_tags(text), case_limit));
   read_children(document, {}, 0, report);

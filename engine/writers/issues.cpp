@@ -64,8 +64,9 @@ std::vector<std::string> fingerprints(const std::vector<Issue>& issues) {
   std::vector<std::string> prints;
   prints.reserve(issues.size());
   for (const auto& issue : issues) {
-    const auto hash =
-        hash_of(fmt::format("{}\n{}\n{}", issue.check->name, issue.finding->rule, issue.finding->subject));
+    const auto hash = hash_of(fmt::format(
+        "{}\n{}\n{}", report::title_of(issue.check->project, issue.check->name, issue.check->label),
+        issue.finding->rule, issue.finding->subject));
     prints.push_back(fmt::format("{:016x}:{}", hash, ++seen[hash]));
   }
   return prints;

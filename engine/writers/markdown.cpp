@@ -37,6 +37,13 @@ std::string overview(const std::vector<const report::CheckResult*>& checks, bool
                });
 }
 
+std::string edit_list(const std::vector<std::string>& edits) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(edits.size(), rows_shown); ++i)
+    text += fmt::format("- {}\n", prose(edits[i]));
+  return text.empty() ? "" : text + "\n" + more(edits.size(), rows_shown, "edit");
+}
+
 std::string paragraph(const wording::FoldedFinding& group) {
   const report::Finding& finding = group.finding;
   constexpr std::array labels{"Note", "Warning", "Error"};
@@ -172,8 +179,12 @@ std::string to_markdown(const report::Report& report) {
   using namespace markdown;
   const auto outcome = wording::outcome(report);
   const auto checks = wording::gravest_first(report.checks);
-  std::string text = fmt::format("## {}\n\n{}\n\n{}", marked(outcome.looks_like, "holdfast: " + outcome.word),
-                                 prose(outcome.sentence), overview(checks, outcome.word == "answered"));
+  const auto edits = wording::policy_changes(report);
+  const bool needs_review = !edits.empty() && outcome.looks_like <= Verdict::held;
+  const std::string heading = needs_review ? "⚠️ holdfast: " + outcome.word + ", by an edited gate"
+                                           : marked(outcome.looks_like, "holdfast: " + outcome.word);
+  std::string text = fmt::format("## {}\n\n{}\n\n{}{}", heading, prose(outcome.sentence), edit_list(edits),
+                                 overview(checks, outcome.word == "answered"));
   std::string quiet;
   std::size_t shown = 0;
   for (; shown < checks.size() && text.size() + quiet.size() < size_budget; ++shown) {

@@ -48,8 +48,9 @@ Json sarif_result(const Issue& issue, std::size_t rule_index, const std::string&
           {"level", std::string(name_of(issue.level))},
           {"message", sarif_message(text)},
           {"locations", Json::array({sarif_location(anchored(issue))})},
-          // GitHub's own fingerprint hashes the file's text, so its upload action adds that one.
-          {"partialFingerprints", {{"holdfastFinding/v1", fingerprint}}}};
+          // GitHub reads only the second. Left to it, findings on one line would be one alert.
+          {"partialFingerprints",
+           {{"holdfastFinding/v1", fingerprint}, {"primaryLocationLineHash", fingerprint}}}};
 }
 
 Json sarif_invocation(const report::Report& report, std::size_t left_out) {

@@ -10,6 +10,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/changes.hpp"
+#include "engine/report/policy_rules.hpp"
 #include "engine/writers/escape.hpp"
 #include <holdfast/base/regex.hpp>
 #include <holdfast/numbers/units.hpp>
@@ -58,6 +59,9 @@ Outcome gate_outcome(const report::Report& report, const std::string& word) {
                                [&](const report::CheckResult& check) { return check.verdict == verdict; });
   };
   if (exit_code(report) != 0) return {report.verdict, word, "The gate fails: " + counts};
+  if (!policy_changes(report).empty())
+    return {report.verdict, word,
+            "This change edits the gate itself, so review that first. As edited: " + counts};
   if (report.verdict == Verdict::skipped) return {report.verdict, word, "Nothing was checked: " + counts};
   // Checks that are not required leave the report `held`, even if not one of them did hold.
   const bool nothing_held = report.verdict == Verdict::held && !any(Verdict::held);
@@ -132,6 +136,17 @@ std::string tally(const std::vector<report::CheckResult>& checks) {
   return parts.empty() ? "no checks" : join(parts, ", ");
 }
 
+std::vector<std::string> policy_changes(const report::Report& report) {
+  std::vector<std::string> changes;
+  for (const auto& check : report.checks) {
+    for (const auto& finding : check.findings) {
+      if (finding.rule == report::policy_rules::changed.id)
+        changes.push_back(check.name + ": " + finding.message);
+    }
+  }
+  return changes;
+}
+
 Outcome outcome(const report::Report& report) {
   const std::string counts = tally(report.checks);
   if (!report.complete) {
@@ -154,6 +169,8 @@ Outcome outcome(const report::Report& report) {
 
 std::vector<std::string> provenance(const report::Report& report) {
   std::vector<std::string> parts;
+  if (!report.checks.empty() && !report.checks.front().label.empty())
+    parts.push_back(report.checks.front().label);
   if (report.shard) parts.push_back(fmt::format("shard {} of {}", report.shard->index, report.shard->count));
   if (const auto& git = report.git; git && git->commit) {
     const char* state = !git->dirty   ? ", perhaps with uncommitted changes"

@@ -36,6 +36,8 @@ struct Outcome {
   std::string sentence{};  ///< "The gate fails: 1 broken, 2 held."
 };
 Outcome outcome(const report::Report& report);
+/// What the change does to its own gate, a line for each.
+std::vector<std::string> policy_changes(const report::Report& report);
 /// "1 broken, 2 held"
 std::string tally(const std::vector<report::CheckResult>& checks);
 /// "commit 1a2b3c4d5e on main", "base 9f8e7d6c5b", "linux x86_64, 2 cores", …

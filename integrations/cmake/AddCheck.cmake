@@ -12,7 +12,7 @@ function(_holdfast_fail problem)
   message(FATAL_ERROR "holdfast_add_check(${check_name}): ${problem}")
 endfunction()
 
-# Sorts the arguments into sections: `top`, and one for each HOLD or QUARANTINE, listed in `sections`. A section
+# Sorts the arguments into sections: `top`, and one for each HOLD, QUARANTINE or ACCEPT, listed in `sections`. A section
 # has its keywords in <section>_keys, and the words after each in <section>_<keyword>.
 function(_holdfast_read_arguments count)
   set(sections "")
@@ -22,9 +22,9 @@ function(_holdfast_read_arguments count)
   math(EXPR last "${count} - 1")
   foreach(index RANGE 1 ${last})
     set(word "${word${index}}")
-    if(word MATCHES "^(ACCEPT|NEW_TESTS|SETUP)$")
+    if(word MATCHES "^(NEW_TESTS|SETUP)$")
       _holdfast_fail("${word} is only for holdfast.yml. Use that file and holdfast_discover_checks()")
-    elseif(word STREQUAL "HOLD" OR word STREQUAL "QUARANTINE")
+    elseif(word MATCHES "^(HOLD|QUARANTINE|ACCEPT)$")
       set(section "part${index}")
       set(section_keys ${${word}_keywords})
       list(APPEND sections ${section})
@@ -94,6 +94,7 @@ function(holdfast_add_check check_name)
     MAX_RATE JOBS MIN_TESTS SHUFFLE KEEP_LOGS KEEP_SAMPLES RUNNER RETRIES TWICE
     RECORD FILES UNORDERED KEY)
   set(HOLD_keywords MAX MIN SPREAD BETTER RATIO MATCH SIZE REGRESS RULE_OUT)
+  set(ACCEPT_keywords UP_TO REASON)
   set(QUARANTINE_keywords UNTIL REASON MAX_RATE OWNER TICKET)
 
   if(NOT check_name MATCHES "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$" OR check_name IN_LIST top_keywords OR ARGC LESS 2)

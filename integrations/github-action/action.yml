@@ -15,8 +15,10 @@ inputs:
     description: Judge by this revision's configuration and records.
   shard:
     description: This job's part of the work, as I/N. A later job joins the parts with `merge`.
+  label:
+    description: The name of this leg of a matrix, whose results are kept apart. By default, the matrix's values but for the shard.
   merge:
-    description: A folder of shards' reports. Every report.json below it is merged, and no check is run.
+    description: A folder of the reports of shards or legs. Every report.json below it is merged, and no check is run.
   strict:
     description: true makes an inconclusive check fail.
     default: "false"
@@ -106,6 +108,7 @@ runs:
         GATE_TAGS: ${{ inputs.tags }}
         GATE_DIRECTORY: ${{ inputs.working-directory }}
         GATE_MATRIX: ${{ toJSON(matrix) }}
+        GATE_JOBS: ${{ strategy.job-total }}
         GATE_SHARD: ${{ inputs.shard }}
         GATE_MERGE: ${{ inputs.merge }}
       run: exec bash "$GITHUB_ACTION_PATH/plan.sh"
@@ -162,6 +165,7 @@ runs:
         GATE_BASE: ${{ inputs.base }}
         GATE_POLICY_FROM: ${{ inputs.policy-from }}
         GATE_SHARD: ${{ inputs.shard }}
+        GATE_LABEL: ${{ inputs.label || steps.plan.outputs.label }}
         GATE_MERGE: ${{ inputs.merge }}
         GATE_STRICT: ${{ inputs.strict }}
         GATE_HISTORY: ${{ inputs.history }}

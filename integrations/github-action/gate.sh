@@ -10,6 +10,7 @@ check_arguments() {
   while read -r tag; do arguments+=("--tag=$tag"); done < <(words_of "$GATE_TAGS")
   arguments+=(${GATE_CONFIG:+"--config=$GATE_CONFIG"} ${GATE_BASE:+"--base=$GATE_BASE"})
   arguments+=(${GATE_POLICY_FROM:+"--policy-from=$GATE_POLICY_FROM"} ${GATE_SHARD:+"--shard=$GATE_SHARD"})
+  arguments+=(${GATE_LABEL:+"--label=$GATE_LABEL"})
   if is_true history "$GATE_HISTORY"; then arguments+=(--history); fi
 }
 

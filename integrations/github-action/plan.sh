@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Decides what the action caches and whether it comments. An output that is not set means no.
+# Decides what the action caches, which leg it is and whether it comments. An output that is not set means no.
 set -euo pipefail
 # shellcheck source=integrations/github-action/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -12,6 +12,29 @@ variant() {
     [[ $pair == *": " || $pair == "in: ." ]] || parts+=("$pair")
   done
   printf '%s, ' "${parts[@]}" | tr -s '[:space:]' ' ' | sed 's/ ,/,/g; s/^[ ,]*//; s/[ ,]*$//'
+}
+
+# "gcc, 3.12": the matrix's values, which toJSON gives one to a line. The shard is the key that is named so or,
+# failing that, the last whose value the input `shard` starts with.
+label() {
+  # If the matrix has as many jobs as there are shards, it is all one leg.
+  [[ $GATE_MATRIX != null && ${GATE_SHARD#*/} != "${GATE_JOBS:-none}" ]] || return 0
+  awk '
+    { sub(/^[ \t]+/, ""); sub(/,$/, ""); key = "" }
+    match($0, /^"[^"]*": */) { key = tolower(substr($0, 1, RLENGTH)); $0 = substr($0, RLENGTH + 1) }
+    /^[][{}]*$/ { next }
+    { gsub(/^"|"$/, "") }
+    ENVIRON["GATE_SHARD"] != "" && key ~ /shard/ { named = 1; next }
+    { values[++count] = $0 }
+    index(ENVIRON["GATE_SHARD"] "/", $0 "/") == 1 { alike = count }
+    END {
+      for (at = 1; at <= count; at++) if (named || at != alike) if (values[at] != "") text = text (text == "" ? "" : ", ") values[at]
+      print text
+    }' <<<"$GATE_MATRIX" | {
+    read -r text
+    ((${#text} <= 100)) || text="${text:0:80} $(digest_of <<<"$text")"
+    printf '%s\n' "$text"
+  }
 }
 
 plan_compilers_cache() {
@@ -44,4 +67,5 @@ if is_true comment "$GATE_COMMENT" && [[ -z $GATE_SHARD && $GITHUB_EVENT_NAME ==
   detail=$(variant)
   set_output comment-name "$GITHUB_WORKFLOW / $GITHUB_JOB${detail:+ ($detail)}"
 fi
+set_output label "$(label)"
 set_output ready true

@@ -101,6 +101,12 @@
       fi
     - |
       # Turn the variables into arguments
+      # GitLab tells a job which of its variables are the matrix's only by listing their values after its name
+      holdfast_label() {
+        case $CI_JOB_NAME in *": ["*"]") ;; *) return 0 ;; esac
+        printf '%s\n' "${CI_JOB_NAME#*: \[}" | sed 's/]$//' | tr , '\n' | sed 's/^ //' |
+          awk -v shard="${HOLDFAST_SHARD:-}" '$0 != shard { printf "%s%s", comma, $0; comma = ", " }'
+      }
       holdfast_check() (
         set -f
         # shellcheck disable=SC2046
@@ -117,7 +123,8 @@
           *) echo "HOLDFAST_HISTORY must be true or false, not '$HOLDFAST_HISTORY'" >&2 && exit 2 ;;
         esac
         cd "${HOLDFAST_DIRECTORY:-.}" || exit 2
-        exec "$holdfast" check "$@" --annotations gitlab ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} \
+        unset HOLDFAST_SHARD
+        exec "$holdfast" check "$@" --annotations gitlab ${HOLDFAST_LABEL:+"--label=$HOLDFAST_LABEL"} ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} \
           ${HOLDFAST_BASE:+"--base=$HOLDFAST_BASE"} ${HOLDFAST_POLICY_FROM:+"--policy-from=$HOLDFAST_POLICY_FROM"}
       )
       # Runs a command, and then comments on a merge request and, on the default branch, adds to the history
@@ -156,6 +163,7 @@
   extends: .holdfast-base
   script:
     - !reference [.holdfast-base, script]
+    - HOLDFAST_LABEL=${HOLDFAST_LABEL:-$(holdfast_label)}
     - holdfast_and_keep holdfast_check --out "$holdfast_out"
   artifacts:
     when: always
@@ -166,12 +174,13 @@
       metrics: $HOLDFAST_OUT/metrics.txt
 
 # Sharding is never inferred from CI_NODE_TOTAL: `parallel: matrix` sets that too, and each of its jobs must
-# run every check.
+# run every check. A matrix of legs and shards gives each job its part in HOLDFAST_SHARD.
 .holdfast-shard:
   extends: .holdfast-base
   script:
     - !reference [.holdfast-base, script]
-    - holdfast_check --shard "${CI_NODE_INDEX:-1}/$CI_NODE_TOTAL" --out "$holdfast_out/shard-${CI_NODE_INDEX:-1}"
+    - if [ -n "${HOLDFAST_SHARD:-}" ]; then HOLDFAST_LABEL=${HOLDFAST_LABEL:-$(holdfast_label)}; fi
+    - holdfast_check --shard "${HOLDFAST_SHARD:-${CI_NODE_INDEX:-1}/$CI_NODE_TOTAL}" --out "$holdfast_out/shard-${CI_NODE_INDEX:-1}"
   artifacts:
     when: always
     paths: [$HOLDFAST_OUT/]

@@ -15,6 +15,7 @@ class BenchCheck : public Check {
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
   bool add_quote(const numbers::Quote& quote, const std::string& doc, const Place& place) override;
+  Tightened held_to(const Check& base) const override;
   std::vector<config::Problem> problems() const override;
   /// The size of a file takes no run.
   bool needs_command() const override;

@@ -42,8 +42,9 @@ void finish_rule(NumberRule& rule, const Value& entry) {
 
 config::Keys accept_keys(Accept& accept) {
   return {required(key<Type::text>("number", accept.number, "a number's name, or a glob")),
-          required(threshold("up_to", accept.up_to, "its threshold for this change")),
-          required(key<Type::text>("reason", accept.reason, "why the slowdown is deliberate"))};
+          threshold("up_to", accept.up_to,
+                    "its `regress` for this change; without it, the entry lifts the base's rules"),
+          required(key<Type::text>("reason", accept.reason, "why the change is deliberate"))};
 }
 
 config::Keys harness_keys(HarnessTemplate& words) {
@@ -147,8 +148,14 @@ config::Keys BenchCheck::keys() {
           key<Type::boolean>("explain", spec.explain,
                              "profile the worst regressions, in at most 25s (default true)"),
           config::mappings("accept", spec.accepts, accept_keys,
-                           "deliberate slowdowns; an entry lapses once it is in the base",
-                           [](Accept& accept, const Value& item) { accept.place = item.place(); }),
+                           "deliberate slowdowns and looser rules; an entry lapses once it is in the base",
+                           [](Accept& accept, const Value& item) {
+                             accept.place = item.place();
+                             accept.has_up_to = static_cast<bool>(item["up_to"]);
+                           }),
+          key<Type::text>(
+              "declared_in", spec.declared_in,
+              "for a generated configuration: the file in which its `accept` entries are written"),
       });
 }
 

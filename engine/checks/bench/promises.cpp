@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 #include <span>
 #include <unordered_map>
 
@@ -46,8 +47,15 @@ struct Assessor {
     const NumberRule& hold = *target.hold;
     if (hold.quote || hold.has_limit() || target.paired)
       number.verdict = number.verdict.value_or(Verdict::held);
-    if (target.max) assess_limit(*target.max, number.max_limit, Bound::upper);
-    if (target.min) assess_limit(*target.min, number.min_limit, Bound::lower);
+    auto [min, max] = std::pair(target.min, target.max);
+    // The margin is for noise.
+    if (hold.quote && hold.quote->bound.empty() && number.is_constant()) {
+      const double scale = 1 / in_quoted_unit(1, *target.series, hold);
+      min = (hold.quote->quoted.value - hold.quote->step / 2) * scale;
+      max = (hold.quote->quoted.value + hold.quote->step / 2) * scale;
+    }
+    if (max) assess_limit(*max, number.max_limit, Bound::upper);
+    if (min) assess_limit(*min, number.min_limit, Bound::lower);
     if (hold.spread && stats::classify({.spread = number.spread}, *hold.spread) == stats::Stability::unstable)
       raise(rules::spread_exceeded);
     if (target.paired) assess_pairs(paired_test);
@@ -141,6 +149,17 @@ void judge_targets(const Spec& spec, const Observations& seen, Judgement& judged
   const auto first_finding = std::ssize(judged.findings);
   for (const auto& target : judged.targets)
     Assessor{spec, seen, target, *numbers.at(target.series->name()), judged}.assess(paired_test);
+  // What breaks head's own rule too is told once.
+  std::set<std::pair<const report::Rule*, const Series*>> by_own_rule;
+  for (const auto& [rule, evidence] : judged.findings) {
+    if (evidence.hold != nullptr && !evidence.hold->is_inherited) by_own_rule.emplace(rule, evidence.series);
+  }
+  const auto is_repeat = [&](const Judgement::Finding& each) {
+    return each.evidence.hold->is_inherited && by_own_rule.contains({each.rule, each.evidence.series});
+  };
+  judged.findings.erase(
+      std::remove_if(judged.findings.begin() + first_finding, judged.findings.end(), is_repeat),
+      judged.findings.end());
   // The first finding heads the report, so it must be the worst.
   std::ranges::stable_sort(judged.findings.begin() + first_finding, judged.findings.end(), std::greater(),
                            [](const Judgement::Finding& finding) {

@@ -9,6 +9,7 @@
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 #include "engine/report/changes.hpp"
+#include "engine/report/policy_rules.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -131,10 +132,12 @@ struct CheckDescriber {
 
 void describe_rules(const Spec& spec, const std::vector<Target>& targets,
                     std::vector<report::Number>& numbers) {
+  constexpr std::size_t most_promises = 12;
   std::unordered_map<std::string_view, std::vector<std::string>> promises;
   for (const auto& target : targets) {
     const NumberRule& hold = *target.hold;
     auto& words = promises[target.series->name()];
+    if (words.size() >= most_promises) continue;
     if (hold.quote) words.push_back(fmt::format("{} says {}", hold.doc, as_quoted(hold, hold.quote->digits)));
     if (!hold.quote && hold.max) words.push_back("max " + written(*hold.max));
     if (!hold.quote && hold.min) words.push_back("min " + written(*hold.min));
@@ -183,13 +186,19 @@ std::string result_word(const report::Rule& gravest) {
   return &gravest == &rules::stale_quote ? "STALE" : "UNSTABLE";
 }
 
-std::string after_regression(const Spec& spec, const Observations& seen) {
+bool breaks_inherited_rule(const Judgement::Finding& finding) {
+  const NumberRule* hold = finding.evidence.hold;
+  return hold != nullptr && hold->is_inherited && finding.rule->effect >= report::Effect::untrusted;
+}
+
+std::string after_regression(const Spec& spec, const Observations& seen, const Judgement& judged) {
   if (!spec.common.configured) return "profile both sides; --html FILE shows every pair";
-  return fmt::format("{}, or add an `accept` entry if it is deliberate",
+  return fmt::format("{}; if it is deliberate, {}",
                      seen.only_uncommitted ? "look for the cause in `git diff HEAD`"
                                            : fmt::format("find the commit with `{} --good {}`",
                                                          holdfast_command(spec.common, "bisect"),
-                                                         short_commit(seen.base_commit)));
+                                                         short_commit(seen.base_commit)),
+                     accept_advice(spec, judged));
 }
 
 }  // namespace
@@ -234,7 +243,11 @@ report::CheckResult describe(const Spec& spec, const Observations& seen, const J
   }
   if (result.summary.empty()) result.summary = summarise_numbers(result).value_or(headline.message);
   if (result.next.empty() && gravest != nullptr)
-    result.next = gravest->rule == &rules::regression ? after_regression(spec, seen) : headline.next;
+    result.next = gravest->rule == &rules::regression ? after_regression(spec, seen, judged) : headline.next;
+  if (std::ranges::any_of(judged.findings, breaks_inherited_rule)) {
+    result.raise(report::policy_rules::loosened, "the change loosens or removes a rule that it breaks");
+    result.next = "put the rule back or, if it is deliberate, " + accept_advice(spec, judged);
+  }
   return result;
 }
 

@@ -17,14 +17,6 @@ bool mentions_report(const CheckConfig& common) {
          std::ranges::any_of(common.env, [&](const auto& entry) { return mentions(entry.second); });
 }
 
-/// A secret such as 15 turns 1500 into ***00, which would be read as zero.
-bool masks_a_number(const std::vector<std::string>& secrets, const std::vector<numbers::Stream>& streams) {
-  static const Regex numeric(R"(^[\d.,+-]+$)");
-  static const Regex cut(R"(\d[.,]?\*\*\*|\*\*\*[.,]?\d)");
-  return std::ranges::any_of(secrets, [](const auto& each) { return numeric.found_in(each); }) &&
-         std::ranges::any_of(streams, [](const auto& each) { return cut.found_in(each.text); });
-}
-
 Result<numbers::Reading> size_of(const std::filesystem::path& root, const std::string& path) {
   std::error_code error;
   const auto bytes = std::filesystem::file_size(root / path, error);
@@ -137,7 +129,7 @@ void Sampler::start(const Invocation& invocation, const RunSettings& settings, P
   if (number == 0) return;
   printed.out = std::move(printed.out) + std::move(run.out);
   printed.err = std::move(printed.err) + std::move(run.err);
-  auto written = reports.read(started.secrets);
+  auto written = reports.read();
   if (!written || (written->empty() && mentions_report(common_))) {
     sample.fault = {written ? "it wrote nothing to $HOLDFAST_REPORT" : written.error()};
     return;
@@ -154,15 +146,17 @@ void Sampler::read(const Printed& printed, Sample& sample) const {
   std::vector<numbers::Stream> all = streams;
   all.insert(all.end(), reported.begin(), reported.end());
   sample.last_output = last_lines(printed.out, 6) + log_excerpt(printed.err, 6);
-  if (masks_a_number(secret_values(common_), all)) {
-    sample.fault = {
-        "a value in `secrets` is part of a number that it printed, and masking changed that number"};
+  const auto& to_read = reported.empty() ? streams : reported;
+  // UTF-16 would otherwise be read digit by digit.
+  const auto has_nul = [](const numbers::Stream& stream) { return contains(stream.text, {"\0", 1}); };
+  if (const auto found = std::ranges::find_if(to_read, has_nul);
+      found != to_read.end() && spec_.reads_output()) {
+    sample.fault = {fmt::format("its {} is not UTF-8 text, so its numbers cannot be read", found->name)};
     return;
   }
 
   sample.was_read = true;
-  if (spec_.reads_output())
-    sample.extraction = numbers::extract(reported.empty() ? streams : reported, spec_.reading);
+  if (spec_.reads_output()) sample.extraction = numbers::extract(to_read, spec_.reading);
   auto& errors = sample.extraction.errors;
   std::erase_if(errors, [&](const std::string& error) { return is_ignored(spec_, error); });
   // A row that fails only in the base is what a fix looks like.

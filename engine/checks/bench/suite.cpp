@@ -13,7 +13,7 @@ namespace {
 Words open_ended(const Words& run) {
   if (const auto simple = simple_command(run)) return simple->words;
   const std::string script(trim(run[2]));
-  return {"sh", "-c", contains(script, "\"$@\"") ? script : script + " \"$@\"", "sh"};
+  return {run[0], run[1], contains(script, "\"$@\"") ? script : script + " \"$@\"", "sh"};
 }
 
 }  // namespace

@@ -26,6 +26,11 @@ std::vector<const Series*> matching(const NumberRule& hold, const Side& side) {
   return found;
 }
 
+bool names(const std::string& name_or_glob, const Series& series) {
+  return name_or_glob == series.name() ||
+         numbers::glob_reaches(name_or_glob, series.name(), series.first.secondary);
+}
+
 /// Such a unit may be printed as ms in one run and as s in the next, so a bare number says nothing about it.
 bool may_rescale(const std::string& unit) {
   return numbers::is_time(unit) || numbers::convert(1, unit, "B") ||
@@ -50,14 +55,17 @@ class TargetFinder {
     auto& targets = judged_.targets;
     bool has_glob = false;
     for (const auto& hold : spec_.holds) {
-      const auto found = matching(hold, seen_.head);
+      auto found = matching(hold, seen_.head);
       has_glob |= !hold.defines_number() && seen_.head.find(hold.key) == nullptr;
       if (found.empty()) judged_.raise(rules::no_such_number, {&hold});
+      std::erase_if(found, [&](const Series* series) {
+        return std::ranges::any_of(hold.waived, [&](const auto& glob) { return names(glob, *series); });
+      });
       for (const Series* series : found) {
         if (!hold.has_rule() || !is_whole(hold, *series, rules::shape_changed)) continue;
         Target& target = targets.emplace_back(Target{.hold = &hold, .series = series});
         // A mismatch is told once, of the number in the doc and not of the limits that follow from it.
-        if (hold.quote && !amount(target, hold.quote->quoted)) continue;
+        if (hold.quote && !fits_quote(target)) continue;
         if (hold.max) target.max = amount(target, *hold.max);
         if (hold.min) target.min = amount(target, *hold.min);
         if (hold.regress) add_pairs(target);
@@ -93,6 +101,17 @@ class TargetFinder {
     return std::nullopt;
   }
 
+  /// A word that was not understood may be a unit of another size, so the figure is not compared bare.
+  bool fits_quote(const Target& target) {
+    const numbers::Quote& quote = *target.hold->quote;
+    if (quote.unread.empty() || !may_rescale(target.series->unit()))
+      return amount(target, quote.quoted).has_value();
+    judged_.raise(
+        rules::unit_mismatch,
+        {.hold = target.hold, .series = target.series, .amount = {quote.quoted.value, quote.unread}});
+    return false;
+  }
+
   /// Beyond 14 digits, a rule that turns on the last of them cannot be judged.
   void raise_too_long(const Target& target) {
     const Series& series = *target.series;
@@ -124,10 +143,7 @@ class TargetFinder {
 
   numbers::Quantity threshold_of(const Target& target) {
     for (const auto& accept : spec_.accepts) {
-      const std::string& name = target.series->name();
-      if (has_lapsed(accept) || (accept.number != name &&
-                                 !numbers::glob_reaches(accept.number, name, target.series->first.secondary)))
-        continue;
+      if (!accept.has_up_to || has_lapsed(accept) || !names(accept.number, *target.series)) continue;
       used_accepts_.push_back(&accept);
       judged_.raise(rules::accepted, {.series = target.series, .accept = &accept});
       return accept.up_to;
@@ -234,7 +250,7 @@ class TargetFinder {
 
   void raise_unused(const std::vector<Target>& targets) {
     for (const auto& accept : spec_.accepts) {
-      if (std::ranges::count(used_accepts_, &accept) == 0)
+      if (std::ranges::count(used_accepts_, &accept) == 0 && (accept.has_up_to || has_lapsed(accept)))
         judged_.raise(rules::accept_unused,
                       {.reason = has_lapsed(accept) ? Reason::lapsed : Reason::usual, .accept = &accept});
     }

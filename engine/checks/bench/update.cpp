@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -18,15 +19,15 @@ namespace {
 /// Returns how many numbers changed. The doc is read afresh, since another check may have moved its text.
 std::size_t rewrite_doc(const Spec& spec, const NumberRule& hold, const std::filesystem::path& root,
                         const Observations& seen, report::CheckResult& result) {
-  std::string text = store::read_file(root / hold.doc, report_size_limit);
-  auto quotes = markdown::find_quotes(text).quotes;
-  std::size_t changed = 0;
-  // From the end, so that the offsets still to come stay true.
-  std::ranges::reverse(quotes);
-  for (const auto& quote : quotes) {
-    const auto number =
-        std::ranges::find_if(result.numbers, [&](const auto& each) { return each.name == quote.number; });
-    if (quote.check != spec.common.name || number == result.numbers.end()) continue;
+  const store::EditLock lock(root / hold.doc);
+  const std::string text = store::read_file(root / hold.doc, report_size_limit);
+  std::unordered_map<std::string_view, report::Number*> numbers;
+  for (auto& number : result.numbers) numbers[number.name] = &number;
+  std::string rewritten;
+  std::size_t changed = 0, done = 0;
+  for (const auto& quote : markdown::find_quotes(text).quotes) {
+    if (quote.check != spec.common.name || !numbers.contains(quote.number)) continue;
+    report::Number* const number = numbers.at(quote.number);
     const auto raise = [&](const report::Rule& rule, const std::string& words) {
       result.add(rule, {.message = quote.number + " " + words,
                         .place = {hold.place.file, quote.line, quote.column},
@@ -49,13 +50,15 @@ std::size_t rewrite_doc(const Spec& spec, const NumberRule& hold, const std::fil
                                                                      : value);
     // "Under 40 ms" is a claim that was chosen, not measured, and stays while it is true.
     const bool true_bound = (!quote.max && value >= *quote.min) || (!quote.min && value <= *quote.max);
-    if (digits == quote.digits || true_bound) continue;
-    text.replace(quote.offset, quote.digits.size(), digits);
+    const bool is_true = quote.min && quote.max && std::abs(value - quote.quoted.value) <= quote.step / 2;
+    if (digits == quote.digits || true_bound || is_true) continue;
+    rewritten.append(text, done, quote.offset - done).append(digits);
+    done = quote.offset + quote.digits.size();
     raise(rules::quote_updated,
           fmt::format("in {}:{} went from {} to {}", hold.doc, quote.line, quote.digits, digits));
     ++changed;
   }
-  if (changed > 0) store::write_file(root / hold.doc, text);
+  if (changed > 0) store::write_file(root / hold.doc, rewritten.append(text, done));
   return changed;
 }
 

@@ -233,6 +233,7 @@ report::Finding describe_number(const Spec& spec, const Observations& seen,
                : words.hold != nullptr ? words.hold->place
                                        : Place{};
   text.message = text.subject + " " + text.message;
+  if (words.hold != nullptr && words.hold->is_inherited) text.message += ", by the base's rule";
   return text;
 }
 

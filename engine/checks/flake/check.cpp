@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/checks/flake/rules.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
 #include "engine/stats/rates.hpp"
 #include "engine/testreports/report.hpp"
@@ -118,6 +119,18 @@ config::Keys FlakeCheck::keys() {
                              "run the tests in a new order each time (default: where a seed can replay it)"),
           config::mapping("new_tests", new_tests, "extra runs for the tests that the base lacks"),
       });
+}
+
+std::vector<Tightened::Key> tighten(Spec& spec, const Spec& base) {
+  if (spec.min_tests >= base.min_tests) return {};
+  spec.min_tests = base.min_tests;
+  return {{"min_tests", &rules::too_few_tests}};
+}
+
+Tightened FlakeCheck::held_to(const Check& base) const {
+  auto tight = std::make_unique<FlakeCheck>(spec);
+  auto restored = tighten(tight->spec, static_cast<const FlakeCheck&>(base).spec);
+  return {std::move(tight), std::move(restored)};
 }
 
 std::vector<history::QuarantineEntry> FlakeCheck::quarantine() const {

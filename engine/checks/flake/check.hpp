@@ -27,6 +27,9 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts);
 /// The keys that say how to run a suite, which the test step takes too.
 config::Keys suite_keys(Spec& spec);
 
+/// Gives a suite the limits of its base's version, where those are tighter.
+std::vector<Tightened::Key> tighten(Spec& spec, const Spec& base);
+
 class FlakeCheck : public Check {
  public:
   explicit FlakeCheck(Spec given = {}) : spec(std::move(given)) {}
@@ -34,6 +37,8 @@ class FlakeCheck : public Check {
   const CheckConfig& common() const override { return spec.common; }
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
+  Tightened held_to(const Check& base) const override;
+  std::vector<std::string> own_folders() const override { return {spec.keep_logs, spec.keep_samples}; }
   std::vector<history::QuarantineEntry> quarantine() const override;
   bool can_explain() const override { return true; }
   report::CheckResult explain(Context& context, const std::string& subject, Seconds budget) const override;

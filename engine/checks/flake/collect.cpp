@@ -46,8 +46,7 @@ class Hunt {
         logs_(log_folders(spec, context.tree.root, spec.runs + spec.new_test_runs)) {}
 
   Observations go() {
-    // Masking can give two tests one id.
-    if (spec_.common.secrets.empty()) tally_.keep_compact();
+    tally_.keep_compact();
     make_runs(spec_.common.name, context_.shard.index, spec_.runs, context_.shard.count);
     tally_.expand();
     if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !stopped_) try_new_tests();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/secrets.hpp"
 #include "engine/checks/run_reports.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
@@ -67,7 +68,7 @@ bool LogFolder::is_sample(const Run& run) {
 void LogFolder::add(const Run& run) {
   if (keep_ == Keep::samples && !is_sample(run)) return;
   const std::string name = fmt::format("run-{:0{}}", run.number, width_);
-  store::write_file(folder_ / (name + ".log"), run.log);
+  store::write_file(folder_ / (name + ".log"), masked(run.log));
   meta_[run.number] = fmt::format("{}  {}  {}  seed {}\n", name, run.outcome.describe(),
                                   format_duration(run.outcome.wall), run.seed);
 }

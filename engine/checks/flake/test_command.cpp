@@ -10,7 +10,6 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/rules.hpp"
 #include "engine/checks/run_reports.hpp"
-#include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 #include "engine/testreports/messages.hpp"
@@ -25,14 +24,6 @@ Problem problem_of(const testreports::Defect& defect) {
                      : defect.flaw == Flaw::incomplete ? rules::incomplete_run
                                                        : rules::bad_report;
   return {&rule, defect.message};
-}
-
-/// A report may hold a secret in an escaped form, which shows only once it has been read.
-void mask_cases(testreports::Report& report, const std::vector<std::string>& secrets) {
-  if (secrets.empty()) return;
-  for (auto& test : report.cases) {
-    for (auto* text : {&test.id, &test.message, &test.detail}) *text = process::mask_secrets(*text, secrets);
-  }
 }
 
 /// Some runners name a test by its file's whole path, which is another in each tree.
@@ -64,15 +55,9 @@ std::vector<testreports::Report> read_reports(const std::vector<ReportFile>& fil
 
 }  // namespace
 
-bool crashed(const process::Outcome& outcome) {
-  // A shell reports its child's death as 128 plus the signal, and timeout(1) gives 124.
-  return outcome.ending != process::Ending::exited || outcome.code == 124 ||
-         (outcome.code > 128 && outcome.code < 160);
-}
-
 bool status_is_accounted_for(const Run& run) {
   if (run.outcome.succeeded()) return true;
-  if (!run.report || crashed(run.outcome)) return false;
+  if (!run.report || run.outcome.crashed()) return false;
   if (run.failure_code && run.outcome.code != *run.failure_code && run.report->stray_failures.empty())
     return false;
   // A test that passed on its retry did not make the runner fail.
@@ -270,7 +255,7 @@ Run TestCommand::run(const RunOptions& options) const {
 
   Run run{.number = options.number, .seed = options.seed, .outcome = std::move(captured.outcome)};
   const bool exited = run.outcome.ending == process::Ending::exited;
-  const auto files = reports.read(started.secrets);
+  const auto files = reports.read();
   if (files) run.stale_reports = reports.stale();
   if (adapter_) run.failure_code = adapter_->failure_code;
   const std::string_view printed = captured.out;
@@ -284,7 +269,6 @@ Run TestCommand::run(const RunOptions& options) const {
     if (const auto defect =
             testreports::apply_console(*run.report, printed, captured.err, !run.outcome.succeeded()))
       run.problems.push_back(problem_of(*defect));
-    mask_cases(*run.report, started.secrets);
   } else if (const auto idle = testreports::idle_run(printed, captured.err);
              idle && run.outcome.succeeded()) {
     run.problems.push_back(problem_of(*idle));
@@ -294,7 +278,7 @@ Run TestCommand::run(const RunOptions& options) const {
   if (!options.only.empty() || options.shard.count > 1)
     std::erase_if(run.problems, [](const auto& each) { return each.rule == &rules::too_few_tests; });
   // A crash explains whatever is wrong with its report.
-  if (crashed(run.outcome)) run.problems.clear();
+  if (run.outcome.crashed()) run.problems.clear();
   run.could_not_start = run.outcome.ending == process::Ending::not_started ||
                         (exited && script_index(started.argv) && !run.report &&
                          (run.outcome.code == 126 || run.outcome.code == 127));

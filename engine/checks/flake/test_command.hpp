@@ -59,8 +59,6 @@ struct RunFailure {
   std::string signature{};  ///< the same for the same failure, in any run and any tree
 };
 
-/// Whether a signal, a timeout or a limit ended it.
-bool crashed(const process::Outcome& outcome);
 /// Whether the run's status is a pass, or the plain failure of a runner that reported what failed.
 bool status_is_accounted_for(const Run& run);
 /// Each failed test, and each failure outside the tests. Empty if nothing failed.

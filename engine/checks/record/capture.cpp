@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "engine/base/bytes.hpp"
+#include "engine/base/text.hpp"
 #include "engine/checks/record/conveyor.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"
@@ -45,6 +47,7 @@ class Digester {
     output_.raw_sha256 = raw_.finish();
     output_.normalised_sha256 = normalised_.finish();
     output_.applied = stream_.applied();
+    output_.times = stream_.times();
     return output_;
   }
 
@@ -83,24 +86,48 @@ normalise::Surroundings surroundings_of(const fs::path& root, const process::Com
   return surroundings;
 }
 
-File digest_of(const fs::path& root, const std::string& path) {
+/// A path that names no file, and a folder or glob that holds none, stays as it is.
+std::vector<std::string> expanded(const fs::path& root, const Wanted& wanted) {
+  std::vector<std::string> paths;
+  std::set<std::string> known;
+  for (const auto& pattern : wanted.files) {
+    std::error_code ignored;
+    std::vector<std::string> found;
+    for (const auto& file : fs::is_regular_file(root / pattern, ignored) ? std::vector<fs::path>{}
+                                                                         : store::glob_files(root, pattern)) {
+      const std::string path = portable_path(root, file);
+      if (!contains("/" + path, "/.holdfast/") &&
+          (wanted.own_prefix.empty() || !path.starts_with(wanted.own_prefix)))
+        found.push_back(path);
+    }
+    if (found.empty()) found.push_back(pattern);
+    std::ranges::copy_if(found, std::back_inserter(paths),
+                         [&](const auto& path) { return known.insert(path).second; });
+  }
+  return paths;
+}
+
+File digest_of(const fs::path& root, const std::string& path, const store::WriteWatch& watch) {
   if (std::error_code ignored; !fs::is_regular_file(root / path, ignored)) return {.path = path};
-  return {.path = path, .bytes = fs::file_size(root / path), .sha256 = digest::sha256_file(root / path)};
+  return {.path = path,
+          .bytes = fs::file_size(root / path),
+          .sha256 = digest::sha256_file(root / path),
+          .written = !watch.is_untouched(root / path)};
 }
 
 }  // namespace
 
-Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set,
-                 const std::vector<std::string>& files, const Copies& copies) {
+Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set, const Wanted& wanted,
+                 const Copies& copies) {
   // With links resolved, the folder that the command is told and the one that it finds for itself are the
   // same.
   Tree tree = context.tree;
   const fs::path& root = tree.root = fs::weakly_canonical(tree.root);
   process::Command command = command_for(common, tree);
   command.output_limit = output_limit;
+  command.secrets = wanted.masked;
   std::vector<fs::path> paths;
-  paths.reserve(files.size());
-  for (const auto& path : files) paths.push_back(root / path);
+  for (const auto& path : expanded(root, wanted)) paths.push_back(root / path);
   const store::WriteWatch watch(paths);
 
   Digester digester(set, surroundings_of(root, command), copies);
@@ -118,17 +145,34 @@ Observed observe(Context& context, const CheckConfig& common, const normalise::S
         errors->write(bytes);
       });
   if (!ran(observed.run.outcome)) return observed;
+  const Copies none;
+  Digester of_errors(set, surroundings_of(root, command), none);
   if (errors) {
     digester.end_stdout();
-    store::read_pieces(errors->readable_path(), [&](std::string_view bytes) { digester.write(bytes); });
+    store::read_pieces(errors->readable_path(), [&](std::string_view bytes) {
+      digester.write(bytes);
+      of_errors.write(bytes);
+    });
   }
-  observed.run.output = digester.finish();
+  Run& run = observed.run;
+  run.output = digester.finish();
+  const Output alone = of_errors.finish();
+  run.output.stderr_sha256 = alone.normalised_sha256;
+  run.output.stderr_bytes = alone.bytes;
+  run.ended = std::chrono::system_clock::now();
+  if (!run.output.times.empty()) run.utc_offset = process::utc_offset().count();
 
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const File& file = observed.run.files.emplace_back(digest_of(root, files[i]));
-    if (!file.sha256.empty() && watch.is_untouched(paths[i])) observed.not_written.push_back(file.path);
+  for (const auto& path : expanded(root, wanted)) {
+    const File& file = run.files.emplace_back(digest_of(root, path, watch));
+    if (!file.sha256.empty() && !file.written) observed.not_written.push_back(file.path);
   }
   return observed;
+}
+
+Wanted wanted_by(const Record& record, const Spec& spec, const fs::path& root) {
+  Wanted wanted{.files = record.wanted_files()};
+  if (!spec.record.empty()) wanted.own_prefix = portable_path(root, beside(spec.record, "")) + ".";
+  return wanted;
 }
 
 bool all_dropped(const Run& run) {

@@ -23,8 +23,17 @@ struct Copies {
   Echo echo{};
 };
 
-Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set,
-                 const std::vector<std::string>& files, const Copies& copies);
+/// What to take from a run besides its output.
+struct Wanted {
+  std::vector<std::string> files{};   ///< or folders, or globs
+  std::string own_prefix{};           ///< of the record's own files, which no folder or glob takes in
+  std::vector<std::string> masked{};  ///< values that an older record's digests have as "***"
+};
+
+Wanted wanted_by(const Record& record, const Spec& spec, const std::filesystem::path& root);
+
+Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set, const Wanted& wanted,
+                 const Copies& copies);
 
 /// Whether the command ran until it ended or timed out, which is what a record can hold.
 inline bool ran(const process::Outcome& outcome) { return outcome.ending <= process::Ending::timed_out; }
@@ -37,7 +46,8 @@ struct NewRecord {
   bool unchanged = false;                  ///< the record at Spec::record already said the same, and was kept
 };
 
-/// Runs the command and stores its record, whether or not it succeeds. `patch` is kept beside it if not
+/// Runs the command and stores its record, whether or not it succeeds. A check's is run again, to see that it
+/// repeats. `patch` is kept beside it if not
 /// empty. Throws an Error, with nothing stored, if there is no sound record to be had.
 NewRecord make(Context& context, const Spec& spec, const Echo& echo = {}, const std::string& patch = {});
 

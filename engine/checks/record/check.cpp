@@ -24,15 +24,21 @@ fs::path policy_file(const Context& context, const std::string& path, const fs::
   return copy;
 }
 
+/// Whether the record is of the check's script, from when a script went on after a command had failed.
+bool is_older_script(const Record& record, const Spec& spec) {
+  const auto& run = spec.common.run;
+  return !run.empty() && run == process::shell(run.back()) &&
+         record.command == std::vector<std::string>{"sh", "-c", run.back()};
+}
+
 /// How the record is of something else than the check; none if it is not.
 std::optional<std::string> mismatch(const Spec& spec, const Record& record, const fs::path& root) {
-  if (record.command != spec.common.run)
+  if (record.command != spec.common.run && !is_older_script(record, spec))
     return "another command: " + shorten(replace_all(shell_join(record.command), "\n", " "), 200);
   if (record.cwd != portable_path(root, spec.common.cwd)) return "a run in another folder: " + record.cwd;
   std::vector<std::string> wanted;
-  std::vector<std::string> recorded;
+  const std::vector<std::string> recorded = record.wanted_files();
   for (const auto& path : spec.files) wanted.push_back(portable_path(root, path));
-  for (const auto& file : record.run.files) recorded.push_back(file.path);
   if (std::is_permutation(wanted.begin(), wanted.end(), recorded.begin(), recorded.end()))
     return std::nullopt;
   return recorded.empty() ? "a run with no files" : "other files: " + join_some(recorded, 5);
@@ -75,7 +81,9 @@ report::CheckResult RecordCheck::run(Context& context) const {
                    "make it again: " + update);
   }
 
-  report::CheckResult result = report_on(spec, collect(context, spec, *stored));
+  Spec as_recorded = spec;
+  as_recorded.common.run = stored->record.command;
+  report::CheckResult result = report_on(spec, collect(context, as_recorded, *stored));
   if (!same_choices(stored->record.normalisers, normalise::choose(spec.normalise))) {
     result
         .raise(rules::normalisers_changed,
@@ -124,6 +132,14 @@ report::CheckResult RecordCheck::update(Context& context,
   return result;
 }
 
+Tightened RecordCheck::held_to(const Check& base) const {
+  const std::string& key = static_cast<const RecordCheck&>(base).spec.key;
+  if (key.empty() || key == spec.key) return {};
+  auto tight = std::make_unique<RecordCheck>(spec);
+  tight->spec.key = key;
+  return {std::move(tight), {{"key", &rules::bad_signature}}};
+}
+
 TrialMethod RecordCheck::trial_method() const {
   TrialMethod method = Check::trial_method();
   method.attempt = [this](Context& context, int /*number*/, const std::optional<Symptom>& /*sought*/) {
@@ -138,7 +154,7 @@ TrialMethod RecordCheck::trial_method() const {
 
 std::vector<std::string> RecordCheck::stored_files() const {
   return {spec.record, beside(spec.record, raw_suffix), beside(spec.record, normalised_suffix),
-          beside(spec.record, envelope_suffix)};
+          beside(spec.record, texts_suffix), beside(spec.record, envelope_suffix)};
 }
 
 std::vector<std::string> RecordCheck::policy_files() const {

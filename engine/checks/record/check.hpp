@@ -17,6 +17,7 @@ class RecordCheck : public Check {
   const CheckConfig& common() const override { return spec.common; }
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
+  Tightened held_to(const Check& base) const override;
   std::vector<std::string> policy_files() const override;
   /// The record, then the files that may lie beside it.
   std::vector<std::string> stored_files() const override;

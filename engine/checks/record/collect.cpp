@@ -1,6 +1,8 @@
 #include "engine/checks/driver.hpp"
+#include "engine/checks/record/texts.hpp"
 #include "engine/checks/record/verify.hpp"
 #include "engine/digest/sha256.hpp"
+#include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 
 namespace holdfast::checks::record {
@@ -50,8 +52,15 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
     seen.expected_sha256 = digest::sha256_file(*expected_text);
     set.insert(set.end(), filters.begin(), filters.end());
   }
-  std::vector<std::string> files;
-  for (const auto& file : record.run.files) files.push_back(file.path);
+  const fs::path root = fs::weakly_canonical(context.tree.root);
+  Wanted wanted = wanted_by(record, spec, root);
+  for (const auto& name :
+       record.run.output.stderr_sha256.empty() ? spec.common.secrets : std::vector<std::string>{}) {
+    const auto own = spec.common.env.find(name);
+    const std::string value =
+        own != spec.common.env.end() ? own->second : process::environment_value(name).value_or("");
+    std::ranges::copy(process::value_and_lines(value, 4), std::back_inserter(wanted.masked));
+  }
 
   bool differed = false;
   if (!echo.out) context.progress.begin(spec.common.name, spec.times);
@@ -62,12 +71,14 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
     return goes_on ? std::optional(static_cast<int>(seen.runs.size()) + 1) : std::nullopt;
   };
   const auto run = [&](int /*number*/) {
-    return observe(context, spec.common, set, files,
+    return observe(context, spec.common, set, wanted,
                    {.normalised = differed ? nullptr : &text.emplace(scratch.path()), .echo = echo});
   };
   drive_one_by_one(next, run, [&](int number, Observed observed) {
     const Run& made = seen.runs.emplace_back(std::move(observed)).run;
     if (!echo.out && spec.times > 1) context.progress.advance(number);
+    if (ran(made.outcome) && seen.file_differences.empty())
+      seen.file_differences = text_differences(stored, made, root);
     if (!ran(made.outcome) || differed || compared_sha256(spec, made) == seen.expected_sha256) return;
     differed = true;
     if (!expected_text) {

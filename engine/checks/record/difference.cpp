@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/record/verify.hpp"
 #include "engine/diff/diff.hpp"
@@ -66,8 +67,12 @@ Position with_context(const fs::path& path, Position at) {
   const auto reach = static_cast<std::size_t>(std::min<std::uint64_t>(at.offset, 4096));
   const std::string before = read_range(path, at.offset - reach, reach);
   std::size_t start = before.rfind('\n') + 1;
+  // Starting inside a secret would show the rest of it.
   if (reach - start > shown_width - 40)
-    return {.offset = at.offset - 60, .line = at.line, .inside_line = true};
+    return {.offset = at.offset - reach +
+                      known_secrets()->settled_length(std::string_view(before).substr(0, reach - 60)),
+            .line = at.line,
+            .inside_line = true};
   for (std::size_t count = 0; count < context_lines && start > 0; ++count) {
     const std::size_t earlier = start < 2 ? 0 : before.rfind('\n', start - 2) + 1;
     if (earlier == 0 && reach < at.offset) break;
@@ -126,8 +131,9 @@ normalise::Choices remedy_for(const std::string& before, const std::string& afte
 
 /// Makes visible what would otherwise leave two lines looking the same.
 std::string shown(std::string_view line) {
-  return shorten(replace_all(replace_all(line.substr(0, shown_width + 4), "\r", "\\r"), "\x1b", "\\e"),
-                 shown_width);
+  return shorten(
+      replace_all(replace_all(masked(line).substr(0, shown_width + 4), "\r", "\\r"), "\x1b", "\\e"),
+      shown_width);
 }
 
 }  // namespace

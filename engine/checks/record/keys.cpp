@@ -56,7 +56,7 @@ config::Keys RecordCheck::keys() {
       common_keys(spec.common),
       {
           {"record", Type::text, "the record's file (default records/NAME.json)", read_record},
-          key<Type::texts>("files", spec.files, "files whose digests are part of the result"),
+          key<Type::texts>("files", spec.files, "files, folders or globs that are part of the result"),
           {"drop", Type::regexes, "leave out the lines that match", read_drop},
           key<Type::boolean>("unordered", spec.normalise.unordered, "ignore the order of lines"),
           config::mapping("normalise", normalise_keys(spec.normalise),

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -16,6 +17,11 @@ void keys(auto& io, Is<Normaliser> auto& normaliser) {
   io.sparse("match", normaliser.match);
 }
 
+void keys(auto& io, Is<Times> auto& times) {
+  io.key("minute", times.minute);
+  io.key("count", times.count);
+}
+
 }  // namespace holdfast::normalise
 
 namespace holdfast::checks::record {
@@ -26,12 +32,17 @@ void keys(auto& io, Is<Output> auto& output) {
   io.key("rawSha256", output.raw_sha256);
   io.key("normalisedSha256", output.normalised_sha256);
   io.key("normalisersApplied", output.applied);
+  io.sparse("stderrSha256", output.stderr_sha256);
+  io.sparse("stderrBytes", output.stderr_bytes);
+  io.sparse("times", output.times);
 }
 
 void keys(auto& io, Is<File> auto& file) {
   io.key("path", file.path);
   io.key("bytes", file.bytes);
   io.key("sha256", file.sha256);
+  io.sparse("written", file.written);
+  io.sparse("kept", file.kept);
 }
 
 namespace {
@@ -64,6 +75,9 @@ void record_keys(auto& io, auto& record, StoredEnding& ending) {
   io.key("git", record.git);
   io.sparse("patchSha256", record.patch_sha256);
   io.key("machine", record.machine);
+  io.sparse("utcOffsetMinutes", record.run.utc_offset);
+  io.sparse("filePatterns", record.file_patterns);
+  io.sparse("textsSha256", record.texts_sha256);
   io.key("files", record.run.files);
 }
 
@@ -112,6 +126,12 @@ bool is_commit_id(const std::string& text) {
 }
 
 }  // namespace
+
+std::vector<std::string> Record::wanted_files() const {
+  std::vector<std::string> paths = file_patterns;
+  if (paths.empty()) std::ranges::transform(run.files, std::back_inserter(paths), &File::path);
+  return paths;
+}
 
 Record identified(Record record) {
   try {

@@ -11,7 +11,7 @@ inline constexpr Rule exit_changed{"exit-changed", Effect::broken,
                                    "The command ends otherwise than in its record."};
 inline constexpr Rule output_changed{"output-changed", Effect::broken, "The output differs from its record."};
 inline constexpr Rule file_changed{"file-changed", Effect::broken,
-                                   "A file differs from its record, or is missing."};
+                                   "A file differs from its record, is missing, is new, or was not written."};
 inline constexpr Rule runs_disagree{"runs-disagree", Effect::broken,
                                     "Runs of one command differ among themselves."};
 

@@ -46,6 +46,7 @@ std::optional<std::string> signature_problem(const Stored& stored, const digest:
   const Record& record = stored.record;
   for (const auto& [suffix, sha256] : {std::pair{raw_suffix, record.run.output.raw_sha256},
                                        {normalised_suffix, record.run.output.normalised_sha256},
+                                       {texts_suffix, record.texts_sha256},
                                        {patch_suffix, record.patch_sha256}}) {
     const fs::path file = beside(stored.path, suffix);
     if (fs::exists(file) && !stored_text(stored, suffix, sha256, scratch.path())) {

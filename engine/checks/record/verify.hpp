@@ -7,6 +7,7 @@
 
 #include "engine/checks/judgement.hpp"
 #include "engine/checks/record/capture.hpp"
+#include "engine/checks/record/comparison.hpp"
 #include "engine/digest/keys.hpp"
 #include <holdfast/checks/record/spec.hpp>
 #include <holdfast/checks/record/stored.hpp>
@@ -29,7 +30,9 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
 
 struct Evidence {
   const Run* run = nullptr;  ///< the first that differs
-  std::size_t file = 0;
+  FileChange file{};
+  std::optional<MovedTime> time{};
+  bool is_other_stream = false;  ///< the text is the same, but not where it went
 };
 
 /// It refers to the Observations that it was made from.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -28,7 +29,7 @@ std::string as_keys(const normalise::Choices& filters) {
 /// The command line that would make this record again, with `more` filters.
 std::string recording_command(const Record& record, normalise::Choices more) {
   std::vector<std::string> words{"holdfast", "record"};
-  for (const auto& file : record.run.files) words.insert(words.end(), {"--file", file.path});
+  for (const auto& path : record.wanted_files()) words.insert(words.end(), {"--file", path});
   for (const auto& name : record.secrets) words.insert(words.end(), {"--secret", name});
   for (const auto& each : record.normalisers) {
     if (each.name == normalise::drop_name) more.drop.push_back(each.match);
@@ -36,6 +37,13 @@ std::string recording_command(const Record& record, normalise::Choices more) {
   }
   return fmt::format("{}{}{} -- {}", shell_join(words), is_empty(more) ? "" : " ", as_flags(more),
                      shell_join(record.command));
+}
+
+std::string shown_minute(std::int64_t minute) {
+  const std::chrono::sys_time<std::chrono::minutes> time{std::chrono::minutes(minute)};
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  return fmt::format("{} {:02}:{:02}", format_date(day), (time - day).count() / 60,
+                     (time - day).count() % 60);
 }
 
 class Describer {
@@ -68,7 +76,7 @@ class Describer {
                                  strength(applied()));
     if (!judged_.is_flaky && seen_.runs.size() > 1) result_.summary += "; " + tally();
     note_what_was_ignored();
-    note_files_not_written(seen_.runs.front().not_written, result_);
+    if (!failed()) note_files_not_written(seen_.runs.front().not_written, result_);
     // A check's record is older than the commit that holds it, so these would be on every passing check.
     if (!spec_.common.configured || failed() || spec_.verbose) note_provenance();
     state_facts();
@@ -102,16 +110,16 @@ class Describer {
       return {.message = fmt::format("it ended with {}; the record has {}", run.outcome.describe(),
                                      record_.run.outcome.describe()),
               .subject = "exit"};
-    if (rule == &rules::file_changed) {
-      const File& now = run.files[evidence.file];
-      const auto brief = [](const File& file) {
-        return fmt::format("{}, sha256 {}", plural(file.bytes, "byte"), file.sha256.substr(0, 12));
-      };
-      return {.message = fmt::format("{} {}; the record has {}", now.path,
-                                     now.sha256.empty() ? "is missing" : "changed to " + brief(now),
-                                     brief(record_.run.files[evidence.file])),
-              .subject = now.path};
-    }
+    if (rule == &rules::file_changed) return file_finding(evidence.file);
+    if (evidence.is_other_stream)
+      return {.message = "the text is the same, but some of it moved between stdout and stderr",
+              .subject = "output"};
+    if (evidence.time)
+      return {
+          .message = fmt::format("a time in the output went from {} to {}, which the clock does not explain",
+                                 shown_minute(evidence.time->recorded), shown_minute(evidence.time->now)),
+          .subject = "output",
+          .next = "if it is no part of the result, leave it out with `drop` or `normalise.add`"};
     if (seen_.difference)
       return {.message = fmt::format("the output differs from line {} (- recorded, + now)",
                                      seen_.difference->first_line),
@@ -121,6 +129,27 @@ class Describer {
                                    "missing or altered, so there is no diff",
                                    plural(run.output.lines, "line"), record_.run.output.lines),
             .subject = "output"};
+  }
+
+  report::Finding file_finding(const FileChange& change) const {
+    const std::string& path = change.path();
+    const auto brief = [](const File& file) {
+      return fmt::format("{}, sha256 {}", plural(file.bytes, "byte"), file.sha256.substr(0, 12));
+    };
+    if (const auto text = seen_.file_differences.find(path); text != seen_.file_differences.end())
+      return {.message =
+                  fmt::format("{} differs from line {} (- recorded, + now)", path, text->second.first_line),
+              .subject = path,
+              .detail = text->second.diff};
+    if (change.recorded == nullptr)
+      return {.message = path + " is new; the record has no such file", .subject = path};
+    if (change.now != nullptr && *change.now == *change.recorded)
+      return {.message = path + " was not written by this run: it is left from an earlier one",
+              .subject = path};
+    return {.message = fmt::format("{} {}; the record has {}", path,
+                                   change.now == nullptr ? "is missing" : "changed to " + brief(*change.now),
+                                   brief(*change.recorded)),
+            .subject = path};
   }
 
   /// Those that changed the recorded output or a new one.
@@ -227,7 +256,8 @@ class Describer {
 report::CheckResult report_on(const Spec& spec, const Observations& seen) { return Describer(spec, seen)(); }
 
 void note_files_not_written(const std::vector<std::string>& paths, report::CheckResult& result) {
-  for (const auto& path : paths)
+  constexpr std::size_t most = 20;
+  for (const auto& path : paths | std::views::take(most))
     result.add(rules::file_not_written,
                {.message = path + " was not written by the run; it was there before", .subject = path});
 }

@@ -22,6 +22,12 @@ config::Keys TestCheck::keys() {
        config::mapping("new_tests", new_tests, "extra runs for the tests that the change adds or edits")});
 }
 
+Tightened TestCheck::held_to(const Check& base) const {
+  auto tight = std::make_unique<TestCheck>(*this);
+  auto restored = flake::tighten(tight->spec.suite, static_cast<const TestCheck&>(base).spec.suite);
+  return {std::move(tight), std::move(restored)};
+}
+
 report::CheckResult TestCheck::run(Context& context) const {
   const Observations seen = collect(spec, context);
   report::CheckResult result = report_on(spec, seen);

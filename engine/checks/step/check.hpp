@@ -24,6 +24,10 @@ class TestCheck : public Check {
   const CheckConfig& common() const override { return spec.suite.common; }
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
+  Tightened held_to(const Check& base) const override;
+  std::vector<std::string> own_folders() const override {
+    return {spec.suite.keep_logs, spec.suite.keep_samples};
+  }
   std::vector<history::QuarantineEntry> quarantine() const override {
     return flake::FlakeCheck(spec.suite).quarantine();
   }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/driver.hpp"
 #include "engine/checks/flake/logs.hpp"
@@ -10,6 +11,7 @@
 #include "engine/checks/step/check.hpp"
 #include "engine/checks/step/recorder.hpp"
 #include "engine/process/system.hpp"
+#include "engine/testreports/messages.hpp"
 
 namespace holdfast::checks::step {
 namespace {
@@ -118,7 +120,7 @@ class Step {
       std::erase_if(run.problems,
                     [](const auto& problem) { return problem.rule == &flake::rules::nothing_ran; });
     stopped_ = run.outcome.ending == process::Ending::interrupted || !run.problems.empty() || !run.report ||
-               flake::crashed(run.outcome);
+               run.outcome.crashed();
     run.could_not_start ? recorder_.add_problem(run) : recorder_.add_suite_run(run);
     for (auto& folder : logs_) folder.add(run);
     deadline_ = context_.runner.now() + spec_.budget();
@@ -134,9 +136,11 @@ class Step {
       if (!fails_in_suite(test) || test.total(Side::head, &Attempts::passed) == 0) continue;
       if (!excusable_) excusable_ = context_.known_flakes();
       seen.most_excused = excusable_->most;
-      const auto known = excusable_->flakes.find(test.name.id);
+      // The history has only the masked words.
+      const auto known = excusable_->flakes.find(masked(test.name.id));
       if (known == excusable_->flakes.end()) continue;
-      const auto day = known->second.find(test.at(Side::head, Setting::suite).failures.begin()->first);
+      const auto day = known->second.find(testreports::signature(
+          masked(test.at(Side::head, Setting::suite).failures.begin()->second.message)));
       if (day != known->second.end()) test.last_flaked = day->second;
     }
   }

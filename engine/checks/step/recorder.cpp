@@ -62,7 +62,7 @@ bool lists_all_it_has(const Run& run, const flake::Tests& selected) {
   const auto is_idle = [](const flake::Problem& problem) {
     return problem.rule == &flake::rules::nothing_ran;
   };
-  if (!run.report->stray_failures.empty() || flake::crashed(run.outcome) ||
+  if (!run.report->stray_failures.empty() || run.outcome.crashed() ||
       !std::ranges::all_of(run.problems, is_idle))
     return false;
   const auto& cases = run.report->cases;
@@ -189,7 +189,7 @@ void Recorder::add_selected_run(const Job& job, const Run& run) {
     test.at(job.side, job.setting).spent += run.outcome.wall;
     if (const Case* result = cases.result(test.name.id)) {
       results.push_back(*result);
-    } else if (flake::crashed(run.outcome)) {
+    } else if (run.outcome.crashed()) {
       results.push_back(crash_of(test, run));
     } else {
       ++test.at(job.side, job.setting).lost;
@@ -223,7 +223,7 @@ bool Recorder::add_base_run(const Job& job, const Run& run) {
             cases.result(test.edit == Edit::moved ? id_before_move(test, run) : test.name.id)) {
       count(test, job, run, *result);
       told = true;
-    } else if (flake::crashed(run.outcome) && job.setting != Setting::suite) {
+    } else if (run.outcome.crashed() && job.setting != Setting::suite) {
       count(test, job, run, crash_of(test, run));
     } else {
       // A test may skip itself there for lack of something that only the user's own tree has.

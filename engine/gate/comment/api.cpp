@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "engine/base/integer.hpp"
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
-#include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 #include "engine/writers/escape.hpp"
 #include <holdfast/base/regex.hpp>
@@ -93,8 +93,7 @@ Answer Api::call(const std::string& method, const std::string& url, const std::s
     curl.argv.insert(curl.argv.end(), {"--data-binary", "@" + file("body")});
   }
   const auto failure = [&](const std::string& cause) {
-    return writers::single_line(process::mask_secrets(fmt::format("{} {} {}", method, url, cause), {token_}),
-                                600);
+    return writers::single_line(masked(fmt::format("{} {} {}", method, url, cause)), 600);
   };
   const auto done = process::capture(runner_, curl);
   if (done.outcome.ending != process::Ending::exited)

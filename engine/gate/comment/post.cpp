@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -21,6 +22,7 @@ constexpr int most_pages = 100;
 struct Written {
   std::uint64_t id = 0;
   std::uint64_t run = 0;
+  bool failed_in_this_attempt = false;
 };
 
 std::string text_at(const Json& json, const std::string& pointer) {
@@ -34,10 +36,14 @@ class Thread {
   Thread(process::Runner& runner, const Request& request, const Posting& posting)
       : api_(runner, request, posting.token),
         request_(request),
-        marker_(fmt::format("<!-- holdfast {} run ", digest::sha256(posting.name).substr(0, 16))) {
+        marker_(fmt::format("<!-- holdfast {} run ", digest::sha256(posting.name).substr(0, 16))),
+        failure_mark_(fmt::format(" failed in {} -->", digest::sha256(request.attempt).substr(0, 8))),
+        fails_(posting.fails) {
     const std::string text = writers::to_comment(
         posting.summary, {.name = posting.name, .commit = request.commit, .link = request.run_url});
-    body_ = dump_json({{"body", fmt::format("{}{} -->\n\n{}", marker_, request.run, text)}}, -1);
+    body_ = dump_json(
+        {{"body", fmt::format("{}{}{}\n\n{}", marker_, request.run, fails_ ? failure_mark_ : " -->", text)}},
+        -1);
   }
 
   /// Safe to call again after any failure: it looks before it writes.
@@ -50,6 +56,8 @@ class Thread {
       posted = Posted::added;
       // Neither host can add a comment only if there is none, so another run may have added one meanwhile.
       written = own_comments();
+    } else if (written.front().failed_in_this_attempt && !fails_) {
+      posted = Posted::outweighed;
     } else if (written.front().run <= request_.run) {
       api_.call(request_.edit_method, url_of(written.front()), body_);
       posted = Posted::edited;
@@ -85,11 +93,14 @@ class Thread {
         const std::string text = text_at(comment, "/body");
         if (!text.starts_with(marker_) || text_at(comment, request_.author_at) != user_) continue;
         found.push_back({.id = comment.value("id", std::uint64_t{0}),
-                         .run = std::strtoull(text.c_str() + marker_.size(), nullptr, 10)});
+                         .run = std::strtoull(text.c_str() + marker_.size(), nullptr, 10),
+                         .failed_in_this_attempt =
+                             text.starts_with(fmt::format("{}{}{}", marker_, request_.run, failure_mark_))});
       }
       if (answer.has_next_page) continue;
       std::ranges::sort(found, [](const Written& a, const Written& b) {
-        return a.run != b.run ? a.run > b.run : a.id < b.id;
+        return std::tie(b.run, b.failed_in_this_attempt, a.id) <
+               std::tie(a.run, a.failed_in_this_attempt, b.id);
       });
       return found;
     }
@@ -99,6 +110,8 @@ class Thread {
   Api api_;
   const Request& request_;
   std::string marker_;
+  std::string failure_mark_;
+  bool fails_;
   std::string body_;
   std::string user_;
 };

@@ -16,6 +16,7 @@ struct Request {
   std::string commit{};   ///< the author's, not a trial merge
   std::string job{};      ///< the same on every push
   std::uint64_t run = 0;  ///< higher for a later push; a retry keeps it
+  std::string attempt{};  ///< a retry changes it
   std::string run_url{};
 
   std::vector<std::string> headers{};

@@ -35,7 +35,8 @@ std::string next_step(const Overview& overview) {
     return "holdfast check --out reports && holdfast history add reports";
   if (!overview.releasable.empty()) return "remove those entries from the quarantine";
   if (!overview.tests.empty() && overview.tests.front().flaky_runs > 0)
-    return "holdfast why " + shell_join({overview.tests.front().check, overview.tests.front().id});
+    return "holdfast why " +
+           shell_join({std::string(name_in(overview.tests.front().check)), overview.tests.front().id});
   return "see the charts with: holdfast history show --html history.html";
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <mutex>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -152,20 +153,12 @@ bool PendingFile::read_at(std::uint64_t offset, std::string& bytes) const {
 
 fs::path PendingFile::readable_path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
 
-void PendingFile::copy_into(const fs::path& path) const {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
-  if (!file) fail("write", path);
-  read_pieces(readable_path(), [&](std::string_view bytes) {
-    if (!write_all(file.get(), bytes)) fail("write", path);
-  });
-}
-
 void PendingFile::commit(const fs::path& given) {
   const auto path = through_links(given);
   if (struct stat old{}; stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
-    // Only root may give a file away, so another user's is written in place, if it may be written at all.
-    if (fchown(descriptor_, old.st_uid, old.st_gid) != 0 && old.st_uid != geteuid() && is_writable(path))
-      return copy_into(path);
+    // Only root may give a file away. Writing in place would keep the owner, but a full disk would cut it.
+    if (fchown(descriptor_, old.st_uid, old.st_gid) != 0)
+      std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
     fchmod(descriptor_, old.st_mode & 07777);
   }
   const auto link_as = [&](const fs::path& name) {
@@ -293,6 +286,25 @@ FileLock::FileLock(const fs::path& file)
 
 FileLock::~FileLock() { close(descriptor_); }
 void FileLock::touch() const { futimens(descriptor_, nullptr); }
+
+EditLock::EditLock(const fs::path& file)
+    : descriptor_(open(folder_of(through_links(file)).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  // A file system that has no locks is still written to.
+  if (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) {
+    close(descriptor_);
+    fail("lock the folder of", file, EINTR);
+  }
+}
+
+EditLock::~EditLock() { close(descriptor_); }
+
+SharedLike::SharedLike(const fs::path& folder) : earlier_mask_(umask(S_IRWXG | S_IRWXO)) {
+  struct stat status {};
+  const bool is_shared = stat(folder.c_str(), &status) == 0 && (status.st_mode & (S_ISGID | S_IWGRP)) != 0;
+  umask(is_shared ? earlier_mask_ & ~status.st_mode : earlier_mask_);
+}
+
+SharedLike::~SharedLike() { umask(earlier_mask_); }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   std::string name = parent / "XXXXXX";

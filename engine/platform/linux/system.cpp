@@ -1,16 +1,18 @@
 #include "engine/process/system.hpp"
 
 #include <cstring>
+#include <ctime>
 #include <future>
 
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
+#include "engine/platform/linux/shell.hpp"
 #include "engine/platform/linux/supervise.hpp"
 #include "engine/process/cpus.hpp"
-#include "engine/process/secrets.hpp"
 
 namespace holdfast::process {
 namespace {
@@ -34,10 +36,13 @@ Outcome run_measured(const Command& command, const Sink& out, const Sink& err) {
 
 }  // namespace
 
-Outcome SystemRunner::run(const Command& command, const Sink& out, const Sink& err) {
+Outcome SystemRunner::run(const Command& given, const Sink& out, const Sink& err) {
+  const auto piped = with_failing_pipelines(given);
+  const Command& command = piped ? *piped : given;
   if (command.secrets.empty()) return run_measured(command, out, err);
-  SecretMasker masked_out(command.secrets, out);
-  SecretMasker masked_err(command.secrets, err);
+  const auto secrets = std::make_shared<Secrets>();
+  for (const auto& value : command.secrets) secrets->add({value});
+  SecretMasker masked_out(secrets, out), masked_err(secrets, err);
   Outcome outcome = run_measured(
       command, [&](std::string_view bytes) { masked_out.write(bytes); },
       [&](std::string_view bytes) { masked_err.write(bytes); });
@@ -92,6 +97,13 @@ std::optional<std::string> take_environment_value(const std::string& name) {
   std::memset(value, 0, taken.size());
   unsetenv(name.c_str());
   return taken;
+}
+
+std::chrono::minutes utc_offset() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  return std::chrono::minutes(local.tm_gmtoff / 60);
 }
 
 std::string signal_name(int signal) { return sigabbrev_np(signal) != nullptr ? sigabbrev_np(signal) : ""; }

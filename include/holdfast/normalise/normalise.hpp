@@ -55,6 +55,14 @@ struct Surroundings {
   std::string temp_dir{};    ///< TMPDIR; the usual places are known anyway
 };
 
+/// Times in a row that were masked, and fall in one minute.
+struct Times {
+  std::int64_t minute = 0;  ///< since 1970, in UTC if they gave their zone
+  std::uint64_t count = 0;
+};
+/// The most of those that are kept of one output.
+inline constexpr std::size_t times_limit = 20'000;
+
 /// Normalises output of any size in bounded memory. The result does not depend on how it is cut into pieces.
 class Stream {
  public:
@@ -74,6 +82,8 @@ class Stream {
 
   /// The names of those that changed something, in the set's order.
   std::vector<std::string> applied() const;
+  /// The times with a date that were masked, in order; at most `times_limit` entries.
+  const std::vector<Times>& times() const;
 
  private:
   struct State;

@@ -20,6 +20,8 @@ struct Quote {
   std::size_t offset = 0;  ///< of `digits` in the document, in bytes
   int line = 0;
   int column = 0;
+  double step = 0;       ///< what its last digit is worth
+  std::string unread{};  ///< a word that stands where its unit would, and is no known one
 };
 
 }  // namespace holdfast::numbers

@@ -54,6 +54,8 @@ struct Outcome {
   int left_running = 0;  ///< with `keep_background`: the process group that lives on; 0 if none does
 
   bool succeeded() const { return ending == Ending::exited && code == 0; }
+  /// Whether it did not exit, or did so as a shell does whose command crashed or hung.
+  bool crashed() const;
   bool ended_like(const Outcome& other) const {
     return ending == other.ending && code == other.code && error == other.error;
   }
@@ -90,7 +92,7 @@ struct Captured {
 
 Captured capture(Runner& runner, const Command& command);
 
-/// `sh -c script`
+/// `sh -ec script`, which stops at the first command that fails, also inside a pipeline.
 std::vector<std::string> shell(std::string script);
 
 }  // namespace holdfast::process

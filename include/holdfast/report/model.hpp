@@ -194,6 +194,9 @@ struct CheckResult {
   /// JSON text, when this is one shard's part of the runs: all that its kind needs to pool and judge again.
   std::string observations{};
   std::vector<Profile> profiles{};
+  // With `name`, these say whose result it is.
+  std::string project{};  ///< its folder, from the repository's root; empty for the root itself
+  std::string label{};    ///< the leg of a matrix
 
   /// Adds a finding at the check's own place, and makes the verdict at least as grave as the rule's effect.
   /// The reference is good until the next call.
@@ -203,6 +206,9 @@ struct CheckResult {
   /// Whether this check makes the gate's exit code non-zero.
   bool fails_gate() const;
 };
+
+/// A name that tells a check from its namesakes: "api/tests [gcc]".
+std::string title_of(std::string_view project, std::string_view name, std::string_view label);
 
 using Check = CheckResult;  ///< its name in 0.1
 
@@ -224,7 +230,11 @@ struct Report {
   std::vector<CheckResult> checks{};
   std::uint64_t time = 0;       ///< when it was made, in seconds since 1970; 0 if that is not known
   bool untracked_only = false;  ///< whether the tree was dirty only by files that git does not track
+  bool merged = false;          ///< whether it was made of several reports
 };
+
+/// A copy whose checks have their titles as names, if it holds several projects or labels; else none.
+std::optional<Report> with_titles(const Report& report);
 
 /// The gravest verdict among the required checks; `held` if only optional ones ran.
 Verdict overall_verdict(const std::vector<CheckResult>& checks);

@@ -71,7 +71,8 @@ struct Story {
   }
   bool knows(const std::string& id, int day) const {
     return known_flakes(history, std::vector(history.runs.size(), true),
-                        day_of(first_day + static_cast<Time>(day) * one_day))
+                        day_of(first_day + static_cast<Time>(day) * one_day),
+                        [](const CheckRun&) { return true; })
         .contains(id);
   }
 

@@ -13,7 +13,8 @@ TEST_CASE("a line's start is found from any place in it", "[normalise]") {
   std::string text;
   while (text.size() < 3000) text.append(random.below(50), 'x').append("\n");
   std::string unused;
-  const Block block(text, unused);
+  std::vector<Times> times;
+  const Block block(text, unused, times);
   for (std::size_t at = 1; at < text.size(); ++at) {
     const std::size_t floor = random.below(2) == 0 ? 0 : at - random.below(std::min<std::size_t>(at, 40));
     REQUIRE(block.line_start(at, floor) == std::max(floor, text.rfind('\n', at - 1) + 1));
@@ -25,7 +26,8 @@ TEST_CASE("the words between two places are the runs of letters and digits there
   std::string text(400, ' ');
   for (char& c : text) c = random.below(2) == 0 ? 'w' : static_cast<char>(random.below(256));
   std::string unused;
-  const Block block(text, unused);
+  std::vector<Times> times;
+  const Block block(text, unused, times);
   for (std::size_t from = 0; from <= text.size(); ++from) {
     const std::size_t to = std::min(from + random.below(49), text.size());
     std::vector<std::string> expected{""};

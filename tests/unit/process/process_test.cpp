@@ -1,5 +1,4 @@
 #include "engine/base/random.hpp"
-#include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 #include "support/catch.hpp"
 
@@ -50,28 +49,6 @@ TEST_CASE("a sink that throws ends the child", "[process]") {
   SystemRunner runner;
   const Sink full = [](std::string_view) { throw Error("disk full"); };
   CHECK_THROWS_AS(runner.run({.argv = shell("echo x; sleep 1000")}, full, full), Error);
-}
-
-TEST_CASE("secrets are masked wherever the reads fall", "[process]") {
-  const std::vector<std::string> secrets{"abab", "bc", "abcca"};
-  CHECK(mask_secrets("x ababab y bc", secrets) == "x *** y ***");
-  CHECK(mask_secrets("x a\x1b[01;31m\x1b[Kba\x1b[mb y", secrets) == "x *** y");
-  CHECK(mask_secrets("a\x1b[1mb\x1b[m a b", secrets) == "a\x1b[1mb\x1b[m a b");
-  const std::vector<std::string> pieces{"a", "a", "b", "b", "c", "c", "\x1b[1m"};
-  Random random(4);
-  for (int round = 0; round < 2000; ++round) {
-    std::string text;
-    for (auto left = random.below(30); left > 0; --left) text += pieces[random.below(pieces.size())];
-    std::string streamed;
-    const Sink sink = [&](std::string_view bytes) { streamed += bytes; };
-    SecretMasker masker(secrets, sink);
-    for (std::size_t at = 0, step = 0; at < text.size(); at += step) {
-      step = 1 + random.below(5);
-      masker.write(std::string_view(text).substr(at, step));
-    }
-    masker.finish();
-    REQUIRE(streamed == mask_secrets(text, secrets));
-  }
 }
 
 TEST_CASE("a command carries its input, its removed variables and its joined streams", "[process]") {

@@ -19,7 +19,7 @@ namespace holdfast::checks::bench {
 /// Twice each of the four places that a function aligned to 16 bytes can have in a cache line.
 inline constexpr int layouts_of_a_side = 8;
 
-/// A command in one build. It gets the check's own `env`, `timeout` and secrets too.
+/// A command in one build. It gets the check's own `env` and `timeout` too.
 struct Invocation {
   Words argv{};
   std::map<std::string, std::string> env{};

@@ -211,7 +211,8 @@ class Explainer {
     return {.subject = subject,
             .comparison = compare(recordings, std::move(resolved), change_, slowdown),
             .tool = std::string(profiler.name),
-            .raw = raw_files_.keep(subject.number, {recordings.base.raw, recordings.head.raw})};
+            .raw = raw_files_.keep(subject.number, {recordings.base.raw, recordings.head.raw},
+                                   profiler.copies_memory)};
   }
 
   TimedRunner& runner_;

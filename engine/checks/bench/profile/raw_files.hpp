@@ -10,11 +10,13 @@ class RawFiles {
   RawFiles(const CheckConfig& common, const Context& context);
 
   /// Returns the copies' paths, from the current folder if they are below it; none if they cannot be written.
-  Sides<std::string> keep(const std::string& number, const Sides<std::filesystem::path>& files);
+  /// `holds_memory` says that they have pieces of the program's memory, and so perhaps its environment.
+  Sides<std::string> keep(const std::string& number, const Sides<std::filesystem::path>& files,
+                          bool holds_memory);
 
  private:
-  std::filesystem::path folder_;
-  bool is_in_project_ = false;
+  ProfileFolders folders_;
+  std::string check_;
   int kept_ = 0;
 };
 

@@ -106,7 +106,7 @@ std::optional<bool> Trials::verdict_on(const Run& run, const Condition& conditio
   if (!target_) return !failures_in(run).empty();
   if (const auto* test = result_of(run, target_->id)) return test->failed > 0;
   // Among a chosen few a crash is the test's own. In the whole suite it could be any test's.
-  if (!condition.only.empty() && crashed(run.outcome)) return true;
+  if (!condition.only.empty() && run.outcome.crashed()) return true;
   return std::nullopt;
 }
 

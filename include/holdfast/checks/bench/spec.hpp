@@ -34,6 +34,10 @@ struct NumberRule {
   std::optional<double> rule_out{};
   std::optional<numbers::Quantity> drift{};  ///< as `regress`, against the check's `since`
 
+  /// Whether it is the base's, and head has loosened or removed it.
+  bool is_inherited = false;
+  std::vector<std::string> waived{};  ///< names or globs of the numbers that it does not judge
+
   bool has_limit() const { return max || min || spread; }
   bool has_rule() const { return has_limit() || regress || drift; }
   bool defines_number() const { return !ratio.empty() || match || !size.empty(); }
@@ -46,6 +50,7 @@ struct Accept {
   numbers::Quantity up_to{};
   std::string reason{};
   Place place{};
+  bool has_up_to = true;  ///< without it, the entry only lifts the base's rules
 };
 
 /// Teaches a harness that has no adapter. Each is words to add to `run`.
@@ -78,6 +83,7 @@ struct Spec {
   std::string since{};                       ///< a revision, or a glob for the newest matching tag
   bool explain = true;                       ///< whether `holdfast check` profiles the worst regressions
   std::string sole_benchmark{};  ///< for `why`: if a suite has just one of this name, no other is run
+  std::string declared_in{};     ///< the file from which the configuration was generated
 
   bool compares() const;
   /// Whether a rule, or a ratio's operand, names this `process.` number.

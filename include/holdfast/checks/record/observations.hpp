@@ -1,6 +1,8 @@
 #pragma once
 // What verifying a record saw.
 
+#include <map>
+
 #include <holdfast/checks/record/record.hpp>
 
 namespace holdfast::checks::record {
@@ -27,6 +29,7 @@ struct Observations {
   std::optional<GitState> git{};  ///< of the user's tree
   bool in_checkout = false;       ///< it ran in a checkout, not in the user's tree
   Machine machine{};
+  std::map<std::string, Difference> file_differences{};  ///< by path, for the first few texts that differ
 };
 
 }  // namespace holdfast::checks::record

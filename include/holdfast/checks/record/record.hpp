@@ -21,13 +21,20 @@ struct Output {
   std::string raw_sha256{};
   std::string normalised_sha256{};
   std::vector<std::string> applied{};  ///< the normalisers that changed something
+  /// Of stderr alone, which says where stdout ended. An older record has neither these nor `times`.
+  std::string stderr_sha256{};  ///< normalised
+  std::uint64_t stderr_bytes = 0;
+  std::vector<normalise::Times> times{};
 };
 
 struct File {
   std::string path{};
   std::uint64_t bytes = 0;
   std::string sha256{};  ///< empty if a run left no such file; never so in a record
-  bool operator==(const File&) const = default;
+  bool written = false;  ///< by the run; in a record, by each of the runs that made it
+  bool kept = false;     ///< whether its text is stored beside the record
+
+  bool operator==(const File& other) const { return path == other.path && sha256 == other.sha256; }
 };
 
 /// All that a verification compares.
@@ -35,6 +42,8 @@ struct Run {
   process::Outcome outcome{};
   Output output{};
   std::vector<File> files{};
+  std::chrono::system_clock::time_point ended{};
+  std::int64_t utc_offset = 0;  ///< of the machine's time zone, in minutes
 };
 
 struct Record {
@@ -52,7 +61,11 @@ struct Record {
   /// The whole JSON, compact and with its keys sorted: the same however the file was saved. It also holds any
   /// fields that a later release added.
   std::string canonical{};
+  std::vector<std::string> file_patterns{};  ///< as given, if a folder or a glob is among them
+  std::string texts_sha256{};                ///< of the kept files, one after another
 
+  /// The files, folders and globs that it is about.
+  std::vector<std::string> wanted_files() const;
   bool dirty() const { return git && git->dirty.value_or(false); }
   std::optional<std::string> commit() const { return git ? git->commit : std::nullopt; }
 };

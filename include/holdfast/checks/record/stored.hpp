@@ -16,6 +16,7 @@ inline constexpr std::uint64_t record_size_limit = std::uint64_t{8} << 20;
 /// The files beside NAME.json. The texts end in .txt because projects often ignore *.log and *.out.
 inline constexpr std::string_view raw_suffix = ".output.txt";
 inline constexpr std::string_view normalised_suffix = ".normalised.txt";  ///< only where that differs
+inline constexpr std::string_view texts_suffix = ".files.txt";
 inline constexpr std::string_view patch_suffix = ".patch";
 inline constexpr std::string_view envelope_suffix = ".intoto.jsonl";
 

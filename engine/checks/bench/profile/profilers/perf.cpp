@@ -64,8 +64,8 @@ Recording read_perf_script(std::string_view text, const std::filesystem::path& t
 }
 
 Profiler perf_profiler() {
-  return {"perf", Runtime::native, "perf", "perf (linux-perf or linux-tools)", Seconds(1.5),
-          1,      record_with_perf};
+  return {"perf", Runtime::native,  "perf", "perf (linux-perf or linux-tools)", Seconds(1.5),
+          1,      record_with_perf, true};
 }
 
 }  // namespace holdfast::checks::bench::profile

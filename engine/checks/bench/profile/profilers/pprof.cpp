@@ -64,7 +64,6 @@ Recording record_with_pprof(const Take& take) {
   Invocation invocation = take.run.invocation;
   invocation.argv.push_back("-test.cpuprofile=" + file);
   const Seconds cpu = take.build.run(invocation).outcome.cpu;
-  // Through a file, because secrets are masked in what a command prints.
   take.build.run({.argv = {"sh", "-c", R"(gzip -dc <"$0" >"$0.pb")", file}});
   Recording recording = read_pprof(store::read_file(file + ".pb", largest_profile));
   recording.cpu_seconds = cpu.count();

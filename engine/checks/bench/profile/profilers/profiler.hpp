@@ -26,6 +26,7 @@ struct Profiler {
   double slowdown;           ///< about how many times longer a run takes
   /// Makes the run and reads its profile. Throws an Error that says why it could not.
   Recording (*record)(const Take& take);
+  bool copies_memory = false;  ///< into its file, as a sampler of whole stacks does
 };
 
 Profiler callgrind_profiler();
