@@ -115,7 +115,8 @@ void Outputs::withdraw_earlier(const std::vector<std::string>& inputs) const {
     try {
       store::write_file(file.path, file.render(pending));
     } catch (const Error&) {
-      fs::remove(real);
+      // Only this one is ever read for a verdict.
+      if (file.render == report::to_json) fs::remove(real);
     }
   }
 }

@@ -108,11 +108,13 @@ Secrets::Sightings Secrets::sightings(std::string_view text) const {
   return found;
 }
 
-std::string Secrets::mask(std::string_view text) const {
+std::string Secrets::mask(std::string_view text, bool keep_apart) const {
   std::string result;
   std::size_t done = 0;
   for (const auto& span : sightings(text).spans) {
-    result.append(text.substr(done, span.begin - done)).append("***");
+    result.append(text.substr(done, span.begin - done))
+        .append("***")
+        .append(keep_apart ? span.form->variable : "");
     done = span.end;
   }
   return result.append(text.substr(done));

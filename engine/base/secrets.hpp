@@ -24,8 +24,9 @@ class Secrets {
 
   void add(Form form);
   bool empty() const { return forms_.empty(); }
-  /// `text` with "***" in place of each of them.
-  std::string mask(std::string_view text) const;
+  /// `text` with "***" in place of each of them. `keep_apart` adds the variable's name, for text that is
+  /// compared.
+  std::string mask(std::string_view text, bool keep_apart = false) const;
   /// The variable of the first that `text` holds; empty if it holds none.
   std::string variable_in(std::string_view text) const;
   /// How much of `text` can be masked without knowing what follows it.

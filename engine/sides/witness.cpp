@@ -146,7 +146,8 @@ std::optional<Overlap> Witness::unused_tree() const {
 
   // Otherwise `setup` has put the change somewhere else, where both sides find the same.
   const auto& read = standing_.read_by_setup;
-  const auto built_in = std::ranges::find_if(changed, [&](const auto& path) { return read.contains(path); });
+  const auto built_in = std::ranges::find_if(
+      changed, [&](const auto& path) { return read.contains(path) && standing_.isolation.tracks(path); });
   const auto leads_to_build = [&](const std::string& file) {
     const std::string path = fs::path(source_of(file)).lexically_relative(top(Role::base));
     std::error_code ignored;

@@ -1,5 +1,6 @@
 #include "engine/testreports/messages.hpp"
 
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/testreports/formats.hpp"
 #include <holdfast/base/regex.hpp>
@@ -63,8 +64,10 @@ std::string signature(std::string_view message) {
   static const Regex number(
       R"((?i)object <[0-9a-f .-]+>|\b0x[0-9a-f]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|)"
       R"(\b[0-9a-f]{8,}\b|-?\d+(?:[.,]\d+)*(?:e[+-]?\d+)?)");
+  // A secret with its digits blanked could not be masked later.
+  const std::string text = known_secrets()->mask(message, true);
   // Well short of a message's own limit, which falls elsewhere in the text when a number is longer.
-  return shorten(number.replace_all(path.replace_all(message, "\\1<path>"), "N"), message_limit / 2);
+  return shorten(number.replace_all(path.replace_all(text, "\\1<path>"), "N"), message_limit / 2);
 }
 
 std::vector<Place> mentioned_places(std::string_view text) {

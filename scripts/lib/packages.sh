@@ -17,6 +17,8 @@ test_packages=(
   catch2 python3-pytest python3-jsonschema python3-yaml
   # Independent readers of our reports.
   python3-junitparser python3-prometheus-client libxml2-utils cmark-gfm chromium
+  # To make a write fail, and the clock move on.
+  strace faketime
   # What the local CI runners need around them.
   curl iproute2 rsync
   # The packages, and the readers of what they install.

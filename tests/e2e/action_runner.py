@@ -82,7 +82,7 @@ class Steps:
     def evaluate(self, text):
         python = text.removeprefix("${{").removesuffix("}}").replace("!cancelled()", "True")
         python = python.replace("toJSON(matrix)", repr(self.values.get("matrix", "null")))
-        python = re.sub(r"\b(?:inputs|steps|github)\.[\w.-]+", lambda name: repr(self.values.get(name[0], "")), python)
+        python = re.sub(r"\b(?:inputs|steps|github|strategy)\.[\w.-]+", lambda name: repr(self.values.get(name[0], "")), python)
         return eval(python.replace("&&", "and").replace("||", "or"))
 
     def command(self, step):

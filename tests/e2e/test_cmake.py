@@ -307,6 +307,25 @@ def test_paths_skip_a_check_until_they_or_the_check_change(consumer, build):
     assert consumer.ctest()["holdfast.size"] == "Passed"
 
 
+def test_the_accept_entry_of_a_red_report_can_be_pasted_and_lapses_once_it_is_in_the_base(consumer):
+    def verdict(cost, entry=""):
+        consumer.write("app.c", f'#include <stdio.h>\nint main(void) {{ puts("size: {cost} B"); }}\n')
+        consumer.configure("add_executable(app app.c)\nholdfast_add_check(size KIND bench TARGET app HOLD size "
+                           f"REGRESS 5% {entry} EXTRA_ARGS --base HEAD --out out)", languages="C",
+                           components="COMPONENTS holdfast")
+        consumer.ctest(code=None)
+        return json.loads((consumer.build / "out/report.json").read_text())["checks"][0]
+
+    consumer.build = consumer.project.sandbox / "outside"
+    consumer.project.commit()
+    verdict(10)
+    consumer.project.commit()
+    entry = verdict(20)["next"].split("`")[-2]
+    assert verdict(20, entry)["verdict"] == "held"
+    consumer.project.commit()
+    assert verdict(40, entry)["verdict"] == "broken"
+
+
 def test_a_test_step_with_paths_blames_by_the_bases_own_build(consumer):
     consumer.build = consumer.project.sandbox / "outside"
     source = '#include <stdio.h>\nint main(void) { puts("1..1\\n%s - sum"); return %d; }\n'

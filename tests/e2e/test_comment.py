@@ -81,8 +81,19 @@ def test_an_older_run_does_not_replace_a_newer_one_but_a_retry_does(comment, hos
     comment("red.json", run=10_000_000_000)
     assert "A later run" in comment("green.json", run=9_999_999_999)
     assert verdicts(host) == ["broken"]
-    comment("green.json", run=10_000_000_000)
+    assert "A failing job" in comment("green.json", run=10_000_000_000)
+    assert verdicts(host) == ["broken"]
+    comment("green.json", run=10_000_000_000, GITHUB_RUN_ATTEMPT="2", CI_JOB_ID="2")
     assert verdicts(host) == ["held"]
+
+
+def test_each_label_has_a_comment_of_its_own(comment, host, project):
+    project.write("../gcc.json", project.run("check", "size", "--json", "--label", "gcc", code=1).stdout)
+    project.write("data.txt", "small\n")
+    project.write("../clang.json", project.run("check", "size", "--json", "--label", "clang").stdout)
+    for report in ("gcc.json", "clang.json", "gcc.json"):
+        comment(report)
+    assert verdicts(host) == ["broken", "held"]
 
 
 @both_hosts

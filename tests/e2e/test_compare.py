@@ -76,10 +76,10 @@ def test_a_stray_file_does_not_hide_the_last_commits_slowdown(based):
     based.run("check", code=1)
 
 
-def test_a_number_that_a_secret_cut_into_is_not_judged(project):
+def test_a_number_that_holds_a_secret_is_judged_whole(project):
     project.config('a: { kind: bench, secrets: [PIN], run: "echo p50: 1500 ms", hold: { p50: { max: 1 s } } }')
-    project.run("check", env={"PIN": "77"}, code=1)
-    assert "secrets" in project.check("check", env={"PIN": "15"}, code=3)["summary"]
+    for pin in ("77", "15"):
+        assert rules(project.check("check", env={"PIN": pin}, code=1)) == ["limit-exceeded"]
 
 
 def test_a_match_in_both_streams_is_named(project):
@@ -131,7 +131,7 @@ def quoting(project):
 
 
 def test_a_stale_quote_is_broken_on_its_own_line_and_update_rewrites_only_its_digits(quoting):
-    quoting.write("bench.sh", "echo p50: 40.1 ms; echo size: 1.2 MB; echo unquoted: $HOLDFAST_RUN")
+    quoting.write("bench.sh", "echo p50: 40.$HOLDFAST_RUN ms; echo size: 1.2 MB; echo unquoted: $HOLDFAST_RUN")
     quoting.run("check")
     quoting.write("bench.sh", "echo p50: 0.1204 s; echo size: 2.5 MB")
     stale = quoting.check("check", code=1)["findings"]
@@ -177,6 +177,7 @@ def test_docs_must_find_some_file(quoting):
 def test_changing_a_quote_is_a_change_of_policy(quoting):
     quoting.write("bench.sh", "echo p50: 37 ms; echo size: 1.2 MB")
     quoting.commit()
+    quoting.write("bench.sh", "echo p50: 38 ms")
     quoting.write("README.md", "It takes 38 ms <!-- holdfast: parser/p50 -->")
     messages = [each["message"] for each in quoting.check("check")["findings"]]
     assert messages == [

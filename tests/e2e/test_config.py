@@ -164,7 +164,7 @@ def test_it_is_found_upward_and_paths_are_relative_to_it(project):
 
 def test_validate_lists_the_checks_and_runs_nothing(project):
     project.config("a: { kind: bench, run: touch ran, tags: slow }")
-    assert re.search(r"a +bench +\[slow\] +sh -c 'touch ran'", project.run("validate").stdout)
+    assert re.search(r"a +bench +\[slow\] +sh -ec 'touch ran'", project.run("validate").stdout)
     assert json.loads(project.run("validate", "--json").stdout)["checks"][0]["serial"] is True
     assert not (project.root / "ran").exists()
 
@@ -206,7 +206,7 @@ def test_the_schema_and_the_code_know_the_same_keys(project):
         output = errors(project, json.dumps(wrap({"qqqqqqqq": 1})))
         known = re.search(r"unknown key 'qqqqqqqq'. The keys here are: (.*)", output).group(1).split(", ")
         assert sorted(known) == sorted(node["properties"])
-        assert sorted(re.findall(r"the key '(\w+)' is missing", output)) >= sorted(node.get("required", []))
+        assert set(re.findall(r"the key '(\w+)' is missing", output)) >= set(node.get("required", []))
         assert all(resolved(child).get("description") for child in node["properties"].values())
 
 

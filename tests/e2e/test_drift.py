@@ -44,6 +44,7 @@ def test_small_steps_pass_one_by_one_until_they_add_up_and_bisect_finds_where(re
 
 def test_drift_works_alone_and_in_a_shallow_clone_with_no_tags(released):
     configure(released, "drift: 10%")
+    released.commit()
     for cost, code in ((1090, 0), (1120, 1)):
         commit_cost(released, cost)
         released.git("clone", "-q", "--depth=1", "--no-tags", released.root.as_uri(), f"../{cost}")
@@ -88,3 +89,14 @@ def test_a_since_that_names_nothing_is_no_pass(released):
     configure(released)
     released.write("holdfast.yml", released.read("holdfast.yml").replace("since: v*", ""))
     assert "`drift` needs the check's `since`" in released.run("check", code=2).stderr
+
+
+def test_moving_since_past_a_drift_takes_an_accept_entry(released):
+    configure(released, "drift: 10%", since="v1.10")
+    commit_cost(released, 1500)
+    released.git("tag", "v2")
+    configure(released, "drift: 10%", since="v2")
+    check = released.check("check", code=1)
+    assert {"drift", "policy-loosened"} <= set(rules(check))
+    released.write("holdfast.yml", released.read("holdfast.yml") + "    " + check["next"].split("`")[1])
+    released.run("check")

@@ -128,7 +128,7 @@ def test_what_an_editor_hides_is_named(project):
     assert "no-break space" in project.run("validate", code=2).stderr
     project.config("b: {kind: bench, run: 'echo size: 52 B'}")
     project.write("README.md", "37 B <!-- holdfast: b/size -->".encode("utf-16"))
-    assert "UTF-16" in project.run("check", code=2).stderr
+    assert "not in UTF-8" in project.run("check", code=2).stderr
 
 
 @pytest.fixture

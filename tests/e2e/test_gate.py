@@ -115,10 +115,11 @@ def test_paths_skip_a_check_only_when_nothing_it_depends_on_changed(project):
     project.run("check", "--base", base, code=1)
 
 
-def test_a_slip_in_paths_is_called_out(project):
+def test_a_slip_in_paths_is_called_out_and_the_check_runs(project):
     project.config(f"slip: {BROKEN[:-1]}, paths: [src/, '*.c'] }}\nsound: {BROKEN[:-1]}, paths: ['**/*.c'] }}")
     project.write("src/a.c", "")
-    slip, sound = project.report("check", "--base", project.commit())["checks"]
+    slip, sound = project.report("check", "--base", project.commit(), code=1)["checks"]
+    assert (slip["verdict"], sound["verdict"]) == ("broken", "skipped")
     assert (finding(slip, "paths-unmatched")["subject"], rules(sound)) == ("*.c", [])
 
 
@@ -140,7 +141,8 @@ def test_a_weakened_gate_is_called_out_and_can_be_judged_by_the_old_one(project)
     project.write("result", "t: 90 ms")
     project.config(gate.replace("40 ms", "99 ms"))
     project.run("update")
-    speed, totals, gone = project.report("check", "--base", base)["checks"]
+    speed, totals, gone = project.report("check", "--base", base, code=1)["checks"]
+    assert [check["verdict"] for check in (speed, totals, gone)] == ["broken", "held", "broken"]
     changed = finding(speed, "policy-changed")
     assert (changed["message"], changed["line"], changed["level"]) == (
         "hold.t.max changed from 40 ms to 99 ms",

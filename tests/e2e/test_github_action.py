@@ -205,7 +205,7 @@ def test_history_is_read_everywhere_and_written_on_the_default_branch_only(proje
 
     for name, ref in (("pull_request", "refs/pull/1/merge"), ("pull_request_target", "refs/heads/main"),
                       ("push", "refs/heads/other")):
-        job(name, ref, checks="speed")
+        job(name, ref, checks="speed", code=3 if name == "pull_request_target" else 0)
     job("push", checks="speed", shard="1/2")
     assert "::warning" not in project.log and not project.git("ls-remote", "origin", "refs/holdfast/*")
     assert job("push") == "inconclusive"

@@ -174,3 +174,38 @@ def test_the_workflow_with_shards_can_be_run_again(sample, act_host):
     sample.commit()
     sample.write("../store/artifacts/shard-2/report.json", "from the first attempt")
     assert "RESULT: held (2 held)" in run(base, 0)
+
+
+def test_two_legs_of_two_shards_give_one_verdict_one_comment_and_two_trends(sample, act_host):
+    act_host.release(RELEASE)
+    sample.git("init", "-q", "--bare", "../remote.git")
+    sample.write("holdfast.yml", f"""
+        history: {{ remote: '{sample.sandbox}/remote.git' }}
+        checks:
+          size: {{ kind: bench, run: 'echo n $(cat data.txt $CC.txt | wc -c) B', hold: {{ n: {{ max: 10 B }} }} }}
+          unit: {{ kind: flake, runs: 4, run: "true" }}
+    """)
+    sample.write("gcc.txt", "1")
+    sample.write("clang.txt", "12")
+    run = documented(sample, act_host, "A matrix")
+    base = sample.commit()
+    sample.write("gcc.txt", "123456")
+    sample.commit()
+    assert "RESULT: broken (1 broken, 3 held)" in run(base, 1)
+    [body] = act_host.bodies()
+    assert "size [gcc]" in body and "size [clang]" in body
+    run(base, 1, event="push")
+    series = json.loads(sample.run("history", "show", "--fetch", "--json").stdout)["series"]
+    assert {each["check"]: each["points"][0]["value"] for each in series} == {"size [gcc]": 12, "size [clang]": 8}
+
+
+@pytest.mark.parametrize("matrix, shard, jobs, label", [
+    (None, "", "", None), ({"os": "debian", "python": 3.12}, "", "4", "debian, 3.12"),
+    ({"python": 2, "shard": 2}, "2/2", "4", "2"), ({"cc": "gcc", "part": "1/2"}, "1/2", "4", "gcc"),
+    ({"name": "first"}, "1/2", "2", None), ({"tool": {"cc": "gcc", "flags": ["-O2"]}}, "", "2", "gcc, -O2"),
+])
+def test_the_label_is_the_matrix_without_the_shard(sample, matrix, shard, jobs, label):
+    steps = Steps(sample, {"binary": BINARY, "shard": shard, "out": "../out"})
+    steps.values.update({"matrix": json.dumps(matrix, indent=2), "strategy.job-total": jobs})
+    steps.run()
+    assert json.loads(sample.read("../out/report.json"))["checks"][0].get("label") == label

@@ -198,3 +198,25 @@ def test_a_red_job_caches_its_build_and_the_merge_job_alone_comments(sample, hos
     [body] = host.bodies()
     assert "holdfast: held" in body and [method for method, _ in host.requests].count("PUT") == 2
     assert "the-token-that" not in log + sample.read("../seen")
+
+
+def test_two_legs_of_two_shards_give_one_verdict_one_comment_and_two_trends(sample, host):
+    sample.git("init", "-q", "--bare", "../remote.git")
+    sample.write("holdfast.yml", f"""
+        history: {{ remote: '{sample.sandbox}/remote.git' }}
+        checks:
+          size: {{ kind: bench, run: 'echo n $(cat data.txt $CC.txt | wc -c) B', hold: {{ n: {{ max: 10 B }} }} }}
+          unit: {{ kind: flake, runs: 4, run: "true" }}
+    """)
+    sample.write("gcc.txt", "123456")
+    sample.write("clang.txt", "12")
+    jobs_of_manual = re.search(r"## A matrix\n.*?```yaml\n(.*?)```", (ROOT / "docs/gitlab.md").read_text(), re.S)[1]
+    sample.write(".gitlab-ci.yml", f"include: [{{ local: {INCLUDE} }}]\n{jobs_of_manual}")
+    sample.base = sample.commit()
+    log = pipeline(sample, code=1, more={**host.variables(1), "HOLDFAST_COMMENT_TOKEN": TOKEN})
+    assert "RESULT: broken (1 broken, 3 held)" in log
+    [body] = host.bodies()
+    assert "size [gcc]" in body and "size [clang]" in body
+    pipeline(sample, on_main=True, code=1)
+    series = json.loads(sample.run("history", "show", "--fetch", "--json").stdout)["series"]
+    assert {each["check"]: each["points"][0]["value"] for each in series} == {"size [gcc]": 12, "size [clang]": 8}

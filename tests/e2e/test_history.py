@@ -248,6 +248,8 @@ def test_the_summary_shows_the_trend_of_a_number_that_moved(sample):
 def test_a_quarantine_entry_that_is_no_longer_needed_is_shown(sample):
     entry = "{test: timer, until: 2999-01-01, reason: r}"
     sample.config(f"tests: {{kind: flake, run: [./suite], runs: 30, quarantine: [{entry}]}}")
+    sample.commit()
+    sample.git("push", "-q", "origin", "main")
     for expected in ([], [{"check": "tests", "test": "timer", "passes": 60}]):
         sample.commit()
         sample.run("history", "add", report_on(sample, check="tests"))

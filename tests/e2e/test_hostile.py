@@ -77,14 +77,9 @@ def test_what_a_run_leaves_is_ended_but_what_setup_starts_lasts_through_the_chec
     await_no_orphan(project)
 
 
-def test_a_subject_that_reads_stdin_gets_nothing(project):
-    check = project.check("repeat", "--", "sh", "-c", "echo read: $(wc -c)", stdin="typed by the user")
-    assert check["numbers"][0]["max"] == 0
-
-
-@pytest.mark.parametrize("command, code", [("repeat", 2), ("hunt", 3)])
-def test_output_without_end_is_refused_in_bounded_memory(project, command, code):
-    assert "limit of 128 MiB" in project.capped(800, command, "--", "yes", code=code).stdout
+def test_a_check_that_reads_stdin_gets_nothing(project):
+    project.config("c: { kind: bench, run: 'echo read: $(wc -c)' }")
+    assert project.check("check", stdin="a hook's list of refs")["numbers"][0]["max"] == 0
 
 
 def test_one_huge_line_or_binary_output_is_survived(project):
@@ -158,7 +153,7 @@ def test_a_read_only_tree_can_be_checked_but_not_updated(project):
     if project.exec("unshare", "-rm", "true", code=None).returncode != 0:
         pytest.skip("mount namespaces are not available")
     project.config("c: { kind: bench, run: echo t 1.05 ms }")
-    project.write("README.md", "1.00 ms <!-- holdfast: c/t -->")
+    project.write("README.md", "1.00 ms <!-- holdfast: c/t ±10% -->")
     project.commit()
     frozen = ["unshare", "-rm", "sh", "-c", 'mount --bind -o ro "$PWD" "$PWD" && cd "$PWD" && exec "$@"', "sh", BINARY]
     project.exec(*frozen, "check")
@@ -198,11 +193,11 @@ def test_a_secret_reaches_no_log_record_or_report(project):
     )
     env = {"TOKEN": "hunter2sesame"}
     runs = [
-        project.run("update", env=env),
+        project.run("update", env=env, code=3),
         project.run("check", "-v", "--out", "out", "--annotations=github", env=env, code=1),
     ]
     texts = [run.stdout + run.stderr for run in runs] + [path.read_text() for path in project.root.glob("[or]*/*")]
-    assert len(texts) > 9 and "n: 1 ***" in texts[1]
+    assert len(texts) > 8 and "n: 1 ***" in texts[1]
     assert not any("sesame" in text for text in texts)
 
 

@@ -149,3 +149,20 @@ def test_a_python_speed_check_gives_each_side_its_own_dependencies(project, file
     project.run("init", "--no-run")
     speed = yaml.safe_load(project.read("holdfast.yml"))["checks"]["speed"]
     assert setup in speed.get("setup", "") and speed["run"][0] == start
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_the_trial_leaves_installed_packages_alone(project, in_git):
+    if not shutil.which("npm"):
+        pytest.skip("npm is not installed")
+    project.env.update(npm_config_offline="true", npm_config_update_notifier="false")
+    project.write("dep/package.json", '{"name": "dep", "version": "1.0.0"}')
+    project.write("package.json", '{"scripts": {"test": "node --test"}, "dependencies": {"dep": "file:dep"}}')
+    project.write(".gitignore", "node_modules")
+    project.exec("npm", "install", "--no-audit", "--no-fund")
+    if in_git:
+        project.commit()
+    project.write("a.test.js", "require('node:test')('works', () => {})")
+    project.write("node_modules/patched/index.js", "by hand")
+    assert "1 test" in project.run("init").stdout
+    assert project.read("node_modules/patched/index.js") == "by hand"

@@ -51,6 +51,8 @@ def test_the_schema_has_every_field_of_a_record_and_no_other(project):
     records = [
         record(project, "--file", "new", "--drop", "x", "--secret", "TOKEN", "--with-diff", "--", "sh", "-c", "kill $$",
                env={"TOKEN": "s3cret"}, code=1),
+        record(project, "--file", "*.csv", "--", "sh", "-c", "echo 1 > a.csv; date '+%F %T' >&2; kill $$",
+               env={"TZ": "EST5"}, code=1),
         record(project, "--timeout", "0.1", "--", "sleep", "60", code=1)]
 
     def written(value):
@@ -71,7 +73,7 @@ def test_the_schema_has_every_field_of_a_record_and_no_other(project):
 def test_a_change_is_different_with_its_line_its_file_and_what_was_ignored(project):
     report_script(project, 41)
     made = record(project, "--file", project.root / "out.csv", "--", "sh", "report.sh")
-    assert made["files"] == [{"path": "out.csv", "bytes": 3, "sha256": sha256(b"41\n")}]
+    assert made["files"] == [{"path": "out.csv", "bytes": 3, "sha256": sha256(b"41\n"), "written": True, "kept": True}]
     assert str(project.sandbox) not in stored(project, made).read_text()
     assert "normalised" not in rules(project.check("verify", made["id"]))
     assert "normalised" in rules(project.check("verify", made["id"], "--verbose"))
@@ -243,10 +245,9 @@ def test_with_diff_lets_a_dirty_state_be_rebuilt(project):
 def test_secrets_reach_no_file_and_no_stream(project):
     env = {"TOKEN": "hunter2hunter2"}
     project.write("leak.sh", "printf hunt; sleep 0.05; echo ${TOKEN#hunt}; echo $TOKEN >&2")
-    done = project.run("record", "--secret", "TOKEN", "--", "sh", "leak.sh", env=env)
-    assert "hunter2" not in done.stdout + done.stderr
-    assert not any(b"hunter2" in path.read_bytes() for path in project.root.glob(".holdfast/records/*"))
-    project.run("verify", shelf(project)[0][:12], env={"TOKEN": "hunted-another"})
+    done = project.run("record", "--secret", "TOKEN", "--", "sh", "leak.sh", env=env, code=2)
+    assert "hunter2" not in done.stdout + done.stderr and "the value of TOKEN" in done.stderr
+    assert not list(project.root.glob(".holdfast/records/*"))
     refusal = project.run("record", "--secret", "TOKEN", "--", "echo", env["TOKEN"], env=env, code=2).stderr
     assert "secret" in refusal and "hunter2" not in refusal
 
@@ -311,7 +312,7 @@ def test_update_makes_the_record_that_check_verifies(project):
     assert rules(project.check("check", code=3)) == ["record-missing"]
     assert project.check("update")["result"] == "RECORDED"
     files = {path.name: path.read_bytes() for path in (project.root / "records").iterdir()}
-    assert files["totals.normalised.txt"] == b"total 41\ndone in <duration> at <work-dir>\n" and len(files) == 2
+    assert files["totals.normalised.txt"] == b"total 41\ndone in <duration> at <work-dir>\n" and len(files) == 3
     assert project.check("update")["result"] == "UNCHANGED"
     assert {path.name: path.read_bytes() for path in (project.root / "records").iterdir()} == files
 

@@ -29,10 +29,10 @@ std::string accept_advice(const Spec& spec, const Judgement& judged) {
   for (const auto& [rule, evidence] : judged.findings) {
     if (evidence.hold == nullptr || rule->effect < report::Effect::untrusted) continue;
     const std::string& name = evidence.series != nullptr ? evidence.series->name() : evidence.hold->key;
-    if (rule == &rules::regression) {
-      entries[name] = allowance_for(evidence);
-    } else if (evidence.hold->is_inherited) {
+    if (evidence.hold->is_inherited) {
       entries.try_emplace(name);
+    } else if (rule == &rules::regression) {
+      entries[name] = allowance_for(evidence);
     }
   }
   constexpr std::size_t most_entries = 4;

@@ -13,10 +13,11 @@
 namespace holdfast::checks::bench {
 
 report::CheckResult BenchCheck::run(Context& context) const {
-  if (has_drift(spec)) {
+  if (inherited_drift || has_drift(spec)) {
     Context whole = context;
     whole.shard = {};
     whole.owner = 1;
+    if (inherited_drift) return with_drift(*inherited_drift, whole, BenchCheck(spec).run(whole));
     const BenchCheck others(focused(
         spec,
         {.threshold = Focus::Threshold::regress, .limits = true, .quotes = true, .is_of_change = true}));
@@ -40,7 +41,8 @@ report::CheckResult BenchCheck::run(Context& context) const {
 }
 
 bool BenchCheck::may_divide(const Tree& tree) const {
-  if (!spec.compares() || has_drift(spec) || spec.harness == "none" || whole_command_rule(spec) != nullptr)
+  if (!spec.compares() || has_drift(spec) || inherited_drift || spec.harness == "none" ||
+      whole_command_rule(spec) != nullptr)
     return false;
   // A program that `setup` has yet to build may be of any harness.
   const auto simple = simple_command(spec.common.run);

@@ -33,6 +33,8 @@ class BenchCheck : public Check {
   bool may_divide(const Tree& tree) const override;
 
   Spec spec;
+  /// The base's `since` and `drift` rules, if head has moved the one.
+  std::optional<Spec> inherited_drift;
 };
 
 /// The keys of one entry of `hold`.

@@ -19,7 +19,7 @@ constexpr std::size_t rows_of_drift = 10;
 std::string after_drift(const Spec& spec, const std::string& since, const Judgement& judged) {
   const Evidence* worst = nullptr;
   for (const auto& [rule, evidence] : judged.findings) {
-    if (rule == &rules::drift &&
+    if (rule == &rules::drift && !evidence.hold->is_inherited &&
         (worst == nullptr || evidence.comparison->change > worst->comparison->change))
       worst = &evidence;
   }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "engine/checks/bench/check.hpp"
+#include "engine/checks/bench/drift.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/stats/summary.hpp"
 
@@ -74,20 +75,25 @@ void inherit(NumberRule rule, const std::vector<Accept>& accepts, std::vector<Nu
 Tightened BenchCheck::held_to(const Check& other) const {
   const Spec& base = static_cast<const BenchCheck&>(other).spec;
   Spec tight = spec;
+  Spec from_earlier = spec;
+  from_earlier.since = base.since;
+  for (auto& rule : from_earlier.holds) rule.drift.reset();
   const auto accepts = new_entries(spec.accepts, base.accepts);
   for (NumberRule rule : base.holds) {
     if (rule.quote) continue;
     const auto own = std::ranges::find_if(
         spec.holds, [&](const NumberRule& each) { return !each.quote && each.key == rule.key; });
     rule.place = spec.common.place;
+    if (spec.since != base.since) {
+      // Drift from another commit is another measurement.
+      NumberRule drifting = own == spec.holds.end() ? rule : beyond(rule, {.place = own->place});
+      if (rule.drift) inherit(std::move(drifting), accepts, from_earlier.holds);
+      rule.drift.reset();
+    }
     inherit(own == spec.holds.end() ? rule : beyond(rule, *own), accepts, tight.holds);
   }
 
   std::vector<Tightened::Key> restored;
-  if (!base.since.empty() && spec.since != base.since) {
-    if (!spec.since.empty()) restored.push_back({"since", &rules::drift});
-    tight.since = base.since;
-  }
   if (spec.holds.empty() && base.holds.empty() && spec.tolerance > base.tolerance) {
     restored.push_back({"tolerance", &rules::unstable_number});
     tight.tolerance = base.tolerance;
@@ -102,7 +108,9 @@ Tightened BenchCheck::held_to(const Check& other) const {
                                 &rules::direction_unknown, &rules::unit_mismatch})
       restored.push_back({"ignore", symptom});
   }
-  return {std::make_unique<BenchCheck>(std::move(tight)), std::move(restored)};
+  auto check = std::make_unique<BenchCheck>(std::move(tight));
+  if (has_drift(from_earlier)) check->inherited_drift = std::move(from_earlier);
+  return {std::move(check), std::move(restored)};
 }
 
 }  // namespace holdfast::checks::bench

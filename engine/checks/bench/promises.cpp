@@ -74,8 +74,9 @@ struct Assessor {
   void assess_limit(double limit, std::optional<double>& tightest, Bound bound) {
     if (!tightest || violates(*tightest, limit, bound)) tightest = limit;
     const Conclusion early = early_conclusion(spec, *target.series, limit, bound);
-    if (early == Conclusion::held || (early == Conclusion::open && !violates(number.median, limit, bound)))
-      return;
+    // A figure's other bound may have called for more runs, and then both go by all of them.
+    const bool is_open = early == Conclusion::open || (early == Conclusion::held && target.hold->quote);
+    if (is_open ? !violates(number.median, limit, bound) : early == Conclusion::held) return;
     if (!target.hold->quote)
       return raise(rules::limit_exceeded, bound == Bound::upper ? Reason::usual : Reason::below_min);
     // A bound that every run breaks is false, however they vary.

@@ -148,8 +148,11 @@ void Sampler::read(const Printed& printed, Sample& sample) const {
   sample.last_output = last_lines(printed.out, 6) + log_excerpt(printed.err, 6);
   const auto& to_read = reported.empty() ? streams : reported;
   // UTF-16 would otherwise be read digit by digit.
-  const auto has_nul = [](const numbers::Stream& stream) { return contains(stream.text, {"\0", 1}); };
-  if (const auto found = std::ranges::find_if(to_read, has_nul);
+  const auto is_wide = [](const numbers::Stream& stream) {
+    static const Regex wide(R"((?:[ -~]\x00){4})");
+    return contains(stream.text, {"\0", 1}) && wide.found_in(stream.text);
+  };
+  if (const auto found = std::ranges::find_if(to_read, is_wide);
       found != to_read.end() && spec_.reads_output()) {
     sample.fault = {fmt::format("its {} is not UTF-8 text, so its numbers cannot be read", found->name)};
     return;

@@ -27,10 +27,11 @@ TEST_CASE("a runner adapter adds its words where the runner takes them", "[flake
   CHECK(command_line({"t"}, "googletest") == "t --gtest_output=xml:/r --gtest_shuffle --gtest_random_seed=7");
   CHECK(command_line({"go", "test", "./...", "-count=3", "-args", "x"}, "") ==
         "go test ./... -count=3 -json -shuffle=7 -args x");
-  CHECK(command_line(process::shell("node --test a.js"), "") == "sh -c node --test --test-reporter=tap a.js");
+  CHECK(command_line(process::shell("node --test a.js"), "") ==
+        "sh -ec node --test --test-reporter=tap a.js");
   CHECK(command_line(process::shell("ctest \"$@\" | tee log"), "ctest") ==
-        "sh -c ctest --output-junit /r | tee log");
-  CHECK(command_line(process::shell("ctest | tee log"), "") == "sh -c ctest | tee log");
+        "sh -ec ctest --output-junit /r | tee log");
+  CHECK(command_line(process::shell("ctest | tee log"), "") == "sh -ec ctest | tee log");
   CHECK(command_line({"bash", "-ec", "./t"}, "ctest") == "bash -ec ./t --output-junit /r");
   CHECK(command_line({"ctest"}, "none") == "ctest");
   CHECK(

@@ -154,7 +154,10 @@ TEST_CASE("the schema describes exactly the keys that are written", "[report]") 
   const auto schema = Json::parse(std::ifstream(HOLDFAST_REPORT_SCHEMA));
   std::set<std::string> written;
   std::set<std::string> described;
-  keys_written(Json::parse(to_json(report_with_everything())), "", written);
+  Report report = report_with_everything();
+  report.merged = true;
+  report.checks[0].project = report.checks[0].label = "api";
+  keys_written(Json::parse(to_json(report)), "", written);
   keys_described(schema, schema, "", described);
   CHECK(written == described);
   CHECK(written.contains(".checks.numbers.comparison.low"));
