@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 #include <cmark-gfm-core-extensions.h>
 #include <cmark-gfm.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include <holdfast/base/regex.hpp>
 
@@ -27,15 +29,24 @@ Comment comment_at(std::string_view document, std::size_t at) {
   return {text.substr(0, close), at, at + 4 + close + 3};
 }
 
+/// One that has several lines may hide the start of a fence.
+bool is_wanted(const Comment& comment) {
+  return !comment.closed || contains(comment.body, "\n") || contains(lower(comment.body), "holdfast");
+}
+
 /// No tag or one-line comment starts an HTML block in the copy, so a marker stays in the paragraph above it.
 std::string numbered(std::string_view document, std::vector<Comment>& comments) {
   std::string copy;
   for (std::size_t at = 0, backslashes = 0; at < document.size(); ++at) {
-    if (backslashes % 2 == 0 && document.substr(at).starts_with("<!--")) {
+    if (backslashes % 2 == 0 && document.substr(at).starts_with("<!--") &&
+        is_wanted(comment_at(document, at))) {
       const Comment& comment = comments.emplace_back(comment_at(document, at));
       copy += comment.closed && contains(comment.body, "\n") ? "<!--\x01" : "x<!--\x01";
       copy += std::to_string(comments.size() - 1) + '\x01';
       at += 3;
+    } else if (document.substr(at).starts_with("-->") &&
+               (comments.empty() || comments.back().end != at + 3)) {
+      copy += 'x';
     } else {
       copy += document[at] == '<' || document[at] == '\x01' ? 'x' : document[at];
     }
@@ -106,55 +117,109 @@ std::string shown_for(std::string_view markup, std::string_view before, std::str
   return is_in_number ? "" : " ";
 }
 
-/// Empties the blocks that cannot bear on a comment, since their tree would take sixty times their size. A
-/// block that starts at the margin after a blank line depends on nothing above it but an open fence or
-/// comment.
-void keep_only_relevant(std::string& copy) {
-  static const Regex block_end(R"(\n[ \t]*\r?\n[^\s])");
-  std::string kept;
-  for (std::string_view rest = copy; !rest.empty();) {
-    const auto end = block_end.find(rest);
-    const auto block = rest.substr(
-        0, end.empty() ? rest.size()
-                       : static_cast<std::size_t>(end[0].data() - rest.data()) + end[0].rfind('\n') + 1);
-    if (contains(block, "\x01") || contains(block, "-->") || contains(block, "```") ||
-        contains(block, "~~~")) {
-      kept += block;
-    } else {
-      std::ranges::copy_if(block, std::back_inserter(kept), [](char c) { return c == '\n' || c == '\r'; });
-    }
-    rest.remove_prefix(block.size());
-  }
-  copy = std::move(kept);
+/// With its line end, which may be a lone CR.
+std::string_view first_line(std::string_view text) {
+  const auto end = std::min(first_of<"\r\n">(text), text.size());
+  return text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
 }
+
+/// What a line has before its first word, by which it opens or continues blocks; none if it may do more.
+std::optional<std::string_view> lead_of(std::string_view line) {
+  const auto word = first_not_of<" \t\r\n>*+-_=|#:.)0123456789">(line);
+  if (word == std::string_view::npos || has_any_of<"\x01~">(line) || contains(line, "-->") ||
+      contains(line, "```") || count_of(line, '`') % 2 == 1)
+    return std::nullopt;
+  return line.substr(0, word);
+}
+
+/// The lines that can bear on a comment. A tree of them all would take sixty times their size.
+class Outline {
+ public:
+  /// `line` is in the numbered copy, and `offset` in the document.
+  void add(std::string_view line, std::size_t offset) {
+    const bool is_blank = trim(line).empty();
+    // What starts at the margin after a blank line depends on nothing above but an open fence or comment.
+    if (after_blank_ && !is_blank && line[0] != ' ' && line[0] != '\t') {
+      if (!matters_) drop_from(block_);
+      block_ = lines_.size();
+      matters_ = false;
+    }
+    after_blank_ = is_blank;
+    matters_ = matters_ || contains(line, "\x01") || contains(line, "-->") || contains(line, "```") ||
+               contains(line, "~~~");
+    // Nor does the middle of a run of lines that start alike.
+    const auto lead = is_blank ? std::optional<std::string_view>("\n") : lead_of(line);
+    alike_ = lead && lead == lead_ ? alike_ + 1 : 1;
+    lead_ = lead;
+    if (alike_ > 3) drop_from(lines_.size() - 1);
+    if (lines_.size() == most_lines) refuse();
+    lines_.push_back(line);
+    offsets_.push_back(offset);
+  }
+
+  void finish() {
+    if (!matters_) drop_from(block_);
+    std::size_t bytes = 0;
+    for (const auto line : lines_) bytes += line.size();
+    if (bytes > most_bytes) refuse();
+  }
+
+  const std::vector<std::string_view>& lines() const { return lines_; }
+  const std::vector<std::size_t>& offsets() const { return offsets_; }
+
+ private:
+  static constexpr std::size_t most_lines = 1'000'000;
+  static constexpr std::size_t most_bytes = std::size_t{16} << 20;
+
+  [[noreturn]] static void refuse() {
+    throw Error(
+        "a doc has more than the limit of 16 MiB, or a million lines, of fences and of text with markers");
+  }
+
+  void drop_from(std::size_t line) {
+    lines_.resize(line);
+    offsets_.resize(line);
+  }
+
+  std::vector<std::string_view> lines_;
+  std::vector<std::size_t> offsets_;
+  std::size_t block_ = 0;
+  bool matters_ = false;
+  bool after_blank_ = false;
+  std::optional<std::string_view> lead_;
+  int alike_ = 0;
+};
 
 }  // namespace
 
 std::vector<Comment> comments_in(std::string_view document) {
   std::vector<Comment> comments;
-  std::string copy = numbered(document, comments);
-  keep_only_relevant(copy);
-  std::vector<std::size_t> lines{0};
-  for (std::size_t at = 0; at < document.size(); ++at) {
-    if (document[at] == '\n' || (document[at] == '\r' && !document.substr(at).starts_with("\r\n")))
-      lines.push_back(at + 1);
+  const std::string copy = numbered(document, comments);
+  Outline outline;
+  auto next = comments.begin();
+  for (std::size_t at = 0, in_copy = 0; at < document.size();) {
+    const auto line = first_line(std::string_view(copy).substr(in_copy));
+    outline.add(line, at);
+    in_copy += line.size();
+    const std::size_t end = at + first_line(document.substr(at)).size();
+    // One that the tree leaves out, as in a cell beyond a table's last column, still counts.
+    for (; next != comments.end() && next->begin < end; ++next) next->paragraph = at;
+    at = end;
   }
-  // One that the tree leaves out, as in a cell beyond a table's last column, still counts.
-  for (auto& comment : comments)
-    comment.paragraph = *(std::upper_bound(lines.begin(), lines.end(), comment.begin) - 1);
+  outline.finish();
 
   cmark_gfm_core_extensions_ensure_registered();
   const std::unique_ptr<cmark_parser, decltype(&cmark_parser_free)> parser(cmark_parser_new(0),
                                                                            cmark_parser_free);
   cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension("table"));
-  cmark_parser_feed(parser.get(), copy.data(), copy.size());
+  for (const auto line : outline.lines()) cmark_parser_feed(parser.get(), line.data(), line.size());
   const Tree root(cmark_parser_finish(parser.get()), cmark_node_free);
   for_each_literal(root.get(), [&](cmark_node* node, const char* literal) {
     for (const auto& match : comment_number().find_all(literal)) {
       const auto index = std::stoul(std::string(match[1]));
       if (index >= comments.size()) continue;  // spelled with character references
       if (is(node, "code")) comments[index].end = 0;
-      place(comments[index], node, document, lines);
+      place(comments[index], node, document, outline.offsets());
     }
   });
   std::erase_if(comments, [](const Comment& comment) { return comment.end == 0; });

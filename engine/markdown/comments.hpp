@@ -19,7 +19,7 @@ struct Comment {
   std::string row_label{};     ///< the first cell of its row, if it is in another
 };
 
-/// Those outside code spans.
+/// Those outside code spans that mention holdfast, and some others.
 std::vector<Comment> comments_in(std::string_view document);
 
 /// Text as a reader sees it.

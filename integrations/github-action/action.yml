@@ -17,6 +17,10 @@ inputs:
     description: This job's part of the work, as I/N. A later job joins the parts with `merge`.
   label:
     description: The name of this leg of a matrix, whose results are kept apart. By default, the matrix's values but for the shard.
+  # Runners that derive from act show the matrix to an input's default, but not to the action's steps.
+  matrix:
+    description: The job's matrix as JSON. Leave it as it is.
+    default: ${{ toJSON(matrix) }}
   merge:
     description: A folder of the reports of shards or legs. Every report.json below it is merged, and no check is run.
   strict:
@@ -107,7 +111,7 @@ runs:
         GATE_CHECKS: ${{ inputs.checks }}
         GATE_TAGS: ${{ inputs.tags }}
         GATE_DIRECTORY: ${{ inputs.working-directory }}
-        GATE_MATRIX: ${{ toJSON(matrix) }}
+        GATE_MATRIX: ${{ inputs.matrix }}
         GATE_JOBS: ${{ strategy.job-total }}
         GATE_SHARD: ${{ inputs.shard }}
         GATE_MERGE: ${{ inputs.merge }}

@@ -56,7 +56,8 @@ def act(project, base, code, *options, event="pull_request", number=7, variables
     """Runs the workflows for an event, and returns act's log entries."""
     payload = {"pull_request": {"number": number, "base": {"sha": base}}, "number": number}
     if event != "pull_request":
-        payload = {"before": base, "ref": "refs/heads/main", "merge_group": {"base_sha": base}}
+        payload = {"before": base, "ref": "refs/heads/main", "merge_group": {"base_sha": base},
+                   "repository": {"default_branch": "main"}}
     file = project.write("../event.json", json.dumps(payload))
     done = project.exec(*offline("act"), event, "-e", file, "-P", "ubuntu-latest=-self-hosted", "--json",
                         "--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1",
@@ -81,8 +82,9 @@ class Steps:
 
     def evaluate(self, text):
         python = text.removeprefix("${{").removesuffix("}}").replace("!cancelled()", "True")
-        python = python.replace("toJSON(matrix)", repr(self.values.get("matrix", "null")))
-        python = re.sub(r"\b(?:inputs|steps|github|strategy)\.[\w.-]+", lambda name: repr(self.values.get(name[0], "")), python)
+        python = python.replace("inputs.matrix", repr(self.values.get("matrix", "null")))
+        python = re.sub(r"\b(?:inputs|steps|github|strategy)\.[\w.-]+",
+                        lambda name: repr(self.values.get(name[0], "")), python)
         return eval(python.replace("&&", "and").replace("||", "or"))
 
     def command(self, step):

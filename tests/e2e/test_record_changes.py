@@ -25,7 +25,8 @@ def test_a_crash_behind_a_shell_is_not_recorded(project, run):
     assert "total 42" in project.read("records/r.output.txt")
 
 
-@pytest.mark.parametrize("script", ["echo >> ../n; wc -l < ../n", "echo >> out", "rm ../n 2>&- || { touch ../n; false; }"])
+@pytest.mark.parametrize("script", ["echo >> ../n; wc -l < ../n", "echo >> out",
+                                    "rm ../n 2>&- || { touch ../n; false; }"])
 def test_what_varies_is_not_recorded(project, script):
     project.write("out", "")
     project.config(f"r: {{ kind: record, run: '{script}', files: [out] }}")
@@ -67,7 +68,8 @@ def test_the_projects_folder_is_masked_inside_urls(project):
         path=$(pwd | sed 's/ /%20/g; s/é/%C3%A9/g')
         echo "file://$path/a.js file://host-${#path}$path/b ?dir=$(echo "$path" | sed 's,/,%2F,g')%2Fc"
     """)
-    assert project.read("records/r.normalised.txt") == "file://<work-dir>/a.js file://<work-dir>/b ?dir=<work-dir>%2Fc\n"
+    masked = project.read("records/r.normalised.txt")
+    assert masked == "file://<work-dir>/a.js file://<work-dir>/b ?dir=<work-dir>%2Fc\n"
     shutil.copytree(project.root, project.sandbox / "My Café")
     project.run("check", cwd="../My Café")
 

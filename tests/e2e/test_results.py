@@ -102,7 +102,6 @@ def test_a_known_flake_excuses_only_its_own_project_and_label(project, folder, l
     project.run("check", "--label", "gcc", "--out", "../../out", cwd="api", env={"UNLUCKY": "yes"}, code=None)
     project.run("history", "add", "../out")
     project.write("mood", "bad")
-    project.write("suite", project.read("suite"))
     check = project.check("check", "--label", label, "--base", "HEAD", cwd=folder, code=None)
     assert ("known-flake" in rules(check)) == (code == 0), check["findings"]
 
@@ -150,7 +149,8 @@ def test_two_checks_cannot_share_a_folder_of_logs(project):
 
 def test_two_updates_at_once_keep_both_figures(project):
     project.config("\n".join(f"{name}: {{ kind: bench, runs: 2, run: echo t 50 ms }}" for name in "abcdef"))
-    project.write("README.md", "".join(f"10 ms <!-- holdfast: {name}/t -->\n\n" for name in "abcdef") + "text\n" * 10**5)
+    figures = "".join(f"10 ms <!-- holdfast: {name}/t -->\n\n" for name in "abcdef")
+    project.write("README.md", figures + "text\n" * 10**5)
     project.exec("sh", "-c", 'for name in a b c d e f; do "$0" update $name & done; wait', BINARY)
     assert project.read("README.md").count("50 ms") == 6
 
@@ -175,8 +175,8 @@ def test_whichever_write_fails_every_file_is_whole_and_no_earlier_report_passes(
             project.exec("cp", "-r", "../green/.", ".")
             project.write("cost", "t 20 ms")
             old = files()
-            done = project.exec("strace", "-o", "../trace", "-e", "trace=write", "-e", f"inject=write:{fault}:when={nth}",
-                                BINARY, *command, code=None)
+            done = project.exec("strace", "-o", "../trace", "-e", "trace=write",
+                                "-e", f"inject=write:{fault}:when={nth}", BINARY, *command, code=None)
             for path, content in files().items():
                 assert content == old.get(path) or is_whole(path.name, content.decode()), (nth, path)
             # A kill before the first write leaves the folder as a job does that never started.

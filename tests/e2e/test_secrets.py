@@ -40,7 +40,9 @@ def test_a_token_planted_wherever_text_enters_is_in_no_report_comment_or_history
         checks:
           hunt: { kind: flake, run: [./suite], runs: 4, keep_logs: out/logs }
           step: { kind: test, run: [./suite], budget: 2s }
-          number: { kind: bench, run: 'echo "[{\\"name\\": \\"$DEPLOY_TOKEN\\", \\"value\\": 5, \\"unit\\": \\"ms\\"}]"' }
+          number:
+            kind: bench
+            run: printf '[{"name":"%s","value":5,"unit":"ms"}]' "$DEPLOY_TOKEN"
           failure: { kind: bench, run: 'env; exit 1', env: { COPY: $DEPLOY_TOKEN } }
           setup: { kind: flake, run: 'true', setup: 'cat "$HOME/../forms"; exit 1' }
           record: { kind: record, run: 'echo "as ${DEPLOY_TOKEN:-none}" | tee out.txt', files: [out.txt] }

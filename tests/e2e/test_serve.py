@@ -47,7 +47,8 @@ def test_each_side_has_its_own_server_which_ends_with_the_check(service):
 
 
 def test_ready_is_waited_for(service):
-    late = f"serve: 'echo 200 1 > answer; sleep 0.3; echo 200 50 > answer; exec {sys.executable} server.py $HOLDFAST_PORT'"
+    late = ("serve: 'echo 200 1 > answer; sleep 0.3; echo 200 50 > answer; "
+            f"exec {sys.executable} server.py $HOLDFAST_PORT'")
     assert gate(service, 0, hold="size: { min: 50 B }", serve=f"{late}, ready: 'curl -f {URL}'")["result"] == "HELD"
     check = gate(service, 3, serve=f"serve: {SERVE}, ready: 'echo not yet; false', setup_timeout: 0.3s")
     assert "did not pass `ready`" in check["summary"] and "not yet" in finding(check, "server-failed")["detail"]

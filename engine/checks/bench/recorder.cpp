@@ -121,8 +121,13 @@ bool Recorder::admits(const numbers::Reading& reading) {
     seen_.ignored.insert(reading.name);
     return false;
   }
-  return std::ranges::none_of(
-      spec_.holds, [&](const NumberRule& hold) { return hold.defines_number() && hold.key == reading.name; });
+  if (!defined_) {
+    defined_.emplace();
+    for (const auto& hold : spec_.holds) {
+      if (hold.defines_number()) defined_->insert(hold.key);
+    }
+  }
+  return !defined_->contains(reading.name);
 }
 
 void Recorder::add_process_numbers(const process::Outcome& outcome) {

@@ -30,6 +30,7 @@ class Recorder {
   Observations& seen_;
   Side& side_;
   std::optional<numbers::Extraction> first_;
+  std::optional<std::set<std::string>> defined_;  ///< the names that rules give numbers of their own
 };
 
 }  // namespace holdfast::checks::bench
