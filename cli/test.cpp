@@ -59,6 +59,7 @@ Command test_command() {
           {"shuffle", "", "shuffle the whole suite, and not only new and edited tests", 0, false, "shuffle"},
           {"no-shuffle", "", "keep the runner's own order for new and edited tests too"},
           {"no-twice", "", "never run a test two times in one process"},
+          option_for(keys, "unexplained"),
           option_for(keys, "strict"),
           {"fail-fast", "", "stop at the first test that is shown to be broken"},
           history_option(),

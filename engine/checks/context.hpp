@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,8 @@ class Progress {
 /// What the history may excuse.
 struct Excusable {
   history::KnownFlakes flakes{};
-  int most = 0;  ///< tests in one run
+  int most = 0;                          ///< tests in one run
+  std::set<std::string> passed_since{};  ///< the tests that have had a clean run since they last flaked
 };
 
 /// Where profilers' own files may be kept. Both are absolute.

@@ -1,7 +1,7 @@
 #include "engine/gate/execute.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <span>
 
 #include "engine/base/text.hpp"
 #include "engine/gate/rules.hpp"
@@ -48,7 +48,7 @@ report::CheckResult without_server(const checks::Check& check, const std::string
 
 void note_dependencies(const std::vector<sides::ChangedManifest>& manifests, report::CheckResult& result) {
   constexpr std::size_t most_manifests = 5;
-  for (const auto& manifest : manifests | std::views::take(most_manifests)) {
+  for (const auto& manifest : std::span(manifests).first(std::min(manifests.size(), most_manifests))) {
     std::vector<std::string> packages;
     std::ranges::transform(manifest.packages, std::back_inserter(packages), sides::describe);
     result.add(rules::dependencies_changed, {.message = manifest.path + " changes: " + join_some(packages, 8),

@@ -99,7 +99,7 @@ report::CheckResult pool_parts(const std::vector<report::CheckResult>& parts) {
   if (kind == nullptr || kind->pool == nullptr)
     return untrusted_part(parts.front(), "several shards ran this check");
   report::CheckResult whole = kind->pool(parts);
-  whole.strict = parts.front().strict;
+  whole.strict |= parts.front().strict;
   whole.project = parts.front().project;
   whole.label = parts.front().label;
   finish(whole, {.name = whole.name, .configured = true});
@@ -161,7 +161,8 @@ bool supersede(const std::vector<ShardReport>& shards, const report::Report& ear
 report::Report merge(std::vector<ShardReport> given, std::vector<std::string> problems) {
   const bool is_several = given.size() > 1;
   // The others are compared with the first, so that should be one that ran to its end.
-  std::ranges::stable_partition(given, [](const ShardReport& shard) { return shard.report.complete; });
+  std::stable_partition(given.begin(), given.end(),
+                        [](const ShardReport& shard) { return shard.report.complete; });
   std::map<std::pair<std::string, std::string>, std::vector<ShardReport>> legs;
   for (auto& shard : given) legs[leg_of(shard.report)].push_back(std::move(shard));
   std::vector<ShardReport> shards;

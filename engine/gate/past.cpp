@@ -114,7 +114,7 @@ void Past::lend_to(checks::Context& context, std::set<std::string> other_suites)
     const auto recent = read({.since = static_cast<history::Time>(since.count())});
     return checks::Excusable{
         history::known_flakes(recent, runs_before_change(recent.runs), today, runs_same_suite),
-        settings_.value_or(history::Settings{}).max_excused};
+        settings_.value_or(history::Settings{}).max_excused, history::passed_since(recent, runs_same_suite)};
   };
 }
 

@@ -84,6 +84,27 @@ std::vector<TestRecord> test_records(std::vector<const Run*> runs, const Lists& 
   return records;
 }
 
+std::set<std::string> passed_since(const History& history,
+                                   const std::function<bool(const CheckRun&)>& runs_same_suite) {
+  std::vector<Time> times;
+  std::map<std::string, std::vector<Time>> failures;
+  for (const auto& run : history.runs) {
+    for (const auto& check : run.checks) {
+      if (!run.on_default_branch || !check.tests || !runs_same_suite(check)) continue;
+      times.push_back(run.time);
+      for (const auto& test : check.tests->others) {
+        if (test.failed > 0) failures[test.id].push_back(run.time);
+      }
+    }
+  }
+  std::set<std::string> ids;
+  for (const auto& [id, failed] : failures) {
+    const auto is_since = [last = std::ranges::max(failed)](Time time) { return time >= last; };
+    if (std::ranges::count_if(times, is_since) > std::ranges::count_if(failed, is_since)) ids.insert(id);
+  }
+  return ids;
+}
+
 KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today,
                          const std::function<bool(const CheckRun&)>& runs_same_suite) {
   KnownFlakes known;

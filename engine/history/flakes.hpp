@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,5 +46,10 @@ using KnownFlakes = std::map<std::string, std::map<std::string, Date>>;
 /// Only the checks that `runs_same_suite` count.
 KnownFlakes known_flakes(const History& history, const std::vector<bool>& before_change, Date today,
                          const std::function<bool(const CheckRun&)>& runs_same_suite);
+
+/// The tests that have failed in those checks, and not in a run of the default branch that is as new or
+/// newer.
+std::set<std::string> passed_since(const History& history,
+                                   const std::function<bool(const CheckRun&)>& runs_same_suite);
 
 }  // namespace holdfast::history

@@ -1,4 +1,7 @@
 // The JSON of `jest --json`, which Vitest and holdfast's helpers for other runners write too.
+#include <map>
+#include <tuple>
+
 #include <fmt/format.h>
 
 #include "engine/base/json.hpp"
@@ -36,6 +39,26 @@ Case read_assertion(const Json& result, const std::string& file) {
   return test;
 }
 
+/// Each project that runs a file lists it again, unnamed and in any order. So its tests are one, which fails
+/// if any project's does.
+void join_projects(std::vector<Case>& cases, std::size_t first,
+                   std::map<std::string, std::vector<std::size_t>>& earlier) {
+  std::map<std::string, std::size_t> namesakes;
+  std::size_t end = first;
+  for (std::size_t at = first; at < cases.size(); ++at) {
+    auto& places = earlier[cases[at].id];
+    const std::size_t rank = namesakes[cases[at].id]++;
+    if (rank == places.size()) places.push_back(end++);
+    Case& kept = cases[places[rank]];
+    const auto gravity = [](const Case& test) {
+      return std::tuple(test.failed, test.failed - test.passed != 0, test.passed);
+    };
+    if (places[rank] != at && (places[rank] >= first || gravity(cases[at]) > gravity(kept)))
+      kept = std::move(cases[at]);
+  }
+  cases.resize(end);
+}
+
 void read_test_file(const Json& results, Report& report) {
   const std::string file = results.at("name");
   bool has_failed_test = false;
@@ -66,7 +89,14 @@ Report read_jest(std::string_view text) {
   }
   Report report;
   try {
-    for (const auto& file : json->at("testResults")) read_test_file(file, report);
+    std::map<std::string, int> listings;
+    for (const auto& file : json->at("testResults")) ++listings[file.at("name").get<std::string>()];
+    std::map<std::string, std::vector<std::size_t>> places;
+    for (const auto& file : json->at("testResults")) {
+      const std::size_t first = report.cases.size();
+      read_test_file(file, report);
+      if (listings[file.at("name").get<std::string>()] > 1) join_projects(report.cases, first, places);
+    }
     // A hook that fails beside a failed test shows only in this count.
     const int crashed_files = json->value("numRuntimeErrorTestSuites", 0);
     if (std::cmp_greater(crashed_files, report.stray_failures.size()))

@@ -178,6 +178,12 @@ long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t d
     const std::string_view tag = node.name();
     if (tag == "testcase") {
       shown += failures_shown_by(node, report.cases.emplace_back(read_case(node, suite, ++position)));
+      // pytest lists a test that failed once more if its teardown fails too.
+      const std::size_t count = report.cases.size();
+      if (count > 1 && report.cases[count - 1].failed > 0 && report.cases[count - 2].failed > 0 &&
+          report.cases[count - 1].id == report.cases[count - 2].id &&
+          attribute(node.child("error"), "message").starts_with("failed on teardown"))
+        report.cases.pop_back();
       if (report.cases.size() % 200'000 == 0) return_freed_memory();
     } else if (tag == "failure" || tag == "error") {
       Case hook;

@@ -20,6 +20,8 @@ class LibtestOutput {
     static const Regex program(R"(^ +(?:Running .*/([^/]+)-[0-9a-f]{16}\)?|(Doc-tests \S+))$)");
     static const Regex start(R"(^running \d+ tests?(?: \(.*\))?$)");
     static const Regex listed(R"(^(.+): test$)");
+    // A program that exits half-way, even with 0, never gives its totals.
+    if (running_ && !closing_ && program.found_in(line)) end_in_crash();
     if (running_) return take_in_program(line);
     if (const auto named = program.find(line); !named.empty()) {
       target_ = std::string(named[1]).append(named[2]);

@@ -182,7 +182,7 @@ def remembered(project):
 def unlucky_step(project, **options):
     """The verdict on a flake that the base does not show, and the check."""
     project.write("../home/built", "")
-    check = project.check("check", "tests", "--base", "origin/main", env=UNLUCKY, **options)
+    check = project.check("check", "tests", "--base", "origin/main", env=UNLUCKY, code=None, **options)
     return check["verdict"], check
 
 
@@ -212,7 +212,8 @@ def test_a_change_cannot_excuse_itself(project):
 def test_a_commit_of_the_default_branch_is_not_excused_by_its_own_run(remembered, options):
     folder = clone(remembered, "rerun", *options)
     assert remembered.check("check", "tests", "--base", "HEAD", env=UNLUCKY, cwd=folder)["verdict"] == "held"
-    assert remembered.check("check", "tests", "--base", "HEAD~1", env=UNLUCKY, cwd=folder)["verdict"] == "inconclusive"
+    check = remembered.check("check", "tests", "--base", "HEAD~1", env=UNLUCKY, cwd=folder, code=3)
+    assert check["verdict"] == "inconclusive"
 
 
 @pytest.mark.parametrize("path, text, cause", [

@@ -41,6 +41,18 @@ void fit_to_run(testreports::Report& report, const std::filesystem::path& cwd, b
   }
 }
 
+/// Some runners refuse a switch that comes twice. One that may take the next word as its value stays.
+void drop_repeated_switches(Words& added, Words given) {
+  Words kept;
+  for (auto word = added.begin(); word != added.end(); ++word) {
+    const bool is_switch = word->size() > 2 && word->starts_with("--") && !contains(*word, "=") &&
+                           (word + 1 == added.end() || word[1].starts_with('-'));
+    if (is_switch && std::ranges::count(given, *word) > 0) continue;
+    kept.push_back(given.emplace_back(*word));
+  }
+  added = std::move(kept);
+}
+
 std::vector<testreports::Report> read_reports(const std::vector<ReportFile>& files, std::string_view out) {
   std::vector<testreports::Report> parts;
   for (const auto& file : files) {
@@ -201,6 +213,8 @@ process::Command TestCommand::command(const RunOptions& options, const std::file
     const std::string& variable = adapter_->selection_variable;
     variable.empty() ? add_words(words, selection) : void(command.env[variable] = dump_json(selection, -1));
   }
+  drop_repeated_switches(words,
+                         script_index(command.argv) || adapter_->in_script ? options_given_ : command.argv);
   if (adapter_->prepare) adapter_->prepare(words, command, helpers_);
   command.argv = with_words(std::move(command.argv), words, *adapter_);
   command.joins_streams = adapter_->merges_streams && !report.empty();

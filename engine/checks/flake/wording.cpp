@@ -264,7 +264,9 @@ std::string entry_to_paste(const TestTally& test, Date today, std::string_view p
 }
 
 std::string why_command(const Spec& spec, const std::string& id) {
-  const std::string test = id.empty() ? "" : " " + shell_quote(id);
+  // A part of the id will do, and one that starts with a dash would be taken for a flag.
+  const std::string part = id.substr(std::min(id.find_first_not_of('-'), id.size()));
+  const std::string test = part.empty() ? "" : " " + shell_quote(part);
   if (spec.common.configured) return holdfast_command(spec.common, "why") + test;
   return fmt::format("holdfast why{} {}", test,
                      spec.common.run.empty() ? "-- COMMAND" : subject_options(spec));

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <ranges>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -257,7 +257,7 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen) { retu
 
 void note_files_not_written(const std::vector<std::string>& paths, report::CheckResult& result) {
   constexpr std::size_t most = 20;
-  for (const auto& path : paths | std::views::take(most))
+  for (const auto& path : std::span(paths).first(std::min(paths.size(), most)))
     result.add(rules::file_not_written,
                {.message = path + " was not written by the run; it was there before", .subject = path});
 }

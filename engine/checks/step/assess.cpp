@@ -194,6 +194,10 @@ class Assessor {
       found_.ground = Ground::crashed;
     } else if (is_flaky && history_excuses()) {
       found_.ground = Ground::in_history;
+      // A flake that has been quiet since is rare, or was fixed. If it is frequent now, the base must say.
+      if (const Setting setting = quickest();
+          test_.has_passed_since && head(setting).tries() < affordable(head(setting), runs_for_a_rate))
+        want(Purpose::repeat, Side::head, setting);
     } else if (seen_.base_problem.empty() || test_.runs(Side::base) > 0) {
       ask_base();
       if (!seen_.base_problem.empty() && found_.need && found_.need->purpose == Purpose::compare)
@@ -225,6 +229,8 @@ class Assessor {
     bool is_known = false;
     for (std::size_t setting = 0; setting < setting_count; ++setting) {
       const Attempts& attempts = base(static_cast<Setting>(setting));
+      // A test that never passes in other company fails there for a reason of its own.
+      if (static_cast<Setting>(setting) != found_.base_setting && attempts.always_fails()) continue;
       const auto signatures = std::ssize(attempts.failures);
       is_known |= attempts.failures.contains(signature) || (signatures >= 3 && signatures == attempts.failed);
     }

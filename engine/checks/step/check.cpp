@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "engine/checks/step/rules.hpp"
+
 namespace holdfast::checks::step {
 
 config::Keys TestCheck::keys() {
@@ -19,12 +21,19 @@ config::Keys TestCheck::keys() {
        key<Type::boolean>(
            "shuffle", spec.suite.shuffle,
            "true shuffles the whole suite, and false nothing (default: only new and edited tests)"),
+       config::choice("unexplained", {"fail", "pass"},
+                      "what a flake does that the base has not shown (default fail)",
+                      [this](const std::string& word) { spec.passes_unexplained = word == "pass"; }),
        config::mapping("new_tests", new_tests, "extra runs for the tests that the change adds or edits")});
 }
 
 Tightened TestCheck::held_to(const Check& base) const {
   auto tight = std::make_unique<TestCheck>(*this);
   auto restored = flake::tighten(tight->spec.suite, static_cast<const TestCheck&>(base).spec.suite);
+  if (spec.passes_unexplained && !static_cast<const TestCheck&>(base).spec.passes_unexplained) {
+    tight->spec.passes_unexplained = false;
+    restored.push_back({"unexplained", &rules::unexplained});
+  }
   return {std::move(tight), std::move(restored)};
 }
 

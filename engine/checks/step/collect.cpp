@@ -30,7 +30,11 @@ Share share_of(const flake::TestCommand& command, report::Shard shard) {
   std::map<std::string, flake::Tests> by_name;
   for (const auto& test : command.can_select() ? command.list() : std::vector<testreports::Case>{})
     by_name[test.name].push_back({test.id, test.name, test.group});
-  if (by_name.empty()) return {.is_empty = shard.index > 1};
+  std::size_t length = 0;
+  for (const auto& [name, tests] : by_name) length += tests.front().id.size() + 20;
+  // Every shard comes to the same answer, since each sees the whole list.
+  if (by_name.empty() || length / static_cast<std::size_t>(shard.count) > longest_selection)
+    return {.is_empty = shard.index > 1};
   Share share;
   int dealt = 0;
   for (const auto& [name, tests] : by_name) {
@@ -142,7 +146,19 @@ class Step {
       const auto day = known->second.find(testreports::signature(
           masked(test.at(Side::head, Setting::suite).failures.begin()->second.message)));
       if (day != known->second.end()) test.last_flaked = day->second;
+      test.has_passed_since = excusable_->passed_since.contains(known->first);
     }
+  }
+
+  /// A list costs less than another run of the suite. Returns whether it was asked for now.
+  bool ask_for_list() {
+    if (std::exchange(has_listed_, true) || share_.shard.count > 1 || !recorder_.may_balance_by_list())
+      return false;
+    flake::Tests listed = share_.tests;
+    for (const auto& test : listed.empty() ? head_.list() : std::vector<testreports::Case>{})
+      listed.push_back({test.id, test.name, test.group});
+    recorder_.add_list(listed);
+    return true;
   }
 
   void run_again() {
@@ -150,6 +166,8 @@ class Step {
     const auto next = [&]() -> std::optional<Job> {
       if (!stopped_) ask_history();
       auto job = stopped_ ? std::nullopt : next_job(spec_, seen, context_.fail_fast);
+      if (job && job->tests.empty() && !wants_a_pass(spec_, seen) && ask_for_list())
+        job = next_job(spec_, seen, context_.fail_fast);
       seen.out_of_budget = job && time_left() <= Seconds(0);
       return seen.out_of_budget ? std::nullopt : job;
     };
@@ -183,11 +201,14 @@ class Step {
     }
     announce(base_ ? "comparing with the base" : "running some tests again");
     flake::RunOptions options = options_for(job);
-    if (job.side == Side::head) return head_.run(options);
-    // A run of the change may finish, since it can show a failure. One of the base only places the blame.
+    // A run of the change may finish, since it can show a failure, unless it takes so long that it hangs. One
+    // of the base only places the blame.
+    const Seconds hung = 4 * recorder_.seen().suite_time + Seconds(5);
+    const Seconds limit = job.side == Side::head ? std::max(time_left(), hung) : time_left();
     options.adjust = [&](process::Command& command) {
-      command.timeout = std::min(command.timeout.value_or(time_left()), time_left());
+      command.timeout = std::min(command.timeout.value_or(limit), limit);
     };
+    if (job.side == Side::head) return head_.run(options);
     // Each run may select other tests, which may load other files.
     Run run;
     sides_->watch(Role::base, [&] { run = base_->run(options); });
@@ -240,6 +261,7 @@ class Step {
   std::string activity_;
   int runs_ = 0;
   bool stopped_ = false;
+  bool has_listed_ = false;
 };
 
 }  // namespace

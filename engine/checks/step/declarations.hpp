@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/checks/source_text.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::checks::step {
@@ -18,6 +19,6 @@ struct Declaration {
 };
 
 /// `start` is a SourceSyntax's `declaration`.
-std::vector<Declaration> declarations_in(std::string_view source, const Regex& start);
+std::vector<Declaration> declarations_in(std::string_view source, const Regex& start, Language language);
 
 }  // namespace holdfast::checks::step

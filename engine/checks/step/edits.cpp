@@ -18,6 +18,18 @@ std::string stem_of(std::string_view path) {
   return name.substr(0, name.find('.'));
 }
 
+/// The language whose comments and strings are most like the file's.
+Language language_like(std::string_view path) {
+  static const Regex with_slashes(R"(\.(?:java|kts?|scala|cs|cu|swift|dart|php)$)");
+  return language_of(path).value_or(with_slashes.found_in(path) ? Language::c : Language::python);
+}
+
+/// What stays the same when a test is renamed.
+std::string body_of(const Declaration& test) {
+  const auto at = test.name.empty() ? std::string::npos : test.code.find(test.name);
+  return at == std::string::npos ? test.code : std::string(test.code).erase(at, test.name.size());
+}
+
 /// "io-test" for tests/IO_test.cc.
 std::string plain_name(std::string_view path) { return replace_all(lower(stem_of(path)), "_", "-"); }
 
@@ -74,14 +86,16 @@ Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& s
   };
   std::set<std::string> old_names, old_tests;
   std::map<std::string, int> copies_gained;
+  std::multimap<std::string, Declaration> by_body;
   for (const auto& file : files) {
-    for (const auto& old : declarations_in(file.before, start)) {
+    for (const auto& old : declarations_in(file.before, start, language_like(file.path))) {
       old_names.insert(identity(file.path, old));
       old_tests.insert(identity(file.path, old) + old.code);
       --copies_gained[old.code];
+      by_body.emplace(body_of(old), old);
     }
     const std::size_t earlier = declared_.size();
-    for (auto& now : declarations_in(file.after, start)) {
+    for (auto& now : declarations_in(file.after, start, language_like(file.path))) {
       ++copies_gained[now.code];
       declared_.push_back({std::move(now), file.path});
     }
@@ -93,9 +107,17 @@ Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& s
     const std::string name = identity(test.path, test);
     test.edit = old_tests.contains(name + test.code) ? Edit::none
                 : copies_gained[test.code] <= 0      ? Edit::moved
-                : !knows_syntax_                     ? Edit::possibly
-                : old_names.contains(name)           ? Edit::edited
-                                                     : Edit::added;
+                : old_names.contains(name) && (knows_syntax_ || about_tests.found_in(test.path))
+                    ? Edit::edited
+                : knows_syntax_ ? Edit::added
+                                : Edit::possibly;
+    const auto [first, last] = by_body.equal_range(body_of(test));
+    const auto is_gone = [&](const auto& old) { return copies_gained[old.second.code] < 0; };
+    if (const auto old = std::find_if(first, last, is_gone); test.edit == Edit::added && old != last) {
+      ++copies_gained[old->second.code];
+      test.edit = Edit::moved;
+      test.former_name = old->second.name;
+    }
   }
   find_new_words(files);
 }
@@ -205,6 +227,9 @@ TracedEdits Edits::trace(const std::vector<flake::TestTally>& tests) const {
     const bool is_certain = owners[declared].size() == 1 && declarations[test] == 1 && score >= 10;
     raise(test->name.id, is_certain ? declared->edit : std::min(declared->edit, Edit::possibly),
           {declared->path, declared->first_line});
+    if (!declared->former_name.empty())
+      traced.by_id[test->name.id].former_name =
+          replace_all(test->name.name, declared->name, declared->former_name);
   }
   std::set<std::string> files_with_untraced;
   for (const auto& declared : declared_) {

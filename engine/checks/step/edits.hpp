@@ -14,7 +14,7 @@ namespace holdfast::checks::step {
 
 enum class Edit {
   none,
-  moved,     ///< the same code, in another file or suite
+  moved,     ///< the same code, in another file or suite, or under another name
   possibly,  ///< the change may have added or edited it, and only the base can tell
   edited,
   added
@@ -25,6 +25,7 @@ inline bool is_repeated(Edit edit) { return edit >= Edit::possibly; }
 struct EditedTest {
   Edit edit = Edit::none;
   Place place{};
+  std::string former_name{};  ///< as the base reports it, if the change has renamed it
 };
 
 struct TracedEdits {
@@ -47,6 +48,7 @@ class Edits {
   struct Declared : Declaration {
     std::string path{};
     Edit edit = Edit::none;
+    std::string former_name{};
   };
   struct Fit;
 

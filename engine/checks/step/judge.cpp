@@ -63,6 +63,11 @@ Judgement judge(const Spec& spec, const Observations& seen) {
   if (!failed_later.ids.empty()) judged.raise(rules::failed_later, std::move(failed_later));
   if (!seen.ran_to_the_end && std::max(judged.verdict(), judged.runs.verdict()) <= Verdict::inconclusive)
     judged.raise(rules::unfinished, {});
+  const auto is_unexplained = [&](const JudgedTest& test) {
+    return !spec.passes_unexplained && fails_in_suite(*test.followed) &&
+           &rule_for(test) == &rules::unexplained;
+  };
+  judged.is_balanced = seen.ran_to_the_end && std::ranges::none_of(judged.tests, is_unexplained);
   if (!seen.cure.empty()) {
     judged.raise(seen.shares_environment ? side_rules::shared_environment : side_rules::same_file, {});
   } else if (seen.knows_change && !seen.base_problem.empty()) {

@@ -21,6 +21,8 @@ struct Evidence {
 struct Judgement : Findings<Evidence> {
   std::vector<JudgedTest> tests{};  ///< the gravest first
   flake::Judgement runs{};          ///< of all that is not about one test
+  /// Whether each failure of the suite is accounted for, and none can hide another. If not, it must not pass.
+  bool is_balanced = true;
 };
 
 Judgement judge(const Spec& spec, const Observations& seen);

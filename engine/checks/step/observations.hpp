@@ -41,6 +41,8 @@ struct Followed {
   std::vector<Attempts> attempts{};  ///< by side and then by setting, as far as there are any
   /// The last day on which the history has it flaking as it failed in the suite.
   std::optional<Date> last_flaked{};
+  bool has_passed_since = false;  ///< in a whole run of the history
+  std::string former_name{};
 
   Attempts& at(Side side, Setting setting) {
     attempts.resize(std::max(attempts.size(), index_of(side, setting) + 1));
@@ -81,7 +83,7 @@ struct Observations {
   bool knows_change = false;        ///< whether there is a base to find new and edited tests by
   bool in_ci = false;
   bool out_of_budget = false;
-  /// Whether a run has shown that nothing was left out because of a failure.
+  /// Whether the suite has passed, or every test that the runner lists has a result and nothing else runs.
   bool ran_to_the_end = false;
   std::vector<std::string> untraced{};  ///< tests that the change declares, and that no reported test fits
   bool suite_has_passed = false;

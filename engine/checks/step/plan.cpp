@@ -28,10 +28,8 @@ std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fai
     most_urgent = std::min(most_urgent.value_or(urgency), urgency);
   }
   const bool is_retrying = most_urgent && std::get<0>(*most_urgent) == Need::Purpose::retry;
-  // A failure that is excused may hide another, which only a run that passes rules out.
-  const bool wants_a_pass = !seen.suite_has_passed && is_quick(spec, seen) && seen.head.runs <= spec.retries;
   const bool wants_the_end = !seen.ran_to_the_end && seen.head.runs < most_runs_to_reach_the_end;
-  if ((wants_a_pass || wants_the_end) && !is_broken && !is_retrying) return Job{};
+  if ((wants_a_pass(spec, seen) || wants_the_end) && !is_broken && !is_retrying) return Job{};
   if (!most_urgent) return std::nullopt;
 
   const Need need = *needs[std::get<2>(*most_urgent)];

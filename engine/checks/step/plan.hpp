@@ -16,4 +16,9 @@ struct Job {
 /// The run that is needed most, with every test that needs it. None when all is decided.
 std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fail_fast);
 
+/// A failure that is excused may hide another, and a run that passes rules that out best.
+inline bool wants_a_pass(const Spec& spec, const Observations& seen) {
+  return !seen.suite_has_passed && is_quick(spec, seen) && seen.head.runs <= spec.retries;
+}
+
 }  // namespace holdfast::checks::step

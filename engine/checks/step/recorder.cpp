@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/base/text.hpp"
@@ -14,9 +15,6 @@ namespace {
 
 using flake::Run;
 using testreports::Case;
-
-/// Linux allows 128 KiB in one argument, and a pattern escapes some characters.
-constexpr std::size_t longest_selection = 90'000;
 
 class CasesById {
  public:
@@ -47,9 +45,9 @@ Case crash_of(const Followed& test, const Run& run) {
 
 /// That of the only test in the base's run that has the same name, in whatever file or suite.
 std::string id_before_move(const Followed& test, const Run& run) {
-  if (!run.report || std::ranges::count(run.report->cases, test.name.name, &Case::name) != 1)
-    return test.name.id;
-  return std::ranges::find(run.report->cases, test.name.name, &Case::name)->id;
+  const std::string& name = test.former_name.empty() ? test.name.name : test.former_name;
+  if (!run.report || std::ranges::count(run.report->cases, name, &Case::name) != 1) return test.name.id;
+  return std::ranges::find(run.report->cases, name, &Case::name)->id;
 }
 
 bool has_failure_outside_tests(const Run& run) {
@@ -141,41 +139,49 @@ void Recorder::follow_new_tests(const Run& run) {
     const bool runs_in_parent = parent != traced.by_id.end() && is_repeated(parent->second.edit);
     if (result->failed == 0 && (!is_repeated(found.edit) || runs_in_parent)) continue;
     if (place_in_suite_.emplace(test.name.id, place).second)
-      seen_.followed.push_back({test.name, found.edit, found.place});
+      seen_.followed.push_back(
+          {.name = test.name, .edit = found.edit, .declared = found.place, .former_name = found.former_name});
   }
   std::size_t length = 0;
   for (const auto& test : seen_.followed) length += test.name.id.size() + 20;
   seen_.can_select &= length < longest_selection;
 }
 
-/// A runner that stops at its first failure lists that last.
-bool Recorder::reached_the_end(const Run& run) const {
+bool Recorder::may_balance_by_list() const {
+  // A script may have more to do after its tests, and a coverage threshold fails with the tests' own status.
+  static const Regex judges_whole(R"((?i)^-+(?:cov|collect-?coverage|fail-under))");
   const auto& runner = command_.adapter();
-  if (runner && !runner->stop_notice.empty())
-    return !Regex(runner->stop_notice).found_in(strip_ansi(run.log));
-  if (!run.report || command_.can_keep_going()) return true;
-  const auto& cases = run.report->cases;
-  const auto last = std::find_if(cases.rbegin(), cases.rend(),
-                                 [](const Case& test) { return test.passed + test.failed > 0; });
-  return last == cases.rend() || last->passed > 0;
+  return runner && runner->is_direct && !needs_green_suite_ &&
+         std::ranges::none_of(runner->words, [](const auto& word) { return judges_whole.found_in(word); });
+}
+
+void Recorder::add_list(const flake::Tests& listed) {
+  // A runner that stops at a failure may call the rest skipped.
+  std::unordered_set<std::string_view> with_result;
+  for (const auto& test : tally_.seen().tests) {
+    if (test.passed + test.failed == 0 && !command_.can_keep_going()) continue;
+    with_result.insert(test.name.id);
+    with_result.insert(std::string_view(test.name.name).substr(0, test.name.name.find('/')));
+  }
+  has_every_result_ = !listed.empty() && std::ranges::all_of(listed, [&](const flake::TestName& test) {
+    return with_result.contains(test.id);
+  });
+  publish_head();
 }
 
 void Recorder::add_suite_run(const Run& run) {
   const std::size_t known = tally_.seen().tests.size();
-  const bool had_all = last_whole_run_ended_;
   tally_.add(run);
   const CasesById cases(run);
   // A name that takes the place of another is the same test, with something random in its name.
   const bool has_lost_one =
       std::ranges::any_of(seen_.followed, [&](const Followed& test) { return !cases.lists(test.name.id); });
-  if ((!had_all || tally_.seen().tests.size() > known) && !has_lost_one) follow_new_tests(run);
+  if ((!seen_.suite_has_passed || tally_.seen().tests.size() > known) && !has_lost_one) follow_new_tests(run);
   for (auto& test : seen_.followed) {
     const Case* result = cases.result(test.name.id);
     result != nullptr ? count(test, {}, run, *result) : void(++test.at(Side::head, Setting::suite).lost);
     test.at(Side::head, Setting::suite).spent += run.outcome.wall;
   }
-  last_whole_run_ended_ |= run.outcome.succeeded() || reached_the_end(run);
-  a_run_succeeded_ |= run.outcome.succeeded();
   seen_.suite_has_passed |= run.outcome.succeeded();
   if (tally_.seen().runs == 1) seen_.suite_time = run.outcome.wall;
   publish_head();
@@ -198,7 +204,6 @@ void Recorder::add_selected_run(const Job& job, const Run& run) {
     count(test, job, run, results.back());
   }
   tally_.add_cases(run, results);
-  a_run_succeeded_ |= run.outcome.succeeded();
   if (job.setting == Setting::alone) {
     Selected& same = selected_[job.tests];
     has_failure_outside_tests(run) ? void(same.troubled = run) : void(same.was_clean = true);
@@ -252,10 +257,7 @@ flake::Tests Recorder::selection(const Job& job) const {
 void Recorder::publish_head() {
   seen_.head.runs = tally_.seen().runs;
   seen_.head.unaccounted = tally_.seen().unaccounted;
-  // A script may have more to do after its tests, and only a run that passes shows that.
-  const bool ends_in_runner = command_.adapter() && command_.adapter()->is_direct;
-  seen_.ran_to_the_end = seen_.suite_has_passed || (last_whole_run_ended_ && !needs_green_suite_ &&
-                                                    (ends_in_runner || a_run_succeeded_));
+  seen_.ran_to_the_end = seen_.suite_has_passed || (has_every_result_ && may_balance_by_list());
 }
 
 Observations Recorder::finish() {

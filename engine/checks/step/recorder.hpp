@@ -11,6 +11,9 @@
 
 namespace holdfast::checks::step {
 
+/// Linux allows 128 KiB in one argument, and a pattern escapes some characters.
+inline constexpr std::size_t longest_selection = 90'000;
+
 class Recorder {
  public:
   /// `edits` must outlive it.
@@ -24,6 +27,10 @@ class Recorder {
   void add_selected_run(const Job& job, const flake::Run& run);
   /// Returns whether the run told anything about the base's tests.
   bool add_base_run(const Job& job, const flake::Run& run);
+  /// Whether a result for each listed test would show that the failures hide nothing.
+  bool may_balance_by_list() const;
+  /// The tests that the runner says it has.
+  void add_list(const flake::Tests& listed);
 
   Observations& seen() { return seen_; }
   /// The tests that the job selects, in the order of the suite.
@@ -40,7 +47,6 @@ class Recorder {
   void follow_new_tests(const flake::Run& run);
   void find_programs_that_hold(TracedEdits& traced) const;
   void count(Followed& test, const Job& job, const flake::Run& run, const testreports::Case& result) const;
-  bool reached_the_end(const flake::Run& run) const;
   void publish_head();
 
   const flake::TestCommand& command_;
@@ -49,8 +55,7 @@ class Recorder {
   Observations seen_;
   std::map<std::string, std::size_t> place_in_suite_;  ///< of each followed test
   std::map<std::vector<std::size_t>, Selected> selected_;
-  bool a_run_succeeded_ = false;
-  bool last_whole_run_ended_ = false;
+  bool has_every_result_ = false;
   bool needs_green_suite_ = false;
 };
 

@@ -43,11 +43,12 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
     if (seen.head.extra_runs > 0 || seen.head.runs > 1) test.history = tally.history;
     if (tally.failed == 0) continue;
     // A test that failed only through its subtests stands as the gravest of them does.
-    const auto inside = std::ranges::find_if(judged.tests, [&](const JudgedTest& each) {
-      return !failed.contains(test.id) && each.assessment.manner != Manner::passes &&
-             each.followed->name.id.starts_with(test.id + "/");
-    });
     const auto own = failed.find(test.id);
+    const auto inside = own != failed.end() ? judged.tests.end()
+                                            : std::ranges::find_if(judged.tests, [&](const JudgedTest& each) {
+                                                return each.assessment.manner != Manner::passes &&
+                                                       each.followed->name.id.starts_with(test.id + "/");
+                                              });
     if (own != failed.end() || inside != judged.tests.end()) {
       give_standing(test, own != failed.end() ? *own->second : *inside);
     } else {
@@ -162,6 +163,7 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen) {
     result.add(*finding.rule, describe(spec, seen, finding, test != nullptr ? &*tally : nullptr));
   }
   if (seen.head.runs == 0 && result.verdict == Verdict::held) result.verdict = Verdict::skipped;
+  result.strict |= result.verdict == Verdict::inconclusive && !judged.is_balanced;
   add_tests(result, seen, judged);
   result.runs = seen.head.runs + seen.head.extra_runs + seen.base_runs;
   result.seed = seen.head.seed;

@@ -17,7 +17,7 @@ inline constexpr Rule unexplained{
     "flake-unexplained", Effect::inconclusive,
     "A test both failed and passed, and the base did not show whether it did so before."};
 inline constexpr Rule unfinished{"suite-unfinished", Effect::inconclusive,
-                                 "An excused failure may have kept other tests from running."};
+                                 "An excused failure may hide a test that did not run, or a later step."};
 inline constexpr Rule too_few_repeats{"too-few-repeats", Effect::inconclusive,
                                       "The budget ended before new and edited tests had all their runs."};
 

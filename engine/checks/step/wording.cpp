@@ -166,10 +166,8 @@ report::Finding describe(const Spec& spec, const Observations& seen, const Judge
   if (rule == &rules::base_unusable) return with_log(seen.base_problem);
   if (rule == &side_rules::same_file || rule == &side_rules::shared_environment)
     return {.message = seen.base_problem, .next = seen.cure};
-  return {
-      .message =
-          "the command may have stopped at a failure that was then excused, and no run has got to its end",
-      .next = "have the runner go on after a failure, or " + raise_the_budget(spec)};
+  return {.message = "an excused failure may hide another, since the whole command has not passed",
+          .next = "fix or skip the flaky test, or " + raise_the_budget(spec)};
 }
 
 }  // namespace holdfast::checks::step

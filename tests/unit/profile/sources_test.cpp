@@ -8,6 +8,8 @@
 
 using namespace holdfast;
 using namespace holdfast::checks::bench::profile;
+using holdfast::checks::Language;
+using holdfast::checks::language_of;
 
 namespace {
 

@@ -16,6 +16,14 @@ checks::flake::SourceSyntax syntax_of(const std::string& runner) {
   return checks::flake::runner_for({.common = {.run = {"tests"}}, .runner = runner}, "/nowhere")->syntax;
 }
 
+checks::Language language_for(const std::string& runner) {
+  using enum checks::Language;
+  const std::map<std::string, checks::Language> languages{{"pytest", python},   {"rspec", python},
+                                                          {"cargo", rust},      {"go", go},
+                                                          {"jest", javascript}, {"node", javascript}};
+  return languages.contains(runner) ? languages.at(runner) : c;
+}
+
 /// Each test is "class|name".
 std::vector<Edit> edits_to(const std::vector<std::string>& names, const std::string& runner,
                            const std::vector<ChangedFile>& files) {
@@ -32,7 +40,8 @@ std::vector<Edit> edits_to(const std::vector<std::string>& names, const std::str
 
 std::vector<std::string> declared_in(std::string_view source, const std::string& runner) {
   std::vector<std::string> found;
-  for (const auto& test : checks::step::declarations_in(source, Regex(syntax_of(runner).declaration)))
+  for (const auto& test :
+       checks::step::declarations_in(source, Regex(syntax_of(runner).declaration), language_for(runner)))
     found.push_back(fmt::format("{} {}-{}", test.name, test.first_line, test.last_line));
   return found;
 }
@@ -136,7 +145,7 @@ TEST_CASE("any text gives declarations that lie within it", "[step]") {
     for (int round = 0; round < 200; ++round) {
       std::string text;
       for (std::size_t left = random.below(30); left > 0; --left) text += pieces[random.below(pieces.size())];
-      for (const auto& test : checks::step::declarations_in(text, start)) {
+      for (const auto& test : checks::step::declarations_in(text, start, language_for(runner))) {
         REQUIRE(test.first_line >= 1);
         REQUIRE(test.first_line <= test.last_line);
         REQUIRE(test.last_line <= std::ssize(split_lines(text)));

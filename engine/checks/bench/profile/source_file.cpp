@@ -135,16 +135,6 @@ std::vector<Definition> python_definitions(std::string_view skeleton) {
 
 }  // namespace
 
-std::optional<Language> language_of(std::string_view path) {
-  static const Regex extension(
-      R"(\.(?:(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tcc)|(rs)|(go)|([cm]?[jt]sx?)|(py))$)");
-  const auto match = extension.find(path);
-  for (std::size_t group = 1; group < match.size(); ++group) {
-    if (!match[group].empty()) return static_cast<Language>(group - 1);
-  }
-  return std::nullopt;
-}
-
 const Definition* SourceFile::definition_at(int line) const {
   const Definition* innermost = nullptr;
   for (const auto& each : definitions) {

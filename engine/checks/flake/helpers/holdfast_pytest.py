@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import random
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--holdfast-only", action="append", help="run these tests, in this order")
     parser.addoption("--holdfast-twice", action="store_true", help="run each test two times")
     parser.addoption("--holdfast-shard", help="run the Ith of N shares of the files, given as I/N")
+    parser.addoption("--holdfast-junit", help="write a second JUnit report")
     parser.addoption("--holdfast-list", action="store_true", help="name the tests, and run none")
 
 
@@ -49,6 +51,13 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.reruns = 0
     if config.getoption("holdfast_list"):
         config.option.collectonly = True
+    if (report := config.getoption("holdfast_junit")) and not hasattr(config, "workerinput"):
+        if config.getoption("holdfast_only"):
+            config.option.xmlpath = report
+        else:
+            config.pluginmanager.register(importlib.import_module("_pytest.junitxml").LogXML(report, None))
+    elif config.getoption("holdfast_list"):
+        config.option.xmlpath = None
     if config.getoption("holdfast_twice") or config.getoption("holdfast_only"):
         # Workers would share the tests out among processes.
         config.option.dist, config.option.tx = "no", []

@@ -47,7 +47,7 @@ testreports::Report read_catch2_list(std::string_view out) {
 
 /// Version 3 can divide its tests, and keep its console beside a report. Version 2 lists them by another
 /// flag.
-void fit_catch2_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+void fit_catch2_version(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
   if (!runner.is_direct) return;
   if (!program_holds(runner.words, cwd, R"(tests to execute into this many group[s]|libCatch[2]d?\.so)")) {
     runner.list = {{"--list-test-names-only"}};
@@ -55,9 +55,11 @@ void fit_catch2_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::
     return;
   }
   runner.report.words = {"--reporter", "console", "--reporter", "junit::out=$HOLDFAST_REPORT"};
-  runner.shard = {
-      {"--shard-count=$HOLDFAST_SHARDS", "--shard-index=$HOLDFAST_SHARD0", "--allow-running-no-tests"},
-      {"--shard-count"}};
+  // It divides its tests after it has shuffled them, and each job has its own seed.
+  if (spec.shuffle != true && !has_flag(runner.words, "--order"))
+    runner.shard = {
+        {"--shard-count=$HOLDFAST_SHARDS", "--shard-index=$HOLDFAST_SHARD0", "--allow-running-no-tests"},
+        {"--shard-count"}};
   runner.list = {{"--list-tests", "--verbosity", "quiet"}};
 }
 

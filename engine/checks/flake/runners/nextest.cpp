@@ -62,7 +62,6 @@ RunnerAdapter nextest_runner() {
           .list = {{"--message-format=oneline"}},
           .read_list = read_nextest_list,
           .failure_code = 100,
-          .stop_notice = "not run due to",
           .select = select_nextest,
           .narrow = narrow_nextest,
           .syntax = rust_syntax(),

@@ -3,6 +3,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
 #include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
@@ -50,6 +51,17 @@ void load_pytest_plugin(Words& added, process::Command& command, const std::file
   for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
 }
 
+/// pytest writes one JUnit file, so where the project asks for its own, the plugin writes ours.
+void keep_projects_junit(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+  static const Regex own_report(R"((?m)^[^#;\n]*--junit-?xml\b)");
+  for (const char* name :
+       {"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(cwd / name, ignored) &&
+                                 own_report.found_in(store::read_file(cwd / name, std::uint64_t{16} << 20)))
+      runner.report.words = {"--holdfast-junit=$HOLDFAST_REPORT"};
+  }
+}
+
 }  // namespace
 
 RunnerAdapter pytest_runner() {
@@ -69,6 +81,7 @@ RunnerAdapter pytest_runner() {
           .select = select_pytest,
           .syntax = {R"(\.py$)", R"((?m)^[ \t]*(?:async )?def (test\w*)\s*\()"},
           .before = "--",
+          .adapt = keep_projects_junit,
           .prepare = load_pytest_plugin};
 }
 

@@ -71,8 +71,7 @@ struct RunnerAdapter {
   bool lists_count_as_status = false;  ///< whether it then exits with the number of its tests
   std::optional<int> failure_code{};   ///< its exit code for failed tests, if it has only one
   std::string shuffle_notice{};        ///< what it prints when it shuffles, if its report keeps one order
-  std::string stop_notice{};       ///< a pattern for what it prints when a failure keeps tests from running
-  std::string options_variable{};  ///< the environment variable from which it takes more options
+  std::string options_variable{};      ///< the environment variable from which it takes more options
   Helper helper{};
   /// The words that run these tests, which are named as its report names them.
   std::function<Words(const Tests&)> select{};

@@ -36,7 +36,6 @@ RunnerAdapter surefire_runner() {
           .shuffle = {{"-Dsurefire.runOrder=random", "-Dsurefire.runOrder.random.seed=$HOLDFAST_SEED"},
                       {"-Dsurefire.runOrder"}},
           .shuffles_unasked = false,
-          .stop_notice = R"((?m)\. SKIPPED\r?$|skipAfterFailureCount)",
           .select = select_surefire,
           .syntax = {R"(\.(?:java|kt)$)", R"((?m)^[ \t]*@\w*Test\b[^;]*?\b(?:void|fun)\s+(\w+)\s*\()"}};
 }

@@ -24,11 +24,14 @@ void narrow_vitest(Words& command, const Tests& /*tests*/) {
                 [](const auto& word) { return word == "--coverage" || word == "--coverage.enabled"; });
 }
 
-void keep_vitest_reporters(RunnerAdapter& runner, const Spec& /*spec*/,
-                           const std::filesystem::path& /*cwd*/) {
-  static const Regex own_report(R"(--reporter[ =](?:tap|junit|json))");
+void keep_vitest_reporters(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+  static const Regex own_json(R"(--reporter[ =]json\b)"), own_report(R"(--reporter[ =](?:tap|junit|json))");
   if (!has_flag(runner.words, "--reporter")) runner.report.words.emplace_back("--reporter=default");
   if (own_report.found_in(join(runner.words, " "))) runner.report = {};
+  // From version 5 on, that goes to a file and is not printed.
+  if (own_json.found_in(join(runner.words, " ")) && !contains(join(runner.words, " "), "--outputFile") &&
+      npm_version("vitest", cwd) >= std::pair(5, 0))
+    runner.report_files = ".vitest/json/output.json";
 }
 
 }  // namespace

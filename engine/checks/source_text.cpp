@@ -1,11 +1,11 @@
-// Comments and strings, in which a bracket means nothing.
+#include "engine/checks/source_text.hpp"
+
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/profile/source_file.hpp"
 #include <holdfast/base/regex.hpp>
 
-namespace holdfast::checks::bench::profile {
+namespace holdfast::checks {
 namespace {
 
 class Blanker {
@@ -104,6 +104,16 @@ class Blanker {
 
 }  // namespace
 
+std::optional<Language> language_of(std::string_view path) {
+  static const Regex extension(
+      R"(\.(?:(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tcc)|(rs)|(go)|([cm]?[jt]sx?)|(py))$)");
+  const auto match = extension.find(path);
+  for (std::size_t group = 1; group < match.size(); ++group) {
+    if (!match[group].empty()) return static_cast<Language>(group - 1);
+  }
+  return std::nullopt;
+}
+
 Blanked blank_out(Language language, std::string_view text) { return Blanker(language, text).run(); }
 
-}  // namespace holdfast::checks::bench::profile
+}  // namespace holdfast::checks

@@ -1,0 +1,163 @@
+"""A red run of the suite passes only if each failure is accounted for, and none can hide another."""
+import json
+import shutil
+
+import pytest
+from conftest import rules
+
+PYTEST = ["/usr/bin/python3", "-B", "-m", "pytest", "-p", "no:cacheprovider"]
+JUNIT = """echo "<testsuite><testcase name='timer'>$f</testcase>$more</testsuite>" > "$HOLDFAST_REPORT"; [ -z "$f" ]"""
+LATE = """f="<failure message='late'/>\""""
+
+
+def require(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+def step(project, *command, code, options=()):
+    return project.check("test", "--base", "HEAD", *options, "--", *command, code=code)
+
+
+def test_a_flake_that_the_base_has_not_shown_fails_unless_that_is_waived(project):
+    project.write("suite", f'[ "$HOLDFAST_RUN" != 1 ] || {LATE}\n{JUNIT}')
+    project.commit()
+    quick = ["--budget", "0.5s"]
+    check = step(project, "sh", "suite", code=3, options=quick)
+    assert (check["verdict"], rules(check)) == ("inconclusive", ["flake-unexplained"])
+    assert "quarantine" in check["findings"][0]["detail"]
+    step(project, "sh", "suite", code=0, options=[*quick, "--unexplained", "pass"])
+    for index in (1, 2):
+        project.run("test", "--base", "HEAD", *quick, "--shard", f"{index}/2", "--out", f"../{index}", "--",
+                    "sh", "suite", code=None)
+    project.run("merge", "../2", "../1", code=3)
+
+
+@pytest.mark.parametrize("leak, code", [(False, 0), (True, 1)])
+def test_an_excused_flake_hides_no_later_step_of_a_slow_suite(project, leak, code):
+    project.write("suite", f"""
+        [ $((HOLDFAST_RUN % 3)) != 1 ] || {LATE}
+        [ -n "$1" ] || {{ [ "$HOLDFAST_RUN" != 1 ] || sleep 2.1; more="<testcase name='slow'/>"; }}
+        {JUNIT} || exit 1
+        [ -n "$1" ] || [ ! -e leak ]
+    """)
+    project.config("t: { kind: test, budget: 10s, run: [sh, suite], runner: { select: ['{name}'] } }")
+    project.commit()
+    if leak:
+        project.write("leak", "")
+    project.run("check", "--base", "HEAD", code=code)
+
+
+@pytest.mark.parametrize("flag, bug, code, whole_runs", [("-j1", False, 0, 1), ("--stop-on-failure", True, 1, 2)])
+def test_a_list_with_a_result_for_each_test_spares_a_slow_suite_its_second_run(project, flag, bug, code, whole_runs):
+    require("ctest")
+    project.write("CTestTestfile.cmake", """
+        add_test(slow sh -c "echo >> $ENV{HOME}/runs; test $HOLDFAST_RUN != 1 || sleep 2.1")
+        add_test(flake sh -c "test $((HOLDFAST_RUN % 3)) != 1")
+        add_test(last sh -c "test ! -e bug")
+    """)
+    project.write(".gitignore", "Testing")
+    project.commit()
+    project.write("bug" if bug else "README", "")
+    step(project, "ctest", flag, code=code, options=["--budget", "10s"])
+    assert len(project.read("../home/runs")) == whole_runs or bug
+
+
+def test_a_base_that_fails_only_without_its_prerequisite_excuses_nothing(project):
+    project.write("suite", f"""
+        {{ [ -z "$1" ] && {{ [ ! -e racy ] || [ $(($(echo >> n; wc -l < n) % 2)) = 0 ]; }}; }} || {LATE}
+        {JUNIT}
+    """)
+    project.config("t: { kind: test, budget: 20s, run: [sh, suite], runner: { select: ['{name}'] } }")
+    project.commit()
+    project.write("racy", "")
+    project.run("check", "--base", "HEAD", code=1)
+
+
+def test_the_history_does_not_excuse_a_flake_that_was_fixed_and_is_back(project):
+    project.write("suite", f"[ ! -e racy ] || [ $((HOLDFAST_RUN % 3)) = 0 ] || {LATE}\n{JUNIT}")
+    project.config("t: { kind: test, budget: 20s, run: [sh, suite] }")
+    racy = project.write("racy", "")
+    project.commit()
+    for _ in range(2):
+        project.commit()
+        project.run("check", "--base", "HEAD~", "--out", "../out")
+        project.run("history", "add", "../out")
+        racy.unlink(missing_ok=True)
+    project.write("racy", "")
+    project.run("check", "--base", "HEAD", code=1)
+
+
+def test_a_run_that_the_step_adds_cannot_hang_it(project):
+    project.write("suite", "echo 1..1; echo ok 1 - old")
+    project.commit()
+    project.write("suite", "locks() { [ ! -e lock ] || sleep 500; touch lock; }\nlocks; echo 1..1; echo ok 1 - locks")
+    step(project, "sh", "suite", code=1, options=["--budget", "1s"])
+
+
+@pytest.mark.parametrize("totals, code", [("test result: ok. 1 passed; 0 failed;", 0), ("", 1)])
+def test_a_rust_program_that_never_gives_its_totals_has_not_passed(project, totals, code):
+    program = "     Running unittests a.rs (target/{}-0123456789abcdef)\n\nrunning 1 test\ntest a ... ok\n{}\n"
+    whole = program.format("two", "test result: ok. 1 passed; 0 failed;")
+    project.write("log", "x\n" + program.format("one", totals) + whole)
+    project.commit()
+    step(project, "cat", "log", code=code)
+
+
+def test_a_test_that_fails_in_one_of_jests_projects_fails_in_whatever_order_they_come(project):
+    def report(*statuses):
+        return json.dumps({"numTotalTests": 2, "testResults": [
+            {"name": "a.test.js", "status": status, "assertionResults": [{"title": "same", "status": status}]}
+            for status in statuses]})
+
+    project.write("suite", 'cat "r$((HOLDFAST_RUN % 2))"; ! grep -q failed r0')
+    for name in ("r0", "r1"):
+        project.write(name, report("passed", "passed"))
+    project.commit()
+    step(project, "sh", "suite", code=0)
+    project.write("r0", report("failed", "passed"))
+    project.write("r1", report("passed", "failed"))
+    assert [test["result"] for test in step(project, "sh", "suite", code=1)["tests"]] == ["STABLE-FAIL"]
+
+
+FLAKY = 'assert int(os.environ["HOLDFAST_RUN"]) % 3 != {}, "late"'
+
+
+def test_renaming_an_old_flake_adds_none_but_copying_it_does(project):
+    test = "def test_{}():\n    " + FLAKY.format(1) + "\n"
+    project.write("test_a.py", "import os\n" + test.format("old"))
+    project.commit()
+    project.write("test_a.py", "import os\n" + test.format("renamed"))
+    step(project, *PYTEST, code=0, options=["--budget", "30s"])
+    project.write("test_a.py", "import os\n" + test.format("old") + test.format("copy"))
+    step(project, *PYTEST, code=1, options=["--fail-fast"])
+
+
+@pytest.mark.parametrize("old, new, code", [
+    ("pass", FLAKY.format(0), 1), ("pass", "pass  # no edit", 0), ("@pytest.mark.skip\nclass", "class", 1),
+])
+def test_an_edit_is_found_below_a_long_string_and_in_a_group_that_comes_back(project, old, new, code):
+    source = ("import os, pytest\ndef test_usage():\n    text = '''\nUsage\n'''\n    pass\n"
+              f"@pytest.mark.skip\nclass TestOff:\n    def test_timer(self):\n        {FLAKY.format(0)}\n")
+    project.write("test_a.py", source)
+    project.commit()
+    project.write("test_a.py", source.replace(old, new))
+    check = step(project, *PYTEST, code=code, options=["--new-tests", "4", "--no-twice"])
+    assert (check["runs"] > 1) == bool(code)
+
+
+def test_the_junit_file_that_the_project_asks_for_stays_whole_and_a_teardown_is_no_test(project):
+    project.write("pytest.ini", "[pytest]\naddopts = --junitxml=own.xml")
+    project.write("test_a.py", """
+        import pytest
+        @pytest.fixture
+        def link():
+            yield
+            raise OSError
+        def test_query(link): assert False
+        def test_other(): pass
+    """)
+    project.commit()
+    check = step(project, *PYTEST, code=1, options=["--retries", "1", "--budget", "5s"])
+    assert [test["id"] for test in check["tests"]] == ["test_a.test_query", "test_a.test_other"]
+    assert "test_other" in project.read("own.xml")
