@@ -33,6 +33,7 @@ struct Case {
   bool repeatable = false;
   /// It failed only because tests inside it did. Their ids are this one's, a slash and more.
   bool through_subtests = false;
+  std::vector<std::string> prerequisites{};  ///< in a list: the ids of tests that it must follow
 };
 
 enum class Flaw { empty, cut_off, unreadable, too_large, no_cases, incomplete, cached };

@@ -46,6 +46,13 @@ def test_each_side_has_its_own_server_which_ends_with_the_check(service):
         service.exec("kill", "-0", pid, code=1)
 
 
+def test_the_client_is_not_profiled_in_the_servers_place(service):
+    service.write("answer", "200 200")
+    fetch = FETCH.replace("size: %{size_download} B", "took: %{size_download} ms")
+    service.config(f"api: {{ kind: bench, serve: {SERVE}, run: {fetch}, runs: 2, hold: {{ took: {{ regress: 5% }} }} }}")
+    assert "the server does the work" in service.run("why", "api", "--base", "HEAD", code=None).stdout
+
+
 def test_ready_is_waited_for(service):
     late = ("serve: 'echo 200 1 > answer; sleep 0.3; echo 200 50 > answer; "
             f"exec {sys.executable} server.py $HOLDFAST_PORT'")

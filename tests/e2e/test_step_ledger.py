@@ -1,5 +1,6 @@
 """A red run of the suite passes only if each failure is accounted for, and none can hide another."""
 import json
+import os
 import shutil
 
 import pytest
@@ -161,3 +162,67 @@ def test_the_junit_file_that_the_project_asks_for_stays_whole_and_a_teardown_is_
     check = step(project, *PYTEST, code=1, options=["--retries", "1", "--budget", "5s"])
     assert [test["id"] for test in check["tests"]] == ["test_a.test_query", "test_a.test_other"]
     assert "test_other" in project.read("own.xml")
+
+
+@pytest.mark.parametrize("body, code", [
+    ('if flag.Lookup("test.count").Value.String() != "1" { os.Exit(1) }', 0),
+    ("if times++; times > 1 && flag.Parsed() { os.Exit(1) }", 1),
+])
+def test_a_framework_that_refuses_to_repeat_is_no_failure_but_a_failing_second_time_is(project, body, code):
+    require("go")
+    project.write("go.mod", "module example.test/p\ngo 1.19")
+    project.commit()
+    project.write("p_test.go", 'package p\nimport ("flag"; "os"; "testing")\nvar times int\n'
+                  f"func TestSuite(t *testing.T) {{ {body} }}")
+    step(project, "go", "test", "./...", code=code, options=["--new-tests", "4"])
+
+
+def test_a_shard_keeps_the_coverage_of_its_first_run(project):
+    require("go")
+    project.write("go.mod", "module example.test/p\ngo 1.19")
+    project.write("p.go", "package p\nfunc A() { print() }\nfunc C() { print() }")
+    project.write("p_test.go", 'package p\nimport "testing"\n'
+                  "func TestA(t *testing.T) { A() }\nfunc TestB(t *testing.T) {}\n")
+    project.commit()
+    project.write("p_test.go", project.read("p_test.go") + "func TestC(t *testing.T) { C() }")
+    step(project, "go", "test", "-coverprofile=c.out", "./...", code=0, options=["--shard", "1/2", "--new-tests", "1"])
+    assert [line[-1] for line in project.read("c.out").splitlines()[1:]] == ["1", "1"]
+
+
+@pytest.mark.parametrize("last, code", [("", 0), ("panic!()", 1)])
+def test_the_first_shard_runs_every_test_where_a_selection_is_refused(project, last, code):
+    require("cargo")
+    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+    project.write("Cargo.toml", '[package]\nname = "p"\nversion = "0.1.0"\n[[test]]\nname = "own"\nharness = false')
+    project.write("src/lib.rs", f"#[test] fn a() {{}}\n#[test] fn b() {{ {last} }}")
+    project.write("tests/own.rs", 'fn main() { assert!(std::env::args().all(|word| word != "--exact")) }')
+    project.write(".gitignore", "target\nCargo.lock")
+    project.commit()
+    check = step(project, "cargo", "test", "--offline", code=code, options=["--shard", "1/2", "--retries", "0"])
+    assert len(check["tests"]) == 2
+
+
+@pytest.mark.parametrize("depends, code", [("make", 0), ("other", 1)])
+def test_a_new_test_is_repeated_with_the_prerequisites_that_it_declares(project, depends, code):
+    require("ctest")
+    project.write("CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.21)
+        project(p NONE)
+        enable_testing()
+        add_test(NAME make COMMAND touch db)
+        add_test(NAME other COMMAND true)
+    """)
+    project.write(".gitignore", "build")
+    project.commit()
+    project.write("CMakeLists.txt", project.read("CMakeLists.txt") + "add_test(NAME drop COMMAND rm db)\n"
+                  f"set_tests_properties(drop PROPERTIES DEPENDS {depends})")
+    step(project, "ctest", "--test-dir", "build", code=code, options=["--setup", "cmake -B build", "--new-tests", "3"])
+
+
+@pytest.mark.parametrize("name, code, blame", [("port $HOLDFAST_RUN", 3, "unknown"), ("port", 1, "change")])
+def test_the_base_lacks_a_test_only_if_its_name_is_the_same_in_each_run(project, name, code, blame):
+    project.write("suite", "echo 1..1; echo ok 1 - old")
+    project.commit()
+    project.write("suite", f'echo 1..1; [ $HOLDFAST_RUN != 1 ] || no="not "; echo "${{no}}ok 1 - {name}"; [ -z "$no" ]')
+    check = step(project, "sh", "suite", code=code, options=["--budget", "5s", "--new-tests", "0"])
+    assert check["tests"][0]["blame"] == blame

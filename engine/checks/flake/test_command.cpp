@@ -179,6 +179,8 @@ CheckConfig TestCommand::narrowed(const RunOptions& options) const {
     return common;
   const Words before = simple->words;
   adapter_->narrow(simple->words, options.only);
+  for (const auto& option : options.is_share ? Words{} : adapter_->output_options)
+    take_option(simple->words, option);
   if (simple->words == before) return common;
   common.run = simple->words;
   for (const auto& [name, value] : simple->env) common.env[name] = value;
@@ -244,9 +246,9 @@ process::Captured TestCommand::start(const RunOptions& options, const process::C
   return captured;
 }
 
-std::vector<testreports::Case> TestCommand::list() const {
+std::vector<testreports::Case> TestCommand::list(const Tests& only) const {
   if (!adapter_ || !applies(adapter_->list) || (!adapter_->read_list && !asks_for_report())) return {};
-  Run listed = run({.number = 0, .shuffle = false, .list = true});
+  Run listed = run({.number = 0, .shuffle = false, .only = only, .list = true});
   if (!listed.report) return {};
   const auto count = std::min<std::size_t>(listed.report->cases.size(), 255);
   const bool is_whole = listed.outcome.ending == process::Ending::exited &&

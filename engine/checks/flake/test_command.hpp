@@ -22,6 +22,7 @@ struct RunOptions {
   bool seed_everything = false;   ///< also fix the runner's and the language's own randomness
   std::vector<TestName> only{};   ///< empty for the whole suite
   bool own_tmpdir = false;
+  bool is_share = false;    ///< whether `only` stands for the whole suite in this job
   bool twice = false;       ///< each test two times in one process
   bool keep_going = false;  ///< whatever fails
   bool list = false;        ///< only name the tests
@@ -95,7 +96,7 @@ class TestCommand {
   bool can_keep_going() const { return adapter_ && adapter_->is_direct && applies(adapter_->keep_going); }
   bool can_shard() const { return adapter_ && applies(adapter_->shard); }
   /// The tests, without running them. Empty if the runner cannot list them, or fails to.
-  std::vector<testreports::Case> list() const;
+  std::vector<testreports::Case> list(const Tests& only = {}) const;
   bool shuffles() const { return can_shuffle() && spec_.shuffle.value_or(adapter_->shuffles_unasked); }
   /// Whether the adapter, and not the command itself, asks for the report.
   bool asks_for_report() const;

@@ -35,6 +35,10 @@ Share share_of(const flake::TestCommand& command, report::Shard shard) {
   // Every shard comes to the same answer, since each sees the whole list.
   if (by_name.empty() || length / static_cast<std::size_t>(shard.count) > longest_selection)
     return {.is_empty = shard.index > 1};
+  // A program with a harness of its own may refuse a selection. A list shows that, and runs no test.
+  const flake::Tests probe{by_name.begin()->second.front(), by_name.rbegin()->second.front()};
+  if (command.adapter()->selection_variable.empty() && command.list(probe).empty())
+    return {.is_empty = shard.index > 1};
   Share share;
   int dealt = 0;
   for (const auto& [name, tests] : by_name) {
@@ -99,6 +103,21 @@ class Step {
     return seen;
   }
 
+  flake::Tests with_prerequisites(flake::Tests tests) {
+    if (tests.empty() || !head_.adapter() || !head_.adapter()->tests_are_programs) return tests;
+    if (!prerequisites_) {
+      prerequisites_.emplace();
+      for (auto& test : head_.list()) (*prerequisites_)[test.id] = std::move(test.prerequisites);
+    }
+    std::set<std::string> chosen = flake::names_of(tests);
+    for (std::size_t index = 0; index < tests.size(); ++index) {
+      for (const auto& name : (*prerequisites_)[tests[index].id]) {
+        if (chosen.insert(name).second) tests.push_back({name, name, name});
+      }
+    }
+    return tests;
+  }
+
   flake::RunOptions options_for(const Job& job) {
     const bool is_whole = job.setting == Setting::suite;
     // On the base a test may fall to another shard, so there the whole suite runs.
@@ -107,7 +126,8 @@ class Step {
     return {.number = runs_,
             .seed = seed_of_run(context_.seed, runs_),
             .shuffle = job.setting == Setting::shuffled || (is_whole && spec_.suite.shuffle == true),
-            .only = is_share ? share_.tests : recorder_.selection(job),
+            .only = is_share ? share_.tests : with_prerequisites(recorder_.selection(job)),
+            .is_share = is_share,
             .twice = job.setting == Setting::twice,
             .keep_going = true,
             .shard = is_share ? share_.shard : report::Shard{}};
@@ -256,6 +276,7 @@ class Step {
   std::unique_ptr<TwoSides> sides_;
   std::optional<flake::TestCommand> base_;
   std::optional<Excusable> excusable_;
+  std::optional<std::map<std::string, Words>> prerequisites_;  ///< by id
   Share share_;
   Seconds deadline_{};
   std::string activity_;

@@ -193,7 +193,11 @@ void Recorder::add_selected_run(const Job& job, const Run& run) {
   for (const std::size_t index : job.tests) {
     Followed& test = seen_.followed[index];
     test.at(job.side, job.setting).spent += run.outcome.wall;
-    if (const Case* result = cases.result(test.name.id)) {
+    const Case* result = cases.result(test.name.id);
+    // A second time that never began cannot be what failed: the framework refused to repeat.
+    const bool was_refused = job.setting == Setting::twice && command_.adapter()->reports_both_times &&
+                             result != nullptr && result->passed + result->failed < 2;
+    if (result != nullptr && !was_refused) {
       results.push_back(*result);
     } else if (run.outcome.crashed()) {
       results.push_back(crash_of(test, run));

@@ -241,6 +241,7 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
     if (start + last_took > end || process::interrupt_signal() != 0) break;
     context.progress.begin(fmt::format("{}: profiling {}", spec.common.name, printable(subject.number)), 0);
     try {
+      if (!spec.common.serve.empty()) throw NothingToProfile("the server does the work, and is not profiled");
       if (!explainer) explainer.emplace(spec, timed, runner);
       explanations.push_back(explainer->explain(subject));
     } catch (const NothingToProfile& error) {

@@ -20,6 +20,10 @@ testreports::Report read_ctest_list(std::string_view out) {
     const auto command = test.value("command", Words{});
     list.cases.push_back(
         {.id = name, .name = name, .group = name, .place = {.file = command.empty() ? "" : command[0]}});
+    for (const auto& property : test.value("properties", Json::array())) {
+      if (property.value("name", "") == "DEPENDS")
+        list.cases.back().prerequisites = property.value("value", Words{});
+    }
   }
   return list;
 }

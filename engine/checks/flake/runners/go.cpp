@@ -31,8 +31,6 @@ Words select_go(const Tests& tests, const std::string& subtests) {
 
 void narrow_go(Words& command, const Tests& tests) {
   take_option(command, "-run");
-  // A run of a few tests must not replace the whole suite's profile.
-  take_option(command, "-coverprofile");
   std::set<std::string> packages;
   for (const auto& test : tests) packages.insert(test.group);
   const auto has_no_import_path = [](const auto& package) {
@@ -126,10 +124,12 @@ RunnerAdapter go_runner() {
           .report = {{"-json"}, {"-json", "--json"}},
           .shuffle = {{"-shuffle=$HOLDFAST_SEED"}, {"-shuffle", "--shuffle", "-test.shuffle"}},
           .twice = {{"-count=2"}},
+          .reports_both_times = true,
           .keep_going = {{"-failfast=false"}},
           .read_list = read_go_list,
           .options_variable = "GOFLAGS",
           .narrow = narrow_go,
+          .output_options = {"-coverprofile", "-cpuprofile", "-memprofile", "-trace"},
           .syntax = {R"(_test\.go$)", R"((?m)^func (?:\([^)]*\) )?((?:Test|Example|Fuzz)\w*)\()"},
           .before = "-args",
           .adapt = follow_go_options};

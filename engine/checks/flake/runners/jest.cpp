@@ -28,6 +28,17 @@ void fit_jest_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::fi
   if (version && version->first < 28) runner.shard = runner.list = {};
 }
 
+/// Jest writes no report when it bails out.
+void undo_bail(Words& added, process::Command& command, const std::filesystem::path& /*helpers*/) {
+  static const Regex bail(R"(^(?:--bail|-b)(?:=\w+)?$)"), count(R"(^\d+$)");
+  Words& words = command.argv;
+  const auto jest = std::ranges::find_if(words, [](const auto& word) { return is_jest({word}, {}); });
+  const auto flag = std::find_if(jest, words.end(), [](const auto& word) { return bail.found_in(word); });
+  if (flag == words.end()) return;
+  words.erase(flag, flag + (flag + 1 != words.end() && count.found_in(flag[1]) ? 2 : 1));
+  added.emplace_back("--bail=0");
+}
+
 }  // namespace
 
 RunnerAdapter jest_runner() {
@@ -43,7 +54,8 @@ RunnerAdapter jest_runner() {
           .select = select_jest,
           .narrow = narrow_jest,
           .syntax = javascript_syntax(),
-          .adapt = fit_jest_version};
+          .adapt = fit_jest_version,
+          .prepare = undo_bail};
 }
 
 }  // namespace holdfast::checks::flake

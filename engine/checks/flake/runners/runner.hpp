@@ -62,7 +62,8 @@ struct RunnerAdapter {
   bool shuffle_takes_seed = false;  ///< whether the order comes from `seed`
   bool replays_order = true;
   bool shuffles_unasked = true;
-  Addition twice{};       ///< runs each test two times in one process
+  Addition twice{};                 ///< runs each test two times in one process
+  bool reports_both_times = false;  ///< else only the second
   Addition keep_going{};  ///< runs the remaining tests after a failure, whatever the project has configured
   Addition shard{};       ///< runs one share of the tests. Without it, a share of the list is selected
   Addition list{};        ///< makes it name its tests and run none
@@ -79,6 +80,8 @@ struct RunnerAdapter {
   /// Takes out of the command what would run more than the selection. Selected tests come from runs under the
   /// command's own filter, so that can go.
   std::function<void(Words& command, const Tests&)> narrow{};
+  /// Options that name a file about the whole run, which a later run of a few tests must not replace.
+  Words output_options{};
   SourceSyntax syntax{};
   /// Whether each test is a program, which its list gives as the test's file, with tests of its own inside.
   bool tests_are_programs = false;
