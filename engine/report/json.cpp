@@ -81,6 +81,7 @@ void keys(auto& io, Is<Test> auto& test) {
   io.sparse("blame", test.blame);
   io.sparse("verdict", test.verdict);
   io.sparse("retryMs", test.retry_ms);
+  io.sparse("durationMs", test.duration_ms);
 }
 
 void keys(auto& io, Is<Control> auto& control) {

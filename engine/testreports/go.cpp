@@ -54,7 +54,11 @@ class GoEvents {
     if (action == "build-fail") {
       report_.stray_failures.push_back("the build failed: " + field(*event, "ImportPath"));
     } else if (!test.empty()) {
+      const std::size_t known = report_.cases.size();
       take_test(field(*event, "Package"), test, action, field(*event, "Output"));
+      if (const auto time = event->find("Elapsed");
+          time != event->end() && time->is_number() && report_.cases.size() > known)
+        report_.cases.back().seconds = time->get<double>();
     } else if (event->contains("Package")) {
       take_package(field(*event, "Package"), action, *event);
     }

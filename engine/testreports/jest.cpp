@@ -20,6 +20,8 @@ Case read_assertion(const Json& result, const std::string& file) {
   test.id = nested(file, test.name);
   if (const auto location = result.find("location"); location != result.end() && location->is_object())
     test.place.line = std::max(0, location->value("line", 0));
+  if (const auto time = result.find("duration"); time != result.end() && time->is_number())
+    test.seconds = time->get<double>() / 1000;
 
   std::string messages;
   for (const char* key : {"failureMessages", "retryReasons"}) {

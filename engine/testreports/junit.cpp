@@ -152,6 +152,7 @@ std::string identify(const Case& test, const Suite& suite, bool has_status) {
 Case read_case(pugi::xml_node node, const Suite& suite, int position) {
   Case test{.name = std::string(attribute(node, "name")),
             .group = std::string(attribute(node, "classname")),
+            .seconds = node.attribute("time").as_double(),
             .place = place_of(node),
             .repeatable = suite.stressed};
   if (test.name.empty()) test.name = fmt::format("case {}", position);

@@ -25,6 +25,7 @@ struct Case {
   int passed = 0;
   int failed = 0;
   int skipped = 0;
+  double seconds = 0;
   bool crashed = false;   ///< the runner says that a signal or its time limit ended it
   std::string message{};  ///< why it failed, in one line
   std::string detail{};

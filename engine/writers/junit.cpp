@@ -129,7 +129,10 @@ Case case_of(const report::Number& number, Verdict verdict, const report::CheckR
 }
 
 Case case_of(const report::Test& test, const report::CheckResult& check) {
-  Case item{.name = test.id, .type = test.is_flaky() ? "flaky" : "broken", .flaky = test.is_flaky()};
+  Case item{.name = test.id,
+            .type = test.is_flaky() ? "flaky" : "broken",
+            .flaky = test.is_flaky(),
+            .seconds = test.duration_ms.value_or(0) / 1000};
   if (!wording::troubled(test)) {
     if (test.passed > 0) return item;
     item.status = Status::skipped;

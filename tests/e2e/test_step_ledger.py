@@ -226,3 +226,12 @@ def test_the_base_lacks_a_test_only_if_its_name_is_the_same_in_each_run(project,
     project.write("suite", f'echo 1..1; [ $HOLDFAST_RUN != 1 ] || no="not "; echo "${{no}}ok 1 - {name}"; [ -z "$no" ]')
     check = step(project, "sh", "suite", code=code, options=["--budget", "5s", "--new-tests", "0"])
     assert check["tests"][0]["blame"] == blame
+
+
+def test_our_junit_keeps_each_tests_time_through_a_merge(project):
+    project.write("suite", JUNIT.replace("'timer'", "'timer' time='1.5'"))
+    project.commit()
+    for index in (1, 2):
+        project.run("test", "--base", "HEAD", "--shard", f"{index}/2", "--out", f"../{index}", "--", "sh", "suite")
+    project.run("merge", "../1", "../2", "--junit", "../all.xml")
+    assert 'name="timer" time="1.500"' in project.read("../all.xml")

@@ -110,3 +110,23 @@ def test_why_finds_its_test_in_the_list_without_running_the_suite(project, suite
     check = project.check("why", "unit", name or suite.picked, "--budget", "0.001s")
     assert {"label": "test", "value": suite.picked} in check["facts"] or name
     assert set(logged(project)) == {"third" if name else "picked"}
+
+
+@pytest.mark.parametrize("suite", ["vitest"], indirect=True)
+@pytest.mark.parametrize("config", ["{}", "async () => ({})"], ids=["object", "function"])
+def test_the_report_that_vitests_configuration_asks_for_is_that_of_the_whole_run(project, suite, config):
+    options = '{ test: { reporters: ["default", ["junit", { outputFile: "own.xml" }]] } }'
+    project.write("vitest.config.ts", "export default " + config.format(options))
+    configure(project, suite, retries=1, budget="20s")
+    project.commit()
+    project.write("mode", "broken")
+    assert failed_test(project.check("check", "--base", "HEAD", code=1))["blame"] == "change"
+    assert project.read("own.xml").count("<testcase") == len(ALL) and "<skipped" not in project.read("own.xml")
+
+
+@pytest.mark.parametrize("suite", ["jest"], indirect=True)
+def test_jest_names_its_failure_though_it_was_told_to_bail_out(project, suite):
+    project.write("mode", "broken")
+    check = project.check("test", "--base", "HEAD", "--retries", "1", "--budget", "20s", "--", *suite.run, "--bail", "1",
+                          code=1)
+    assert failed_test(check)["blame"] == "change"

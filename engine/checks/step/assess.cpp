@@ -58,10 +58,6 @@ class Assessor {
   const Attempts& base(Setting setting) const { return test_.at(Side::base, setting); }
   bool crashed() const { return head(suite).crashed || head(alone).crashed; }
 
-  /// A hook is reported only when it fails, and a name may hold something random. That the base lacks such a
-  /// name shows nothing, since the change's own runs lack it too.
-  bool comes_and_goes() const { return seen_.suite_has_passed && head(suite).lost > 0; }
-
   /// Keeps the most urgent need.
   void want(Purpose purpose, Side side, Setting setting) {
     if (test_.at(side, setting).tries() >= std::max({most_runs, tries_, spec_.suite.new_test_runs})) return;
@@ -117,7 +113,7 @@ class Assessor {
   }
 
   void classify_failure_in_suite() {
-    if (head(suite).passed > 0 || comes_and_goes())
+    if (head(suite).passed > 0 || test_.comes_and_goes)
       return found(Manner::flaky, head(alone).failed > 0 ? quickest() : suite);
     if (head(alone).passed == 0) {
       const Setting setting = quickest();
@@ -218,7 +214,7 @@ class Assessor {
     const bool cannot_select = base(wanted).is_barren() && (base(wanted).absent == 0 || has_moved);
     const Setting setting = found_.base_setting = cannot_select ? suite : wanted;
     if (test_.total(Side::base, &Attempts::absent) > 0 && test_.runs(Side::base) == 0 && !has_moved &&
-        !comes_and_goes()) {
+        !test_.comes_and_goes) {
       found_.ground = Ground::absent_on_base;
     } else if (base(setting).is_barren() ||
                (cannot_select && !fails_in_suite(test_) && base(suite).runs() > 0)) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/checks/step/edits.hpp"
@@ -43,6 +44,9 @@ struct Followed {
   std::optional<Date> last_flaked{};
   bool has_passed_since = false;  ///< in a whole run of the history
   std::string former_name{};
+  /// Whether a green run of the suite lacked it: a hook is reported only when it fails, and a name may hold
+  /// something random. That the base lacks it too then shows nothing.
+  bool comes_and_goes = false;
 
   Attempts& at(Side side, Setting setting) {
     attempts.resize(std::max(attempts.size(), index_of(side, setting) + 1));
@@ -71,6 +75,7 @@ struct Observations {
   flake::Observations head{};  ///< every test's results on the change, and all that went wrong outside them
   std::vector<Followed> followed{};
   int base_runs = 0;
+  std::unordered_map<std::string, double> seconds{};  ///< by id: what the first run reported as a test's time
 
   bool can_select = false;
   bool can_shuffle = false;

@@ -1,6 +1,7 @@
 #include "engine/checks/step/recorder.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -48,6 +49,15 @@ std::string id_before_move(const Followed& test, const Run& run) {
   const std::string& name = test.former_name.empty() ? test.name.name : test.former_name;
   if (!run.report || std::ranges::count(run.report->cases, name, &Case::name) != 1) return test.name.id;
   return std::ranges::find(run.report->cases, name, &Case::name)->id;
+}
+
+std::unordered_map<std::string, double> times_in(const testreports::Report& report) {
+  std::unordered_map<std::string, double> seconds;
+  for (const auto& test : report.cases) {
+    // Less rounds to nothing in our reports.
+    if (std::isfinite(1000 * test.seconds) && test.seconds >= 0.0005) seconds.emplace(test.id, test.seconds);
+  }
+  return seconds;
 }
 
 bool has_failure_outside_tests(const Run& run) {
@@ -181,9 +191,13 @@ void Recorder::add_suite_run(const Run& run) {
     const Case* result = cases.result(test.name.id);
     result != nullptr ? count(test, {}, run, *result) : void(++test.at(Side::head, Setting::suite).lost);
     test.at(Side::head, Setting::suite).spent += run.outcome.wall;
+    test.comes_and_goes |= run.outcome.succeeded() && !cases.lists(test.name.id);
   }
   seen_.suite_has_passed |= run.outcome.succeeded();
-  if (tally_.seen().runs == 1) seen_.suite_time = run.outcome.wall;
+  if (tally_.seen().runs == 1) {
+    seen_.suite_time = run.outcome.wall;
+    if (run.report) seen_.seconds = times_in(*run.report);
+  }
   publish_head();
 }
 

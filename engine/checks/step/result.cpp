@@ -41,6 +41,8 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
     if (is_new) rate->second = stats::rate_interval(tally.failed, tally.failed + tally.passed);
     report::Test& test = result.tests.emplace_back(flake::reported_test(tally, rate->second, tally.present));
     if (seen.head.extra_runs > 0 || seen.head.runs > 1) test.history = tally.history;
+    if (const auto time = seen.seconds.find(test.id); time != seen.seconds.end())
+      test.duration_ms = std::round(1000 * time->second);
     if (tally.failed == 0) continue;
     // A test that failed only through its subtests stands as the gravest of them does.
     const auto own = failed.find(test.id);

@@ -21,6 +21,7 @@ void keys(auto& io, Is<Attempts> auto& x) {
 }
 void keys(auto& io, Is<Followed> auto& x) {
   flake::fields(io, x.name.id, x.edit, x.declared, x.attempts, x.last_flaked);
+  io.sparse("comesAndGoes", x.comes_and_goes);
 }
 void keys(auto& io, Is<Spec> auto& x) {
   flake::fields(io, x.suite, x.suite.min_tests, x.suite.new_test_runs, x.retries);
@@ -40,6 +41,7 @@ namespace {
 void add_share(Observations& whole, Observations share) {
   for (auto& test : share.followed) whole.followed.push_back(std::move(test));
   whole.base_runs += share.base_runs;
+  whole.seconds.merge(share.seconds);
   whole.suite_time = std::max(whole.suite_time, share.suite_time);
   whole.most_excused = std::max(whole.most_excused, share.most_excused);
   if (whole.base_problem.empty() || !share.cure.empty()) {
@@ -82,6 +84,9 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
       if (!tally) reader.key("spec", spec);
       reader.key("seen", share);
     });
+    for (const auto& test : part.tests) {
+      if (test.duration_ms) share.seconds.emplace(test.id, *test.duration_ms / 1000);
+    }
     if (tally) {
       tally->merge(share.head);
       add_share(whole, std::move(share));

@@ -109,6 +109,8 @@ struct Test {
   std::optional<Verdict> verdict{};  ///< in the test step, if it failed
   std::optional<double>
       retry_ms{};  ///< in the test step, if it failed: the time of its further runs, on both sides
+  std::optional<double>
+      duration_ms{};  ///< in the test step: its time in the first run, as the runner gave it
 
   bool is_flaky() const { return passed > 0 && failed > 0; }
 };

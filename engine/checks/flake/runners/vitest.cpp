@@ -1,5 +1,12 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
@@ -24,9 +31,53 @@ void narrow_vitest(Words& command, const Tests& /*tests*/) {
                 [](const auto& word) { return word == "--coverage" || word == "--coverage.enabled"; });
 }
 
+/// The configuration file that Vitest finds by itself, if its reporters are the ones in force.
+std::optional<std::filesystem::path> config_with_reporters(const Words& words,
+                                                           const std::filesystem::path& cwd) {
+  for (const auto* flag : {"--config", "-c", "--root", "-r", "--reporter"}) {
+    if (has_flag(words, flag)) return std::nullopt;
+  }
+  Words names;
+  for (const char* stem : {"vitest", "vite"}) {
+    for (const char* type : {"ts", "mts", "cts", "js", "mjs", "cjs"})
+      names.push_back(fmt::format("{}.config.{}", stem, type));
+  }
+  for (const auto& name : names) {
+    const auto path = cwd / name;
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
+    if (contains(store::read_file(path, std::uint64_t{16} << 20), "reporters")) return path;
+    break;
+  }
+  return std::nullopt;
+}
+
+/// A --reporter replaces those that are configured. So a whole run gets a configuration that adds ours to
+/// them, and only a selection, which must not write over their files, gets the flag.
+void add_to_configured_reporters(RunnerAdapter& runner, const std::filesystem::path& config) {
+  const auto extended =
+      process::scratch_folder() / fmt::format("vitest-{}.config.mjs", std::hash<std::string>{}(config));
+  store::write_file(extended, "import own from " + dump_json(config.string(), -1) + R"(;
+export default async (env) => {
+  const config = await (typeof own === "function" ? own(env) : own);
+  const reporters = [...[].concat(config.test?.reporters ?? "default"), ["json", { outputFile: process.env.HOLDFAST_REPORT }]];
+  return { ...config, test: { ...config.test, reporters } };
+};
+)");
+  runner.prepare = [extended, ours = runner.report.words.size()](Words& added, process::Command& /*command*/,
+                                                                 const std::filesystem::path& /*helpers*/) {
+    const auto selects = [](const auto& word) { return word.starts_with("--testNamePattern"); };
+    const auto first = std::ranges::find(added, "--reporter=json");
+    if (first == added.end() || std::ranges::any_of(added, selects)) return;
+    added.insert(added.erase(first, first + static_cast<std::ptrdiff_t>(ours)),
+                 "--config=" + extended.string());
+  };
+}
+
 void keep_vitest_reporters(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
   static const Regex own_json(R"(--reporter[ =]json\b)"), own_report(R"(--reporter[ =](?:tap|junit|json))");
   if (!has_flag(runner.words, "--reporter")) runner.report.words.emplace_back("--reporter=default");
+  if (const auto config = config_with_reporters(runner.words, cwd))
+    add_to_configured_reporters(runner, *config);
   if (own_report.found_in(join(runner.words, " "))) runner.report = {};
   // From version 5 on, that goes to a file and is not printed.
   if (own_json.found_in(join(runner.words, " ")) && !contains(join(runner.words, " "), "--outputFile") &&
