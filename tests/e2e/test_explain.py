@@ -152,8 +152,14 @@ def test_perf_stands_in_for_callgrind(project):
     if project.exec("perf", "record", "-e", "cpu-clock:u", "-o", "../data", "true", code=None).returncode:
         pytest.skip("this kernel does not allow perf")
     line = native(project)
-    check = project.check("why", "speed", "--base", "HEAD", env=path_without(project, "valgrind"))
+    env = path_without(project, "valgrind")
+    check = project.check("why", "speed", "--base", "HEAD", env=env)
     assert assert_blamed(check, "perf", "operator<", "key.h", line)["unit"] == "ns" and check["result"] == "EXPLAINED"
+    # Its files hold copies of the stack, and so of the environment.
+    project.run("check", "--base", "HEAD", "--out", "out", env=env, code=1)
+    assert '"perf"' in project.read("out/report.json")
+    assert list(project.root.glob(".holdfast/profiles/speed/*.head.*"))
+    assert not list(project.root.glob("out/**/*.head.*"))
 
 
 @needs("valgrind")

@@ -208,7 +208,7 @@ def test_history_is_read_everywhere_and_written_on_the_default_branch_only(proje
         job(name, ref, checks="speed", code=3 if name == "pull_request_target" else 0)
     job("push", checks="speed", shard="1/2")
     assert "::warning" not in project.log and not project.git("ls-remote", "origin", "refs/holdfast/*")
-    assert job("push") == "inconclusive"
+    assert job("push", code=3) == "inconclusive"
     assert values(project, "--fetch") == [100]
 
     head = project.commit()
@@ -224,7 +224,7 @@ def test_history_is_read_everywhere_and_written_on_the_default_branch_only(proje
 def test_under_act_a_pull_request_reads_the_history(project):
     use_action(project, "{history: true, strict: true, checks: tests}")
     base = write_project(project)
-    report = project.run("check", "tests", "--json", env={"UNLUCKY": "yes"}).stdout
+    report = project.run("check", "tests", "--json", env={"UNLUCKY": "yes"}, code=3).stdout
     project.run("history", "add", project.write("../report.json", report), "--push")
     project.git("update-ref", "-d", "refs/holdfast/history")
     project.commit()

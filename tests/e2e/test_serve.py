@@ -49,7 +49,8 @@ def test_each_side_has_its_own_server_which_ends_with_the_check(service):
 def test_the_client_is_not_profiled_in_the_servers_place(service):
     service.write("answer", "200 200")
     fetch = FETCH.replace("size: %{size_download} B", "took: %{size_download} ms")
-    service.config(f"api: {{ kind: bench, serve: {SERVE}, run: {fetch}, runs: 2, hold: {{ took: {{ regress: 5% }} }} }}")
+    hold = "hold: { took: { regress: 5% } }"
+    service.config(f"api: {{ kind: bench, serve: {SERVE}, run: {fetch}, runs: 2, {hold} }}")
     assert "the server does the work" in service.run("why", "api", "--base", "HEAD", code=None).stdout
 
 

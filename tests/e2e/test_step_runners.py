@@ -127,6 +127,6 @@ def test_the_report_that_vitests_configuration_asks_for_is_that_of_the_whole_run
 @pytest.mark.parametrize("suite", ["jest"], indirect=True)
 def test_jest_names_its_failure_though_it_was_told_to_bail_out(project, suite):
     project.write("mode", "broken")
-    check = project.check("test", "--base", "HEAD", "--retries", "1", "--budget", "20s", "--", *suite.run, "--bail", "1",
-                          code=1)
+    check = project.check("test", "--base", "HEAD", "--retries", "1", "--budget", "20s",
+                          "--", *suite.run, "--bail", "1", code=1)
     assert failed_test(check)["blame"] == "change"
