@@ -254,6 +254,9 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
     last_took = runner.now() - start;
     runner.deadline = end;
   }
+  // A client always waits for its server, so its idle time explains nothing.
+  if (!spec.common.serve.empty() && !explanations.empty())
+    explanations.front().subject.slowdown.busy = {1, 1};
   context.progress.end();
   return explanations;
 }
