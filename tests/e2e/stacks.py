@@ -67,6 +67,8 @@ class Python(Stack):
         # Python takes a cache for current if the source has the same size and second.
         self.project.write(self.module, f"import tiny_dep{' ' * cost}\n"
                                         f"COST, ANSWER = {cost} * tiny_dep.COST, {answer} * tiny_dep.ANSWER\n")
+        # setuptools does the same with its copy in build/, whatever the size.
+        shutil.rmtree(self.project.root / "build", ignore_errors=True)
 
 
 class Pip(Python):
