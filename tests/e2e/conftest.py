@@ -1,6 +1,7 @@
 """Fixtures that drive the built binary in a throw-away project, as a user would."""
 import json
 import os
+import shutil
 import subprocess
 import textwrap
 from pathlib import Path
@@ -27,12 +28,28 @@ def finding(check, rule):
     return next(each for each in check["findings"] if each["rule"] == rule)
 
 
+def require(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
 def require_header(name):
     """Skips for a header that is not installed. Any other failure to compile must fail the test."""
     probe = f"#if __has_include(<{name}>)\nfound\n#endif\n"
     done = subprocess.run(["c++", "-E", "-P", "-xc++", "-"], input=probe, capture_output=True, text=True, check=True)
     if "found" not in done.stdout:
         pytest.skip(f"<{name}> is not installed")
+
+
+def configure_legs(sample):
+    """Checks for a matrix over $CC, in which each leg measures its own file, and a remote for their history."""
+    sample.git("init", "-q", "--bare", "../remote.git")
+    sample.write("holdfast.yml", f"""
+        history: {{ remote: '{sample.sandbox}/remote.git' }}
+        checks:
+          size: {{ kind: bench, run: 'echo n $(cat data.txt $CC.txt | wc -c) B', hold: {{ n: {{ max: 10 B }} }} }}
+          unit: {{ kind: flake, runs: 4, run: "true" }}
+    """)
 
 
 def unwatched(project):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from action_runner import FOLDER, Steps, act, run_step
-from conftest import BINARY, ROOT
+from conftest import BINARY, ROOT, configure_legs
 from holdfast_source import builds, take_holdfast_off_path, write_source
 from mock_host import ASSET, READ_ONLY_TOKEN, TOKEN, VERSION, serving
 from offline import loopback_only
@@ -178,13 +178,7 @@ def test_the_workflow_with_shards_can_be_run_again(sample, act_host):
 
 def test_two_legs_of_two_shards_give_one_verdict_one_comment_and_two_trends(sample, act_host):
     act_host.release(RELEASE)
-    sample.git("init", "-q", "--bare", "../remote.git")
-    sample.write("holdfast.yml", f"""
-        history: {{ remote: '{sample.sandbox}/remote.git' }}
-        checks:
-          size: {{ kind: bench, run: 'echo n $(cat data.txt $CC.txt | wc -c) B', hold: {{ n: {{ max: 10 B }} }} }}
-          unit: {{ kind: flake, runs: 4, run: "true" }}
-    """)
+    configure_legs(sample)
     sample.write("gcc.txt", "1")
     sample.write("clang.txt", "12")
     run = documented(sample, act_host, "A matrix")

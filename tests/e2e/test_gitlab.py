@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from conftest import BINARY, ROOT
+from conftest import BINARY, ROOT, configure_legs
 from histories import values
 from holdfast_source import builds, take_holdfast_off_path, write_source
 from mock_host import ASSET, READ_ONLY_TOKEN, TOKEN, VERSION, serving
@@ -201,13 +201,7 @@ def test_a_red_job_caches_its_build_and_the_merge_job_alone_comments(sample, hos
 
 
 def test_two_legs_of_two_shards_give_one_verdict_one_comment_and_two_trends(sample, host):
-    sample.git("init", "-q", "--bare", "../remote.git")
-    sample.write("holdfast.yml", f"""
-        history: {{ remote: '{sample.sandbox}/remote.git' }}
-        checks:
-          size: {{ kind: bench, run: 'echo n $(cat data.txt $CC.txt | wc -c) B', hold: {{ n: {{ max: 10 B }} }} }}
-          unit: {{ kind: flake, runs: 4, run: "true" }}
-    """)
+    configure_legs(sample)
     sample.write("gcc.txt", "123456")
     sample.write("clang.txt", "12")
     jobs_of_manual = re.search(r"## A matrix\n.*?```yaml\n(.*?)```", (ROOT / "docs/gitlab.md").read_text(), re.S)[1]

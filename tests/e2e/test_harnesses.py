@@ -1,11 +1,10 @@
 """Harnesses are recognised without a flag, and read with the right values."""
 import json
-import shutil
 import statistics
 import sys
 
 import pytest
-from conftest import require_header
+from conftest import require, require_header
 
 SCALES = {"ps": 1e-12, "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1}
 MEASURES = {
@@ -85,11 +84,6 @@ def assert_timed(check, name):
     number = numbers(check)[name]
     # Each subject below sleeps for a millisecond, and no load can make that quicker.
     assert number["median"] * SCALES[number["unit"].removesuffix("/op")] >= 0.0009
-
-
-def require(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
 
 
 def test_live_google_benchmark(project):

@@ -1,10 +1,9 @@
 """The test step as a user meets it: its output, its reports, its base, and what `init` writes for it."""
 import json
-import shutil
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from conftest import finding, rules
+from conftest import finding, require, rules
 from sample_gate import write_sample_step
 
 PYTEST = ["/usr/bin/python3", "-B", "-m", "pytest", "-p", "no:cacheprovider"]
@@ -15,11 +14,6 @@ def sample(project):
     write_sample_step(project)
     project.commit()
     return project
-
-
-def require(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
 
 
 def test_the_suites_own_output_passes_through_once(project):

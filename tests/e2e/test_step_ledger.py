@@ -1,19 +1,13 @@
 """A red run of the suite passes only if each failure is accounted for, and none can hide another."""
 import json
 import os
-import shutil
 
 import pytest
-from conftest import rules
+from conftest import require, rules
 
 PYTEST = ["/usr/bin/python3", "-B", "-m", "pytest", "-p", "no:cacheprovider"]
 JUNIT = """echo "<testsuite><testcase name='timer'>$f</testcase>$more</testsuite>" > "$HOLDFAST_REPORT"; [ -z "$f" ]"""
 LATE = """f="<failure message='late'/>\""""
-
-
-def require(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
 
 
 def step(project, *command, code, options=()):

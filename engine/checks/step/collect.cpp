@@ -31,7 +31,7 @@ Share share_of(const flake::TestCommand& command, report::Shard shard) {
   for (const auto& test : command.can_select() ? command.list() : std::vector<testreports::Case>{})
     by_name[test.name].push_back({test.id, test.name, test.group});
   std::size_t length = 0;
-  for (const auto& [name, tests] : by_name) length += tests.front().id.size() + 20;
+  for (const auto& [name, tests] : by_name) length += selection_length(tests.front());
   // Every shard comes to the same answer, since each sees the whole list.
   if (by_name.empty() || length / static_cast<std::size_t>(shard.count) > longest_selection)
     return {.is_empty = shard.index > 1};

@@ -153,7 +153,7 @@ void Recorder::follow_new_tests(const Run& run) {
           {.name = test.name, .edit = found.edit, .declared = found.place, .former_name = found.former_name});
   }
   std::size_t length = 0;
-  for (const auto& test : seen_.followed) length += test.name.id.size() + 20;
+  for (const auto& test : seen_.followed) length += selection_length(test.name);
   seen_.can_select &= length < longest_selection;
 }
 

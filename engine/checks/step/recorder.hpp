@@ -13,6 +13,8 @@ namespace holdfast::checks::step {
 
 /// Linux allows 128 KiB in one argument, and a pattern escapes some characters.
 inline constexpr std::size_t longest_selection = 90'000;
+/// What one test adds to that, with the words around its name.
+inline std::size_t selection_length(const flake::TestName& test) { return test.id.size() + 20; }
 
 class Recorder {
  public:

@@ -230,6 +230,14 @@ class Explainer {
 
 std::vector<Explanation> explain(const Spec& spec, Context& context, const std::vector<Subject>& subjects,
                                  Seconds limit) {
+  if (!spec.common.serve.empty() && !subjects.empty()) {
+    Subject served = subjects.front();
+    // A client always waits for its server, so its idle time explains nothing.
+    served.slowdown.busy = {1, 1};
+    return {{.subject = served,
+             .obstacle = "the server does the work, and is not profiled",
+             .has_remedy = false}};
+  }
   TimedRunner runner(context.runner);
   const Seconds end = runner.deadline = runner.now() + limit;
   Context timed = context.with(runner);
@@ -241,7 +249,6 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
     if (start + last_took > end || process::interrupt_signal() != 0) break;
     context.progress.begin(fmt::format("{}: profiling {}", spec.common.name, printable(subject.number)), 0);
     try {
-      if (!spec.common.serve.empty()) throw NothingToProfile("the server does the work, and is not profiled");
       if (!explainer) explainer.emplace(spec, timed, runner);
       explanations.push_back(explainer->explain(subject));
     } catch (const NothingToProfile& error) {
@@ -254,9 +261,6 @@ std::vector<Explanation> explain(const Spec& spec, Context& context, const std::
     last_took = runner.now() - start;
     runner.deadline = end;
   }
-  // A client always waits for its server, so its idle time explains nothing.
-  if (!spec.common.serve.empty() && !explanations.empty())
-    explanations.front().subject.slowdown.busy = {1, 1};
   context.progress.end();
   return explanations;
 }
