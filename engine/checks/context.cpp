@@ -105,6 +105,11 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
         command.env.emplace(name, std::move(own));
     }
   }
+  for (const auto& [name, folder] : tree.searched_last) {
+    std::string& path =
+        command.env.try_emplace(name, process::environment_value(name).value_or("")).first->second;
+    path += (path.empty() ? "" : ":") + folder;
+  }
   // Otherwise a subject that trusts PWD would look in holdfast's own folder, which may be the other tree.
   command.env.emplace("PWD", command.cwd.string());
   command.env.merge(ours);

@@ -35,7 +35,8 @@ struct Tree {
   std::string commit{};            ///< empty for the user's own
   std::filesystem::path folder{};  ///< holds a checkout and all that is built for it
   std::vector<Redirect> redirects{};
-  std::map<std::string, std::string> env{};  ///< in place of inherited variables
+  std::map<std::string, std::string> env{};            ///< in place of inherited variables
+  std::map<std::string, std::string> searched_last{};  ///< a folder for the end of each of these search paths
   std::vector<std::string> unset{};
   int port = 0;  ///< of its server, if the check has one
 };

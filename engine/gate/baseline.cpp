@@ -10,8 +10,39 @@
 
 namespace holdfast::gate {
 
-Baseline::Baseline(const Project& head, bool for_paths, sides::ProjectSides& sides, const git::OwnPaths& own)
+namespace {
+
+/// The base's files, with the configuration that its generator would write.
+Files generated_at_base(const Project& head, sides::ProjectSides& sides, const git::OwnPaths& own) {
+  const git::Repository& repository = *sides.repository();
+  const std::string commit = sides.base_commit()->commit;
+  const auto is_input = [&](const std::string& path) {
+    return std::ranges::any_of(head.generator->inputs,
+                               [&](const auto& glob) { return path_match(glob, path); });
+  };
+  const auto text =
+      std::ranges::any_of(repository.changed_since(commit, own), is_input)
+          ? sides.ask_base(head.generator->run, std::filesystem::weakly_canonical(head.generator->source))
+          : *files_on_disk(head.root).read(head.file_name);
+  Files files = files_at_commit(repository, commit, "");
+  files.read = [&head, text, top = repository.root(), read = files.read](const std::string& path) {
+    if (path == head.file_name) return text.empty() ? std::nullopt : std::optional(text);
+    return read(std::filesystem::weakly_canonical(head.root / path).lexically_relative(top));
+  };
+  return files;
+}
+
+}  // namespace
+
+Baseline::Baseline(const Project& head, bool for_paths, sides::ProjectSides& own_sides,
+                   const git::OwnPaths& own)
     : head_(head) {
+  // A build folder need not be in the repository of its source.
+  std::optional<sides::ProjectSides> of_source;
+  if (head.generator &&
+      top_of(std::filesystem::weakly_canonical(head.generator->source)) != top_of(head.root))
+    of_source.emplace(own_sides.of_folder(std::filesystem::weakly_canonical(head.generator->source)));
+  sides::ProjectSides& sides = of_source ? *of_source : own_sides;
   const auto& base = sides.base_commit();
   if (!base) {
     problem_ = "there is no base: " + base.error();
@@ -25,14 +56,13 @@ Baseline::Baseline(const Project& head, bool for_paths, sides::ProjectSides& sid
       base_paths_ = repository.with_aliases(commit_, repository.files(commit_));
       changed_ = repository.with_aliases(commit_, repository.changed_since(commit_, own));
     }
-    load_base_project();
+    if (head.generator) files_ = generated_at_base(head, sides, own);
+    project_ = load_earlier_project(head.root / head.file_name, files_);
   } catch (const Error& error) {
     problem_ = fmt::format("the base {} could not be read: {}", short_commit(commit_),
                            split_lines(error.what()).front());
   }
 }
-
-void Baseline::load_base_project() { project_ = load_earlier_project(head_.root / head_.file_name, files_); }
 
 bool Baseline::any_fits(const std::vector<std::string>& paths, const std::string& pattern) const {
   const std::string from_top = std::filesystem::path(head_.prefix + pattern).lexically_normal();
@@ -106,7 +136,7 @@ std::optional<report::CheckResult> Baseline::sidelined(const Entry& entry) const
   if (key.empty()) return std::nullopt;
   report::CheckResult result = checks::blank_result(common, entry.check->kind());
   result.result = "SIDELINED";
-  refuse_loosening(fmt::format("`{}` takes out of the gate what the base checks", key), result);
+  refuse_loosening(head_, fmt::format("`{}` takes out of the gate what the base checks", key), result);
   return result;
 }
 
@@ -128,10 +158,10 @@ void Baseline::judge_loosening(const Entry& entry, const checks::Tightened& tigh
       old != nullptr && old->check->common().strict && !result.strict && acceptance(result.name) == nullptr;
   if (!result.required) return;
   if (failed != tightened.keys.end()) {
-    refuse_loosening(fmt::format("it fails with the base's `{}`, which the change loosens", failed->name),
-                     result);
+    refuse_loosening(
+        head_, fmt::format("it fails with the base's `{}`, which the change loosens", failed->name), result);
   } else if (was_strict && result.verdict == report::Verdict::inconclusive) {
-    refuse_loosening("it is inconclusive, and the change removes `strict`", result);
+    refuse_loosening(head_, "it is inconclusive, and the change removes `strict`", result);
   }
 }
 
@@ -177,7 +207,7 @@ std::vector<report::CheckResult> Baseline::removed_checks(
     if (const AcceptedCheck* accepted = acceptance(common.name)) {
       result.raise(rules::policy_changed, "`accept` lets it go: " + accepted->reason).subject = "accept";
     } else if (common.required) {
-      refuse_loosening("it ran at the base, and does not run here", result);
+      refuse_loosening(head_, "it ran at the base, and does not run here", result);
     }
   }
   return removed;

@@ -39,7 +39,6 @@ class Baseline {
   const AcceptedCheck* acceptance(const std::string& check) const;
   /// The key by which head's version gates less than the base's; empty if there is none.
   std::string sidelining_key(const checks::CheckConfig& own, const checks::CheckConfig& old) const;
-  void load_base_project();
   bool any_fits(const std::vector<std::string>& paths, const std::string& pattern) const;
   /// Those of the check's `paths` that match no file, at the base or now.
   std::vector<std::string> unmatched_paths(const Entry& entry) const;
@@ -60,7 +59,7 @@ void note_policy_changes(const Entry& head, const Entry* base, const Files& head
                          const Files& base_files, report::CheckResult& result);
 
 /// Breaks `result`, and gives the top-level `accept` entry that would let `change` pass.
-void refuse_loosening(const std::string& change, report::CheckResult& result);
+void refuse_loosening(const Project& head, const std::string& change, report::CheckResult& result);
 
 /// A skipped result that warns of a check which the base would have run. `untagged` is head's version of it,
 /// if there still is one.

@@ -62,14 +62,15 @@ void note_policy_changes(const Entry& head, const Entry* base, const Files& head
   }
 }
 
-void refuse_loosening(const std::string& change, report::CheckResult& result) {
+void refuse_loosening(const Project& head, const std::string& change, report::CheckResult& result) {
   result.required = true;
   if (result.summary.empty()) result.summary = change;
   result.raise(rules::policy_loosened, change);
-  result.next = fmt::format(
-      "put it back or, if it is deliberate, add at the top level `accept: [{{ check: \"{}\", reason: say why "
-      "}}]`",
-      result.name);
+  result.next =
+      "put it back or, if it is deliberate, " +
+      (head.generator ? R"(add to the check `ACCEPT_CHECK "say why"`)"
+                      : fmt::format(R"(add at the top level `accept: [{{ check: "{}", reason: say why }}]`)",
+                                    result.name));
 }
 
 report::CheckResult removed_check(const Entry& base, const Project& head, const Entry* untagged) {

@@ -40,6 +40,15 @@ config::Key accept_key(std::vector<AcceptedCheck>& accepted) {
       });
 }
 
+config::Keys generator_keys(Generator& generator) {
+  using enum config::Type;
+  return {config::required(config::key<text>("source", generator.source, "the folder that it is made from")),
+          config::required(
+              config::key<texts>("inputs", generator.inputs, "globs of the files that can change it")),
+          config::required(config::key<command>(
+              "run", generator.run, "prints the base's version, when run in the base's `source`"))};
+}
+
 std::optional<Entry> read_check(const config::Value& definition, checks::CheckConfig common,
                                 ConfigValues values) {
   static const Regex good_name(R"(^[\pL\pN_][\pL\pM\pN_.+@ -]{0,99}$)");
@@ -66,6 +75,8 @@ std::optional<Entry> read_check(const config::Value& definition, checks::CheckCo
     definition.error("the key 'run' is missing");
   checks::learn_secrets(check->common());
   add_values(definition, "", values);
+  // It is the generator's own, and names each build's settings.
+  if (common.generated) values.erase("setup");
   return Entry{.check = std::move(check), .values = std::move(values)};
 }
 
@@ -78,7 +89,10 @@ void read_project(config::Document& document, const Files& files, Project& proje
   if (const auto version = top["version"]; version && version.render() != "1" && version.render() != "1.0") {
     version.error("this holdfast reads version 1 only");
   }
+  if (const auto generated = top["generated"])
+    read_mapping(generated, generator_keys(project.generator.emplace()));
   checks::CheckConfig defaults{.configured = true, .config_file = project.named_as};
+  defaults.generated = project.generator.has_value();
   ConfigValues default_values;
   if (const auto shared = top["defaults"]) {
     read_mapping(shared, checks::common_keys(defaults));
@@ -110,6 +124,7 @@ config::Keys project_keys() {
   std::vector<AcceptedCheck> accepted;
   config::Key accept = accept_key(accepted);
   accept.read = nullptr;
+  Generator generator;
   return {{"version", integer, "the version of this file's format: 1", {}, {}, {}, 1},
           {"docs", texts, "files or globs that are searched for quoted numbers (default README.md)"},
           {"defaults",
@@ -125,6 +140,7 @@ config::Keys project_keys() {
            {},
            history_keys(history)},
           accept,
+          {"generated", mapping, "how the CMake module wrote this file", {}, {}, generator_keys(generator)},
           config::required({"checks", named_mappings, "the checks, by name", {}, {}, {kind}})};
 }
 

@@ -37,6 +37,13 @@ struct AcceptedCheck {
   bool operator==(const AcceptedCheck&) const = default;
 };
 
+/// How a build system made the configuration, so that it can make the base's too.
+struct Generator {
+  std::string source{};
+  std::vector<std::string> inputs{};
+  std::vector<std::string> run{};
+};
+
 /// A holdfast.yml that has been read without error.
 struct Project {
   std::filesystem::path root{};  ///< absolute; the folder of the file
@@ -47,6 +54,7 @@ struct Project {
   std::vector<Entry> entries{};
   history::Settings history{};
   std::vector<AcceptedCheck> accepted{};
+  std::optional<Generator> generator{};
 
   /// Null if there is no such check.
   const Entry* find(const std::string& name) const;

@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
+#include "engine/git/program.hpp"
 #include "engine/sides/difference.hpp"
 #include "engine/sides/toolchain.hpp"
 #include "engine/store/files.hpp"
@@ -77,6 +78,24 @@ const std::optional<workspace::MissingChange>& ProjectSides::missing_change() {
     missing_change_.emplace(repository() ? workspace::missing_change(*repository(), requested_base_)
                                          : std::nullopt);
   return *missing_change_;
+}
+
+ProjectSides ProjectSides::of_folder(const fs::path& root) const {
+  const auto state = git::describe(root, own_paths_);
+  return {runner_, progress_, root, requested_base_, state && state->dirty.value_or(true), own_paths_};
+}
+
+std::string ProjectSides::ask_base(const std::vector<std::string>& argv, const fs::path& folder) {
+  workspace::Checkout checkout(*repository(), base_commit()->commit, {.purpose = "asked"});
+  checkout.begin_build();
+  auto answer = process::capture(runner_, {.argv = argv,
+                                           .cwd = checkout.root() / folder.lexically_relative(user().top()),
+                                           .unset = git::hook_variables()});
+  if (!answer.outcome.succeeded())
+    throw Error(
+        fmt::format("{} failed there: {}", argv.front(), replace_all(last_lines(answer.err, 3), "\n", " ")));
+  checkout.finish_build(true);
+  return std::move(answer.out);
 }
 
 std::string ProjectSides::commit_of(const Reference& reference) {
@@ -257,7 +276,7 @@ Result<std::unique_ptr<checks::TwoSides>> ProjectSides::pair(const Tree& head, c
       .change = [this, head, commit = base.tree.commit]() -> const Change& { return change(head, commit); },
       .on_unwatched = [this](const std::string& obstacle) { incidents_.unwatched = obstacle; },
       .on_trespass = [this, common] { restore_head(common); }};
-  if (head.commit.empty()) base.isolation.python().level(standing.trees.front());
+  if (head.commit.empty()) base.isolation.python().level(standing.trees.front(), base.tree);
   auto witness = std::make_unique<Witness>(std::move(standing));
   if (const auto running = servers_.find(base.tree.root); running != servers_.end()) {
     witness->serve_base_on(running->second.port());

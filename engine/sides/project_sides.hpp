@@ -23,6 +23,12 @@ class ProjectSides : public checks::Sides {
   std::optional<std::string> known_base() const;
   const std::optional<workspace::MissingChange>& missing_change();
 
+  /// The same for another folder, which may be in another repository.
+  ProjectSides of_folder(const std::filesystem::path& root) const;
+  /// What the command prints in the base's counterpart of `folder`. What it writes there is kept for the next
+  /// call. Throws an Error if it fails.
+  std::string ask_base(const std::vector<std::string>& argv, const std::filesystem::path& folder);
+
   /// The user's own tree, once `setup` has run there.
   Result<checks::Tree> head(const checks::CheckConfig& common);
   /// `tree` with the check's server ready, if it has one. That lasts until end_check().

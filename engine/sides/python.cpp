@@ -122,9 +122,24 @@ void PythonLayers::put_on_path(const Environment& environment, const fs::path& l
     tree.redirects.push_back({folder, layer / "bin", checks::Redirect::Kind::precedes});
 }
 
-void PythonLayers::level(checks::Tree& head) const {
+void PythonLayers::level(checks::Tree& head, const checks::Tree& checkout) const {
+  static int folders = 0;
+  const fs::path sources = process::scratch_folder() / fmt::format("python-sources-{}", ++folders);
   for (const auto& each : environments_) {
     if (!each.head_layer.empty()) put_on_path(each, each.head_layer, head);
+    // An installed copy of the project may be of older code, unless `setup` installs it.
+    std::error_code ignored;
+    for (const auto& shadow : fs::directory_iterator(each.layer / "shadows", ignored)) {
+      const std::string name = shadow.path().filename();
+      const std::string installed = "**/site-packages/" + name + (shadow.is_directory() ? "/*" : "");
+      if (!shadow.is_symlink() ||
+          !store::glob_files(checkout.folder, installed, store::Search::plain_folders).empty())
+        continue;
+      fs::create_directories(sources);
+      fs::create_symlink(user_.top() / fs::read_symlink(shadow).lexically_relative(top_of(checkout)),
+                         sources / name, ignored);
+      head.searched_last["PYTHONPATH"] = sources;
+    }
   }
 }
 

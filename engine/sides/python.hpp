@@ -18,8 +18,9 @@ class PythonLayers {
   /// Their folders of packages, and the files there that say where the project is.
   std::vector<std::filesystem::path> files_of_user() const;
 
-  /// Gives the user's tree layers too, so that Python starts as quickly on both sides.
-  void level(checks::Tree& head) const;
+  /// Gives the user's tree layers too, so that Python starts as quickly on both sides, and finds the project
+  /// in the same way. The checkout's `setup` must have run.
+  void level(checks::Tree& head, const checks::Tree& checkout) const;
   void redirect(checks::Tree& checkout);
   void create(const checks::Tree& checkout) const;
   /// For the environments inside the user's tree that the checkout has not made itself.

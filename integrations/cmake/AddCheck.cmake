@@ -88,7 +88,7 @@ function(holdfast_add_check check_name)
     return()
   endif()
   set(list_keywords ARGS ENVIRONMENT EXTRA_ARGS TAGS SECRETS IGNORE DROP FILES RATIO PATHS OVERLAY)
-  set(top_keywords KIND TARGET ARGS WORKING_DIRECTORY ENVIRONMENT EXTRA_ARGS YAML
+  set(top_keywords KIND TARGET ARGS WORKING_DIRECTORY ENVIRONMENT EXTRA_ARGS YAML ACCEPT_CHECK
     DESCRIPTION TIMEOUT TAGS STRICT SECRETS REQUIRED PATHS
     RUNS WARMUP TOLERANCE IGNORE FROM DROP FORMAT REPORT MAX_RUNS BUDGET OVERLAY
     MAX_RATE JOBS MIN_TESTS SHUFFLE KEEP_LOGS KEEP_SAMPLES RUNNER RETRIES TWICE
@@ -143,6 +143,11 @@ function(holdfast_add_check check_name)
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   set(file "${root}/holdfast-${check_name}$<$<BOOL:${multi_config}>:-$<CONFIG>>.yml")
   _holdfast_write_configuration("${file}")
+  get_property(has_checks GLOBAL PROPERTY HOLDFAST_HAS_CHECKS)
+  if(NOT has_checks)
+    set_property(GLOBAL PROPERTY HOLDFAST_HAS_CHECKS TRUE)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _holdfast_write_settings)
+  endif()
 
   if(kind STREQUAL "record")
     _holdfast_add_update_target("${file}")

@@ -326,6 +326,32 @@ def test_the_accept_entry_of_a_red_report_can_be_pasted_and_lapses_once_it_is_in
     assert verdict(40, entry)["verdict"] == "broken"
 
 
+@pytest.mark.parametrize("outside", [False, True], ids=["build folder in the repository", "elsewhere"])
+def test_a_change_that_loosens_a_check_is_judged_by_the_bases_limits(consumer, outside):
+    def check(cost, limit, more=""):
+        consumer.write("app", f"#!/bin/sh\necho 'size: {cost} B'\n").chmod(0o755)
+        consumer.write("limits.cmake", f'set(limit "{limit} B")')
+        consumer.configure(SCRIPT_TARGET + 'include(limits.cmake)\nholdfast_add_check(size KIND bench TARGET app '
+                           f'HOLD size MAX "${{limit}}" {more} EXTRA_ARGS --out out)')
+        consumer.ctest(code=None)
+        return json.loads((consumer.build / "out/report.json").read_text())["checks"][0]
+
+    if outside:
+        consumer.build = consumer.project.sandbox / "outside"
+    consumer.project.write(".gitignore", "the build\n")
+    consumer.project.commit()
+    check(10, 15)
+    consumer.project.commit()
+    assert [(each["verdict"], each["findings"]) for each in [check(11, 15)]] == [("held", [])]
+    unneeded = check(11, 25)
+    assert (unneeded["verdict"], [each["subject"] for each in unneeded["findings"]]) == ("held", ["hold.size.max"])
+    needed = check(20, 25)
+    assert needed["verdict"] == "broken"
+    assert check(20, 25, needed["next"].split("`")[-2])["verdict"] == "held"
+    assert check(20, 25, 'ACCEPT_CHECK "a larger table"')["verdict"] == "held"
+    assert check(20, 15, "REQUIRED OFF")["result"] == "SIDELINED"
+
+
 def test_a_test_step_with_paths_blames_by_the_bases_own_build(consumer):
     consumer.build = consumer.project.sandbox / "outside"
     source = '#include <stdio.h>\nint main(void) { puts("1..1\\n%s - sum"); return %d; }\n'

@@ -83,6 +83,19 @@ def test_what_only_the_job_installs_runs_each_sides_code_but_cannot_judge_a_bump
     assert tests["tests"][0]["blame"] == "unknown" and "shared-environment" in rules(tests)
 
 
+@pytest.mark.parametrize("in_full", [False, True], ids=["on the path", "named in full"])
+def test_head_runs_its_source_and_not_a_copy_that_the_job_installed_earlier(project, in_full):
+    stack = Copied(project)
+    stack.as_the_job_does()
+    if in_full:
+        config = project.root / "holdfast.yml"
+        config.write_text(config.read_text().replace("python ", f"{project.env['VIRTUAL_ENV']}/bin/python "))
+        project.commit()
+    assert project.report("check", "speed", "--base", "HEAD")["checks"][0]["verdict"] == "held"
+    stack.write_code(30, 42)
+    assert project.report("check", "speed", "--base", "HEAD", code=1)["checks"][0]["result"] == "REGRESSED"
+
+
 def test_cargos_own_setting_for_its_target_folder_is_kept_apart_too(project):
     stack = stacks.Cargo(project)
     project.write("../home/.cargo/config.toml", f'[build]\ntarget-dir = "{project.env.pop("CARGO_TARGET_DIR")}"\n')

@@ -42,7 +42,7 @@ std::string accept_advice(const Spec& spec, const Judgement& judged) {
     });
     entries = {{"*", widest->second}};
   }
-  const bool is_cmake = !spec.declared_in.empty();
+  const bool is_cmake = spec.common.generated;
   std::vector<std::string> texts;
   for (const auto& [name, up_to] : entries) {
     const std::string quoted = dump_json(name, -1);

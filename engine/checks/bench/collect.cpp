@@ -3,25 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/text.hpp"
 #include "engine/checks/bench/experiment.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
-
-/// A generated configuration is not in the base, so there an entry is known by its reason.
-bool has_lapsed(const Accept& accept, const Spec& spec, const Context& context) {
-  if (spec.declared_in.empty()) return context.in_base_config && context.in_base_config(accept.place);
-  const std::string path =
-      std::filesystem::weakly_canonical(context.tree.root / spec.declared_in).lexically_relative(context.top);
-  const auto edits = context.changes([&](const std::string& changed) { return changed == path; });
-  const auto mentions = [&](const std::string& text) {
-    return text.size() - replace_all(text, accept.reason, "").size();
-  };
-  return !edits || edits->empty() || mentions(edits->front().after) <= mentions(edits->front().before);
-}
 
 /// Null after a mishap.
 std::unique_ptr<TwoSides> make_sides(const Spec& spec, Context& context, Observations& seen) {
@@ -46,7 +33,8 @@ std::unique_ptr<TwoSides> make_sides(const Spec& spec, Context& context, Observa
     return nullptr;
   }
   for (const auto& accept : spec.accepts) {
-    if (has_lapsed(accept, spec, context)) seen.lapsed_accepts.push_back(accept.place);
+    if (context.in_base_config && context.in_base_config(accept.place))
+      seen.lapsed_accepts.push_back(accept.place);
   }
   return std::move(*sides);
 }

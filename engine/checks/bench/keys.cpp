@@ -124,7 +124,7 @@ config::Keys BenchCheck::keys() {
           config::integer("warmup", spec.warmup, 0, most_runs,
                           "runs that are made first and not measured (default 1)"),
           config::integer("max_runs", spec.max_runs, 2, most_runs,
-                          "the most runs of each side while a verdict is open (default 400)"),
+                          "the most runs of each side while a verdict is open (default 1000)"),
           key<Type::duration>("budget", spec.budget, "the most time to spend measuring (default 5m)"),
           key<Type::fraction>("tolerance", spec.tolerance,
                               "the most spread that counts as stable (default 10%)"),
@@ -153,9 +153,6 @@ config::Keys BenchCheck::keys() {
                              accept.place = item.place();
                              accept.has_up_to = static_cast<bool>(item["up_to"]);
                            }),
-          key<Type::text>(
-              "declared_in", spec.declared_in,
-              "for a generated configuration: the file in which its `accept` entries are written"),
       });
 }
 

@@ -29,6 +29,7 @@ struct CheckConfig {
   /// False for a command given on the command line, where advice names flags instead of keys.
   bool configured = false;
   std::string config_file{};  ///< as --config named it, which advice must repeat; empty if it was found
+  bool generated = false;     ///< by the CMake module, in whose words advice must be
   bool scheduled = false;
   std::vector<std::string> serve{};  ///< an argv; empty for none
   std::vector<std::string> ready{};

@@ -68,7 +68,7 @@ struct Spec {
   std::vector<Regex> ignore{};
   numbers::ExtractOptions reading{};
   std::string report{};
-  int max_runs = 400;
+  int max_runs = 1000;
   Seconds budget{300};
   std::vector<NumberRule> holds{};  ///< with none, every number must repeat
   std::vector<std::string> overlay{};
@@ -83,7 +83,6 @@ struct Spec {
   std::string since{};                       ///< a revision, or a glob for the newest matching tag
   bool explain = true;                       ///< whether `holdfast check` profiles the worst regressions
   std::string sole_benchmark{};  ///< for `why`: if a suite has just one of this name, no other is run
-  std::string declared_in{};     ///< the file from which the configuration was generated
 
   bool compares() const;
   /// Whether a rule, or a ratio's operand, names this `process.` number.
