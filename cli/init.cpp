@@ -66,8 +66,8 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   gate::SuiteTrial trial{.setup = context.runner.now() - start};
   if (tree) {
     const checks::flake::Spec spec{.common = common};
-    const auto run =
-        checks::flake::TestCommand(spec, context.runner, *tree).run({.shuffle = false, .keep_going = true});
+    const auto run = checks::flake::TestCommand(spec, context.runner, *tree)
+                         .run({.condition = {.shuffled = false}, .keep_going = true});
     trial.run = run.outcome.wall;
     for (const auto& test : run.report ? run.report->cases : std::vector<testreports::Case>{}) {
       trial.passed += test.failed == 0 && test.passed > 0 ? 1 : 0;

@@ -60,6 +60,7 @@ Command test_command() {
           {"no-shuffle", "", "keep the runner's own order for new and edited tests too"},
           {"no-twice", "", "never run a test two times in one process"},
           option_for(keys, "unexplained"),
+          option_for(keys, "protect_tests"),
           option_for(keys, "strict"),
           {"fail-fast", "", "stop at the first test that is shown to be broken"},
           history_option(),

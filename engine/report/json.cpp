@@ -82,6 +82,7 @@ void keys(auto& io, Is<Test> auto& test) {
   io.sparse("verdict", test.verdict);
   io.sparse("retryMs", test.retry_ms);
   io.sparse("durationMs", test.duration_ms);
+  io.sparse("change", test.change);
 }
 
 void keys(auto& io, Is<Control> auto& control) {

@@ -18,6 +18,11 @@ std::string_view name_of(Blame blame) {
   return names.at(static_cast<std::size_t>(blame));
 }
 
+std::string_view name_of(TestChange change) {
+  constexpr std::array names{"new", "edited", "renamed", "removed", "skipped"};
+  return names.at(static_cast<std::size_t>(change));
+}
+
 std::string_view name_of(Level level) {
   constexpr std::array names{"note", "warning", "error"};
   return names.at(static_cast<std::size_t>(level));

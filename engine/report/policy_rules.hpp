@@ -7,6 +7,8 @@ namespace holdfast::report::policy_rules {
 
 inline constexpr Rule changed{"policy-changed", Effect::warning,
                               "What the gate demands differs from what it demanded at the base."};
+inline constexpr Rule tests_dropped{"tests-dropped", Effect::warning,
+                                    "The change removes tests, or switches them off."};
 inline constexpr Rule loosened{
     "policy-loosened", Effect::broken,
     "The change passes only by loosening, sidelining or removing what the base demands."};

@@ -14,9 +14,18 @@ Interval rate_interval(int failures, int runs);
 double rate_upper_bound(int failures, int runs);
 /// How many runs without a failure put that bound below `rate`: 59 for 5%.
 int runs_to_bound(double rate);
-/// Fisher's exact test, one-sided: the chance that `a` fails this much more than `b` if their rates are
-/// equal.
-double more_failures_p_value(int failures_a, int runs_a, int failures_b, int runs_b);
+
+struct Failures {
+  int failed = 0;
+  int runs = 0;
+};
+
+/// The one test of two rates. If `a` fails no more often than `b`, the chance that this is ever below α is at
+/// most α: however often it is looked at, and whichever side gets each next run.
+double more_failures_p_value(Failures a, Failures b);
+/// By about how many standard errors `a` fails more. It tells whether more runs are worth making, and shows
+/// nothing.
+double lead_in_failures(Failures a, Failures b);
 
 // The beta distribution, behind one small file because Boost.Math is slow to compile.
 double beta_quantile(double a, double b, double probability);

@@ -37,6 +37,25 @@ void add_vitest_errors(Report& report, std::string_view console) {
     report.stray_failures.push_back("an error outside the tests: " + shorten(trim(match[1]), 200));
 }
 
+/// Vitest's reports have a failure's stack, and only its console has the diff.
+void add_vitest_diffs(Report& report, std::string_view console) {
+  static const Regex failure(
+      R"((?m)((?:^ FAIL .*\n)+)(?:.+\n)+\n(- Expected.*\n(?:(?:[^ ⎯\n].*|  .*| )?\n)+))");
+  static const Regex title(R"( FAIL +(?:\|[^|]+\| +)?(.*))");
+  if (!contains(console, "- Expected")) return;
+  const std::string plain = strip_ansi(console);
+  std::unordered_map<std::string_view, std::string_view> diffs;
+  for (const auto& match : failure.find_all(plain)) {
+    for (const auto& each : title.find_all(match[1])) diffs.emplace(each[1], trim(match[2]));
+  }
+  for (auto& test : report.cases) {
+    if (const auto diff = diffs.find(test.id); diff != diffs.end() && test.failed > 0) {
+      test.detail.insert(std::min(test.detail.find('\n'), test.detail.size()),
+                         "\n" + replace_all(printable(shorten(diff->second, 2000)), "\n\n", "\n"));
+    }
+  }
+}
+
 /// With --gtest_repeat, GoogleTest's report holds only the last round.
 void add_googletest_rounds(Report& report, std::string_view console) {
   static const Regex failure(R"((?ms)^\[ RUN      \] (\S+)\r?\n(.*?)^\[ +(OK|FAILED|SKIPPED) +\] )");
@@ -58,7 +77,10 @@ std::optional<Defect> apply_console(Report& report, std::string_view out, std::s
   if (run_failed) {
     mark_ctest_crashes(report, out);
     add_googletest_rounds(report, out);
-    for (const auto console : {out, err}) add_vitest_errors(report, console);
+    for (const auto console : {out, err}) {
+      add_vitest_errors(report, console);
+      add_vitest_diffs(report, console);
+    }
   }
   // A report that was converted from Go's output no longer shows that its results were replayed.
   const auto idle = contains(out, "(cached)") ? idle_run(out, "") : std::nullopt;

@@ -35,9 +35,7 @@ Case read_assertion(const Json& result, const std::string& file) {
   const bool was_retried = test.passed > 0 && (!messages.empty() || result.value("invocations", 1) > 1);
   if (test.passed + test.skipped > 0 && !was_retried) return test;
   test.failed = 1;
-  describe_failure(test,
-                   messages.empty() && was_retried ? "an attempt failed, and the runner tried again" : "",
-                   strip_ansi(messages));
+  describe_failure(test, messages.empty() && was_retried ? unknown_attempt : "", strip_ansi(messages));
   return test;
 }
 

@@ -103,7 +103,7 @@ void read_result(Case& test, pugi::xml_node node) {
     if (const auto rerun = attempt ? attempt : either_child(node, "rerunFailure", "rerunError")) {
       read_failure(test, node, rerun);
     } else if (is_marked_as_retried(node)) {
-      describe_failure(test, "an attempt failed, and the runner tried again", text_of(node.child("flaky")));
+      describe_failure(test, unknown_attempt, text_of(node.child("flaky")));
       test.failed = 1;
     }
     test.passed = 1;

@@ -18,7 +18,7 @@ class LibtestOutput {
  public:
   void take(std::string_view line) {
     static const Regex program(R"(^ +(?:Running .*/([^/]+)-[0-9a-f]{16}\)?|(Doc-tests \S+))$)");
-    static const Regex start(R"(^running \d+ tests?(?: \(.*\))?$)");
+    static const Regex start(R"(^running (\d{1,9}) tests?(?: \(.*\))?$)");
     static const Regex listed(R"(^(.+): test$)");
     // A program that exits half-way, even with 0, never gives its totals.
     if (running_ && !closing_ && program.found_in(line)) end_in_crash();
@@ -28,7 +28,9 @@ class LibtestOutput {
     } else if (const auto test = listed.find(line); !test.empty() && listing) {
       report_.cases.push_back(case_named(test[1]));
     }
-    running_ = start.found_in(line);
+    const auto announced = start.find(line);
+    running_ = !announced.empty();
+    if (running_) announced_ = std::stoi(std::string(announced[1]));
   }
 
   Report finish() {
@@ -55,9 +57,19 @@ class LibtestOutput {
     static const Regex result(
         R"(test (\S+|\S+ - .*?\(line \d+\))(?: - (?:should panic|compile(?: fail)?))? (?:\.\.\. ?(ignored|FAILED)?|--- (FAILED)))");
     static const Regex section(R"(^---- (.+) stdout ----$)");
-    static const Regex totals(R"(^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed;)");
-    if (const auto counts = totals.find(line); !counts.empty())
-      return end_program(std::stoi(std::string(counts[1])), std::stoi(std::string(counts[2])));
+    static const Regex totals(
+        R"(^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed;(?: (\d{1,9}) ignored; (\d{1,9}) measured;)?)");
+    if (const auto counts = totals.find(line); !counts.empty()) {
+      const auto count = [&](std::size_t group) {
+        return counts[group].empty() ? 0LL : std::stoll(std::string(counts[group]));
+      };
+      // Any other totals are those of a test program that one of the tests has started.
+      if (!has_child_ || count(1) + count(2) + count(3) + count(4) == announced_)
+        return end_program(count(1), count(2));
+      return end_child();
+    }
+    static const Regex child(R"(running \d+ tests?$)");
+    has_child_ |= child.found_in(line);
     if (line.starts_with("error: test failed") || line.starts_with("  process didn't exit"))
       return end_in_crash();
     if (line == "failures:" || line == "successes:") {
@@ -76,6 +88,14 @@ class LibtestOutput {
     }
   }
 
+  void end_child() {
+    if (output_ != nullptr) return;
+    std::erase_if(rows_,
+                  [&](const auto& row) { return row.second == "FAILED" && listed_.contains(row.first); });
+    listed_.clear();
+    closing_ = false;
+  }
+
   void add_rows(const std::set<std::string>& failed) {
     for (const auto& [name, word] : rows_) {
       Case& test = report_.cases.emplace_back(case_named(name));
@@ -88,17 +108,18 @@ class LibtestOutput {
     outputs_.clear();
     listed_.clear();
     output_ = nullptr;
-    running_ = closing_ = false;
+    running_ = closing_ = has_child_ = false;
   }
 
-  void end_program(int passed, int failed) {
+  void end_program(long long passed, long long failed) {
     const auto first = std::ssize(report_.cases);
     add_rows(failed > 0 ? std::set(listed_) : std::set<std::string>{});
     const auto count = [&](int Case::*field) {
       return std::count_if(report_.cases.begin() + first, report_.cases.end(),
                            [&](const Case& test) { return test.*field > 0; });
     };
-    if (count(&Case::passed) == passed && count(&Case::failed) == failed) return;
+    // A line that a test printed may look like one more pass.
+    if (count(&Case::passed) >= passed && count(&Case::failed) == failed) return;
     report_.defects.push_back(
         {Flaw::unreadable,
          fmt::format("cargo counts {} passed and {} failed{}, but its lines name {} and {}", passed, failed,
@@ -115,6 +136,8 @@ class LibtestOutput {
   std::string target_;
   bool running_ = false;
   bool closing_ = false;
+  bool has_child_ = false;
+  int announced_ = 0;
   std::vector<std::pair<std::string, std::string>> rows_;  ///< each name, and any word that is not "ok"
   std::map<std::string, std::string> outputs_;
   std::string* output_ = nullptr;

@@ -48,7 +48,8 @@ void describe_failure(Case& test, std::string_view stated, std::string_view outp
       headline(printable(says_nothing ? telling.substr(0, detail_limit) : stated.substr(0, detail_limit)));
   if (test.message.empty()) test.message = "failed with no message";
   const auto shown = trim(output).empty() ? stated : output.size() > detail_limit ? telling : output;
-  test.detail = printable(shorten(trim(shown), detail_limit));
+  static const Regex library_frame(R"((?m)^[ \t]*at .*(?:node_modules/|node:|\(<anonymous>\)).*\n?)");
+  test.detail = printable(shorten(trim(library_frame.replace_all(shown, "")), detail_limit));
 }
 
 bool means_crash(std::string_view status) {

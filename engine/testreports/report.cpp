@@ -70,7 +70,7 @@ void mask_addresses(std::string& id) {
 }
 
 void add_attempt(Case& test, Case attempt) {
-  if (test.failed == 0 && attempt.failed > 0) {
+  if ((test.failed == 0 || test.message == unknown_attempt) && attempt.failed > 0) {
     test.message = std::move(attempt.message);
     test.detail = std::move(attempt.detail);
   }

@@ -16,6 +16,9 @@ inline constexpr std::size_t case_limit = 1'000'000;
 /// Joins the suites in a test's id.
 inline constexpr std::string_view suite_separator = " > ";
 
+/// The message of a failure of which a report keeps nothing.
+inline constexpr std::string_view unknown_attempt = "an attempt failed, and the runner tried again";
+
 /// One test in one run. It may have been tried more than once.
 struct Case {
   std::string id{};     ///< the same in every run: "suite > class.name"

@@ -30,6 +30,7 @@ struct Case {
   std::string type{};  ///< never subjects' text: GitLab's reader takes "yaml" or "file" as an instruction
   bool flaky = false;
   double seconds = 0;
+  std::string file{};
 };
 
 /// What did not hold but does not fail the gate is skipped: that is not green, and GitLab shows its text.
@@ -67,6 +68,7 @@ class Suite {
     }
     body_ += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")", attribute(classname),
                          attribute(item.name), item.seconds);
+    if (!item.file.empty()) body_ += fmt::format(R"( file="{}")", attribute(item.file));
     body_ += inner.empty() ? "/>\n" : fmt::format(">\n{}    </testcase>\n", inner);
   }
 
@@ -132,11 +134,13 @@ Case case_of(const report::Test& test, const report::CheckResult& check) {
   Case item{.name = test.id,
             .type = test.is_flaky() ? "flaky" : "broken",
             .flaky = test.is_flaky(),
-            .seconds = test.duration_ms.value_or(0) / 1000};
+            .seconds = test.duration_ms.value_or(0) / 1000,
+            .file = test.place.file};
   if (!wording::troubled(test)) {
     if (test.passed > 0) return item;
     item.status = Status::skipped;
-    item.text = "skipped in every run";
+    item.text =
+        test.change == report::TestChange::removed ? "removed by this change" : "skipped in every run";
     return item;
   }
   const bool is_undecided = test.verdict == Verdict::inconclusive && !check.strict;

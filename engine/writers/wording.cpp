@@ -61,7 +61,7 @@ Outcome gate_outcome(const report::Report& report, const std::string& word) {
   if (exit_code(report) != 0) return {report.verdict, word, "The gate fails: " + counts};
   if (!policy_changes(report).empty())
     return {report.verdict, word,
-            "This change edits the gate itself, so review that first. As edited: " + counts};
+            "This change edits what the gate demands, so review that first. As edited: " + counts};
   if (report.verdict == Verdict::skipped) return {report.verdict, word, "Nothing was checked: " + counts};
   // Checks that are not required leave the report `held`, even if not one of them did hold.
   const bool nothing_held = report.verdict == Verdict::held && !any(Verdict::held);
@@ -140,7 +140,8 @@ std::vector<std::string> policy_changes(const report::Report& report) {
   std::vector<std::string> changes;
   for (const auto& check : report.checks) {
     for (const auto& finding : check.findings) {
-      if (finding.rule == report::policy_rules::changed.id)
+      if (finding.rule == report::policy_rules::changed.id ||
+          finding.rule == report::policy_rules::tests_dropped.id)
         changes.push_back(check.name + ": " + finding.message);
     }
   }

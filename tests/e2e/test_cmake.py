@@ -303,7 +303,7 @@ def test_paths_skip_a_check_until_they_or_the_check_change(consumer, build):
     assert consumer.ctest(code=8) == {"holdfast.size": "Failed", "holdfast.same": "Passed"}
     assert "RESULT: broken" in consumer.output
     consumer.write("src/a.c", "")
-    consumer.configure(lists.replace("1B", "9B"))
+    consumer.configure(lists.replace("1B", '9B ACCEPT size REASON "it grew"'))
     assert consumer.ctest()["holdfast.size"] == "Passed"
 
 

@@ -60,3 +60,22 @@ def test_misuse(project):
         project.run("why", *words, code=2)
     assert "Did you mean real?" in project.run("why", "unit", "reel", code=3).stdout
     assert "did not start" in project.run("why", "--", "./absent", code=3).stdout
+
+
+def test_runs_that_give_no_result_are_counted_and_never_taken_for_passes(project):
+    project.write("suite", '[ "$HOLDFAST_RUN" -le 2 ] || { echo Cannot find module >&2; exit 1; }\n'
+                           'echo 1..1; echo ok 1 - date\n')
+    check = project.check("why", "date", "--", "sh", "suite", code=3)
+    assert "Cannot find module" in finding(check, "most-runs-lost")["detail"]
+
+
+@pytest.mark.parametrize("fault, cause", [('[ -z "$RUST_TEST_THREADS$2" ]', "WORKERS"), ('[ -z "$2" ]', "ORDER")])
+def test_workers_are_switched_off(project, fault, cause):
+    project.write("cargo", f"""#!/bin/sh
+        shift; [ "$1" != --no-fail-fast ] || shift
+        case $* in *--list*) echo 'victim: test'; exit ;; esac
+        {fault} && result='FAILED. 0 passed; 1' || result='ok. 1 passed; 0'
+        printf 'running 1 test\\ntest victim ... %s\\ntest result: %s failed;\\n' "${{result%%.*}}" "$result"
+        [ "${{result%%.*}}" = ok ]
+    """)
+    assert project.check("why", "victim", "--seed", "1", "--", "./cargo", "test")["result"] == cause

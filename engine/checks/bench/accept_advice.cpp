@@ -47,8 +47,8 @@ std::string accept_advice(const Spec& spec, const Judgement& judged) {
   for (const auto& [name, up_to] : entries) {
     const std::string quoted = dump_json(name, -1);
     const std::string amount = up_to ? numbers::format_quantity(up_to->value, up_to->unit) : "";
-    texts.push_back(is_cmake ? fmt::format(R"(ACCEPT {} UP_TO "{}" REASON "say why")",
-                                           replace_all(quoted, "$", "\\$"), amount)
+    texts.push_back(is_cmake ? fmt::format(R"(ACCEPT {} {}REASON "say why")", replace_all(quoted, "$", "\\$"),
+                                           up_to ? "UP_TO \"" + amount + "\" " : "")
                              : fmt::format("{{ number: {}, {}reason: say why }}", quoted,
                                            up_to ? "up_to: " + amount + ", " : ""));
   }

@@ -117,7 +117,7 @@ config::Keys FlakeCheck::keys() {
                               "start no run after this long; with runs left, the result is inconclusive"),
           key<Type::boolean>("shuffle", spec.shuffle,
                              "run the tests in a new order each time (default: where a seed can replay it)"),
-          config::mapping("new_tests", new_tests, "extra runs for the tests that the base lacks"),
+          config::mapping("new_tests", new_tests, "extra runs for the tests that the change adds or edits"),
       });
 }
 

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/driver.hpp"
 #include "engine/checks/flake/check.hpp"
+#include "engine/checks/flake/edits/edits.hpp"
 #include "engine/checks/flake/logs.hpp"
 #include "engine/checks/flake/quarantine.hpp"
 #include "engine/checks/flake/rules.hpp"
@@ -79,12 +80,12 @@ class Hunt {
         numbers.push_back(first);
       return numbers;
     };
+    const auto folder = spec_.jobs > 1 ? Condition::Folder::fresh : Condition::Folder::inherited;
     const auto run = [&](int number, std::optional<int> /*cpu*/) {
       if (!is_due()) return std::unique_ptr<Run>();
       return std::make_unique<Run>(command_.run({.number = number,
                                                  .seed = seed_of_run(context_.seed, number),
-                                                 .only = only_,
-                                                 .own_tmpdir = spec_.jobs > 1}));
+                                                 .condition = {.only = only_, .folder = folder}}));
     };
     done_ = 0;
     total_ = total;
@@ -155,7 +156,7 @@ class Hunt {
     const auto run = [&](int number) {
       return command_.run({.number = number,
                            .seed = seed_of_run(context_.seed, number),
-                           .only = selects ? doubtful : Tests{}});
+                           .condition = {.only = selects ? doubtful : Tests{}}});
     };
     drive_one_by_one(next, run, [&](int /*number*/, const Run& made) {
       stopped_ = made.outcome.ending == process::Ending::interrupted;
@@ -180,15 +181,16 @@ class Hunt {
   }
 
   /// Runs the base once, since that lists its tests under the same ids whatever the runner.
-  Result<std::vector<TestName>> tests_that_the_base_lacks() {
+  Result<std::vector<TestName>> new_and_edited_tests() {
     if (!command_.can_select())
       return Failure{"selecting tests needs a runner: name one, or give a template with 'select'"};
     const auto sides = context_.two_sides(spec_.common);
     if (!sides) return Failure{sides.error()};
     const TestCommand base(spec_, context_.runner, (*sides)->tree(Role::base));
     Run run;
-    (*sides)->watch(Role::base,
-                    [&] { run = base.run({.number = 0, .seed = context_.seed, .shuffle = false}); });
+    (*sides)->watch(Role::base, [&] {
+      run = base.run({.number = 0, .seed = context_.seed, .condition = {.shuffled = false}});
+    });
     if (!run.report || run.report->cases.empty()) {
       return Failure{
           fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 10))};
@@ -198,11 +200,17 @@ class Hunt {
       return Failure{overlap->cause + ": " + overlap->cure};
     std::unordered_set<std::string_view> old;
     for (const auto& test : run.report->cases) old.insert(test.id);
+    const SourceSyntax& syntax = command_.adapter()->syntax;
+    const auto sources = changed_sources(syntax, context_);
+    auto edits =
+        Edits(sources ? *sources : std::vector<ChangedFile>{}, syntax).trace(tally_.seen().tests).by_id;
     std::vector<TestName> added;
     for (const auto& test : tally_.seen().tests) {
       const bool needs_runs =
           test.passed > 0 || (test.failed > 0 && test.failed < failures_that_settle_a_new_test);
-      if (needs_runs && !old.contains(test.name.id)) added.push_back(test.name);
+      const Edit edit = edits[test.name.id].edit;
+      if (needs_runs && (old.contains(test.name.id) ? edit == Edit::edited : edit != Edit::moved))
+        added.push_back(test.name);
     }
     std::sort(added.begin(), added.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
     return added;
@@ -216,7 +224,7 @@ class Hunt {
           std::string(trim(why.substr(end))));
     };
     if (out_of_budget()) return give_up("the budget ended");
-    auto added = tests_that_the_base_lacks();
+    auto added = new_and_edited_tests();
     if (!added) return give_up(added.error());
     only_ = std::move(*added);
     if (only_.empty()) return;

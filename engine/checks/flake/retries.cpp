@@ -22,7 +22,7 @@ void count_as_attempts(TestTally& test, const std::vector<const TestTally*>& rep
   test.repeated = (*std::ranges::min_element(repeats, {}, &TestTally::position))->repeated;
   if (test.repeated.count > test.failing.count) test.failing = test.repeated;
   if (!test.failures.empty()) return;
-  test.failures["retried"] = {test.repeated, "an attempt failed, and the runner tried again",
+  test.failures["retried"] = {test.repeated, std::string(testreports::unknown_attempt),
                               "The report lists the test more than once, and keeps no failure."};
 }
 

@@ -24,9 +24,7 @@ SecondRuns try_second_runs(const TestCommand& command, Tally& tally, int first_n
     const int number = first_number + static_cast<int>(step);
     return command.run({.number = number,
                         .seed = seed_of_run(seed, number),
-                        .shuffle = false,
-                        .only = suspects,
-                        .twice = runs_twice.at(step),
+                        .condition = {.only = suspects, .shuffled = false, .twice = runs_twice.at(step)},
                         .keep_going = true});
   };
   const auto find_suspects = [&](const Run& whole) {

@@ -15,6 +15,7 @@ class Tally {
   void add_extra(const Run& run, const std::vector<TestName>& tests);
   /// An extra run, of which only these results count.
   void add_cases(const Run& run, const std::vector<testreports::Case>& cases);
+  void add_unlisted_pass(const std::string& id) { ++tally_of(number_of(id)).passed; }
   void add_failures_outside_tests(const Run& run);
   void add_problem(const Run& run, const Problem& problem, const std::string& detail = {});
   void merge(const Observations& part);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -16,6 +17,8 @@
 
 namespace holdfast::checks::flake {
 namespace {
+
+std::uint64_t seed_of(const RunOptions& options) { return options.condition.seed.value_or(options.seed); }
 
 Problem problem_of(const testreports::Defect& defect) {
   using testreports::Flaw;
@@ -38,6 +41,18 @@ void fit_to_run(testreports::Report& report, const std::filesystem::path& cwd, b
       test.id.erase(0, folder.size());
       test.group.erase(0, folder.size());
     }
+  }
+}
+
+/// A plugin that retries may list each failed attempt as a test that passed.
+void join_attempts(testreports::Report& report) {
+  std::unordered_map<std::string_view, testreports::Case*> latest;
+  for (auto& test : report.cases) {
+    testreports::Case* const earlier = std::exchange(latest[test.id], &test);
+    test.repeatable |= earlier != nullptr;
+    if (earlier == nullptr || earlier->passed == 0 || earlier->failed > 0) continue;
+    std::tie(earlier->passed, earlier->failed) = std::pair(0, 1);
+    earlier->message = earlier->detail = testreports::unknown_attempt;
   }
 }
 
@@ -159,12 +174,13 @@ std::vector<const Addition*> TestCommand::additions(const RunOptions& options, b
   const auto add = [&](const Addition& addition, bool wanted) {
     if (wanted && applies(addition)) all.push_back(&addition);
   };
-  const bool shuffle = can_shuffle() && options.shuffle.value_or(shuffles());
+  const bool shuffle = can_shuffle() && options.condition.shuffled.value_or(shuffles());
   add(adapter_->always, true);
   add(adapter_->report, with_report && asks_for_report() && !(options.list && adapter_->read_list));
   add(shuffle ? adapter_->shuffle : adapter_->own_order, true);
   add(adapter_->seed, options.seed_everything || (shuffle && adapter_->shuffle_takes_seed));
-  add(adapter_->twice, options.twice);
+  add(adapter_->twice, options.condition.twice);
+  add(adapter_->serial, options.condition.serial);
   add(adapter_->keep_going, options.keep_going);
   add(adapter_->shard, options.shard.count > 1);
   add(adapter_->list, options.list);
@@ -174,28 +190,29 @@ std::vector<const Addition*> TestCommand::additions(const RunOptions& options, b
 CheckConfig TestCommand::narrowed(const RunOptions& options) const {
   CheckConfig common = spec_.common;
   auto simple = simple_command(common.run);
-  if (options.only.empty() || !can_select() || !adapter_->narrow || !adapter_->is_direct || !simple ||
-      script_index(simple->words))
-    return common;
+  if (!adapter_ || !adapter_->is_direct || !simple || script_index(simple->words)) return common;
   const Words before = simple->words;
-  adapter_->narrow(simple->words, options.only);
-  for (const auto& option : options.is_share ? Words{} : adapter_->output_options)
+  const bool selects = !options.condition.only.empty() && can_select();
+  if (selects && adapter_->narrow) adapter_->narrow(simple->words, options.condition.only);
+  for (const auto& option : options.condition.serial ? adapter_->worker_options : Words{})
     take_option(simple->words, option);
-  if (simple->words == before) return common;
+  if (simple->words == before && !adapter_->edits_words) return common;
   common.run = simple->words;
   for (const auto& [name, value] : simple->env) common.env[name] = value;
   return common;
 }
 
 process::Command TestCommand::command(const RunOptions& options, const std::filesystem::path& report) const {
-  auto command = command_for(narrowed(options), tree_, RunVariables{options.number, options.seed, report});
-  if (options.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(options.seed));
-  if (options.twice && command.timeout) *command.timeout *= 2;
+  auto command =
+      command_for(narrowed(options), tree_, RunVariables{options.number, seed_of(options), report});
+  if (options.seed_everything) command.env.try_emplace("PYTHONHASHSEED", std::to_string(seed_of(options)));
+  if (options.condition.twice && command.timeout) *command.timeout *= 2;
+  for (const auto& [name, value] : options.condition.env) command.env[name] = value;
   if (!adapter_) return command;
 
   // The longer of two names that start alike comes first.
   const std::array<std::pair<std::string_view, std::string>, 6> values{
-      {{"$HOLDFAST_SEED", std::to_string(options.seed)},
+      {{"$HOLDFAST_SEED", std::to_string(seed_of(options))},
        {"$HOLDFAST_SHARDS", std::to_string(options.shard.count)},
        {"$HOLDFAST_SHARD0", std::to_string(options.shard.index - 1)},
        {"$HOLDFAST_SHARD", std::to_string(options.shard.index)},
@@ -210,8 +227,8 @@ process::Command TestCommand::command(const RunOptions& options, const std::file
     for (const auto& [name, value] : addition->env) fill_in(command.env[name] = value);
   }
   std::ranges::for_each(words, fill_in);
-  if (!options.only.empty() && can_select()) {
-    const Words selection = adapter_->select(options.only);
+  if (!options.condition.only.empty() && can_select()) {
+    const Words selection = adapter_->select(options.condition.only);
     const std::string& variable = adapter_->selection_variable;
     variable.empty() ? add_words(words, selection) : void(command.env[variable] = dump_json(selection, -1));
   }
@@ -228,6 +245,24 @@ std::string TestCommand::report_pattern() const {
       contains(command_text_, "HOLDFAST_REPORT"))
     return spec_.report;
   return (std::filesystem::path(spec_.common.cwd) / adapter_->report_files).lexically_normal();
+}
+
+void TestCommand::surround(const RunOptions& options, process::Command& command) const {
+  if (options.condition.starved_on) starve(command.argv, *options.condition.starved_on);
+  if (!options.condition.copies) return;
+  std::string others;
+  for (int copy = 1; copy <= other_copies; ++copy) {
+    RunOptions its = options;
+    its.number += copy * 1'000'003;
+    its.condition.seed = seed_of_run(options.seed, its.number);
+    const std::string report = fmt::format("{}.copy-{}", command.env.at("HOLDFAST_REPORT"), copy);
+    auto other = this->command(its, report);
+    std::erase_if(other.env, [&](const auto& entry) {
+      return command.env.contains(entry.first) && command.env.at(entry.first) == entry.second;
+    });
+    others += assignments(other.env) + shell_join(other.argv) + " & ";
+  }
+  accompany(command.argv, others);
 }
 
 process::Captured TestCommand::start(const RunOptions& options, const process::Command& command) const {
@@ -248,7 +283,7 @@ process::Captured TestCommand::start(const RunOptions& options, const process::C
 
 std::vector<testreports::Case> TestCommand::list(const Tests& only) const {
   if (!adapter_ || !applies(adapter_->list) || (!adapter_->read_list && !asks_for_report())) return {};
-  Run listed = run({.number = 0, .shuffle = false, .only = only, .list = true});
+  Run listed = run({.number = 0, .condition = {.only = only, .shuffled = false}, .list = true});
   if (!listed.report) return {};
   const auto count = std::min<std::size_t>(listed.report->cases.size(), 255);
   const bool is_whole = listed.outcome.ending == process::Ending::exited &&
@@ -261,7 +296,11 @@ Run TestCommand::run(const RunOptions& options) const {
   const RunReports reports(tree_.root, options.list ? "" : report_pattern());
   auto started = command(options, reports.fresh_path());
   std::optional<store::TemporaryFolder> tmpdir;
-  if (options.own_tmpdir) started.env["TMPDIR"] = tmpdir.emplace(process::scratch_folder()).path().string();
+  if (options.condition.folder == Condition::Folder::fresh)
+    started.env["TMPDIR"] = tmpdir.emplace(process::scratch_folder()).path();
+  if (options.condition.folder == Condition::Folder::reused)
+    std::filesystem::create_directories(started.env["TMPDIR"] = process::scratch_folder() / "reused");
+  surround(options, started);
   if (options.adjust) options.adjust(started);
   auto captured = start(options, started);
   // holdfast ended this run, so its status says nothing about the tests.
@@ -269,7 +308,7 @@ Run TestCommand::run(const RunOptions& options) const {
     throw Error(fmt::format("a run {}: send its log to a file", captured.outcome.describe()));
   }
 
-  Run run{.number = options.number, .seed = options.seed, .outcome = std::move(captured.outcome)};
+  Run run{.number = options.number, .seed = seed_of(options), .outcome = std::move(captured.outcome)};
   const bool exited = run.outcome.ending == process::Ending::exited;
   const auto files = reports.read();
   if (files) run.stale_reports = reports.stale();
@@ -280,7 +319,10 @@ Run TestCommand::run(const RunOptions& options) const {
   } else if (!files) {
     run.problems.push_back({&rules::no_report, files.error()});
   } else if (auto parts = read_reports(*files, printed); !parts.empty()) {
-    for (auto& part : parts) fit_to_run(part, cwd(), options.twice);
+    for (auto& part : parts) {
+      fit_to_run(part, cwd(), options.condition.twice);
+      if (adapter_ && adapter_->has_no_namesakes && !options.condition.twice) join_attempts(part);
+    }
     attach_report(run, std::move(parts), spec_);
     if (const auto defect =
             testreports::apply_console(*run.report, printed, captured.err, !run.outcome.succeeded()))
@@ -291,7 +333,7 @@ Run TestCommand::run(const RunOptions& options) const {
   } else if (expects_report()) {
     run.problems.push_back({&rules::no_report, "no report was written to $HOLDFAST_REPORT or printed"});
   }
-  if (!options.only.empty() || options.shard.count > 1)
+  if (!options.condition.only.empty() || options.shard.count > 1)
     std::erase_if(run.problems, [](const auto& each) { return each.rule == &rules::too_few_tests; });
   // A crash explains whatever is wrong with its report.
   if (run.outcome.crashed()) run.problems.clear();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/checks/context.hpp"
+#include "engine/checks/flake/condition.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
 #include "engine/testreports/report.hpp"
 #include <holdfast/checks/flake/spec.hpp>
@@ -18,15 +19,11 @@ namespace holdfast::checks::flake {
 struct RunOptions {
   int number = 1;
   std::uint64_t seed = 1;
-  std::optional<bool> shuffle{};  ///< by default, as the check says
-  bool seed_everything = false;   ///< also fix the runner's and the language's own randomness
-  std::vector<TestName> only{};   ///< empty for the whole suite
-  bool own_tmpdir = false;
-  bool is_share = false;    ///< whether `only` stands for the whole suite in this job
-  bool twice = false;       ///< each test two times in one process
-  bool keep_going = false;  ///< whatever fails
-  bool list = false;        ///< only name the tests
-  report::Shard shard{};    ///< for a runner that can divide its tests
+  Condition condition{};
+  bool seed_everything = false;  ///< also fix the runner's and the language's own randomness
+  bool keep_going = false;       ///< whatever fails
+  bool list = false;             ///< only name the tests
+  report::Shard shard{};         ///< for a runner that can divide its tests
   Echo echo{};
   /// A last change to the command.
   std::function<void(process::Command&)> adjust{};
@@ -85,7 +82,8 @@ class TestCommand {
   TestCommand(const Spec& spec, process::Runner& runner, Tree tree, std::filesystem::path helpers = {});
 
   Run run(const RunOptions& options) const;
-  /// What run() would start. With no `report` path the runner is asked for no report.
+  /// What run() would start, but for the condition's folder, load and copies. With no `report` path the
+  /// runner is asked for no report.
   process::Command command(const RunOptions& options, const std::filesystem::path& report) const;
 
   const std::optional<RunnerAdapter>& adapter() const { return adapter_; }
@@ -94,6 +92,7 @@ class TestCommand {
   bool can_shuffle() const { return adapter_ && applies(adapter_->shuffle); }
   bool can_repeat() const { return adapter_ && spec_.twice && applies(adapter_->twice); }
   bool can_keep_going() const { return adapter_ && adapter_->is_direct && applies(adapter_->keep_going); }
+  bool can_run_serially() const { return adapter_ && applies(adapter_->serial); }
   bool can_shard() const { return adapter_ && applies(adapter_->shard); }
   /// The tests, without running them. Empty if the runner cannot list them, or fails to.
   std::vector<testreports::Case> list(const Tests& only = {}) const;
@@ -108,6 +107,8 @@ class TestCommand {
   /// The check's command without what would widen the selection of `options`.
   CheckConfig narrowed(const RunOptions& options) const;
   std::string report_pattern() const;
+  /// Adds the condition's load and copies.
+  void surround(const RunOptions& options, process::Command& command) const;
   process::Captured start(const RunOptions& options, const process::Command& command) const;
 
   const Spec& spec_;

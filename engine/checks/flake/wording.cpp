@@ -249,18 +249,19 @@ std::string subject_options(const Spec& spec) {
                                                                         : "-- " + shell_join(argv));
 }
 
-std::string entry_to_paste(const TestTally& test, Date today, std::string_view purpose) {
+std::string entry_to_paste(const TestTally& test, Date today, std::string_view purpose, std::size_t kept) {
   // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
   static const Regex unwritable(R"([*\x00-\x1f])");
   const double most = std::ceil(stats::rate_interval(test.failed, test.failed + test.passed).high * 20) * 5;
   const auto quoted = [](std::string_view text) {
     return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
   };
-  return fmt::format("{}, add this to the check's quarantine:\n- {{ test: {}, until: {}, {}reason: {} }}",
-                     purpose, quoted(unwritable.replace_all(test.name.id, "?")),
-                     format_date(today + std::chrono::days(30)),
-                     most < 100 ? fmt::format("max_rate: {:.0f}%, ", most) : "",
-                     quoted(shorten(commonest_failure(test).message, 50)));
+  return fmt::format(
+      "{}, add this to the check's quarantine:\n- {{ test: {}, until: {}, {}reason: {} }}", purpose,
+      quoted(unwritable.replace_all(test.name.id.substr(0, kept), "?") +
+             (kept < test.name.id.size() ? test.name.id.substr(kept, 1) + "*" : "")),
+      format_date(today + std::chrono::days(30)), most < 100 ? fmt::format("max_rate: {:.0f}%, ", most) : "",
+      quoted(shorten(commonest_failure(test).message, 50)));
 }
 
 std::string why_command(const Spec& spec, const std::string& id) {

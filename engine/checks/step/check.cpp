@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "engine/base/text.hpp"
 #include "engine/checks/step/rules.hpp"
 
 namespace holdfast::checks::step {
@@ -12,6 +13,10 @@ config::Keys TestCheck::keys() {
   constexpr int most = 10'000;
   const config::Keys new_tests{config::required(
       config::integer("runs", spec.suite.new_test_runs, 0, most, "how many extra runs (default 20)"))};
+  const auto accept_keys = +[](Accept& entry) -> config::Keys {
+    return {config::required(key<Type::text>("test", entry.test, "a test's id, or a glob")),
+            config::required(key<Type::text>("reason", entry.reason, "why it goes"))};
+  };
   return config::joined(
       flake::suite_keys(spec.suite),
       {config::integer("retries", spec.retries, 0, most,
@@ -24,6 +29,15 @@ config::Keys TestCheck::keys() {
        config::choice("unexplained", {"fail", "pass"},
                       "what a flake does that the base has not shown (default fail)",
                       [this](const std::string& word) { spec.passes_unexplained = word == "pass"; }),
+       key<Type::boolean>("protect_tests", spec.protects_tests,
+                          "fail if the change removes a test or switches one off"),
+       config::mappings("accept", spec.accepts, accept_keys,
+                        "protected tests that this change drops; an entry lapses once it is in the base",
+                        [](Accept& entry, const config::Value& value) {
+                          entry.place = value.place();
+                          if (value["reason"] && trim(entry.reason).empty())
+                            value["reason"].error("give a reason");
+                        }),
        config::mapping("new_tests", new_tests, "extra runs for the tests that the change adds or edits")});
 }
 
@@ -33,6 +47,10 @@ Tightened TestCheck::held_to(const Check& base) const {
   if (spec.passes_unexplained && !static_cast<const TestCheck&>(base).spec.passes_unexplained) {
     tight->spec.passes_unexplained = false;
     restored.push_back({"unexplained", &rules::unexplained});
+  }
+  if (!spec.protects_tests && static_cast<const TestCheck&>(base).spec.protects_tests) {
+    tight->spec.protects_tests = true;
+    restored.push_back({"protect_tests", &rules::protected_tests});
   }
   return {std::move(tight), std::move(restored)};
 }

@@ -9,6 +9,7 @@
 #include "engine/checks/flake/logs.hpp"
 #include "engine/checks/flake/rules.hpp"
 #include "engine/checks/step/check.hpp"
+#include "engine/checks/step/kept_outputs.hpp"
 #include "engine/checks/step/recorder.hpp"
 #include "engine/process/system.hpp"
 #include "engine/testreports/messages.hpp"
@@ -49,13 +50,10 @@ Share share_of(const flake::TestCommand& command, report::Shard shard) {
   return share;
 }
 
-Result<std::vector<ChangedFile>> changes_that_matter(const flake::SourceSyntax& syntax, Context& context) {
-  static const Regex not_own(
-      R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target/(?:debug|release|generated[\w-]*))/|)"
-      R"(\.(?:md|rst|log)$|holdfast\.ya?ml$)");
-  const Regex sources(syntax.files);
-  return context.changes(
-      [&](const std::string& path) { return !not_own.found_in(path) && sources.found_in(path); });
+/// From the top, with a final slash; empty for the top itself.
+std::string folder_of(const flake::TestCommand& command, const Context& context) {
+  const std::string folder = (command.cwd() / "").lexically_normal().lexically_relative(context.top);
+  return folder == "." ? "" : folder;
 }
 
 std::string no_results_on_base(const CheckConfig& common, const Run& run) {
@@ -72,15 +70,18 @@ class Step {
         context_(context),
         head_(spec.suite, context.runner, context.tree),
         syntax_(head_.adapter() ? head_.adapter()->syntax : flake::SourceSyntax{}),
-        changes_(changes_that_matter(syntax_, context)),
-        edits_(changes_ ? *changes_ : std::vector<ChangedFile>{}, syntax_),
-        recorder_(head_, edits_, starting_point()),
+        changes_(flake::changed_sources(syntax_, context)),
+        edits_(changes_ ? *changes_ : std::vector<ChangedFile>{}, syntax_, folder_of(head_, context)),
+        outputs_(context.tree.root, command_for(spec.suite.common, context.tree)),
+        recorder_(head_, edits_, outputs_, starting_point()),
         logs_(flake::log_folders(spec.suite, context.tree.root, 99)) {}
 
   Observations go() {
     share_ = share_of(head_, context_.shard);
     if (!share_.is_empty) run_suite_once();
     if (!share_.is_empty && !stopped_) run_again();
+    if (spec_.protects_tests && !stopped_) protect_tests();
+    outputs_.put_back();
     for (const auto& folder : logs_) folder.finish();
     Observations seen = recorder_.finish();
     seen.ran_to_the_end |= share_.is_empty;
@@ -99,6 +100,7 @@ class Step {
     if (const auto& runner = head_.adapter())
       seen.head.runner =
           runner->name + (spec_.suite.runner.empty() && !spec_.suite.runner_template ? " (detected)" : "");
+    seen.knows_dropped = seen.knows_change && !syntax_.declaration.empty();
     if (!changes_) seen.base_problem = "there is no base: " + changes_.error();
     return seen;
   }
@@ -107,7 +109,7 @@ class Step {
     if (tests.empty() || !head_.adapter() || !head_.adapter()->tests_are_programs) return tests;
     if (!prerequisites_) {
       prerequisites_.emplace();
-      for (auto& test : head_.list()) (*prerequisites_)[test.id] = std::move(test.prerequisites);
+      for (const auto& test : recorder_.listed()) (*prerequisites_)[test.id] = test.prerequisites;
     }
     std::set<std::string> chosen = flake::names_of(tests);
     for (std::size_t index = 0; index < tests.size(); ++index) {
@@ -125,10 +127,10 @@ class Step {
     ++runs_;
     return {.number = runs_,
             .seed = seed_of_run(context_.seed, runs_),
-            .shuffle = job.setting == Setting::shuffled || (is_whole && spec_.suite.shuffle == true),
-            .only = is_share ? share_.tests : with_prerequisites(recorder_.selection(job)),
-            .is_share = is_share,
-            .twice = job.setting == Setting::twice,
+            .condition = {.only = is_share ? share_.tests : with_prerequisites(recorder_.selection(job)),
+                          .shuffled =
+                              job.setting == Setting::shuffled || (is_whole && spec_.suite.shuffle == true),
+                          .twice = job.setting == Setting::twice},
             .keep_going = true,
             .shard = is_share ? share_.shard : report::Shard{}};
   }
@@ -136,6 +138,7 @@ class Step {
   void run_suite_once() {
     flake::RunOptions options = options_for({});
     options.echo = context_.progress.pass_through();
+    outputs_.before_whole_run();
     Run run = head_.run(options);
     context_.progress.end();
     if (run.could_not_start) run.problems = {{&flake::rules::not_started, flake::start_failure(run)}};
@@ -146,6 +149,7 @@ class Step {
     stopped_ = run.outcome.ending == process::Ending::interrupted || !run.problems.empty() || !run.report ||
                run.outcome.crashed();
     run.could_not_start ? recorder_.add_problem(run) : recorder_.add_suite_run(run);
+    recorder_.seen().was_green = run.outcome.succeeded();
     for (auto& folder : logs_) folder.add(run);
     deadline_ = context_.runner.now() + spec_.budget();
   }
@@ -161,12 +165,18 @@ class Step {
       if (!excusable_) excusable_ = context_.known_flakes();
       seen.most_excused = excusable_->most;
       // The history has only the masked words.
-      const auto known = excusable_->flakes.find(masked(test.name.id));
-      if (known == excusable_->flakes.end()) continue;
-      const auto day = known->second.find(testreports::signature(
-          masked(test.at(Side::head, Setting::suite).failures.begin()->second.message)));
-      if (day != known->second.end()) test.last_flaked = day->second;
-      test.has_passed_since = excusable_->passed_since.contains(known->first);
+      const std::string function = masked(function_of(test.name.id));
+      const std::string signature = testreports::signature(
+          masked(test.at(Side::head, Setting::suite).failures.begin()->second.message));
+      for (auto known = excusable_->flakes.lower_bound(function);
+           known != excusable_->flakes.end() && known->first.starts_with(function); ++known) {
+        const auto day = known->second.find(signature);
+        if (day == known->second.end() || function_of(known->first) != function ||
+            day->second < test.last_flaked)
+          continue;
+        test.last_flaked = day->second;
+        test.has_passed_since = excusable_->passed_since.contains(known->first);
+      }
     }
   }
 
@@ -175,7 +185,7 @@ class Step {
     if (std::exchange(has_listed_, true) || share_.shard.count > 1 || !recorder_.may_balance_by_list())
       return false;
     flake::Tests listed = share_.tests;
-    for (const auto& test : listed.empty() ? head_.list() : std::vector<testreports::Case>{})
+    for (const auto& test : listed.empty() ? recorder_.listed() : std::vector<testreports::Case>{})
       listed.push_back({test.id, test.name, test.group});
     recorder_.add_list(listed);
     return true;
@@ -199,6 +209,24 @@ class Step {
     context_.progress.end();
   }
 
+  void protect_tests() {
+    Observations& seen = recorder_.seen();
+    // A shard does not know which tests the others have.
+    if (!seen.knows_dropped && seen.base_problem.empty() && context_.shard.count == 1) {
+      const Job census{Side::base, Setting::suite};
+      if (!base_) prepare_base();
+      const auto run = base_ ? make(census) : std::nullopt;
+      context_.progress.end();
+      if (run && !sides_->overlap()) recorder_.add_base_census(*run);
+    }
+    for (const auto& entry : spec_.accepts) {
+      if (context_.in_base_config && context_.in_base_config(entry.place)) continue;
+      for (auto& test : seen.changed) {
+        if (glob_match(entry.test, test.id)) test.accepted_for = entry.reason;
+      }
+    }
+  }
+
   void prepare_base() {
     CheckConfig common = spec_.suite.common;
     common.setup_timeout = std::min(common.setup_timeout.value_or(time_left()), time_left());
@@ -220,6 +248,8 @@ class Step {
       return std::nullopt;
     }
     announce(base_ ? "comparing with the base" : "running some tests again");
+    job.side == Side::head&& job.setting == Setting::suite ? outputs_.before_whole_run()
+                                                           : outputs_.before_other_run();
     flake::RunOptions options = options_for(job);
     // A run of the change may finish, since it can show a failure, unless it takes so long that it hangs. One
     // of the base only places the blame.
@@ -270,7 +300,8 @@ class Step {
   flake::TestCommand head_;
   flake::SourceSyntax syntax_;
   Result<std::vector<ChangedFile>> changes_;
-  Edits edits_;
+  flake::Edits edits_;
+  KeptOutputs outputs_;
   Recorder recorder_;
   std::vector<flake::LogFolder> logs_;
   std::unique_ptr<TwoSides> sides_;

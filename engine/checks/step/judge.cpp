@@ -3,7 +3,10 @@
 #include <set>
 
 #include "engine/checks/flake/rules.hpp"
+#include "engine/checks/step/plan.hpp"
 #include "engine/checks/step/rules.hpp"
+#include "engine/report/policy_rules.hpp"
+#include "engine/testreports/messages.hpp"
 
 namespace holdfast::checks::step {
 namespace {
@@ -25,6 +28,38 @@ const report::Rule& rule_for(const JudgedTest& test) {
   return found.setting == Setting::twice ? flake::rules::second_run : rules::order_dependent;
 }
 
+const flake::Occurrence* first_failure(const JudgedTest& test) {
+  const auto& failures = test.followed->at(Side::head, Setting::suite).failures;
+  return failures.empty() ? nullptr : &failures.begin()->second;
+}
+
+/// The cases of one function, or tests that one line of shared code fails with the same words.
+bool have_one_fault(const JudgedTest& one, const JudgedTest& other) {
+  const auto *ours = first_failure(one), *theirs = first_failure(other);
+  if (ours == nullptr || theirs == nullptr || one.assessment.manner == Manner::ordered ||
+      &rule_for(one) != &rule_for(other) || one.assessment.ground != other.assessment.ground ||
+      one.assessment.excuse.entry != other.assessment.excuse.entry)
+    return false;
+  if (function_of(one.followed->name.id) == function_of(other.followed->name.id))
+    return testreports::signature(ours->message) == testreports::signature(theirs->message);
+  if (one.assessment.manner != Manner::always || ours->message != theirs->message) return false;
+  const auto here = testreports::mentioned_places(ours->detail),
+             there = testreports::mentioned_places(theirs->detail);
+  return !here.empty() && std::ranges::find_first_of(here, there) != here.end();
+}
+
+void judge_dropped_tests(const Spec& spec, const Observations& seen, Judgement& judged) {
+  Evidence dropped, unaccepted;
+  for (const auto& test : seen.changed) {
+    if (test.is_dropped())
+      (spec.protects_tests && test.accepted_for.empty() ? unaccepted : dropped).dropped.push_back(&test);
+  }
+  if (!unaccepted.dropped.empty()) judged.raise(rules::protected_tests, std::move(unaccepted));
+  if (!dropped.dropped.empty()) judged.raise(report::policy_rules::tests_dropped, std::move(dropped));
+  if (spec.protects_tests && !seen.knows_dropped && seen.head.runs > 0)
+    judged.raise(rules::protection_unknown, {});
+}
+
 void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement& judged) {
   judged.tests.reserve(seen.followed.size());
   for (const auto& test : seen.followed) {
@@ -38,7 +73,13 @@ void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement&
   for (const auto& test : judged.tests) {
     const auto& need = test.assessment.need;
     if (test.assessment.manner != Manner::passes) {
-      if (judged.findings.size() < most_findings) judged.raise(rule_for(test), {.test = &test});
+      const auto same = std::ranges::find_if(
+          judged.findings, [&](const auto& finding) { return have_one_fault(*finding.evidence.test, test); });
+      if (same != judged.findings.end()) {
+        same->evidence.ids.push_back(test.followed->name.id);
+      } else if (judged.findings.size() < most_findings) {
+        judged.raise(rule_for(test), {.test = &test});
+      }
     } else if (need && seen.out_of_budget) {
       short_of_runs.ids.push_back(test.followed->name.id);
     }
@@ -64,10 +105,11 @@ Judgement judge(const Spec& spec, const Observations& seen) {
   if (!seen.ran_to_the_end && std::max(judged.verdict(), judged.runs.verdict()) <= Verdict::inconclusive)
     judged.raise(rules::unfinished, {});
   const auto is_unexplained = [&](const JudgedTest& test) {
-    return !spec.passes_unexplained && fails_in_suite(*test.followed) &&
+    return !spec.passes_unexplained && !seen.was_green && fails_in_suite(*test.followed) &&
            &rule_for(test) == &rules::unexplained;
   };
   judged.is_balanced = seen.ran_to_the_end && std::ranges::none_of(judged.tests, is_unexplained);
+  judge_dropped_tests(spec, seen, judged);
   if (!seen.cure.empty()) {
     judged.raise(seen.shares_environment ? side_rules::shared_environment : side_rules::same_file, {});
   } else if (seen.knows_change && !seen.base_problem.empty()) {

@@ -15,7 +15,8 @@ struct JudgedTest {
 /// Each rule fills in what it is about.
 struct Evidence {
   const JudgedTest* test = nullptr;
-  std::vector<std::string> ids{};
+  std::vector<std::string> ids{};  ///< with `test`, the others that have the same fault
+  std::vector<const ChangedTest*> dropped{};
 };
 
 struct Judgement : Findings<Evidence> {

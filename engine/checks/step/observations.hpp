@@ -6,10 +6,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/checks/step/edits.hpp"
+#include "engine/checks/flake/edits/edits.hpp"
 #include <holdfast/checks/flake/observations.hpp>
 
 namespace holdfast::checks::step {
+
+using flake::Edit;
 
 enum class Side { head, base };
 
@@ -34,6 +36,9 @@ struct Attempts {
   bool is_barren() const { return runs() == 0 && tries() > 0; }
 };
 
+/// The id without its parameters. The cases of one function are one flake.
+std::string_view function_of(std::string_view id);
+
 /// A test that failed, or that the change added or edited.
 struct Followed {
   flake::TestName name{};
@@ -47,6 +52,9 @@ struct Followed {
   /// Whether a green run of the suite lacked it: a hook is reported only when it fails, and a name may hold
   /// something random. That the base lacks it too then shows nothing.
   bool comes_and_goes = false;
+  bool is_listed_only_to_fail = false;  ///< as a class or a hook is, so that its absence is a pass
+  /// The signatures with which other cases of its function flake on the base.
+  std::vector<std::string> flakes_of_kin{};
 
   Attempts& at(Side side, Setting setting) {
     attempts.resize(std::max(attempts.size(), index_of(side, setting) + 1));
@@ -71,9 +79,20 @@ struct Followed {
   }
 };
 
+struct ChangedTest {
+  std::string id{};
+  report::TestChange change = report::TestChange::added;
+  Place place{};
+  std::string accepted_for{};  ///< the reason that the change gives for dropping it
+
+  bool is_dropped() const { return change >= report::TestChange::removed; }
+};
+
 struct Observations {
   flake::Observations head{};  ///< every test's results on the change, and all that went wrong outside them
   std::vector<Followed> followed{};
+  std::vector<ChangedTest> changed{};
+  bool knows_dropped = false;  ///< whether `changed` would show a test that the change drops
   int base_runs = 0;
   std::unordered_map<std::string, double> seconds{};  ///< by id: what the first run reported as a test's time
 
@@ -91,6 +110,7 @@ struct Observations {
   /// Whether the suite has passed, or every test that the runner lists has a result and nothing else runs.
   bool ran_to_the_end = false;
   std::vector<std::string> untraced{};  ///< tests that the change declares, and that no reported test fits
+  bool was_green = false;               ///< its first run
   bool suite_has_passed = false;
   Seconds suite_time{};  ///< of its first run
   int most_excused = 0;  ///< by the history

@@ -8,7 +8,50 @@ namespace {
 
 constexpr int most_runs_to_reach_the_end = 20;
 
+bool is_worth_making(const TestRuns& runs, const Need& need) {
+  const Attempts& so_far = runs.test.at(need.side, need.setting);
+  // Such a test has another name in each run.
+  const bool is_elusive = need.setting == Setting::suite && so_far.lost >= 3 && so_far.runs() <= 1;
+  return !is_elusive &&
+         so_far.tries() < std::max({most_runs, runs.spec.retries + 1, runs.spec.suite.new_test_runs});
+}
+
+/// A new or edited test gets its extra runs in each setting by turns.
+void wish_for_a_repeat(const TestRuns& runs, Wishes& wishes) {
+  if (runs.test.runs(Side::head) > runs.spec.suite.new_test_runs) return;
+  Setting least_tried = runs.can_run(Setting::alone) ? Setting::alone : Setting::suite;
+  for (const Setting setting : {Setting::twice, Setting::shuffled}) {
+    if (runs.can_run(setting) && runs.head(setting).tries() < runs.head(least_tried).tries())
+      least_tried = setting;
+  }
+  wishes.push_back({Need::Purpose::repeat, Side::head, least_tried});
+}
+
 }  // namespace
+
+Assessment assess(const Spec& spec, const Observations& seen, const Followed& test) {
+  const TestRuns runs{spec, seen, test};
+  Assessment found;
+  Wishes wishes;
+  if (const int failed = test.total(Side::head, &Attempts::failed); failed > 0) {
+    const flake::Outcomes outcomes{test.total(Side::head, &Attempts::passed), failed, runs.crashed(),
+                                   fails_in_suite(test) ? 1 : 0};
+    found.excuse = flake::excuse_for(spec.suite.quarantine, test.name.id, outcomes, seen.head.today);
+    const Classified failure = classify(runs, wishes);
+    std::tie(found.manner, found.setting) = std::tie(failure.manner, failure.setting);
+    if (found.excuse.holds()) {
+      wishes.assign(found.excuse.is_unproven ? 1 : 0, {Need::Purpose::retry, Side::head, runs.quickest()});
+    } else {
+      const Blamed blamed = place_blame(runs, failure, wishes);
+      std::tie(found.ground, found.base_setting) = std::tie(blamed.ground, blamed.base_setting);
+    }
+  }
+  if (is_repeated(test.edit) && !found.excuse.holds() && verdict_on(test, found) != report::Verdict::broken)
+    wish_for_a_repeat(runs, wishes);
+  std::erase_if(wishes, [&](const Need& need) { return !is_worth_making(runs, need); });
+  if (!wishes.empty()) found.need = *std::ranges::min_element(wishes, {}, &Need::purpose);
+  return found;
+}
 
 std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fail_fast) {
   std::vector<std::optional<Need>> needs;

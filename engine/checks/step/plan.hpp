@@ -7,6 +7,9 @@
 
 namespace holdfast::checks::step {
 
+/// What the test's runs show so far, with the one that it needs most.
+Assessment assess(const Spec& spec, const Observations& seen, const Followed& test);
+
 struct Job {
   Side side = Side::head;
   Setting setting = Setting::suite;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,7 +15,10 @@
 namespace holdfast::checks::step {
 namespace {
 
+using flake::EditedTest;
+using flake::Edits;
 using flake::Run;
+using flake::TracedEdits;
 using testreports::Case;
 
 class CasesById {
@@ -51,6 +55,19 @@ std::string id_before_move(const Followed& test, const Run& run) {
   return std::ranges::find(run.report->cases, name, &Case::name)->id;
 }
 
+/// Namesakes are numbered by their order, which the change may have shifted. A failure names its file.
+const Case* namesake_on_base(const flake::TestTally& test, const Run& run) {
+  const Case* found = nullptr;
+  for (const auto& other : run.report ? std::span(run.report->cases) : std::span<const Case>()) {
+    if (other.name != test.name.name || other.group != test.name.group || other.passed + other.failed == 0)
+      continue;
+    if (other.failed == 0 && found == nullptr) found = &other;
+    if (other.failed > 0 && flake::stem_of(other.place.file) == flake::stem_of(test.place.file))
+      return &other;
+  }
+  return found;
+}
+
 std::unordered_map<std::string, double> times_in(const testreports::Report& report) {
   std::unordered_map<std::string, double> seconds;
   for (const auto& test : report.cases) {
@@ -84,13 +101,16 @@ bool lists_all_it_has(const Run& run, const flake::Tests& selected) {
 
 }  // namespace
 
-Recorder::Recorder(const flake::TestCommand& command, const Edits& edits, Observations start)
-    : command_(command), edits_(edits), tally_(start.head), seen_(std::move(start)) {}
+Recorder::Recorder(const flake::TestCommand& command, const Edits& edits, KeptOutputs& outputs,
+                   Observations start)
+    : command_(command), edits_(edits), outputs_(outputs), tally_(start.head), seen_(std::move(start)) {}
 
 void Recorder::count(Followed& test, const Job& job, const Run& run, const Case& result) const {
   Attempts& attempts = test.at(job.side, job.setting);
-  // Two times in one process is one attempt, which fails if either does.
-  const bool is_one_attempt = job.setting == Setting::twice;
+  // All the entries of one run are one attempt, which fails if any does: two of them may be namesakes. Only a
+  // run that passes in spite of a failure shows a retry.
+  const bool is_one_attempt = job.setting == Setting::twice ||
+                              (result.repeatable && (result.failed == 0 || !run.outcome.succeeded()));
   attempts.failed += is_one_attempt ? std::min(result.failed, 1) : result.failed;
   attempts.passed += is_one_attempt ? (result.failed == 0 ? 1 : 0) : result.passed;
   if (result.failed == 0) return;
@@ -104,26 +124,59 @@ void Recorder::count(Followed& test, const Job& job, const Run& run, const Case&
   }
 }
 
-void Recorder::find_programs_that_hold(TracedEdits& traced) const {
+const std::vector<Case>& Recorder::listed() {
+  outputs_.before_other_run();
+  return listed_ ? *listed_ : listed_.emplace(command_.list());
+}
+
+void Recorder::find_programs_that_hold(TracedEdits& traced) {
   for (const auto& test : tally_.seen().tests) {
     if (edits_.has_file_named_like(test.name))
       traced.by_id.try_emplace(test.name.id, EditedTest{Edit::possibly});
   }
   if (traced.untraced.empty()) return;
-  const std::string exact = exact_pattern(traced.untraced);
-  const auto any_name = Regex::compile(exact.substr(1, exact.size() - 2));
-  if (!any_name) return;
   std::map<std::string, std::vector<std::string>> tests_by_program;
-  for (const auto& test : command_.list()) tests_by_program[test.place.file].push_back(test.id);
-  bool found = false;
-  for (const auto& [program, ids] : tests_by_program) {
-    // A program that is installed, or that each of its tests is listed for, is not where the new ones are.
-    if (program.starts_with("/usr/") || ids.size() > 10 || text_in_program(program, *any_name).empty())
-      continue;
-    for (const auto& id : ids) traced.by_id.try_emplace(id, EditedTest{Edit::possibly});
-    found = true;
+  for (const auto& test : listed()) tests_by_program[test.place.file].push_back(test.id);
+  // A test's bare name may also be that of a function which every program links.
+  for (const auto* names : {&traced.untraced_symbols, &traced.untraced}) {
+    const std::string exact = exact_pattern(*names);
+    const auto any_name = Regex::compile(exact.substr(1, exact.size() - 2));
+    if (!any_name || names->size() < traced.untraced.size()) continue;
+    bool found = false;
+    for (const auto& [program, ids] : tests_by_program) {
+      // A program that is installed, or that each of its tests is listed for, is not where the new ones are.
+      if (program.starts_with("/usr/") || ids.size() > 10 || text_in_program(program, *any_name).empty())
+        continue;
+      for (const auto& id : ids) traced.by_id.try_emplace(id, EditedTest{Edit::possibly});
+      found = true;
+    }
+    if (found) return traced.untraced.clear();
   }
-  if (found) traced.untraced.clear();
+}
+
+void Recorder::note_changes(const TracedEdits& traced) {
+  seen_.changed.clear();
+  for (const auto& [id, test] : traced.by_id) {
+    if (test.change) seen_.changed.push_back({id, *test.change, test.place});
+  }
+  for (const auto& [id, place] : traced.removed)
+    seen_.changed.push_back({id, report::TestChange::removed, place});
+}
+
+void Recorder::add_base_census(const Run& run) {
+  ++seen_.base_runs;
+  if (!lists_all_it_has(run, {})) return;
+  seen_.knows_dropped = true;
+  std::unordered_map<std::string_view, const flake::TestTally*> on_head;
+  for (const auto& test : tally_.seen().tests) on_head.emplace(test.name.id, &test);
+  for (const auto& test : run.report->cases) {
+    const auto found = on_head.find(test.id);
+    if (test.passed + test.failed == 0 ||
+        (found != on_head.end() && found->second->passed + found->second->failed > 0))
+      continue;
+    seen_.changed.push_back(
+        {test.id, found == on_head.end() ? report::TestChange::removed : report::TestChange::skipped});
+  }
 }
 
 void Recorder::follow_new_tests(const Run& run) {
@@ -131,6 +184,7 @@ void Recorder::follow_new_tests(const Run& run) {
   TracedEdits traced = edits_.trace(tests);
   if (command_.adapter() && command_.adapter()->tests_are_programs) find_programs_that_hold(traced);
   seen_.untraced.assign(traced.untraced.begin(), traced.untraced.end());
+  note_changes(traced);
   const CasesById cases(run);
   for (std::size_t place = 0; place < tests.size(); ++place) {
     const flake::TestTally& test = tests[place];
@@ -155,6 +209,20 @@ void Recorder::follow_new_tests(const Run& run) {
   std::size_t length = 0;
   for (const auto& test : seen_.followed) length += selection_length(test.name);
   seen_.can_select &= length < longest_selection;
+
+  constexpr std::size_t most_cases = 50;
+  cases_of_.clear();
+  for (const auto& test : tests) {
+    if (test.failed > 0 && function_of(test.name.id) != test.name.id)
+      cases_of_.emplace(function_of(test.name.id), 0);
+  }
+  for (std::size_t place = 0; place < tests.size() && !cases_of_.empty(); ++place) {
+    const auto found = cases_of_.find(function_of(tests[place].name.id));
+    if (found != cases_of_.end() && found->first != tests[place].name.id &&
+        found->second.size() < most_cases &&
+        (length += selection_length(tests[place].name)) < longest_selection)
+      found->second.push_back(place);
+  }
 }
 
 bool Recorder::may_balance_by_list() const {
@@ -188,10 +256,20 @@ void Recorder::add_suite_run(const Run& run) {
       std::ranges::any_of(seen_.followed, [&](const Followed& test) { return !cases.lists(test.name.id); });
   if ((!seen_.suite_has_passed || tally_.seen().tests.size() > known) && !has_lost_one) follow_new_tests(run);
   for (auto& test : seen_.followed) {
-    const Case* result = cases.result(test.name.id);
-    result != nullptr ? count(test, {}, run, *result) : void(++test.at(Side::head, Setting::suite).lost);
-    test.at(Side::head, Setting::suite).spent += run.outcome.wall;
-    test.comes_and_goes |= run.outcome.succeeded() && !cases.lists(test.name.id);
+    const bool is_missing = run.outcome.succeeded() && !cases.lists(test.name.id);
+    test.comes_and_goes |= is_missing;
+    test.is_listed_only_to_fail |= is_missing && fails_in_suite(test) &&
+                                   (tally_.seen().tests.size() == known || test.name.name == test.name.group);
+    Attempts& attempts = test.at(Side::head, Setting::suite);
+    attempts.spent += run.outcome.wall;
+    if (const Case* result = cases.result(test.name.id)) {
+      count(test, {}, run, *result);
+    } else if (is_missing && test.is_listed_only_to_fail) {
+      ++attempts.passed;
+      tally_.add_unlisted_pass(test.name.id);
+    } else {
+      ++attempts.lost;
+    }
   }
   seen_.suite_has_passed |= run.outcome.succeeded();
   if (tally_.seen().runs == 1) {
@@ -227,14 +305,40 @@ void Recorder::add_selected_run(const Job& job, const Run& run) {
     has_failure_outside_tests(run) ? void(same.troubled = run) : void(same.was_clean = true);
     // Only a failure that comes and goes is sure not to come from the selection. Any other may be that of a
     // later step of the command, which the suite's own failure had kept from running.
-    if (same.troubled && same.was_clean) tally_.add_failures_outside_tests(*std::exchange(same.troubled, {}));
+    // Where the change has touched none of the tests, it is for the suite's own run to show such a failure.
+    const auto is_touched = [&](std::size_t index) { return is_repeated(seen_.followed[index].edit); };
+    if (same.troubled && same.was_clean && std::ranges::any_of(job.tests, is_touched))
+      tally_.add_failures_outside_tests(*std::exchange(same.troubled, {}));
     needs_green_suite_ |= same.troubled.has_value();
   }
   publish_head();
 }
 
+void Recorder::note_flakes_of_kin(const Run& run) {
+  if (!run.report || cases_of_.empty()) return;
+  std::map<std::string_view, std::map<std::string, std::string_view>> flakes;
+  for (const auto& test : run.report->cases) {
+    if (!cases_of_.contains(function_of(test.id)) || test.through_subtests) continue;
+    Attempts& attempts = cases_on_base_[test.id];
+    attempts.passed += test.passed;
+    if (test.failed > 0) flake::add_failure(attempts.failures, run, test);
+  }
+  for (const auto& [id, attempts] : cases_on_base_) {
+    for (const auto& [signature, failure] : attempts.failures) {
+      if (attempts.passed > 0) flakes[function_of(id)].emplace(signature, id);
+    }
+  }
+  for (auto& test : seen_.followed) {
+    test.flakes_of_kin.clear();
+    for (const auto& [signature, id] : flakes[function_of(test.name.id)]) {
+      if (id != test.name.id) test.flakes_of_kin.push_back(signature);
+    }
+  }
+}
+
 bool Recorder::add_base_run(const Job& job, const Run& run) {
   ++seen_.base_runs;
+  if (job.setting <= Setting::alone) note_flakes_of_kin(run);
   const CasesById cases(run);
   const bool is_complete = lists_all_it_has(run, selection(job));
   bool told = is_complete;
@@ -242,10 +346,16 @@ bool Recorder::add_base_run(const Job& job, const Run& run) {
     Followed& test = seen_.followed[index];
     Attempts& attempts = test.at(job.side, job.setting);
     attempts.spent += run.outcome.wall;
+    const flake::TestTally& on_head = tally_.seen().tests[place_in_suite_.at(test.name.id)];
+    const bool is_numbered =
+        on_head.position > 1 && !on_head.place.file.empty() && test.edit <= Edit::possibly;
     if (const Case* result =
-            cases.result(test.edit == Edit::moved ? id_before_move(test, run) : test.name.id)) {
+            is_numbered ? namesake_on_base(on_head, run)
+                        : cases.result(test.edit == Edit::moved ? id_before_move(test, run) : test.name.id)) {
       count(test, job, run, *result);
       told = true;
+    } else if (test.is_listed_only_to_fail && is_complete && job.setting == Setting::suite) {
+      ++attempts.passed;
     } else if (run.outcome.crashed() && job.setting != Setting::suite) {
       count(test, job, run, crash_of(test, run));
     } else {
@@ -265,6 +375,15 @@ flake::Tests Recorder::selection(const Job& job) const {
     const Followed& test = seen_.followed[index];
     if (std::ranges::binary_search(job.tests, index) || (with_company && is_repeated(test.edit)))
       ordered.emplace(place_in_suite_.at(test.name.id), test.name);
+  }
+  // Any case of a function can show its flake on the base.
+  for (const std::size_t index : job.tests) {
+    const Followed& test = seen_.followed[index];
+    const auto kin = cases_of_.find(function_of(test.name.id));
+    if (job.side == Side::head || job.setting != Setting::alone || kin == cases_of_.end() ||
+        test.total(Side::head, &Attempts::passed) == 0)
+      continue;
+    for (const std::size_t place : kin->second) ordered.emplace(place, tally_.seen().tests[place].name);
   }
   flake::Tests tests;
   for (auto& [place, name] : ordered) tests.push_back(std::move(name));

@@ -7,6 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/tally.hpp"
+#include "engine/checks/step/kept_outputs.hpp"
 #include "engine/checks/step/plan.hpp"
 
 namespace holdfast::checks::step {
@@ -18,8 +19,9 @@ inline std::size_t selection_length(const flake::TestName& test) { return test.i
 
 class Recorder {
  public:
-  /// `edits` must outlive it.
-  Recorder(const flake::TestCommand& command, const Edits& edits, Observations start);
+  /// What it is given by reference must outlive it.
+  Recorder(const flake::TestCommand& command, const flake::Edits& edits, KeptOutputs& outputs,
+           Observations start);
 
   void add_suite_run(const flake::Run& run);
   /// For a run that is no sample, since it never started.
@@ -34,6 +36,11 @@ class Recorder {
   /// The tests that the runner says it has.
   void add_list(const flake::Tests& listed);
 
+  /// Finds the tests that the change drops by a whole run of the base, where the source cannot show them.
+  void add_base_census(const flake::Run& run);
+
+  /// The runner's list, which is asked for once.
+  const std::vector<testreports::Case>& listed();
   Observations& seen() { return seen_; }
   /// The tests that the job selects, in the order of the suite.
   flake::Tests selection(const Job& job) const;
@@ -47,16 +54,23 @@ class Recorder {
   };
 
   void follow_new_tests(const flake::Run& run);
-  void find_programs_that_hold(TracedEdits& traced) const;
+  void find_programs_that_hold(flake::TracedEdits& traced);
+  void note_changes(const flake::TracedEdits& traced);
+  void note_flakes_of_kin(const flake::Run& run);
   void count(Followed& test, const Job& job, const flake::Run& run, const testreports::Case& result) const;
   void publish_head();
 
   const flake::TestCommand& command_;
-  const Edits& edits_;
+  const flake::Edits& edits_;
+  KeptOutputs& outputs_;
   flake::Tally tally_;
   Observations seen_;
   std::map<std::string, std::size_t> place_in_suite_;  ///< of each followed test
   std::map<std::vector<std::size_t>, Selected> selected_;
+  std::optional<std::vector<testreports::Case>> listed_;
+  /// For each parametrised function with a failure, the places in the suite of its cases.
+  std::map<std::string, std::vector<std::size_t>, std::less<>> cases_of_;
+  std::map<std::string, Attempts> cases_on_base_;  ///< by id
   bool has_every_result_ = false;
   bool needs_green_suite_ = false;
 };

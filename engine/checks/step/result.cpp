@@ -9,6 +9,7 @@
 #include "engine/checks/flake/rules.hpp"
 #include "engine/checks/flake/wording.hpp"
 #include "engine/checks/step/check.hpp"
+#include "engine/checks/step/rules.hpp"
 #include "engine/checks/step/wording.hpp"
 
 namespace holdfast::checks::step {
@@ -35,6 +36,8 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
   }
   // Most tests share their counts, and an interval is slow to work out.
   std::map<std::pair<int, int>, stats::Interval> rates{{{0, 0}, {0, 1}}};
+  std::unordered_map<std::string_view, const ChangedTest*> changed;
+  for (const auto& test : seen.changed) changed.emplace(test.id, &test);
   result.tests.reserve(seen.head.tests.size());
   for (const auto& tally : seen.head.tests) {
     const auto [rate, is_new] = rates.try_emplace({tally.failed, tally.passed});
@@ -43,6 +46,7 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
     if (seen.head.extra_runs > 0 || seen.head.runs > 1) test.history = tally.history;
     if (const auto time = seen.seconds.find(test.id); time != seen.seconds.end())
       test.duration_ms = std::round(1000 * time->second);
+    if (const auto found = changed.find(test.id); found != changed.end()) test.change = found->second->change;
     if (tally.failed == 0) continue;
     // A test that failed only through its subtests stands as the gravest of them does.
     const auto own = failed.find(test.id);
@@ -57,6 +61,10 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
       test.blame = Blame::unknown;
       test.verdict = tally.passed > 0 ? Verdict::inconclusive : Verdict::broken;
     }
+  }
+  for (const auto& test : seen.changed) {
+    if (test.change == report::TestChange::removed)
+      result.tests.push_back({.id = test.id, .result = "SKIPPED", .rate_high = 1, .change = test.change});
   }
   std::ranges::stable_sort(result.tests, std::greater{}, &report::Test::verdict);
 }
@@ -90,17 +98,19 @@ std::string summary_of(const report::CheckResult& result, const Observations& se
   std::vector<std::string> parts = failures_in_words(judged);
   const bool all_passed = parts.empty();
   if (!seen.head.unaccounted.empty()) parts.emplace_back("a failure outside the tests");
+  const auto dropped = std::ranges::count_if(seen.changed, &ChangedTest::is_dropped);
+  const std::string less = dropped == 0 ? "" : fmt::format("; {} removed or switched off", dropped);
   if (ran == 0 && result.verdict == Verdict::broken)
     return "the command failed (" + flake::statuses_in_words(seen.head) + ")";
   if (result.verdict == Verdict::untrusted && all_passed) return "the run cannot count as a pass";
   if (ran == 0)
     return seen.head.reported > 0 ? "no test falls to this shard"
                                   : "the command passed, and reported no tests";
-  if (!parts.empty()) return fmt::format("{}: {}", plural(ran, "test"), join(parts, "; "));
+  if (!parts.empty()) return fmt::format("{}: {}{}", plural(ran, "test"), join(parts, "; "), less);
   const auto repeated =
       std::ranges::count_if(seen.followed, [](const Followed& test) { return test.runs(Side::head) > 1; });
   return plural(ran, "test") + " passed" +
-         (repeated == 0 ? "" : fmt::format("; {} new or edited, and repeated", repeated));
+         (repeated == 0 ? "" : fmt::format("; {} new or edited, and repeated", repeated)) + less;
 }
 
 std::string result_word(const report::CheckResult& result) {
@@ -138,6 +148,9 @@ std::string next_step(const report::CheckResult& result, const Spec& spec, const
     return fmt::format(
         "for retries and blame, name the test runner with {}, or write JUnit XML to $HOLDFAST_REPORT",
         spelled_key(spec.suite.common, "runner"));
+  const auto is_error = [](const report::Finding& finding) { return finding.level == report::Level::error; };
+  const auto first = std::ranges::find_if(result.findings, is_error);
+  if (first != result.findings.end() && first->rule == rules::protected_tests.id) return first->next;
   if (result.verdict == Verdict::broken) return "fix it, and run: " + command_again(spec);
   if (!seen.cure.empty()) return seen.cure;
   for (const auto& finding : result.findings) {

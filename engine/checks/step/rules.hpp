@@ -13,6 +13,12 @@ inline constexpr Rule order_dependent{"order-dependent-test", Effect::broken,
 inline constexpr Rule already_failing{"already-failing", Effect::broken,
                                       "A test fails every time, and does so on the base too."};
 
+inline constexpr Rule protected_tests{
+    "protected-tests-dropped", Effect::broken,
+    "The change removes or switches off protected tests, and gives no reason."};
+inline constexpr Rule protection_unknown{"protection-unknown", Effect::untrusted,
+                                         "Tests are protected, but the base could not show which it has."};
+
 inline constexpr Rule unexplained{
     "flake-unexplained", Effect::inconclusive,
     "A test both failed and passed, and the base did not show whether it did so before."};

@@ -8,7 +8,7 @@
 #include "engine/checks/flake/tally.hpp"
 #include "engine/checks/step/check.hpp"
 
-namespace holdfast::checks::step {
+namespace holdfast::checks::flake {
 
 constexpr Edit last_of(Edit) { return Edit::added; }
 
@@ -16,16 +16,23 @@ constexpr std::string_view name_of(Edit edit) {
   return std::array{"none", "moved", "possibly", "edited", "added"}.at(static_cast<std::size_t>(edit));
 }
 
+}  // namespace holdfast::checks::flake
+
+namespace holdfast::checks::step {
+
+void keys(auto& io, Is<ChangedTest> auto& x) { flake::fields(io, x.id, x.change, x.place, x.accepted_for); }
 void keys(auto& io, Is<Attempts> auto& x) {
   flake::fields(io, x.passed, x.failed, x.absent, x.lost, x.crashed, x.spent, x.failures);
 }
 void keys(auto& io, Is<Followed> auto& x) {
   flake::fields(io, x.name.id, x.edit, x.declared, x.attempts, x.last_flaked);
   io.sparse("comesAndGoes", x.comes_and_goes);
+  io.sparse("flakesOfKin", x.flakes_of_kin);
 }
 void keys(auto& io, Is<Spec> auto& x) {
   flake::fields(io, x.suite, x.suite.min_tests, x.suite.new_test_runs, x.retries);
   io.sparse("passesUnexplained", x.passes_unexplained);
+  io.sparse("protectsTests", x.protects_tests);
 }
 
 void keys(auto& io, Is<Observations> auto& x) {
@@ -34,12 +41,23 @@ void keys(auto& io, Is<Observations> auto& x) {
                 x.suite_time);
   io.sparse("cure", x.cure);
   io.sparse("sharesEnvironment", x.shares_environment);
+  io.sparse("wasGreen", x.was_green);
+  io.sparse("changed", x.changed);
+  io.sparse("knowsDropped", x.knows_dropped);
 }
 
 namespace {
 
 void add_share(Observations& whole, Observations share) {
   for (auto& test : share.followed) whole.followed.push_back(std::move(test));
+  // Every shard finds the same tests gone from the source, but for those that it has itself reported.
+  std::set<std::string_view> removed;
+  for (const auto& test : share.changed) removed.insert(test.id);
+  std::erase_if(whole.changed, [&](const ChangedTest& test) {
+    return test.change == report::TestChange::removed && share.head.runs > 0 && !removed.contains(test.id);
+  });
+  std::ranges::copy_if(share.changed, std::back_inserter(whole.changed),
+                       [](const ChangedTest& test) { return test.change != report::TestChange::removed; });
   whole.base_runs += share.base_runs;
   whole.seconds.merge(share.seconds);
   whole.suite_time = std::max(whole.suite_time, share.suite_time);
@@ -48,6 +66,7 @@ void add_share(Observations& whole, Observations share) {
     std::tie(whole.base_problem, whole.cure, whole.shares_environment) =
         std::tie(share.base_problem, share.cure, share.shares_environment);
   }
+  whole.was_green &= share.was_green;
   whole.out_of_budget |= share.out_of_budget;
   whole.ran_to_the_end &= share.ran_to_the_end;
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/rules.hpp"
 #include "engine/checks/flake/wording.hpp"
@@ -24,6 +25,7 @@ struct TestDescriber {
   const Observations& seen;
   const Followed& test;
   const Assessment& found;
+  const std::vector<std::string>& others_alike;
 
   std::string company() const {
     if (found.setting != Setting::with_edited) {
@@ -83,6 +85,8 @@ struct TestDescriber {
       case Ground::flakier:
         return fmt::format("clearly did better on the base (failed {})", out_of(base.failed, base.runs()));
       case Ground::fails_on_base:
+        if (test.total(Side::base, &Attempts::failed) == 0)
+          return "another of its cases fails the same way on the base";
         return fmt::format("fails the same way on the base ({}), so this change did not do it", failures);
       case Ground::in_history:
         return fmt::format("failed the same way on the default branch on {}",
@@ -117,6 +121,10 @@ struct TestDescriber {
         .subject = test.name.id,
         .next = advice(rule),
         .link = flake::link_of(found.excuse.entry)};
+    if (!others_alike.empty()) {
+      text.message += fmt::format("; the same goes for {}: {}",
+                                  plural(std::ssize(others_alike), "other test"), join_some(others_alike, 2));
+    }
     if (is_excused) return text;
     if (found.excuse.entry != nullptr) text.message += "; " + flake::excuse_in_words(found.excuse);
     text.detail = rule == &rules::known_flake || failure.detail.empty()
@@ -129,10 +137,39 @@ struct TestDescriber {
           tally, seen.head.today,
           rule == &rules::known_flake
               ? (found.ground == Ground::in_history ? "To track it" : "To excuse it without asking the base")
-              : "To keep merging meanwhile");
+              : "To keep merging meanwhile",
+          function_of(test.name.id).size());
     return text;
   }
 };
+
+report::Finding describe_dropped(const Spec& spec, const std::vector<const ChangedTest*>& tests,
+                                 bool is_refused) {
+  constexpr std::size_t most_entries = 5;
+  std::array<std::vector<std::string>, 2> ids;
+  std::vector<std::string> parts, entries;
+  report::Finding text{.place = tests.front()->place};
+  for (const auto* test : tests) {
+    ids.at(test->change == report::TestChange::removed ? 0 : 1).push_back(test->id);
+    entries.push_back(fmt::format("{{ test: {}, reason: say why }}", dump_json(test->id, -1)));
+    if (tests.size() > 3 || !test->accepted_for.empty())
+      text.detail += test->id + (test->accepted_for.empty() ? "" : ": " + test->accepted_for) + "\n";
+  }
+  for (const auto& [verb, named] : {std::pair("removes", ids[0]), std::pair("switches off", ids[1])}) {
+    if (!named.empty())
+      parts.push_back(fmt::format("{} {}: {}", verb, plural(std::ssize(named), "test"), join_some(named, 3)));
+  }
+  text.message = "this change " + join(parts, "; and ");
+  // A removed test's file may be gone.
+  if (text.place.line == 0) text.place = {};
+  if (entries.size() > most_entries) entries = {R"({ test: "*", reason: say why })"};
+  if (is_refused) {
+    text.next = spec.suite.common.configured
+                    ? fmt::format("put them back, or add to the check `accept: [{}]`", join(entries, ", "))
+                    : "put them back, or run without --protect-tests";
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -147,8 +184,15 @@ report::Finding describe(const Spec& spec, const Observations& seen, const Judge
                          const flake::TestTally* tally) {
   const auto& [rule, evidence] = finding;
   if (evidence.test != nullptr)
-    return TestDescriber{spec, seen, *evidence.test->followed, evidence.test->assessment}.finding(rule,
-                                                                                                  *tally);
+    return TestDescriber{spec, seen, *evidence.test->followed, evidence.test->assessment, evidence.ids}
+        .finding(rule, *tally);
+  if (!evidence.dropped.empty())
+    return describe_dropped(spec, evidence.dropped, rule == &rules::protected_tests);
+  if (rule == &rules::protection_unknown) {
+    return {.message = "tests are protected, but it is not known which the base has" +
+                       (seen.base_problem.empty() ? "" : ": " + with_log(seen.base_problem).message),
+            .next = "give it a base, and a runner that reports single tests"};
+  }
   const std::string ids = join_some(evidence.ids, 5);
   if (rule == &rules::too_few_repeats) {
     return {.message = fmt::format("the budget ended before these new or edited tests had their {}: {}",

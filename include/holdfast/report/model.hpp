@@ -91,6 +91,11 @@ struct Number {
 enum class Blame { change, base, unknown };
 std::string_view name_of(Blame blame);
 
+/// What a change did to a test.
+enum class TestChange { added, edited, renamed, removed, skipped };
+std::string_view name_of(TestChange change);
+constexpr TestChange last_of(TestChange /*any*/) { return TestChange::skipped; }
+
 struct Test {
   std::string id{};
   std::string result{};  ///< STABLE-PASS, STABLE-FAIL, FLAKY or SKIPPED
@@ -110,7 +115,8 @@ struct Test {
   std::optional<double>
       retry_ms{};  ///< in the test step, if it failed: the time of its further runs, on both sides
   std::optional<double>
-      duration_ms{};  ///< in the test step: its time in the first run, as the runner gave it
+      duration_ms{};                   ///< in the test step: its time in the first run, as the runner gave it
+  std::optional<TestChange> change{};  ///< in the test step
 
   bool is_flaky() const { return passed > 0 && failed > 0; }
 };

@@ -34,25 +34,26 @@ TEST_CASE("a runner adapter adds its words where the runner takes them", "[flake
   CHECK(command_line(process::shell("ctest | tee log"), "") == "sh -ec ctest | tee log");
   CHECK(command_line({"bash", "-ec", "./t"}, "ctest") == "bash -ec ./t --output-junit /r");
   CHECK(command_line({"ctest"}, "none") == "ctest");
-  CHECK(
-      command_line({"ctest", "--output-junit", "mine.xml"}, "", {.only = {{.name = "a+b"}, {.name = "c"}}}) ==
-      "ctest --output-junit mine.xml -R ^(a\\+b|c)$");
+  CHECK(command_line({"ctest", "--output-junit", "mine.xml"}, "",
+                     {.condition = {.only = {{.name = "a+b"}, {.name = "c"}}}}) ==
+        "ctest --output-junit mine.xml -R ^(a\\+b|c)$");
 }
 
 TEST_CASE("selecting a test narrows the user's own filter", "[flake]") {
   checks::Words catch2{"t", "[fast],[io]", "--abortx", "3", "-s", "open*"};
   checks::flake::runner_for({.common = {.run = {"t"}}, .runner = "catch2"}, ".")->narrow(catch2, {});
   CHECK(join(catch2, " ") == "t --abortx 3 -s");
-  CHECK(contains(command_line({"go", "test", "-run", "Db/small"}, "", {.only = {{.name = "TestDb"}}}),
-                 "-run=^(TestDb)$/small"));
-  CHECK_FALSE(contains(
-      command_line({"node", "--test", "--test-name-pattern=db"}, "", {.only = {{.id = "a", .name = "a"}}}),
-      "=db"));
+  CHECK(contains(
+      command_line({"go", "test", "-run", "Db/small"}, "", {.condition = {.only = {{.name = "TestDb"}}}}),
+      "-run=^(TestDb)$/small"));
+  CHECK_FALSE(contains(command_line({"node", "--test", "--test-name-pattern=db"}, "",
+                                    {.condition = {.only = {{.id = "a", .name = "a"}}}}),
+                       "=db"));
 }
 
 TEST_CASE("Catch2 is told to keep its order, since it shuffles unasked", "[flake]") {
   CHECK(contains(command_line({"t"}, "catch2"), "--order rand"));
-  CHECK(contains(command_line({"t"}, "catch2", {.shuffle = false}), "--order decl"));
+  CHECK(contains(command_line({"t"}, "catch2", {.condition = {.shuffled = false}}), "--order decl"));
 }
 
 TEST_CASE("only options that reach the runner turn off its reporter", "[flake]") {

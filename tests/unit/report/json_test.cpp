@@ -54,7 +54,7 @@ Report report_with_everything() {
                             comparison,
                             {1, 1.1}}},
                           {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-", Blame::base,
-                            Verdict::held, 12.5, 40}},
+                            Verdict::held, 12.5, 40, TestChange::added}},
                           {{"planted", true, "seen"}},
                           {{"label", "value"}},
                           {{"title", {"a"}, {{"1"}}}},

@@ -47,7 +47,33 @@ TEST_CASE("a clean hunt bounds the rate", "[stats]") {
   CHECK(runs_to_bound(0.01) == 299);
   CHECK(rate_interval(3, 30).low == Approx(0.0211).margin(1e-4));
   CHECK(rate_interval(3, 30).high == Approx(0.2653).margin(1e-4));
-  CHECK(more_failures_p_value(3, 4, 1, 4) == Approx(17.0 / 70));
+  // Jeffreys' prior gives four alike the chance 35/128, and a common rate gives all eight 1/256.
+  CHECK(1 / more_failures_p_value({4, 4}, {0, 4}) ==
+        Approx(256 * (0.25 + 0.75 * 35 / 128) * (0.5 + 0.5 * 35 / 128)));
+  CHECK(more_failures_p_value({0, 40}, {40, 40}) == 1);
+  CHECK(more_failures_p_value({3, 3}, {0, 0}) == 1);
+}
+
+TEST_CASE("the test of rates keeps its error rate under any order of runs, and any number of looks",
+          "[stats]") {
+  const auto times_shown = [](double rate_a, double rate_b) {
+    Random random(5);
+    int shown = 0;
+    for (int round = 0; round < 400; ++round) {
+      Failures a, b;
+      while (a.runs + b.runs < 400 && more_failures_p_value(a, b) >= 0.05) {
+        // As someone would choose who wants to see a difference.
+        const bool is_turn_of_a =
+            a.runs == 0 || (lead_in_failures(a, b) <= 0 ? random.below(4) > 0 : a.runs < b.runs);
+        Failures& side = is_turn_of_a ? a : b;
+        side = {side.failed + (random.uniform() < (is_turn_of_a ? rate_a : rate_b) ? 1 : 0), side.runs + 1};
+      }
+      shown += more_failures_p_value(a, b) < 0.05 ? 1 : 0;
+    }
+    return shown;
+  };
+  for (const double rate : {0.02, 0.2, 0.5, 0.95}) CHECK(times_shown(rate, rate) <= 20);
+  CHECK(times_shown(0.3, 0.05) >= 390);
 }
 
 TEST_CASE("a rate's interval holds the true rate 95 times in 100", "[stats]") {

@@ -19,11 +19,12 @@ struct Counts {
 };
 
 /// A run of the test takes about half a second, so the default budget has room for 600.
-Counts simulate(const Behaviour& behaviour, int tries, Change change = Change::none) {
+Counts simulate(const Behaviour& behaviour, int tries, Change change = Change::none, bool is_slow = false) {
   Counts counts;
   for (int seed = 1; seed <= tries; ++seed) {
     ScriptedProject project(static_cast<std::uint64_t>(seed));
     project.time_of_a_test = Seconds(0.4);
+    for (int other = 0; is_slow && other < 148; ++other) project.add(fmt::format("TestOther{}", other));
     const auto check = project.add("TestIt", behaviour, change).check();
     ++(check.verdict == report::Verdict::held           ? counts.held
        : check.verdict == report::Verdict::inconclusive ? counts.inconclusive
@@ -55,5 +56,12 @@ TEST_CASE("the rates of wrong blame", "[.blame-rates]") {
                added.cell());
     CHECK(old.blamed <= tries / 100);
     CHECK(made.held + broken.held == 0);
+  }
+  fmt::print("An old flake that shows only in a suite of 60 s\n");
+  for (const double rate : {0.05, 0.2, 0.5}) {
+    const auto in_suite = [rate](const Moment& now) {
+      return now.earlier.size() > 100 ? unlucky(rate)(now) : "";
+    };
+    fmt::print("| {:.0f}% | {} |\n", 100 * rate, simulate(in_suite, tries / 10, Change::none, true).cell());
   }
 }

@@ -3,6 +3,7 @@
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/checks/launchers.hpp"
 #include "engine/numbers/extraction_builder.hpp"
 #include "engine/store/files.hpp"
 
@@ -73,13 +74,9 @@ class PytestBenchmark : public Adapter {
   std::string python_path_;
 };
 
-bool is_pytest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  static const Regex start(
-      R"(^((\S*/)?(uv|poetry|pdm|pipenv) run (-\S+ ([^-\s]\S* )?)*)?)"
-      R"((\S*/)?(py\.?test(-?[\d.]+)?|(python|pypy)[\d.]* (-[BObdqsu]+ |-[WX] ?\S+ )*-m ?pytest) )");
-  Words words;
-  for (const auto& word : command) words.push_back(replace_all(word, " ", "_"));
-  return start.found_in(join(words, " ") + " ");
+bool is_pytest(const Words& command, const std::filesystem::path& cwd) {
+  const Launched launched = launched_by(command, cwd);
+  return launched.script.empty() && !launched.words.empty() && starts_pytest(launched.words);
 }
 
 }  // namespace

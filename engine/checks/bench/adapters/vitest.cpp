@@ -5,6 +5,7 @@
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/checks/launchers.hpp"
 #include "engine/numbers/extraction_builder.hpp"
 #include "engine/store/files.hpp"
 
@@ -130,20 +131,16 @@ class Vitest : public Adapter {
 bool is_vitest_script(const std::string& name, const std::filesystem::path& cwd) {
   static const Regex plain(R"(^vitest bench( [\w./=:@-]+)*$)");
   static const Regex ours(R"( (-t|--test-?[nN]ame-?[pP]attern|--outputJson|--(no-)?cache)\b)");
-  try {
-    const Json scripts = parse_json(store::read_file(cwd / "package.json", 16 << 20))->at("scripts");
-    const auto script = scripts.value(name, "");
-    // npm would run these again around every selection.
-    if (scripts.contains("pre" + name) || scripts.contains("post" + name)) return false;
-    return plain.found_in(script) && !ours.found_in(script);
-  } catch (const std::exception&) {
-    return false;
-  }
+  // npm would run these again around every selection.
+  if (!npm_script("pre" + name, cwd).empty() || !npm_script("post" + name, cwd).empty()) return false;
+  return plain.found_in(npm_script(name, cwd)) && !ours.found_in(npm_script(name, cwd));
 }
 
 bool is_vitest_bench(const Words& command, const std::filesystem::path& cwd) {
-  static const Regex start(R"(^((npx|pnpm( exec)?|yarn|node) (--?[\w-]+ )*)?(\S*/)?vitest(\.mjs)? bench )");
-  return is_npm_run(command) ? is_vitest_script(command[2], cwd) : start.found_in(join(command, " ") + " ");
+  static const Regex start(R"(^(\S*/)?vitest(\.mjs)? bench )");
+  const Launched launched = launched_by(command, cwd);
+  return launched.script.empty() ? start.found_in(join(launched.words, " ") + " ")
+                                 : is_npm_run(command) && is_vitest_script(launched.script, cwd);
 }
 
 }  // namespace

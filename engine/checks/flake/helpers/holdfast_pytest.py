@@ -4,8 +4,10 @@ from __future__ import annotations
 import hashlib
 import importlib
 import random
+import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +17,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--holdfast-seed", type=int, help="seed random and numpy.random before each test")
     parser.addoption("--holdfast-only", action="append", help="run these tests, in this order")
     parser.addoption("--holdfast-twice", action="store_true", help="run each test two times")
+    parser.addoption("--holdfast-serial", action="store_true", help="use no workers")
     parser.addoption("--holdfast-shard", help="run the Ith of N shares of the files, given as I/N")
     parser.addoption("--holdfast-junit", help="write a second JUnit report")
     parser.addoption("--holdfast-list", action="store_true", help="name the tests, and run none")
@@ -47,8 +50,6 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_configure(config: pytest.Config) -> None:
     reseed(config)
-    if config.getoption("holdfast_only"):
-        config.option.reruns = 0
     if config.getoption("holdfast_list"):
         config.option.collectonly = True
     if (report := config.getoption("holdfast_junit")) and not hasattr(config, "workerinput"):
@@ -58,9 +59,23 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(importlib.import_module("_pytest.junitxml").LogXML(report, None))
     elif config.getoption("holdfast_list"):
         config.option.xmlpath = None
-    if config.getoption("holdfast_twice") or config.getoption("holdfast_only"):
+    if any(config.getoption(f"holdfast_{name}") for name in ("twice", "only", "serial", "list")):
         # Workers would share the tests out among processes.
         config.option.dist, config.option.tx = "no", []
+
+
+def holds_no_selected_test(path: Path, config: pytest.Config) -> bool | None:
+    only = config.getoption("holdfast_only")
+    if not only or config.rootpath not in path.parents or path.name == "__init__.py":
+        return None
+    start = re.sub(r"\.py$", "", ".".join(path.relative_to(config.rootpath).parts)) + "."
+    # False would overrule the project's own exclusions.
+    return None if any(name.startswith(start) for name in only) else True
+
+
+if int(pytest.__version__.split(".")[0]) >= 7:
+    def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+        return holds_no_selected_test(collection_path, config)
 
 
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
@@ -89,6 +104,10 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         items[:] = [item for item in items if item.nodeid.partition("::")[0] in own]
     only = config.getoption("holdfast_only")
     seed = config.getoption("holdfast_shuffle")
+    # A retry would hide the very failure that these runs look for.
+    retrier = config.pluginmanager.get_plugin("rerunfailures")
+    if retrier and (only or config.getoption("holdfast_twice")):
+        config.pluginmanager.unregister(retrier)
     if only:
         rank = {name: index for index, name in enumerate(only)}
         items[:] = sorted((item for item in items if junit_name(item) in rank),

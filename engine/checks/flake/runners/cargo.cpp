@@ -47,6 +47,7 @@ RunnerAdapter cargo_runner() {
       .shuffle = {{"--config",
                    R"toml(target."cfg(all())".runner=["sh","$HOLDFAST_HELPERS/holdfast_libtest.sh"])toml"}},
       .shuffles_unasked = false,
+      .serial = {.unless = {"--test-threads"}, .env = {{"RUST_TEST_THREADS", "1"}}},
       .keep_going = {{"--no-fail-fast"}, {"--no-fail-fast"}},
       .list = {{"--", "--list"}},
       .read_list = testreports::read_libtest_list,

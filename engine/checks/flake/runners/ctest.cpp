@@ -28,9 +28,13 @@ testreports::Report read_ctest_list(std::string_view out) {
   return list;
 }
 
-/// CTest takes a seed from version 4.1 on.
-void offer_ctest_seed(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+void fit_ctest(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
   const Words& words = runner.words;
+  const auto asks_for_workers = [](const auto& word) {
+    return word.starts_with("-j") || word == "--parallel";
+  };
+  if (std::ranges::any_of(words, asks_for_workers)) runner.serial = {{"-j1"}};
+  // It takes a seed from version 4.1 on.
   const bool by_path = !words.empty() && words[0].ends_with("/ctest");
   const auto program = by_path ? cwd / words[0] : process::find_program("ctest").value_or("");
   if (text_in_program(program, Regex("--schedule-random-seed")).empty()) return;
@@ -53,7 +57,7 @@ RunnerAdapter ctest_runner() {
           .select = select_ctest,
           .syntax = cpp_syntax(),
           .tests_are_programs = true,
-          .adapt = offer_ctest_seed};
+          .adapt = fit_ctest};
 }
 
 }  // namespace holdfast::checks::flake

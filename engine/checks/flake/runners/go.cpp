@@ -125,11 +125,11 @@ RunnerAdapter go_runner() {
           .shuffle = {{"-shuffle=$HOLDFAST_SEED"}, {"-shuffle", "--shuffle", "-test.shuffle"}},
           .twice = {{"-count=2"}},
           .reports_both_times = true,
+          .serial = {{"-p=1", "-parallel=1"}},
           .keep_going = {{"-failfast=false"}},
           .read_list = read_go_list,
           .options_variable = "GOFLAGS",
           .narrow = narrow_go,
-          .output_options = {"-coverprofile", "-cpuprofile", "-memprofile", "-trace"},
           .syntax = {R"(_test\.go$)", R"((?m)^func (?:\([^)]*\) )?((?:Test|Example|Fuzz)\w*)\()"},
           .before = "-args",
           .adapt = follow_go_options};

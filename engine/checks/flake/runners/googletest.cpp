@@ -28,6 +28,19 @@ testreports::Report read_googletest_list(std::string_view out) {
   return list;
 }
 
+/// It writes one report, so one that the user asks for is the one to read.
+void read_own_googletest_report(RunnerAdapter& runner, const Spec& spec,
+                                const std::filesystem::path& /*cwd*/) {
+  Words words = runner.words;
+  std::string output = take_option(words, "--gtest_output");
+  if (output.empty()) output = variable_of(spec, "GTEST_OUTPUT");
+  if (output.empty()) return;
+  runner.report = {};
+  if (output.starts_with("xml") && !contains(output, "$"))
+    runner.report_files =
+        output == "xml" ? "test_detail.xml" : output.substr(4) + (output.ends_with('/') ? "*.xml" : "");
+}
+
 }  // namespace
 
 RunnerAdapter googletest_runner() {
@@ -46,9 +59,9 @@ RunnerAdapter googletest_runner() {
           .read_list = read_googletest_list,
           .failure_code = 1,
           .shuffle_notice = "Randomizing tests' orders",
-
           .select = select_googletest,
-          .syntax = cpp_syntax()};
+          .syntax = cpp_syntax(),
+          .adapt = read_own_googletest_report};
 }
 
 }  // namespace holdfast::checks::flake

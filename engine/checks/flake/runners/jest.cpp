@@ -26,13 +26,15 @@ void fit_jest_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::fi
   const auto version = npm_version("jest", cwd);
   if (version && *version < std::pair(29, 5)) runner.shuffle = runner.seed = {};
   if (version && version->first < 28) runner.shard = runner.list = {};
+  runner.edits_words = has_flag(runner.words, "--bail") || has_flag(runner.words, "-b");
 }
 
 /// Jest writes no report when it bails out.
 void undo_bail(Words& added, process::Command& command, const std::filesystem::path& /*helpers*/) {
   static const Regex bail(R"(^(?:--bail|-b)(?:=\w+)?$)"), count(R"(^\d+$)");
   Words& words = command.argv;
-  const auto jest = std::ranges::find_if(words, [](const auto& word) { return is_jest({word}, {}); });
+  const auto jest =
+      std::ranges::find_if(words, [](const auto& word) { return word == "--" || is_jest({word}, {}); });
   const auto flag = std::find_if(jest, words.end(), [](const auto& word) { return bail.found_in(word); });
   if (flag == words.end()) return;
   words.erase(flag, flag + (flag + 1 != words.end() && count.found_in(flag[1]) ? 2 : 1));
@@ -48,11 +50,13 @@ RunnerAdapter jest_runner() {
           .shuffle = {{"--randomize"}, {"--randomize"}},
           .seed = {{"--seed=$HOLDFAST_SEED"}, {"--seed"}},
           .shuffle_takes_seed = true,
+          .serial = {{"--runInBand"}, {"--runInBand", "-i"}},
           .keep_going = {{"--bail=0"}, {"--bail", "-b"}},
           .shard = {{"--shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS", "--passWithNoTests"}, {"--shard"}},
           .list = {{"--testNamePattern=^\\b$", "--coverage=false"}, {"-t", "--testNamePattern"}},
           .select = select_jest,
           .narrow = narrow_jest,
+          .worker_options = {"--maxWorkers", "-w"},
           .syntax = javascript_syntax(),
           .adapt = fit_jest_version,
           .prepare = undo_bail};

@@ -49,12 +49,33 @@ void prepare_nextest(Words& added, process::Command& command, const std::filesys
                     fmt::format("[profile.default.junit]\npath = {}\n", Json(report).dump()));
 }
 
+/// The project's own path for the report wins over a tool's.
+void read_own_nextest_report(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
+  static const Regex own_report(
+      R"re((?m)^[^#\n]*junit(?:\][^\[]*?|\.| *= *\{.*?)\bpath *= *["']([^"'\n]+))re");
+  Words words = runner.words;
+  const std::string file = take_option(words, "--config-file");
+  std::string profile = take_option(words, "--profile") + take_option(words, "-P");
+  if (profile.empty()) profile = variable_of(spec, "NEXTEST_PROFILE");
+  const std::string settings = settings_in(cwd / (file.empty() ? ".config/nextest.toml" : file));
+  for (const std::string& name : {std::string("default"), profile}) {
+    const auto at = settings.find("[profile." + name +
+                                  (contains(settings, "[profile." + name + ".junit]") ? ".junit]" : "]"));
+    const auto section =
+        at == std::string::npos ? "" : std::string_view(settings).substr(at, settings.find("\n[", at) - at);
+    if (const auto match = own_report.find(section); !match.empty())
+      runner.report_files =
+          std::filesystem::path("target/nextest") / (profile.empty() ? "default" : profile) / match[1];
+  }
+}
+
 }  // namespace
 
 RunnerAdapter nextest_runner() {
   return {.name = "nextest",
           .recognises = is_nextest,
           .report = {{std::string(tool_config) + "$HOLDFAST_REPORT.toml"}},
+          .serial = {{"--test-threads=1"}},
           .keep_going = {{"--no-fail-fast"}, {"--no-fail-fast", "--fail-fast", "--max-fail"}},
           .shard = {{"--partition=hash:$HOLDFAST_SHARD/$HOLDFAST_SHARDS"},
                     {"--partition"},
@@ -64,8 +85,10 @@ RunnerAdapter nextest_runner() {
           .failure_code = 100,
           .select = select_nextest,
           .narrow = narrow_nextest,
+          .worker_options = {"--test-threads", "--jobs", "-j"},
           .syntax = rust_syntax(),
           .before = "--",
+          .adapt = read_own_nextest_report,
           .prepare = prepare_nextest};
 }
 

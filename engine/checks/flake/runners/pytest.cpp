@@ -3,7 +3,6 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
 #include "engine/process/system.hpp"
-#include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
@@ -13,14 +12,7 @@ constexpr std::string_view pytest_plugin =
 #include <quoted/holdfast_pytest.py.inc>
     ;
 
-bool is_pytest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  const std::string program = program_name(command);
-  const std::string line = join(command, " ") + " ";
-  // An isolated Python would not find the plugin.
-  const bool isolated = contains(line, " -I ") || contains(line, " -E ");
-  return program == "pytest" || program == "pytest-3" || program == "py.test" ||
-         (program.starts_with("python") && contains(line, " -m pytest ") && !isolated);
-}
+bool is_pytest(const Words& command, const std::filesystem::path& /*cwd*/) { return starts_pytest(command); }
 
 Words select_pytest(const Tests& tests) {
   Words words;
@@ -51,15 +43,21 @@ void load_pytest_plugin(Words& added, process::Command& command, const std::file
   for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
 }
 
-/// pytest writes one JUnit file, so where the project asks for its own, the plugin writes ours.
-void keep_projects_junit(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
-  static const Regex own_report(R"((?m)^[^#;\n]*--junit-?xml\b)");
+void fit_pytest(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
+  Words words = runner.words;
+  std::string settings = variable_of(spec, runner.options_variable) + "\n" +
+                         settings_in(cwd / (take_option(words, "-c") + take_option(words, "--config-file")));
   for (const char* name :
-       {"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}) {
-    if (std::error_code ignored; std::filesystem::is_regular_file(cwd / name, ignored) &&
-                                 own_report.found_in(store::read_file(cwd / name, std::uint64_t{16} << 20)))
-      runner.report.words = {"--holdfast-junit=$HOLDFAST_REPORT"};
-  }
+       {"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"})
+    settings += settings_in(cwd / name);
+  // pytest writes one JUnit file, so where the project asks for its own, the plugin writes ours.
+  static const Regex own_report(R"((?m)^[^#;\n]*--junit-?xml\b)");
+  if (own_report.found_in(settings + join(words, " ")))
+    runner.report = {{"--holdfast-junit=$HOLDFAST_REPORT"}};
+  static const Regex duplicates(R"(--keep-duplicates|--dist[ =]each)");
+  runner.has_no_namesakes = !duplicates.found_in(settings + join(runner.words, " "));
+  static const Regex workers(R"([\s"'](?:-n|--numprocesses)[\s"',=]*(?:[1-9]|auto|logical))");
+  if (workers.found_in(settings + join(runner.words, " "))) runner.serial = {{"--holdfast-serial"}};
 }
 
 }  // namespace
@@ -81,7 +79,7 @@ RunnerAdapter pytest_runner() {
           .select = select_pytest,
           .syntax = {R"(\.py$)", R"((?m)^[ \t]*(?:async )?def (test\w*)\s*\()"},
           .before = "--",
-          .adapt = keep_projects_junit,
+          .adapt = fit_pytest,
           .prepare = load_pytest_plugin};
 }
 

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/checks/command_line.hpp"
+#include "engine/checks/launchers.hpp"
 #include "engine/testreports/report.hpp"
 #include <holdfast/checks/flake/observations.hpp>
 #include <holdfast/checks/flake/spec.hpp>
@@ -64,6 +64,8 @@ struct RunnerAdapter {
   bool shuffles_unasked = true;
   Addition twice{};                 ///< runs each test two times in one process
   bool reports_both_times = false;  ///< else only the second
+  bool has_no_namesakes = false;    ///< so that a second entry for a test is a retry
+  Addition serial{};                ///< switches off its workers, if the check uses any
   Addition keep_going{};  ///< runs the remaining tests after a failure, whatever the project has configured
   Addition shard{};       ///< runs one share of the tests. Without it, a share of the list is selected
   Addition list{};        ///< makes it name its tests and run none
@@ -80,8 +82,7 @@ struct RunnerAdapter {
   /// Takes out of the command what would run more than the selection. Selected tests come from runs under the
   /// command's own filter, so that can go.
   std::function<void(Words& command, const Tests&)> narrow{};
-  /// Options that name a file about the whole run, which a later run of a few tests must not replace.
-  Words output_options{};
+  Words worker_options{};  ///< options that it would refuse beside `serial`
   SourceSyntax syntax{};
   /// Whether each test is a program, which its list gives as the test's file, with tests of its own inside.
   bool tests_are_programs = false;
@@ -93,6 +94,7 @@ struct RunnerAdapter {
   std::function<void(RunnerAdapter&, const Spec&, const std::filesystem::path& cwd)> adapt{};
   /// A last change to the words that are about to be added, and to the command.
   std::function<void(Words& added, process::Command&, const std::filesystem::path& helpers)> prepare{};
+  bool edits_words = false;     ///< whether that needs a plain string in `run` as separate words
   bool merges_streams = false;  ///< whether its report needs stdout and stderr in one order
 
   // Set by runner_for().
@@ -107,20 +109,16 @@ Words runner_choices();
 /// The one that `spec` names or describes, or that its command plainly is. `cwd` is where that runs.
 std::optional<RunnerAdapter> runner_for(const Spec& spec, const std::filesystem::path& cwd);
 
-/// The command that really runs, behind launchers such as `npx` and `npm test`.
-struct Launched {
-  Words words{};
-  bool in_script = false;
-  Words lead{};
-};
-Launched launched_by(Words command, const std::filesystem::path& cwd);
-
 // For the adapters.
 std::set<std::string> names_of(const Tests& tests);
 Words ids_of(const Tests& tests);
 std::string program_name(const Words& command);
 /// Whether the command's program is a file that holds this pattern.
 bool program_holds(const Words& command, const std::filesystem::path& cwd, std::string_view pattern);
+/// The value that the check's command would see; empty if it has none.
+std::string variable_of(const Spec& spec, const std::string& name);
+/// The text of a file of settings; empty if there is none.
+std::string settings_in(const std::filesystem::path& file);
 /// Removes each `flag VALUE` and `flag=VALUE`, and returns the last value.
 std::string take_option(Words& command, std::string_view flag);
 
@@ -130,7 +128,5 @@ SourceSyntax rust_syntax();
 SourceSyntax javascript_syntax();
 /// A JavaScript pattern for the tests' full titles.
 std::string title_pattern(const Tests& tests);
-/// The major and minor version of a package in the nearest node_modules; none if it is not there.
-std::optional<std::pair<int, int>> npm_version(std::string_view package, const std::filesystem::path& cwd);
 
 }  // namespace holdfast::checks::flake

@@ -1,5 +1,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/runners/runner.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake {
 
@@ -75,12 +77,12 @@ std::optional<RunnerAdapter> runner_for(const Spec& spec, const std::filesystem:
   for (auto& runner : runners()) {
     if (!spec.runner.empty() && spec.runner != runner.name) continue;
     // Words for a script go at its end, which is too late for a runner that wants them before its files.
-    const bool is_reached = !launched.words.empty() && (!launched.in_script || runner.after.empty() ||
+    const bool is_reached = !launched.words.empty() && (launched.script.empty() || runner.after.empty() ||
                                                         launched.words.back() == runner.after);
     runner.is_direct = is_reached && runner.recognises(launched.words, cwd);
     if (!runner.is_direct && spec.runner.empty()) continue;
     runner.words = launched.words;
-    runner.in_script = launched.in_script;
+    runner.in_script = !launched.script.empty();
     runner.lead = launched.lead;
     // A script may change it.
     if (!runner.is_direct) runner.failure_code.reset();
@@ -107,6 +109,25 @@ std::string program_name(const Words& command) { return std::filesystem::path(co
 
 bool program_holds(const Words& command, const std::filesystem::path& cwd, std::string_view pattern) {
   return contains(command.at(0), "/") && !text_in_program(cwd / command[0], Regex(pattern)).empty();
+}
+
+std::string variable_of(const Spec& spec, const std::string& name) {
+  const auto command = sole_program(spec.common.run).value_or(SimpleCommand{});
+  // As `env` or `cross-env` would take it.
+  for (const auto& word : command.words) {
+    if (word.starts_with(name + "=")) return word.substr(name.size() + 1);
+  }
+  for (const auto* variables : {&command.env, &spec.common.env}) {
+    if (variables->contains(name)) return variables->at(name);
+  }
+  return process::environment_value(name).value_or("");
+}
+
+std::string settings_in(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(file, ignored)
+             ? store::read_file(file, std::uint64_t{16} << 20) + "\n"
+             : "";
 }
 
 std::string take_option(Words& command, std::string_view flag) {

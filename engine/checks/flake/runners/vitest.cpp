@@ -31,13 +31,12 @@ void narrow_vitest(Words& command, const Tests& /*tests*/) {
                 [](const auto& word) { return word == "--coverage" || word == "--coverage.enabled"; });
 }
 
-/// The configuration file that Vitest finds by itself, if its reporters are the ones in force.
-std::optional<std::filesystem::path> config_with_reporters(const Words& words,
-                                                           const std::filesystem::path& cwd) {
-  for (const auto* flag : {"--config", "-c", "--root", "-r", "--reporter"}) {
-    if (has_flag(words, flag)) return std::nullopt;
-  }
-  Words names;
+/// The configuration file in force, if it names reporters and no flag replaces them.
+std::optional<std::filesystem::path> config_with_reporters(Words words, const std::filesystem::path& start) {
+  if (has_flag(words, "--reporter")) return std::nullopt;
+  const auto cwd = start / (take_option(words, "--root") + take_option(words, "-r"));
+  const std::string given = take_option(words, "--config") + take_option(words, "-c");
+  Words names{given};
   for (const char* stem : {"vitest", "vite"}) {
     for (const char* type : {"ts", "mts", "cts", "js", "mjs", "cjs"})
       names.push_back(fmt::format("{}.config.{}", stem, type));
@@ -45,7 +44,7 @@ std::optional<std::filesystem::path> config_with_reporters(const Words& words,
   for (const auto& name : names) {
     const auto path = cwd / name;
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
-    if (contains(store::read_file(path, std::uint64_t{16} << 20), "reporters")) return path;
+    if (contains(settings_in(path), "reporters")) return path;
     break;
   }
   return std::nullopt;
@@ -63,21 +62,29 @@ export default async (env) => {
   return { ...config, test: { ...config.test, reporters } };
 };
 )");
-  runner.prepare = [extended, ours = runner.report.words.size()](Words& added, process::Command& /*command*/,
+  runner.edits_words = has_flag(runner.words, "--config") || has_flag(runner.words, "-c");
+  runner.prepare = [extended, ours = runner.report.words.size()](Words& added, process::Command& command,
                                                                  const std::filesystem::path& /*helpers*/) {
     const auto selects = [](const auto& word) { return word.starts_with("--testNamePattern"); };
     const auto first = std::ranges::find(added, "--reporter=json");
     if (first == added.end() || std::ranges::any_of(added, selects)) return;
+    for (const auto* flag :
+         script_index(command.argv) ? std::vector<const char*>{} : std::vector{"--config", "-c"})
+      take_option(command.argv, flag);
     added.insert(added.erase(first, first + static_cast<std::ptrdiff_t>(ours)),
                  "--config=" + extended.string());
   };
 }
 
-void keep_vitest_reporters(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
+void keep_vitest_reporters(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
   static const Regex own_json(R"(--reporter[ =]json\b)"), own_report(R"(--reporter[ =](?:tap|junit|json))");
   if (!has_flag(runner.words, "--reporter")) runner.report.words.emplace_back("--reporter=default");
-  if (const auto config = config_with_reporters(runner.words, cwd))
-    add_to_configured_reporters(runner, *config);
+  if (const auto config = config_with_reporters(runner.words, cwd)) {
+    // A script's own --config cannot be replaced, and Vitest refuses a second.
+    const bool is_fixed = (has_flag(runner.words, "--config") || has_flag(runner.words, "-c")) &&
+                          (runner.in_script || !simple_command(spec.common.run));
+    is_fixed ? void(runner.report = {}) : add_to_configured_reporters(runner, *config);
+  }
   if (own_report.found_in(join(runner.words, " "))) runner.report = {};
   // From version 5 on, that goes to a file and is not printed.
   if (own_json.found_in(join(runner.words, " ")) && !contains(join(runner.words, " "), "--outputFile") &&
@@ -93,6 +100,7 @@ RunnerAdapter vitest_runner() {
           .always = {{"--run"}, {"run", "--run", "--watch", "--no-watch"}},
           .report = {{"--reporter=json", "--outputFile.json=$HOLDFAST_REPORT"}, {"--outputFile"}},
           .shuffle = {{"--sequence.shuffle.tests", "--sequence.seed=$HOLDFAST_SEED"}, {"--sequence"}},
+          .serial = {{"--no-file-parallelism"}, {"--no-file-parallelism", "--fileParallelism"}},
           .keep_going = {{"--bail=0"}, {"--bail"}},
           .shard = {{"--shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS", "--passWithNoTests"}, {"--shard"}},
           .list = {{"--testNamePattern=^\\b$"}, {"-t", "--testNamePattern"}},

@@ -79,6 +79,7 @@ Evidence collect(const Spec& spec, Context& context, const Question& question) {
   if (failure) reproduce(trials, *failure, cause, evidence);
   context.progress.end();
   evidence.runs = trials.runs();
+  evidence.lost = trials.lost();
   return evidence;
 }
 

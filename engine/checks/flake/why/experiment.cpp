@@ -10,14 +10,15 @@
 namespace holdfast::checks::flake::why {
 namespace {
 
-/// A contrast is tested only on the first so many runs of each arm, and the threshold pays for each look. So
-/// the order in which arms get their runs cannot make a cause, and nor can dropping one that is above
-/// `hopeless`.
-struct Look {
+/// A contrast is dropped if, with so many runs of each arm, it leads by fewer standard errors than this.
+struct Checkpoint {
   int runs;
-  double hopeless;
+  double least_lead;
 };
-constexpr std::array looks{Look{8, 1}, Look{16, 0.7}, Look{32, 0.12}, Look{64, 0.02}, Look{128, 0}};
+constexpr std::array checkpoints{Checkpoint{8, 0}, Checkpoint{16, 0.7}, Checkpoint{32, 1.7},
+                                 Checkpoint{64, 2.4}, Checkpoint{128, HUGE_VAL}};
+/// A lead that is worth some more runs, or a mention.
+constexpr double promising_lead = 2, slight_lead = 1.1;
 /// The chance that the experiment names any cause for a test that none of the conditions affects.
 constexpr double false_cause_rate = 0.018;
 /// How long to wait for a failure that can be replayed.
@@ -31,11 +32,15 @@ constexpr double first_shuffles_share = 0.3;
 
 void add_sample(Arm* arm, Sample sample) { arm->add(std::move(sample)); }
 
-Count first_runs(const Arm& arm, int runs) {
-  Count count = arm.count;
-  count.runs = std::min(runs, arm.count.runs);
-  count.failed = static_cast<int>(std::count(arm.failed.begin(), arm.failed.begin() + count.runs, true));
-  return count;
+/// A test that fails more without workers depends on the order, and not on them.
+bool points_away(const Contrast& contrast) {
+  return contrast.cause == Cause::workers && contrast.varied.rate() > contrast.control.rate();
+}
+
+/// Whether so many of its runs have had no result that more are of no use.
+bool is_barren(const Arm* arm) {
+  return arm->tries - arm->count.runs >=
+         (arm->count.runs == 0 ? checkpoints.front() : checkpoints.back()).runs;
 }
 
 }  // namespace
@@ -45,16 +50,18 @@ void Arm::add(Sample sample) {
   spent += sample.took;
   if (!sample.failed) return;
   ++count.runs;
-  failed.push_back(*sample.failed);
   if (*sample.failed && count.failed++ == 0) count.message = sample.message;
   auto& example = *sample.failed ? failure : pass;
   if (!example) example = std::move(sample);
 }
 
 double Contrast::p_value() const {
-  if (varied.runs == 0 || control.runs == 0) return 1;
-  return std::min(
-      1.0, 2 * stats::more_failures_p_value(worse().failed, worse().runs, better().failed, better().runs));
+  return std::min(1.0, 2 * stats::more_failures_p_value({worse().failed, worse().runs},
+                                                        {better().failed, better().runs}));
+}
+
+double Contrast::lead() const {
+  return stats::lead_in_failures({worse().failed, worse().runs}, {better().failed, better().runs});
 }
 
 const Contrast* decisive(const std::vector<Contrast>& contrasts) {
@@ -63,12 +70,12 @@ const Contrast* decisive(const std::vector<Contrast>& contrasts) {
 }
 
 const Contrast* strongest(const std::vector<Contrast>& contrasts) {
-  const auto found = std::ranges::min_element(contrasts, {}, &Contrast::p_value);
-  return found == contrasts.end() || found->p_value() > 0.5 ? nullptr : &*found;
+  const auto found = std::ranges::max_element(contrasts, {}, &Contrast::lead);
+  return found == contrasts.end() || found->lead() < slight_lead ? nullptr : &*found;
 }
 
 const Contrast* answer(const Evidence& evidence) {
-  constexpr double likely = 0.01;
+  constexpr double likely = 0.03;
   if (const Contrast* found = decisive(evidence.contrasts)) return found;
   const Contrast* lead = strongest(evidence.contrasts);
   return evidence.budget_ended && lead != nullptr && lead->p_value() <= likely ? lead : nullptr;
@@ -83,7 +90,7 @@ std::vector<Variation> surroundings(const Condition& usual, const Spec& spec,
   vary(Cause::temporary_folder, "reused TMPDIR").folder = Condition::Folder::reused;
   for (const auto& zone : variables.time_zones) vary(Cause::time_zone, "TZ=" + zone).env["TZ"] = zone;
   for (const auto& locale : variables.locales) vary(Cause::locale, "LC_ALL=" + locale).env["LC_ALL"] = locale;
-  if (variables.cpu) vary(Cause::load, "starved of CPU").starved = true;
+  if (variables.cpu) vary(Cause::load, "starved of CPU").starved_on = variables.cpu;
   if (spec.report.empty()) vary(Cause::copies, "beside 3 copies").copies = true;
   return all;
 }
@@ -120,6 +127,8 @@ void Experiment::plan_orders() {
                           : command.can_select() ? Untried::selection_failed
                                                  : Untried::no_selection);
   }
+  if (command.can_run_serially())
+    compare(Cause::workers, add_arm("without workers", {.serial = true}), suite_);
   if (!command.can_shuffle()) {
     untried_.emplace_back(Untried::no_shuffle);
     return;
@@ -142,7 +151,7 @@ void Experiment::look_for_order() {
   if (alone_ == nullptr) return;
   // These runs chose the test, so they show an order and count for nothing.
   for (auto& sample : trials_.take_survey()) {
-    Arm* arm = sample.condition.shuffled ? shuffled_ : suite_;
+    Arm* arm = sample.condition.shuffled == true ? shuffled_ : suite_;
     if (arm != nullptr && sample.failed) (*sample.failed ? arm->failure : arm->pass) = std::move(sample);
   }
   const auto next = [&]() -> std::optional<Arm*> {
@@ -187,7 +196,7 @@ std::vector<Arm*> Experiment::follow_up() const {
   const auto pair = std::ranges::find_if(pairs_, &Pair::looks_different);
   if (pair == pairs_.end()) return {};
   const auto rank = [&](const Arm* arm) {
-    return std::pair(arm->tries >= looks.at(pair->looks).runs, arm->spent);
+    return std::pair(arm->count.runs >= checkpoints.at(pair->checkpoint).runs, arm->spent);
   };
   return {rank(pair->varied) <= rank(pair->control) ? pair->varied : pair->control};
 }
@@ -219,13 +228,12 @@ std::vector<Arm*> Experiment::whole_round() {
 void Experiment::look(Pair& pair) const {
   // Two runs fail more often than one, whatever the cause.
   if (pair.cause == Cause::second_run && pair.control->failure) pair.open = false;
-  while (pair.open && std::min(pair.varied->tries, pair.control->tries) >= looks.at(pair.looks).runs) {
-    const Look& each = looks.at(pair.looks++);
-    const Contrast seen{pair.cause, first_runs(*pair.varied, each.runs), first_runs(*pair.control, each.runs),
-                        true};
-    if (seen.p_value() < threshold()) pair.supported = seen;
-    pair.open = !pair.supported && seen.p_value() <= each.hopeless;
-  }
+  if (!pair.open) return;
+  const Contrast seen{pair.cause, pair.varied->count, pair.control->count, true};
+  if (!points_away(seen) && seen.p_value() < threshold()) pair.supported = seen;
+  pair.open = !pair.supported && !is_barren(pair.varied) && !is_barren(pair.control);
+  while (pair.open && std::min(seen.varied.runs, seen.control.runs) >= checkpoints.at(pair.checkpoint).runs)
+    pair.open = seen.lead() >= checkpoints.at(pair.checkpoint++).least_lead && !points_away(seen);
 }
 
 /// A supported cause settles it, unless one that would be named in its place may yet be supported. So does a
@@ -238,13 +246,15 @@ bool Experiment::settled() const {
       return !arm.ready || &arm == twice_ || arm.tries >= (arm.condition.only.empty() ? 1 : 2);
     });
   return std::none_of(pairs_.begin(), found, [&](const Pair& pair) {
-    // Copies add load, and a second run, like a copy, finds what the first left in its folder.
+    // Copies add load, and a second run, like a copy, finds what the first left in its folder. A test
+    // that runs alone has no workers beside it.
     const bool is_part_of_it = (found->cause == Cause::copies && pair.cause == Cause::load) ||
+                               (found->cause == Cause::order && pair.cause == Cause::workers) ||
                                ((found->cause == Cause::copies || found->cause == Cause::second_run) &&
                                 pair.cause == Cause::temporary_folder);
     return pair.open && pair.cause < found->cause &&
-           (pair.looks_different() || pair.so_far().p_value() < 0.1 ||
-            (is_part_of_it && pair.varied->tries < (found->cause == Cause::copies ? 4 : 1)));
+           (pair.looks_different() || pair.so_far().lead() > promising_lead ||
+            (is_part_of_it && pair.varied->tries < (found->cause == Cause::second_run ? 1 : 4)));
   });
 }
 
@@ -278,15 +288,14 @@ bool Experiment::conduct(bool until_telling_order) {
 std::vector<Contrast> Experiment::contrasts() const {
   std::vector<Contrast> all;
   for (const auto& pair : pairs_) {
+    if (points_away(pair.so_far())) continue;
     if (pair.cause != Cause::second_run || pair.supported || !pair.control->failure)
       all.push_back(pair.so_far());
   }
   return all;
 }
 
-double Experiment::threshold() const {
-  return false_cause_rate / static_cast<double>(pairs_.size() * looks.size());
-}
+double Experiment::threshold() const { return false_cause_rate / static_cast<double>(pairs_.size()); }
 
 bool Experiment::ever_passed() const {
   return std::ranges::any_of(arms_, [](const Arm& arm) { return arm.pass.has_value(); });

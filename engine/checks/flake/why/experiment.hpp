@@ -14,8 +14,7 @@ namespace holdfast::checks::flake::why {
 struct Arm {
   Condition condition{};
   Count count{};
-  std::vector<bool> failed{};  ///< run by run
-  int tries = 0;               ///< also counts runs in which the test had no result
+  int tries = 0;  ///< also counts runs in which the test had no result
   Seconds spent{};
   bool ready = true;  ///< false while it waits for a run to replay
   std::optional<Sample> failure{};
@@ -64,7 +63,7 @@ class Experiment {
     Cause cause = Cause::order;
     Arm* varied = nullptr;
     Arm* control = nullptr;
-    std::size_t looks = 0;
+    std::size_t checkpoint = 0;  ///< the next one
     bool open = true;
     std::optional<Contrast> supported{};
 
@@ -105,7 +104,7 @@ struct Narrowed {
 };
 
 /// The fewest tests that, by running first, give the target another outcome than it has alone. None if the
-/// search led to tests that an exact test on new runs does not confirm. It stops at `share` of the budget.
+/// search led to tests that new runs do not confirm. It stops at `share` of the budget.
 std::optional<Narrowed> narrow(Trials& trials, const Experiment& experiment, double share);
 
 }  // namespace holdfast::checks::flake::why

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_culprits = 5;
 /// Six runs against six can pass this. With the experiment's own error rate, it makes 2%.
-constexpr double confirming_p_value = 0.0022;
+constexpr double confirming_p_value = 0.002;
 
 class Search {
  public:
@@ -29,7 +29,7 @@ class Search {
     // subset, but their reports need not show the order, so every other test is a suspect.
     std::vector<TestName> all = known_.before;
     if (!shows(all)) {
-      shuffled_ = known_.condition.shuffled;
+      shuffled_ = known_.condition.shuffled == true;
       all.insert(all.begin(), known_.after.begin(), known_.after.end());
       if (!shows(all)) return false;
     }
@@ -56,9 +56,11 @@ class Search {
       together.count.label += (together.count.label.empty() ? "after " : " and ") + test.id;
     const auto next = [&]() -> std::optional<Arm*> {
       const bool is_hopeless = tries_ == 1 && (together.failure && together.pass);
-      if (is_hopeless || !trials_.within(1)) return std::nullopt;
-      if (together.tries < runs * tries_ && together.tries <= alone.tries) return &together;
-      return alone.tries < runs * tries_ ? std::optional(&alone) : std::nullopt;
+      const bool is_shown =
+          Contrast{Cause::order, together.count, alone.count}.p_value() <= confirming_p_value;
+      if (is_hopeless || is_shown || !trials_.within(1)) return std::nullopt;
+      if (together.tries < runs * (2 * tries_ - 1) && together.tries <= alone.tries) return &together;
+      return alone.tries < runs * (2 * tries_ - 1) ? std::optional(&alone) : std::nullopt;
     };
     drive_one_by_one(
         next, [&](const Arm* arm) { return trials_.sample(arm->condition); },

@@ -12,6 +12,9 @@ inline constexpr Rule culprit{"order-culprit", Effect::note,
                               "Other tests decide the outcome by running first."};
 inline constexpr Rule other_failure{"other-failure", Effect::warning,
                                     "The test also fails in another way, which the cause does not explain."};
+inline constexpr Rule lost{"runs-lost", Effect::warning, "Some runs gave no result for the test."};
+inline constexpr Rule mostly_lost{"most-runs-lost", Effect::untrusted,
+                                  "Most runs gave no result for the test, and the others show no cause."};
 inline constexpr Rule likely{
     "cause-likely", Effect::inconclusive,
     "A condition seems to change how often the test fails, but the budget ended before that was shown."};

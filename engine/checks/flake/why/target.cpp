@@ -91,8 +91,8 @@ std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Q
         next, [&](const Condition& condition) { return trials.run(condition); },
         [&](const Condition& condition, Run run) {
           add_run(trials, tally, run);
-          const bool is_plain = condition.env.empty() && condition.folder == Condition::Folder::fresh &&
-                                !condition.starved && !condition.copies;
+          const bool is_plain = condition.env.empty() && condition.folder != Condition::Folder::reused &&
+                                !condition.starved_on && !condition.copies;
           if (is_plain) trials.keep_for_later(condition, std::move(run));
         });
   };

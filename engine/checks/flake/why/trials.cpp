@@ -7,45 +7,18 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/driver.hpp"
-#include "engine/process/system.hpp"
 
 namespace holdfast::checks::flake::why {
 namespace {
 
-/// Eight busy loops, which share the run's process group and also end by themselves once it is gone.
-constexpr std::string_view starve_script =
-    R"(for i in 1 2 3 4 5 6 7 8; do (while kill -0 $$; do :; done &) >/dev/null 2>&1; done; exec "$@")";
-constexpr std::string_view twice_script = R"("$@" >/dev/null 2>&1; exec "$@")";
-constexpr int other_copies = 3;
-
-void wrap(Words& argv, std::string_view script) {
-  argv.insert(argv.begin(), {"sh", "-c", std::string(script), "sh"});
-}
-
-void starve(Words& argv, int cpu) {
-  wrap(argv, starve_script);
-  argv.insert(argv.begin(), {"taskset", "-c", std::to_string(cpu)});
-}
-
-/// Only the last copy is the sample. If any of them could fail it, a coin flip would seem to mind company.
-void accompany(Words& argv, const std::string& start_others) {
-  wrap(argv, fmt::format(R"({{ {} }} >/dev/null 2>&1; "$@"; s=$?; wait; exit $s)", start_others));
-}
-
-std::string assignments(const std::map<std::string, std::string>& env) {
-  std::string text;
-  for (const auto& [name, value] : env) text += fmt::format("{}={} ", name, shell_quote(value));
-  return text;
-}
-
-RunOptions options_of(const Condition& condition, int number, std::uint64_t seed) {
+/// No run here takes its order or its folder from the check, so that only what is varied differs.
+RunOptions options_of(Condition condition, int number, std::uint64_t seed) {
+  condition.shuffled = condition.shuffled.value_or(false);
+  condition.folder = std::max(condition.folder, Condition::Folder::fresh);
   return {.number = number,
           .seed = seed,
-          .shuffle = condition.shuffled,
+          .condition = std::move(condition),
           .seed_everything = true,
-          .only = condition.only,
-          .own_tmpdir = true,
-          .twice = condition.twice,
           .keep_going = true};
 }
 
@@ -57,7 +30,6 @@ Trials::Trials(const Spec& spec, Context& context, const Question& question)
       question_(question),
       // The reproducing command outlives this process, and so must what it needs.
       command_(spec, context.runner, context.tree, context.tree.root / ".holdfast" / "helpers"),
-      reused_(process::scratch_folder()),
       started_(context.runner.now()) {}
 
 bool Trials::within(double share) const {
@@ -71,34 +43,18 @@ Run Trials::start(const RunOptions& options) {
   return run;
 }
 
-void Trials::impose(const Condition& condition, const RunOptions& options, process::Command& command) const {
-  for (const auto& [name, value] : condition.env) command.env[name] = value;
-  if (condition.folder == Condition::Folder::reused) command.env["TMPDIR"] = reused_.path().string();
-  if (condition.starved) starve(command.argv, question_.variables.cpu.value_or(0));
-  if (!condition.copies) return;
-  std::string others;
-  for (int copy = 1; copy <= other_copies; ++copy) {
-    const int number = options.number + copy * 1'000'003;
-    const auto report =
-        std::filesystem::path(command.env.at("TMPDIR")) / fmt::format("holdfast-copy-{}.out", copy);
-    const auto other =
-        command_.command(options_of(condition, number, seed_of_run(context_.seed, number)), report);
-    std::map<std::string, std::string> own;
-    for (const char* name : {"HOLDFAST_RUN", "HOLDFAST_SEED", "HOLDFAST_REPORT"})
-      own[name] = other.env.at(name);
-    for (const auto& [name, value] : other.env) {
-      if (contains(value, report.native())) own[name] = value;
-    }
-    others += assignments(own) + shell_join(other.argv) + " & ";
-  }
-  accompany(command.argv, others);
+Run Trials::run(const Condition& condition) {
+  return start(options_of(condition, runs_ + 1, seed_of_run(context_.seed, runs_ + 1)));
 }
 
-Run Trials::run(const Condition& condition) {
-  auto options =
-      options_of(condition, runs_ + 1, condition.seed.value_or(seed_of_run(context_.seed, runs_ + 1)));
-  options.adjust = [&](process::Command& command) { impose(condition, options, command); };
-  return start(options);
+Sample Trials::sample(const Condition& condition) {
+  const Run done = run(condition);
+  Sample sample = sample_of(done, condition);
+  if (interrupted_) return sample;
+  ++lost_.runs;
+  if (!sample.failed && lost_.failed++ == 0)
+    lost_.message = done.outcome.describe() + "\n" + log_excerpt(done.log, 5);
+  return sample;
 }
 
 std::optional<bool> Trials::verdict_on(const Run& run, const Condition& condition) const {
@@ -173,7 +129,6 @@ std::string Trials::line_with_report(const Sample& failure, std::optional<Cause>
   options.keep_going = false;
   const bool reports = needs_report(condition);
   process::Command command = command_.command(options, reports ? report : "");
-  for (const auto& [name, value] : condition.env) command.env[name] = value;
   command.env.erase("PWD");
   if (!reports) command.env.erase("HOLDFAST_REPORT");
   if (command_.adapter() && !contains(join(spec_.common.run, " "), "HOLDFAST_TREE"))
@@ -181,8 +136,8 @@ std::string Trials::line_with_report(const Sample& failure, std::optional<Cause>
   const bool new_folder = cause == Cause::temporary_folder;
   if (new_folder) command.env.erase("TMPDIR");
 
-  if (condition.folder == Condition::Folder::reused) wrap(command.argv, twice_script);
-  if (condition.starved) starve(command.argv, question_.variables.cpu.value_or(0));
+  if (condition.folder == Condition::Folder::reused) precede(command.argv);
+  if (condition.starved_on) starve(command.argv, *condition.starved_on);
   if (condition.copies) {
     const std::string other = reports
                                   ? "HOLDFAST_REPORT=$HOLDFAST_REPORT.$i " +
@@ -201,7 +156,9 @@ std::string Trials::line_for(const Sample& failure, std::optional<Cause> cause) 
 }
 
 std::optional<bool> Trials::line_fails(const Sample& failure, std::optional<Cause> cause) {
-  auto options = options_of(failure.condition, failure.number, failure.condition.seed.value_or(1));
+  // The line brings its own surroundings.
+  const Condition plain{.only = failure.condition.only, .twice = failure.condition.twice};
+  auto options = options_of(plain, failure.number, failure.condition.seed.value_or(1));
   options.adjust = [&](process::Command& command) {
     command.argv = process::shell(line_with_report(failure, cause, command.env.at("HOLDFAST_REPORT")));
     command.cwd = question_.here;

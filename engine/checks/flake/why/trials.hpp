@@ -10,22 +10,8 @@
 #include "engine/checks/flake/tally.hpp"
 #include "engine/checks/flake/test_command.hpp"
 #include "engine/checks/flake/why/why.hpp"
-#include "engine/store/files.hpp"
 
 namespace holdfast::checks::flake::why {
-
-struct Condition {
-  enum class Folder { fresh, reused };
-
-  std::vector<TestName> only{};  ///< empty for the whole suite
-  bool shuffled = false;
-  std::optional<std::uint64_t> seed{};  ///< by default, another in each run
-  std::map<std::string, std::string> env{};
-  Folder folder = Folder::fresh;
-  bool starved = false;
-  bool copies = false;
-  bool twice = false;
-};
 
 struct Sample {
   Condition condition{};  ///< with its seed, so that it can be replayed
@@ -51,7 +37,9 @@ class Trials {
   bool interrupted() const { return interrupted_; }
 
   Run run(const Condition& condition);
-  Sample sample(const Condition& condition) { return sample_of(run(condition), condition); }
+  Sample sample(const Condition& condition);
+  /// Of all samples, those that gave no result for the test count as failed.
+  const Count& lost() const { return lost_; }
   /// The runner's own list of its tests; empty if it has none.
   std::vector<testreports::Case> list();
   /// Keeps one of the latest runs of the whole suite, for when the test is known.
@@ -69,7 +57,6 @@ class Trials {
  private:
   Sample sample_of(const Run& done, const Condition& condition) const;
   Run start(const RunOptions& options);
-  void impose(const Condition& condition, const RunOptions& options, process::Command& command) const;
   std::string line_with_report(const Sample& failure, std::optional<Cause> cause,
                                const std::filesystem::path& report) const;
   bool needs_report(const Condition& condition) const;
@@ -79,7 +66,7 @@ class Trials {
   Context& context_;
   const Question& question_;
   TestCommand command_;
-  store::TemporaryFolder reused_;
+  Count lost_;
   std::optional<TestName> target_;
   std::deque<std::pair<Condition, Run>> survey_;
   Seconds started_;

@@ -13,7 +13,7 @@ namespace holdfast::checks::flake::why {
 
 /// Of several that are supported, the first is named: copies also load the machine and share a folder, so
 /// they are the cause only if neither of those is.
-enum class Cause { order, seed, temporary_folder, second_run, time_zone, locale, load, copies };
+enum class Cause { workers, order, seed, temporary_folder, second_run, time_zone, locale, load, copies };
 
 /// What the machine offers to vary.
 struct MachineVariables {
@@ -46,8 +46,10 @@ struct Contrast {
   Count control{};
   bool supported = false;  ///< whether it passed a test whose chance of error was set beforehand
 
-  /// Fisher's exact test, two-sided.
+  /// Two-sided, and valid whenever it is looked at.
   double p_value() const;
+  /// How far apart the rates are, in standard errors.
+  double lead() const;
   const Count& worse() const { return varied.rate() >= control.rate() ? varied : control; }
   const Count& better() const { return varied.rate() >= control.rate() ? control : varied; }
 };
@@ -75,6 +77,7 @@ struct Evidence {
   std::optional<Culprits> culprits{};
   std::string command{};  ///< reproduces the failure; empty if none was seen
   Count reproduced{};
+  Count lost{};  ///< the runs that gave no result for the test, out of all that should have
 };
 
 /// The contrast whose cause is named; null if none is supported.

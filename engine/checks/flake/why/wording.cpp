@@ -20,7 +20,9 @@ struct Wording {
 };
 
 const Wording& wording_of(Cause cause) {
-  static constexpr std::array<Wording, 8> all{{
+  static constexpr std::array<Wording, 9> all{{
+      {"WORKERS", "the runner's workers",
+       "look for something that it shares with tests that run at the same time"},
       {"ORDER", "test order", "have each test set up the state that it needs, and put back what it changes"},
       {"SEED", "the random seed",
        "some random input fails it every time: debug with that seed, then seed the test"},
@@ -118,9 +120,8 @@ report::CheckResult describe(const Spec& spec, const Evidence& evidence) {
   result.facts.push_back({"test", evidence.test.empty() ? "the whole run" : evidence.test});
   result.facts.push_back({"runs", std::to_string(evidence.runs)});
   if (!evidence.culprits)
-    result.facts.push_back(
-        {"a cause needs",
-         fmt::format("p below {:.2g}, which allows for every contrast and look", evidence.threshold)});
+    result.facts.push_back({"a cause needs", fmt::format("p below {:.2g}, which allows for every contrast",
+                                                         evidence.threshold)});
   constexpr std::array untried{"alone (no test is singled out)",
                                "alone (selecting the test did not run it)",
                                "alone (no runner that can select tests)",
@@ -133,6 +134,13 @@ report::CheckResult describe(const Spec& spec, const Evidence& evidence) {
 
   const Contrast* found = answer(evidence);
   found != nullptr ? name_cause(result, evidence, *found) : admit_unknown(result, evidence);
+  if (const Count& lost = evidence.lost; lost.failed > 0) {
+    const bool spoils = found == nullptr && 2 * lost.failed > lost.runs;
+    auto& finding = result.raise(spoils ? rules::mostly_lost : rules::lost,
+                                 fraction_of(lost) + " runs gave no result for the test");
+    finding.detail = lost.message;
+    if (spoils) finding.next = "find out what ended those runs, and ask again";
+  }
   for (auto& finding : result.findings) finding.subject = evidence.test;
   if (evidence.command.empty()) return result;
   const Count& replays = evidence.reproduced;

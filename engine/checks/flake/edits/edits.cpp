@@ -1,28 +1,18 @@
-#include "engine/checks/step/edits.hpp"
+#include "engine/checks/flake/edits/edits.hpp"
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 #include <unordered_map>
 
 #include "engine/base/text.hpp"
 
-namespace holdfast::checks::step {
+namespace holdfast::checks::flake {
 namespace {
 
 /// A line that has a name as its first or second word: `name() {`, `def name(`, `check "name"`.
 constexpr std::string_view any_declaration =
     R"re((?m)^[ \t]*(?:[\w@.]+[ (]+)?(?:'([^'\n]+)'|"([^"\n]+)"|([\w-]+)))re";
-
-std::string stem_of(std::string_view path) {
-  const std::string name = std::filesystem::path(path).filename();
-  return name.substr(0, name.find('.'));
-}
-
-/// The language whose comments and strings are most like the file's.
-Language language_like(std::string_view path) {
-  static const Regex with_slashes(R"(\.(?:java|kts?|scala|cs|cu|swift|dart|php)$)");
-  return language_of(path).value_or(with_slashes.found_in(path) ? Language::c : Language::python);
-}
 
 /// What stays the same when a test is renamed.
 std::string body_of(const Declaration& test) {
@@ -32,23 +22,6 @@ std::string body_of(const Declaration& test) {
 
 /// "io-test" for tests/IO_test.cc.
 std::string plain_name(std::string_view path) { return replace_all(lower(stem_of(path)), "_", "-"); }
-
-/// What a test may be called in its source: each title in its id, and each part of a qualified name, with and
-/// without parameters.
-std::set<std::string> spellings_of(const flake::TestName& test) {
-  static const Regex identifier(R"(\w+)");
-  const std::string& name = test.name;
-  std::set<std::string> spellings{name};
-  const std::string titles = replace_all(test.id + " > " + name, testreports::suite_separator, "\n");
-  for (const auto title : split(titles, '\n')) spellings.emplace(title);
-  for (auto at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1))
-    spellings.insert(name.substr(0, at));
-  if (name.starts_with("Scenario: ")) spellings.insert(name.substr(10, name.find('/') - 10));
-  const std::string bare = name.substr(0, name.find_first_of("[(<"));
-  if (contains(bare, " ")) return spellings;
-  for (const auto& word : identifier.find_all(bare)) spellings.emplace(word[0]);
-  return spellings;
-}
 
 /// A title with placeholders, as a glob; empty for any other.
 std::string glob_of(const std::string& title) {
@@ -69,15 +42,49 @@ std::set<std::string> words_in(std::string_view text) {
 
 }  // namespace
 
+std::string stem_of(std::string_view path) {
+  const std::string name = std::filesystem::path(path).filename();
+  return name.substr(0, name.find('.'));
+}
+
+Language language_like(std::string_view path) {
+  static const Regex with_slashes(R"(\.(?:java|kts?|scala|cs|cu|swift|dart|php)$)");
+  return language_of(path).value_or(with_slashes.found_in(path) ? Language::c : Language::python);
+}
+
+std::set<std::string> spellings_of(const TestName& test) {
+  static const Regex identifier(R"(\w+)");
+  const std::string& name = test.name;
+  std::set<std::string> spellings{name};
+  const std::string titles = replace_all(test.id + " > " + name, testreports::suite_separator, "\n");
+  for (const auto title : split(titles, '\n')) spellings.emplace(title);
+  for (auto at = name.find('/'); at != std::string::npos; at = name.find('/', at + 1))
+    spellings.insert(name.substr(0, at));
+  if (name.starts_with("Scenario: ")) spellings.insert(name.substr(10, name.find('/') - 10));
+  const std::string bare = name.substr(0, name.find_first_of("[(<"));
+  if (contains(bare, " ")) return spellings;
+  for (const auto& word : identifier.find_all(bare)) spellings.emplace(word[0]);
+  return spellings;
+}
+
+Result<std::vector<ChangedFile>> changed_sources(const SourceSyntax& syntax, Context& context) {
+  static const Regex not_own(
+      R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target/(?:debug|release|generated[\w-]*))/|)"
+      R"(\.(?:md|rst|log)$|holdfast\.ya?ml$)");
+  const Regex sources(syntax.files);
+  return context.changes(
+      [&](const std::string& path) { return !not_own.found_in(path) && sources.found_in(path); });
+}
+
 /// A test that a declaration may stand for.
 struct Edits::Fit {
   const Declared* declared = nullptr;
-  const flake::TestTally* test = nullptr;
+  const TestTally* test = nullptr;
   std::string owner{};  ///< its id up to the declared name, which its parameters and subtests share
   int score = 0;        ///< how much else about the two agrees
 };
 
-Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& syntax)
+Edits::Edits(const std::vector<ChangedFile>& files, const SourceSyntax& syntax, const std::string& folder)
     : knows_syntax_(!syntax.declaration.empty()) {
   static const Regex about_tests(R"((?i)test|spec|check|(?:^|/)t/)");
   const Regex start(knows_syntax_ ? syntax.declaration : any_declaration);
@@ -87,12 +94,14 @@ Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& s
   std::set<std::string> old_names, old_tests;
   std::map<std::string, int> copies_gained;
   std::multimap<std::string, Declaration> by_body;
+  std::vector<Declared> before;
   for (const auto& file : files) {
     for (const auto& old : declarations_in(file.before, start, language_like(file.path))) {
       old_names.insert(identity(file.path, old));
       old_tests.insert(identity(file.path, old) + old.code);
       --copies_gained[old.code];
       by_body.emplace(body_of(old), old);
+      before.push_back({old, file.path});
     }
     const std::size_t earlier = declared_.size();
     for (auto& now : declarations_in(file.after, start, language_like(file.path))) {
@@ -103,6 +112,7 @@ Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& s
     if (may_be_one_test && (file.before.empty() || about_tests.found_in(file.path)))
       test_files_.insert(plain_name(file.path));
   }
+  std::set<std::string> kept;
   for (auto& test : declared_) {
     const std::string name = identity(test.path, test);
     test.edit = old_tests.contains(name + test.code) ? Edit::none
@@ -118,8 +128,21 @@ Edits::Edits(const std::vector<ChangedFile>& files, const flake::SourceSyntax& s
       test.edit = Edit::moved;
       test.former_name = old->second.name;
     }
+    // One that is edited on its way to another file or suite still has its name.
+    kept.insert(test.edit == Edit::added ? test.name : name);
   }
   find_new_words(files);
+  if (!knows_syntax_) return;
+  find_switches(files, before);
+  for (const auto& old : before) {
+    // A compiled suite may run in any folder, and elsewhere a function's name alone does not make it a test.
+    const Language language = language_like(old.path);
+    const bool is_of_suite = (language == Language::c || old.path.starts_with(folder)) &&
+                             (language != Language::python || about_tests.found_in(old.path));
+    if (is_of_suite && !old.name.empty() && !kept.contains(identity(old.path, old)) && !kept.contains(old.name) &&
+        copies_gained[old.code]++ < 0)
+      gone_.push_back(old);
+  }
 }
 
 void Edits::find_new_words(const std::vector<ChangedFile>& files) {
@@ -135,7 +158,7 @@ void Edits::find_new_words(const std::vector<ChangedFile>& files) {
 }
 
 /// A new row in a table of cases, a subclass and a macro each give a new test, and change no declaration.
-bool Edits::is_newly_named(const flake::TestName& test) const {
+bool Edits::is_newly_named(const TestName& test) const {
   static const Regex parameter(R"(\[(.+)\]$|/([^/]*[^/\d][^/]*)$|::(\w+)$)");
   static const Regex word(R"(\w+)");
   const auto is_new = [&](std::string_view words) {
@@ -160,13 +183,13 @@ bool Edits::is_newly_named(const flake::TestName& test) const {
   return false;
 }
 
-bool Edits::has_file_named_like(const flake::TestName& test) const {
+bool Edits::has_file_named_like(const TestName& test) const {
   return test_files_.contains(plain_name(test.name)) ||
          (!knows_syntax_ && contains(test.id, "/") &&
           test_files_.contains(plain_name(test.id.substr(0, test.id.find(' ')))));
 }
 
-std::vector<Edits::Fit> Edits::fits_of(const std::vector<flake::TestTally>& tests) const {
+std::vector<Edits::Fit> Edits::fits_of(const std::vector<TestTally>& tests) const {
   std::unordered_multimap<std::string, const Declared*> by_name;
   std::vector<std::pair<std::string, const Declared*>> by_glob;
   for (const auto& declared : declared_) {
@@ -202,7 +225,7 @@ std::vector<Edits::Fit> Edits::fits_of(const std::vector<flake::TestTally>& test
   return fits;
 }
 
-TracedEdits Edits::trace(const std::vector<flake::TestTally>& tests) const {
+TracedEdits Edits::trace(const std::vector<TestTally>& tests) const {
   // A name may be used in several places, so a fit must be the best for its declaration and for its test.
   auto fits = declared_.empty() ? std::vector<Fit>{} : fits_of(tests);
   std::map<const void*, int> best;
@@ -213,29 +236,41 @@ TracedEdits Edits::trace(const std::vector<flake::TestTally>& tests) const {
   std::erase_if(fits,
                 [&](const Fit& fit) { return fit.score < best[fit.declared] || fit.score < best[fit.test]; });
   std::map<const Declared*, std::set<std::string>> owners;
-  std::map<const flake::TestTally*, int> declarations;
+  std::map<const TestTally*, int> declarations;
   for (const auto& fit : fits) {
     owners[fit.declared].insert(fit.owner);
     ++declarations[fit.test];
   }
 
+  using enum report::TestChange;
   TracedEdits traced;
   const auto raise = [&](const std::string& id, Edit edit, const Place& place) {
-    if (edit != Edit::none && edit > traced.by_id[id].edit) traced.by_id[id] = {edit, place};
+    if (edit != Edit::none && edit > traced.by_id[id].edit)
+      std::tie(traced.by_id[id].edit, traced.by_id[id].place) = std::tie(edit, place);
   };
   for (const auto& [declared, test, owner, score] : fits) {
     const bool is_certain = owners[declared].size() == 1 && declarations[test] == 1 && score >= 10;
     raise(test->name.id, is_certain ? declared->edit : std::min(declared->edit, Edit::possibly),
           {declared->path, declared->first_line});
+    if (declared->may_be_switched_off && test->passed + test->failed == 0) {
+      traced.by_id[test->name.id] = {.place = {declared->path, declared->first_line}, .change = skipped};
+    } else if (declared->edit != Edit::none && declared->edit != Edit::possibly) {
+      traced.by_id[test->name.id].change =
+          declared->edit == Edit::added ? added : declared->edit == Edit::edited ? edited : renamed;
+    }
     if (!declared->former_name.empty())
       traced.by_id[test->name.id].former_name =
           replace_all(test->name.name, declared->name, declared->former_name);
   }
   std::set<std::string> files_with_untraced;
   for (const auto& declared : declared_) {
-    if (!is_repeated(declared.edit) || owners.contains(&declared)) continue;
+    if (owners.contains(&declared)) continue;
+    if (declared.may_be_switched_off) trace_unreported(declared, tests, traced);
+    if (!is_repeated(declared.edit)) continue;
     files_with_untraced.insert(stem_of(declared.path));
-    if (knows_syntax_ && !declared.name.empty()) traced.untraced.insert(declared.name);
+    if (!knows_syntax_ || declared.name.empty()) continue;
+    traced.untraced.insert(declared.name);
+    if (!declared.suite.empty()) traced.untraced_symbols.insert(declared.suite + "_" + declared.name + "_Test");
   }
   for (const auto& test : tests) {
     const bool has_unknown_source = !declarations.contains(&test);
@@ -246,7 +281,10 @@ TracedEdits Edits::trace(const std::vector<flake::TestTally>& tests) const {
          !test.place.file.empty()) ||
         (!knows_syntax_ && has_file_named_like(test.name)))
       raise(test.name.id, Edit::possibly, {});
+    if (!has_moved && is_newly_named(test.name) && traced.by_id[test.name.id].change != skipped)
+      traced.by_id[test.name.id].change = added;
   }
+  trace_removals(tests, traced);
   return traced;
 }
 
@@ -260,4 +298,4 @@ EditedTest Edits::at(const Place& place) const {
   return {};
 }
 
-}  // namespace holdfast::checks::step
+}  // namespace holdfast::checks::flake

@@ -1,12 +1,13 @@
-// Sees through the programs that start a test runner and pass their last arguments on to it.
+#include "engine/checks/launchers.hpp"
+
 #include <algorithm>
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/flake/runners/runner.hpp"
 #include "engine/store/files.hpp"
+#include <holdfast/process/runner.hpp>
 
-namespace holdfast::checks::flake {
+namespace holdfast::checks {
 namespace {
 
 constexpr int most_launchers = 10;
@@ -24,11 +25,14 @@ std::string manifest_entry(const std::filesystem::path& folder, const Json::json
 /// Drops one launcher from the front, and says whether there was one.
 bool drop_launcher(Words& words) {
   static const Regex launcher(
-      R"(^(?:(?:npx|bunx)(?: --?[\w-]+)*|(?:pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv|pdm) run(?: --(?:frozen|locked|no-sync))*|)"
+      R"(^(?:(?:npx|bunx)(?: --?[\w-]+)*|(?:pnpm|yarn|bundle) exec|)"
+      R"((?:uv|poetry|pipenv|pdm) run(?: (?:-[pw]|--(?:with(?:-\w+)?|python|(?:only-|no-)?group|extra|project|package|)"
+      R"(env-file|index(?:-url)?|resolution|exclude-newer)) \S+| --[\w-]+=\S+| -q| --(?:frozen|locked|no-\w+|)"
+      R"(all-\w+|dev|exact|active|isolated|offline|quiet|))*|)"
       R"((?:nyc|c8)(?: --[\w-]+=\S+| --(?:all|check-coverage|100|silent))*|(?:cross-env|env)(?: \w+=\S*)*) )");
   static const Regex node_script(R"(^node(?: --\S+)* \S*node_modules/\S+)");
   Words plain = words;
-  plain[0] = program_name(words);
+  plain[0] = std::filesystem::path(words[0]).filename();
   for (auto& word : plain) std::ranges::replace(word, ' ', '_');
   const std::string line = join(plain, " ");
   const auto match = launcher.find(line);
@@ -41,7 +45,7 @@ bool drop_launcher(Words& words) {
 
 /// Replaces `npm test` and its like by the last command of that script, and says whether it did.
 bool enter_script(Launched& launched, const std::filesystem::path& cwd) {
-  const std::string manager = program_name(launched.words);
+  const std::string manager = std::filesystem::path(launched.words[0]).filename();
   if (manager != "npm" && manager != "yarn" && manager != "pnpm") return false;
   Words rest(launched.words.begin() + 1, launched.words.end());
   const auto dashes = std::ranges::find(rest, "--");
@@ -52,8 +56,7 @@ bool enter_script(Launched& launched, const std::filesystem::path& cwd) {
   if (!rest.empty() && (rest[0] == "run" || rest[0] == "run-script")) rest.erase(rest.begin());
   // Any other option of npm's, such as --workspaces, may choose another script.
   if (rest.empty() || (manager == "npm" && rest.size() > 1 && rest[1] != "--")) return false;
-  const std::string script =
-      manifest_entry(cwd, "/scripts"_json_pointer / (rest[0] == "t" ? "test" : rest[0]));
+  const std::string name = rest[0] == "t" ? "test" : rest[0], script = npm_script(name, cwd);
   if (script.empty() && manager == "npm") return false;
   if (script.empty()) {
     launched.words = std::move(rest);
@@ -65,7 +68,7 @@ bool enter_script(Launched& launched, const std::filesystem::path& cwd) {
   command->words.insert(command->words.end(), rest.begin() + (manager == "npm" && has_dashes ? 2 : 1),
                         rest.end());
   launched.words = std::move(command->words);
-  launched.in_script = true;
+  launched.script = name;
   if (manager == "npm" && !has_dashes) launched.lead.emplace_back("--");
   return true;
 }
@@ -80,6 +83,19 @@ Launched launched_by(Words command, const std::filesystem::path& cwd) {
   return launched;
 }
 
+bool starts_pytest(const Words& command) {
+  // An isolated Python, as with -I, would not find a plugin of ours.
+  static const Regex start(
+      R"(^(?:py\.?test(?:-?[\d.]+)?|(?:python|pypy)[\d.]* (?:-[BObdqsuP]+ |-[WX] ?\S+ )*-m ?pytest) )");
+  Words words = command;
+  words.at(0) = std::filesystem::path(words[0]).filename();
+  return start.found_in(join(words, " ") + " ");
+}
+
+std::string npm_script(const std::string& name, const std::filesystem::path& folder) {
+  return manifest_entry(folder, "/scripts"_json_pointer / name);
+}
+
 std::optional<std::pair<int, int>> npm_version(std::string_view package, const std::filesystem::path& cwd) {
   static const Regex numbers(R"(^(\d{1,6})\.(\d{1,6}))");
   for (auto folder = cwd; folder.has_relative_path(); folder = folder.parent_path()) {
@@ -90,4 +106,4 @@ std::optional<std::pair<int, int>> npm_version(std::string_view package, const s
   return std::nullopt;
 }
 
-}  // namespace holdfast::checks::flake
+}  // namespace holdfast::checks

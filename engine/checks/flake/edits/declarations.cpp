@@ -1,11 +1,11 @@
-#include "engine/checks/step/declarations.hpp"
+#include "engine/checks/flake/edits/declarations.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "engine/base/text.hpp"
 
-namespace holdfast::checks::step {
+namespace holdfast::checks::flake {
 namespace {
 
 using Lines = std::vector<std::string_view>;
@@ -124,12 +124,13 @@ std::vector<Declaration> declarations_in(std::string_view source, const Regex& s
         declaration.code += "skip";
     }
     for (auto group = match->begin() + 1; group != match->end(); ++group) {
-      if (group->data() != nullptr)
-        declaration.scopes.push_back(std::exchange(declaration.name, unescaped(*group)));
+      if (group->data() == nullptr) continue;
+      declaration.suite = std::exchange(declaration.name, unescaped(*group));
+      declaration.scopes.push_back(declaration.suite);
     }
     std::erase(declaration.scopes, "");
   }
   return found;
 }
 
-}  // namespace holdfast::checks::step
+}  // namespace holdfast::checks::flake

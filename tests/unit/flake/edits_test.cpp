@@ -1,4 +1,4 @@
-#include "engine/checks/step/edits.hpp"
+#include "engine/checks/flake/edits/edits.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 using namespace holdfast;
 using checks::ChangedFile;
-using checks::step::Edit;
+using checks::flake::Edit;
 
 namespace {
 
@@ -31,7 +31,7 @@ std::vector<Edit> edits_to(const std::vector<std::string>& names, const std::str
   tests.reserve(names.size());
   for (const auto& name : names)
     tests.push_back({.name = {replace_all(name, "|", "."), name.substr(name.find('|') + 1)}});
-  auto traced = checks::step::Edits(files, syntax_of(runner)).trace(tests);
+  auto traced = checks::flake::Edits(files, syntax_of(runner)).trace(tests);
   std::vector<Edit> edits;
   edits.reserve(tests.size());
   for (const auto& test : tests) edits.push_back(traced.by_id[test.name.id].edit);
@@ -41,7 +41,7 @@ std::vector<Edit> edits_to(const std::vector<std::string>& names, const std::str
 std::vector<std::string> declared_in(std::string_view source, const std::string& runner) {
   std::vector<std::string> found;
   for (const auto& test :
-       checks::step::declarations_in(source, Regex(syntax_of(runner).declaration), language_for(runner)))
+       checks::flake::declarations_in(source, Regex(syntax_of(runner).declaration), language_for(runner)))
     found.push_back(fmt::format("{} {}-{}", test.name, test.first_line, test.last_line));
   return found;
 }
@@ -145,7 +145,7 @@ TEST_CASE("any text gives declarations that lie within it", "[step]") {
     for (int round = 0; round < 200; ++round) {
       std::string text;
       for (std::size_t left = random.below(30); left > 0; --left) text += pieces[random.below(pieces.size())];
-      for (const auto& test : checks::step::declarations_in(text, start, language_for(runner))) {
+      for (const auto& test : checks::flake::declarations_in(text, start, language_for(runner))) {
         REQUIRE(test.first_line >= 1);
         REQUIRE(test.first_line <= test.last_line);
         REQUIRE(test.last_line <= std::ssize(split_lines(text)));

@@ -1,0 +1,24 @@
+#pragma once
+// Sees through the programs that start a test runner or a harness, and pass their last arguments on to it.
+
+#include "engine/checks/command_line.hpp"
+
+namespace holdfast::checks {
+
+/// The command that really runs, behind launchers such as `npx`, `uv run` and `npm test`.
+struct Launched {
+  Words words{};
+  std::string script{};  ///< the name of the package's script in which it stands; empty if it is in the check
+  Words lead{};          ///< what must come before added words for them to reach it: npm's "--"
+};
+Launched launched_by(Words command, const std::filesystem::path& cwd);
+
+/// Whether the words start pytest, as a program or as a module.
+bool starts_pytest(const Words& command);
+
+/// The script of that name in the folder's package.json; empty if there is none.
+std::string npm_script(const std::string& name, const std::filesystem::path& folder);
+/// The major and minor version of a package in the nearest node_modules; none if it is not there.
+std::optional<std::pair<int, int>> npm_version(std::string_view package, const std::filesystem::path& cwd);
+
+}  // namespace holdfast::checks
