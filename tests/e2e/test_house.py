@@ -32,6 +32,7 @@ ADAPTERS = (
     "engine/numbers/harnesses/",
     "engine/checks/bench/adapters/",
     "engine/checks/flake/runners/",
+    "engine/checks/launchers.",
     "engine/gate/init/",
     "engine/testreports/",
     "engine/normalise/",

@@ -238,7 +238,9 @@ def test_quarantine_excuses_a_plain_failure_and_nothing_worse(project, built, na
 def test_a_report_that_goes_elsewhere_is_named(project, built):
     install(project, built, "googletest")
     own = ["./suite", "--gtest_filter=Disk.*", "--gtest_output=xml:mine.xml"]
-    assert "--report" in finding(project.check("hunt", "--", *own), "tests-not-read")["next"]
+    assert len(project.check("hunt", "--", *own)["tests"]) == 1
+    in_folder = [*own[:2], "--gtest_output=xml:out/"]
+    assert "--report" in finding(project.check("hunt", "--", *in_folder), "tests-not-read")["next"]
     project.write("old.xml", "")
     check = project.check("hunt", "--report", "*.xml", "--", *own)
     assert (rules(check), len(check["tests"])) == ([], 1)

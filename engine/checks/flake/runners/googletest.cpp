@@ -36,9 +36,9 @@ void read_own_googletest_report(RunnerAdapter& runner, const Spec& spec,
   if (output.empty()) output = variable_of(spec, "GTEST_OUTPUT");
   if (output.empty()) return;
   runner.report = {};
-  if (output.starts_with("xml") && !contains(output, "$"))
-    runner.report_files =
-        output == "xml" ? "test_detail.xml" : output.substr(4) + (output.ends_with('/') ? "*.xml" : "");
+  // In a folder, each retry would add a file.
+  if (output.starts_with("xml") && !contains(output, "$") && !output.ends_with('/'))
+    runner.report_files = output == "xml" ? "test_detail.xml" : output.substr(4);
 }
 
 }  // namespace
