@@ -98,6 +98,7 @@ Command compare_command() {
                      option_for(keys, "budget"),
                      option_for(keys, "harness"),
                      option_for(keys, "pairing"),
+                     option_for(keys, "measure"),
                      {"fail-fast", "", "stop at the first regression"},
                      option_for(keys, "strict")}),
           .most_operands = 2,

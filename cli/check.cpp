@@ -32,6 +32,10 @@ int run_check(const Arguments& arguments) {
   const gate::Project head = load_project(arguments);
   Session session(arguments, head.root, signer.paths());
   session.context().shard = shard.value_or(report::Shard{});
+  const std::string measure = arguments.text("measure").value_or("changed");
+  if (measure != "all" && measure != "changed")
+    throw Error(fmt::format("--measure: expected all or changed, not '{}'", measure));
+  session.context().measures_all = measure == "all" || gate::is_scheduled_job();
   std::optional<gate::Project> other_policy;
   if (const auto revision = arguments.text("policy-from"))
     other_policy = policy_at(*revision, head, session, options);
@@ -53,23 +57,25 @@ int run_check(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  return {.name = "check",
-          .summary = "run the checks in holdfast.yml",
-          .usage = "[NAME...]",
-          .examples = {"holdfast check", "holdfast check --tag quick --base origin/main --out reports"},
-          .options = {config_option(),
-                      {"tag", "TAG", "run the checks that have this tag", 0, true},
-                      base_option(),
-                      {"policy-from", "REV", "take the configuration, docs and records from REV"},
-                      {"strict", "", "fail on inconclusive checks too"},
-                      {"fail-fast", "", "stop at the first regression, or check that fails the gate"},
-                      history_option(),
-                      sign_option("the report in --out"),
-                      label_option(),
-                      shard_option()},
-          .most_operands = any_number,
-          .reports = true,
-          .run = run_check};
+  return {
+      .name = "check",
+      .summary = "run the checks in holdfast.yml",
+      .usage = "[NAME...]",
+      .examples = {"holdfast check", "holdfast check --tag quick --base origin/main --out reports"},
+      .options = {config_option(),
+                  {"tag", "TAG", "run the checks that have this tag", 0, true},
+                  base_option(),
+                  {"policy-from", "REV", "take the configuration, docs and records from REV"},
+                  {"strict", "", "fail on inconclusive checks too"},
+                  {"fail-fast", "", "stop at the first regression, or check that fails the gate"},
+                  {"measure", "all", "also time the benchmarks whose programs are identical on both sides"},
+                  history_option(),
+                  sign_option("the report in --out"),
+                  label_option(),
+                  shard_option()},
+      .most_operands = any_number,
+      .reports = true,
+      .run = run_check};
 }
 
 }  // namespace holdfast::cli

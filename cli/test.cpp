@@ -20,6 +20,7 @@ int run_test_step(const Arguments& arguments) {
   arguments.read(check.keys());
   auto& suite = check.spec.suite;
   suite.new_test_runs = arguments.integer("new-tests", 0, 10'000).value_or(suite.new_test_runs);
+  check.spec.has_fixed_repeats = arguments.has("new-tests");
   if (arguments.has("no-shuffle")) suite.shuffle = false;
   if (arguments.has("no-twice")) suite.twice = false;
   session.require_named_base(arguments);
@@ -52,7 +53,7 @@ Command test_command() {
           option_for(keys, "ready"),
           option_for(keys, "retries"),
           option_for(keys, "budget"),
-          {"new-tests", "N", "extra runs for the tests that the change adds or edits (default 20)"},
+          {"new-tests", "N", "extra runs for the tests that the change adds or edits (default 12 to 20)"},
           option_for(keys, "min_tests"),
           option_for(keys, "keep_logs"),
           option_for(keys, "keep_samples"),

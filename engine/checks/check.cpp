@@ -24,8 +24,8 @@ config::Keys common_keys(CheckConfig& common) {
   const auto read_paths = [&](const config::Value& value) {
     common.paths = value.texts();
     for (const auto& path : value.items()) {
-      if (path.render().starts_with('!') || path.render().find_first_of("{[") != std::string::npos)
-        path.error("a pattern may use *, ** and ?, but not !, [ ] or { }");
+      if (path.render().find_first_of("{[") != std::string::npos || path.render() == "!")
+        path.error("a pattern may use *, ** and ?, and start with !, but not use [ ] or { }");
     }
   };
   return {
@@ -46,7 +46,9 @@ config::Keys common_keys(CheckConfig& common) {
                    "false reports the check but never fails the gate (default true)"),
       key<boolean>("scheduled", common.scheduled,
                    "run only in a scheduled pipeline, or when chosen by name or tag"),
-      {"paths", texts, "run only if one of these paths or globs changed since the base", read_paths},
+      {"paths", texts,
+       "run only if one of these paths or globs changed since the base; !PATTERN leaves some out",
+       read_paths},
   };
 }
 

@@ -50,6 +50,7 @@ Context Context::with(process::Runner& other_runner) const {
           in_base_config,
           owner,
           fail_fast,
+          measures_all,
           known_flakes,
           profile_folders,
           reference,

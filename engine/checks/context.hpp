@@ -74,6 +74,7 @@ struct Context {
   int owner = 1;
   /// Whether to end at the first failure.
   bool fail_fast = false;
+  bool measures_all = false;  ///< also the benchmarks that the change cannot have reached
   /// Reads the history, which may take a fetch. Unset means that there is none.
   std::function<Excusable()> known_flakes{};
   /// Unset means that nothing is profiled.

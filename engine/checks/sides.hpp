@@ -99,6 +99,12 @@ class TwoSides {
   /// Does `work`, which runs only that side, and notes which files are opened. If one is the other side's, it
   /// does the work again, since an editor may have opened it.
   virtual void watch(Role role, const std::function<void()>& work) = 0;
+  /// Inside such work: what is opened from now on is this program's or, for an empty name, every program's.
+  virtual void attribute_to(const std::string& program) = 0;
+  /// Whether it is shown that the change did not reach the program: not by what it opened, nor by these files
+  /// from which it was built. Both sides must have run it.
+  virtual bool ran_the_same(const std::string& program,
+                            const std::vector<std::filesystem::path>& sources) = 0;
   /// What the watched runs so far have against the sides. The base must have had one.
   virtual std::optional<Overlap> overlap() = 0;
   /// Watching slows a run a little.

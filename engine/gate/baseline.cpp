@@ -72,10 +72,23 @@ bool Baseline::any_fits(const std::vector<std::string>& paths, const std::string
   });
 }
 
+bool Baseline::covers(const std::vector<std::string>& patterns, const std::string& path) const {
+  // The last pattern that fits decides. A list that starts by leaving out starts from everything.
+  bool is_covered = patterns.empty() || patterns.front().starts_with('!');
+  for (const auto& pattern : patterns) {
+    if (!pattern.starts_with('!')) is_covered |= any_fits({path}, pattern);
+    if (pattern.starts_with('!') &&
+        path_match(std::filesystem::path(head_.prefix + pattern.substr(1)).lexically_normal().native(), path))
+      is_covered = false;
+  }
+  return is_covered;
+}
+
 std::vector<std::string> Baseline::unmatched_paths(const Entry& entry) const {
   std::vector<std::string> patterns = entry.check->common().paths;
   std::erase_if(patterns, [&](const std::string& pattern) {
-    return !changed_ || any_fits(base_paths_, pattern) || any_fits(*changed_, pattern);
+    return !changed_ || pattern.starts_with('!') || any_fits(base_paths_, pattern) ||
+           any_fits(*changed_, pattern);
   });
   return patterns;
 }
@@ -84,11 +97,21 @@ std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   const auto& paths = entry.check->common().paths;
   // A pattern that matches nothing may be a slip for one that matches the change.
   if (!changed_ || paths.empty() || !unmatched_paths(entry).empty()) return std::nullopt;
-  for (const auto& patterns :
-       {paths, entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
+  // Any code may depend on the packages of its own folder, or of one above it.
+  const auto counts = [&](const std::string& path) {
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    const auto is_above = [&](const std::string& pattern) {
+      return (head_.prefix + pattern).starts_with(folder);
+    };
+    return covers(paths, path) || (sides::is_manifest(path) && std::ranges::any_of(paths, is_above));
+  };
+  if (std::ranges::any_of(*changed_, counts)) return std::nullopt;
+  for (const auto& patterns : {entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
     if (std::ranges::any_of(patterns, [&](const auto& pattern) { return any_fits(*changed_, pattern); }))
       return std::nullopt;
   }
+  if (paths.front().starts_with('!'))
+    return fmt::format("only files that `paths` leaves out changed since {}", short_commit(commit_));
   return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
 }
 
@@ -115,11 +138,8 @@ std::string Baseline::sidelining_key(const checks::CheckConfig& own, const check
   if (!own.required) return "required";
   if (own.scheduled && !old.scheduled) return "scheduled";
   if (own.paths.empty() || own.paths == old.paths) return "";
-  const auto is_under = [&](const std::vector<std::string>& patterns, const std::string& path) {
-    return std::ranges::any_of(patterns, [&](const auto& pattern) { return any_fits({path}, pattern); });
-  };
   const auto is_dropped = [&](const std::string& path) {
-    return is_under(old.paths, path) && !is_under(own.paths, path) &&
+    return covers(old.paths, path) && !covers(own.paths, path) &&
            std::filesystem::exists(top_of(head_.root) / path);
   };
   const bool narrows = old.paths.empty() || !changed_ || std::ranges::any_of(base_paths_, is_dropped) ||

@@ -40,6 +40,7 @@ class Baseline {
   /// The key by which head's version gates less than the base's; empty if there is none.
   std::string sidelining_key(const checks::CheckConfig& own, const checks::CheckConfig& old) const;
   bool any_fits(const std::vector<std::string>& paths, const std::string& pattern) const;
+  bool covers(const std::vector<std::string>& patterns, const std::string& path) const;
   /// Those of the check's `paths` that match no file, at the base or now.
   std::vector<std::string> unmatched_paths(const Entry& entry) const;
 

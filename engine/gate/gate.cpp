@@ -28,11 +28,7 @@ bool selects(const Selection& selection, const checks::CheckConfig& check) {
 }
 
 bool waits_for_schedule(const Selection& selection, const checks::CheckConfig& check) {
-  const auto is_schedule = [](const char* variable) {
-    return process::environment_value(variable) == "schedule";
-  };
-  return check.scheduled && selection.names.empty() && selection.tags.empty() &&
-         !is_schedule("GITHUB_EVENT_NAME") && !is_schedule("CI_PIPELINE_SOURCE");
+  return check.scheduled && selection.names.empty() && selection.tags.empty() && !is_scheduled_job();
 }
 
 report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason) {
@@ -84,6 +80,11 @@ void note_what_judged(const Entry& entry, const Options& options, report::CheckR
 
 }  // namespace
 
+bool is_scheduled_job() {
+  return process::environment_value("GITHUB_EVENT_NAME") == "schedule" ||
+         process::environment_value("CI_PIPELINE_SOURCE") == "schedule";
+}
+
 std::vector<const Entry*> select(const Project& project, const Selection& selection) {
   for (const auto& name : selection.names) project.named(name);
   std::set<std::string> tags;
@@ -129,7 +130,8 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
       results.push_back(
           skipped(check, "SCHEDULED",
                   "runs on a schedule, or with: " + checks::holdfast_command(check.common(), "check")));
-    } else if (const auto reason = baseline.reason_to_skip(*entry); reason && !sides.missing_change()) {
+    } else if (const auto reason = baseline.reason_to_skip(*entry);
+               reason && !sides.missing_change() && !(context.measures_all && check.kind() == "bench")) {
       results.push_back(skipped(check, "UNCHANGED", *reason));
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));

@@ -53,4 +53,6 @@ bool supersede(const std::vector<ShardReport>& shards, const report::Report& ear
 /// with the set, such as a file that was cut short.
 report::Report merge(std::vector<ShardReport> shards, std::vector<std::string> problems = {});
 
+bool is_scheduled_job();
+
 }  // namespace holdfast::gate

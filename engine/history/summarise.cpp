@@ -20,6 +20,8 @@ Numbers numbers_of(const report::CheckResult& check, bool has_base, Lists& lists
   std::vector<std::string> names, units, better;
   Numbers numbers;
   for (const auto& number : check.numbers) {
+    // One short run is no point of a trend.
+    if (number.measured == false) continue;
     const auto& compared = number.comparison;
     names.push_back(number.name);
     units.push_back(number.unit);

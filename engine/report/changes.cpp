@@ -77,6 +77,13 @@ std::vector<Change> changes_of(const CheckResult& check) {
     if (const auto& comparison = number.comparison)
       changes.push_back({&number, &*comparison, movement_of(number, *comparison, regressed, accepted)});
   }
+  Subjects timed;
+  for (const auto& change : changes) timed.insert(change.number->name);
+  std::erase_if(changes, [&](const Change& change) {
+    const std::string_view name = change.number->name;
+    return change.movement == Movement::unchanged && name.ends_with(allocations_suffix) &&
+           timed.contains(name.substr(0, name.size() - allocations_suffix.size()));
+  });
   std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
     return std::pair(a.movement, -prominence(a)) < std::pair(b.movement, -prominence(b));
   });

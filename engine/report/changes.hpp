@@ -26,7 +26,10 @@ struct Change {
   Movement movement = Movement::unchanged;
 };
 
+inline constexpr std::string_view allocations_suffix = ":allocs";
+
 /// The compared numbers by movement, the largest first; the undecided by the worst that they may be.
+/// Allocations that are unchanged are left out, since they stand beside their benchmark's time.
 std::vector<Change> changes_of(const CheckResult& check);
 
 /// "2 slower, 3 faster, 126 unchanged". It is empty if nothing was compared.

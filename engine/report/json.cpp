@@ -41,6 +41,7 @@ void keys(auto& io, Is<Comparison> auto& comparison) {
   io.sparse("higherIsBetter", comparison.higher_is_better);
   io.sparse("pairs", comparison.pairs);
   io.sparse("layouts", comparison.layouts);
+  io.sparse("doubt", comparison.doubt);
 }
 
 void keys(auto& io, Is<Number> auto& number) {
@@ -62,6 +63,7 @@ void keys(auto& io, Is<Number> auto& number) {
   io.sparse("pairing", number.pairing);
   io.sparse("drift", number.drift);
   io.sparse("trend", number.trend);
+  io.sparse("measured", number.measured);
 }
 
 void keys(auto& io, Is<Test> auto& test) {

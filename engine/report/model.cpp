@@ -23,6 +23,11 @@ std::string_view name_of(TestChange change) {
   return names.at(static_cast<std::size_t>(change));
 }
 
+std::string_view name_of(Doubt doubt) {
+  constexpr std::array names{"few-pairs", "noise", "near-threshold", "outliers", "unconfirmed"};
+  return names.at(static_cast<std::size_t>(doubt));
+}
+
 std::string_view name_of(Level level) {
   constexpr std::array names{"note", "warning", "error"};
   return names.at(static_cast<std::size_t>(level));

@@ -196,6 +196,18 @@ bool PythonLayers::is_scaffolding(const fs::path& file) const {
   });
 }
 
+std::optional<fs::path> PythonLayers::installed_by_user(const fs::path& file) const {
+  static const Regex in_site(R"(^lib/[^/]+/site-packages/(.+))");
+  for (const auto& each : environments_) {
+    const std::string path = file.lexically_relative(each.layer);
+    const auto match = in_site.find(path);
+    for (const auto& site : match.empty() ? std::vector<std::string>{} : each.sites) {
+      if (fs::exists(fs::path(site) / match[1])) return fs::path(site) / match[1];
+    }
+  }
+  return std::nullopt;
+}
+
 bool PythonLayers::shares(const std::string& package, const checks::Tree& checkout,
                           const std::set<std::string>& opened) const {
   // A tool that makes an environment of the side's own may start the layer's Python on its way.

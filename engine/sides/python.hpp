@@ -28,6 +28,8 @@ class PythonLayers {
 
   /// Whether the file is there only to make a layer work.
   bool is_scaffolding(const std::filesystem::path& file) const;
+  /// For a file that the checkout's `setup` installed in a layer, the one that the user's installed.
+  std::optional<std::filesystem::path> installed_by_user(const std::filesystem::path& file) const;
   /// Whether a run that opened these files of the checkout would have taken the package from the user.
   bool shares(const std::string& package, const checks::Tree& checkout,
               const std::set<std::string>& opened) const;

@@ -18,13 +18,12 @@ using checks::Overlap;
 using checks::Role;
 using checks::side_rules::same_file;
 
-/// With a warm cache, Python opens only that.
+}  // namespace
+
 std::string source_of(const std::string& file) {
   static const Regex compiled(R"(__pycache__/([^/.]+)\.[^/]*pyc$)");
   return compiled.replace_all(file, R"(\1.py)");
 }
-
-}  // namespace
 
 fs::path Witness::top(Role role) const {
   return tree(role).commit.empty() ? standing_.user.top() : top_of(tree(role));
@@ -32,8 +31,9 @@ fs::path Witness::top(Role role) const {
 
 /// Installed packages and shared caches are nobody's code, and would take most of the watches.
 bool Witness::is_unwatched(const fs::path& folder) const {
+  // A run that asks git about its tree opens something at the top of .git.
+  if (store::is_inside(folder, base().folder)) return folder.parent_path().filename() == ".git";
   if (folder.filename() == ".git") return true;
-  if (store::is_inside(folder, base().folder)) return false;
   const auto is_shared = [&](const checks::Redirect& each) {
     return each.kind == checks::Redirect::Kind::cache && each.from == folder;
   };
@@ -55,7 +55,9 @@ std::set<std::string> Witness::foreign_files(Role role, const std::set<std::stri
   for (const auto& each : opened) {
     const fs::path file = source_of(each);
     const auto starts_it = [&](const std::string& start) { return each.starts_with(start); };
-    if (each.ends_with('/') || std::ranges::any_of(standing_.reference.unwatched, starts_it)) continue;
+    if (each.ends_with('/') || contains(each, "/.git/") ||
+        std::ranges::any_of(standing_.reference.unwatched, starts_it))
+      continue;
     // The checkouts may lie inside the user's tree, so they come first.
     const std::array owners{top(Role::base), base().folder, top(Role::head), standing_.user.top()};
     const auto owner =
@@ -71,21 +73,60 @@ std::set<std::string> Witness::foreign_files(Role role, const std::set<std::stri
   return found;
 }
 
+void Witness::attribute_to(const std::string& program) {
+  auto so_far = log().take();
+  if (watch_.program) opened_by_program_[*watch_.program].insert(so_far.begin(), so_far.end());
+  watch_.opened.merge(so_far);
+  if (std::exchange(watch_.program, program) || watch_.role != Role::base) return;
+  // A cache outside the tree that goes by a file's time would otherwise stand in for the file, unseen.
+  for (const auto& path : standing_.change().paths) {
+    std::error_code error;
+    const fs::path file = top(Role::base) / path;
+    const auto time = fs::last_write_time(file, error);
+    if (error || !holds_code(file) || fs::is_symlink(file, error) || standing_.read_by_setup.contains(path))
+      continue;
+    watch_.touched.emplace(file, time);
+    fs::last_write_time(file, time + std::chrono::seconds(2), error);
+  }
+}
+
+std::set<std::string> Witness::opened_during(Role role, const std::function<void()>& work) {
+  watch_ = {role};
+  auto opened = log().during(work);
+  if (watch_.program) opened_by_program_[*watch_.program].insert(opened.begin(), opened.end());
+  std::error_code ignored;
+  for (const auto& [file, time] : watch_.touched) fs::last_write_time(file, time, ignored);
+  saw_everything_ &= log().obstacle().empty();
+  opened.merge(watch_.opened);
+  return opened;
+}
+
+bool Witness::ran_the_same(const std::string& program, const std::vector<fs::path>& sources) {
+  auto opened = opened_by_program_[program];
+  opened.insert(opened_by_program_[""].begin(), opened_by_program_[""].end());
+  // A server has read its files before.
+  const bool has_server = !standing_.common.serve.empty() || standing_.left_running != std::array{0, 0};
+  return saw_everything_ && !has_server && tree(Role::head).commit.empty() &&
+         is_out_of_reach(standing_, opened, sources, began_);
+}
+
 void Witness::watch(Role role, const std::function<void()>& work) {
   // By now head has run, which shows what it writes.
   if (role == Role::base && opened_by_base_.empty() &&
       standing_.reference.purpose != checks::Reference::Purpose::reproduction)
     standing_.isolation.lend_data(base());
-  auto opened = log().during(work);
+  auto opened = opened_during(role, work);
   if (const auto suspects = foreign_files(role, opened);
       !suspects.empty() && process::interrupt_signal() == 0) {
-    const auto again = foreign_files(role, log().during(work));
+    const auto again = foreign_files(role, opened_during(role, work));
     auto& foreign = foreign_.at(index(role));
     std::ranges::set_intersection(suspects, again, std::inserter(foreign, foreign.end()));
   }
   if (const auto obstacle = log().obstacle(); !obstacle.empty()) standing_.on_unwatched(obstacle);
   if (role != Role::base) return;
-  std::erase_if(opened, [&](const std::string& file) { return !store::is_inside(file, base().folder); });
+  std::erase_if(opened, [&](const std::string& file) {
+    return !store::is_inside(file, base().folder) || contains(file, "/.git/");
+  });
   opened_by_base_.merge(opened);
 }
 

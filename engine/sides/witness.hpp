@@ -39,6 +39,8 @@ class Witness : public checks::TwoSides {
   void watch(checks::Role role, const std::function<void()>& work) override;
   std::optional<checks::Overlap> overlap() override;
   void stop_watching() override { log_.reset(); }
+  void attribute_to(const std::string& program) override;
+  bool ran_the_same(const std::string& program, const std::vector<std::filesystem::path>& sources) override;
 
  private:
   static std::size_t index(checks::Role role) { return static_cast<std::size_t>(role); }
@@ -47,6 +49,7 @@ class Witness : public checks::TwoSides {
   std::string key(std::string_view name) const { return checks::spelled_key(standing_.common, name); }
 
   store::ReadLog& log();
+  std::set<std::string> opened_during(checks::Role role, const std::function<void()>& work);
   bool is_unwatched(const std::filesystem::path& folder) const;
   /// Those of the files that belong to another tree, where they differ from the side's own. Each is from the
   /// top.
@@ -62,6 +65,24 @@ class Witness : public checks::TwoSides {
   std::filesystem::file_time_type began_{};
   std::array<std::set<std::string>, 2> foreign_;  ///< by Role
   std::set<std::string> opened_by_base_;          ///< in its own folder
+
+  /// A watched run that is under way.
+  struct Watch {
+    checks::Role role = checks::Role::head;
+    std::optional<std::string> program{};
+    std::set<std::string> opened{};
+    std::map<std::filesystem::path, std::filesystem::file_time_type> touched{};  ///< with their own times
+  };
+  Watch watch_;
+  std::map<std::string, std::set<std::string>> opened_by_program_;  ///< on either side
+  bool saw_everything_ = true;
 };
+
+/// With a warm cache, Python opens only that.
+std::string source_of(const std::string& file);
+/// Whether the change is shown not to reach a program that opened these files, and was built from those.
+bool is_out_of_reach(const Standing& standing, const std::set<std::string>& opened,
+                     const std::vector<std::filesystem::path>& sources,
+                     std::filesystem::file_time_type began);
 
 }  // namespace holdfast::sides

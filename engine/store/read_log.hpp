@@ -23,6 +23,8 @@ class ReadLog {
 
   /// What is opened during `work`, by absolute path. A folder's ends in a slash.
   std::set<std::string> during(const std::function<void()>& work);
+  /// Inside that work: what has been opened so far, which during() then leaves out.
+  std::set<std::string> take();
   /// Why some of that may be missing; empty if nothing is.
   std::string obstacle() const;
 

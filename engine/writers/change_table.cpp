@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
 #include "engine/writers/wording.hpp"
+#include <holdfast/numbers/units.hpp>
 
 namespace holdfast::writers::wording {
 namespace {
@@ -18,10 +20,16 @@ constexpr std::size_t few_changes = 5;
 /// For each movement, in its order.
 constexpr std::array<std::size_t, 6> most_shown{20, 10, 10, 10, 5, 0};
 constexpr std::string_view unsupported = "~";
+constexpr std::string_view worked_out = "≈ ";
 
 std::string standing_of(const report::Change& change) {
   if (change.movement == Movement::beyond_limit) return "beyond a limit";
   if (change.movement == Movement::allowed) return "allowed";
+  if (const auto& doubt = change.comparison->doubt) {
+    constexpr std::array why{"too few pairs", "too noisy", "near the threshold", "some far worse runs",
+                             "not confirmed alone"};
+    return fmt::format("undecided: {}", why.at(static_cast<std::size_t>(*doubt)));
+  }
   const auto verdict = change.number->verdict.value_or(report::Verdict::inconclusive);
   return std::string(verdict == report::Verdict::inconclusive ? "undecided" : name_of(verdict));
 }
@@ -39,14 +47,18 @@ ChangeRow row_of(const report::Change& moved) {
   const bool speed = report::is_speed(moved);
   const bool supported = report::is_supported(comparison);
   // Both in one unit, so that they can be compared at a glance.
-  const Scale scale =
+  const ShownUnit scale =
       scale_for(std::min(std::abs(comparison.base_median), std::abs(number.median)), number.unit);
   ChangeRow row{
       .number = &number,
       .movement = moved.movement,
       .name = number.name,
       .base = scale.written(comparison.base_median),
-      .head = report::medians_agree(moved) ? scale.written(number.median) : std::string(head_withheld),
+      .head = report::medians_agree(moved)
+                  ? scale.written(number.median)
+                  : std::string(worked_out) +
+                        scale.written(comparison.base_median *
+                                      (1 + comparison.change * (comparison.higher_is_better ? -1 : 1))),
       .change = supported ? change(comparison.change, speed) : std::string(unsupported),
       .interval = interval(comparison, speed),
       .standing = standing_of(moved),
@@ -61,7 +73,13 @@ ChangeRow row_of(const report::Change& moved) {
   return row;
 }
 
-std::optional<ChangeRow> mean_row(const std::vector<report::Change>& changes, bool speeds) {
+std::optional<ChangeRow> mean_row(std::vector<report::Change> changes) {
+  // Times and sizes have no common mean.
+  const bool speeds = std::ranges::any_of(changes, report::is_speed);
+  std::erase_if(changes,
+                [&, unit = changes.empty() ? "" : changes.front().number->unit](const report::Change& each) {
+                  return speeds ? !report::is_speed(each) : !numbers::convert(1, each.number->unit, unit);
+                });
   const auto mean = report::geometric_mean(changes);
   if (!mean) return std::nullopt;
   const bool supported = report::is_supported(mean->comparison);
@@ -82,15 +100,26 @@ std::vector<ChangeRow> ChangeTable::open_rows() const {
 ChangeTable change_table(const report::CheckResult& check) {
   const auto changes = report::changes_of(check);
   const bool speeds = report::all_speeds(changes);
-  ChangeTable table{.mean = mean_row(changes, speeds)};
+  ChangeTable table{.mean = mean_row(changes)};
   if (const auto headline = report::headline(check); changes.size() > 1 && check.summary != headline)
     table.headline = headline;
   std::array<std::size_t, most_shown.size()> seen{};
   std::vector<report::Change> folded;
+  std::map<std::string_view, const report::Number*> allocations;
+  for (const auto& number : check.numbers) {
+    if (number.name.ends_with(report::allocations_suffix)) allocations.emplace(number.name, &number);
+  }
   for (const auto& moved : changes) {
     const auto kind = static_cast<std::size_t>(moved.movement);
     const bool shown = changes.size() <= few_changes || ++seen.at(kind) <= most_shown.at(kind);
-    (shown ? table.shown : table.folded).push_back(row_of(moved));
+    ChangeRow& row = (shown ? table.shown : table.folded).emplace_back(row_of(moved));
+    if (const auto found = allocations.find(row.name + std::string(report::allocations_suffix));
+        found != allocations.end()) {
+      const report::Number& count = *found->second;
+      row.allocations = quantity(count.median, "");
+      if (count.comparison && count.comparison->base_median != count.median)
+        row.allocations.insert(0, quantity(count.comparison->base_median, "") + " → ");
+    }
     if (!shown) folded.push_back(moved);
   }
   table.folded_counts = report::count_movements(folded, speeds);
@@ -101,9 +130,9 @@ std::string legend(const std::vector<ChangeRow>& rows) {
   std::vector<std::string> parts;
   if (std::ranges::any_of(rows, [](const auto& row) { return row.change == unsupported; }))
     parts.push_back(fmt::format("{} means within the noise", unsupported));
-  if (std::ranges::any_of(rows, [](const auto& row) { return row.head == head_withheld; }))
-    parts.push_back(fmt::format(
-        "{} replaces a time that noise made misleading; the change is measured pair by pair", head_withheld));
+  if (std::ranges::any_of(rows, [](const auto& row) { return row.head.starts_with(worked_out); }))
+    parts.push_back(fmt::format("{}is the base with the change applied, where head's own few runs were noisy",
+                                worked_out));
   return join(parts, "; ");
 }
 

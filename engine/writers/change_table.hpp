@@ -15,15 +15,14 @@ struct ChangeRow {
   report::Movement movement = report::Movement::unchanged;
   std::string name{};
   std::string base{};
-  std::string head{};       ///< `head_withheld` where it would contradict the change
-  std::string change{};     ///< "12% slower", or "~" if the interval does not support it
-  std::string interval{};   ///< "9.1% to 14% slower"
-  std::string standing{};   ///< "broken", "allowed", "undecided", …
-  std::string pairs{};      ///< "24 together, 4 layouts"
-  bool stands_out = false;  ///< a decided change that matters, and the only kind that may be bold
+  std::string head{};         ///< worked out from the change, where its own runs would contradict that
+  std::string change{};       ///< "12% slower", or "~" if the interval does not support it
+  std::string interval{};     ///< "9.1% to 14% slower"
+  std::string standing{};     ///< "broken", "allowed", "undecided", …
+  std::string pairs{};        ///< "24 together, 4 layouts"
+  std::string allocations{};  ///< "3", or "3 → 4"
+  bool stands_out = false;    ///< a decided change that matters, and the only kind that may be bold
 };
-
-inline constexpr std::string_view head_withheld = "–";
 
 struct ChangeTable {
   std::string headline{};  ///< empty if the check's summary says it already

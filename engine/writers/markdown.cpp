@@ -85,9 +85,13 @@ std::string change_rows(const std::vector<wording::ChangeRow>& rows) {
     return row.number == nullptr ? "" : wording::trend_line(row.number->trend);
   };
   const bool has_trends = std::ranges::any_of(rows, [&](const auto& row) { return !trend_of(row).empty(); });
+  const bool has_allocations =
+      std::ranges::any_of(rows, [](const auto& row) { return !row.allocations.empty(); });
+  if (has_allocations) columns.emplace_back("Allocations");
   if (has_trends) columns.emplace_back("Recent trend");
   const auto row_of = [&](const wording::ChangeRow& row) {
     Row cells = change_row(row);
+    if (has_allocations) cells.push_back(row.allocations);
     if (has_trends) cells.push_back(trend_of(row));
     return cells;
   };
@@ -105,7 +109,8 @@ std::string numbers(const report::CheckResult& check) {
   const bool ruled =
       std::ranges::any_of(listed, [](const auto* number) { return number->verdict.has_value(); });
   std::erase_if(listed, [ruled](const auto* number) {
-    return number->comparison || (ruled ? !number->verdict : !wording::worth_listing(*number));
+    return number->comparison || (number->measured == false && !number->max_limit && !number->min_limit) ||
+           (ruled ? !number->verdict : !wording::worth_listing(*number));
   });
   const Row columns{"Verdict", "Number", "Median", "Spread", "Range", "Promise"};
   return table(columns, listed, rows_shown, "number", [](const report::Number* number) {

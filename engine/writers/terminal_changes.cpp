@@ -17,6 +17,7 @@ std::vector<std::string> change_cells(const wording::ChangeRow& row, bool with_p
       row.stands_out ? tinted(row.change, Tint::bold, style) : row.change, row.interval};
   if (row.number == nullptr) return cells;
   const auto verdict = row.number->verdict.value_or(report::Verdict::inconclusive);
+  cells.push_back(row.allocations);
   cells.push_back(style.verbose ? row.pairs : "");
   cells.push_back(style.verbose ? sparkline(row.number->samples) : "");
   cells.push_back(tinted(with_promise && !row.number->promise.empty()
@@ -41,8 +42,10 @@ std::string changes_block(const wording::ChangeTable& table, const TerminalStyle
   auto listed = table.open_rows();
   if (style.verbose)
     listed.insert(listed.end() - (table.mean ? 1 : 0), table.folded.begin(), table.folded.end());
+  const bool has_allocations =
+      std::ranges::any_of(listed, [](const auto& row) { return !row.allocations.empty(); });
   std::vector<std::vector<std::string>> rows{{"number", "base", "head", "change", "interval",
-                                              style.verbose ? "pairs" : "",
+                                              has_allocations ? "allocs" : "", style.verbose ? "pairs" : "",
                                               style.verbose ? "head's runs" : "", "verdict"}};
   if (table.shown.empty() && !style.verbose) rows.front() = {"", "", "", "change"};
   for (auto& cell : rows.front()) cell = tinted(cell, Tint::dim, style);

@@ -134,7 +134,9 @@ std::string align_columns(const std::vector<std::vector<std::string>>& rows, con
 std::string numbers_block(const report::CheckResult& check, const TerminalStyle& style, bool judged_only) {
   std::vector<const report::Number*> listed;
   for (const auto& number : check.numbers) {
-    if (number.comparison) continue;
+    if (number.comparison ||
+        (number.measured == false && !number.max_limit && !number.min_limit && !style.verbose))
+      continue;
     const bool has_rule = !number.promise.empty();
     if (style.verbose || has_rule || (!number.is_constant() && (number.verdict || !judged_only)))
       listed.push_back(&number);

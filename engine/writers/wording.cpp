@@ -198,25 +198,10 @@ std::string location(const Place& place) {
   return place.line > 0 && !place.file.empty() ? fmt::format("{}:{}", place.file, place.line) : place.file;
 }
 
-std::string Scale::written(double value) const {
-  return std::isfinite(value) ? numbers::format_quantity(value / divisor, unit) : "n/a";
-}
-
-Scale scale_for(double value, const std::string& unit) {
-  // Up to four digits are read at a glance, and are what the harness printed.
-  if (std::abs(value) < 10'000 || !numbers::is_time(unit)) return {.unit = unit};
-  const std::string per = unit.substr(std::min(unit.find('/'), unit.size()));
-  for (const char* larger : {"s", "ms", "µs"}) {
-    const double divisor = numbers::convert(1, larger, unit).value_or(0);
-    if (divisor > 1 && std::abs(value) >= divisor) return {.divisor = divisor, .unit = larger + per};
-  }
-  return {.unit = unit};
-}
-
 std::string quantity(double value, const std::string& unit) { return scale_for(value, unit).written(value); }
 
 std::string range(const report::Number& number) {
-  const Scale scale = scale_for(number.median, number.unit);
+  const ShownUnit scale = scale_for(number.median, number.unit);
   if (number.min == number.max) return scale.written(number.max);
   return fmt::format("{} to {}", quantity(number.min / scale.divisor, ""), scale.written(number.max));
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/numbers/scale.hpp"
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::writers::wording {
@@ -48,14 +49,8 @@ std::string standing(const report::CheckResult& check);
 /// "holdfast.yml:12"; empty without a file.
 std::string location(const Place& place);
 
-/// The unit that a value is read in: 1234567 ns is 1.235 ms. Only long times change theirs.
-struct Scale {
-  double divisor = 1;
-  std::string unit{};
-  /// "n/a" if the value is not finite.
-  std::string written(double value) const;
-};
-Scale scale_for(double value, const std::string& unit);
+using numbers::scale_for;
+using numbers::ShownUnit;
 /// "37.21 ms", in the unit that suits it.
 std::string quantity(double value, const std::string& unit);
 /// "36.9 to 38.2 ms"

@@ -45,7 +45,7 @@ int affordable_pairs(const Spec& spec, const Observations& seen, const std::vect
   for (const auto& target : targets) {
     if (!target.paired) continue;
     const auto& pairs = seen.benchmarks[target.series->benchmark].pairs;
-    const bool in_parallel = seen.schedule && target.placement != Placement::alone;
+    const bool in_parallel = seen.schedule && target.method.placement != Placement::alone;
     costs[target.series->benchmark] =
         (pairs.front().head.wall + pairs.front().base.wall) / (in_parallel ? seen.cpus : 1);
   }
@@ -58,7 +58,7 @@ int affordable_pairs(const Spec& spec, const Observations& seen, const std::vect
 std::vector<Noise> noise_of(const std::vector<Target>& targets, const PairedTest& paired_test, int pairs) {
   std::vector<Noise> noises;
   for (const auto& target : targets) {
-    if (!target.paired || paired_test.is_exact(*target.paired)) continue;
+    if (!target.paired || target.paired->head.empty() || paired_test.is_exact(*target.paired)) continue;
     const PairedValues& paired = *target.paired;
     const double deviation = deviation_of(paired);
     // A threshold below two printed steps is refused as too coarse.
@@ -113,7 +113,7 @@ report::CheckResult BenchCheck::calibrate(Context& context) const {
   for (const auto& [target, deviation, threshold] : noises) {
     widest = std::max(widest, threshold);
     table.rows.push_back({target->series->name(), percent(deviation), percent(threshold),
-                          std::string(name_of(pairing_of(target->placement))),
+                          std::string(name_of(pairing_of(target->method.placement))),
                           std::to_string(target->paired->head.size())});
   }
   result.summary = fmt::format("{} with a median noise of {}: a budget of {} decides all at {}",

@@ -42,7 +42,7 @@ Explanation explain(const Spec& spec, const RanWhole& whole) {
 }
 
 void describe_schedule(const Spec& spec, const Observations& seen, report::CheckResult& result) {
-  if (seen.schedule) {
+  if (seen.schedule && seen.benchmarks.size() > 1) {
     result.facts.push_back(
         {"scheduled",
          fmt::format("{} of {}, on {}", plural(seen.benchmarks.size() - 1, "benchmark"),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/text.hpp"
 #include "engine/checks/bench/experiment.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/checks/bench/wording.hpp"
@@ -41,13 +42,16 @@ std::unique_ptr<TwoSides> make_sides(const Spec& spec, Context& context, Observa
 
 /// The first run of each side is watched, so a comparison has one whatever `warmup` says. Returns whether to
 /// go on.
-bool warm_up(const Spec& spec, std::vector<Arm>& arms, TwoSides* sides, Observations& seen) {
+bool warm_up(const Spec& spec, const Context& context, std::vector<Arm>& arms, TwoSides* sides,
+             Observations& seen) {
   if (spec.common.run.empty()) return true;
   for (int warmed = 0; warmed < std::max(spec.warmup, sides != nullptr ? 1 : 0); ++warmed) {
     for (std::size_t side = 0; side < arms.size(); ++side) {
       Sample sample;
-      watched(sides, side,
-              [&] { sample = arms[side].sampler.run({{.argv = arms[side].sampler.common().run}}, {}); });
+      watched(sides, side, [&] {
+        if (may_skip(spec, context, sides)) sides->attribute_to("");
+        sample = arms[side].sampler.run({{.argv = arms[side].sampler.common().run}}, {});
+      });
       arms[side].recorder.note(sample);
       if (!sample.fault) continue;
       seen.mishap = failed_run(spec, static_cast<Role>(side), 0, sample);
@@ -68,8 +72,34 @@ void run_whole(const Spec& spec, Context& context, const std::vector<Sampler>& s
   seen.cpus = cpus.size();
   seen.benchmarks.push_back(
       {.has_limit = std::ranges::any_of(spec.holds, std::mem_fn(&NumberRule::has_limit))});
-  if (!warm_up(spec, arms, sides, seen)) return;
+  BenchmarkRuns& whole = seen.benchmarks.back();
+  // Nothing is known of a command that is run whole, so it is only held to a CPU on request.
+  if (!spec.pairing || whole.has_limit || !spec.compares()) whole.stages = {{}};
+  if (!warm_up(spec, context, arms, sides, seen)) return;
+  // The run need not open a file whose size is the number.
+  whole.is_identical =
+      may_skip(spec, context, sides) && !spec.common.run.empty() &&
+      std::ranges::all_of(spec.holds, [](const NumberRule& hold) { return hold.size.empty(); }) &&
+      sides->ran_the_same("", {});
   Experiment(spec, context, arms, seen, context.runner.now()).conduct(cpus);
+}
+
+/// A benchmark that the change edits may do other work now, however the code below it does.
+void find_edited_sources(const Spec& spec, Context& context, Observations& seen) {
+  static const Regex about_benchmarks(R"((?i)bench|perf|[_.]test\.|(?:^|/)test_)"), first_word(R"(\w[\w ]*)");
+  const auto files = context.changes([&](const std::string& path) {
+    const std::string own = (context.top / path).lexically_relative(context.tree.root);
+    const auto covers_it = [&](const std::string& pattern) { return path_match(pattern, own); };
+    return about_benchmarks.found_in(path) && std::ranges::none_of(spec.overlay, covers_it);
+  });
+  for (const auto& file : files ? *files : std::vector<ChangedFile>{}) {
+    for (const auto& series : seen.head.series()) {
+      const auto word =
+          first_word.find(series.first.benchmark.empty() ? series.name() : series.first.benchmark);
+      if (!word.empty() && contains(file.after, word[0]))
+        seen.edited_sources.emplace(series.name(), file.path);
+    }
+  }
 }
 
 /// The output may be that of a harness which has an adapter, though the command did not show it.
@@ -84,6 +114,10 @@ std::optional<RanWhole> hidden_harness(const Spec& spec, const Observations& see
 
 void watched(TwoSides* sides, std::size_t side, const std::function<void()>& work) {
   sides != nullptr ? sides->watch(static_cast<Role>(side), work) : work();
+}
+
+bool may_skip(const Spec& spec, const Context& context, const TwoSides* sides) {
+  return sides != nullptr && !spec.measures_all && !context.measures_all && !spec.common.scheduled;
 }
 
 bool confirm_apart(TwoSides* sides, Observations& seen) {
@@ -120,6 +154,7 @@ Observations collect(const Spec& spec, Context& context) {
     if (!seen.ran_whole) seen = std::move(apart);
   }
   if (!seen.schedule && is_owner) run_whole(spec, context, samplers, sides.get(), seen);
+  if (sides) find_edited_sources(spec, context, seen);
   if (!is_suite) seen.ran_whole = hidden_harness(spec, seen);
   context.progress.end();
   return seen;

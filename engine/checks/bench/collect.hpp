@@ -22,6 +22,8 @@ std::optional<RanWhole> run_apart(const Spec& spec, Context& context, const std:
 // `sides` is null where two commands are compared in one tree, or nothing is.
 /// Does `work`, which may be done twice, and runs only the side with this Role.
 void watched(TwoSides* sides, std::size_t side, const std::function<void()>& work);
+/// Whether programs that are identical on both sides go untimed.
+bool may_skip(const Spec& spec, const Context& context, const TwoSides* sides);
 /// Ends the watching. If it showed an overlap, this makes that the mishap and returns false.
 bool confirm_apart(TwoSides* sides, Observations& seen);
 

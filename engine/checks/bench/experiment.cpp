@@ -8,16 +8,24 @@
 namespace holdfast::checks::bench {
 namespace {
 
-constexpr Seconds longer_run{0.1};
-
 /// Two copies that deadlock must not hang the check: a run in company gets this long.
 Seconds patience(const Observations& seen, const Job& job) {
   Seconds alone{};
   for (const auto index : job.benchmarks) {
-    const Pair& first = seen.benchmarks[index].pairs.front();
-    alone += first.head.wall + first.base.wall;
+    Seconds longest{};
+    for (const auto& pair : seen.benchmarks[index].pairs)
+      longest = std::max(longest, pair.head.wall + pair.base.wall);
+    alone += longest;
   }
   return 10 * alone + Seconds(10);
+}
+
+/// Watching does not see everything, so a first pair that is far apart is measured after all.
+bool gave_the_same(const Spec& spec, const Observations& seen) {
+  return std::ranges::none_of(find_targets(spec, seen).targets, [](const Target& target) {
+    return target.paired && lead_of_worse(*target.paired) > 0 &&
+           (!target.is_speed || !could_be_layout(*target.paired));
+  });
 }
 
 }  // namespace
@@ -44,21 +52,45 @@ void Experiment::conduct(const std::vector<int>& cpus, bool only_first_pairs) {
 std::vector<Job> Experiment::plan() {
   if (stopped_) return {};
   auto undecided = still_undecided();
-  if (context_.runner.now() < deadline_ && build_layouts(undecided)) undecided = still_undecided();
+  while (context_.runner.now() < deadline_ && advance(undecided)) undecided = still_undecided();
+  std::erase_if(undecided, [](const Undecided& doubt) { return doubt.step.need >= Need::layouts; });
   show_progress(undecided);
   auto jobs = plan_round(spec_, seen_, undecided, random_);
   std::erase_if(jobs, [&](const Job& job) { return !is_due(job); });
+  weigh_full_runs(jobs);
   return jobs;
+}
+
+/// The first few show whether the budget has room for the rest.
+void Experiment::weigh_full_runs(std::vector<Job>& jobs) {
+  const auto cpus = std::max<std::size_t>(seen_.cpus, 1);
+  const auto is_full = [](const Job& job) { return job.need == Need::full_run && !job.exclusive; };
+  const auto pending = static_cast<std::size_t>(std::ranges::count_if(jobs, is_full));
+  if (pending <= 4 * cpus) return;
+  std::ranges::stable_partition(jobs, is_full);
+  if (full_run_times_.empty()) return jobs.resize(2 * cpus);
+  const Seconds ahead(stats::median(full_run_times_) * static_cast<double>(pending) /
+                      static_cast<double>(cpus));
+  if (context_.runner.now() + ahead < deadline_) return;
+  seen_.least_budget = spec_.budget + context_.runner.now() + ahead - deadline_;
+  jobs.clear();
 }
 
 std::vector<Undecided> Experiment::still_undecided() {
   std::vector<Undecided> unseen;
   for (std::size_t index = 0; index < seen_.benchmarks.size(); ++index) {
-    if (seen_.benchmarks[index].pairs.empty()) unseen.push_back({.benchmark = index});
+    const BenchmarkRuns& benchmark = seen_.benchmarks[index];
+    if (!benchmark.pairs.empty()) continue;
+    const Method first{.length = seen_.schedule ? seen_.schedule->shortest : full_length};
+    unseen.push_back({index, benchmark.stages.empty() ? Step{Need::control, first} : Step{Need::pairs}});
   }
   if (!unseen.empty() || only_first_pairs_) return unseen;
-  const bool owes_runs = !seen_.schedule && seen_.head.runs() < spec_.runs;
-  if (owes_runs && !spec_.compares()) return {Undecided{}};
+  const BenchmarkRuns& whole = seen_.benchmarks.front();
+  const bool owes_runs =
+      !seen_.schedule && seen_.head.runs() < spec_.runs && (!whole.is_identical || whole.has_limit);
+  const Undecided owed{.step = {whole.stages.empty() ? Need::control : Need::pairs,
+                                whole.stages.empty() ? Method{} : whole.stages.back()}};
+  if (owes_runs && !spec_.compares()) return {owed};
 
   Assessment assessment = assess(spec_, seen_);
   const bool owed_runs_can_decide = !seen_.schedule && spec_.runs >= fewest_pairs_to_hold;
@@ -68,7 +100,7 @@ std::vector<Undecided> Experiment::still_undecided() {
       return {};
     }
   }
-  if (owes_runs && assessment.undecided.empty()) return {Undecided{}};
+  if (owes_runs && assessment.undecided.empty()) return {owed};
   if (context_.fail_fast && assessment.has_regression && !owes_runs && !assessment.undecided.empty()) {
     seen_.ended_early = true;
     return {};
@@ -76,14 +108,16 @@ std::vector<Undecided> Experiment::still_undecided() {
   return std::move(assessment.undecided);
 }
 
-/// Returns whether any benchmark asked for them.
-bool Experiment::build_layouts(const std::vector<Undecided>& undecided) {
+/// Does what needs no run. Returns whether any benchmark asked for that.
+bool Experiment::advance(const std::vector<Undecided>& undecided) {
   const Seconds start = context_.runner.now();
   bool asked = false;
   for (const auto& doubt : undecided) {
-    if (doubt.needs != Needs::layouts) continue;
-    asked = true;
     BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
+    if (benchmark.iteration == Seconds(0)) benchmark.iteration = doubt.iteration;
+    asked |= doubt.step.need >= Need::layouts;
+    if (doubt.step.need == Need::new_stage) benchmark.stages.push_back(doubt.step.method);
+    if (doubt.step.need != Need::layouts) continue;
     const int of_head = arms_[0].suite->build_layouts(doubt.benchmark);
     benchmark.layout_count =
         of_head == 0 ? 0 : std::min(of_head, arms_[1].suite->build_layouts(doubt.benchmark));
@@ -120,12 +154,18 @@ bool Experiment::is_due(const Job& job) const {
 
 Experiment::Samples Experiment::run(const Job& job, std::optional<int> cpu) const {
   Samples samples;
-  const bool paired = arms_.size() == 2 && seen_.benchmarks[job.benchmarks.front()].in_base;
+  if (job.need >= Need::full_run) {
+    const std::size_t side = job.need == Need::full_run ? 0 : 1;
+    samples.at(side) = run_side(job, side, cpu);
+    return samples;
+  }
+  const BenchmarkRuns& benchmark = seen_.benchmarks[job.benchmarks.front()];
+  const bool paired = arms_.size() == 2 && benchmark.in_base && (!benchmark.is_identical || job.number == 1);
   const std::size_t first = paired && job.base_first ? 1 : 0;
   const auto side = [&](std::size_t which) {
     return [&, which] { samples[which] = run_side(job, which, cpu); };
   };
-  if (job.placement == Placement::together) {
+  if (job.method.placement == Placement::together) {
     context_.runner.concurrently({side(first), side(1 - first)});
   } else {
     side(first)();
@@ -139,18 +179,16 @@ Sample Experiment::run_side(const Job& job, std::size_t side, std::optional<int>
   const Arm& arm = arms_[side];
   Invocation invocation{.argv = arm.sampler.common().run};
   if (arm.suite != nullptr) {
-    const Seconds shortest = arm.suite->adapter().shortest();
-    const Seconds length = job.length == Length::shortest ? shortest : std::max(shortest, longer_run);
-    invocation = arm.suite->invocation(
-        job.benchmarks, job.length == Length::full ? std::nullopt : std::optional(length), job.layout[side]);
+    invocation = arm.suite->invocation(seen_, job.benchmarks, job.method.length, job.layout[side]);
   }
-  const bool pinned = job.placement != Placement::alone;
-  return arm.sampler.run({invocation},
-                         {.number = job.number,
-                          .padding = job.padding[side],
-                          .cpu = cpu,
-                          .pinned = pinned,
-                          .timeout = pinned ? std::optional(patience(seen_, job)) : std::nullopt});
+  const bool pinned = job.method.placement != Placement::alone;
+  return arm.sampler.run(
+      {invocation},
+      {.number = job.number,
+       .padding = job.padding[side],
+       .cpu = cpu,
+       .pinned = pinned,
+       .timeout = pinned && job.need < Need::full_run ? std::optional(patience(seen_, job)) : std::nullopt});
 }
 
 void Experiment::record(const Job& job, Samples samples) {
@@ -168,11 +206,27 @@ void Experiment::record(const Job& job, Samples samples) {
     }
   }
   if (!seen_.schedule) return record_whole(job, std::move(samples));
-  if (!stopped_) record_suite(job, samples);
+  if (!stopped_) job.need >= Need::full_run ? record_full_run(job, samples) : record_suite(job, samples);
+}
+
+void Experiment::record_full_run(const Job& job, const Samples& samples) {
+  const std::size_t side = samples[0] ? 0 : 1;
+  const process::Outcome& outcome = samples.at(side)->outcome;
+  full_run_times_.push_back(outcome.wall.count());
+  for (const auto index : job.benchmarks) {
+    ++seen_.benchmarks[index].full_runs.at(side);
+    for (auto reading : arms_[side].suite->readings_of(index, *samples.at(side))) {
+      // Less the time that it waited for a CPU.
+      if (numbers::is_time(reading.unit)) reading.value *= 1 - outcome.queued / outcome.wall;
+      (side == 0 ? seen_.head : seen_.base).add_full_value(reading);
+    }
+  }
 }
 
 void Experiment::record_whole(const Job& job, Samples samples) {
-  for (std::size_t side = 0; side < arms_.size() && job.placement != Placement::alone && !stopped_; ++side) {
+  for (std::size_t side = 0;
+       side < arms_.size() && job.method.placement != Placement::alone && !stopped_ && samples[side];
+       ++side) {
     auto readings = samples[side]->extraction.readings;
     readings.insert(readings.end(), samples[side]->defined.begin(), samples[side]->defined.end());
     if (!arms_[side].recorder.is_complete(0, readings) && retreat(job, {"a number was missing"})) return;
@@ -184,6 +238,8 @@ void Experiment::record_whole(const Job& job, Samples samples) {
     if (samples[side]->was_read) arms_[side].recorder.add_whole(std::move(*samples[side]));
   }
   stopped_ = stopped_ || seen_.shape_change;
+  if (seen_.benchmarks.front().is_identical && job.number == 1)
+    seen_.benchmarks.front().is_identical = gave_the_same(spec_, seen_);
 }
 
 void Experiment::record_suite(const Job& job, const Samples& samples) {
@@ -198,9 +254,8 @@ void Experiment::record_suite(const Job& job, const Samples& samples) {
   for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
     arms_[side].recorder.note(*samples[side]);
     for (std::size_t at = 0; at < job.benchmarks.size(); ++at)
-      arms_[side].recorder.add(
-          job.benchmarks[at], readings[side][at],
-          arms_[side].suite->adapter().cpu_measure(seen_.benchmarks[job.benchmarks[at]].name));
+      arms_[side].recorder.add(job.benchmarks[at], readings[side][at],
+                               arms_[side].suite->cpu_time_of(job.benchmarks[at], *samples[side]));
   }
 }
 
@@ -209,7 +264,7 @@ void Experiment::record_suite(const Job& job, const Samples& samples) {
 bool Experiment::retreat(const Job& job, const Fault& fault) {
   for (const auto index : job.benchmarks) {
     BenchmarkRuns& benchmark = seen_.benchmarks[index];
-    if (job.placement != Placement::alone) {
+    if (job.method.placement != Placement::alone) {
       benchmark.failed_in_company = true;
     } else if (job.layout[0] > 0) {
       benchmark.layouts = Layouts::unavailable;
@@ -228,10 +283,11 @@ void Experiment::add_pair(const Job& job, const Samples& samples) {
                           sample->outcome.queued / count}
                   : Usage{};
   };
-  const bool shortest = job.length == Length::shortest && arms_[0].suite->adapter().shortest() < longer_run;
-  for (const auto index : job.benchmarks)
-    seen_.benchmarks[index].pairs.push_back(
-        {job.placement, shortest, job.layout[0] > 0, share(samples[0]), share(samples[1])});
+  for (const auto index : job.benchmarks) {
+    BenchmarkRuns& benchmark = seen_.benchmarks[index];
+    benchmark.pairs.push_back({job.method, job.need == Need::pairs ? benchmark.stages.size() : 0,
+                               share(samples[0]), share(samples[1])});
+  }
 }
 
 }  // namespace holdfast::checks::bench

@@ -33,11 +33,13 @@ class Experiment {
   Samples run(const Job& job, std::optional<int> cpu) const;
   void record(const Job& job, Samples samples);
   std::vector<Undecided> still_undecided();
-  bool build_layouts(const std::vector<Undecided>& undecided);
+  bool advance(const std::vector<Undecided>& undecided);
+  void weigh_full_runs(std::vector<Job>& jobs);
   void show_progress(const std::vector<Undecided>& undecided);
   Sample run_side(const Job& job, std::size_t side, std::optional<int> cpu) const;
   void record_whole(const Job& job, Samples samples);
   void record_suite(const Job& job, const Samples& samples);
+  void record_full_run(const Job& job, const Samples& samples);
   bool retreat(const Job& job, const Fault& fault);
   void add_pair(const Job& job, const Samples& samples);
 
@@ -47,6 +49,7 @@ class Experiment {
   Observations& seen_;
   Random random_;
   Seconds deadline_;
+  std::vector<double> full_run_times_;  ///< in seconds
   bool only_first_pairs_ = false;
   bool stopped_ = false;
   bool budget_weighed_ = false;

@@ -23,6 +23,7 @@ std::optional<numbers::Quantity> chosen_threshold(const NumberRule& hold, Focus:
 
 Spec focused(Spec spec, const Focus& focus) {
   if (!focus.is_of_change) spec.accepts.clear();
+  spec.measures_all |= !focus.is_of_change;
   if (focus.threshold != Focus::Threshold::drift) spec.since.clear();
   for (std::size_t index = 0; index < spec.holds.size(); ++index) {
     NumberRule& hold = spec.holds[index];
@@ -30,7 +31,9 @@ Spec focused(Spec spec, const Focus& focus) {
     if (focus.rule == index) hold.key = focus.number;
     hold.regress = is_chosen ? chosen_threshold(hold, focus.threshold) : std::nullopt;
     hold.drift.reset();
-    if (!focus.is_of_change) hold.rule_out.reset();
+    if (focus.threshold == Focus::Threshold::drift) hold.rule_out.reset();
+    // A search or an explanation goes on, whatever is left undecided.
+    if (!focus.is_of_change && focus.threshold != Focus::Threshold::drift) hold.rule_out = HUGE_VAL;
     if (is_chosen && (hold.quote ? focus.quotes : focus.limits)) continue;
     hold.max = hold.min = std::nullopt;
     hold.spread.reset();

@@ -3,6 +3,7 @@
 
 #include "engine/checks/bench/check.hpp"
 #include "engine/checks/bench/drift.hpp"
+#include "engine/checks/bench/judge.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/stats/summary.hpp"
 
@@ -28,7 +29,11 @@ NumberRule beyond(NumberRule base, const NumberRule& own) {
   if (is_at_most(own.spread, base.spread)) base.spread.reset();
   if (own.better == base.better) {
     if (is_at_most(own.drift, base.drift)) base.drift.reset();
-    if (is_at_most(own.regress, base.regress) && (!base.rule_out || is_at_most(own.rule_out, base.rule_out)))
+    const auto bound_of = [](const NumberRule& rule) {
+      return bound_to_rule_out(rule, rule.regress->unit == "%" ? rule.regress->value / 100 : 0);
+    };
+    if (is_at_most(own.regress, base.regress) &&
+        !stats::exceeds(std::min(bound_of(own), 1e9), bound_of(base)))
       base.regress.reset();
   }
   // How the number is got is head's to say, as `run` is.

@@ -5,6 +5,7 @@
 
 #include "engine/base/large.hpp"
 #include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/stages.hpp"
 
 namespace holdfast::checks::bench {
 namespace {

@@ -23,9 +23,8 @@ struct Target {
   numbers::Quantity threshold{};  ///< of the comparison, as written
   const Series* base = nullptr;
   double base_scale = 1;  ///< puts the base's values in head's unit
-  Placement placement = Placement::alone;
-  PairKind least_kind = PairKind::shared;  ///< those below it have been overruled
-  bool relinked = false;                   ///< the pairs were run in other layouts
+  bool is_speed = false;  ///< a time or a rate
+  Method method{};        ///< of the stage that `paired` is from
 };
 
 /// Tells apart the ways in which one rule can apply.
@@ -42,6 +41,7 @@ enum class Reason {
   lapsed,
   below_min,
   exact,
+  outliers,
   out_of_runs,
   refused
 };
@@ -93,18 +93,10 @@ double in_quoted_unit(double value, const Series& series, const NumberRule& hold
 bool has_open_limit(const Spec& spec, const Target& target);
 /// For all the check's comparisons, also those of other shards.
 PairedTest paired_test_of(const Spec& spec, const Observations& seen, const std::vector<Target>& targets);
-
-// The guards on sharing: which pairs of a benchmark may stand for how it runs alone.
-/// Gives each compared target the sharpest placement that its benchmark's evidence allows, and fills its
-/// paired with the pairs that count under it.
-void choose_pairs(const Spec& spec, const Observations& seen, std::vector<Target>& targets);
-
-/// Whether most runs alone, on each side, spent all of the target's time on a CPU.
-bool cpu_time_stands_for(const Observations& seen, const Target& target);
-
-/// The series' values but for those of pairs run together, which say nothing of how long it takes, and those
-/// that other benchmarks distorted.
-std::vector<double> values_apart(const Observations& seen, const Series& series);
+/// Whether its program is the same on both sides, so that it is not compared.
+bool is_identical(const Observations& seen, const Series& series);
+/// The slowdown that an undecided comparison with this threshold must have excluded.
+double bound_to_rule_out(const NumberRule& hold, double threshold);
 
 // What the rules of `hold` reach.
 bool is_process_number(std::string_view name);

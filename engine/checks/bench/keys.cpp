@@ -1,4 +1,6 @@
 // The keys of `kind: bench`.
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
@@ -82,7 +84,7 @@ config::Key harness_key(Spec& spec) {
 
 config::Keys rule_keys(NumberRule& rule) {
   const auto read_rule_out = [&rule](const Value& value) {
-    rule.rule_out = value.fraction();
+    rule.rule_out = value.render() == "off" ? HUGE_VAL : value.fraction();
     if (!rule.rule_out) return;
     if (!rule.regress) return value.error("it applies to a comparison, so the rule needs `regress` too");
     if (rule.regress->unit == "%" && stats::exceeds(rule.regress->value / 100, *rule.rule_out))
@@ -95,7 +97,9 @@ config::Keys rule_keys(NumberRule& rule) {
       key<Type::fraction>("spread", rule.spread, "the most that it may vary: its range over its median"),
       threshold("regress", rule.regress, "how much worse than the base it may be: a percentage or an amount"),
       threshold("drift", rule.drift, "how much worse than at the check's `since` it may be"),
-      {"rule_out", Type::fraction, "fail with exit code 3 if an undecided number may be this much worse",
+      {"rule_out", Type::fraction,
+       "exit 3 if an undecided number may be this much worse, or off (default: four times `regress`, at "
+       "least 20%)",
        read_rule_out},
       choice("better", {"lower", "higher"}, "which way is better, where the unit does not say",
              [&rule](const auto& way) {
@@ -145,6 +149,9 @@ config::Keys BenchCheck::keys() {
           harness_key(spec),
           choice("pairing", {"auto", "together", "in-turn"},
                  "how the two runs of a pair share a CPU (default auto)", take_pairing),
+          choice("measure", {"changed", "all"},
+                 "all also times programs that are identical on both sides (default changed)",
+                 [this](const auto& word) { spec.measures_all = word == "all"; }),
           key<Type::boolean>("explain", spec.explain,
                              "profile the worst regressions, in at most 25s (default true)"),
           config::mappings("accept", spec.accepts, accept_keys,

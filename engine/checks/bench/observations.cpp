@@ -49,6 +49,14 @@ void Side::add(const numbers::Reading& reading, std::size_t benchmark, std::opti
   if (cpu_time) series.cpu_times.push_back(in_its_unit(*cpu_time).value_or(0));
 }
 
+void Side::add_full_value(const numbers::Reading& reading) {
+  const auto place = by_name_.find(reading.name);
+  if (place == by_name_.end()) return;
+  Series& series = series_[place->second];
+  if (const auto value = numbers::convert(reading.value, reading.unit, series.unit()))
+    series.full_values.push_back(*value);
+}
+
 void Side::end_run(std::size_t benchmark) {
   ++runs_;
   const std::size_t runs = ++runs_of_[benchmark];

@@ -1,21 +1,32 @@
 #include "engine/checks/bench/paired.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "engine/stats/summary.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
 
-/// How far beyond the threshold, as a factor, a pair counts as far.
-constexpr double far_factor = 1.25;
+/// Parts of the error. By the union bound, the stages' parts add up to the whole however they are chosen.
+struct Shares {
+  double held;
+  double broken;
+  double outliers;
+};
+/// By PairedValues::stage. Most numbers hold in the first, and most regressions are confirmed in the second.
+constexpr std::array shares{Shares{1, 0.98, 0.02},   Shares{0.55, 0.25, 0.01}, Shares{0.25, 0.45, 0.01},
+                            Shares{0.1, 0.15, 0.01}, Shares{0.05, 0.05, 0.01}, Shares{0.05, 0.05, 0.01}};
+/// Seven pairs of seven reach this.
+constexpr double suspicion = 0.04;
 
 /// A test works out its boundary as it goes, and the judge is asked again after every pair.
-stats::SignTest& shared_test(std::size_t sharers) {
-  thread_local std::map<std::size_t, stats::SignTest> tests;
-  return tests.try_emplace(sharers, error_budget / static_cast<double>(sharers)).first->second;
+stats::SignTest& sign_test(double error) {
+  thread_local std::map<double, stats::SignTest> tests;
+  return tests.try_emplace(error, error).first->second;
 }
 
 double allowance(const PairedValues& paired, double base) {
@@ -32,6 +43,22 @@ Oriented oriented(const PairedValues& paired, std::size_t pair) {
   const double sign = paired.higher_is_better ? -1 : 1;
   return {sign * paired.head[pair], sign * paired.base[pair] + allowance(paired, paired.base[pair])};
 }
+
+/// The pairs so far that are far from the threshold, on either side of it.
+struct Outliers {
+  int worse = 0;
+  int better = 0;
+  double excess = 0;  ///< of all head's values over their bounds
+
+  void add(const PairedValues& paired, std::size_t pair) {
+    const auto [head, bound] = oriented(paired, pair);
+    const double far = paired.is_linked ? 2 : 1.25;
+    excess += head - bound;
+    if (std::max(std::abs(head), std::abs(bound)) > far * std::min(std::abs(head), std::abs(bound)))
+      ++(head > bound ? worse : better);
+  }
+  int lead() const { return excess > 0 ? std::max(worse - better, 0) : 0; }
+};
 
 /// A move away from zero has no size relative to it, and is given as 100%.
 double relative_change(const PairedValues& paired, std::size_t pair) {
@@ -52,9 +79,26 @@ std::vector<double> relative_changes(const PairedValues& paired) {
   return changes;
 }
 
-bool is_worse(const PairedValues& paired, std::size_t pair) {
-  const auto [head, bound] = oriented(paired, pair);
-  return stats::exceeds(head, bound);
+double change_of_mean(const PairedValues& paired) {
+  const auto sum = [](const std::vector<double>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0);
+  };
+  return relative_change({{sum(paired.head)}, {sum(paired.base)}, paired.higher_is_better}, 0);
+}
+
+int lead_of_worse(const PairedValues& paired) {
+  int lead = 0;
+  for (std::size_t pair = 0; pair < paired.head.size(); ++pair) {
+    const auto [head, bound] = oriented(paired, pair);
+    lead += stats::exceeds(head, bound) ? 1 : -1;
+  }
+  return lead;
+}
+
+int lead_of_outliers(const PairedValues& paired) {
+  Outliers outliers;
+  for (std::size_t pair = 0; pair < paired.head.size(); ++pair) outliers.add(paired, pair);
+  return outliers.lead();
 }
 
 bool could_be_layout(const PairedValues& paired) {
@@ -62,18 +106,20 @@ bool could_be_layout(const PairedValues& paired) {
 }
 
 bool layout_may_hide_more(const PairedValues& paired) {
-  if (!paired.awaits_layouts) return false;
   const double change = stats::median(relative_changes(paired));
   const double base = std::abs(stats::median(paired.base));
   return is_within_layouts_reach(paired, change) && change * base > allowance(paired, base) / 2;
 }
 
-PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs, std::size_t looks)
+PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs)
     : first_runs_(static_cast<std::size_t>(first_runs)) {
   const auto tested =
       std::ranges::count_if(comparisons, [&](const PairedValues* paired) { return !is_exact(*paired); });
-  worse_ = &shared_test(std::max<std::size_t>(static_cast<std::size_t>(tested), 1) * looks);
-  no_worse_ = &shared_test(1);
+  tested_ = std::max(static_cast<double>(tested), 1.0);
+}
+
+int PairedTest::fewest_pairs(const PairedValues& paired) const {
+  return sign_test(error_budget * shares.at(paired.stage).broken / tested_).fewest_pairs();
 }
 
 bool PairedTest::is_exact(const PairedValues& paired) const {
@@ -84,7 +130,8 @@ bool PairedTest::is_exact(const PairedValues& paired) const {
 }
 
 bool PairedTest::is_coarse(const PairedValues& paired) {
-  return paired.step > 0 && stats::exceeds(paired.step, allowance(paired, stats::median(paired.base)) / 2);
+  return paired.step > 0 && !paired.base.empty() &&
+         stats::exceeds(paired.step, allowance(paired, stats::median(paired.base)) / 2);
 }
 
 Decision PairedTest::decide(const PairedValues& paired) const {
@@ -92,48 +139,34 @@ Decision PairedTest::decide(const PairedValues& paired) const {
   // verdict.
   const double doubt = is_coarse(paired) ? paired.step : 0;
   const bool exact = is_exact(paired);
-  const bool may_break = !paired.awaits_layouts || !could_be_layout(paired);
-  const bool may_hold = !layout_may_hide_more(paired);
+  const Shares& share = shares.at(paired.stage);
+  auto &holds = sign_test(error_budget * share.held),
+       &breaks = sign_test(error_budget * share.broken / tested_),
+       &has_tail = sign_test(error_budget * share.outliers / tested_);
   Decision decision;
-  for (std::size_t pair = 0; pair < paired.head.size() && decision.conclusion == Conclusion::open; ++pair) {
-    const auto [head, bound] = oriented(paired, pair);
-    const int worse = stats::exceeds(head - doubt, bound) ? 1 : 0;
-    const int no_worse = stats::exceeds(head + doubt, bound) ? 0 : 1;
-    if (exact)
-      return {.conclusion = worse == 1      ? Conclusion::broken
-                            : no_worse == 1 ? Conclusion::held
-                                            : Conclusion::too_coarse};
-
-    const int pairs = static_cast<int>(pair) + 1;
-    const PairKind kind = paired.kinds.empty() ? PairKind::longer_alone : paired.kinds[pair];
-    decision.worse += worse;
-    decision.no_worse += no_worse;
-    if (kind != PairKind::shared) decision.alone_lead += no_worse - worse;
-    if (kind == PairKind::longer_alone) decision.longer_lead += worse - no_worse;
-    decision.shows_worse = decision.shows_worse || worse_->shows(decision.worse, pairs);
-    decision.shows_no_worse = decision.shows_no_worse || no_worse_->shows(decision.no_worse, pairs);
-    if (decision.shows_worse && decision.longer_lead >= lead_to_break && may_break) {
-      decision.conclusion = Conclusion::broken;
-    } else if (decision.shows_no_worse && decision.alone_lead >= lead_to_hold && may_hold) {
-      decision.conclusion = Conclusion::held;
-    } else if (doubt > 0 && no_worse_->shows(pairs - decision.worse - decision.no_worse, pairs)) {
-      decision.conclusion = Conclusion::too_coarse;
-    }
-  }
-  return decision;
-}
-
-bool PairedTest::has_tail(const PairedValues& paired) const {
-  int worse = 0;
-  int far = 0;
+  Outliers outliers;
+  int worse = 0, no_worse = 0;
+  bool median_holds = false;
   for (std::size_t pair = 0; pair < paired.head.size(); ++pair) {
     const auto [head, bound] = oriented(paired, pair);
-    if (std::max(std::abs(head), std::abs(bound)) <= far_factor * std::min(std::abs(head), std::abs(bound)))
-      continue;
-    worse += head > bound ? 1 : 0;
-    if (worse_->shows(worse, ++far)) return true;
+    worse += stats::exceeds(head - doubt, bound) ? 1 : 0;
+    no_worse += stats::exceeds(head + doubt, bound) ? 0 : 1;
+    if (exact)
+      return {worse == 1 ? Conclusion::broken : no_worse == 1 ? Conclusion::held : Conclusion::too_coarse};
+
+    const int pairs = static_cast<int>(pair) + 1;
+    if (doubt == 0) outliers.add(paired, pair);
+    median_holds |= holds.shows(no_worse, pairs);
+    decision.is_suspect = sign_test(suspicion).shows(worse, pairs);
+    decision.by_outliers = outliers.lead() > 0 && 2 * worse <= pairs;
+    if (breaks.shows(worse, pairs)) return {.conclusion = Conclusion::broken, .is_suspect = true};
+    if (decision.by_outliers && has_tail.shows(outliers.worse, outliers.worse + outliers.better))
+      return {.conclusion = Conclusion::broken, .by_outliers = true};
+    // Some runs that are far worse may be chance, and further pairs will tell.
+    if (median_holds && outliers.lead() == 0) return {Conclusion::held};
+    if (doubt > 0 && holds.shows(pairs - worse - no_worse, pairs)) return {Conclusion::too_coarse};
   }
-  return false;
+  return decision;
 }
 
 report::Comparison PairedTest::comparison(const PairedValues& paired) const {
@@ -147,7 +180,7 @@ report::Comparison PairedTest::comparison(const PairedValues& paired) const {
       .higher_is_better = paired.higher_is_better,
       .pairs = static_cast<int>(changes.size())};
   const auto interval = is_exact(paired) ? stats::Interval{comparison.change, comparison.change}
-                                         : no_worse_->median_interval(std::move(changes));
+                                         : sign_test(error_budget).median_interval(std::move(changes));
   if (interval) {
     comparison.low = interval->low;
     comparison.high = interval->high;

@@ -17,33 +17,42 @@ constexpr std::size_t page_size = 4096;
 /// suspect gets more, since it needs more.
 int pairs_in_a_round(const Undecided& doubt) {
   if (doubt.leans_worse) return std::max(4, doubt.pairs / 8);
-  if (doubt.pairs >= fewest_pairs_to_hold) return doubt.pairs / 8;
-  // The round's pair alone may be the last that it needs.
-  return std::clamp(fewest_pairs_to_hold - 1 - doubt.pairs, doubt.needs == Needs::pairs ? 1 : 0, 3);
+  return doubt.pairs > fewest_pairs_to_hold ? std::max(2, doubt.pairs / 8)
+                                            : std::min(fewest_pairs_to_hold + 1 - doubt.pairs, 4);
 }
 
 class Round {
  public:
-  Round(const Spec& spec, const Observations& seen, Random& random)
-      : spec_(spec), seen_(seen), random_(random) {}
+  Round(const Spec& spec, const Observations& seen, Random& random, const std::vector<Undecided>& undecided)
+      : spec_(spec),
+        seen_(seen),
+        random_(random),
+        // Long runs are dealt out, so that one process with all of them leaves no CPU idle.
+        full_batch_(
+            1 + static_cast<std::size_t>(std::ranges::count_if(
+                    undecided, [](const Undecided& doubt) { return doubt.step.need >= Need::full_run; })) /
+                    std::max<std::size_t>(seen.cpus, 1)) {}
 
   void add(const Undecided& doubt) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
-    const Length usual = !seen_.schedule || benchmark.has_limit ? Length::full : Length::shortest;
-    const Length longer = usual == Length::full ? usual : Length::longer;
-    made_ = static_cast<int>(benchmark.pairs.size());
-    most_ = std::max(spec_.max_runs, spec_.runs);
-    // Pairs that a guard has set aside must not use up those that the test may have.
-    if (seen_.schedule && doubt.pairs > 0) most_ += made_ - doubt.pairs;
-    if (!seen_.schedule) {
-      want(doubt, doubt.needs == Needs::pairs ? doubt.placement : Placement::alone, usual, 1);
-    } else if (benchmark.pairs.empty()) {
-      want(doubt, Placement::alone, usual, 1);
-    } else if (doubt.needs == Needs::longer_pairs_alone) {
-      want(doubt, Placement::alone, longer, 2);
-    } else {
-      if (doubt.needs != Needs::pairs) want(doubt, Placement::alone, usual, 1);
-      if (!doubt.is_shown) want(doubt, doubt.placement, usual, pairs_in_a_round(doubt));
+    const auto& [need, method] = doubt.step;
+    int count = 1;
+    if (need == Need::pairs) {
+      const auto made = std::ranges::count(benchmark.pairs, benchmark.stages.size(), &Pair::stage);
+      count = std::min(seen_.schedule ? pairs_in_a_round(doubt) : 1,
+                       std::max(spec_.max_runs, spec_.runs) - static_cast<int>(made));
+    }
+    const int layouts = method.relinked ? benchmark.layout_count : 0;
+    for (int copy = 0; copy < count; ++copy) {
+      const int number = static_cast<int>(benchmark.pairs.size()) + copy + 1;
+      const bool owed = number <= spec_.runs && (!seen_.schedule || benchmark.has_limit);
+      const auto [open, is_new] =
+          open_.try_emplace({benchmark.program, need, method, benchmark.in_base, owed, copy}, 0);
+      if (is_new || !can_join(jobs_[open->second], benchmark)) {
+        open->second = jobs_.size();
+        jobs_.push_back(new_job(doubt.step, number, layouts, owed));
+      }
+      jobs_[open->second].benchmarks.push_back(doubt.benchmark);
     }
   }
 
@@ -55,35 +64,21 @@ class Round {
   }
 
  private:
-  void want(const Undecided& doubt, Placement placement, Length length, int count) {
-    const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
-    for (int copy = 0; copy < count && made_ < most_; ++copy) {
-      const bool owed = ++made_ <= spec_.runs && (!seen_.schedule || benchmark.has_limit);
-      const int layouts = benchmark.layouts == Layouts::ready ? benchmark.layout_count : 0;
-      const auto [open, is_new] = open_.try_emplace(
-          {benchmark.program, placement, length, layouts, benchmark.in_base, owed, copy}, 0);
-      if (is_new || !can_join(jobs_[open->second], benchmark)) {
-        open->second = jobs_.size();
-        jobs_.push_back(new_job(placement, length, layouts, owed));
-      }
-      jobs_[open->second].benchmarks.push_back(doubt.benchmark);
-    }
-  }
-
   /// The results of one process are told apart by name.
   bool can_join(const Job& job, const BenchmarkRuns& benchmark) const {
-    return seen_.schedule && job.benchmarks.size() < seen_.schedule->batch_size && !benchmark.name.empty() &&
+    return seen_.schedule && job.benchmarks.size() < seen_.schedule->batch_size &&
+           (job.need < Need::full_run || job.benchmarks.size() < full_batch_) && !benchmark.name.empty() &&
            std::ranges::none_of(job.benchmarks, [&](std::size_t other) {
              const std::string& name = seen_.benchmarks[other].name;
              return name.empty() || name == benchmark.name;
            });
   }
 
-  Job new_job(Placement placement, Length length, int layouts, bool owed) {
-    Job job{.number = made_,
-            .placement = placement,
-            .length = length,
-            .exclusive = placement == Placement::alone || !seen_.schedule,
+  Job new_job(const Step& step, int number, int layouts, bool owed) {
+    Job job{.number = number,
+            .need = step.need,
+            .method = step.method,
+            .exclusive = step.method.placement == Placement::alone || !seen_.schedule,
             .owed = owed};
     if (!spec_.compares()) return job;
     // A fixed order would blame head for any subject whose runs alternate.
@@ -98,18 +93,17 @@ class Round {
   const Spec& spec_;
   const Observations& seen_;
   Random& random_;
-  int made_ = 0;  ///< the pairs, seen and planned, of the benchmark being added
-  int most_ = 0;
+  std::size_t full_batch_;
   std::vector<Job> jobs_;
   /// The job that others of its kind may join.
-  std::map<std::tuple<std::string, Placement, Length, int, bool, bool, int>, std::size_t> open_;
+  std::map<std::tuple<std::string, Need, Method, bool, bool, int>, std::size_t> open_;
 };
 
 }  // namespace
 
 std::vector<Job> plan_round(const Spec& spec, const Observations& seen,
                             const std::vector<Undecided>& undecided, Random& random) {
-  Round round(spec, seen, random);
+  Round round(spec, seen, random, undecided);
   for (const auto& doubt : undecided) round.add(doubt);
   return std::move(round).finish();
 }
@@ -120,15 +114,14 @@ Seconds least_budget(const Observations& seen, const std::vector<Undecided>& und
     Seconds cheapest = Seconds::max();
     for (const auto& pair : seen.benchmarks[doubt.benchmark].pairs)
       cheapest = std::min(cheapest, pair.head.wall + pair.base.wall);
-    total += least_budget(cheapest, seen.schedule && doubt.placement != Placement::alone ? seen.cpus : 1);
+    total += seen.schedule ? least_budget(cheapest, seen.cpus) : cheapest * (fewest_pairs_to_hold - 1);
   }
   return total;
 }
 
 Seconds least_budget(Seconds whole_pair, std::size_t cpus) {
-  // The last pair has only to start within the budget.
-  const double shared = fewest_pairs_to_hold - 1 - lead_to_hold;
-  return whole_pair * (lead_to_hold + shared / static_cast<double>(std::max<std::size_t>(cpus, 1)));
+  return whole_pair *
+         (pilot_pairs + fewest_pairs_to_hold / static_cast<double>(std::max<std::size_t>(cpus, 1)));
 }
 
 }  // namespace holdfast::checks::bench

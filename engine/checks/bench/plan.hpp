@@ -9,18 +9,12 @@
 
 namespace holdfast::checks::bench {
 
-enum class Length {
-  shortest,  ///< that the harness measures well
-  longer,    ///< long enough that what a run pays once does not look like a slowdown
-  full,      ///< as its authors have it run
-};
-
 /// One pair: a run of these benchmarks on each side that has them.
 struct Job {
   std::vector<std::size_t> benchmarks{};
-  int number = 0;  ///< HOLDFAST_RUN
-  Placement placement = Placement::alone;
-  Length length = Length::full;
+  int number = 0;           ///< HOLDFAST_RUN
+  Need need = Need::pairs;  ///< a run of full length is of one side only
+  Method method{};
   bool exclusive = true;
   bool owed = false;  ///< one of the first `runs`, which are made whatever the budget
   bool base_first = false;
@@ -29,8 +23,7 @@ struct Job {
   std::array<int, 2> layout{};
 };
 
-/// A run of the whole command, or one round for each benchmark in doubt. With no pair yet, each gets its
-/// first.
+/// One round for each benchmark in doubt.
 std::vector<Job> plan_round(const Spec& spec, const Observations& seen,
                             const std::vector<Undecided>& undecided, Random& random);
 

@@ -3,10 +3,12 @@
 #include <limits>
 #include <set>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 
 #include "engine/checks/bench/judge.hpp"
 #include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/stages.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -58,7 +60,8 @@ struct Assessor {
     if (min) assess_limit(*min, number.min_limit, Bound::lower);
     if (hold.spread && stats::classify({.spread = number.spread}, *hold.spread) == stats::Stability::unstable)
       raise(rules::spread_exceeded);
-    if (target.paired) assess_pairs(paired_test);
+    if (target.paired && is_identical(seen, *target.series)) number.measured = false;
+    if (target.paired && !number.measured) assess_pairs(paired_test);
   }
 
   void raise(const report::Rule& rule, Reason reason = Reason::usual) {
@@ -87,40 +90,70 @@ struct Assessor {
 
   void assess_pairs(const PairedTest& paired_test) {
     const PairedValues& paired = *target.paired;
-    auto& comparison = number.comparison.emplace(paired_test.comparison(paired));
+    auto& comparison =
+        number.comparison.emplace(paired_test.comparison(paired.head.empty() ? unstaged() : paired));
+    comparison.pairs = static_cast<int>(paired.head.size());
+    if (paired.head.empty()) comparison.low = comparison.high = std::nullopt;
     comparison.base_samples = values_apart(seen, *target.base);
     for (double& value : comparison.base_samples) value *= target.base_scale;
     comparison.base_median = stats::median(comparison.base_samples);
-    if (target.relinked) comparison.layouts = seen.benchmarks[target.series->benchmark].layout_count;
-    number.pairing = pairing_of(target.placement);
-    if (spec.pairing == report::Pairing::together &&
+    if (target.method.relinked && target.is_speed)
+      comparison.layouts = seen.benchmarks[target.series->benchmark].layout_count;
+    number.pairing = pairing_of(target.method.placement);
+    if (spec.pairing == report::Pairing::together && target.is_speed &&
         (number.pairing != spec.pairing || !cpu_time_stands_for(seen, target)))
       raise(number.pairing != spec.pairing ? rules::paired_in_turn : rules::waits_unseen);
 
-    const Conclusion conclusion = paired_test.decide(paired).conclusion;
-    if (conclusion == Conclusion::broken)
-      return raise(rules::regression, paired_test.is_exact(paired) ? Reason::exact : Reason::usual);
-    if (conclusion != Conclusion::held && PairedTest::is_coarse(paired)) {
-      raise(rules::too_coarse);
-    } else if (conclusion == Conclusion::open && seen.ended_early) {
-      number.verdict = std::max(*number.verdict, Verdict::inconclusive);
-    } else if (conclusion == Conclusion::open) {
-      const auto& rule_out = target.hold->rule_out;
-      const bool unbounded =
-          rule_out && (!comparison.high || *comparison.high >= std::max(*rule_out, comparison.threshold));
-      raise(unbounded ? rules::not_ruled_out : rules::undecided,
-            is_out_of_runs(spec, seen, target) ? Reason::out_of_runs : Reason::usual);
+    const Decision decision = paired_test.decide(paired);
+    const bool is_exact = paired_test.is_exact(paired);
+    const bool is_confirmed = is_exact || step_after(spec, seen, target, decision).need == Need::nothing;
+    if (is_confirmed && decision.conclusion == Conclusion::held) return;
+    if (is_confirmed && decision.conclusion == Conclusion::broken) {
+      if (decision.by_outliers)
+        std::tie(comparison.change, comparison.low, comparison.high) =
+            std::tuple(change_of_mean(paired), std::nullopt, std::nullopt);
+      return raise(rules::regression, is_exact               ? Reason::exact
+                                      : decision.by_outliers ? Reason::outliers
+                                                             : Reason::usual);
     }
-    if (paired_test.has_tail(paired)) raise(rules::tail);
+    PairedTest::is_coarse(paired) ? raise(rules::too_coarse) : admit_doubt(decision, comparison);
+  }
+
+  /// For a stage that has had no pair yet, the runs before it give a first idea.
+  PairedValues unstaged() const {
+    PairedValues paired = *target.paired;
+    paired.head = {stats::median(values_apart(seen, *target.series))};
+    paired.base = {stats::median(values_apart(seen, *target.base)) * target.base_scale};
+    return paired;
+  }
+
+  void admit_doubt(const Decision& decision, report::Comparison& comparison) {
+    using enum report::Doubt;
+    const PairedValues& paired = *target.paired;
+    const double bound = bound_to_rule_out(*target.hold, comparison.threshold);
+    const double most =
+        std::max(comparison.high.value_or(HUGE_VAL), decision.by_outliers ? change_of_mean(paired) : 0);
+    comparison.doubt = !comparison.high                                            ? few_pairs
+                       : decision.by_outliers                                      ? outliers
+                       : decision.conclusion != Conclusion::open                   ? unconfirmed
+                       : *comparison.high - *comparison.low < comparison.threshold ? near_threshold
+                                                                                   : noise;
+    if (seen.ended_early) return void(number.verdict = std::max(*number.verdict, Verdict::inconclusive));
+    const bool is_grave = std::isfinite(bound) && (most >= bound || comparison.low > comparison.threshold);
+    raise(is_grave ? rules::not_ruled_out : rules::undecided,
+          is_out_of_runs(spec, seen, target) ? Reason::out_of_runs : Reason::usual);
   }
 };
 
 /// Whether a comparison that needs the test had no way of going red.
-bool starved(const Spec& spec, const Target& target, const PairedTest& paired_test) {
-  if (!target.paired || paired_test.is_exact(*target.paired)) return false;
-  const bool cut_short = std::ssize(target.paired->head) < paired_test.fewest_pairs() &&
+bool starved(const Spec& spec, const Observations& seen, const Target& target,
+             const PairedTest& paired_test) {
+  if (!target.paired || paired_test.is_exact(*target.paired) || is_identical(seen, *target.series))
+    return false;
+  const int fewest = paired_test.fewest_pairs(*target.paired);
+  const bool cut_short = std::ssize(target.paired->head) < fewest &&
                          paired_test.decide(*target.paired).conclusion == Conclusion::open;
-  return cut_short || std::max(spec.max_runs, spec.runs) < paired_test.fewest_pairs();
+  return cut_short || std::max(spec.max_runs, spec.runs) < fewest;
 }
 
 }  // namespace
@@ -135,15 +168,17 @@ bool has_open_limit(const Spec& spec, const Target& target) {
 PairedTest paired_test_of(const Spec& spec, const Observations& seen, const std::vector<Target>& targets) {
   std::vector<const PairedValues*> comparisons;
   for (const auto& target : targets) {
-    if (target.paired) comparisons.push_back(&*target.paired);
+    if (target.paired && !is_identical(seen, *target.series)) comparisons.push_back(&*target.paired);
   }
-  // A suite's benchmark may be tested on three sets of its pairs, each in one layout and in several.
-  return {comparisons, spec.runs, seen.schedule ? 6U : spec.pairing ? 2U : 1U};
+  return {comparisons, spec.runs};
+}
+
+double bound_to_rule_out(const NumberRule& hold, double threshold) {
+  return std::max(hold.rule_out.value_or(std::max(4 * threshold, 0.2)), threshold);
 }
 
 void judge_targets(const Spec& spec, const Observations& seen, Judgement& judged) {
   const PairedTest paired_test = paired_test_of(spec, seen, judged.targets);
-  judged.fewest_pairs = paired_test.fewest_pairs();
   std::erase_if(judged.targets, [&](const Target& target) { return !is_ours(seen, *target.series); });
   std::unordered_map<std::string_view, report::Number*> numbers;
   for (auto& number : judged.numbers) numbers[number.name] = &number;
@@ -174,8 +209,9 @@ void judge_targets(const Spec& spec, const Observations& seen, Judgement& judged
                            });
 
   const auto hungry = std::ranges::find_if(
-      judged.targets, [&](const Target& target) { return starved(spec, target, paired_test); });
+      judged.targets, [&](const Target& target) { return starved(spec, seen, target, paired_test); });
   if (hungry == judged.targets.end() || seen.ended_early) return;
+  judged.fewest_pairs = paired_test.fewest_pairs(*hungry->paired);
   const bool by_count =
       std::max(spec.max_runs, spec.runs) < judged.fewest_pairs || is_out_of_runs(spec, seen, *hungry);
   judged.raise(rules::budget_too_small,

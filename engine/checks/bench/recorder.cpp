@@ -27,10 +27,11 @@ Result<numbers::Reading> ratio_of(const Side& side, const std::vector<std::strin
 }
 
 std::optional<double> cpu_time_behind(const numbers::Reading& reading,
-                                      const std::vector<numbers::Reading>& readings,
-                                      const std::string& cpu_measure) {
-  if (cpu_measure.empty()) return std::nullopt;
-  const std::string suffix = ":" + cpu_measure;
+                                      const std::vector<numbers::Reading>& readings, const CpuTime& source) {
+  if (source.iteration && !reading.secondary)
+    return numbers::convert(source.iteration->count(), "s", reading.unit);
+  if (source.measure.empty()) return std::nullopt;
+  const std::string suffix = ":" + source.measure;
   if (reading.secondary) return reading.name.ends_with(suffix) ? std::optional(reading.value) : std::nullopt;
   const std::string name = reading.name + suffix;
   const auto cpu = std::ranges::find_if(readings, [&](const auto& each) { return each.name == name; });
@@ -71,10 +72,9 @@ void Recorder::add_whole(Sample sample) {
   }
 }
 
-void Recorder::add(std::size_t benchmark, const std::vector<numbers::Reading>& readings,
-                   const std::string& cpu_measure) {
+void Recorder::add(std::size_t benchmark, const std::vector<numbers::Reading>& readings, const CpuTime& cpu) {
   for (const auto& reading : readings) {
-    if (admits(reading)) side_.add(reading, benchmark, cpu_time_behind(reading, readings, cpu_measure));
+    if (admits(reading)) side_.add(reading, benchmark, cpu_time_behind(reading, readings, cpu));
   }
   side_.end_run(benchmark);
 }

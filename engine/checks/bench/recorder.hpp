@@ -4,6 +4,12 @@
 
 namespace holdfast::checks::bench {
 
+/// Where the CPU time behind a benchmark's numbers comes from.
+struct CpuTime {
+  std::string measure{};               ///< the reading NAME:`measure` is behind NAME
+  std::optional<Seconds> iteration{};  ///< by a clock that holdfast supplied
+};
+
 /// Adds one side's samples to the observations.
 class Recorder {
  public:
@@ -11,9 +17,8 @@ class Recorder {
 
   /// A run of the whole command, with its `process.` numbers and those that the rules define.
   void add_whole(Sample sample);
-  /// One benchmark's part of a run. The reading NAME:`cpu_measure` is the CPU time behind NAME.
-  void add(std::size_t benchmark, const std::vector<numbers::Reading>& readings,
-           const std::string& cpu_measure);
+  /// One benchmark's part of a run.
+  void add(std::size_t benchmark, const std::vector<numbers::Reading>& readings, const CpuTime& cpu);
   /// What a run tells besides its numbers.
   void note(const Sample& sample);
   /// Whether these readings have each number that the benchmark's runs have printed so far.

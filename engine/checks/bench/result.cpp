@@ -213,6 +213,11 @@ std::optional<std::string> summarise_numbers(const report::CheckResult& result) 
     return finding.rule != rules::base_unmeasured.id && finding.rule != rules::number_unpaired.id &&
            finding.rule != rules::quote_unstable.id;
   });
+  const auto identical = std::ranges::count(result.numbers, false, &report::Number::measured);
+  if (identical > 0 && tally_tells_all && (compared > 0 || result.verdict == report::Verdict::held)) {
+    return fmt::format("{}{} not timed, as both sides run the same program",
+                       compared > 0 ? report::headline(result) + "; " : "", plural(identical, "number"));
+  }
   if (compared > 2 && tally_tells_all) return report::headline(result);
   return result.verdict == report::Verdict::held ? std::optional(summarise_held(result)) : std::nullopt;
 }
@@ -234,6 +239,11 @@ report::CheckResult describe(const Spec& spec, const Observations& seen, const J
     if (&finding == gravest) headline = text;
   }
   result.result = gravest != nullptr ? result_word(*gravest->rule) : spec.holds.empty() ? "STABLE" : "HELD";
+  const auto is_timed = [&](const Target& target) {
+    return !is_identical(seen, *target.series) || target.hold->has_limit();
+  };
+  if (gravest == nullptr && !judged.targets.empty() && std::ranges::none_of(judged.targets, is_timed))
+    result.result = "IDENTICAL";
   if (spec.holds.empty() && (gravest == nullptr || gravest->rule == &rules::unstable_number)) {
     result.summary = summarise_repetition(seen, result.numbers);
     if (gravest != nullptr)

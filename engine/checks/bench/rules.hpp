@@ -42,7 +42,7 @@ inline constexpr Rule decimal_mark_unknown{
     "A number's comma may mark decimals or thousands, and the output has signs of the first."};
 inline constexpr Rule not_ruled_out{
     "not-ruled-out", Effect::untrusted,
-    "An undecided comparison may hide a slowdown as large as its `rule_out`."};
+    "An undecided comparison may hide a large slowdown, or is likely to be one."};
 inline constexpr Rule shard_missing{"benchmarks-missing", Effect::untrusted,
                                     "The shards did not measure each of the suite's benchmarks once."};
 inline constexpr Rule control_failed{"control-failed", Effect::untrusted,
@@ -78,8 +78,8 @@ inline constexpr Rule commas_assumed{
     "A number's commas were taken to part its thousands, though nothing shows that."};
 inline constexpr Rule label_repeated{"label-repeated", Effect::warning,
                                      "A rule judges only the first of several numbers with its label."};
-inline constexpr Rule tail{"tail", Effect::warning,
-                           "Some runs are far worse than at the base, though the median is not."};
+inline constexpr Rule number_renamed{"number-renamed", Effect::warning,
+                                     "A new number was compared with one that only the base has."};
 inline constexpr Rule number_removed{"number-removed", Effect::warning,
                                      "The base has a number that head lacks."};
 inline constexpr Rule accepted{"slowdown-accepted", Effect::warning,

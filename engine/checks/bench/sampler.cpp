@@ -24,6 +24,17 @@ Result<numbers::Reading> size_of(const std::filesystem::path& root, const std::s
   return numbers::Reading{.value = static_cast<double>(bytes), .unit = "B", .better = numbers::Better::lower};
 }
 
+std::multimap<std::string, double> take_clock_log(const std::filesystem::path& file) {
+  static const Regex line(R"((?m)^([\d.e+-]{1,30})\t(.*)$)");
+  std::multimap<std::string, double> seconds;
+  if (!std::filesystem::exists(file)) return seconds;
+  const std::string text = store::read_file(file, report_size_limit);
+  std::filesystem::remove(file);
+  for (const auto& match : line.find_all(text))
+    seconds.emplace(match[2], std::strtod(std::string(match[1]).c_str(), nullptr));
+  return seconds;
+}
+
 constexpr std::string_view failed_requests_name = "failed_requests";
 
 /// Adds the number `failed_requests` if a rule names it. Failures that no rule judges are a fault.
@@ -115,8 +126,12 @@ void Sampler::start(const Invocation& invocation, const RunSettings& settings, P
   if (settings.timeout)
     started.timeout = std::min(*settings.timeout, started.timeout.value_or(Seconds::max()));
   if (settings.padding > 0) started.env["HOLDFAST_PADDING"].assign(settings.padding, '.');
+  const std::string clock_log = reports.fresh_path().native() + ".clock";
+  if (invocation.supplies_clock) started.env["HOLDFAST_CLOCK"] = clock_log;
+  if (settings.before_each) settings.before_each(invocation);
 
   auto run = process::capture(context_.runner, started);
+  if (invocation.supplies_clock) sample.cpu_seconds.merge(take_clock_log(clock_log));
   run.outcome.wall += sample.outcome.wall;
   run.outcome.cpu += sample.outcome.cpu;
   run.outcome.queued += sample.outcome.queued;

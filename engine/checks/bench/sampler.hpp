@@ -23,6 +23,7 @@ struct Sample {
   std::vector<std::string> stale_reports{};
   std::string last_output{};
   Words argv{};
+  std::multimap<std::string, double> cpu_seconds{};  ///< of an iteration, by benchmark, from a supplied clock
 };
 
 struct RunSettings {
@@ -31,6 +32,7 @@ struct RunSettings {
   std::optional<int> cpu{};
   bool pinned = false;
   std::optional<Seconds> timeout{};  ///< applies if it is less than the check's own
+  std::function<void(const Invocation&)> before_each{};
 };
 
 /// Runs commands in one side's build, and reads what they print. It may be used from several threads at once.

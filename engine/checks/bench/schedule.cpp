@@ -4,6 +4,7 @@
 
 #include "engine/checks/bench/collect.hpp"
 #include "engine/checks/bench/experiment.hpp"
+#include "engine/checks/kept_outputs.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -13,19 +14,25 @@ using Cause = RanWhole::Cause;
 /// A time that differs by this factor between the whole suite and a run apart is not of the same work.
 constexpr double different_work = 10;
 
-/// Enough benchmarks that a process measures for longer than it takes to start. More would put the two runs
-/// of a pair far apart in time.
-std::size_t batch_size_for(Seconds startup, Seconds shortest) {
-  return static_cast<std::size_t>(std::clamp(startup / shortest, 1.0, 24.0));
-}
-
 class SuiteRun {
  public:
   SuiteRun(const Spec& spec, Context& context, const std::vector<Sampler>& samplers, TwoSides* two_sides,
            Observations& seen)
-      : spec_(spec), context_(context), samplers_(samplers), two_sides_(two_sides), seen_(seen) {}
+      : spec_(spec),
+        context_(context),
+        samplers_(samplers),
+        two_sides_(two_sides),
+        seen_(seen),
+        outputs_(context.tree.root, samplers.front().command({samplers.front().common().run}, {})) {}
 
   std::optional<RanWhole> run() {
+    auto obstacle = measure();
+    outputs_.put_back();
+    return obstacle;
+  }
+
+ private:
+  std::optional<RanWhole> measure() {
     if (auto obstacle = list()) return obstacle;
     const Seconds start = context_.runner.now();
     if (auto obstacle = run_whole()) return obstacle;
@@ -47,14 +54,13 @@ class SuiteRun {
     if (met < std::ssize(seen_.benchmarks))
       return refuse(
           least_budget((context_.runner.now() - start) * seen_.benchmarks.size() / met, seen_.cpus));
-    for (auto& arm : arms_) arm.recorder.add(0, arm.suite->unclaimed(), "");
+    for (auto& arm : arms_) arm.recorder.add(0, arm.suite->unclaimed(), {});
     if (auto obstacle = compare_with_whole()) return obstacle;
     deal_to_shards();
     experiment.conduct(cpus);
     return std::nullopt;
   }
 
- private:
   std::optional<RanWhole> refuse(Seconds least) {
     seen_.least_budget = least;
     return std::nullopt;
@@ -83,7 +89,7 @@ class SuiteRun {
         return RanWhole{Cause::not_listed, harness, error.what()};
       }
     }
-    seen_.schedule->batch_size = batch_size_for(listings_[0]->startup, sides_.front().adapter().shortest());
+    seen_.schedule = sides_.front().schedule(seen_.schedule->harness);
     if (!spec_.sole_benchmark.empty()) keep_only(spec_.sole_benchmark);
     return std::nullopt;
   }
@@ -101,7 +107,12 @@ class SuiteRun {
     context_.progress.begin(spec_.common.name + ": a short run of each side", 0);
     for (auto& arm : arms_) {
       const Sample* run = nullptr;
-      watched(two_sides_, wholes_.size(), [&] { run = &arm.suite->run_whole(); });
+      wholes_.empty() ? outputs_.before_whole_run() : outputs_.before_other_run();
+      watched(two_sides_, wholes_.size(), [&] {
+        run = &arm.suite->run_whole([&](const Invocation& invocation) {
+          if (may_skip(spec_, context_, two_sides_)) two_sides_->attribute_to(invocation.program);
+        });
+      });
       const Sample& whole = *run;
       if (whole.fault)
         return RanWhole{Cause::not_shortened, seen_.schedule->harness,
@@ -129,9 +140,11 @@ class SuiteRun {
       if (is_judged(reading)) judged.insert({adapter.name_in(reading), ""});
       if (is_judged(reading, true)) limited.insert({adapter.name_in(reading), ""});
     }
+    find_identical(limited);
+    const auto counterparts = find_counterparts();
     for (const auto& benchmark : listings_[0]->benchmarks) {
-      if (!judged.contains(benchmark.name)) continue;
-      const Benchmark* in_base = counterpart(benchmark);
+      if (!judged.contains(benchmark.name) || identical_.contains(benchmark.name)) continue;
+      const Benchmark* in_base = counterparts.at(&benchmark);
       arms_[0].suite->assign(seen_.benchmarks.size(), benchmark);
       if (in_base != nullptr) arms_[1].suite->assign(seen_.benchmarks.size(), *in_base);
       seen_.benchmarks.push_back(
@@ -141,9 +154,55 @@ class SuiteRun {
            .has_limit = limited.contains(benchmark.name),
            .layouts = adapter.is_linked() && spec_.rival.empty() ? Layouts::untried : Layouts::not_applicable,
            .id = benchmark.id});
+      // A limit is judged on runs as the user makes them, so there is nothing for a pilot to choose.
+      if (seen_.benchmarks.back().has_limit) seen_.benchmarks.back().stages = {{}};
     }
-    return std::ranges::all_of(*wholes_[0],
-                               [&](const auto& each) { return each.secondary || is_judged(each); });
+    return identical_.empty() && std::ranges::all_of(*wholes_[0], [&](const auto& each) {
+             return each.secondary || is_judged(each);
+           });
+  }
+
+  /// Their numbers stay with the whole run. A name is all that tells whose a number is.
+  void find_identical(const std::set<std::string>& limited) {
+    if (!may_skip(spec_, context_, two_sides_)) return;
+    std::map<std::string, bool> programs;
+    std::set<std::string> measured = limited;
+    for (const Listing* listing : listings_) {
+      for (const auto& benchmark : listing->benchmarks) {
+        const auto [program, is_new] = programs.try_emplace(benchmark.program);
+        if (is_new)
+          program->second = two_sides_->ran_the_same(benchmark.program, sources_of(benchmark.program));
+        (program->second ? identical_ : measured).insert(benchmark.name);
+      }
+    }
+    const auto has_no_name = [](const Benchmark& each) { return each.name.empty(); };
+    if (!measured.empty() && std::ranges::any_of(listings_[0]->benchmarks, has_no_name)) identical_.clear();
+    std::erase_if(identical_, [&](const std::string& name) { return measured.contains(name); });
+    seen_.benchmarks.front().is_identical = !identical_.empty();
+  }
+
+  std::vector<std::filesystem::path> sources_of(const std::string& program) const {
+    std::vector<std::filesystem::path> files;
+    for (const Listing* listing : listings_) {
+      if (const auto found = listing->sources.find(program); found != listing->sources.end())
+        files.insert(files.end(), found->second.begin(), found->second.end());
+    }
+    return files;
+  }
+
+  /// If as many benchmarks come as go, each is taken for the one in its place.
+  std::map<const Benchmark*, const Benchmark*> find_counterparts() const {
+    std::map<const Benchmark*, const Benchmark*> found;
+    std::set<const Benchmark*> gone;
+    std::vector<const Benchmark*> come;
+    for (const auto& benchmark : listings_[1]->benchmarks) gone.insert(&benchmark);
+    for (const auto& benchmark : listings_[0]->benchmarks) {
+      if (gone.erase(found[&benchmark] = counterpart(benchmark)) == 0) come.push_back(&benchmark);
+    }
+    auto former = gone.begin();
+    for (const Benchmark* renamed : come.size() == gone.size() ? come : std::vector<const Benchmark*>{})
+      found[renamed] = *former++;
+    return found;
   }
 
   /// The base's benchmark of the same id or else, since it may have moved to another file, the only one of
@@ -176,7 +235,9 @@ class SuiteRun {
     };
     for (const auto& reading : *wholes_[0]) {
       const Series* head = is_judged(reading) ? seen_.head.find(reading.name) : nullptr;
-      if (head == nullptr) continue;
+      if (head == nullptr || identical_.contains("") ||
+          identical_.contains(sides_.front().adapter().name_in(reading)))
+        continue;
       const Series* base = seen_.base.counterpart(*head, seen_.head);
       if (head->benchmark == 0 || (base != nullptr && base->benchmark != head->benchmark))
         return RanWhole{Cause::names_differ, reading.name};
@@ -208,6 +269,8 @@ class SuiteRun {
   const std::vector<Sampler>& samplers_;
   TwoSides* two_sides_;
   Observations& seen_;
+  KeptOutputs outputs_;
+  std::set<std::string> identical_;  ///< the names of benchmarks that are not timed
   std::list<SuiteSide> sides_;
   // By Role.
   std::vector<Arm> arms_;

@@ -50,22 +50,50 @@ void SuiteSide::keep_only(Benchmark benchmark) {
   is_narrowed_ = true;
 }
 
-const Sample& SuiteSide::run_whole() {
+Schedule SuiteSide::schedule(std::string harness) const {
+  const Seconds shortest = adapter_->shortest();
+  const std::vector one{listing_.benchmarks.front()};
+  const Invocation shortened = adapter_->select(one, shortest), full = adapter_->select(one, std::nullopt);
+  // Enough benchmarks that a process measures for longer than it takes to start. More would put the two runs
+  // of a pair far apart in time.
+  Schedule schedule{
+      .harness = std::move(harness),
+      .batch_size = static_cast<std::size_t>(std::clamp(listing_.startup / shortest, 1.0, 24.0)),
+      .supplies_clock = shortened.supplies_clock};
+  if (shortened.argv != full.argv || shortened.env != full.env)
+    std::tie(schedule.shortest, schedule.longest) =
+        std::pair(shortest, adapter_->longest().value_or(full_length));
+  return schedule;
+}
+
+const Sample& SuiteSide::run_whole(const std::function<void(const Invocation&)>& before_each) {
   const Seconds length = adapter_->shortest();
   whole_ = sampler_.run(
       is_narrowed_ ? std::vector{adapter_->select(listing_.benchmarks, length)} : adapter_->whole(length),
-      {.number = 1});
+      {.number = 1, .before_each = before_each});
   unclaimed_.clear();
   for (const auto& reading : whole_.extraction.readings) unclaimed_[key_of(reading)].push_back(&reading);
   return whole_;
 }
 
-Invocation SuiteSide::invocation(const std::vector<std::size_t>& benchmarks, std::optional<Seconds> length,
-                                 int layout) const {
+CpuTime SuiteSide::cpu_time_of(std::size_t benchmark, const Sample& sample) const {
+  const Benchmark& own = assigned_.at(benchmark).benchmark;
+  std::vector<double> seconds;
+  const auto [first, last] =
+      sample.cpu_seconds.equal_range(sample.cpu_seconds.contains(own.id) ? own.id : own.name);
+  for (auto each = first; each != last; ++each) seconds.push_back(each->second);
+  return {adapter_->cpu_measure(own.name),
+          seconds.empty() ? std::nullopt : std::optional(Seconds(stats::median(seconds)))};
+}
+
+Invocation SuiteSide::invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks,
+                                 Seconds length, int layout) const {
   std::vector<Benchmark> selected;
   selected.reserve(benchmarks.size());
-  for (const auto index : benchmarks) selected.push_back(assigned_.at(index).benchmark);
-  Invocation invocation = adapter_->select(selected, length);
+  for (const auto index : benchmarks)
+    selected.emplace_back(assigned_.at(index).benchmark).iteration = seen.benchmarks[index].iteration;
+  Invocation invocation =
+      adapter_->select(selected, length == full_length ? std::nullopt : std::optional(length));
   if (layout > 0)
     invocation.argv.front() = layouts_.at(selected.front().program).at(static_cast<std::size_t>(layout - 1));
   return invocation;

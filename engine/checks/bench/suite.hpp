@@ -5,6 +5,7 @@
 #include <map>
 
 #include "engine/checks/bench/build.hpp"
+#include "engine/checks/bench/recorder.hpp"
 
 namespace holdfast::checks::bench {
 
@@ -27,15 +28,18 @@ class SuiteSide {
   const Listing& list();
   /// Runs the shortened suite whole. That warms it up, and shows which numbers it has and what they are
   /// called.
-  const Sample& run_whole();
+  const Sample& run_whole(const std::function<void(const Invocation&)>& before_each);
+  /// The lengths to run it for, which are both the full one if it cannot be shortened.
+  Schedule schedule(std::string harness) const;
   /// Makes this benchmark, which is a copy of a listed one, the whole suite.
   void keep_only(Benchmark benchmark);
 
   /// From now on the scheduler's benchmark `index` is this one.
   void assign(std::size_t index, const Benchmark& benchmark) { assigned_[index].benchmark = benchmark; }
   /// Layout 0 is the build itself.
-  Invocation invocation(const std::vector<std::size_t>& benchmarks, std::optional<Seconds> length,
+  Invocation invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks, Seconds length,
                         int layout) const;
+  CpuTime cpu_time_of(std::size_t benchmark, const Sample& sample) const;
   /// Returns how many other layouts the benchmark's program has, after building them if need be.
   int build_layouts(std::size_t benchmark);
 

@@ -5,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/judge.hpp"
 #include "engine/checks/bench/rules.hpp"
+#include "engine/checks/bench/stages.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -58,6 +59,7 @@ class TargetFinder {
       auto found = matching(hold, seen_.head);
       has_glob |= !hold.defines_number() && seen_.head.find(hold.key) == nullptr;
       if (found.empty()) judged_.raise(rules::no_such_number, {&hold});
+      if (hold.regress) find_renamed(hold, found);
       std::erase_if(found, [&](const Series* series) {
         return std::ranges::any_of(hold.waived, [&](const auto& glob) { return names(glob, *series); });
       });
@@ -78,7 +80,9 @@ class TargetFinder {
     judge_unread_lines(spec_, seen_, has_glob, judged_);
     raise_namesakes(targets);
     if (spec_.compares()) raise_unused(targets);
-    choose_pairs(spec_, seen_, targets);
+    for (auto& target : targets) {
+      if (target.paired) fill_pairs(spec_, seen_, target);
+    }
     return std::move(judged_);
   }
 
@@ -191,9 +195,29 @@ class TargetFinder {
         : raise_new(target);
   }
 
+  /// If as many numbers come as go, and are alike in kind, each is taken for the one in its place.
+  void find_renamed(const NumberRule& hold, std::vector<const Series*> come) {
+    if (!seen_.unread_in_base.empty() || !seen_.unmeasured_in_base.empty()) return;
+    auto gone = matching(hold, seen_.base);
+    std::erase_if(come,
+                  [&](const Series* each) { return seen_.base.counterpart(*each, seen_.head) != nullptr; });
+    std::erase_if(gone,
+                  [&](const Series* each) { return seen_.head.counterpart(*each, seen_.base) != nullptr; });
+    const auto is_alike = [](const Series* one, const Series* other) {
+      return one->benchmark == other->benchmark &&
+             numbers::convert(1, one->unit(), other->unit()).has_value();
+    };
+    if (come.empty() || !std::ranges::equal(come, gone, is_alike)) return;
+    for (std::size_t at = 0; at < come.size(); ++at) former_[come[at]] = gone[at];
+  }
+
   void add_pairs(Target& target) {
     const Series& head = *target.series;
     const Series* base = seen_.base.counterpart(head, seen_.head);
+    if (base == nullptr && former_.contains(&head)) {
+      base = former_.at(&head);
+      if (!head.first.secondary) raise(rules::number_renamed, target, Reason::usual, base);
+    }
     if (base == nullptr) return raise_uncompared(target);
     const auto scale = scale_to(head, base->unit(), false);
     if (!scale) return raise(rules::unit_mismatch, target, Reason::sides_differ, base);
@@ -211,7 +235,8 @@ class TargetFinder {
                         .fraction = relative ? target.threshold.value / 100 : 0,
                         .amount = *allowed};
     // A count is exact in whole steps, whereas a timing or a rate has been rounded to them.
-    if (numbers::is_time(head.unit()) || numbers::better_by_unit(head.unit()) == Better::higher) {
+    target.is_speed = numbers::is_time(head.unit()) || numbers::better_by_unit(head.unit()) == Better::higher;
+    if (target.is_speed) {
       paired.step = std::max(stats::median(head.steps), stats::median(base->steps) * *scale);
       paired.always_tested = seen_.schedule.has_value();
     }
@@ -239,7 +264,9 @@ class TargetFinder {
 
   void raise_removed(const NumberRule& hold) {
     for (const Series* series : matching(hold, seen_.base)) {
-      if (seen_.head.counterpart(*series, seen_.base) == nullptr)
+      const auto was_renamed = [&](const auto& entry) { return entry.second == series; };
+      if (seen_.head.counterpart(*series, seen_.base) == nullptr &&
+          std::ranges::none_of(former_, was_renamed))
         judged_.raise(rules::number_removed, {&hold, series});
     }
   }
@@ -264,6 +291,7 @@ class TargetFinder {
   const Observations& seen_;
   Judgement judged_;
   std::vector<const Accept*> used_accepts_;
+  std::map<const Series*, const Series*> former_;  ///< what a renamed number is in the base
   std::map<const NumberRule*, const Series*>
       lost_from_base_;  ///< a number of plain output that head lacks, if any
 };
@@ -274,6 +302,10 @@ Judgement find_targets(const Spec& spec, const Observations& seen) { return Targ
 
 bool is_ours(const Observations& seen, const Series& series) {
   return seen.benchmarks.empty() || seen.benchmarks[series.benchmark].ours;
+}
+
+bool is_identical(const Observations& seen, const Series& series) {
+  return !seen.benchmarks.empty() && seen.benchmarks[series.benchmark].is_identical;
 }
 
 double in_quoted_unit(double value, const Series& series, const NumberRule& hold) {

@@ -3,28 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/checks/bench/judge.hpp"
-
 namespace holdfast::checks::bench {
 namespace {
-
-/// A comparison that is still open after this many pairs, and past half its threshold, may be stuck on a
-/// layout.
-constexpr int lingering_pairs = 12;
-
-Needs needs_of(const Observations& seen, const Target& target, const Decision& decision) {
-  const PairedValues& paired = *target.paired;
-  if (paired.awaits_layouts && seen.benchmarks[target.series->benchmark].layouts == Layouts::untried) {
-    const bool lingers = (std::ssize(paired.head) >= lingering_pairs || decision.shows_no_worse) &&
-                         layout_may_hide_more(paired);
-    if (lingers || (decision.shows_worse && could_be_layout(paired))) return Needs::layouts;
-  }
-  if (decision.shows_worse || target.least_kind == PairKind::longer_alone) return Needs::longer_pairs_alone;
-  // For a whole command a pair alone costs no more than another, so its agreement is gathered on the way.
-  if (decision.leans_worse() && !decision.shows_no_worse)
-    return !seen.schedule && decision.longer_lead < lead_to_break ? Needs::pairs_alone : Needs::pairs;
-  return decision.alone_lead < lead_to_hold ? Needs::pairs_alone : Needs::pairs;
-}
 
 bool varies(const Spec& spec, const Target& target) {
   const auto differs = [&](const std::vector<double>& values) {
@@ -34,8 +14,7 @@ bool varies(const Spec& spec, const Target& target) {
   const Series& series = *target.series;
   const bool is_timed =
       !series.cpu_times.empty() || (!series.first.benchmark.empty() && target.paired->step > 0);
-  return is_timed || target.paired->always_tested || differs(target.paired->head) ||
-         differs(target.paired->base);
+  return is_timed || target.paired->always_tested || differs(series.values) || differs(target.base->values);
 }
 
 }  // namespace
@@ -47,32 +26,41 @@ Assessment assess(const Spec& spec, const Observations& seen) {
   if (assessment.is_blocked) return assessment;
 
   const PairedTest paired_test = paired_test_of(spec, seen, targets);
+  std::map<std::size_t, std::vector<const Target*>> in_pilot;
   std::map<std::size_t, Undecided> undecided;
   for (const auto& target : targets) {
-    if (!is_ours(seen, *target.series)) continue;
-    const Decision decision =
-        target.paired ? paired_test.decide(*target.paired) : Decision{.conclusion = Conclusion::held};
-    assessment.has_regression = assessment.has_regression || decision.conclusion == Conclusion::broken;
-    const bool is_open = decision.conclusion == Conclusion::open;
-    const bool lacks_runs =
-        (target.paired || target.hold->has_limit()) && std::ssize(target.series->values) < spec.runs;
-    if (!is_open && !lacks_runs && !has_open_limit(spec, target)) continue;
-
     const std::size_t index = target.series->benchmark;
-    Undecided& doubt =
-        undecided
-            .try_emplace(index,
-                         Undecided{.benchmark = index, .placement = target.placement, .is_shown = true})
-            .first->second;
-    doubt.is_shown =
-        doubt.is_shown && is_open &&
-        (decision.shows_worse || (decision.shows_no_worse && !layout_may_hide_more(*target.paired)));
-    if (!is_open) continue;
-    assessment.is_noisy = assessment.is_noisy || varies(spec, target);
-    doubt.needs = std::max(doubt.needs, needs_of(seen, target, decision));
-    doubt.pairs = static_cast<int>(target.paired->head.size());
-    doubt.leans_worse = doubt.leans_worse || decision.leans_worse();
+    if (!is_ours(seen, *target.series)) continue;
+    const bool is_compared = target.paired && !is_identical(seen, *target.series);
+    if (is_compared && !seen.benchmarks.empty() && seen.benchmarks[index].stages.empty()) {
+      in_pilot[index].push_back(&target);
+      assessment.is_noisy |= varies(spec, target);
+      continue;
+    }
+    Step step;
+    if (is_compared) {
+      const Decision decision = paired_test.decide(*target.paired);
+      if (!paired_test.is_exact(*target.paired)) step = step_after(spec, seen, target, decision);
+      assessment.has_regression |= decision.conclusion == Conclusion::broken && step.need == Need::nothing;
+      assessment.is_noisy |= step.need != Need::nothing && varies(spec, target);
+    }
+    const bool lacks_runs = is_compared
+                                ? std::ssize(target.paired->head) < spec.runs
+                                : target.hold->has_limit() && std::ssize(target.series->values) < spec.runs;
+    if (step.need == Need::nothing && (lacks_runs || has_open_limit(spec, target)))
+      step = {Need::pairs, seen.benchmarks.empty() || seen.benchmarks[index].stages.empty()
+                               ? Method{}
+                               : seen.benchmarks[index].stages.back()};
+    if (step.need == Need::nothing) continue;
+    Undecided& doubt = undecided.try_emplace(index, Undecided{index}).first->second;
+    if (step.need > doubt.step.need) doubt.step = step;
+    if (!is_compared || step.need != Need::pairs) continue;
+    doubt.pairs = std::max(doubt.pairs, static_cast<int>(target.paired->head.size()));
+    doubt.leans_worse |= lead_of_worse(*target.paired) > 0;
   }
+  for (const auto& [index, group] : in_pilot)
+    undecided[index] = {
+        .benchmark = index, .step = pilot_step(spec, seen, group), .iteration = iteration_time(group)};
   for (const auto& [index, doubt] : undecided) assessment.undecided.push_back(doubt);
   return assessment;
 }

@@ -3,21 +3,16 @@
 
 #include <vector>
 
-#include <holdfast/checks/bench/observations.hpp>
-#include <holdfast/checks/bench/spec.hpp>
+#include "engine/checks/bench/stages.hpp"
 
 namespace holdfast::checks::bench {
 
-/// In rising order of precedence.
-enum class Needs { pairs, pairs_alone, longer_pairs_alone, layouts };
-
 struct Undecided {
   std::size_t benchmark = 0;
-  Needs needs = Needs::pairs;
-  Placement placement = Placement::alone;  ///< the sharpest that its guards allow
-  int pairs = 0;                           ///< that count so far
+  Step step{};
+  int pairs = 0;  ///< of its stage so far
   bool leans_worse = false;
-  bool is_shown = false;  ///< the sign test has its answer, and only waits for the runs alone to agree
+  Seconds iteration{};  ///< as far as the pilot has shown it
 };
 
 struct Assessment {

@@ -2,12 +2,14 @@
 #include "engine/checks/bench/wording.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
 #include "engine/checks/bench/rules.hpp"
 #include "engine/markdown/quotes.hpp"
+#include "engine/numbers/scale.hpp"
 #include "engine/report/changes.hpp"
 
 namespace holdfast::checks::bench {
@@ -32,7 +34,7 @@ struct NumberDescriber : Evidence {
   const report::Rule* rule;
 
   std::string key(std::string_view name) const { return spelled_key(spec.common, name); }
-  std::string shown(double value) const { return numbers::format_quantity(value, series->unit()); }
+  std::string shown(double value) const { return numbers::scale_for(value, series->unit()).written(value); }
 
   report::Finding unmatched() const {
     std::vector<std::string> names;
@@ -92,6 +94,9 @@ struct NumberDescriber : Evidence {
     if (rule == &rules::commas_assumed || rule == &rules::decimal_mark_unknown) return commas();
     if (rule == &rules::label_repeated) return namesake();
     if (rule == &rules::number_added) return says("is new, so it was not compared");
+    if (rule == &rules::number_renamed)
+      return says(fmt::format("is new, and was compared with the base's {}, which is gone", other->name()),
+                  spec.common.configured ? "if it measures something else and is slower, `accept` that" : "");
     if (rule == &rules::number_removed) return says("is in the base but not in head");
     if (rule == &rules::too_coarse)
       return says(fmt::format("is {}, and its rule turns on more than the first 14 digits",
@@ -167,6 +172,18 @@ struct NumberDescriber : Evidence {
   }
 
   report::Finding regression() const {
+    if (reason == Reason::outliers)
+      return says(
+          fmt::format("is {} worse in the mean, since some of its runs are far worse ({} pairs; {} allowed)",
+                      percent(comparison->change), comparison->pairs, written(target->threshold)),
+          "see the runs with --html FILE");
+    const auto edited = seen.edited_sources.find(series->name());
+    const std::string advice = edited == seen.edited_sources.end()
+                                   ? ""
+                                   : fmt::format(
+                                         "this change edits {} too, so the benchmark may do other work: to "
+                                         "compare only the code, list that under {}",
+                                         edited->second, key("overlay"));
     const auto medians = fmt::format("{} to {}", shown(comparison->base_median), shown(number->median));
     // Under shifting load the two medians tell another story than the pairs, and only the pairs count.
     const std::string worse =
@@ -179,7 +196,7 @@ struct NumberDescriber : Evidence {
                                      ? ""
                                      : fmt::format("{} to {} in {} pairs; ", percent(*comparison->low),
                                                    percent(*comparison->high), target->paired->head.size());
-    return says(fmt::format("is {} ({}{} allowed)", worse, interval, written(target->threshold)), "",
+    return says(fmt::format("is {} ({}{} allowed)", worse, interval, written(target->threshold)), advice,
                 reason == Reason::exact ? "" : layout_remark());
   }
 
@@ -198,23 +215,29 @@ struct NumberDescriber : Evidence {
     if (rule == &rules::waits_unseen)
       return says("was judged by CPU time, but runs alone show that it also waits or uses threads",
                   fmt::format("leave {} at auto", key("pairing")));
-    if (rule == &rules::tail)
-      return says("has a tail: some runs are far worse than the base's, though the median is not",
-                  "see the runs with --html FILE");
     if (rule == &rules::too_coarse) {
       return says(
           fmt::format("is printed in steps of {}, too coarse to see {} of {}", shown(target->paired->step),
                       written(target->threshold), shown(comparison->base_median)),
           "print more digits, do more work in each run, or raise the threshold");
     }
-    return says(
-        fmt::format("may be {}worse: {} did not {} (best guess {}; {} allowed)",
-                    comparison->high ? fmt::format("up to {} ", percent(*comparison->high)) : "",
-                    plural(comparison->pairs, "pair"),
-                    rule == &rules::not_ruled_out ? "rule out " + percent(*hold->rule_out) : "settle it",
-                    percent(comparison->change), written(target->threshold)),
-        fmt::format("raise {}, or use a quieter machine",
-                    key(reason == Reason::out_of_runs ? "max_runs" : "budget")));
+    const std::string remedy = fmt::format("raise {}, or use a quieter machine",
+                                           key(reason == Reason::out_of_runs ? "max_runs" : "budget"));
+    if (comparison->doubt == report::Doubt::outliers)
+      return says(
+          fmt::format(
+              "is {} worse in the mean, and {} did not show whether its few far worse runs are chance",
+              percent(change_of_mean(*target->paired)), plural(comparison->pairs, "pair")),
+          remedy);
+    const double bound = bound_to_rule_out(*hold, comparison->threshold);
+    return says(fmt::format("may be {}worse: {} did not {} (best guess {}; {} allowed)",
+                            comparison->high ? fmt::format("up to {} ", percent(*comparison->high)) : "",
+                            plural(comparison->pairs, "pair"),
+                            comparison->high.value_or(HUGE_VAL) >= bound && std::isfinite(bound)
+                                ? "rule out " + percent(bound)
+                                : "settle it",
+                            percent(comparison->change), written(target->threshold)),
+                remedy);
   }
 };
 

@@ -12,7 +12,11 @@ config::Keys TestCheck::keys() {
   using config::Type;
   constexpr int most = 10'000;
   const config::Keys new_tests{config::required(
-      config::integer("runs", spec.suite.new_test_runs, 0, most, "how many extra runs (default 20)"))};
+      config::Key{"runs", Type::integer, "how many extra runs (default 20, or from 12 if they take over 4s)",
+                  [this](const config::Value& value) {
+                    spec.suite.new_test_runs = value.integer(0, most).value_or(0);
+                    spec.has_fixed_repeats = true;
+                  }})};
   const auto accept_keys = +[](Accept& entry) -> config::Keys {
     return {config::required(key<Type::text>("test", entry.test, "a test's id, or a glob")),
             config::required(key<Type::text>("reason", entry.reason, "why it goes"))};

@@ -7,6 +7,9 @@ namespace holdfast::checks::step {
 namespace {
 
 constexpr int most_runs_to_reach_the_end = 20;
+/// Where a runner is slow to start, all the repeats would cost several times the suite.
+constexpr int fewest_repeats = 12;
+constexpr Seconds time_for_repeats{4};
 
 bool is_worth_making(const TestRuns& runs, const Need& need) {
   const Attempts& so_far = runs.test.at(need.side, need.setting);
@@ -18,7 +21,10 @@ bool is_worth_making(const TestRuns& runs, const Need& need) {
 
 /// A new or edited test gets its extra runs in each setting by turns.
 void wish_for_a_repeat(const TestRuns& runs, Wishes& wishes) {
-  if (runs.test.runs(Side::head) > runs.spec.suite.new_test_runs) return;
+  Seconds spent = -runs.seen.suite_time;
+  for (const auto& attempts : runs.test.attempts) spent += attempts.spent;
+  const bool are_slow = !runs.spec.has_fixed_repeats && spent >= time_for_repeats;
+  if (runs.test.runs(Side::head) > (are_slow ? fewest_repeats : runs.spec.suite.new_test_runs)) return;
   Setting least_tried = runs.can_run(Setting::alone) ? Setting::alone : Setting::suite;
   for (const Setting setting : {Setting::twice, Setting::shuffled}) {
     if (runs.can_run(setting) && runs.head(setting).tries() < runs.head(least_tried).tries())

@@ -7,7 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/checks/flake/tally.hpp"
-#include "engine/checks/step/kept_outputs.hpp"
+#include "engine/checks/kept_outputs.hpp"
 #include "engine/checks/step/plan.hpp"
 
 namespace holdfast::checks::step {

@@ -32,6 +32,7 @@ void keys(auto& io, Is<Followed> auto& x) {
 void keys(auto& io, Is<Spec> auto& x) {
   flake::fields(io, x.suite, x.suite.min_tests, x.suite.new_test_runs, x.retries);
   io.sparse("passesUnexplained", x.passes_unexplained);
+  io.sparse("hasFixedRepeats", x.has_fixed_repeats);
   io.sparse("protectsTests", x.protects_tests);
 }
 

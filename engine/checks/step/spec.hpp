@@ -14,6 +14,7 @@ struct Accept {
 struct Spec {
   /// Its `runs` and `jobs` are not used.
   flake::Spec suite{.budget = Seconds(300), .new_test_runs = 20};
+  bool has_fixed_repeats = false;  ///< the user has chosen how many extra runs new tests get
   int retries = 3;
   bool passes_unexplained = false;  ///< whether a flake that the base has not shown lets a red run pass
   bool protects_tests = false;

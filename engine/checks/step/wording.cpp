@@ -195,8 +195,8 @@ report::Finding describe(const Spec& spec, const Observations& seen, const Judge
   }
   const std::string ids = join_some(evidence.ids, 5);
   if (rule == &rules::too_few_repeats) {
-    return {.message = fmt::format("the budget ended before these new or edited tests had their {}: {}",
-                                   plural(spec.suite.new_test_runs, "extra run"), ids),
+    return {.message = fmt::format(
+                "the budget ended before these new or edited tests had their extra runs: {}", ids),
             .next = raise_the_budget(spec) + ", or ask for fewer runs of new tests"};
   }
   if (rule == &rules::failed_later)

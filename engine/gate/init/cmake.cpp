@@ -56,6 +56,9 @@ Suite cmake_suite(const std::string& project, const std::string& name, const cma
       inside(".holdfast", project.empty() ? "build" : "build-" + replace_all(project, "/", "-"));
   std::vector<std::string> configure{"cmake", "-S",  project.empty() ? "." : below("", project),
                                      "-B",    build, "-DCMAKE_BUILD_TYPE=Release"};
+  // Line tables let a profile name the line, and change no code.
+  for (const char* language : {"C", "CXX"})
+    configure.push_back(fmt::format("-DCMAKE_{}_FLAGS_RELEASE=-O3 -DNDEBUG -g1", language));
   for (const auto& [option, on] : switches)
     configure.push_back(fmt::format("-D{}={}", option, on ? "ON" : "OFF"));
   // With no count, make would start every compiler at once.

@@ -12,7 +12,8 @@ Suite go_suite(const std::string& module) {
   return {.label = module.empty() ? "go" : name_of(module),
           .harness = "Go",
           .cwd = module,
-          .run = {"go", "test", "-run=NONE", "-bench=."}};
+          .run = {"go", "test", "-run=NONE", "-bench=.", "-benchmem"},
+          .counts_allocations = true};
 }
 
 /// Without a go.mod such an import comes from GOPATH, so base and head would get one and the same copy.

@@ -19,6 +19,7 @@ struct Suite {
   std::vector<std::string> setup{};  ///< shell commands, each of which must succeed
   std::vector<std::string> run{};    ///< as its authors run it
   std::string budget = "5m";
+  bool counts_allocations = false;
 };
 
 struct Found {

@@ -43,8 +43,13 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
                [](const Line& line) { return line.text.starts_with('|'); });
   const Notation of_table(table, DecimalMark::unknown);
   std::vector<std::string> columns;
-  for (const auto& line : table) {
+  // Only the log above a summary names its class.
+  static const Regex detail(R"(^([\w.<>]+)\.\w+: \S)");
+  std::string type;
+  for (const auto& line : lines) {
+    if (const auto named = detail.find(line.text); !named.empty()) type = named[1];
     const auto cells = summary_cells(line.text);
+    if (cells.empty()) continue;
     // Summaries from several machines may stand in one log.
     const Notation of_row({line}, DecimalMark::unknown);
     const Notation& notation = of_row.uses_comma() ? of_row : of_table;
@@ -55,7 +60,7 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
       columns = cells;
       continue;
     }
-    if (cells.empty() || cells.size() != columns.size()) continue;
+    if (cells.size() != columns.size()) continue;
     const auto method = column_of(columns, "Method");
     const auto mean = column_of(columns, "Mean");
     if (cells[method].empty() || cells[method].starts_with('-')) continue;
@@ -63,6 +68,7 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
     for (std::size_t index = 1; index < mean; ++index) {
       if (index != method) scope.push_back(columns[index] + "=" + cells[index]);
     }
+    if (!type.empty() && column_of(columns, "Type") == columns.size()) scope.insert(scope.begin(), type);
     results.start(cells[method], line, join(scope, ", "));
     results.main(value_in(mean));
     if (const auto bytes = column_of(columns, "Allocated"); bytes < cells.size())

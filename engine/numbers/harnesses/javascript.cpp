@@ -29,6 +29,8 @@ void read_vitest(const Lines& lines, Results& results) {
   static const Regex group(R"(^ *\S+ (.*?)(?: \(\d+\))?(?: +[\d.]+m?s)? *$)");
   static const Regex row(
       R"( (?:·|Â·|\?) (.+?)  +(\S+)(?: +\d+(?:,\d{3})*(?:\.\d+)?){7} +[^\d\s]*[\d.]+% +\d+)");
+  static const Regex bare_row(
+      R"(^ {4,}(\S.*?)  +(\S+)(?: +\d+(?:,\d{3})*(?:\.\d+)?){7} +[^\d\s]*[\d.]+% +\d+)");
   static const Regex hint(R"(· ?\S.*(?: [\d,.]*\d[.,]\d|  \d))");
   Regex::Match title;
   bool in_table = false;
@@ -37,7 +39,9 @@ void read_vitest(const Lines& lines, Results& results) {
       title = group.find(lines[at - 1].text);
       in_table = true;
     }
-    const auto match = in_table ? row.find(lines[at].text) : Regex::Match();
+    // From version 5 on, a row has no mark.
+    auto match = in_table ? row.find(lines[at].text) : Regex::Match();
+    if (in_table && match.empty()) match = bare_row.find(lines[at].text);
     if (match.empty()) continue;
     results.start(match[1], lines[at], title.empty() ? "" : title[1]);
     // The mean's own column stops at 100 ns; the rate is its reciprocal, with more digits.

@@ -129,6 +129,10 @@ std::set<std::string> ReadLog::during(const std::function<void()>& work) {
   return state_->switch_logging(false);
 }
 
+std::set<std::string> ReadLog::take() {
+  return state_->events ? state_->switch_logging(true) : std::set<std::string>{};
+}
+
 std::string ReadLog::obstacle() const {
   const std::lock_guard lock(state_->mutex);
   return state_->obstacle;

@@ -50,8 +50,8 @@ std::string change_rows(const Rows& rows) {
 
 std::string change_figure(const wording::ChangeRow& row) {
   const report::Number& number = *row.number;
-  const std::string values =
-      row.head == wording::head_withheld ? "from " + row.base : fmt::format("{} → {}", row.base, row.head);
+  const std::string values = fmt::format("{} → {}", row.base, row.head) +
+                             (row.allocations.empty() ? "" : " · allocations: " + row.allocations);
   return tag("figure", "",
              tag("figcaption", "", tag("code", "", text(row.name, 200)) + standing_badge(row)) +
                  tag("p", "lead", change_words(row) + text(values)) +

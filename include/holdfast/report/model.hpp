@@ -48,6 +48,11 @@ struct Finding {
 enum class Pairing { in_turn, together };
 std::string_view name_of(Pairing pairing);
 
+/// Why a comparison was left undecided.
+enum class Doubt { few_pairs, noise, near_threshold, outliers, unconfirmed };
+std::string_view name_of(Doubt doubt);
+constexpr Doubt last_of(Doubt /*any*/) { return Doubt::unconfirmed; }
+
 /// Head against base. Changes are fractions of the base, and positive when head is worse.
 struct Comparison {
   std::vector<double> base_samples{};  ///< pair by pair with Number::samples; both are from runs alone
@@ -59,6 +64,7 @@ struct Comparison {
   bool higher_is_better = false;
   int pairs = 0;    ///< behind `change`, including those run together, which give no samples
   int layouts = 0;  ///< how many code layouts of each side they were spread over; 0 for the one build
+  std::optional<Doubt> doubt{};
 };
 
 struct Number {
@@ -82,6 +88,8 @@ struct Number {
   /// For a number that moved: its last levels in the history and then this run's, as multiples of the last in
   /// the history.
   std::vector<double> trend{};
+  std::optional<bool>
+      measured{};  ///< false if it was not compared, since its program is identical on both sides
 
   bool is_constant() const { return stability == "constant"; }
   bool is_unstable() const { return stability == "unstable"; }

@@ -18,7 +18,7 @@ namespace {
 /// Positional, so that the compiler complains here when the model gains a member.
 Report report_with_everything() {
   const Place place{"src/a.cpp", 3, 4};
-  const Comparison comparison{{1.5, 2.5}, 2, 0.1 + 0.2, -0.01, 0.5, 0.05, true, 20, 8};
+  const Comparison comparison{{1.5, 2.5}, 2, 0.1 + 0.2, -0.01, 0.5, 0.05, true, 20, 8, Doubt::noise};
   const CheckResult check{"parser",
                           "bench",
                           Verdict::broken,
@@ -52,7 +52,8 @@ Report report_with_everything() {
                             comparison,
                             Pairing::together,
                             comparison,
-                            {1, 1.1}}},
+                            {1, 1.1},
+                            false}},
                           {{"A.b", "FLAKY", 3, 2, 1, 0.05, 0.85, true, place, "boom", "pfrs-", Blame::base,
                             Verdict::held, 12.5, 40, TestChange::added}},
                           {{"planted", true, "seen"}},

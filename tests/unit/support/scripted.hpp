@@ -64,7 +64,8 @@ class ScriptedSides : public checks::Sides {
   /// What watching shows, once the base has had `runs_before_overlap` watched runs.
   std::optional<checks::Overlap> overlap{};
   int runs_before_overlap = 1;
-  std::array<int, 2> watched{};  ///< by Role
+  std::set<std::string> identical{};  ///< programs
+  std::array<int, 2> watched{};       ///< by Role
 
  private:
   struct Both : checks::TwoSides {
@@ -81,6 +82,10 @@ class ScriptedSides : public checks::Sides {
       return sides.watched.back() >= sides.runs_before_overlap ? sides.overlap : std::nullopt;
     }
     void stop_watching() override {}
+    void attribute_to(const std::string&) override {}
+    bool ran_the_same(const std::string& program, const std::vector<std::filesystem::path>&) override {
+      return sides.identical.contains(program);
+    }
 
     std::array<checks::Tree, 2> trees;
     ScriptedSides& sides;

@@ -80,8 +80,10 @@ class SuiteMachine : public process::Runner {
     if (argv[0] == "go") return run_go(command, out);
     const bool is_go = argv[0].ends_with(".test");
     const auto filter = flag(argv, is_go ? "-test.bench=" : "--benchmark_filter=").value_or(".");
-    setting.seconds =
-        std::stod(flag(argv, is_go ? "-test.benchtime=" : "--benchmark_min_time=").value_or("0.5"));
+    const std::string length =
+        flag(argv, is_go ? "-test.benchtime=" : "--benchmark_min_time=").value_or("0.5");
+    // A count of iterations, each of about 100 ns.
+    setting.seconds = std::stod(length) * (length.ends_with('x') ? 1e-7 : 1);
     setting.whole = !filter.starts_with("^(");
     const bool lists = flag(argv, "--benchmark_list_tests").has_value();
 
@@ -132,8 +134,8 @@ class SuiteMachine : public process::Runner {
   }
 
   process::Outcome run_go(const process::Command& command, const process::Sink& out) {
-    if (command.argv[1] == "list") out(command.cwd.string() + "\n");
-    const auto seed = flag(command.argv, "-ldflags=-randlayout=");
+    if (command.argv[1] == "list" && !flag(command.argv, "-deps")) out(command.cwd.string() + "\n");
+    const auto seed = flag(command.argv, "-ldflags=-w -randlayout=");
     if (seed) layouts_[*(std::find(command.argv.begin(), command.argv.end(), "-o") + 1)] = std::stoi(*seed);
     return {.code = seed && !go_can_shuffle ? 2 : 0};
   }

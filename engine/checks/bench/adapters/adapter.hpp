@@ -24,6 +24,10 @@ struct Invocation {
   Words argv{};
   std::map<std::string, std::string> env{};
   std::filesystem::path cwd{};  ///< absolute; empty for the check's own
+  /// It appends a line to the file $HOLDFAST_CLOCK for each result: the CPU seconds of an iteration, a tab,
+  /// and the benchmark's id or name.
+  bool supplies_clock = false;
+  std::string program{};  ///< in a whole run of several programs, which one this is
 };
 
 /// The least that a harness can be told to run. It may print the results of several benchmarks.
@@ -31,12 +35,17 @@ struct Benchmark {
   std::string id{};    ///< unique in the suite, and the same in both builds: no absolute path, no hash
   std::string name{};  ///< what Adapter::name_in() gives for all of its numbers; empty if that is not known
   std::string program{};  ///< only benchmarks of one program can share a process
+  /// The time of one iteration, if it is known. A harness that can should fix its count by that, so that both
+  /// sides do the same work.
+  Seconds iteration{};
 };
 
 struct Listing {
   std::vector<Benchmark> benchmarks{};  ///< in the order of a whole run, and only those that it would run
   Seconds
       startup{};  ///< what a process costs before it measures. If that is much, named benchmarks share one
+  /// By program, the files from which list() built it outside the tree. An empty path stands for any.
+  std::map<std::string, std::vector<std::filesystem::path>> sources{};
 };
 
 /// Decides the profiler.
@@ -98,6 +107,8 @@ class Adapter {
 
   /// The shortest `length` that still measures well.
   virtual Seconds shortest() const { return Seconds(0.02); }
+  /// The length for which shorter runs must stand; none for that of the user's command.
+  virtual std::optional<Seconds> longest() const { return std::nullopt; }
   /// The benchmark that a number belongs to, in a form that does not depend on which others ran, or on how
   /// many CPUs it had. A plain line such as "parse: 41 ms" belongs to the benchmark that its label names.
   virtual std::string name_in(const numbers::Reading& reading) const {

@@ -63,6 +63,9 @@ class CargoBench : public Adapter {
                        .harness_frames = std::string(rust_loop_frames)};
   }
 
+  /// Criterion's defaults take eight seconds, and divan's less than a short run.
+  std::optional<Seconds> longest() const override { return std::max(Seconds(0.5), shortest()); }
+
   Seconds shortest() const override {
     std::optional<Seconds> least;
     for (const auto& part : parts_)

@@ -1,10 +1,12 @@
 // `go test -bench`. Each package is compiled once, and its test binary is then run as `go test` would run it.
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/checks/bench/adapters/go_build.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
@@ -17,7 +19,15 @@ struct GoArguments {
   std::string linker_flags{};
 };
 
-GoArguments sort_go_arguments(const Words& command) {
+/// Flags that GOFLAGS gives a build reach `go` by themselves, but those for the test binary must be passed
+/// on.
+GoArguments sort_go_arguments(Words command, const std::string& inherited) {
+  static const Regex for_test(
+      R"(^--?(?:test\.)?(?:bench\w*|count|cpu|failfast|parallel|short|shuffle|skip|timeout|v)(?:=|$))");
+  auto place = command.begin() + 2;
+  for (const auto word : split(inherited, ' ')) {
+    if (for_test.found_in(word)) place = command.emplace(place, word) + 1;
+  }
   static const Regex flag(R"((?s)^--?(?:test\.)?([^=]+)(=(.*))?$)");
   const auto among = [](std::string_view names, const std::string& name) {
     return contains(names, " " + name + " ");
@@ -67,14 +77,16 @@ class GoTest : public Adapter {
 
   Listing list(Build& build) override {
     if (is_go_test(command_, {})) {
-      arguments_ = sort_go_arguments(command_);
+      arguments_ = sort_go_arguments(command_, build.variable("GOFLAGS"));
+      supply_clock(build);
       compile_packages(build);
     } else {
       programs_.emplace_back("", Invocation{.argv = command_});
     }
-    if (has_flag({build.variable("GOFLAGS")}, "-benchtime"))
+    if (!is_go_test(command_, {}) && has_flag({build.variable("GOFLAGS")}, "-benchtime"))
       throw Error("GOFLAGS sets -benchtime: put it in the command instead");
-    Listing listing;
+    Listing listing{.sources = is_go_test(command_, {}) ? go_sources(go({"list"}), arguments_.packages, build)
+                                                        : GoSources{}};
     for (const auto& [package, program] : programs_) {
       // -list does not know sub-benchmarks. With one CPU, the names get no suffix.
       const auto listed =
@@ -109,7 +121,7 @@ class GoTest : public Adapter {
     for (const auto level : split(benchmark.name, '/')) levels.push_back(exact_pattern({std::string(level)}));
     const auto program =
         std::ranges::find_if(programs_, [&](const auto& each) { return each.first == benchmark.program; });
-    return with(program->second, {"-test.bench=" + join(levels, "/")}, length);
+    return with(program->second, {"-test.bench=" + join(levels, "/")}, length, benchmark.iteration);
   }
 
   std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
@@ -138,7 +150,7 @@ class GoTest : public Adapter {
     std::vector<std::filesystem::path> binaries;
     try {
       for (int seed = 1; seed <= random_layouts && !package.empty(); ++seed)
-        binaries.push_back(compile(package, fmt::format(" -randlayout={}", seed), build));
+        binaries.push_back(compile(package, fmt::format(" -w -randlayout={}", seed), build));
     } catch (const Error&) {
       return {};  // The linker has that flag from Go 1.23.
     }
@@ -153,14 +165,29 @@ class GoTest : public Adapter {
     return argv;
   }
 
+  void supply_clock(Build& build) {
+    // With -cpu a benchmark has several results, and with its own -overlay a build takes no other.
+    if (has_flag(arguments_.test, "-test.cpu") || has_flag(arguments_.build, "-overlay") ||
+        has_flag({build.variable("GOFLAGS")}, "-overlay"))
+      return;
+    clock_flag_ = go_clock_overlay(command_.front(), build);
+  }
+
   std::filesystem::path compile(const std::string& package, const std::string& more_linker_flags,
                                 Build& build) {
     auto binary = build.scratch() / fmt::format("{}.test", ++binaries_);
     Words argv = go({"test", "-c", "-vet=off", "-o", binary.string()});
     const std::string linker_flags(trim(arguments_.linker_flags + more_linker_flags));
     if (!linker_flags.empty()) argv.push_back("-ldflags=" + linker_flags);
+    if (!clock_flag_.empty()) argv.push_back(clock_flag_);
     argv.push_back(package);
-    build.run({.argv = argv});
+    try {
+      build.run({.argv = argv});
+    } catch (const Error&) {
+      // Go takes no overlay for a toolchain in its module cache, for one.
+      if (!more_linker_flags.empty() || std::exchange(clock_flag_, "").empty()) throw;
+      return compile(package, "", build);
+    }
     return binary;
   }
 
@@ -172,17 +199,26 @@ class GoTest : public Adapter {
     for (const auto& folder : distinct_lines(build.run({.argv = argv}).out)) {
       const std::string package =
           "./" + std::filesystem::path(folder).lexically_proximate(build.cwd()).string();
-      Invocation program{.argv = {compile(package, "", build).string(), "-test.run=^$"}, .cwd = folder};
+      Invocation program{.argv = {compile(package, "", build).string(), "-test.run=^$"},
+                         .cwd = folder,
+                         .supplies_clock = !clock_flag_.empty(),
+                         .program = package};
       program.argv.insert(program.argv.end(), arguments_.test.begin(), arguments_.test.end());
       programs_.emplace_back(package, std::move(program));
     }
   }
 
   /// `go test` takes the binary's spelling too, so a script gets the same flags.
-  static Invocation with(Invocation program, const Words& flags, std::optional<Seconds> length) {
+  static Invocation with(Invocation program, const Words& flags, std::optional<Seconds> length,
+                         Seconds iteration = {}) {
     const bool has_own_time =
         has_flag(program.argv, "-test.benchtime") || has_flag(program.argv, "-benchtime");
-    if (length && !has_own_time) program.argv.push_back(fmt::format("-test.benchtime={}s", length->count()));
+    if (length && !has_own_time) {
+      program.argv.push_back(
+          iteration > Seconds(0)
+              ? fmt::format("-test.benchtime={:.0f}x", std::ceil(std::min(*length / iteration, 1e9)))
+              : fmt::format("-test.benchtime={}s", length->count()));
+    }
     program.argv.insert(program.argv.end(), flags.begin(), flags.end());
     return program;
   }
@@ -192,6 +228,7 @@ class GoTest : public Adapter {
   std::vector<std::pair<std::string, Invocation>>
       programs_;  ///< by package; behind a script, one with no name
   std::set<std::string> names_;
+  std::string clock_flag_;  ///< empty if the clock cannot be supplied
   int binaries_ = 0;
 };
 

@@ -14,7 +14,8 @@ class GoogleBenchmark : public Adapter {
   Listing list(Build& build) override {
     has_own_time_ =
         has_flag(command_, "--benchmark_min_time") || !build.variable("BENCHMARK_MIN_TIME").empty();
-    const Invocation lister = with({"--benchmark_list_tests=true"}, std::nullopt);
+    const Invocation lister =
+        with({"--benchmark_list_tests=true", "--benchmark_format=console"}, std::nullopt);
     const auto listed = build.run(lister);
     // The first start also pays for a cold disk cache.
     Listing listing{.startup = std::min(listed.outcome.wall, build.run(lister).outcome.wall)};
@@ -29,7 +30,9 @@ class GoogleBenchmark : public Adapter {
   Invocation select(const std::vector<Benchmark>& benchmarks, std::optional<Seconds> length) const override {
     std::set<std::string> names;
     for (const auto& benchmark : benchmarks) names.insert(benchmark.id);
-    return with({"--benchmark_filter=" + exact_pattern(names)}, length);
+    // In the extended syntax of POSIX, a lone "]" or "}" is itself, and may not be escaped.
+    static const Regex escaped(R"(\\(\\)|\\([\]}]))");
+    return with({"--benchmark_filter=" + escaped.replace_all(exact_pattern(names), R"(\1\1\2)")}, length);
   }
 
   std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,

@@ -45,6 +45,8 @@ class Jmh : public Adapter {
   }
 
   Seconds shortest() const override { return Seconds(1); }
+  /// Its defaults take minutes.
+  std::optional<Seconds> longest() const override { return Seconds(5); }
   std::string name_in(const numbers::Reading& reading) const override {
     return jmh_short_name(reading.benchmark);
   }

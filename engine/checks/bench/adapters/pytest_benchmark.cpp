@@ -54,6 +54,9 @@ class PytestBenchmark : public Adapter {
     return ProfiledRun{select({benchmark}, length), Runtime::python};
   }
 
+  /// pytest-benchmark's own default.
+  std::optional<Seconds> longest() const override { return Seconds(1); }
+
  private:
   /// The JSON names a benchmark by its node id, whatever --benchmark-name says.
   bool reports_json() const {
@@ -62,7 +65,8 @@ class PytestBenchmark : public Adapter {
   }
 
   Invocation with(const Words& flags, std::optional<Seconds> length) const {
-    Invocation invocation{.argv = command_, .env = {{"PYTHONPATH", python_path_}}};
+    Invocation invocation{
+        .argv = command_, .env = {{"PYTHONPATH", python_path_}}, .supplies_clock = length.has_value()};
     auto& argv = invocation.argv;
     argv.insert(argv.end(), {"-p", "holdfast_pytest_benchmark"});
     argv.insert(argv.end(), flags.begin(), flags.end());

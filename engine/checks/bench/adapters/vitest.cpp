@@ -55,13 +55,19 @@ class Vitest : public Adapter {
     node_options_ = fmt::format("{} --require \"{}\"", build.variable("NODE_OPTIONS"),
                                 backslashed(preload.string(), R"(\")"));
 
+    skip_launcher(build);
+    has_tests_ = npm_version("vitest", build.cwd()) >= std::pair(5, 0);
+
     const auto file = build.scratch() / "benchmarks.json";
     auto argv = command_;
     erase_vitest_flag(argv, "--outputJson");
-    argv.push_back("--outputJson=" + file.string());
-    Listing listing{.startup = build.run(timed(argv, Seconds(0))).outcome.wall};
+    if (!has_tests_) argv.push_back("--outputJson=" + file.string());
+    Invocation lister = timed(argv, Seconds(0));
+    lister.env["HOLDFAST_BENCH_LIST"] = file;
+    Listing listing{.startup = build.run(lister).outcome.wall};
     try {
-      listing.benchmarks = benchmarks_in(*parse_json(store::read_file(file, 64 << 20)));
+      const std::string listed = store::read_file(file, 64 << 20);
+      listing.benchmarks = has_tests_ ? benchmarks_added(listed) : benchmarks_in(*parse_json(listed));
     } catch (const Json::exception&) {
       throw Error("vitest's report is not in a known form");
     }
@@ -74,7 +80,8 @@ class Vitest : public Adapter {
     const auto& file = benchmarks.front().program;
     std::set<std::string> names;
     for (const auto& benchmark : benchmarks)
-      names.insert(benchmark.id.substr(file.size() + separator.size()));
+      names.insert(benchmark.id.substr(0, has_tests_ ? benchmark.id.rfind(separator) : std::string::npos)
+                       .substr(file.size() + separator.size()));
     auto argv = without_file_filters(command_);
     for (const auto* flag : {"-t", "--testNamePattern", "--test-name-pattern"}) erase_vitest_flag(argv, flag);
     // vitest matches the names joined by blanks, in some versions after one more.
@@ -89,10 +96,34 @@ class Vitest : public Adapter {
   }
 
   /// It follows a warm-up of the same length, which is left to the JIT.
-  Seconds shortest() const override { return Seconds(0.1); }
+  Seconds shortest() const override { return Seconds(0.05); }
+  /// tinybench's own default.
+  std::optional<Seconds> longest() const override { return Seconds(has_tests_ ? 1 : 0.5); }
 
  private:
   static constexpr std::string_view separator = " > ";
+
+  /// npm takes a fifth of a second to start, and would only find the program.
+  void skip_launcher(Build& build) {
+    const auto program = build.cwd() / "node_modules/.bin/vitest";
+    if ((!is_npm_run(command_) && command_.front() != "npx") || !std::filesystem::exists(program)) return;
+    const Launched launched = launched_by(command_, build.cwd());
+    if (launched.script.empty() && command_.at(1) != "vitest") return;
+    environment_ = {{"PATH", program.parent_path().native() + ":" + build.variable("PATH")},
+                    {"npm_lifecycle_event", launched.script.empty() ? "npx" : launched.script}};
+    command_ = launched.words;
+    command_.front() = program;
+  }
+
+  /// A line of JSON for each: its file, its test's titles and its name.
+  static std::vector<Benchmark> benchmarks_added(std::string_view lines) {
+    std::vector<Benchmark> benchmarks;
+    for (const auto& line : distinct_lines(lines)) {
+      const auto parts = parse_json(line)->get<Words>();
+      benchmarks.push_back({join(parts, separator), numbers::as_name(parts.back()), parts.front()});
+    }
+    return benchmarks;
+  }
 
   static std::vector<Benchmark> benchmarks_in(const Json& report) {
     std::vector<Benchmark> benchmarks;
@@ -112,19 +143,21 @@ class Vitest : public Adapter {
   }
 
   Invocation timed(Words argv, std::optional<Seconds> length) const {
-    Invocation invocation{.argv = std::move(argv)};
+    Invocation invocation{.argv = std::move(argv), .env = environment_, .supplies_clock = length.has_value()};
     // Two runs at once would write one cache file.
     if (!has_flag(command_, "--no-cache") && !has_flag(command_, "--cache"))
       invocation.argv.emplace_back("--no-cache");
     if (length) {
-      invocation.env = {{"NODE_OPTIONS", node_options_},
-                        {"HOLDFAST_BENCH_MS", fmt::format("{:g}", length->count() * 1000)}};
+      invocation.env["NODE_OPTIONS"] = node_options_;
+      invocation.env["HOLDFAST_BENCH_MS"] = fmt::format("{:g}", length->count() * 1000);
     }
     return invocation;
   }
 
   Words command_;
   std::string node_options_;
+  std::map<std::string, std::string> environment_;
+  bool has_tests_ = false;  ///< from version 5 on, a test runs benchmarks, and only tests can be selected
 };
 
 /// Whether the script only starts vitest, with none of the flags that we would have to take out.

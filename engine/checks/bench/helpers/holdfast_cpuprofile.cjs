@@ -28,7 +28,10 @@ function stop() {
   session.disconnect();
 }
 
-if (process.env.HOLDFAST_PROFILE_PROCESS) {
+// A package manager only starts the script, and then waits for it.
+const isLauncher = /(^|\/)(np[mx](-cli)?|pnp[mx]|yarn(-[\d.]+)?|corepack)(\.[cm]?js)?$/.test(process.argv[1] ?? '');
+
+if (process.env.HOLDFAST_PROFILE_PROCESS && !isLauncher) {
   start();
   process.on('exit', stop);
 } else {

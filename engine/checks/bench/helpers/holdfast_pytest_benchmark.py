@@ -21,9 +21,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     length = early_config.known_args_namespace.holdfast_length
+    # The default of an option asks git for the name of the commit.
+    replace("plugin", "get_tag", str)
     if length:
         # The last one wins, so the user's own holds, whether it is on the command line or in addopts.
-        args.insert(0, f"--benchmark-max-time={length}")
+        # Rounds of half a millisecond make the reading of two clocks cost next to nothing.
+        args[:0] = [f"--benchmark-max-time={length}", "--benchmark-min-time=0.0005"]
 
 
 def replace(module: str, name: str, value: object) -> None:
@@ -48,6 +51,36 @@ def calibrate_warm() -> None:
     fixture._calibrate_timer = warm
 
 
+def supply_clock(log: str) -> None:
+    """Notes the CPU time of each round beside its wall time. Only the rounds in the statistics count."""
+    fixture: Any = getattr(sys.modules.get("pytest_benchmark.fixture"), "BenchmarkFixture", None)
+    make_runner, clean_up = getattr(fixture, "_make_runner", None), getattr(fixture, "_cleanup", None)
+    if make_runner is None or clean_up is None:
+        return
+    spent: dict[float, float] = {}
+
+    def make_timed_runner(self: Any, *args: Any) -> Callable[..., Any]:
+        runner = make_runner(self, *args)
+
+        def timed(loops: range | None) -> Any:
+            start = time.process_time()
+            result = runner(loops)
+            count = len(loops) if loops else 1
+            spent[(result if loops else result[0]) / count] = (time.process_time() - start) / count
+            return result
+        return timed
+
+    def report(self: Any) -> None:
+        rounds = [spent.get(wall) for wall in self.stats.stats.data] if self.stats else []
+        spent.clear()
+        if rounds and None not in rounds:
+            with open(log, "a", encoding="utf-8") as file:
+                file.write(f"{sum(each or 0 for each in rounds) / len(rounds)!r}\t{self.fullname}\n")
+        clean_up(self)
+
+    fixture._make_runner, fixture._cleanup = make_timed_runner, report
+
+
 def profile_instead(seconds: float) -> None:
     """The benchmark is profiled, and not measured."""
     profile_calls = importlib.import_module("holdfast_cprofile").profile_calls
@@ -69,12 +102,15 @@ def pytest_configure(config: pytest.Config) -> None:
     for option in ("save", "autosave", "compare", "compare_fail"):
         setattr(config.option, f"benchmark_{option}", None)
     config.option.benchmark_histogram = []
-    # Each takes a second: asking for the CPU's model, and in older versions watching the timer tick.
+    # These are slow: asking for the CPU's model, asking git, and in older versions watching the timer tick.
     replace("plugin", "get_cpu_info", dict)
+    replace("plugin", "get_commit_info", lambda *_: {})
     replace("timers", "timeout_timer", lambda: time.monotonic() * 500)
     calibrate_warm()
     if "HOLDFAST_PROFILE" in os.environ:
         profile_instead(float(config.option.holdfast_length))
+    elif "HOLDFAST_CLOCK" in os.environ:
+        supply_clock(os.environ["HOLDFAST_CLOCK"])
 
 
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]

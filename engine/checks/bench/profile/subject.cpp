@@ -51,7 +51,7 @@ Subject subject_of(const Observations& seen, const Target& target, const report:
                                                : other.first.benchmark != series.first.benchmark);
       });
   subject.slowdown.is_shown = is_shown;
-  if (target.placement != Placement::together && !series.name().ends_with("cpu"))
+  if (target.method.placement != Placement::together && !series.name().ends_with("cpu"))
     subject.slowdown.busy = {busy_part(*target.base, benchmark.pairs, &Pair::base),
                              busy_part(series, benchmark.pairs, &Pair::head)};
   return subject;
@@ -63,7 +63,7 @@ double busy_part(const Series& series, const std::vector<Pair>& pairs, Usage Pai
   std::vector<double> parts;
   for (std::size_t run = 0; run < std::min(pairs.size(), series.values.size()); ++run) {
     const Usage& usage = pairs[run].*side;
-    if (pairs[run].placement == Placement::together || usage.wall <= usage.queued) continue;
+    if (pairs[run].method.placement == Placement::together || usage.wall <= usage.queued) continue;
     const double off_cpu = (usage.wall - usage.queued - usage.cpu) / (usage.wall - usage.queued);
     // The benchmark's own CPU time leaves out the start-up, but not the time that it was queued.
     const bool has_own = series.cpu_times.size() == series.values.size() && off_cpu > 0.05;

@@ -1,6 +1,7 @@
 #pragma once
 // All that collecting saw. Judging is a pure function of this and the Spec.
 
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -21,7 +22,8 @@ struct Series {
   int first_missed = 0;  ///< the first run that lacked it; 0 if none did
   /// Its place in Observations::benchmarks, whose `pairs` say how each of the values was made.
   std::size_t benchmark = 0;
-  std::vector<double> cpu_times{};  ///< the CPU time behind each value, where the runs give one
+  std::vector<double> cpu_times{};    ///< the CPU time behind each value, where the runs give one
+  std::vector<double> full_values{};  ///< from the pilot's runs of full length, which are in no pair
   numbers::Ambiguity ambiguity = numbers::Ambiguity::none;  ///< the gravest of any run
   bool last_digits_differ = false;                          ///< between runs, beyond what `values` can hold
 
@@ -36,6 +38,7 @@ class Side {
   /// missing.
   void add(const numbers::Reading& reading, std::size_t benchmark = 0, std::optional<double> cpu_time = {});
   void end_run(std::size_t benchmark = 0);
+  void add_full_value(const numbers::Reading& reading);
   /// Makes room for this many numbers in all.
   void reserve(std::size_t count);
 
@@ -88,10 +91,22 @@ struct Usage {
   Seconds queued{};  ///< the part of `wall` that is known to have gone to other processes
 };
 
-struct Pair {
+/// As its authors have a benchmark run.
+inline constexpr Seconds full_length = Seconds::max();
+
+/// How a pair is run.
+struct Method {
   Placement placement = Placement::alone;
-  bool shortest = false;  ///< as short as the harness allows
-  bool relinked = false;  ///< each side ran in one of its other code layouts
+  Seconds length = full_length;  ///< for which each benchmark is measured
+  bool relinked = false;         ///< each side runs in one of its other code layouts
+
+  auto operator<=>(const Method&) const = default;
+};
+
+struct Pair {
+  Method method{};
+  /// From 1, the stage whose test it is for. The pilot's pairs and the controls have 0, and are in no test.
+  std::size_t stage = 0;
   Usage head{};
   Usage base{};
 };
@@ -117,6 +132,12 @@ struct BenchmarkRuns {
   int layout_count = 0;
   std::vector<Pair> pairs{};
   std::string id{};  ///< by which its harness's adapter selects it
+  /// Each is fixed before any of its pairs is run, and only the last is judged. There is none during the
+  /// pilot.
+  std::vector<Method> stages{};
+  std::array<int, 2> full_runs{};  ///< that the pilot has made, of head and of the base
+  Seconds iteration{};             ///< the time of one on the slower side, if the pilot has shown it
+  bool is_identical = false;       ///< both sides ran the same program on the same files, so it is not timed
 };
 
 /// A suite that was run benchmark by benchmark. Benchmark 0 is then its one whole run, which keeps the
@@ -124,6 +145,9 @@ struct BenchmarkRuns {
 struct Schedule {
   std::string harness{};
   std::size_t batch_size = 1;  ///< the most benchmarks in one process
+  Seconds shortest = full_length;
+  Seconds longest = full_length;  ///< the length for which shorter runs must stand
+  bool supplies_clock = false;    ///< the CPU times are of all threads, and of the measured part alone
 };
 
 /// Why a suite was run whole.
@@ -165,10 +189,12 @@ struct Observations {
   std::optional<Schedule> schedule{};
   std::optional<RanWhole> ran_whole{};
   std::set<std::string> unmeasured_in_base{};  ///< benchmarks that it skipped, or that failed there
-  std::size_t cpus = 0;                        ///< how many may be kept busy; 0 if runs cannot be placed
-  std::optional<Seconds> least_budget{};       ///< set if the budget was refused for being below it
-  bool only_uncommitted = false;               ///< the base is the commit that is checked out
-  bool ended_early = false;                    ///< at the first regression, as asked
+  /// By number: a file that defines its benchmark, and that the change edits.
+  std::map<std::string, std::string> edited_sources{};
+  std::size_t cpus = 0;                   ///< how many may be kept busy; 0 if runs cannot be placed
+  std::optional<Seconds> least_budget{};  ///< set if the budget was refused for being below it
+  bool only_uncommitted = false;          ///< the base is the commit that is checked out
+  bool ended_early = false;               ///< at the first regression, as asked
 
   // Of each side's first run, as numbers::Extraction has them.
   std::vector<std::string> unread{};

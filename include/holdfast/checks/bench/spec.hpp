@@ -31,6 +31,7 @@ struct NumberRule {
   std::string doc{};  ///< of the quote, relative to the tree
 
   /// With `regress`: a slowdown, as a fraction, that an undecided comparison must at least have excluded.
+  /// It is infinite for `off`, and by default follows from the threshold.
   std::optional<double> rule_out{};
   std::optional<numbers::Quantity> drift{};  ///< as `regress`, against the check's `since`
 
@@ -82,6 +83,7 @@ struct Spec {
   std::optional<report::Pairing> pairing{};  ///< none for `auto`
   std::string since{};                       ///< a revision, or a glob for the newest matching tag
   bool explain = true;                       ///< whether `holdfast check` profiles the worst regressions
+  bool measures_all = false;                 ///< even programs that are identical on both sides
   std::string sole_benchmark{};  ///< for `why`: if a suite has just one of this name, no other is run
 
   bool compares() const;

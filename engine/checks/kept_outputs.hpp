@@ -8,7 +8,7 @@
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 
-namespace holdfast::checks::step {
+namespace holdfast::checks {
 
 /// Keeps the reports that a run of the whole suite wrote, such as JUnit and coverage, from the runs that
 /// follow it. Whatever those overwrite is put back.
@@ -32,4 +32,4 @@ class KeptOutputs {
   std::optional<store::TemporaryFolder> folder_;
 };
 
-}  // namespace holdfast::checks::step
+}  // namespace holdfast::checks

@@ -1,4 +1,4 @@
-#include "engine/checks/step/kept_outputs.hpp"
+#include "engine/checks/kept_outputs.hpp"
 
 #include <set>
 
@@ -6,7 +6,7 @@
 #include "engine/git/repository.hpp"
 #include <holdfast/base/regex.hpp>
 
-namespace holdfast::checks::step {
+namespace holdfast::checks {
 namespace {
 
 namespace fs = std::filesystem;
@@ -77,4 +77,4 @@ void KeptOutputs::put_back() {
   folder_.reset();
 }
 
-}  // namespace holdfast::checks::step
+}  // namespace holdfast::checks
