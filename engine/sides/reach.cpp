@@ -26,16 +26,15 @@ std::string what_compiles(const fs::path& file) {
   const std::string text = store::read_file(file, largest_text);
   const auto [code, skeleton] = checks::blank_out(checks::Language::go, text);
   if (contains(code, "\"C\"")) return text;
+  // Layout inside a raw string is part of it.
   std::string kept;
-  const auto lines = split_lines(code), bare = split_lines(skeleton), written = split_lines(text);
+  for (std::size_t at = 0; (at = skeleton.find('"', at)) != std::string::npos; ++at) {
+    if (text[at] == '`') kept.append(text, at, text.find('`', at + 1) - at);
+  }
+  const auto lines = split_lines(code), written = split_lines(text);
   for (std::size_t at = 0; at < lines.size(); ++at) {
-    // Layout inside a string is part of it.
-    const bool may_be_in_string = lines[at] != bare[at] || (trim(written[at]).empty() && contains(code, "`"));
-    if (may_be_in_string || directive.found_in(written[at])) {
-      kept.append(written[at]).push_back('\n');
-    } else if (!trim(lines[at]).empty()) {
-      kept.append(trim(lines[at])).push_back('\n');
-    }
+    const auto line = directive.found_in(written[at]) ? written[at] : trim(lines[at]);
+    if (!line.empty()) kept.append(line).push_back('\n');
   }
   return kept;
 }

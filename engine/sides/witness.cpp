@@ -88,6 +88,8 @@ void Witness::attribute_to(const std::string& program) {
     watch_.touched.emplace(file, time);
     fs::last_write_time(file, time + std::chrono::seconds(2), error);
   }
+  // It was we who opened those.
+  log().take();
 }
 
 std::set<std::string> Witness::opened_during(Role role, const std::function<void()>& work) {

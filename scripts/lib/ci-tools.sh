@@ -33,6 +33,12 @@ WRAPPER
 
 from_npm() { npm_install "$2" "$3@$4" && ln -sf "$2/node_modules/.bin/$1" "$ci_tools/bin/$1"; }
 
+# For a package that projects import. NAME prints a folder, which holds node_modules and a Node.js 22 in node/.
+npm_library() {
+  conda_create "$2/node" nodejs=22.22.3 && PATH="$2/node/bin:$PATH" npm_install "$2" "$3@$4" &&
+    printf '#!/bin/sh\necho "%s"\n' "$2" >"$ci_tools/bin/$1" && chmod +x "$ci_tools/bin/$1"
+}
+
 from_npm_binary() {
   npm_install "$2" "$3@$4" && chmod +x "$2/node_modules/$3/$1" &&
     ln -sf "$2/node_modules/$3/$1" "$ci_tools/bin/$1"
@@ -49,6 +55,9 @@ ci_tool cosign from_conda cosign 3.0.4
 ci_tool gitlab-ci-local with_own_node gitlab-ci-local 4.75.1
 ci_tool Sarif.Multitool from_npm_binary @microsoft/sarif-multitool-linux 5.7.0
 ci_tool vitest from_npm vitest 4.1.12
+ci_tool where-is-vitest npm_library vitest 5.1.2
+ci_tool where-is-tinybench npm_library tinybench 6.2.6
+ci_tool where-is-mitata npm_library mitata 1.0.34
 ci_tool jest from_npm jest 30.5.2
 ci_tool mocha from_npm mocha 12.0.3
 ci_tool cargo-nextest from_conda cargo-nextest 0.9.132

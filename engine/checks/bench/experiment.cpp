@@ -114,7 +114,7 @@ bool Experiment::advance(const std::vector<Undecided>& undecided) {
   bool asked = false;
   for (const auto& doubt : undecided) {
     BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
-    if (benchmark.iteration == Seconds(0)) benchmark.iteration = doubt.iteration;
+    if (benchmark.stages.empty()) benchmark.iteration = doubt.iteration;
     asked |= doubt.step.need >= Need::layouts;
     if (doubt.step.need == Need::new_stage) benchmark.stages.push_back(doubt.step.method);
     if (doubt.step.need != Need::layouts) continue;
@@ -179,7 +179,7 @@ Sample Experiment::run_side(const Job& job, std::size_t side, std::optional<int>
   const Arm& arm = arms_[side];
   Invocation invocation{.argv = arm.sampler.common().run};
   if (arm.suite != nullptr) {
-    invocation = arm.suite->invocation(seen_, job.benchmarks, job.method.length, job.layout[side]);
+    invocation = arm.suite->invocation(seen_, job.benchmarks, job.method, job.layout[side]);
   }
   const bool pinned = job.method.placement != Placement::alone;
   return arm.sampler.run(

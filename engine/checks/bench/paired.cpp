@@ -105,10 +105,14 @@ bool could_be_layout(const PairedValues& paired) {
   return is_within_layouts_reach(paired, stats::median(relative_changes(paired)));
 }
 
-bool layout_may_hide_more(const PairedValues& paired) {
-  const double change = stats::median(relative_changes(paired));
-  const double base = std::abs(stats::median(paired.base));
-  return is_within_layouts_reach(paired, change) && change * base > allowance(paired, base) / 2;
+bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
+  PairedValues halved = paired;
+  halved.fraction /= 2;
+  halved.amount /= 2;
+  const auto pairs = static_cast<int>(paired.head.size());
+  const int lead = lead_of_worse(halved);
+  return (is_decided ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&
+         could_be_layout(paired);
 }
 
 PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int first_runs)
@@ -157,9 +161,8 @@ Decision PairedTest::decide(const PairedValues& paired) const {
     const int pairs = static_cast<int>(pair) + 1;
     if (doubt == 0) outliers.add(paired, pair);
     median_holds |= holds.shows(no_worse, pairs);
-    decision.is_suspect = sign_test(suspicion).shows(worse, pairs);
     decision.by_outliers = outliers.lead() > 0 && 2 * worse <= pairs;
-    if (breaks.shows(worse, pairs)) return {.conclusion = Conclusion::broken, .is_suspect = true};
+    if (breaks.shows(worse, pairs)) return {Conclusion::broken};
     if (decision.by_outliers && has_tail.shows(outliers.worse, outliers.worse + outliers.better))
       return {.conclusion = Conclusion::broken, .by_outliers = true};
     // Some runs that are far worse may be chance, and further pairs will tell.

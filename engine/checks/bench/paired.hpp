@@ -36,15 +36,15 @@ int lead_of_worse(const PairedValues& paired);
 int lead_of_outliers(const PairedValues& paired);
 /// Moving a tight loop can double its time, and no more is put down to layout.
 bool could_be_layout(const PairedValues& paired);
-/// Whether head is worse by over half its threshold. A lucky layout may hide the rest.
-bool layout_may_hide_more(const PairedValues& paired);
+/// Whether head seems worse by over half its threshold, and by no more than layout could make it. An unlucky
+/// layout may be the cause, and a lucky one may hide more. Until it is decided, more pairs can tell.
+bool is_layout_suspect(const PairedValues& paired, bool is_decided);
 
 enum class Conclusion { open, held, broken, too_coarse };
 
 struct Decision {
   Conclusion conclusion = Conclusion::open;
   bool by_outliers = false;  ///< it is they that break it, or that keep it open
-  bool is_suspect = false;   ///< worse by a standard that is enough for a closer look, and for no verdict
 };
 
 /// Judges the comparisons of one check. Over all their stages, they share an error of 1% for `broken`, and

@@ -16,12 +16,12 @@ using Targets = std::vector<const Target*>;
 /// perhaps for something that other benchmarks would also ask for.
 constexpr double busiest_single_cpu = 1.2;
 constexpr double least_busy = 0.7;
+/// A collector that works beside one thread comes to about 1.3.
+constexpr double busiest_with_collector = 1.5;
 /// The part of the threshold, and at most of the whole time, that time off the CPU may take up.
 constexpr double tolerated_wait = 0.2;
 /// A short run that is off by more than this factor measures something else than a long one.
 constexpr double tolerated_gap = 1.25;
-/// No neighbour speeds a long run up by this much, so it needs no second try.
-constexpr double plain_gap = 2;
 /// Each try is this many times longer, up to the second figure. After that comes the full length.
 constexpr double length_step = 4;
 constexpr Seconds longest_step{0.4};
@@ -73,12 +73,12 @@ class Pilot {
     if (wants_more) return {Need::control, {Placement::alone, length_}};
     for (const Role role : {Role::head, Role::base}) {
       // If the two sides' short runs are alike, so is what those leave out.
-      if (!is_shortened || (role == Role::base && !is_head_much_faster())) continue;
       const int made = benchmark_.full_runs.at(static_cast<std::size_t>(role));
+      if (!is_shortened || (made == 0 && !is_head_much_faster())) continue;
       if (made == 0) return full_run(role);
       const double gap = widest_gap(role);
       if (gap == 1) continue;
-      if (made == 1 && gap > 1 / plain_gap) return full_run(role);
+      if (made == 1) return full_run(role);
       // What makes a long run slower may be rare, and then no shorter run is sure to meet it.
       const bool may_suffice =
           gap < 1 && length_ * length_step <= std::min(longest_step, seen_.schedule->longest);
@@ -107,7 +107,7 @@ class Pilot {
     return std::ranges::any_of(std::array{target.series, target.base}, [&](const Series* series) {
       const auto is_busy = [&](std::size_t run) {
         return cost_of(target, series->cpu_times[run]) >
-               busiest_single_cpu * cost_of(target, series->values[run]);
+               busiest_with_collector * cost_of(target, series->values[run]);
       };
       return 2 * std::ranges::count_if(runs_, is_busy) > std::ssize(runs_);
     });
@@ -199,10 +199,12 @@ Step pilot_step(const Spec& spec, const Observations& seen, const Targets& targe
 
 Seconds iteration_time(const Targets& targets) {
   const Targets speeds = speeds_among(targets);
-  if (speeds.size() != 1 || speeds.front()->series->full_values.empty()) return {};
+  if (speeds.size() != 1) return {};
   const Target& target = *speeds.front();
   const double ratio = target.base->values.front() * target.base_scale / target.series->values.front();
-  const auto seconds = numbers::convert(target.series->full_values.front(), target.series->unit(), "s");
+  const auto& full = target.series->full_values;
+  const auto seconds = numbers::convert(full.empty() ? target.series->values.front() : full.back(),
+                                        target.series->unit(), "s");
   return Seconds(seconds && ratio < 4 && ratio > 0.25 ? *seconds * std::max(ratio, 1.0) : 0);
 }
 

@@ -13,8 +13,6 @@ constexpr int lead_to_overrule = 5;
 constexpr std::size_t most_controls = 40;
 /// Long enough that what a run pays once does not look like a slowdown.
 constexpr Seconds longer_run{0.1};
-/// A comparison that is still open after this many pairs may be stuck on a layout.
-constexpr std::size_t lingering_pairs = 12;
 
 const BenchmarkRuns& benchmark_of(const Observations& seen, const Series& series) {
   static const BenchmarkRuns unrecorded{.stages = {{}}};
@@ -135,12 +133,10 @@ Step step_after(const Spec& spec, const Observations& seen, const Target& target
     return {Need::new_stage, {method.placement, method.length}};
   if (!target.is_speed || paired.head.empty()) return onward;
 
-  if (!method.relinked && (benchmark.layouts == Layouts::untried || benchmark.layouts == Layouts::ready)) {
-    const bool lingers = decision.conclusion == Conclusion::held || paired.head.size() >= lingering_pairs;
-    if ((decision.is_suspect && could_be_layout(paired)) || (lingers && layout_may_hide_more(paired)))
-      return {benchmark.layouts == Layouts::ready ? Need::new_stage : Need::layouts,
-              {method.placement, method.length, true}};
-  }
+  const bool has_layouts = benchmark.layouts == Layouts::untried || benchmark.layouts == Layouts::ready;
+  if (!method.relinked && has_layouts && is_layout_suspect(paired, decision.conclusion != Conclusion::open))
+    return {benchmark.layouts == Layouts::ready ? Need::new_stage : Need::layouts,
+            {method.placement, method.length, true}};
   if (is_forced) return onward;
   return decision.conclusion == Conclusion::held     ? after_holding(seen, target)
          : decision.conclusion == Conclusion::broken ? after_breaking(seen, target, decision.by_outliers)

@@ -28,7 +28,7 @@ inline constexpr double distortion = 1.5;
 
 /// For the compared targets of a benchmark that has had its first pair, and has no stage yet.
 Step pilot_step(const Spec& spec, const Observations& seen, const std::vector<const Target*>& targets);
-/// For a benchmark whose pilot has made a run of full length; 0 if its sides are too far apart to share a
+/// By the benchmark's longest run so far; 0 if its sides are too far apart to share a
 /// count.
 Seconds iteration_time(const std::vector<const Target*>& targets);
 /// Whether, in most runs alone on each side, all of the target's time was spent on a CPU.

@@ -87,11 +87,15 @@ CpuTime SuiteSide::cpu_time_of(std::size_t benchmark, const Sample& sample) cons
 }
 
 Invocation SuiteSide::invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks,
-                                 Seconds length, int layout) const {
+                                 const Method& method, int layout) const {
+  const Seconds length = method.length;
+  // Alone and at full length, a benchmark runs just as its authors have it.
+  const bool is_counted = length != full_length || method.placement != Placement::alone;
   std::vector<Benchmark> selected;
   selected.reserve(benchmarks.size());
   for (const auto index : benchmarks)
-    selected.emplace_back(assigned_.at(index).benchmark).iteration = seen.benchmarks[index].iteration;
+    selected.emplace_back(assigned_.at(index).benchmark).iteration =
+        is_counted ? seen.benchmarks[index].iteration : Seconds(0);
   Invocation invocation =
       adapter_->select(selected, length == full_length ? std::nullopt : std::optional(length));
   if (layout > 0)

@@ -37,8 +37,8 @@ class SuiteSide {
   /// From now on the scheduler's benchmark `index` is this one.
   void assign(std::size_t index, const Benchmark& benchmark) { assigned_[index].benchmark = benchmark; }
   /// Layout 0 is the build itself.
-  Invocation invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks, Seconds length,
-                        int layout) const;
+  Invocation invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks,
+                        const Method& method, int layout) const;
   CpuTime cpu_time_of(std::size_t benchmark, const Sample& sample) const;
   /// Returns how many other layouts the benchmark's program has, after building them if need be.
   int build_layouts(std::size_t benchmark);

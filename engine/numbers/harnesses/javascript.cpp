@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/base/text.hpp"
 #include "engine/numbers/harnesses/results.hpp"
 #include <holdfast/base/regex.hpp>
@@ -66,6 +68,33 @@ void read_vitest_json(const Documents& documents, Results& results) {
   }
 }
 
+/// What `console.table(bench.table())` prints.
+void read_tinybench(const Lines& lines, Results& results) {
+  static const Regex header(
+      R"((?i)^│ +\(index\) +│ +Task name +│(.*?)│? +(?:Latency av\w+|Average Time) \(ns\) )");
+  static const Regex row(R"(^│ +\d+ +│ +['"`](.*?)['"`] +│(.*))"), mean(R"(^ *'?([\d.e+]+))");
+  std::optional<std::size_t> column;
+  for (const auto& line : lines) {
+    if (!line.text.starts_with("│")) continue;
+    if (const auto found = header.find(line.text); !found.empty())
+      column = static_cast<std::size_t>(std::ranges::count(replace_all(found[1], "│", "|"), '|')) +
+               (trim(found[1]).empty() ? 0 : 1);
+    const auto match = column ? row.find(line.text) : Regex::Match();
+    if (match.empty()) continue;
+    const std::string rest = replace_all(match[2], "│", "|");
+    const auto cells = split(rest, '|');
+    const auto value = *column < cells.size() ? mean.find(cells[*column]) : Regex::Match();
+    if (value.empty()) {
+      results.account_for(line);
+      results.error(match[1], "failed");
+    } else {
+      results.start(match[1], line);
+      results.main(value_of(value[1], "ns"));
+    }
+  }
+}
+
+Format tinybench_format() { return {"tinybench", nullptr, read_tinybench}; }
 Format vitest_format() { return {"vitest", read_vitest_json, read_vitest}; }
 Format benchmark_js_format() { return {"benchmark.js", nullptr, read_benchmark_js}; }
 

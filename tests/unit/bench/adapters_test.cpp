@@ -108,6 +108,29 @@ TEST_CASE("a Catch2 selection replaces the user's test spec and keeps the flags'
   CHECK(adapter->name_in({.benchmark = "sum", .scope = "a, [b] part"}) == listed.at(0).name);
 }
 
+TEST_CASE("a script is known by the harness that it imports", "[bench]") {
+  const CannedBuild build;
+  store::write_file(build.cwd() / "a.mjs", "import { Bench } from 'tinybench';");
+  store::write_file(build.cwd() / "b.js", "const { run } = require(\"mitata\");");
+  store::write_file(build.cwd() / "c.js", "// Faster than tinybench.");
+  store::write_file(build.cwd() / "package.json",
+                    R"({"scripts": {"a": "node a.mjs", "built": "tsc && node a.mjs"}})");
+  CHECK(harness_of("npm run a", build) == "tinybench");
+  CHECK(harness_of("node --expose-gc b.js", build) == "mitata");
+  for (const auto* line : {"node c.js", "bun a.mjs", "npm run built"}) CHECK(harness_of(line, build).empty());
+}
+
+TEST_CASE("Google Benchmark lists its names as text, whatever the user's format", "[bench]") {
+  CannedBuild build;
+  build.answer = [](const Words& argv) {
+    const auto last = std::find_if(argv.rbegin(), argv.rend(),
+                                   [](const auto& word) { return word.starts_with("--benchmark_format"); });
+    return last->ends_with("json") ? "{\n}\n" : "BM_One\n";
+  };
+  CHECK(adapter_named("google-benchmark", "b --benchmark_format=json")->list(build).benchmarks.at(0).name ==
+        "BM_One");
+}
+
 TEST_CASE("a vitest selection replaces the user's filters", "[bench]") {
   CannedBuild build;
   build.report =

@@ -12,7 +12,7 @@ using testing::Setting;
 
 namespace {
 
-const std::vector<std::string> go_test{"go", "test", "-bench=."};
+using testing::go_test;
 
 report::CheckResult judged_alone(const testing::Model& model, const std::string& keys = "") {
   testing::SuiteMachine machine;
@@ -212,7 +212,7 @@ TEST_CASE("too few pairs in other layouts are no pass", "[bench]") {
     machine.add("BenchmarkA", testing::slower_by(1.6));
     verdicts.insert(machine.check("budget: " + std::to_string(budget) + "ms", go_test).verdict);
   }
-  CHECK(verdicts == std::set{Verdict::untrusted, Verdict::inconclusive, Verdict::broken});
+  CHECK(verdicts == std::set{Verdict::untrusted, Verdict::broken});
 }
 
 TEST_CASE("pairs that were set aside do not use up max_runs", "[bench]") {

@@ -34,8 +34,9 @@ TEST_CASE("a number is new only if the base is known to lack it", "[bench]") {
   const std::string first = "BenchmarkA-2 10 5.00 ns/op\n";
   const std::string both = first + "BenchmarkB-2 10 9.00 ns/op\n";
   CHECK(bench(glob, sides(first, both)).verdict == Verdict::held);
-  for (const auto& printer : {sides(first + "BenchmarkB-2 10 2.00ns/op\n", both),
-                              sides("a: 5.00 ms\nload: 2.00 ms", "a: 5.00 ms\nloading: 9.00 ms")}) {
+  for (const auto& printer :
+       {sides(first + "BenchmarkB-2 10 2.00ns/op\n", both),
+        sides("a: 5.00 ms\nload: 2.00 ms", "a: 5.00 ms\nread: 1.00 ms\nparse: 8.00 ms")}) {
     const auto check = bench(glob, printer);
     CHECK(check.verdict == Verdict::inconclusive);
     CHECK(finding(check, "number-unpaired"));

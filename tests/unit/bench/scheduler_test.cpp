@@ -41,9 +41,9 @@ TEST_CASE("the budget goes to the benchmarks in doubt, and the worst heads the r
   CHECK(result.summary == "2 slower, 40 unchanged, 1 undecided");
   CHECK(regressed(result) == std::set<std::string>{"BM_bad", "BM_worse(1+1)"});
   CHECK(result.findings.front().subject == "BM_worse(1+1)");
-  // On each side one whole run, and then 9 or 100 pairs.
-  CHECK(machine.runs["BM_plain/7"].size() == 20);
-  CHECK(machine.runs["BM_close"].size() == 202);
+  // A whole run of each side, a pilot of three pairs and one long run, and then 10 or 100 pairs.
+  CHECK(machine.runs["BM_plain/7"].size() == 29);
+  CHECK(machine.runs["BM_close"].size() == 209);
 }
 
 TEST_CASE("noisy suites of identical code stay green, and a slowdown among them is named", "[bench]") {
@@ -165,7 +165,10 @@ TEST_CASE("rule_out fails a doubt only if it may hide that much", "[bench]") {
   };
   CHECK(verdict(1.1, ", rule_out: 20%") == Verdict::inconclusive);
   CHECK(verdict(1.4, ", rule_out: 20%") == Verdict::untrusted);
-  CHECK(verdict(1.4, "") == Verdict::inconclusive);
+  CHECK(verdict(1.1, "") == Verdict::inconclusive);
+  CHECK(verdict(1.4, "") == Verdict::untrusted);
+  CHECK(verdict(1.4, ", rule_out: 50%") == Verdict::inconclusive);
+  CHECK(verdict(1.4, ", rule_out: off") == Verdict::inconclusive);
   CHECK_THROWS(verdict(1, ", rule_out: 2%"));
 }
 

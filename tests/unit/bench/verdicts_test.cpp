@@ -125,16 +125,32 @@ TEST_CASE("a subject whose runs alternate is not blamed", "[bench]") {
   CHECK(result.verdict != Verdict::broken);
 }
 
-TEST_CASE("a tail that the median misses is a warning", "[bench]") {
-  const auto doubling = [](bool both) {
-    return [both](int run, bool base) {
-      return fmt::format("t: {}.0 ms", (100 + run % 7) * (run % 3 == 0 && (both || !base) ? 2 : 1));
+TEST_CASE("runs that are far worse break a number that its median would hold", "[bench]") {
+  const auto slow = [](int period, bool in_base_too) {
+    return [=](int run, bool base) {
+      const bool is_slow = (run + (base ? 1 : 0)) % period == 0 && (in_base_too || !base);
+      return fmt::format("t: {}.0 ms", (100 + run % 3) * (is_slow ? 4 : 1));
     };
   };
-  const auto tailed = bench("hold: {t: {regress: 5%}}", doubling(false));
-  CHECK(tailed.verdict == Verdict::held);
-  CHECK(finding(tailed, "tail"));
-  CHECK_FALSE(finding(bench("hold: {t: {regress: 5%}}", doubling(true)), "tail"));
+  for (const int period : {3, 8}) {
+    const auto tailed = bench("hold: {t: {regress: 5%}}", slow(period, false));
+    CHECK(tailed.result == "REGRESSED");
+    CHECK(contains(tailed.summary, "worse in the mean"));
+    CHECK(bench("hold: {t: {regress: 5%}}", slow(period, true)).verdict == Verdict::held);
+  }
+  CHECK(bench("{max_runs: 60, hold: {t: {regress: 5%}}}", slow(8, false)).verdict == Verdict::untrusted);
+  const auto once = [](int run, bool base) { return run == 2 && !base ? "t: 400.0 ms" : "t: 100.0 ms"; };
+  CHECK(bench("hold: {t: {regress: 5%}}", once).verdict == Verdict::held);
+}
+
+TEST_CASE("a renamed number is compared with the one that it replaces", "[bench]") {
+  const auto renamed = [](int time) {
+    return bench("hold: {'*': {regress: 5%}}",
+                 sides("parse: 100 ms\nb: 500 ms", fmt::format("read: {} ms\nb: 500 ms", time)));
+  };
+  CHECK(renamed(100).verdict == Verdict::held);
+  CHECK(renamed(300).verdict == Verdict::broken);
+  CHECK(contains(finding(renamed(300), "number-renamed")->message, "parse"));
 }
 
 TEST_CASE("numbers on one side only are named, and something must be compared", "[bench]") {
@@ -144,7 +160,7 @@ TEST_CASE("numbers on one side only are named, and something must be compared", 
   const auto removed = bench("hold: {'*': {regress: 5%}}", sides("a: 1 B\nold: 1 B", "a: 1 B"));
   REQUIRE(removed.verdict == Verdict::held);
   CHECK(finding(removed, "number-removed")->subject == "old");
-  CHECK(finding(bench("hold: {'*': {regress: 5%}}", sides("old: 1 B", "new: 9 B")), "nothing-compared"));
+  CHECK(finding(bench("hold: {'*': {regress: 5%}}", sides("old: 1 B", "new: 9 ms")), "nothing-compared"));
 }
 
 TEST_CASE("accept raises the threshold only so far", "[bench]") {

@@ -150,6 +150,31 @@ TEST_CASE("JavaScript's harnesses", "[numbers]") {
         "add=2ms");
 }
 
+TEST_CASE("tinybench, before and after its columns changed", "[numbers]") {
+  CHECK(described("│ (index) │ Task name │ Latency avg (ns)  │ Latency med (ns) │ Samples │\n"
+                  "│ 0       │ 'a b'     │ '170.46 ± 25.63%' │ '90.00 ± 10.00'  │ 586650  │\n") ==
+        "a b=170.46ns");
+  CHECK(described("│ (index) │ Task Name │ ops/sec     │ Average Time (ns) │ Margin    │ Samples │\n"
+                  "│ 0       │ 'a'       │ '3,580,059' │ 279.25            │ '±34.02%' │ 370065  │\n") ==
+        "a=279.25ns");
+}
+
+TEST_CASE("BenchmarkDotNet's benchmarks are named by their class, whatever their place", "[numbers]") {
+  const auto summary = [](std::string_view name, int mean) {
+    return fmt::format(
+        "// * Detailed results *\n{}.Lookup: DefaultJob\n// * Summary *\nBenchmarkDotNet v0.14.0\n"
+        "| Method | Mean | Error |\n|--- |---:|---:|\n| Lookup | {} us | 1 us |\n\n",
+        name, mean);
+  };
+  CHECK(described(summary("Cache", 3) + summary("Sql", 9)) == "Lookup (Cache)=3us | Lookup (Sql)=9us");
+}
+
+TEST_CASE("vitest 5's rows have no mark", "[numbers]") {
+  CHECK(described("   ✓ sums 2548ms\n     name    hz  min  max  mean  p75  p99  p995  p999  rme  samples\n"
+                  "     big   2,000.00  0.4  0.9  0.5  0.5  0.6  0.7  0.8  ±1.38%  2000  fastest\n") ==
+        "big=0.5ms");
+}
+
 TEST_CASE("mitata", "[numbers]") {
   CHECK(
       described("clk: ~3.10 GHz\nbenchmark      avg (min … max) p75 / p99    (min … top 1%)\n-------- -----\n"

@@ -13,6 +13,8 @@
 
 namespace holdfast::testing {
 
+inline const std::vector<std::string> go_test{"go", "test", "-bench=."};
+
 /// The circumstances of one benchmark's run.
 struct Setting {
   bool base = false;
@@ -38,6 +40,7 @@ class SuiteMachine : public process::Runner {
  public:
   std::vector<std::pair<std::string, Model>> benchmarks;
   std::set<std::string> only_in_head;
+  std::set<std::string> only_in_base;
   double noise = 0.01;
   Seconds startup{0.001};
   std::map<std::string, std::vector<Setting>> runs;
@@ -90,7 +93,8 @@ class SuiteMachine : public process::Runner {
     process::Outcome outcome{.wall = startup, .cpu = startup};
     if (!lists) out(is_go ? "pkg: p\n" : "Benchmark Time CPU Iterations\n");
     for (const auto& [name, model] : benchmarks) {
-      if (!Regex(filter).found_in(name) || (setting.base && only_in_head.contains(name))) continue;
+      if (!Regex(filter).found_in(name) || (setting.base ? only_in_head : only_in_base).contains(name))
+        continue;
       if (lists) {
         out(name + "\n");
         continue;

@@ -13,6 +13,8 @@ namespace holdfast::checks::bench {
   ROW(libtest)                  \
   ROW(pytest_benchmark)         \
   ROW(vitest)                   \
+  ROW(tinybench)                \
+  ROW(mitata)                   \
   ROW(jmh)
 
 #define HOLDFAST_DECLARE_HARNESS(name) Harness name##_harness();

@@ -213,6 +213,8 @@ class GoTest : public Adapter {
                          Seconds iteration = {}) {
     const bool has_own_time =
         has_flag(program.argv, "-test.benchtime") || has_flag(program.argv, "-benchtime");
+    // Go's default. With a count, it need not work its way up to that.
+    if (iteration > Seconds(0) && !length) length = Seconds(1);
     if (length && !has_own_time) {
       program.argv.push_back(
           iteration > Seconds(0)

@@ -4,17 +4,13 @@
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/checks/bench/adapters/node_helper.hpp"
 #include "engine/checks/launchers.hpp"
 #include "engine/numbers/extraction_builder.hpp"
 #include "engine/store/files.hpp"
 
 namespace holdfast::checks::bench {
 namespace {
-
-constexpr std::string_view vitest_preload =
-#include <quoted/holdfast_vitest.cjs.inc>
-    ;
 
 bool is_npm_run(const Words& command) {
   return command.size() >= 3 && command[0] == "npm" && command[1] == "run";
@@ -48,13 +44,9 @@ class Vitest : public Adapter {
     if (is_npm_run(command_) && !has_flag(command_, "--")) command_.emplace_back("--");
   }
 
-  /// `vitest list` knows no benchmarks, so each is called once and the report is read.
+  /// `vitest list` knows no benchmarks, so the suite runs with stand-ins.
   Listing list(Build& build) override {
-    const auto preload = build.scratch() / "holdfast_vitest.cjs";
-    store::write_file(preload, vitest_preload);
-    node_options_ = fmt::format("{} --require \"{}\"", build.variable("NODE_OPTIONS"),
-                                backslashed(preload.string(), R"(\")"));
-
+    node_options_ = node_helper_options(build);
     skip_launcher(build);
     has_tests_ = npm_version("vitest", build.cwd()) >= std::pair(5, 0);
 
@@ -62,12 +54,12 @@ class Vitest : public Adapter {
     auto argv = command_;
     erase_vitest_flag(argv, "--outputJson");
     if (!has_tests_) argv.push_back("--outputJson=" + file.string());
-    Invocation lister = timed(argv, Seconds(0));
+    Invocation lister = timed(argv, shortest());
     lister.env["HOLDFAST_BENCH_LIST"] = file;
     Listing listing{.startup = build.run(lister).outcome.wall};
     try {
-      const std::string listed = store::read_file(file, 64 << 20);
-      listing.benchmarks = has_tests_ ? benchmarks_added(listed) : benchmarks_in(*parse_json(listed));
+      listing.benchmarks =
+          has_tests_ ? benchmarks_added(file) : benchmarks_in(*parse_json(store::read_file(file, 64 << 20)));
     } catch (const Json::exception&) {
       throw Error("vitest's report is not in a known form");
     }
@@ -115,13 +107,11 @@ class Vitest : public Adapter {
     command_.front() = program;
   }
 
-  /// A line of JSON for each: its file, its test's titles and its name.
-  static std::vector<Benchmark> benchmarks_added(std::string_view lines) {
+  /// The parts are its file, its test's titles and its name.
+  static std::vector<Benchmark> benchmarks_added(const std::filesystem::path& file) {
     std::vector<Benchmark> benchmarks;
-    for (const auto& line : distinct_lines(lines)) {
-      const auto parts = parse_json(line)->get<Words>();
+    for (const auto& parts : listed_by_node_helper(file))
       benchmarks.push_back({join(parts, separator), numbers::as_name(parts.back()), parts.front()});
-    }
     return benchmarks;
   }
 

@@ -1,0 +1,123 @@
+"""Harnesses whose clock holdfast supplies. CPU time must hide no wait, and company must invent none.
+
+Each suite has `spins`, which computes, `naps`, which waits, `threads`, which waits for another thread's work, and
+`locks`, which fails beside a copy of itself. The file `costs` scales the first three. A slowdown is twentyfold and the
+threshold fivefold, so that no load on the machine decides a verdict.
+"""
+import importlib.util
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import require, rules
+
+GO = """
+    package m
+    import ("fmt"; "os"; "syscall"; "testing"; "time")
+    var spin, nap, thread, sink int
+    func init() { text, _ := os.ReadFile("costs"); fmt.Sscan(string(text), &spin, &nap, &thread) }
+    func work(n int) { for i := 0; i < n*2000; i++ { sink = sink*31 + i } }
+    func Benchmark_spins(b *testing.B) { for i := 0; i < b.N; i++ { work(spin) } }
+    func Benchmark_naps(b *testing.B) {
+      for i := 0; i < b.N; i++ { time.Sleep(time.Duration(nap) * time.Millisecond) }
+    }
+    func Benchmark_threads(b *testing.B) {
+      for i := 0; i < b.N; i++ { done := make(chan int); go func() { work(thread * 100); done <- 1 }(); <-done }
+    }
+    func Benchmark_locks(b *testing.B) {
+      file, _ := os.Create(os.Getenv("LOCK"))
+      defer file.Close()
+      if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil { b.Fatal("locked") }
+      for i := 0; i < b.N; i++ { work(1) }
+    }
+"""
+PYTHON = """
+    import fcntl, os, time
+    from concurrent.futures import ThreadPoolExecutor
+    spin, nap, thread = map(int, open("costs").read().split())
+    def test_spins(benchmark):
+        benchmark(sum, range(spin * 2000))
+    def test_naps(benchmark):
+        benchmark(time.sleep, nap / 1000)
+    def test_threads(benchmark):
+        with ThreadPoolExecutor() as pool:
+            benchmark(lambda: pool.submit(sum, range(thread * 50000)).result())
+    def test_locks(benchmark):
+        with open(os.environ["LOCK"], "w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            benchmark(sum, range(2000))
+"""
+JAVASCRIPT = """
+    import { mkdirSync, readFileSync, rmdirSync } from 'node:fs';
+    import { pbkdf2 } from 'node:crypto';
+    const [spin, nap, thread] = readFileSync('costs', 'utf8').split(' ').map(Number);
+    const work = (count) => { for (let at = 0; at < count * 2000; at++) globalThis.last = Math.random(); };
+    const bodies = Object.entries({
+      spins: () => work(spin),
+      naps: async () => { await new Promise((done) => setTimeout(done, nap)); },
+      threads: () => new Promise((done) => pbkdf2('a', 'b', thread * 2000, 16, 'sha256', done)),
+      locks() { mkdirSync(process.env.LOCK); work(10); rmdirSync(process.env.LOCK); },
+    });
+"""
+SCRIPTS = {
+    "tinybench": """
+    import { Bench } from 'tinybench';
+    const bench = new Bench({ time: 100, throws: true });
+    for (const [name, body] of bodies) bench.add(name, body);
+    await bench.run();
+    console.table(bench.table());
+    """,
+    "mitata": """
+    import { bench, run, summary } from 'mitata';
+    summary(() => { for (const [name, body] of bodies) bench(name, function* () { yield body; }); });
+    await run({ throw: true });
+    """,
+    "vitest": """
+    import { test } from 'vitest';
+    for (const [name, body] of bodies) test(name, async ({ bench }) => { await bench(name, body).run(); });
+    """,
+}
+
+
+def write_suite(project, harness):
+    """Returns its command."""
+    if harness == "go":
+        require("go")
+        project.write("go.mod", "module m\ngo 1.19\n")
+        project.write("m_test.go", GO)
+        return "[go, test, -bench, .]"
+    if harness == "pytest-benchmark":
+        if not importlib.util.find_spec("pytest_benchmark"):
+            pytest.skip("pytest-benchmark is not installed")
+        project.write("test_m.py", PYTHON)
+        return f"[{sys.executable}, -B, -m, pytest, -p, 'no:cacheprovider']"
+    require(f"where-is-{harness}")
+    folder = Path(project.exec(f"where-is-{harness}").stdout.strip())
+    project.env["PATH"] = f"{folder}/node/bin:{project.env['PATH']}"
+    (project.root / "node_modules").symlink_to(folder / "node_modules")
+    project.write("m.bench.mjs", JAVASCRIPT + SCRIPTS[harness])
+    return "[node_modules/.bin/vitest, bench, --run]" if harness == "vitest" else "[node, m.bench.mjs]"
+
+
+@pytest.mark.parametrize("harness, costs, slower", [
+    ("go", "20 1 1", {"spins"}), ("go", "1 20 20", {"naps", "threads"}),
+    ("pytest-benchmark", "1 20 20", {"naps", "threads"}),
+    ("tinybench", "1 20 20", {"naps", "threads"}), ("mitata", "20 1 1", {"spins"}),
+    ("vitest", "20 1 1", {"spins"}),
+])
+def test_only_what_became_slower_is_named(project, harness, costs, slower):
+    run = write_suite(project, harness)
+    project.env["LOCK"] = str(project.sandbox / "lock")
+    # All JavaScript harnesses are timed by the same code.
+    judged = "spins" if harness in ("mitata", "vitest") else "*"
+    project.config(f"speed: {{kind: bench, run: {run}, explain: false, hold: {{'{judged}': {{regress: 400%}}}}}}")
+    project.write("costs", "1 1 1")
+    project.commit()
+    project.write("costs", costs)
+    check = project.check("check", "--base", "HEAD", code=1)
+    assert "run-whole" not in rules(check)
+    numbers = {each["name"].rpartition("_")[2]: each for each in check["numbers"] if "verdict" in each}
+    names = {"spins", "naps", "threads", "locks"} if judged == "*" else {judged}
+    assert {name: each["verdict"] for name, each in numbers.items()} == {
+        name: "broken" if name in slower else "held" for name in names}
+    assert "naps" not in numbers or numbers["naps"]["pairing"] == "in-turn"

@@ -1,0 +1,154 @@
+// The pilot, identical programs, and the error rates that hold through all stages.
+#include "support/catch.hpp"
+#include "support/noise.hpp"
+#include "support/suite.hpp"
+
+using namespace holdfast;
+using report::Verdict;
+using testing::Measured;
+using testing::Setting;
+using testing::SuiteMachine;
+
+namespace {
+
+using testing::go_test;
+
+/// How many of `tries` checks end so, when each run takes the trace's next timing and head's are `factor`
+/// times it.
+int count_of(Verdict verdict, const std::vector<double>& trace, double factor, int benchmarks, int tries) {
+  Random random(3);
+  int count = 0;
+  for (int seed = 1; seed <= tries; ++seed) {
+    SuiteMachine machine;
+    machine.noise = 0;
+    machine.context.seed = static_cast<std::uint64_t>(seed);
+    std::size_t at = random.below(trace.size());
+    for (int index = 0; index < benchmarks; ++index) {
+      machine.add(fmt::format("Benchmark{}", index), [&](const Setting& run) {
+        return Measured{.time = 100 * trace[at++ % trace.size()] / trace[0] * (run.base ? 1 : factor)};
+      });
+    }
+    count += machine.check("max_runs: 60\nbudget: 1h", go_test).verdict == verdict ? 1 : 0;
+  }
+  return count;
+}
+
+/// The worst cases lie just to either side of the threshold.
+void require_error_rates(std::string_view name, const std::vector<double>& trace, int tries) {
+  const int held = count_of(Verdict::held, trace, 1.0501, 1, tries);
+  const int broken = count_of(Verdict::broken, trace, 1.0499, 3, tries / 2);
+  fmt::print("{}: false held {} of {}, false broken {} of {}\n", name, held, tries, broken, tries / 2);
+  CHECK(held <= tries / 100);
+  CHECK(broken <= tries / 200);
+}
+
+}  // namespace
+
+TEST_CASE("a set-up that swamps short runs hides no slower loop", "[bench]") {
+  for (const double factor : {1.0, 1.3}) {
+    SuiteMachine machine;
+    machine.add("BM_a", [=](const Setting& run) {
+      return Measured{.time = 100 * ((run.base ? 1 : factor) + 0.06 / run.seconds)};
+    });
+    CHECK(machine.check().verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(machine.runs["BM_a"].back().seconds > 0.1);
+  }
+}
+
+TEST_CASE("nor does one that only the base has", "[bench]") {
+  for (const double factor : {1.0, 1.3}) {
+    SuiteMachine machine;
+    machine.add("BM_a", [=](const Setting& run) {
+      return Measured{.time = 100 * (run.base ? 1 + 0.02 / run.seconds : factor)};
+    });
+    CHECK(machine.check().verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+  }
+}
+
+TEST_CASE("a slow path that only long runs meet is measured by long runs", "[bench]") {
+  for (const bool in_base_too : {true, false}) {
+    SuiteMachine machine;
+    machine.add("BM_a", [=](const Setting& run) {
+      return Measured{.time = run.seconds > 0.4 && (in_base_too || !run.base) ? 500.0 : 100.0};
+    });
+    CHECK(machine.check().verdict == (in_base_too ? Verdict::held : Verdict::broken));
+  }
+}
+
+TEST_CASE("one disturbed long run does not lengthen the others", "[bench]") {
+  SuiteMachine machine;
+  int long_runs = 0;
+  machine.add("BM_a", [&](const Setting& run) {
+    return Measured{.time = run.seconds > 0.4 && ++long_runs == 1 ? 300.0 : 100.0};
+  });
+  CHECK(machine.check().verdict == Verdict::held);
+  CHECK(long_runs == 2);
+}
+
+TEST_CASE("a program that is identical on both sides runs once, unless all is to be measured", "[bench]") {
+  const auto check = [](const std::string& keys, std::size_t runs) {
+    SuiteMachine machine;
+    machine.sides.identical = {"suite", ""};
+    machine.add("BM_a", testing::slower_by(1.3));
+    auto result = machine.check(keys);
+    CHECK((runs == 0 || machine.runs["BM_a"].size() == runs));
+    return result;
+  };
+  CHECK(check("", 2).result == "IDENTICAL");
+  CHECK(testing::number(check("", 2), "BM_a").measured == false);
+  CHECK(check("harness: none", 4).result == "IDENTICAL");
+  CHECK(check("measure: all", 0).result == "REGRESSED");
+  CHECK(check("scheduled: true", 0).result == "REGRESSED");
+  CHECK(check("hold: {BM_b: {regress: 5%}}", 2).verdict == Verdict::untrusted);
+  for (const std::string whole : {"", "harness: none\n"}) {
+    CHECK(check(whole + "hold: {BM_a: {regress: 50%, max: 110 ns}}", 0).result == "BEYOND-LIMIT");
+    CHECK(check(whole + "hold: {BM_a: {regress: 50%, max: 140 ns}}", 0).result == "HELD");
+  }
+}
+
+TEST_CASE("a renamed benchmark of a suite meets its former self", "[bench]") {
+  for (const double factor : {1.0, 1.3}) {
+    SuiteMachine machine;
+    machine.add("BM_a");
+    machine.add("BM_old");
+    machine.add("BM_new", testing::slower_by(factor));
+    machine.only_in_head = {"BM_new"};
+    machine.only_in_base = {"BM_old"};
+    const auto result = machine.check();
+    CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK((testing::finding(result, "number-renamed") && !testing::finding(result, "run-whole")));
+  }
+}
+
+TEST_CASE("too few pairs to break do not pass a benchmark that took twice as long in each", "[bench]") {
+  for (const double factor : {1.0, 2.0}) {
+    SuiteMachine machine;
+    for (int index = 0; index < 20; ++index)
+      machine.add(fmt::format("BM_{}", index), testing::slower_by(index == 0 ? factor : 1));
+    CHECK((machine.check("max_runs: 17").verdict >= Verdict::untrusted) == (factor == 2));
+  }
+}
+
+TEST_CASE("one run in three at ten times the time is not held", "[bench]") {
+  for (const bool in_base_too : {true, false}) {
+    SuiteMachine machine;
+    Random random(5);
+    machine.add("BM_a", [&](const Setting& run) {
+      return Measured{.time = random.below(3) == 0 && (in_base_too || !run.base) ? 1000.0 : 100.0};
+    });
+    CHECK((machine.check("budget: 1h").verdict == Verdict::broken) == !in_base_too);
+  }
+}
+
+TEST_CASE("the error rates hold through every stage", "[bench]") {
+  Random random(8);
+  std::vector<double> trace(4000);
+  for (double& timing : trace)
+    timing = (1 - 0.04 * std::log(1 - random.uniform())) * (random.uniform() < 0.02 ? 2 : 1);
+  require_error_rates("synthetic", trace, 100);
+}
+
+TEST_CASE("also on recorded noise", "[.corpus]") {
+  for (const char* name : {"ambient", "bursty"})
+    require_error_rates(name, testing::recorded_noise(name), 600);
+}
