@@ -20,12 +20,14 @@ Numbers numbers_of(const report::CheckResult& check, bool has_base, Lists& lists
   std::vector<std::string> names, units, better;
   Numbers numbers;
   for (const auto& number : check.numbers) {
-    // One short run is no point of a trend.
-    if (number.measured == false) continue;
-    const auto& compared = number.comparison;
+    // The same program has not moved, whatever its one run gave.
+    const auto compared =
+        number.measured == false
+            ? report::Comparison{.base_median = number.median, .low = 0, .high = 0, .pairs = 1}
+            : number.comparison;
     names.push_back(number.name);
     units.push_back(number.unit);
-    const auto& directed = compared ? compared : number.drift;
+    const auto& directed = number.comparison ? number.comparison : number.drift;
     better.emplace_back(!directed ? "" : directed->higher_is_better ? "higher" : "lower");
     numbers.values.push_back(number.median);
     const bool is_paired = has_base && compared && compared->base_median > 0;

@@ -75,6 +75,7 @@ std::set<std::string> Witness::foreign_files(Role role, const std::set<std::stri
 
 void Witness::attribute_to(const std::string& program) {
   auto so_far = log().take();
+  if (!first_program_began_) first_program_began_ = fs::file_time_type::clock::now();
   if (watch_.program) opened_by_program_[*watch_.program].insert(so_far.begin(), so_far.end());
   watch_.opened.merge(so_far);
   if (std::exchange(watch_.program, program) || watch_.role != Role::base) return;
@@ -108,8 +109,8 @@ bool Witness::ran_the_same(const std::string& program, const std::vector<fs::pat
   opened.insert(opened_by_program_[""].begin(), opened_by_program_[""].end());
   // A server has read its files before.
   const bool has_server = !standing_.common.serve.empty() || standing_.left_running != std::array{0, 0};
-  return saw_everything_ && !has_server && tree(Role::head).commit.empty() &&
-         is_out_of_reach(standing_, opened, sources, began_);
+  return saw_everything_ && !has_server && tree(Role::head).commit.empty() && first_program_began_ &&
+         is_out_of_reach(standing_, opened, sources, *first_program_began_);
 }
 
 void Witness::watch(Role role, const std::function<void()>& work) {

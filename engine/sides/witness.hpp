@@ -75,6 +75,8 @@ class Witness : public checks::TwoSides {
   };
   Watch watch_;
   std::map<std::string, std::set<std::string>> opened_by_program_;  ///< on either side
+  /// What a listing has built before that follows from files that are no program's.
+  std::optional<std::filesystem::file_time_type> first_program_began_;
   bool saw_everything_ = true;
 };
 

@@ -55,7 +55,7 @@ def test_whatever_a_run_depends_on_makes_it_measured(project, way):
         project.write(name, text)
     (project.root / "link").symlink_to("a.txt")
     project.config(CHECK % keys)
-    project.commit()
+    first = project.commit()
 
     project.write("NOTES", "new")
     check = project.check("check", "--base", "HEAD")
@@ -65,7 +65,9 @@ def test_whatever_a_run_depends_on_makes_it_measured(project, way):
     edit(project)
     if chance.random() < 0.5:
         project.commit()
-    assert project.check("check", "--base", project.git("rev-list", "--max-parents=0", "HEAD"))["result"] == "HELD"
+    # The last is also seen as a base that used nothing of what it built.
+    assert project.check("check", "--base", first, code=None)["result"] == (
+        "UNTRUSTED" if way == "a file that setup makes or not" else "HELD")
 
 
 def test_a_side_that_fails_is_not_identical(project):
@@ -104,11 +106,11 @@ def test_go_times_only_the_packages_that_a_change_reaches(project):
 
 def test_a_change_to_prose_runs_nothing_unless_it_falsifies_a_quoted_number(project):
     project.write("b.sh", "echo size: 5 B")
-    project.write("README.md", "It takes <!-- holdfast: speed/size -->5 B.\n")
+    project.write("README.md", "It takes 5 B <!-- holdfast: speed/size -->.\n")
     project.write("NOTES.md", "Old.\n")
     project.config("speed: {kind: bench, run: [sh, b.sh], paths: ['**', '!**/*.md'], hold: {size: {regress: 5%}}}")
     project.commit()
     project.write("NOTES.md", "New.\n")
     assert project.check("check", "--base", "HEAD")["verdict"] == "skipped"
-    project.write("README.md", "It takes <!-- holdfast: speed/size -->4 B.\n")
+    project.write("README.md", "It takes 4 B <!-- holdfast: speed/size -->.\n")
     assert project.check("check", "--base", "HEAD", code=1)["verdict"] == "broken"

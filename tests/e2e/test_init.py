@@ -9,7 +9,7 @@ GOOGLE = "#include <benchmark/benchmark.h>\nBENCHMARK(BM_a);\n"
 GO = 'package p\n\nimport "testing"\n\nfunc BenchmarkA(b *testing.B) {}\n'
 PYTEST = "def test_a(benchmark):\n    benchmark(int)\n"
 PYTEST_RUN = ["python3", "-m", "pytest", "--benchmark-only"]
-GO_RUN = ["go", "test", "-run=NONE", "-bench=."]
+GO_RUN = ["go", "test", "-run=NONE", "-bench=.", "-benchmem"]
 CRATE = '[package]\nname = "a"\n'
 LINK = "add_executable(b b.cc)\ntarget_link_libraries(b benchmark::benchmark)\n"
 

@@ -65,7 +65,7 @@ def native(project):
 
 @needs_benchmark
 def test_a_suite_with_a_lock_and_a_port_holds_and_its_slowdowns_are_named(native):
-    check = native.check("check", "--base", "HEAD")
+    check = native.check("check", "--base", "HEAD", "--measure", "all")
     assert check["summary"] == "4 unchanged"
     assert "run-whole" not in rules(check)
     native.write("cost.cpp", "int work = 10000, nap = 30000;")

@@ -109,7 +109,7 @@ def test_a_row_never_contradicts_itself(project, form):
         number("n_noise", 0.03, "inconclusive", reach=0.1)]))[form]
     assert re.search("100 MB/s.*80 MB/s.*20% slower", row(text, "n_rate"))
     assert re.search("100 MB/s.*125 MB/s.*25% faster", row(text, "n_old_rate"))
-    assert re.search("100 ns.*–.*12% slower", row(text, "n_apart")) and "97 ns" not in row(text, "n_apart")
+    assert re.search("100 ns.*≈ 112 ns.*12% slower", row(text, "n_apart")) and "97 ns" not in row(text, "n_apart")
     assert "100%" not in row(text, "n_zero")
     noise = row(text, "n_noise")
     assert "~" in noise and not re.search(r"\b3% slower|\*\*|<b>", noise)
