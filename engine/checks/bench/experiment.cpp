@@ -181,6 +181,7 @@ Sample Experiment::run_side(const Job& job, std::size_t side, std::optional<int>
   if (arm.suite != nullptr) {
     invocation = arm.suite->invocation(seen_, job.benchmarks, job.method, job.layout[side]);
   }
+  if (job.repeats > 1) invocation.env["HOLDFAST_REPEATS"] = std::to_string(job.repeats);
   const bool pinned = job.method.placement != Placement::alone;
   return arm.sampler.run(
       {invocation},
@@ -231,7 +232,7 @@ void Experiment::record_whole(const Job& job, Samples samples) {
     readings.insert(readings.end(), samples[side]->defined.begin(), samples[side]->defined.end());
     if (!arms_[side].recorder.is_complete(0, readings) && retreat(job, {"a number was missing"})) return;
   }
-  add_pair(job, samples);
+  add_pair(job, 0, samples);
   for (std::size_t side = 0; side < arms_.size(); ++side) {
     if (!samples[side]) continue;
     arms_[side].recorder.note(*samples[side]);
@@ -250,12 +251,18 @@ void Experiment::record_suite(const Job& job, const Samples& samples) {
       if (!arms_[side].recorder.is_complete(index, own) && retreat(job, {"a number was missing"})) return;
     }
   }
-  add_pair(job, samples);
-  for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
-    arms_[side].recorder.note(*samples[side]);
-    for (std::size_t at = 0; at < job.benchmarks.size(); ++at)
-      arms_[side].recorder.add(job.benchmarks[at], readings[side][at],
-                               arms_[side].suite->cpu_time_of(job.benchmarks[at], *samples[side]));
+  const std::size_t sides = arms_.size() == 2 && samples[1] ? 2 : 1;
+  for (std::size_t side = 0; side < sides; ++side) arms_[side].recorder.note(*samples[side]);
+  for (std::size_t at = 0; at < job.benchmarks.size(); ++at) {
+    const std::size_t index = job.benchmarks[at];
+    std::array<std::vector<CpuTime>, 2> times;
+    for (std::size_t side = 0; side < sides; ++side)
+      times.at(side) = arms_[side].suite->cpu_times_of(index, *samples.at(side), job.repeats);
+    for (std::size_t pair = 0; pair < std::min(times[0].size(), times.at(sides - 1).size()); ++pair) {
+      add_pair(job, index, samples);
+      for (std::size_t side = 0; side < sides; ++side)
+        arms_[side].recorder.add(index, readings.at(side)[at], times.at(side)[pair]);
+    }
   }
 }
 
@@ -276,18 +283,16 @@ bool Experiment::retreat(const Job& job, const Fault& fault) {
   return true;
 }
 
-void Experiment::add_pair(const Job& job, const Samples& samples) {
+void Experiment::add_pair(const Job& job, std::size_t index, const Samples& samples) {
   const auto share = [&](const std::optional<Sample>& sample) {
     const auto count = static_cast<double>(job.benchmarks.size());
     return sample ? Usage{sample->outcome.wall / count, sample->outcome.cpu / count,
                           sample->outcome.queued / count}
                   : Usage{};
   };
-  for (const auto index : job.benchmarks) {
-    BenchmarkRuns& benchmark = seen_.benchmarks[index];
-    benchmark.pairs.push_back({job.method, job.need == Need::pairs ? benchmark.stages.size() : 0,
-                               share(samples[0]), share(samples[1])});
-  }
+  BenchmarkRuns& benchmark = seen_.benchmarks[index];
+  benchmark.pairs.push_back({job.method, job.need == Need::pairs ? benchmark.stages.size() : 0,
+                             share(samples[0]), share(samples[1])});
 }
 
 }  // namespace holdfast::checks::bench

@@ -41,7 +41,7 @@ class Experiment {
   void record_suite(const Job& job, const Samples& samples);
   void record_full_run(const Job& job, const Samples& samples);
   bool retreat(const Job& job, const Fault& fault);
-  void add_pair(const Job& job, const Samples& samples);
+  void add_pair(const Job& job, std::size_t index, const Samples& samples);
 
   const Spec& spec_;
   Context& context_;

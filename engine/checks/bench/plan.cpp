@@ -12,6 +12,8 @@ namespace {
 /// The size of the environment shifts the stack, and with it what shares a cache line. Padding that is
 /// uniform over a page makes every shift equally likely on both sides, whatever the lengths of their paths.
 constexpr std::size_t page_size = 4096;
+/// Two such starts can decide a benchmark.
+constexpr int repeats_of_a_start = 5;
 
 /// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
 /// suspect gets more, since it needs more.
@@ -36,11 +38,16 @@ class Round {
   void add(const Undecided& doubt) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
     const auto& [need, method] = doubt.step;
-    int count = 1;
+    int count = 1, repeats = 1;
     if (need == Need::pairs) {
       const auto made = std::ranges::count(benchmark.pairs, benchmark.stages.size(), &Pair::stage);
-      count = std::min(seen_.schedule ? pairs_in_a_round(doubt) : 1,
-                       std::max(spec_.max_runs, spec_.runs) - static_cast<int>(made));
+      const int left = std::max(spec_.max_runs, spec_.runs) - static_cast<int>(made);
+      count = std::min(seen_.schedule ? pairs_in_a_round(doubt) : 1, left);
+      if (method.placement == Placement::together && seen_.schedule && seen_.schedule->can_repeat &&
+          left >= 2 * repeats_of_a_start) {
+        repeats = repeats_of_a_start;
+        count = std::max(count / repeats, 2);
+      }
     }
     const int layouts = method.relinked ? benchmark.layout_count : 0;
     for (int copy = 0; copy < count; ++copy) {
@@ -51,6 +58,7 @@ class Round {
       if (is_new || !can_join(jobs_[open->second], benchmark)) {
         open->second = jobs_.size();
         jobs_.push_back(new_job(doubt.step, number, layouts, owed));
+        jobs_.back().repeats = static_cast<std::size_t>(repeats);
       }
       jobs_[open->second].benchmarks.push_back(doubt.benchmark);
     }

@@ -18,6 +18,7 @@ struct Job {
   bool exclusive = true;
   bool owed = false;  ///< one of the first `runs`, which are made whatever the budget
   bool base_first = false;
+  std::size_t repeats = 1;  ///< how many pairs it is to give
   // By Role.
   std::array<std::size_t, 2> padding{};
   std::array<int, 2> layout{};

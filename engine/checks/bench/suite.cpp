@@ -59,7 +59,8 @@ Schedule SuiteSide::schedule(std::string harness) const {
   Schedule schedule{
       .harness = std::move(harness),
       .batch_size = static_cast<std::size_t>(std::clamp(listing_.startup / shortest, 1.0, 24.0)),
-      .supplies_clock = shortened.supplies_clock};
+      .supplies_clock = shortened.supplies_clock,
+      .can_repeat = adapter_->can_repeat()};
   if (shortened.argv != full.argv || shortened.env != full.env)
     std::tie(schedule.shortest, schedule.longest) =
         std::pair(shortest, adapter_->longest().value_or(full_length));
@@ -76,14 +77,20 @@ const Sample& SuiteSide::run_whole(const std::function<void(const Invocation&)>&
   return whole_;
 }
 
-CpuTime SuiteSide::cpu_time_of(std::size_t benchmark, const Sample& sample) const {
+std::vector<CpuTime> SuiteSide::cpu_times_of(std::size_t benchmark, const Sample& sample,
+                                             std::size_t repeats) const {
   const Benchmark& own = assigned_.at(benchmark).benchmark;
   std::vector<double> seconds;
   const auto [first, last] =
       sample.cpu_seconds.equal_range(sample.cpu_seconds.contains(own.id) ? own.id : own.name);
   for (auto each = first; each != last; ++each) seconds.push_back(each->second);
-  return {adapter_->cpu_measure(own.name),
-          seconds.empty() ? std::nullopt : std::optional(Seconds(stats::median(seconds)))};
+  const std::string measure = adapter_->cpu_measure(own.name);
+  if (seconds.empty()) return {{measure}};
+  if (seconds.size() != repeats) seconds = {stats::median(seconds)};
+  std::vector<CpuTime> times;
+  times.reserve(seconds.size());
+  for (const double each : seconds) times.push_back({measure, Seconds(each)});
+  return times;
 }
 
 Invocation SuiteSide::invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks,

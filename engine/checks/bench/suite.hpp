@@ -39,7 +39,8 @@ class SuiteSide {
   /// Layout 0 is the build itself.
   Invocation invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks,
                         const Method& method, int layout) const;
-  CpuTime cpu_time_of(std::size_t benchmark, const Sample& sample) const;
+  /// One for each of the `repeats` if the run gave just those, and else one for the whole run.
+  std::vector<CpuTime> cpu_times_of(std::size_t benchmark, const Sample& sample, std::size_t repeats) const;
   /// Returns how many other layouts the benchmark's program has, after building them if need be.
   int build_layouts(std::size_t benchmark);
 

@@ -69,6 +69,8 @@ void find_cargo(const Sources& sources, Found& found) {
     // libtest's #[bench] is unstable, and this lets a stable compiler build it.
     if (std::ranges::any_of(files, [&](const auto& file) { return unstable.found_in(sources.text(file)); }))
       suite.env["RUSTC_BOOTSTRAP"] = "1";
+    suite.counts_allocations = std::ranges::any_of(
+        files, [&](const auto& file) { return contains(sources.text(file), "AllocProfiler"); });
     // libtest and Criterion before 0.4 cannot measure a benchmark in under seconds.
     if (suite.env.contains("RUSTC_BOOTSTRAP") || old_criterion.found_in(manifest)) suite.budget = "30m";
     found.suites.push_back(std::move(suite));

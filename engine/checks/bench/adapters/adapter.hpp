@@ -109,6 +109,8 @@ class Adapter {
   virtual Seconds shortest() const { return Seconds(0.02); }
   /// The length for which shorter runs must stand; none for that of the user's command.
   virtual std::optional<Seconds> longest() const { return std::nullopt; }
+  /// Whether select()'s command, given $HOLDFAST_REPEATS, supplies the clock of that many fresh processes.
+  virtual bool can_repeat() const { return false; }
   /// The benchmark that a number belongs to, in a form that does not depend on which others ran, or on how
   /// many CPUs it had. A plain line such as "parse: 41 ms" belongs to the benchmark that its label names.
   virtual std::string name_in(const numbers::Reading& reading) const {

@@ -89,6 +89,7 @@ class Vitest : public Adapter {
 
   /// It follows a warm-up of the same length, which is left to the JIT.
   Seconds shortest() const override { return Seconds(0.05); }
+  bool can_repeat() const override { return true; }
   /// tinybench's own default.
   std::optional<Seconds> longest() const override { return Seconds(has_tests_ ? 1 : 0.5); }
 

@@ -225,10 +225,24 @@ const adapted = new Set();
 /** For a script that uses the package itself. @param {string} name */
 module.exports = async (name) => adapt(realpathSync(process.argv[1]), name);
 
+/** Starting Vite takes longer than measuring, so one start serves several workers. @param {string} script */
+async function repeatFiles(script) {
+  const { prototype } = (await import(new URL('dist/node.js', pathToFileURL(script)).href)).BaseSequencer;
+  const { sort } = prototype;
+  /** @param {unknown[]} files */
+  prototype.sort = async function (files) {
+    // Workers that are used again would not give samples of their own.
+    const copies = this.ctx.config.isolate === false ? 1 : Number(process.env.HOLDFAST_REPEATS);
+    return Array(copies).fill(await sort.call(this, files)).flat();
+  };
+}
+
 // vitest's workers are told their script only after this file has run.
 setImmediate(async () => {
   try {
-    if (/node_modules.(vitest|tinypool)./.test(realpathSync(process.argv[1]))) await module.exports('tinybench');
+    const script = realpathSync(process.argv[1]);
+    if (process.env.HOLDFAST_REPEATS && script.endsWith('vitest.mjs')) await repeatFiles(script);
+    if (/node_modules.(vitest|tinypool)./.test(script)) await module.exports('tinybench');
   } catch {
     // Not one of vitest's processes.
   }

@@ -147,3 +147,13 @@ def pytest_collection_finish(session: pytest.Session) -> None:
             config.pluginmanager.unregister(name=name)
     # Otherwise the full collection that the imports have made due falls on some benchmark, the same in every run.
     gc.collect()
+
+
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    # Nobody reads what other plug-ins sum up about a few benchmarks, and some import much to do so.
+    manager = session.config.pluginmanager
+    for plugin, _ in manager.list_plugin_distinfo() if session.config.option.holdfast_select else []:
+        if hasattr(plugin, "pytest_terminal_summary") and "benchmark" not in (manager.get_name(plugin) or ""):
+            manager.unregister(plugin)
+    gc.freeze()

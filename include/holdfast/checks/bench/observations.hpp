@@ -148,6 +148,7 @@ struct Schedule {
   Seconds shortest = full_length;
   Seconds longest = full_length;  ///< the length for which shorter runs must stand
   bool supplies_clock = false;    ///< the CPU times are of all threads, and of the measured part alone
+  bool can_repeat = false;        ///< one command can give the CPU times of several processes
 };
 
 /// Why a suite was run whole.
