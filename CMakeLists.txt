@@ -4,6 +4,8 @@ project(holdfast VERSION 0.1.0 DESCRIPTION "A CI gate for benchmark numbers, fla
 option(HOLDFAST_TESTS "Build the tests" OFF)
 option(HOLDFAST_FUZZ "Build the libFuzzer targets; the fuzz preset has the flags they need" OFF)
 option(HOLDFAST_PORTABLE "Also link holdfast-portable, the static program that the packages hold; needs Debian 12" OFF)
+string(COMPARE NOTEQUAL "${CMAKE_SYSTEM_NAME}" Linux is_other_system)
+option(HOLDFAST_POSIX_ONLY "Do without all that only Linux has" ${is_other_system})
 option(HOLDFAST_WERROR "Treat compiler warnings as errors" OFF)
 option(HOLDFAST_UNITY "Compile each folder as one file: much quicker from cold, slower after one edit" ON)
 

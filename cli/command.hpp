@@ -62,7 +62,13 @@ struct Command {
 
 inline constexpr std::size_t any_number = static_cast<std::size_t>(-1);
 
-/// In the order that help lists them.
+struct CommandGroup {
+  std::string job{};
+  std::vector<Command> commands{};
+};
+
+/// Both are in the order that help lists them.
+std::vector<CommandGroup> command_groups();
 std::vector<Command> commands();
 /// The command's own options, then those of its reports, then --help.
 std::vector<Option> all_options(const Command& command);

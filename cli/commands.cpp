@@ -1,19 +1,29 @@
 #include "cli/command.hpp"
 
-// Each is a function named COMMAND_command(), in the order that help lists them.
-// clang-format off
-#define HOLDFAST_COMMANDS(ROW) \
-  ROW(check) ROW(init) ROW(validate) ROW(update) ROW(merge) ROW(repeat) ROW(compare) ROW(calibrate) \
-  ROW(test) ROW(hunt) ROW(record) ROW(verify) ROW(list) ROW(show) ROW(keygen) ROW(bisect) ROW(why) \
-  ROW(history) ROW(comment) ROW(canary) ROW(completion) ROW(manual)
-// clang-format on
-#define HOLDFAST_DECLARE(name) Command name##_command();
-#define HOLDFAST_CALL(name) name##_command(),
-
 namespace holdfast::cli {
 
-HOLDFAST_COMMANDS(HOLDFAST_DECLARE)
+Command init_command(), check_command(), validate_command(), update_command(), merge_command(),
+    comment_command(), repeat_command(), compare_command(), calibrate_command(), test_command(),
+    hunt_command(), record_command(), verify_command(), list_command(), show_command(), keygen_command(),
+    why_command(), bisect_command(), history_command(), canary_command(), completion_command(),
+    manual_command();
 
-std::vector<Command> commands() { return {HOLDFAST_COMMANDS(HOLDFAST_CALL)}; }
+std::vector<CommandGroup> command_groups() {
+  return {{"The gate",
+           {init_command(), check_command(), validate_command(), update_command(), merge_command(),
+            comment_command()}},
+          {"Benchmarks", {repeat_command(), compare_command(), calibrate_command()}},
+          {"Tests", {test_command(), hunt_command()}},
+          {"Records", {record_command(), verify_command(), list_command(), show_command(), keygen_command()}},
+          {"Causes and trends", {why_command(), bisect_command(), history_command()}},
+          {"This program", {canary_command(), completion_command(), manual_command()}}};
+}
+
+std::vector<Command> commands() {
+  std::vector<Command> all;
+  for (const auto& group : command_groups())
+    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  return all;
+}
 
 }  // namespace holdfast::cli

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/console/outputs.hpp"
 #include "cli/help.hpp"
-#include "cli/outputs.hpp"
 #include "engine/base/text.hpp"
 #include "engine/process/console.hpp"
 #include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
-#include "engine/writers/formats.hpp"
+#include "engine/report/writers/formats.hpp"
 #include <holdfast/base/provenance.hpp>
 #include <holdfast/process/interrupt.hpp>
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/writers/terminal.hpp"
+#include "engine/report/terminal/terminal.hpp"
 
 namespace holdfast::cli {
 
@@ -21,17 +21,22 @@ std::string synopsis(const Command& command) {
 }
 
 std::string general_help() {
-  std::vector<std::vector<std::string>> rows;
-  for (const auto& command : commands()) rows.push_back({command.name, command.summary});
+  std::string groups;
+  for (const auto& group : command_groups()) {
+    groups += group.job + ":\n";
+    for (const auto& command : group.commands)
+      groups += fmt::format("  {:<10}  {}\n", command.name, command.summary);
+    groups += '\n';
+  }
   return fmt::format(
       "holdfast fails CI when a benchmark slows down, a test is flaky, or a recorded result changes.\n\n"
-      "Usage: holdfast COMMAND [OPTIONS]\n\n{}\n"
+      "Usage: holdfast COMMAND [OPTIONS]\n\n{}"
       "Exit codes: 0 held or inconclusive, 1 broken, 2 usage or configuration error, 3 untrusted (`repeat` "
       "swaps 2 and "
       "3).\n\n"
       "Examples:\n  holdfast hunt --times 20 -- make test\n  holdfast init && holdfast check\n\n"
       "`holdfast COMMAND --help` gives a command's options, and `holdfast --version` the version.\n",
-      writers::align_columns(rows, "  "));
+      groups);
 }
 
 std::string command_help(const Command& command) {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "cli/outputs.hpp"
+#include "cli/console/outputs.hpp"
 #include "engine/base/text.hpp"
 
 namespace holdfast::cli {

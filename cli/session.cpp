@@ -46,8 +46,8 @@ Session::Session(const Arguments& arguments, const fs::path& root, const git::Ow
       outputs_(arguments),
       progress_(arguments.has("json")),
       host_(root, progress_, host_options(arguments, own, outputs_)) {
-  context().profile_folders = {context().tree.root / ".holdfast" / "profiles",
-                               profiles_with_reports(arguments)};
+  context().choices.profile_folders = {context().tree.root / ".holdfast" / "profiles",
+                                       profiles_with_reports(arguments)};
 }
 
 void Session::require_named_base(const Arguments& arguments) {

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "cli/outputs.hpp"
-#include "cli/progress.hpp"
+#include "cli/console/outputs.hpp"
+#include "cli/console/progress.hpp"
 #include "engine/checks/check.hpp"
 #include "engine/gate/host.hpp"
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 
 namespace holdfast::cli {
 

@@ -16,7 +16,7 @@ string(REPLACE "aarch64" "arm64" CPACK_DEBIAN_PACKAGE_ARCHITECTURE "${CPACK_DEBI
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "valgrind, pkg-config, libcmark-gfm-dev, libcmark-gfm-extensions-dev, libfmt-dev, libgit2-dev, libpugixml-dev, \
-libre2-dev, libssl-dev, libutf8proc-dev, libyaml-cpp-dev")
+libre2-dev, libssl-dev, libutf8proc-dev, libyaml-cpp-dev, zlib1g-dev")
 
 set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_ARCHITECTURE "${CMAKE_SYSTEM_PROCESSOR}")

@@ -5,6 +5,8 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(HOLDFAST_PROTOZERO protozero/pbf_reader.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(holdfast_git2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
 pkg_check_modules(holdfast_text REQUIRED IMPORTED_TARGET libcmark-gfm libutf8proc)
@@ -15,7 +17,7 @@ if(NOT re2_FOUND)
 endif()
 
 # The helpers are files of their own, for their linters, and string literals in the binary.
-file(GLOB helpers CONFIGURE_DEPENDS checks/*/helpers/holdfast_* sides/helpers/holdfast_* history/views/holdfast_* writers/html/holdfast_*)
+file(GLOB_RECURSE helpers CONFIGURE_DEPENDS holdfast_*)
 foreach(path IN LISTS helpers)
   cmake_path(GET path FILENAME helper)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
@@ -26,6 +28,13 @@ endforeach()
 add_library(holdfast_engine STATIC)
 add_library(holdfast::engine ALIAS holdfast_engine)
 holdfast_sources(holdfast_engine *.cpp)
+get_target_property(sources holdfast_engine SOURCES)
+if(HOLDFAST_POSIX_ONLY)
+  list(FILTER sources EXCLUDE REGEX /engine/platform/linux/)
+else()
+  list(FILTER sources EXCLUDE REGEX /engine/platform/generic/)
+endif()
+set_target_properties(holdfast_engine PROPERTIES SOURCES "${sources}")
 set_target_properties(holdfast_engine PROPERTIES EXPORT_NAME engine)
 target_compile_features(holdfast_engine PUBLIC cxx_std_20)
 target_compile_definitions(holdfast_engine PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
@@ -33,6 +42,7 @@ target_include_directories(holdfast_engine
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(holdfast_engine PRIVATE
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml Threads::Threads
+  Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto pugixml::pugixml Threads::Threads ZLIB::ZLIB
   PkgConfig::holdfast_git2 PkgConfig::holdfast_text $<IF:$<BOOL:${re2_FOUND}>,re2::re2,PkgConfig::holdfast_re2>
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+target_include_directories(holdfast_engine SYSTEM PRIVATE "${HOLDFAST_PROTOZERO}")

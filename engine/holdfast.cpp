@@ -1,13 +1,13 @@
-#include "engine/checks/bench/collect.hpp"
-#include "engine/checks/bench/wording.hpp"
-#include "engine/checks/flake/check.hpp"
-#include "engine/checks/record/capture.hpp"
-#include "engine/checks/record/verify.hpp"
+#include "engine/bench/measure/collect.hpp"
+#include "engine/bench/report/wording.hpp"
 #include "engine/gate/execute.hpp"
 #include "engine/gate/host.hpp"
+#include "engine/record/capture.hpp"
+#include "engine/record/verify.hpp"
 #include "engine/report/json.hpp"
-#include "engine/writers/formats.hpp"
-#include "engine/writers/terminal.hpp"
+#include "engine/report/terminal/terminal.hpp"
+#include "engine/report/writers/formats.hpp"
+#include "engine/testing/hunt/check.hpp"
 #include <holdfast/holdfast.hpp>
 
 namespace holdfast {
@@ -31,46 +31,48 @@ struct Prepared {
 
 /// Each kind's `report_on` is found through the namespace of its arguments.
 template <typename Spec, typename Observations>
-report::Report judged(const Runs<Spec, Observations>& runs) {
-  report::Report report = runs.blank;
-  report.checks = {report_on(runs.spec, runs.seen)};
-  gate::finish(report.checks.front(), runs.spec.common);
-  report.verdict = report::overall_verdict(report.checks);
-  report::mask_secrets(report);
-  return report;
+Runs runs_of(Spec spec, Observations seen, report::Report blank) {
+  return Runs([spec = std::move(spec), seen = std::move(seen), blank = std::move(blank)] {
+    report::Report report = blank;
+    report.checks = {report_on(spec, seen)};
+    gate::finish(report.checks.front(), spec.common);
+    report.verdict = report::overall_verdict(report.checks);
+    report::mask_secrets(report);
+    return report;
+  });
 }
 
 }  // namespace
 
-RepeatRuns run_repeatedly(const Argv& command, RepeatOptions options, const std::filesystem::path& folder) {
+Runs run_repeatedly(const Argv& command, RepeatOptions options, const std::filesystem::path& folder) {
   if (options.runs < 2)
     throw Error("one run cannot show whether a number repeats: `runs` must be at least 2");
   Prepared prepared(folder, "repeat", command, options.common);
-  return {options, collect(options, prepared.host.context()), prepared.host.report("repeat", {})};
+  return runs_of(options, collect(options, prepared.host.context()), prepared.host.report("repeat", {}));
 }
 
-HuntRuns hunt(const Argv& command, HuntOptions options, const std::filesystem::path& folder) {
+Runs hunt(const Argv& command, HuntOptions options, const std::filesystem::path& folder) {
   if (options.runs < 2) throw Error("one run cannot show a flake: `runs` must be at least 2");
   Prepared prepared(folder, "hunt", command, options.common);
-  return {options, collect(options, prepared.host.context()), prepared.host.report("hunt", {})};
+  return runs_of(options, collect(options, prepared.host.context()), prepared.host.report("hunt", {}));
 }
 
 StoredRecord record(const Argv& command, RecordOptions options, const std::filesystem::path& folder) {
   Prepared prepared(folder, "record", command, options.common);
-  return make(prepared.host.context(), options).stored;
+  return {make(prepared.host.context(), options).stored.path};
 }
 
-VerifyRuns verify(const StoredRecord& stored, int times, const std::filesystem::path& folder) {
+Runs verify(const StoredRecord& record, int times, const std::filesystem::path& folder) {
   if (times < 1) throw Error("`times` must be at least 1");
+  const auto stored = *checks::record::load(record.path);
   RecordOptions options = checks::record::spec_of(stored.record, {});
   options.times = times;
   Prepared prepared(folder, "verify", stored.record.command, options.common);
-  return {options, collect(prepared.host.context(), options, stored), prepared.host.report("verify", {})};
+  return runs_of(options, collect(prepared.host.context(), options, stored),
+                 prepared.host.report("verify", {}));
 }
 
-report::Report analyse(const RepeatRuns& runs) { return judged(runs); }
-report::Report analyse(const HuntRuns& runs) { return judged(runs); }
-report::Report analyse(const VerifyRuns& runs) { return judged(runs); }
+report::Report analyse(const Runs& runs) { return runs.judge_(); }
 
 std::string format_report(const report::Report& report, std::string_view format) {
   if (format == "json") return report::to_json(report);

@@ -22,10 +22,6 @@ endforeach()
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/library" library)
 add_test(NAME example.library COMMAND library_example)
 
-add_executable(first_release_client e2e/first-release/client.cpp)
-target_compile_options(first_release_client PRIVATE -O0)
-target_link_libraries(first_release_client PRIVATE holdfast::engine)
-
 # The linker wraps symbols by their mangled names; if a signature changes, the link fails and names the old one.
 set(classify _ZN8holdfast5stats8classifyERKNS0_7SummaryEd)
 set(extract _ZN8holdfast7numbers7extractERKSt6vectorINS0_6StreamESaIS2_EERKNS0_14ExtractOptionsE)
@@ -35,6 +31,14 @@ target_compile_definitions(sabotaged_holdfast PRIVATE CLASSIFY="${classify}" EXT
 target_include_directories(sabotaged_holdfast PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_options(sabotaged_holdfast PRIVATE "LINKER:--wrap=${classify},--wrap=${extract}")
 target_link_libraries(sabotaged_holdfast PRIVATE holdfast_cli)
+
+# What HOLDFAST_POSIX_ONLY builds: with these definitions at hand, the linker leaves Linux's in the library.
+add_executable(posix_holdfast)
+holdfast_sources(posix_holdfast "${PROJECT_SOURCE_DIR}/engine/platform/generic/*.cpp")
+target_include_directories(posix_holdfast PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(posix_holdfast PRIVATE holdfast_cli)
+set_target_properties(posix_holdfast PROPERTIES OUTPUT_NAME holdfast RUNTIME_OUTPUT_DIRECTORY posix)
+add_test(NAME posix.canary COMMAND posix_holdfast canary)
 
 # The distribution's Python comes first, because that is where its packages put pytest and the validators.
 find_program(HOLDFAST_PYTHON python3 HINTS /usr/bin REQUIRED)

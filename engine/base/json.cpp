@@ -25,37 +25,15 @@ bool nests_too_deep(std::string_view text) {
   return depth > nesting_limit;
 }
 
-constexpr const char* too_deep = "JSON is nested more than 200 levels deep";
-
-Failure syntax_failure(const Json::exception& error) {
-  const std::string_view message = error.what();
-  return Failure{std::string(message.substr(message.find("] ") + 2, 300))};
-}
-
 }  // namespace
 
 Result<Json> parse_json(std::string_view text) {
-  if (nests_too_deep(text)) return Failure{too_deep};
+  if (nests_too_deep(text)) return Failure{"JSON is nested more than 200 levels deep"};
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
-    return syntax_failure(error);
-  }
-}
-
-Result<Json> parse_json(std::istream& text, const Json::parser_callback_t& visit) {
-  struct TooDeep {};
-  try {
-    return Json::parse(text, [&](int depth, Json::parse_event_t event, Json& value) {
-      const bool opens =
-          event == Json::parse_event_t::object_start || event == Json::parse_event_t::array_start;
-      if (opens && depth >= nesting_limit) throw TooDeep{};
-      return visit(depth, event, value);
-    });
-  } catch (const TooDeep&) {
-    return Failure{too_deep};
-  } catch (const Json::exception& error) {
-    return syntax_failure(error);
+    const std::string_view message = error.what();
+    return Failure{std::string(message.substr(message.find("] ") + 2, 300))};
   }
 }
 

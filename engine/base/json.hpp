@@ -14,9 +14,6 @@ using Json = nlohmann::ordered_json;
 
 /// Fails on bad syntax and on nesting deeper than 200 levels. Skips a byte order mark.
 Result<Json> parse_json(std::string_view text);
-/// The same from a stream. `visit` sees each value as it ends, and keeps it out of the result by returning
-/// false.
-Result<Json> parse_json(std::istream& text, const Json::parser_callback_t& visit);
 /// Invalid UTF-8 becomes U+FFFD. With an indent of -1 it is one line with no line end; else it ends in one.
 std::string dump_json(const Json& json, int indent = 2);
 

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/bytes.hpp"
 #include <holdfast/base/provenance.hpp>
 
 namespace holdfast {
@@ -35,9 +34,9 @@ std::string_view version() { return HOLDFAST_VERSION; }
 
 std::string_view trim(std::string_view text) {
   constexpr ByteSet blanks = " \t\r\n";
-  const auto first = first_not_of<blanks>(text);
+  const auto first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return text.substr(0, 0);
-  return text.substr(first, final_not_of<blanks>(text) - first + 1);
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
 std::string lower(std::string_view text) {

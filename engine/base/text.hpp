@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -12,6 +13,21 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+constexpr bool is_among(char byte, std::string_view bytes) {
+  return std::ranges::find(bytes, byte) != bytes.end();
+}
+inline bool contains_any(std::string_view text, std::string_view bytes) {
+  return text.find_first_of(bytes) != std::string_view::npos;
+}
+bool is_any(std::string_view text, const auto&... words) { return ((text == words) || ...); }
+bool starts_with_any(std::string_view text, const auto&... starts) {
+  return (text.starts_with(starts) || ...);
+}
+bool ends_with_any(std::string_view text, const auto&... ends) { return (text.ends_with(ends) || ...); }
+/// Whether all of it is ASCII from the space to the tilde, which no format has to mend.
+inline bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 

@@ -92,7 +92,7 @@ class Bisection::RealCommits : public Commits {
     checks::Reference reference{
         .commit = self_.history_.id(commit), .overlay = self_.overlay_, .purpose = purpose};
     // A record has its output beside it.
-    for (const auto& file : self_.check_.policy_files())
+    for (const auto& file : self_.check_.traits().policy_files)
       reference.unwatched.push_back((self_.project_.root / file).lexically_normal().replace_extension());
     return reference;
   }
@@ -111,10 +111,10 @@ class Bisection::RealCommits : public Commits {
                           .tree = sides->tree(checks::Role::base),
                           .seed = checks::seed_of_run(context_.seed, evidence.trials + 1),
                           .today = context_.today,
-                          .git = context_.git,
-                          .own_paths = context_.own_paths,
+                          .git = context_.origin.git,
+                          .own_paths = context_.origin.own_paths,
                           .top = context_.top,
-                          .read_policy_file = gate::files_on_disk(self_.project_.root).read,
+                          .policy.read_file = gate::files_on_disk(self_.project_.root).read,
                           .reference = reference_to(History::good(), checks::Reference::Purpose::comparison)};
     Trial trial;
     const auto attempt = [&] { trial = self_.method_.attempt(there, evidence.trials + 1, evidence.symptom); };
@@ -167,7 +167,7 @@ fs::path Bisection::journal_path() const {
                                     workspace::Overlay(sides_.repository()->root(), overlay).digest()};
   for (const auto& [key, value] : project_.find(common_.name)->values)
     identity.insert(identity.end(), {key, value.value});
-  for (const auto& file : check_.policy_files()) {
+  for (const auto& file : check_.traits().policy_files) {
     identity.push_back(gate::files_on_disk(project_.root).read(file).value_or(""));
   }
   return workspace::cache_folder() / "bisect" /
@@ -194,7 +194,7 @@ report::CheckResult Bisection::run(checks::Context& context) const {
                     .ending = ending,
                     .trials_resumed = resumed,
                     .passed_over = commits.passed_over(),
-                    .dirty = context.git && context.git->dirty == true,
+                    .dirty = context.origin.git && context.origin.git->dirty == true,
                     .title = [&](const std::string& commit) -> std::string {
                       // After an interrupt no program can be started, and some repositories need one.
                       return ending == Ending::interrupted ? "" : sides_.repository()->subject(commit);

@@ -4,7 +4,7 @@
 
 #include "engine/bisect/request.hpp"
 #include "engine/checks/check.hpp"
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 #include "engine/sides/project_sides.hpp"
 
 namespace holdfast::bisect {

@@ -17,7 +17,7 @@ void explain_commit(const checks::Check& check, const std::string& subject, cons
   there.tree = sides->tree(checks::Role::base);
   there.reference = {commit.repository.parents(commit.id).at(0), commit.overlay};
   there.top = (there.tree.root / context.top.lexically_relative(context.tree.root)).lexically_normal();
-  report::CheckResult explained = check.explain(there, subject, time_for_culprit);
+  report::CheckResult explained = check.traits().explain(there, subject, time_for_culprit);
   if (explained.profiles.empty()) throw Error(explained.summary);
   result.profiles = std::move(explained.profiles);
   result.findings.insert(result.findings.end(), explained.findings.begin(), explained.findings.end());

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/checks/driver.hpp"
-
 namespace holdfast::bisect {
 namespace {
 
@@ -26,12 +24,12 @@ class Search {
   }
 
   Ending run() {
-    checks::drive_one_by_one([&] { return next_step(); }, [&](std::size_t commit) { return visit(commit); },
-                             [&](std::size_t commit, const Visit& seen) {
-                               if (commits_.interrupted()) return;
-                               built_[commit] ? add_trial(commit, seen.trial, seen.time)
-                                              : add_build(commit, seen.trial.obstacle, seen.time);
-                             });
+    while (const auto commit = next_step()) {
+      const Visit seen = visit(*commit);
+      if (commits_.interrupted()) continue;
+      built_[*commit] ? add_trial(*commit, seen.trial, seen.time)
+                      : add_build(*commit, seen.trial.obstacle, seen.time);
+    }
     return ending_;
   }
 

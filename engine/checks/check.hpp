@@ -26,6 +26,25 @@ struct Tightened {
   std::vector<Key> keys{};
 };
 
+/// What the gate and the other commands need to know of a check. Its functions refer to the check, and one
+/// that is unset is something that it cannot do. Paths are relative to the tree.
+struct Traits {
+  bool needs_command = true;
+  bool needs_quiet = false;  ///< other work on the machine would disturb it
+  bool divisible = false;    ///< shards each take a share of its runs, instead of one shard taking it whole
+  /// Whether it may prove divisible once it is built. Every shard then starts it, and it decides.
+  std::function<bool(const Tree&)> may_divide{};
+  std::vector<std::string> own_folders{};   ///< whose earlier content it replaces
+  std::vector<std::string> policy_files{};  ///< that it is judged by, such as a record or a public key
+  std::vector<std::string> stored_files{};  ///< that `update` may write, other than docs
+  std::vector<history::QuarantineEntry> quarantine{};
+
+  std::function<report::CheckResult(Context&, const std::optional<digest::PrivateKey>&)> update{};
+  std::function<report::CheckResult(Context&)> calibrate{};
+  /// `holdfast why`. `subject` is a test or a number, or empty.
+  std::function<report::CheckResult(Context&, const std::string& subject, Seconds budget)> explain{};
+};
+
 /// One named check. A kind implements this, and adds a row to gate/kinds.cpp. Only the first three functions
 /// have no default.
 class Check {
@@ -46,44 +65,12 @@ class Check {
   }
   /// What is wrong with it, now that it has all its keys and quotes.
   virtual std::vector<config::Problem> problems() const { return {}; }
-  virtual bool needs_command() const { return true; }
-  /// Whether other work on the machine would disturb it.
-  virtual bool needs_quiet() const { return false; }
-
+  virtual Traits traits() const { return {}; }
   /// The same commands, under the thresholds and limits of `base` too. `base` is of the same kind.
   virtual Tightened held_to(const Check& /*base*/) const { return {}; }
-  /// Folders, relative to the tree, whose earlier content it replaces.
-  virtual std::vector<std::string> own_folders() const { return {}; }
-
-  /// Files, relative to the tree, that it is judged by, such as a record or a public key.
-  virtual std::vector<std::string> policy_files() const { return {}; }
-  /// Files that update() may write, other than docs.
-  virtual std::vector<std::string> stored_files() const { return {}; }
-  /// For `history show`, which says when an entry is no longer needed.
-  virtual std::vector<history::QuarantineEntry> quarantine() const { return {}; }
-  /// `holdfast update`, for a check with quotes or policy files.
-  virtual report::CheckResult update(Context& context,
-                                     const std::optional<digest::PrivateKey>& /*signing_key*/) const {
-    return run(context);
-  }
-
-  /// `holdfast calibrate`, for a check with thresholds that this machine's noise limits.
-  virtual bool can_calibrate() const { return false; }
-  virtual report::CheckResult calibrate(Context& context) const { return run(context); }
-  /// `holdfast why`. `subject` is a test or a number, or empty.
-  virtual bool can_explain() const { return false; }
-  virtual report::CheckResult explain(Context& context, const std::string& /*subject*/,
-                                      Seconds /*budget*/) const {
-    return run(context);
-  }
   /// `holdfast bisect`. By default a trial is one run(), and each error that breaks it is a symptom. The
   /// method refers to this check.
   virtual TrialMethod trial_method() const;
-
-  /// Whether shards each take a share of its runs, instead of one shard taking it whole.
-  virtual bool divisible() const { return false; }
-  /// Whether it may prove divisible once it is built. Every shard then starts it, and it decides.
-  virtual bool may_divide(const Tree& /*tree*/) const { return false; }
 };
 
 /// The keys that every kind takes. `env` and `secrets` add to what `common` has; the others replace it.

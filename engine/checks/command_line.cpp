@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/process/runner.hpp"
 #include "engine/store/files.hpp"
-#include <holdfast/process/runner.hpp>
+#include "engine/store/programs.hpp"
 
 namespace holdfast::checks {
 namespace {
@@ -98,7 +99,7 @@ std::string text_in_program(const std::filesystem::path& program, const Regex& p
   std::optional<bool> native;
   try {
     store::read_pieces(program, [&](std::string_view piece) {
-      if (!native) native = piece.starts_with("\177ELF");
+      if (!native) native = store::starts_native_code(piece);
       if (!*native || !found.empty()) return;
       window.erase(0, window.size() - std::min<std::size_t>(window.size(), 64));
       window += piece;

@@ -36,26 +36,8 @@ std::string expand(std::string_view text, const std::map<std::string, std::strin
 }  // namespace
 
 Context Context::with(process::Runner& other_runner) const {
-  return {other_runner,
-          progress,
-          sides,
-          tree,
-          seed,
-          shard,
-          today,
-          git,
-          own_paths,
-          top,
-          read_policy_file,
-          in_base_config,
-          owner,
-          fail_fast,
-          measures_all,
-          known_flakes,
-          profile_folders,
-          reference,
-          project,
-          label};
+  return {other_runner, progress, sides,     tree,   seed,   shard,  today,
+          top,          owner,    reference, origin, policy, choices};
 }
 
 Result<std::unique_ptr<TwoSides>> Context::two_sides(const CheckConfig& common,
@@ -153,7 +135,7 @@ report::CheckResult blank_result(const CheckConfig& common, std::string_view kin
 
 report::CheckResult left_to_owner(const CheckConfig& common, std::string_view kind, const Context& context) {
   report::CheckResult result = blank_result(common, kind);
-  result.verdict = report::Verdict::skipped;
+  result.skip();
   result.result = other_shard;
   result.summary = fmt::format("runs in shard {}/{}", context.owner, context.shard.count);
   return result;

@@ -11,10 +11,10 @@
 
 #include "engine/checks/sides.hpp"
 #include "engine/git/repository.hpp"
-#include "engine/history/flakes.hpp"
+#include "engine/history/trends/flakes.hpp"
+#include "engine/process/runner.hpp"
 #include <holdfast/base/result.hpp>
 #include <holdfast/checks/common.hpp>
-#include <holdfast/process/runner.hpp>
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::checks {
@@ -52,6 +52,31 @@ struct ProfileFolders {
   std::filesystem::path with_reports{};  ///< empty if the reports have no folder
 };
 
+/// Whose results these are, and of what.
+struct Origin {
+  std::optional<GitState> git{};  ///< the user's tree before anything ran
+  git::OwnPaths own_paths{};
+  // As report::CheckResult has them.
+  std::string project{};
+  std::string label{};
+};
+
+/// What the gate knows of other revisions. Each may be unset.
+struct Policy {
+  /// When another revision's policy judges: reads one of its files, by a path relative to the tree.
+  std::function<std::optional<std::string>(const std::string&)> read_file{};
+  /// Whether the base's configuration has the same entry as the one at this place.
+  std::function<bool(const Place&)> base_has{};
+  std::function<Excusable()> known_flakes{};  ///< reads the history, which may take a fetch
+};
+
+/// What the command line asks of every check.
+struct RunChoices {
+  bool fail_fast = false;
+  bool measures_all = false;  ///< also the benchmarks that the change cannot have reached
+  std::optional<ProfileFolders> profile_folders{};  ///< none if nothing is to be profiled
+};
+
 struct Context {
   process::Runner& runner;
   Progress& progress;
@@ -60,29 +85,13 @@ struct Context {
   std::uint64_t seed = 0;
   report::Shard shard{};  ///< this job's share of the runs of a divisible check
   Date today{};
-  /// The user's tree before anything ran.
-  std::optional<GitState> git{};
-  git::OwnPaths own_paths{};
   /// What places are relative to: the repository's root or, outside one, the project's.
   std::filesystem::path top{};
-  /// Set when another revision's policy judges: reads one of its files, by a path relative to the tree.
-  std::function<std::optional<std::string>(const std::string&)> read_policy_file{};
-  /// Whether the base's configuration has the same entry as the one at this place. Unset means that it has
-  /// none.
-  std::function<bool(const Place&)> in_base_config{};
-  /// The shard that runs this check whole, if it turns out that it cannot be divided.
-  int owner = 1;
-  /// Whether to end at the first failure.
-  bool fail_fast = false;
-  bool measures_all = false;  ///< also the benchmarks that the change cannot have reached
-  /// Reads the history, which may take a fetch. Unset means that there is none.
-  std::function<Excusable()> known_flakes{};
-  /// Unset means that nothing is profiled.
-  std::optional<ProfileFolders> profile_folders{};
+  int owner = 1;  ///< the shard that runs this check whole, if it turns out that it cannot be divided
   Reference reference{};
-  // Whose results these are, as report::CheckResult has it.
-  std::string project{};
-  std::string label{};
+  Origin origin{};
+  Policy policy{};
+  RunChoices choices{};
 
   /// The same in all else.
   Context with(process::Runner& other_runner) const;

@@ -4,8 +4,8 @@
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
+#include "engine/process/runner.hpp"
 #include "engine/store/files.hpp"
-#include <holdfast/process/runner.hpp>
 
 namespace holdfast::checks {
 namespace {

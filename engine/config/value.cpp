@@ -7,7 +7,7 @@
 
 #include "engine/base/integer.hpp"
 #include "engine/base/text.hpp"
-#include <holdfast/process/runner.hpp>
+#include "engine/process/runner.hpp"
 
 namespace holdfast::config {
 namespace {

@@ -106,7 +106,8 @@ std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
     return covers(paths, path) || (sides::is_manifest(path) && std::ranges::any_of(paths, is_above));
   };
   if (std::ranges::any_of(*changed_, counts)) return std::nullopt;
-  for (const auto& patterns : {entry.check->policy_files(), entry.docs, std::vector{head_.file_name}}) {
+  for (const auto& patterns :
+       {entry.check->traits().policy_files, entry.docs, std::vector{head_.file_name}}) {
     if (std::ranges::any_of(patterns, [&](const auto& pattern) { return any_fits(*changed_, pattern); }))
       return std::nullopt;
   }

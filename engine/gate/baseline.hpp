@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 #include "engine/sides/project_sides.hpp"
 
 namespace holdfast::gate {

@@ -10,7 +10,7 @@
 #include "engine/digest/sha256.hpp"
 #include "engine/gate/baseline.hpp"
 #include "engine/gate/execute.hpp"
-#include "engine/gate/past.hpp"
+#include "engine/gate/known_history.hpp"
 #include "engine/gate/rules.hpp"
 #include "engine/process/system.hpp"
 
@@ -33,10 +33,15 @@ bool waits_for_schedule(const Selection& selection, const checks::CheckConfig& c
 
 report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason) {
   report::CheckResult result = checks::blank_result(check.common(), check.kind());
-  result.verdict = report::Verdict::skipped;
+  result.skip();
   result.result = word;
   result.summary = std::move(reason);
   return result;
+}
+
+bool may_divide(const checks::Check& check, const checks::Tree& tree) {
+  const auto test = check.traits().may_divide;
+  return test && test(tree);
 }
 
 /// The second check would delete the logs that the first one's report points to.
@@ -44,7 +49,7 @@ void refuse_shared_folders(const std::vector<const Entry*>& entries, const Selec
   std::map<std::filesystem::path, std::string> owners;
   for (const Entry* entry : entries) {
     const checks::CheckConfig& common = entry->check->common();
-    for (const auto& folder : entry->check->own_folders()) {
+    for (const auto& folder : entry->check->traits().own_folders) {
       if (folder.empty() || waits_for_schedule(selection, common)) continue;
       const auto [owner, is_new] =
           owners.emplace((std::filesystem::path(folder) / "").lexically_normal(), common.name);
@@ -106,8 +111,8 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
                                           checks::Context& context, sides::ProjectSides& sides) {
   const auto selected = select(policy, options.selection);
   const auto has_paths = [](const Entry* entry) { return !entry->check->common().paths.empty(); };
-  const Baseline baseline(head, std::ranges::any_of(selected, has_paths), sides, context.own_paths);
-  Past past(sides, head.root / head.file_name, options.history || policy.history.is_configured);
+  const Baseline baseline(head, std::ranges::any_of(selected, has_paths), sides, context.origin.own_paths);
+  KnownHistory past(sides, head.root / head.file_name, options.history || policy.history.is_configured);
   std::vector<report::CheckResult> results;
   refuse_shared_folders(selected, options.selection);
   int dealt = 0;
@@ -118,20 +123,21 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
     const auto tightened = is_own_policy ? baseline.tightened(*entry) : checks::Tightened{};
     const checks::Check& check = tightened.check ? *tightened.check : *entry->check;
     checks::Context own = context;
-    own.owner = check.divisible() ? context.shard.index : dealt++ % context.shard.count + 1;
-    own.fail_fast = options.fail_fast;
+    own.owner = check.traits().divisible ? context.shard.index : dealt++ % context.shard.count + 1;
+    own.choices.fail_fast = options.fail_fast;
     past.lend_to(own, other_suites(policy, check));
-    own.in_base_config = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
+    own.policy.base_has = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
     if (auto sidelined = is_own_policy ? baseline.sidelined(*entry) : std::nullopt) {
       results.push_back(std::move(*sidelined));
-    } else if (own.owner != context.shard.index && !check.may_divide(context.tree)) {
+    } else if (own.owner != context.shard.index && !may_divide(check, context.tree)) {
       results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
     } else if (waits_for_schedule(options.selection, check.common())) {
       results.push_back(
           skipped(check, "SCHEDULED",
                   "runs on a schedule, or with: " + checks::holdfast_command(check.common(), "check")));
     } else if (const auto reason = baseline.reason_to_skip(*entry);
-               reason && !sides.missing_change() && !(context.measures_all && check.kind() == "bench")) {
+               reason && !sides.missing_change() &&
+               !(context.choices.measures_all && check.kind() == "bench")) {
       results.push_back(skipped(check, "UNCHANGED", *reason));
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));

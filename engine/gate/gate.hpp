@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/digest/envelope.hpp"
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 #include "engine/sides/project_sides.hpp"
 #include <holdfast/report/model.hpp>
 

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 #include "engine/process/secrets.hpp"
 #include "engine/sides/project_sides.hpp"
 #include <holdfast/process/interrupt.hpp>
@@ -48,11 +48,9 @@ Host::Host(const fs::path& root, checks::Progress& progress, const Options& opti
                .tree = {.root = root_},
                .seed = options.seed ? *options.seed : checks::seed_of_run(std::random_device()(), 1),
                .today = std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()),
-               .git = git_,
-               .own_paths = own_paths_,
                .top = top_of(root_),
-               .label = options.label} {
-  if (root_ != context_.top) context_.project = root_.lexically_relative(context_.top);
+               .origin = {.git = git_, .own_paths = own_paths_, .label = options.label}} {
+  if (root_ != context_.top) context_.origin.project = root_.lexically_relative(context_.top);
   process::learn_secrets(process::environment());
 }
 
@@ -80,7 +78,7 @@ report::Report Host::report(const std::string& command, std::vector<report::Chec
                          ? tracked_changes_in(root_)
                          : "unknown";
   for (auto& check : checks)
-    std::tie(check.project, check.label) = std::tie(context_.project, context_.label);
+    std::tie(check.project, check.label) = std::tie(context_.origin.project, context_.origin.label);
   const auto verdict = report::overall_verdict(checks);
   return {.version = std::string(version()),
           .command = command,

@@ -8,7 +8,7 @@
 #include "engine/base/text.hpp"
 #include "engine/gate/execute.hpp"
 #include "engine/gate/gate.hpp"
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 #include "engine/gate/rules.hpp"
 
 namespace holdfast::gate {
@@ -108,10 +108,7 @@ report::CheckResult pool_parts(const std::vector<report::CheckResult>& parts) {
   // No kind knows of the gate's own findings.
   for (const auto& finding : parts.front().findings) {
     for (const auto& rule : rules::added_by_gate) {
-      const auto is_it = [&](const auto& other) {
-        return other.rule == rule.id && other.message == finding.message && other.place == finding.place;
-      };
-      if (finding.rule == rule.id && std::ranges::none_of(whole.findings, is_it)) whole.add(rule, finding);
+      if (finding.is(rule) && std::ranges::count(whole.findings, finding) == 0) whole.add(rule, finding);
     }
   }
   return whole;

@@ -46,7 +46,7 @@ void note_policy_changes(const Entry& head, const Entry* base, const Files& head
     return;
   }
   note_value_changes(head, *base, result);
-  for (const auto& path : head.check->policy_files()) {
+  for (const auto& path : head.check->traits().policy_files) {
     // git may check a file out with other line ends than it stores.
     const auto text_in = [&](const Files& files) {
       return replace_all(files.read(path).value_or(""), "\r\n", "\n");
@@ -77,7 +77,7 @@ report::CheckResult removed_check(const Entry& base, const Project& head, const 
   report::CheckResult result = checks::blank_result(base.check->common(), base.check->kind());
   result.place =
       untagged != nullptr ? untagged->check->common().place : Place{head.prefix + head.file_name, 1, 1};
-  result.verdict = report::Verdict::skipped;
+  result.skip();
   result.result = "REMOVED";
   result.summary = "it ran at the base, and does not run here";
   if (untagged != nullptr) {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/report/policy_rules.hpp"
+#include "engine/report/rules.hpp"
 
 namespace holdfast::gate::rules {
 
@@ -23,8 +23,8 @@ inline constexpr Rule check_error{"check-error", Effect::untrusted,
                                   "An error stopped the check before it had a result."};
 inline constexpr Rule interrupted{"interrupted", Effect::untrusted,
                                   "holdfast was interrupted before the check had a result."};
-inline constexpr Rule policy_changed = report::policy_rules::changed;
-inline constexpr Rule policy_loosened = report::policy_rules::loosened;
+inline constexpr Rule policy_changed = report::rules::policy_changed;
+inline constexpr Rule policy_loosened = report::rules::policy_loosened;
 inline constexpr Rule paths_unmatched{
     "paths-unmatched", Effect::warning,
     "A pattern in `paths` matches no file, so the check ran whatever had changed."};

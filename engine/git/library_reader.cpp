@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// About 5,000 files. Beyond it git's threads and its cache of trees repay starting a process.
-constexpr std::uintmax_t large_index_bytes = 512 << 10;
 constexpr std::uint64_t ignore_file_limit = 16 << 20;
 
 std::string hex(const git_oid* id) { return git_oid_tostr_s(id); }
@@ -143,9 +141,8 @@ class LibraryReader : public Reader {
     return index;
   }
 
-  /// The index, if it is small and has no submodule, conflict, or file that git is told not to look at.
+  /// The index, if it has no submodule, conflict, or file that git is told not to look at.
   Owned<git_index> ordinary_index() const {
-    leave_to_git_if(suits_program(root_));
     for (const char* name : {"GIT_CONFIG_COUNT", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_PARAMETERS"}) {
       leave_to_git_if(process::environment_value(name).has_value());
     }
@@ -201,18 +198,6 @@ class LibraryReader : public Reader {
 };
 
 }  // namespace
-
-bool suits_program(const fs::path& root) {
-  std::error_code absent;
-  auto folder = root / ".git";
-  if (fs::is_regular_file(folder, absent)) {
-    // In a linked work tree or a submodule it holds "gitdir: FOLDER".
-    const std::string link = store::read_file(folder, 64 << 10);
-    folder = root / trim(std::string_view(link).substr(link.find(':') + 1));
-  }
-  const auto bytes = fs::file_size(folder / "index", absent);
-  return !absent && bytes > large_index_bytes && process::find_program("git");
-}
 
 std::unique_ptr<Reader> library_reader(const fs::path& root) {
   start_library();

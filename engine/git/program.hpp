@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/process/runner.hpp"
 #include <holdfast/base/result.hpp>
-#include <holdfast/process/runner.hpp>
 
 namespace holdfast::git {
 

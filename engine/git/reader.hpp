@@ -50,15 +50,8 @@ class Reader {
 std::unique_ptr<Reader> library_reader(const std::filesystem::path& root);
 std::unique_ptr<Reader> program_reader(const std::filesystem::path& root);
 
-/// Whether the git program reads this work tree's changes sooner than libgit2 would.
-bool suits_program(const std::filesystem::path& root);
-
-/// The answer is the same either way.
-enum class Staging { if_needed, always };
-
 /// Reader::uncommitted() by the git program, and the same changes as a patch.
-Entries staged_changes(const std::filesystem::path& root, const PathTest& is_own,
-                       Staging staging = Staging::if_needed);
+Entries staged_changes(const std::filesystem::path& root, const PathTest& is_own);
 std::string staged_patch(const std::filesystem::path& root, const PathTest& is_own);
 
 }  // namespace holdfast::git

@@ -1,7 +1,6 @@
 #include "engine/git/repository.hpp"
 
 #include <algorithm>
-#include <future>
 
 #include <fmt/format.h>
 
@@ -65,7 +64,6 @@ struct Repository::Handle {
   fs::path root;
   std::unique_ptr<Reader> library;
   std::unique_ptr<Reader> program;
-  std::future<Entries> early_changes{};  ///< only in describe(), for its one call of state()
 
   template <typename Question, typename... Arguments>
   auto ask(Question question, const Arguments&... arguments) const {
@@ -106,9 +104,7 @@ GitState Repository::state(const OwnPaths& own) const {
     auto head = handle_->ask(&Reader::head);
     state.commit = std::move(head.commit);
     state.branch = std::move(head.branch);
-    const auto changes = handle_->early_changes.valid()
-                             ? handle_->early_changes.get()
-                             : handle_->ask(&Reader::uncommitted, own_test(root(), own));
+    const auto changes = handle_->ask(&Reader::uncommitted, own_test(root(), own));
     state.dirty = !changes.empty();
     if (!changes.empty()) state.diff_sha256 = digest_of(changes);
   } catch (const Error& error) {
@@ -236,18 +232,8 @@ std::vector<std::string> Repository::changed_since(const std::string& commit, co
 
 std::optional<GitState> describe(const fs::path& folder, const OwnPaths& own) {
   try {
-    std::future<Entries> changes;
-    // git can look through a large tree while libgit2 is starting up.
-    if (const auto root = find_root(folder); root && suits_program(*root)) {
-      process::start_cleanup();
-      changes = std::async(std::launch::async,
-                           [git = Repository::Handle{*root, nullptr, program_reader(*root)}, &own] {
-                             return git.ask(&Reader::uncommitted, own_test(git.root, own));
-                           });
-    }
     const auto repository = Repository::discover(folder);
     if (!repository) return std::nullopt;
-    repository->handle_->early_changes = std::move(changes);
     return repository->state(own);
   } catch (const std::runtime_error& error) {
     return GitState{.problem = error.what()};

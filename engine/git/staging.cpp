@@ -1,12 +1,9 @@
 // Uncommitted changes as the git program sees them: everything is staged in a private copy of the index,
 // which is then compared with HEAD.
 
-#include <future>
-
 #include "engine/base/text.hpp"
 #include "engine/git/program.hpp"
 #include "engine/git/reader.hpp"
-#include "engine/git/status.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 
@@ -16,8 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Status {
-  std::vector<ListedPath> listed{};  ///< but for our own files
-  std::string present{};             ///< paths to stage, each ended by NUL
+  bool has_changes = false;  ///< but for our own files
+  std::string present{};     ///< paths to stage, each ended by NUL
   std::string missing{};
   std::vector<std::string> staged_own{};
   std::vector<std::string> nested{};  ///< submodules and other repositories that are not as committed
@@ -25,16 +22,19 @@ struct Status {
 
 Status read_status(const Program& git, const PathTest& is_own) {
   Status status;
-  for (const auto& listed : list_status(git)) {
-    const auto& path = listed.path;
-    const char in_index = listed.in_index;
-    const char on_disk = listed.on_disk;
+  const auto lines = git.items(
+      {"status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"},
+      '\0');
+  // Each is git's two letters, a blank and the path.
+  for (const auto& line : *lines) {
+    const std::string path = line.substr(3, line.size() - (line.ends_with('/') ? 4 : 3));
+    const char in_index = line[0], on_disk = line[1];
     if (is_own(path)) {
-      if (in_index != '?' && in_index != '.') status.staged_own.push_back(path);
+      if (in_index != '?' && in_index != ' ') status.staged_own.push_back(path);
       continue;
     }
-    status.listed.push_back(listed);
-    if (on_disk == '.') continue;
+    status.has_changes = true;
+    if (on_disk == ' ') continue;
 
     const auto file = fs::symlink_status(git.folder() / path);
     if (fs::is_directory(file) && fs::exists(git.folder() / path / ".git")) {
@@ -87,7 +87,8 @@ std::string compare_with_head(const Program& user, const Status& status, Program
 
 /// `user` with a copy of its index in which no file that is there is marked as not to be looked at. None if
 /// none is.
-std::optional<Program> without_blinkers(const Program& user, std::optional<store::TemporaryFolder>& scratch) {
+std::optional<Program> with_every_file_seen(const Program& user,
+                                            std::optional<store::TemporaryFolder>& scratch) {
   std::string marked;
   const auto entries = user.items({"ls-files", "-v", "-z"}, '\0');
   for (const auto& entry : *entries) {
@@ -110,27 +111,19 @@ void for_each_changed(const fs::path& root, const std::string& prefix, const Pat
   const Program user(prefix.empty() ? root : (root / prefix).parent_path());
   const auto is_own_here = [&](const std::string& path) { return is_own(prefix + path); };
   std::optional<store::TemporaryFolder> scratch;
-  auto looking = std::async(std::launch::async, [&] { return without_blinkers(user, scratch); });
-  auto status = read_status(user, is_own_here);
-  const auto unblinkered = looking.get();
-  const Program& git = unblinkered ? *unblinkered : user;
-  if (unblinkered) status = read_status(git, is_own_here);
-  if (status.listed.empty()) return;
+  const Program git = with_every_file_seen(user, scratch).value_or(user);
+  const auto status = read_status(git, is_own_here);
+  if (!status.has_changes) return;
   visit(git, status, prefix);
   for (const auto& path : status.nested) for_each_changed(root, prefix + path + '/', is_own, visit);
 }
 
 }  // namespace
 
-Entries staged_changes(const fs::path& root, const PathTest& is_own, Staging staging) {
+Entries staged_changes(const fs::path& root, const PathTest& is_own) {
   Entries changes;
   for_each_changed(
       root, "", is_own, [&](const Program& git, const Status& status, const std::string& prefix) {
-        if (const auto plain =
-                staging == Staging::if_needed ? plain_changes(git, status.listed) : std::nullopt) {
-          for (const auto& [path, entry] : *plain) changes[prefix + path] = entry;
-          return;
-        }
         // Each change is ":OLDMODE NEWMODE OLDID NEWID LETTER\0PATH\0".
         const auto raw = compare_with_head(git, status, {"--raw", "-z", "--no-abbrev"}, false);
         const auto parts = split(raw, '\0');

@@ -8,6 +8,7 @@
 
 #include "engine/history/sources.hpp"
 #include "engine/report/json.hpp"
+#include "engine/report/rules.hpp"
 
 namespace holdfast::history {
 namespace {
@@ -76,8 +77,8 @@ std::optional<Tests> tests_of(const report::CheckResult& check, Lists& lists) {
   // These both pass and fail, and yet not by chance.
   std::set<std::string_view> steady;
   for (const auto& finding : check.findings) {
-    if (finding.rule == "order-dependent-test" || finding.rule == "already-failing" ||
-        finding.rule == "second-run-failure")
+    if (finding.is(report::rules::order_dependent_test) || finding.is(report::rules::already_failing) ||
+        finding.is(report::rules::second_run_failure))
       steady.insert(finding.subject);
   }
   Tests tests{.lists = lists_of(ran, lists),

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "engine/history/flakes.hpp"
-#include "engine/history/series.hpp"
+#include "engine/history/trends/flakes.hpp"
+#include "engine/history/trends/series.hpp"
 
 namespace holdfast::history {
 namespace {

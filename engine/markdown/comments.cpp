@@ -7,7 +7,6 @@
 #include <cmark-gfm-core-extensions.h>
 #include <cmark-gfm.h>
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include <holdfast/base/regex.hpp>
 
@@ -119,15 +118,15 @@ std::string shown_for(std::string_view markup, std::string_view before, std::str
 
 /// With its line end, which may be a lone CR.
 std::string_view first_line(std::string_view text) {
-  const auto end = std::min(first_of<"\r\n">(text), text.size());
+  const auto end = std::min(text.find_first_of("\r\n"), text.size());
   return text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
 }
 
 /// What a line has before its first word, by which it opens or continues blocks; none if it may do more.
 std::optional<std::string_view> lead_of(std::string_view line) {
-  const auto word = first_not_of<" \t\r\n>*+-_=|#:.)0123456789">(line);
-  if (word == std::string_view::npos || has_any_of<"\x01~">(line) || contains(line, "-->") ||
-      contains(line, "```") || count_of(line, '`') % 2 == 1)
+  const auto word = line.find_first_not_of(" \t\r\n>*+-_=|#:.)0123456789");
+  if (word == std::string_view::npos || contains_any(line, "\x01~") || contains(line, "-->") ||
+      contains(line, "```") || static_cast<std::size_t>(std::ranges::count(line, '`')) % 2 == 1)
     return std::nullopt;
   return line.substr(0, word);
 }

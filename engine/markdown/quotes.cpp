@@ -6,11 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/markdown/comments.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/tokens.hpp"
+#include "engine/numbers/text/tokens.hpp"
 #include "engine/numbers/unit_words.hpp"
 #include <holdfast/base/regex.hpp>
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "engine/base/bytes.hpp"
+#include "engine/base/text.hpp"
 
 namespace holdfast::numbers {
 namespace {
@@ -19,7 +19,7 @@ std::size_t digits_at(std::string_view text, std::size_t at) {
 
 /// The length of the thousands separator at `at`, if exactly three digits follow it.
 std::size_t separator_at(std::string_view text, std::size_t at) {
-  if (const char c = char_at(text, at); !one_of<",_'">(c) && (c & 0x80) == 0) return 0;
+  if (const char c = char_at(text, at); !is_among(c, ",_'") && (c & 0x80) == 0) return 0;
   for (const std::string_view mark : {",", "_", "'", "\u2019", "\u00A0", "\u202F", "\u2009"}) {
     if (text.substr(at).starts_with(mark) && digits_at(text, at + mark.size()) == 3) return mark.size();
   }
@@ -78,7 +78,7 @@ std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
 }
 
 std::string long_digits(std::string_view digits, double value) {
-  const bool is_long = std::abs(value) >= 1e14 && !has_any_of<".eE">(digits);
+  const bool is_long = std::abs(value) >= 1e14 && !contains_any(digits, ".eE");
   return std::string(is_long ? digits : "");
 }
 

@@ -1,3 +1,5 @@
+#include "engine/numbers/extract.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -5,11 +7,10 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/harnesses/harnesses.hpp"
-#include "engine/numbers/masking.hpp"
+#include "engine/numbers/formats/harnesses.hpp"
 #include "engine/numbers/notation.hpp"
-#include "engine/numbers/tokens.hpp"
-#include <holdfast/numbers/extract.hpp>
+#include "engine/numbers/text/masking.hpp"
+#include "engine/numbers/text/tokens.hpp"
 
 namespace holdfast::numbers {
 namespace {

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/bytes.hpp"
-#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/lines.hpp"
 
@@ -19,27 +17,18 @@ std::string as_name(std::string_view text) {
   return name;
 }
 
-void ExtractionBuilder::expect(std::size_t lines, std::size_t numbers) {
-  reserve_large(extraction_.shape, extraction_.shape.size() + lines);
-  reserve_large(extraction_.readings, extraction_.readings.size() + numbers);
-  names_.reserve(names_.size() + numbers);
-  reserve_large(labels_, labels_.size() + numbers);
-}
-
 void ExtractionBuilder::make_unique(std::string& label, std::size_t line) {
-  const auto [number, is_new] = names_.add(label);
-  if (!is_new) {
-    auto& [first_line, uses] = labels_[number];
-    if (first_line != line) {
-      pin(first_line);
-      pin(line);
-    }
-    const auto stem = label.size();
-    do {
-      label.replace(stem, std::string::npos, fmt::format("#{}", ++uses));
-    } while (!names_.add(label).is_new);
+  const auto [entry, is_new] = labels_.try_emplace(label, Label{line, 1});
+  if (is_new) return;
+  auto& [first_line, uses] = entry->second;
+  if (first_line != line) {
+    pin(first_line);
+    pin(line);
   }
-  labels_.push_back({line, 1});
+  const auto stem = label.size();
+  do {
+    label.replace(stem, std::string::npos, fmt::format("#{}", ++uses));
+  } while (!labels_.try_emplace(label, Label{line, 1}).second);
 }
 
 void ExtractionBuilder::add_line(ShapeLine&& line) {

@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "engine/base/name_index.hpp"
-#include <holdfast/numbers/extract.hpp>
+#include "engine/numbers/extract.hpp"
 
 namespace holdfast::numbers {
 
@@ -15,10 +15,6 @@ std::string as_name(std::string_view text);
 
 class ExtractionBuilder {
  public:
-  /// Growing tables of names costs more than filling them.
-  void expect(std::size_t lines, std::size_t numbers);
-  /// A number with this label will be added soon.
-  void expect_label(std::string_view label) const { names_.prefetch(label); }
   void add_line(ShapeLine&& line);
   /// A number on the line added last, named by its label: `label`, `label#2`, never one name twice.
   /// One that is not finite becomes an error.
@@ -38,8 +34,7 @@ class ExtractionBuilder {
   void pin(std::size_t line);
 
   Extraction extraction_;
-  NameIndex names_;
-  std::vector<Label> labels_;  ///< for each of `names_`
+  std::unordered_map<std::string, Label> labels_;
   std::vector<bool> pinned_;
 };
 

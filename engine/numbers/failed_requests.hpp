@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <holdfast/numbers/extract.hpp>
+#include "engine/numbers/extract.hpp"
 
 namespace holdfast::numbers {
 

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/bytes.hpp"
-#include "engine/base/large.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 
@@ -90,12 +88,11 @@ std::vector<Line> visible_lines(const std::vector<Stream>& streams, const Extrac
     if (bytes > output_limit_mib << 20) {
       throw Error(fmt::format("one run printed more than {} MiB: {}", output_limit_mib, output_remedy));
     }
-    count += count_of(stream.text, '\n');
+    count += static_cast<std::size_t>(std::ranges::count(stream.text, '\n'));
   }
   refuse_beyond_limit(count, "lines");
 
   std::vector<Line> lines;
-  reserve_large(lines, count + streams.size());
   for (const auto& stream : streams) {
     // So that nothing which spans lines runs on from one stream into the next.
     if (!lines.empty()) lines.push_back({"", stream.name, 0});

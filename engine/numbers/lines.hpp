@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <holdfast/numbers/extract.hpp>
+#include "engine/numbers/extract.hpp"
 
 namespace holdfast::numbers {
 

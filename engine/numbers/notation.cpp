@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/labels.hpp"
-#include "engine/numbers/tokens.hpp"
+#include "engine/numbers/text/labels.hpp"
+#include "engine/numbers/text/tokens.hpp"
 #include "engine/numbers/unit_words.hpp"
 
 namespace holdfast::numbers {
@@ -24,17 +23,17 @@ enum class Form {
 };
 
 Form form_of(std::string_view numeral) {
-  const auto first = first_of<".,">(numeral);
+  const auto first = numeral.find_first_of(".,");
   if (first == std::string_view::npos) return Form::other;
   const char mark = numeral[first];
   std::size_t end = first;
   if (first <= 3 && numeral[0] != '0') {
     while (char_at(numeral, end) == mark &&
-           std::min(first_of<".,">(numeral, end + 1), numeral.size()) == end + 4)
+           std::min(numeral.find_first_of(".,", end + 1), numeral.size()) == end + 4)
       end += 4;
   }
   const auto rest = numeral.substr(end);
-  if (first_of<".,">(rest, 1) != std::string_view::npos) return Form::other;
+  if (rest.find_first_of(".,", 1) != std::string_view::npos) return Form::other;
   if (end == first) return mark == ',' ? Form::decimal_comma : Form::decimal_point;
   if (rest.starts_with(mark)) return Form::other;
   if (rest.empty() && end == first + 4) return mark == ',' ? Form::either_comma : Form::either_point;
@@ -51,16 +50,17 @@ struct Numeral {
 
 /// Each run of digits, points and commas that is no part of a name, of a list in brackets or of a CSV row.
 void each_numeral(std::string_view line, const auto& visit) {
-  const bool is_csv = !has_any_of<" \t:=;">(line) && contains(line, ",");
+  const bool is_csv = !contains_any(line, " \t:=;") && contains(line, ",");
   constexpr std::string_view digits = "0123456789";
   for (auto at = line.find_first_of(digits); at != std::string_view::npos && !is_csv;) {
-    auto text = line.substr(at, first_not_of<"0123456789.,">(line, at) - at);
+    auto text = line.substr(at, line.find_first_not_of("0123456789.,", at) - at);
     text = text.substr(0, text.find_last_of(digits) + 1);
     const char before = char_at(line, at - 1);
     const auto after = line.substr(at + text.size());
     const bool follows_number = (before == 'm' || before == '/') && is_digit(char_at(line, at - 2));
     const bool in_name = is_letter(before) || contains("_./,#", std::string_view(&before, 1));
-    const bool in_brackets = (before == '(' || before == '[' || before == '<') && first_of<")]>">(after) == 0;
+    const bool in_brackets =
+        (before == '(' || before == '[' || before == '<') && after.find_first_of(")]>") == 0;
     if (const Form form = form_of(text); form != Form::other && (follows_number || !in_name) && !in_brackets)
       visit(Numeral{at, text, form, !unit_after(after).empty() || is_plus_minus(trim(after).substr(0, 2))});
     at = line.find_first_of(digits, at + text.size());
@@ -123,7 +123,7 @@ std::string Notation::with_decimal_points(std::string_view text) const {
 Ambiguity Notation::ambiguity_of(std::string_view digits, std::string_view unit) const {
   if (stated_ != DecimalMark::unknown || !contains(digits, ",") || (decimal_point_ && !decimal_comma_))
     return Ambiguity::none;
-  const Form form = form_of(digits.substr(std::min(first_of<"0123456789">(digits), digits.size())));
+  const Form form = form_of(digits.substr(std::min(digits.find_first_of("0123456789"), digits.size())));
   if (form == Form::groups_or_list && unit.empty()) return Ambiguity::list;
   return form == Form::either_comma ? Ambiguity::decimal_comma : Ambiguity::none;
 }

@@ -1,6 +1,5 @@
 #include "engine/numbers/unit_words.hpp"
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 
@@ -97,23 +96,23 @@ std::string_view bracketed_unit_after(std::string_view rest) {
 
 std::string unit_in_label(std::string_view label) {
   if (label.ends_with(')') || label.ends_with(']')) {
-    const auto open = final_of<"([">(label);
+    const auto open = label.find_last_of("([");
     if (open == std::string_view::npos) return "";
     auto inside = trim(label.substr(open + 1, label.size() - open - 2));
     if (starts_with_any(inside, "in ")) inside.remove_prefix(3);
     return states_unit(inside) ? std::string(inside) : "";
   }
-  const auto cut = final_of<" _.:">(label);
+  const auto cut = label.find_last_of(" _.:");
   const auto word = label.substr(cut + 1);
   if (word.size() > longest_unit || word.empty()) return "";
   const auto stem = cut == std::string_view::npos ? std::string_view() : label.substr(0, cut);
   if (ends_with_any(stem, "_per", " per")) {
     const auto counted = stem.substr(0, stem.size() - 4);
-    const auto unit = std::string(counted.substr(final_of<" _.:">(counted) + 1)) + "/" + std::string(word);
+    const auto unit = std::string(counted.substr(counted.find_last_of(" _.:") + 1)) + "/" + std::string(word);
     return states_unit(unit) ? unit : "";
   }
   // No unit of one word has a digit, and numbered labels are too many for the cache of measures.
-  if (has_any_of<"0123456789">(word) && !has_any_of<"/">(word)) return "";
+  if (contains_any(word, "0123456789") && !contains_any(word, "/")) return "";
   // "ops_s" and "mb_sec" are rates as often as "wall_s" is a time.
   const auto lowered = lower(word);
   if (lowered == "s" || lowered == "sec" || lowered == "second" || word == "B") return "";

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/unit_words.hpp"

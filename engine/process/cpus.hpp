@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <holdfast/base/time.hpp>
@@ -13,8 +14,11 @@ namespace holdfast::process {
 std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
 
 /// The CPUs that can all be kept busy without slowing each other: one of each physical core in the affinity
-/// mask, and no more than the quota pays for. Never empty, unless the kernel refuses to give the mask.
+/// mask, and no more than the quota pays for. Empty if runs cannot be placed.
 std::vector<int> independent_cpus();
+
+/// The words that hold the command after them to one of those CPUs; none if no program here can.
+std::vector<std::string> pinning_words(int cpu);
 
 struct ThreadTimes {
   Seconds running{};

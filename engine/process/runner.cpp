@@ -1,7 +1,8 @@
+#include "engine/process/runner.hpp"
+
 #include <fmt/format.h>
 
 #include "engine/process/system.hpp"
-#include <holdfast/process/runner.hpp>
 
 namespace holdfast::process {
 

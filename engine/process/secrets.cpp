@@ -5,8 +5,8 @@
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/digest/envelope.hpp"
+#include "engine/report/writers/escape.hpp"
 #include "engine/store/files.hpp"
-#include "engine/writers/escape.hpp"
 
 namespace holdfast::process {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "engine/process/runner.hpp"
 #include <holdfast/base/provenance.hpp>
 #include <holdfast/base/result.hpp>
-#include <holdfast/process/runner.hpp>
 
 namespace holdfast::process {
 
@@ -28,10 +28,10 @@ std::map<std::string, std::string> environment();
 /// Removes a variable so that no child can read it, and returns its value.
 std::optional<std::string> take_environment_value(const std::string& name);
 
-/// "SEGV"; empty for a signal with no name.
 /// How far the local time is ahead of UTC now.
 std::chrono::minutes utc_offset();
 
+/// "SEGV"; empty for a signal with no name.
 std::string signal_name(int signal);
 std::filesystem::path own_executable();
 /// The file that the command would execute, by its own PATH and folder.

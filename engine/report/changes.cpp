@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/report/rules.hpp"
 #include <holdfast/numbers/units.hpp>
 
 namespace holdfast::report {
@@ -22,10 +23,10 @@ constexpr double medians_tolerance = 0.02;
 
 using Subjects = std::set<std::string_view>;
 
-Subjects subjects_of(const CheckResult& check, std::string_view rule) {
+Subjects subjects_of(const CheckResult& check, const Rule& rule) {
   Subjects subjects;
   for (const auto& finding : check.findings) {
-    if (finding.rule == rule) subjects.insert(finding.subject);
+    if (finding.is(rule)) subjects.insert(finding.subject);
   }
   return subjects;
 }
@@ -70,8 +71,8 @@ double log_cost(const Change& change, std::optional<double> worse_by) {
 }  // namespace
 
 std::vector<Change> changes_of(const CheckResult& check) {
-  const Subjects regressed = subjects_of(check, "regression");
-  const Subjects accepted = subjects_of(check, "slowdown-accepted");
+  const Subjects regressed = subjects_of(check, rules::regression);
+  const Subjects accepted = subjects_of(check, rules::slowdown_accepted);
   std::vector<Change> changes;
   for (const auto& number : check.numbers) {
     if (const auto& comparison = number.comparison)

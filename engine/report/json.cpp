@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <istream>
-#include <sstream>
 
 #include <fmt/format.h>
 
-#include "engine/base/json_printer.hpp"
 #include "engine/base/secrets.hpp"
+#include "engine/base/serialise.hpp"
 
 namespace holdfast::report {
 
@@ -189,72 +187,6 @@ void keys(auto& io, Is<Report> auto& report) {
 
 namespace {
 
-/// Takes the checks' long lists out of the JSON item by item while it is parsed, since as a tree they would
-/// need ten times the memory.
-class LongLists {
- public:
-  /// Returns whether the value stays in the tree.
-  bool visit(int depth, Json::parse_event_t event, const Json& value) {
-    using Event = Json::parse_event_t;
-    // The levels are: the report, its `checks`, a check, one of its lists, and an item.
-    if (event == Event::key && depth == 1) in_checks_ = value.get_ref<const std::string&>() == "checks";
-    if (!in_checks_) return true;
-    if (event == Event::key && depth == 1) checks_.clear();
-    if (depth == 2 && (event == Event::object_start || event == Event::array_start)) {
-      checks_.emplace_back();
-      list_.clear();
-    }
-    if (event == Event::key && depth == 3) {
-      value.get_to(list_);
-      with_list([](auto& items) { items.clear(); });
-    }
-    const bool ends_item = event == Event::object_end || event == Event::array_end || event == Event::value;
-    return depth != 4 || !ends_item || !with_list([&](auto& items) { read_item(value, items); });
-  }
-
-  /// Throws the first mismatch among the items.
-  void move_into(std::vector<CheckResult>& checks) {
-    if (mismatch_) throw JsonMismatch(*mismatch_);
-    for (std::size_t at = 0; at < checks.size(); ++at) {
-      checks[at].findings = std::move(checks_.at(at).findings);
-      checks[at].numbers = std::move(checks_[at].numbers);
-      checks[at].tests = std::move(checks_[at].tests);
-    }
-  }
-
- private:
-  /// False if the parser is in no long list.
-  bool with_list(const auto& act) {
-    if (list_ == "tests") {
-      act(checks_.back().tests);
-    } else if (list_ == "numbers") {
-      act(checks_.back().numbers);
-    } else if (list_ == "findings") {
-      act(checks_.back().findings);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  void read_item(const Json& json, auto& items) {
-    if (mismatch_) return;
-    try {
-      auto& item = items.emplace_back();
-      JsonReader reader(json);
-      keys(reader, item);
-    } catch (const JsonMismatch& inner) {
-      mismatch_ = {inner.problem, fmt::format(".checks[{}].{}[{}]{}", checks_.size() - 1, list_,
-                                              items.size() - 1, inner.path)};
-    }
-  }
-
-  bool in_checks_ = false;
-  std::string list_;  ///< the check's key that the parser is in
-  std::vector<CheckResult> checks_;
-  std::optional<JsonMismatch> mismatch_;
-};
-
 /// Goes by the lists of keys, so that no field can be forgotten.
 class Masker {
  public:
@@ -323,23 +255,15 @@ void mask_secrets(Report& report) {
   for (std::size_t at = 0; at < names.size(); ++at) report.checks[at].name = names[at];
 }
 
-void write_json(const Report& report, const std::function<void(std::string_view)>& sink) {
-  JsonPrinter printer(sink);
-  printer.key("schema", schema_version);
-  keys(printer, report);
-  printer.finish();
-}
-
 std::string to_json(const Report& report) {
-  std::string text;
-  write_json(report, [&](std::string_view piece) { text += piece; });
-  return text;
+  JsonWriter writer;
+  writer.key("schema", schema_version);
+  keys(writer, report);
+  return dump_json(writer.take());
 }
 
-Result<Report> from_json(std::streambuf& text) {
-  LongLists lists;
-  std::istream stream(&text);
-  const auto json = parse_json(stream, std::bind_front(&LongLists::visit, &lists));
+Result<Report> from_json(std::string_view text) {
+  const auto json = parse_json(text);
   if (!json) return Failure{json.error()};
   try {
     JsonReader reader(*json);
@@ -351,16 +275,10 @@ Result<Report> from_json(std::streambuf& text) {
     }
     Report report;
     keys(reader, report);
-    lists.move_into(report.checks);
     return report;
   } catch (const JsonMismatch& mismatch) {
     return Failure{"not a holdfast report: " + mismatch.describe()};
   }
-}
-
-Result<Report> from_json(std::string_view text) {
-  std::stringbuf buffer{std::string(text)};
-  return from_json(buffer);
 }
 
 }  // namespace holdfast::report

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <iosfwd>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,11 +14,8 @@ void mask_secrets(Report& report);
 
 /// The form that schemas/report.schema.json describes.
 std::string to_json(const Report& report);
-/// The same text in pieces, none of which ends inside a string.
-void write_json(const Report& report, const std::function<void(std::string_view)>& sink);
-
 Result<Report> from_json(std::string_view text);
-/// Needs little more memory than the Report itself.
-Result<Report> from_json(std::streambuf& text);
+
+inline constexpr std::uint64_t json_size_limit = std::uint64_t{256} << 20;
 
 }  // namespace holdfast::report

@@ -8,7 +8,7 @@
 #include "engine/base/text.hpp"
 #include "engine/git/program.hpp"
 #include "engine/process/system.hpp"
-#include "engine/sides/node.hpp"
+#include "engine/sides/environments/node.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "engine/sides/manifests.hpp"
-#include "engine/sides/python.hpp"
+#include "engine/sides/environments/manifests.hpp"
+#include "engine/sides/environments/python.hpp"
 
 namespace holdfast::sides {
 

@@ -8,7 +8,7 @@
 #include "engine/digest/sha256.hpp"
 #include "engine/git/program.hpp"
 #include "engine/sides/difference.hpp"
-#include "engine/sides/toolchain.hpp"
+#include "engine/sides/environments/toolchain.hpp"
 #include "engine/store/files.hpp"
 
 namespace holdfast::sides {
@@ -262,7 +262,7 @@ Result<std::unique_ptr<checks::TwoSides>> ProjectSides::pair(const Tree& head, c
   const Build* const of_head = build_of(head);
   const auto settled = settled_.find(setup_key(common));
   const bool is_settled = settled != settled_.end() && settled->second;
-  Standing standing{
+  PreparedSides standing{
       .user = user(),
       .isolation = base.isolation,
       .trees = {head, base.tree},
@@ -276,8 +276,8 @@ Result<std::unique_ptr<checks::TwoSides>> ProjectSides::pair(const Tree& head, c
       .change = [this, head, commit = base.tree.commit]() -> const Change& { return change(head, commit); },
       .on_unwatched = [this](const std::string& obstacle) { incidents_.unwatched = obstacle; },
       .on_trespass = [this, common] { restore_head(common); }};
-  if (head.commit.empty()) base.isolation.python().level(standing.trees.front(), base.tree);
-  auto witness = std::make_unique<Witness>(std::move(standing));
+  if (head.commit.empty()) base.isolation.python().level(prepared.trees.front(), base.tree);
+  auto witness = std::make_unique<WatchedSides>(std::move(prepared));
   if (const auto running = servers_.find(base.tree.root); running != servers_.end()) {
     witness->serve_base_on(running->second.port());
   } else if (!common.serve.empty()) {

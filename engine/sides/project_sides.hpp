@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "engine/sides/server.hpp"
-#include "engine/sides/witness.hpp"
+#include "engine/sides/watched_sides.hpp"
 #include "engine/workspace/base.hpp"
 #include "engine/workspace/checkout.hpp"
 

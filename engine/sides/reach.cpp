@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/source_text.hpp"
-#include "engine/sides/witness.hpp"
+#include "engine/sides/watched_sides.hpp"
+#include "engine/source/source_text.hpp"
 #include "engine/store/files.hpp"
 #include "engine/store/programs.hpp"
 #include <holdfast/base/regex.hpp>
@@ -50,16 +50,16 @@ std::set<std::string> names_in(const fs::path& folder) {
 
 class Reach {
  public:
-  Reach(const Standing& standing, fs::file_time_type began)
-      : standing_(standing),
-        base_(standing.trees.back()),
-        head_top_(standing.user.top()),
+  Reach(const PreparedSides& prepared, fs::file_time_type began)
+      : prepared_(prepared),
+        base_(prepared.trees.back()),
+        head_top_(prepared.user.top()),
         base_top_(top_of(base_)),
         began_(began) {}
 
   /// A run can see these without opening anything.
   bool alters_more_than_content() const {
-    return std::ranges::any_of(standing_.change().paths, [&](const std::string& path) {
+    return std::ranges::any_of(prepared_.change().paths, [&](const std::string& path) {
       std::error_code ignored;
       const auto ours = fs::symlink_status(head_top_ / path, ignored),
                  theirs = fs::symlink_status(base_top_ / path, ignored);
@@ -70,8 +70,8 @@ class Reach {
 
   /// Then it may have made other files on each side, which a run only looks for.
   bool reaches_setup() const {
-    return std::ranges::any_of(standing_.change().paths, [&](const std::string& path) {
-      return standing_.read_by_setup.contains(path);
+    return std::ranges::any_of(prepared_.change().paths, [&](const std::string& path) {
+      return prepared_.read_by_setup.contains(path);
     });
   }
 
@@ -90,16 +90,16 @@ class Reach {
       const auto theirs = names_in(folder), ours = names_in(head_top_ / path);
       const auto is_only_heads = [&](const std::string& name) {
         const fs::path own = head_top_ / path / name;
-        const bool is_shared_place = standing_.isolation.tracks(path) || path.filename() == ".holdfast";
+        const bool is_shared_place = prepared_.isolation.tracks(path) || path.filename() == ".holdfast";
         return !theirs.contains(name) &&
-               (!is_shared_place || fs::last_write_time(own, ignored) >= standing_.user.started);
+               (!is_shared_place || fs::last_write_time(own, ignored) >= prepared_.user.started);
       };
       return std::ranges::includes(ours, theirs) && std::ranges::none_of(ours, is_only_heads);
     });
   }
 
   bool is_same_source(const fs::path& file) const {
-    if (file.empty()) return standing_.change().paths.empty();
+    if (file.empty()) return prepared_.change().paths.empty();
     const fs::path path = file.lexically_relative(store::is_inside(file, base_top_) ? base_top_ : head_top_);
     const fs::path ours = head_top_ / path, theirs = base_top_ / path;
     if (*path.begin() == ".." || store::same_content(ours, theirs)) return true;
@@ -111,14 +111,14 @@ class Reach {
     if (contains(opened, "/.git/")) return false;
     const fs::path file = source_of(opened);
     const bool is_bases = store::is_inside(file, base_.folder);
-    if (opened.ends_with('/') || standing_.isolation.python().is_scaffolding(file)) return true;
+    if (opened.ends_with('/') || prepared_.isolation.python().is_scaffolding(file)) return true;
     const auto ours = is_bases ? in_head(file) : file;
     const fs::path theirs = is_bases ? file : fs::path(checks::redirected(base_, file.native()));
     const std::string path = ours.lexically_relative(head_top_);
-    if (standing_.change().paths.contains(path)) return store::same_content(ours, theirs);
+    if (prepared_.change().paths.contains(path)) return store::same_content(ours, theirs);
     std::error_code gone;
     // What a run has written follows from what it has read. What only head has is no part of the change.
-    if (standing_.isolation.tracks(path) || fs::last_write_time(file, gone) >= began_ || gone ||
+    if (prepared_.isolation.tracks(path) || fs::last_write_time(file, gone) >= began_ || gone ||
         (!is_bases && !fs::exists(theirs, gone)))
       return true;
     return !ours.empty() && is_same_product(ours, theirs);
@@ -128,7 +128,7 @@ class Reach {
   /// Empty if head has nothing in its place.
   fs::path in_head(const fs::path& file) const {
     if (store::is_inside(file, base_top_)) return head_top_ / file.lexically_relative(base_top_);
-    if (auto installed = standing_.isolation.python().installed_by_user(file)) return *installed;
+    if (auto installed = prepared_.isolation.python().installed_by_user(file)) return *installed;
     for (const auto& each : base_.redirects) {
       if (each.kind == checks::Redirect::Kind::replaces && store::is_inside(file, each.to))
         return each.from / file.lexically_relative(each.to);
@@ -143,7 +143,7 @@ class Reach {
                store::read_file(ours, largest_text);
   }
 
-  const Standing& standing_;
+  const PreparedSides& prepared_;
   const checks::Tree& base_;
   fs::path head_top_;
   fs::path base_top_;
@@ -152,11 +152,11 @@ class Reach {
 
 }  // namespace
 
-bool is_out_of_reach(const Standing& standing, const std::set<std::string>& opened,
+bool is_out_of_reach(const PreparedSides& prepared, const std::set<std::string>& opened,
                      const std::vector<fs::path>& sources, fs::file_time_type began) try {
-  const Reach reach(standing, began);
+  const Reach reach(prepared, began);
   const auto is_of_base = [&](const std::string& file) {
-    return !file.ends_with('/') && store::is_inside(file, standing.trees.back().folder);
+    return !file.ends_with('/') && store::is_inside(file, prepared.trees.back().folder);
   };
   // A side that used nothing of its own has shown nothing.
   return (!sources.empty() || std::ranges::any_of(opened, is_of_base)) && !reach.alters_more_than_content() &&

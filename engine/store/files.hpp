@@ -42,6 +42,9 @@ class PendingFile {
 
 /// Atomic, and makes missing folders. Follows a symbolic link; a device or a pipe is written in place.
 void write_file(const std::filesystem::path& path, std::string_view content);
+using Writer = std::function<void(std::string_view)>;
+/// The same for all that `produce` gives to its writer.
+void write_pieces(const std::filesystem::path& path, const std::function<void(const Writer&)>& produce);
 /// Never replaces a file, and no one else can read it at any moment.
 void write_private_file(const std::filesystem::path& path, std::string_view content);
 bool is_writable(const std::filesystem::path& path);

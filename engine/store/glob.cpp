@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/bytes.hpp"
 #include "engine/base/text.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/base/result.hpp>
@@ -94,7 +93,7 @@ class GlobWalk {
 std::vector<fs::path> glob_files(const fs::path& root, std::string_view pattern, Search search) {
   // One plain name that is not there, as after every run that writes no report.
   std::error_code ignored;
-  if (!pattern.empty() && !has_any_of<"*?/">(pattern) &&
+  if (!pattern.empty() && !contains_any(pattern, "*?/") &&
       fs::status(root / pattern, ignored).type() == fs::file_type::not_found)
     return {};
   return GlobWalk(pattern, search).from(pattern.starts_with('/') ? "/" : root.empty() ? "." : root);

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/ci/event.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
-#include "engine/workspace/event.hpp"
 
 namespace holdfast::workspace {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/ci/event.hpp"
 #include "engine/git/program.hpp"
 #include "engine/git/repository.hpp"
-#include "engine/workspace/event.hpp"
 #include <holdfast/base/result.hpp>
 
 namespace holdfast::workspace {

@@ -4,7 +4,7 @@
 
 library_packages=(
   libboost-dev libcli11-dev libfmt-dev libgit2-dev libpugixml-dev libre2-dev libssl-dev libyaml-cpp-dev
-  libcmark-gfm-dev libcmark-gfm-extensions-dev libutf8proc-dev nlohmann-json3-dev
+  libcmark-gfm-dev libcmark-gfm-extensions-dev libutf8proc-dev libprotozero-dev nlohmann-json3-dev zlib1g-dev
 )
 
 build_packages=(g++ cmake ninja-build ccache pkg-config git "${library_packages[@]}")

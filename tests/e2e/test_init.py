@@ -1,4 +1,4 @@
-"""`holdfast init` finds a project's benchmarks without building them."""
+"""`holdfast init` finds a project's benchmarks without building them. CMake is asked about its own."""
 import shutil
 
 import pytest
@@ -11,13 +11,14 @@ PYTEST = "def test_a(benchmark):\n    benchmark(int)\n"
 PYTEST_RUN = ["python3", "-m", "pytest", "--benchmark-only"]
 GO_RUN = ["go", "test", "-run=NONE", "-bench=.", "-benchmem"]
 CRATE = '[package]\nname = "a"\n'
-LINK = "add_executable(b b.cc)\ntarget_link_libraries(b benchmark::benchmark)\n"
+PROJECT = "cmake_minimum_required(VERSION 3.13)\nproject(x CXX)\n"
+LINK = "add_executable(b b.cc)\n"
 
 
 def initialised(project, files):
     """What init printed, and the bench checks that it wrote."""
     for name, text in files.items():
-        project.write(name, text)
+        project.write(name, PROJECT + text if name == "CMakeLists.txt" else text)
     output = project.run("init", "--no-run").stdout
     project.run("validate")
     written = yaml.safe_load(project.read("holdfast.yml"))
@@ -28,17 +29,13 @@ def initialised(project, files):
 @pytest.mark.parametrize("script, path, switches", [
     (LINK, "b", []),
     (f'option(X_BENCH "" OFF)\noption(X_ALL "" OFF)\nif(X_ALL OR X_BENCH)\n{LINK}endif()', "b", ["X_BENCH=ON"]),
-    (f'option(A "" ON)\noption(B "(b)")\nif(A AND (${{B}}))\n{LINK}endif()', "b", ["B=ON"]),
-    (f'option(SLIM "" ON)\nif(SLIM)\nelse()\n{LINK}endif()', "b", ["SLIM=OFF"]),
-    (f"if(NOT WITH_BENCHMARKS)\nreturn()\nendif()\n{LINK}", "b", ["WITH_BENCHMARKS=ON"]),
-    ("add_subdirectory(perf)", "perf/b", []),
-    ("project(x)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)\nadd_subdirectory(perf)", "bin/b", []),
-    (f"if(MSVC)\nset(CMAKE_RUNTIME_OUTPUT_DIRECTORY bin)\nendif()\n{LINK}", "b", []),
+    (f'option(X_TESTS "" OFF)\nif(X_TESTS)\noption(WITH_BENCHMARKS "" OFF)\nendif()\n'
+     f"if(NOT WITH_BENCHMARKS)\nreturn()\nendif()\n{LINK}", "b", ["WITH_BENCHMARKS=ON", "X_TESTS=ON"]),
+    (f'option(X_NO_BENCH "" OFF)\noption(X_TESTS "" OFF)\n{LINK}', "b", []),
+    ("set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)\nadd_subdirectory(perf)", "bin/b", []),
     (f"{LINK}set_target_properties(b PROPERTIES OUTPUT_NAME fast RUNTIME_OUTPUT_DIRECTORY out)", "out/fast", []),
-    (f"set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${{SOMEWHERE}})\n{LINK}", "b.link", []),
-    ("function(add file)\nget_filename_component(n ${file} NAME_WE)\nadd_executable(${n} ${file})\nendfunction()\n"
-     "file(GLOB all *.cc)\nforeach(each IN LISTS all)\nadd(${each})\nendforeach()", "b", []),
-    (f"function(again)\nagain()\nendfunction()\nagain()\n{LINK}if(", "b", []),
+    ("file(GLOB all *.cc)\nforeach(each IN LISTS all)\nget_filename_component(n ${each} NAME_WE)\n"
+     "add_executable(${n} ${each})\nendforeach()", "b", []),
 ])
 def test_cmake_gets_a_release_build_of_the_one_target(project, script, path, switches):
     files = {"CMakeLists.txt": script, "b.cc": GOOGLE, "perf/CMakeLists.txt": LINK, "perf/b.cc": GOOGLE}
@@ -46,14 +43,16 @@ def test_cmake_gets_a_release_build_of_the_one_target(project, script, path, swi
     assert list(checks) == ["speed"] and checks["speed"]["run"] == [f".holdfast/build/{path}"]
     words = checks["speed"]["setup"].split()
     assert [word[2:] for word in words if word.startswith("-D")] == ["CMAKE_BUILD_TYPE=Release", *switches]
+    assert "-g1" in checks["speed"]["setup"]
     assert "--target b --parallel" in checks["speed"]["setup"]
-    assert checks["speed"]["hold"] == {"*": {"regress": "5%", "rule_out": "20%"}} and checks["speed"]["budget"] == "5m"
+    assert checks["speed"]["hold"] == {"*": {"regress": "5%"}} and checks["speed"]["budget"] == "5m"
     assert output.endswith("holdfast check speed --base HEAD\n")
 
 
 @pytest.mark.parametrize("files, expected", [
-    ({"CMakeLists.txt": "add_executable(t t.cc)\ntarget_link_libraries(t Catch2::Catch2WithMain)",
-      "t.cc": 'TEST_CASE("a", "[!benchmark]") { BENCHMARK("a") {}; }'}, {"run": [".holdfast/build/t", "[!benchmark]"]}),
+    ({"CMakeLists.txt": "add_executable(t t.cc)",
+      "t.cc": '#include <catch2/catch.hpp>\nTEST_CASE("a", "[!benchmark]") { BENCHMARK("a") {}; }'},
+     {"run": [".holdfast/build/t", "[!benchmark]"]}),
     ({"CMakeLists.txt": "", "bench/CMakeLists.txt": f"project(b)\n{LINK}", "bench/b.cc": GOOGLE},
      {"run": [".holdfast/build-bench/b"]}),
     ({"go.mod": "", "p/a_test.go": GO}, {"run": [*GO_RUN, "./..."]}),
@@ -89,7 +88,7 @@ def test_a_suite_is_run_as_its_authors_run_it(project, files, expected):
     {"CMakeLists.txt": f"#[[\n{LINK}]]\nif(WIN32)\n{LINK}endif()", "b.cc": GOOGLE},
     {"CMakeLists.txt": "add_subdirectory(third_party/x)", "third_party/x/CMakeLists.txt": LINK,
      "third_party/x/b.cc": GOOGLE},
-    {"CMakeLists.txt": "add_executable(t t.cc)\ntarget_link_libraries(t Catch2::Catch2)", "t.cc": "// BENCHMARK(x)"},
+    {"CMakeLists.txt": "add_executable(t t.cc)", "t.cc": "#include <catch2/catch.hpp>\n// BENCHMARK(x)"},
     {"go.mod": "", "vendor/x/a_test.go": GO, "a_test.go": "func BenchmarkHelper(n int) {}"},
     {"a_test.go": GO, "a.go": 'import (\n\t"example.com/other"\n)'},
     {"Cargo.toml": CRATE, "benches/data/input.rs": ""},
@@ -101,11 +100,16 @@ def test_what_is_not_the_projects_benchmark_leaves_the_example(project, files):
     assert checks == {} and "  # speed:\n" in project.read("holdfast.yml")
 
 
+def test_a_project_that_cmake_cannot_configure_is_told_why(project):
+    output, checks = initialised(project, {"CMakeLists.txt": 'message(FATAL_ERROR "no sqlite")', "b.cc": GOOGLE})
+    assert checks == {} and "CMake failed: no sqlite" in output
+
+
 def test_many_suites_get_names_of_their_own_and_none_vanishes(project):
-    script = "".join(f"add_executable(b{i} b.cc)\n" for i in range(8)) + f"if(HAVE_SQLITE)\n{LINK}endif()"
+    script = "".join(f"add_executable(b{i} b.cc)\n" for i in range(8))
     output, checks = initialised(project, {"CMakeLists.txt": script, "b.cc": GOOGLE})
     assert list(checks) == [f"speed-b{i}" for i in range(6)]
-    assert "2 more suites" in output and "b was left out" in output
+    assert "2 more suites" in output
     project.write("holdfast.yml", project.read("holdfast.yml").replace("\n  # ", "\n  "))
     assert "speed-b7" in project.run("validate").stdout
 

@@ -8,7 +8,7 @@ find_package(pugixml REQUIRED)
 add_library(fuzzed_parsers STATIC)
 set(engine "${PROJECT_SOURCE_DIR}/engine")
 holdfast_sources(fuzzed_parsers "${engine}/base/*.cpp" "${engine}/markdown/*.cpp" "${engine}/numbers/*.cpp"
-  "${engine}/testreports/*.cpp" "${engine}/platform/linux/memory.cpp")
+  "${engine}/testing/reports/*.cpp")
 target_compile_options(fuzzed_parsers PRIVATE -O1)
 target_compile_definitions(fuzzed_parsers PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
 target_include_directories(fuzzed_parsers PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")

@@ -1,5 +1,5 @@
 // holdfast.yml. What follows a form feed in the input is the project's README.md.
-#include "engine/gate/project.hpp"
+#include "engine/gate/project/project.hpp"
 #include "invariants.hpp"
 
 using namespace holdfast;

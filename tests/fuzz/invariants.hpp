@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "engine/base/text.hpp"
-#include <holdfast/numbers/extract.hpp>
+#include "engine/numbers/extract.hpp"
 
 /// Unlike assert(), it is there in every build type.
 #define INVARIANT(condition) holdfast::fuzz::require(static_cast<bool>(condition), #condition, __LINE__)

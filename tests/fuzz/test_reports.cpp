@@ -1,5 +1,5 @@
 // TAP, and with it JUnit XML and go test -json.
-#include "engine/testreports/report.hpp"
+#include "engine/testing/reports/report.hpp"
 #include "invariants.hpp"
 
 using namespace holdfast;

@@ -1,8 +1,8 @@
 // Linked with --wrap into a second holdfast, in which $SABOTAGE breaks the classifier or the extractor. The
 // tests show with it that the controls and the canary notice, and the product needs no hook for that.
+#include "engine/numbers/extract.hpp"
 #include "engine/process/system.hpp"
 #include "engine/stats/summary.hpp"
-#include <holdfast/numbers/extract.hpp>
 
 using namespace holdfast;
 using Streams = std::vector<numbers::Stream>;

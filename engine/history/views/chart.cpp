@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include "engine/history/views/views.hpp"
-#include "engine/writers/escape.hpp"
-#include "engine/writers/html/parts.hpp"
-#include "engine/writers/wording.hpp"
+#include "engine/report/html/parts.hpp"
+#include "engine/report/writers/escape.hpp"
+#include "engine/report/writers/wording.hpp"
 
 namespace holdfast::history::views {
 namespace {

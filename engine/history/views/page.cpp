@@ -5,7 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/history/views/views.hpp"
-#include "engine/writers/html/parts.hpp"
+#include "engine/report/html/parts.hpp"
 
 namespace holdfast::history::views {
 namespace {

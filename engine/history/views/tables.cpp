@@ -5,8 +5,8 @@
 
 #include "engine/base/text.hpp"
 #include "engine/history/views/views.hpp"
+#include "engine/report/writers/wording.hpp"
 #include "engine/stats/summary.hpp"
-#include "engine/writers/wording.hpp"
 
 namespace holdfast::history::views {
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 
 #include "engine/history/views/views.hpp"
-#include "engine/writers/formats.hpp"
-#include "engine/writers/markdown_parts.hpp"
-#include "engine/writers/terminal_parts.hpp"
+#include "engine/report/markdown/markdown_parts.hpp"
+#include "engine/report/terminal/terminal_parts.hpp"
+#include "engine/report/writers/formats.hpp"
 
 namespace holdfast::history::views {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/history/overview.hpp"
+#include "engine/history/trends/overview.hpp"
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::history::views {

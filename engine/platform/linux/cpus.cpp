@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 
+#include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::process {
@@ -65,6 +66,11 @@ std::vector<int> independent_cpus() {
   if (const auto quota = cpu_quota())
     cpus.resize(std::min(cpus.size(), static_cast<std::size_t>(std::max(*quota, 1.0))));
   return cpus;
+}
+
+std::vector<std::string> pinning_words(int cpu) {
+  if (!find_program("taskset")) return {};
+  return {"taskset", "-c", std::to_string(cpu)};
 }
 
 ThreadTimes thread_times(int pid) {

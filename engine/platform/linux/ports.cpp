@@ -1,30 +1,16 @@
 #include "engine/process/ports.hpp"
 
-#include <cstring>
 #include <filesystem>
 #include <fstream>
 
 #include <fmt/format.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
+#include <unistd.h>
 
 #include "engine/base/integer.hpp"
-#include "engine/platform/linux/descriptor.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::process {
 namespace {
-
-sockaddr_in loopback(int port) {
-  return {AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}, {}};
-}
-
-bool connects(int family, const auto& address) {
-  const store::Descriptor client(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const timeval patience{1, 0};
-  setsockopt(client.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-  return connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-}
 
 /// Each as "socket:[INODE]", among its other open files.
 std::set<std::string> files_open_in(int group) {
@@ -41,22 +27,6 @@ std::set<std::string> files_open_in(int group) {
 }
 
 }  // namespace
-
-int free_port() {
-  const store::Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_in address = loopback(0);
-  socklen_t size = sizeof address;
-  auto* const generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0)
-    throw Error(fmt::format("cannot find a free port on loopback: {}", std::strerror(errno)));
-  return ntohs(address.sin_port);
-}
-
-bool accepts_connections(int port) {
-  // A server that listens on "localhost" may have only the second.
-  return connects(AF_INET, loopback(port)) ||
-         connects(AF_INET6, sockaddr_in6{AF_INET6, loopback(port).sin_port, 0, in6addr_loopback, 0});
-}
 
 std::set<int> listening_ports(int group) {
   // The columns are the slot, the address, the peer, the state (0A is LISTEN), five others and the inode.

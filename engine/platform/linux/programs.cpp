@@ -49,4 +49,13 @@ bool load_alike(const std::filesystem::path& one, const std::filesystem::path& o
   return image && image == loaded_image(other);
 }
 
+bool starts_native_code(std::string_view start) { return start.starts_with(ELFMAG); }
+
+std::vector<std::string> library_lister(const std::filesystem::path& program) {
+  std::string start(SELFMAG, ' ');
+  std::ifstream(program, std::ios::binary).read(start.data(), SELFMAG);
+  if (!starts_native_code(start)) return {};
+  return {"ldd", program};
+}
+
 }  // namespace holdfast::store

@@ -7,28 +7,11 @@
 
 #include <poll.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 
-#include "engine/platform/linux/descriptor.hpp"
+#include "engine/platform/posix/access_times.hpp"
+#include "engine/platform/posix/descriptor.hpp"
 
 namespace holdfast::store {
-namespace {
-
-void walk(const std::filesystem::path& folder, const ReadLog::Skips& skips,
-          const std::function<void(const std::filesystem::directory_entry&)>& visit) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    std::error_code gone;
-    const bool is_folder = entry->is_directory(gone);
-    if (entry->is_symlink(gone) || (is_folder && skips(entry->path()))) continue;
-    visit(*entry);
-    if (is_folder) walk(entry->path(), skips, visit);
-  }
-}
-
-}  // namespace
-
 struct ReadLog::State {
   void add(const std::filesystem::path& folder) {
     const std::lock_guard lock(mutex);
@@ -65,23 +48,6 @@ struct ReadLog::State {
     const std::lock_guard lock(mutex);
     is_logging = on;
     return std::exchange(opened, {});
-  }
-
-  /// Even under `relatime`, reading a file sets an access time that lies before its last write.
-  std::set<std::string> accessed_during(const std::function<void()>& work) const {
-    const std::array<timespec, 2> never{{{0, 0}, {0, UTIME_OMIT}}};
-    std::vector<std::string> files;
-    walk(own, skips, [&](const auto& entry) {
-      if (entry.is_regular_file() && utimensat(AT_FDCWD, entry.path().c_str(), never.data(), 0) == 0)
-        files.push_back(entry.path());
-    });
-    work();
-    std::set<std::string> accessed;
-    for (auto& file : files) {
-      if (struct stat status{}; stat(file.c_str(), &status) == 0 && status.st_atim.tv_sec != 0)
-        accessed.insert(std::move(file));
-    }
-    return accessed;
   }
 
   std::filesystem::path own;
@@ -123,7 +89,7 @@ ReadLog::~ReadLog() {
 }
 
 std::set<std::string> ReadLog::during(const std::function<void()>& work) {
-  if (!state_->events) return state_->accessed_during(work);
+  if (!state_->events) return accessed_during(state_->own, state_->skips, work);
   state_->switch_logging(true);
   work();
   return state_->switch_logging(false);

@@ -34,6 +34,5 @@ struct CheckConfig {
   std::vector<std::string> serve{};  ///< an argv; empty for none
   std::vector<std::string> ready{};
 };
-using Common = CheckConfig;  ///< its name in 0.1
 
 }  // namespace holdfast::checks

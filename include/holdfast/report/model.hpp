@@ -42,6 +42,9 @@ struct Finding {
   std::string detail{};   ///< preformatted lines: a diff, the end of a log, YAML to paste
   std::string next{};     ///< what to do about it
   std::string link{};     ///< the http or https address of a ticket about it
+
+  bool is(const Rule& other) const { return rule == other.id; }
+  bool operator==(const Finding&) const = default;
 };
 
 /// How the two runs of a pair were made: one after the other, or at the same moment on one CPU.
@@ -219,14 +222,14 @@ struct CheckResult {
   Finding& raise(const Rule& rule, std::string message);
   /// The same for a finding that has its other text, and perhaps a place of its own.
   Finding& add(const Rule& rule, Finding text);
+  /// For a check that had nothing to do. A finding that is graver than a warning keeps its verdict.
+  void skip() { verdict = verdict == Verdict::held ? Verdict::skipped : verdict; }
   /// Whether this check makes the gate's exit code non-zero.
   bool fails_gate() const;
 };
 
 /// A name that tells a check from its namesakes: "api/tests [gcc]".
 std::string title_of(std::string_view project, std::string_view name, std::string_view label);
-
-using Check = CheckResult;  ///< its name in 0.1
 
 struct Shard {
   int index = 1;  ///< from 1

@@ -2,7 +2,7 @@
 #include <functional>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/adapters/adapter.hpp"
+#include "engine/bench/harnesses/adapter.hpp"
 #include "engine/store/files.hpp"
 #include "support/catch.hpp"
 

@@ -1,7 +1,7 @@
 #include <functional>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/adapters/cargo.hpp"
+#include "engine/bench/harnesses/cargo.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 #include "support/catch.hpp"

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/checks/bench/check.hpp"
+#include "engine/bench/check.hpp"
 #include "support/scripted.hpp"
 
 namespace holdfast::testing::printed {

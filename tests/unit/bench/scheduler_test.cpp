@@ -198,7 +198,7 @@ TEST_CASE("enough `runs` of a whole command are made whatever the budget", "[ben
 TEST_CASE("fail-fast ends at the first regression, and changes nothing without one", "[bench]") {
   for (const double factor : {1.0, 1.3}) {
     SuiteMachine machine;
-    machine.context.fail_fast = true;
+    machine.context.choices.fail_fast = true;
     machine.add("BM_a", testing::slower_by(factor));
     machine.add("BM_close", wavering(1.02, 1.08));
     const auto result = machine.check("max_runs: 200");
@@ -232,7 +232,8 @@ TEST_CASE("the threshold that calibrate gives is decided, and a much tighter one
   machine.noise = 0.2;
   add_plain(machine, 3);
   const std::string keys = "harness: google-benchmark\nmax_runs: 60\n";
-  const auto result = machine.configured(keys + "hold: {'*': {regress: 1%}}")->calibrate(machine.context);
+  const auto result =
+      machine.configured(keys + "hold: {'*': {regress: 1%}}")->traits().calibrate(machine.context);
   REQUIRE(finding(result, "calibrated"));
   CHECK(result.tables.at(0).rows.size() == 3);
   for (const auto& command : machine.commands) CHECK(command.cwd == "/head");

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/check.hpp"
+#include "engine/bench/check.hpp"
 #include "printed.hpp"
 #include "support/catch.hpp"
 

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "engine/base/random.hpp"
-#include "engine/checks/bench/check.hpp"
-#include "engine/checks/flake/check.hpp"
-#include "engine/checks/record/check.hpp"
+#include "engine/bench/check.hpp"
+#include "engine/record/check.hpp"
+#include "engine/testing/hunt/check.hpp"
 #include "support/catch.hpp"
 
 namespace holdfast::bisect {

@@ -2,8 +2,8 @@
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
+#include "engine/process/runner.hpp"
 #include "support/catch.hpp"
-#include <holdfast/process/runner.hpp>
 
 using namespace holdfast;
 

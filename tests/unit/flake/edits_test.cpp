@@ -1,4 +1,4 @@
-#include "engine/checks/flake/edits/edits.hpp"
+#include "engine/testing/edits/edits.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/flake/check.hpp"
 #include "engine/report/json.hpp"
+#include "engine/testing/hunt/check.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 

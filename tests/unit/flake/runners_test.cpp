@@ -1,7 +1,7 @@
 #include "engine/base/text.hpp"
-#include "engine/checks/flake/check.hpp"
-#include "engine/checks/flake/runners/runner.hpp"
-#include "engine/checks/flake/test_command.hpp"
+#include "engine/testing/hunt/check.hpp"
+#include "engine/testing/run/test_command.hpp"
+#include "engine/testing/runners/runner.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 

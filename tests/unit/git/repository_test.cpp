@@ -1,7 +1,6 @@
 #include "engine/base/random.hpp"
 #include "engine/diff/diff.hpp"
 #include "engine/git/reader.hpp"
-#include "engine/git/status.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -92,48 +91,6 @@ TEST_CASE("libgit2 and git see the same changes after any edits", "[git]") {
     CHECK(library_reader(box.root())->uncommitted(nothing) ==
           program_reader(box.root())->uncommitted(nothing));
   }
-}
-
-TEST_CASE("changes that are read without staging are those that staging shows", "[git]") {
-  const Paths edits{"echo more >> a",
-                    "echo more >> b",
-                    "rm -f a",
-                    "rm -f empty",
-                    "git add -A",
-                    "chmod +x b",
-                    "rm -rf d; echo file > d",
-                    "rm -f b; mkdir b; echo in > b/in",
-                    "echo u > '-u v é'",
-                    "git rm -q --cached a",
-                    "git show HEAD:a > a",
-                    "printf 'x\\r\\ny\\r\\n' > dos.txt",
-                    "echo '$Id: 1 $' >> keyed",
-                    "echo n > n; git add -N n; rm n",
-                    "echo x > run; chmod +x run",
-                    "git config core.filemode false",
-                    "git update-index --skip-worktree .gitattributes; rm .gitattributes"};
-  const testing::Sandbox box;
-  if (GENERATE(false, true)) box.sh("rm -rf .git; git init -q --object-format=sha256");
-  box.commit(
-      "mkdir d; for f in a b d/x keyed; do echo $f > $f; done; touch empty; printf 'x\\ny\\n' > dos.txt;"
-      "printf '*.txt text\\nkeyed ident\\n' > .gitattributes; git config status.showStash true");
-  const auto nothing = [](const std::string&) { return false; };
-  const Program git(box.root());
-  Random random(12);
-  int unstaged = 0;
-  // Each edit comes last in one round.
-  for (const auto& last : edits) {
-    std::string script = "rm .git/index; git config core.filemode true; git reset -q --hard; git clean -qfdx";
-    for (int i = 0; i < 2; ++i) script += "; (" + edits[random.below(edits.size())] + ") || true";
-    script += "; (" + last + ") || true";
-    INFO(script);
-    box.sh(script);
-    const auto plain = plain_changes(git, list_status(git));
-    if (!plain) continue;
-    ++unstaged;
-    CHECK(*plain == staged_changes(box.root(), nothing, Staging::always));
-  }
-  CHECK(unstaged >= 4);
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/history/overview.hpp"
 #include "engine/history/sources.hpp"
 #include "engine/history/thinning.hpp"
+#include "engine/history/trends/overview.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

@@ -1,7 +1,8 @@
+#include "engine/record/normalise/normalise.hpp"
+
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
 #include "support/catch.hpp"
-#include <holdfast/normalise/normalise.hpp>
 
 namespace holdfast::normalise {
 namespace {

@@ -1,9 +1,9 @@
-#include "engine/normalise/scan.hpp"
+#include "engine/record/normalise/scan.hpp"
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
+#include "engine/record/normalise/normalise.hpp"
 #include "support/catch.hpp"
-#include <holdfast/normalise/normalise.hpp>
 
 namespace holdfast::normalise {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <holdfast/numbers/extract.hpp>
+#include "engine/numbers/extract.hpp"
 
 namespace holdfast::numbers {
 

@@ -1,4 +1,4 @@
-#include "engine/checks/bench/profile/comparison.hpp"
+#include "engine/profile/comparison.hpp"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/profile/profilers/profiler.hpp"
+#include "engine/profile/profilers/profiler.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

@@ -2,8 +2,8 @@
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/profile/change.hpp"
-#include "engine/checks/bench/profile/source_file.hpp"
+#include "engine/profile/sources/change.hpp"
+#include "engine/profile/sources/source_file.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

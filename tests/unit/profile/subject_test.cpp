@@ -1,4 +1,4 @@
-#include "engine/checks/bench/profile/subject.hpp"
+#include "engine/profile/subject.hpp"
 
 #include "support/catch.hpp"
 

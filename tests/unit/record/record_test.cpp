@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/checks/record/capture.hpp"
-#include "engine/checks/record/check.hpp"
-#include "engine/checks/record/verify.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"
+#include "engine/record/capture.hpp"
+#include "engine/record/check.hpp"
+#include "engine/record/verify.hpp"
 #include "support/catch.hpp"
 #include "support/scripted.hpp"
 
@@ -106,7 +106,7 @@ TEST_CASE("a check reads another tree's record through the policy", "[record]") 
   project.host.context.tree = {.root = "/elsewhere", .commit = "abc"};
   CHECK(finding(check.run(project.host.context), "record-missing") != nullptr);
 
-  project.host.context.read_policy_file = [&](const std::string& path) {
+  project.host.context.policy.read_file = [&](const std::string& path) {
     const auto file = project.folder.path() / path;
     return std::filesystem::exists(file) ? std::optional(store::read_file(file, 1 << 20)) : std::nullopt;
   };

@@ -127,30 +127,6 @@ TEST_CASE("a report survives JSON", "[report]") {
   CHECK(to_json(*from_json(to_json(bare))) == to_json(bare));
 }
 
-TEST_CASE("a report is printed in pieces just as its tree would be", "[report]") {
-  auto report = report_with_everything();
-  report.checks.push_back({.observations = R"({"a":[[],{},[1,-2,0.5,null,true,"\n"]],"\"":{"b":[]}})"});
-  Random random(2);
-  for (int count = 0; count < 300; ++count) {
-    Test& test = report.checks[1].tests.emplace_back(Test{.id = std::string(count < 20 ? 60'000 : 0, 'x')});
-    for (auto left = random.below(12); left > 0; --left)
-      test.id += "ab \"\\\n\x7f\x01/\xC3\xA9"[random.below(11)];
-    test.rate_high = std::ldexp(random.uniform(), static_cast<int>(random.below(140)) - 70);
-  }
-  std::vector<std::string> pieces;
-  write_json(report, [&](std::string_view piece) { pieces.emplace_back(piece); });
-  CHECK(pieces.size() > 1);
-  const std::string text = join(pieces, "");
-  const Json tree = Json::parse(text);
-  CHECK((dump_json(tree) == text));
-  for (std::size_t at = 0; at < report.checks[1].tests.size(); ++at) {
-    const Test& test = report.checks[1].tests[at];
-    REQUIRE(dump_json(tree["checks"][1]["tests"][at]["id"]) == dump_json(test.id));
-    REQUIRE(tree["checks"][1]["tests"][at]["rateHigh"] == test.rate_high);
-  }
-  CHECK((to_json(*from_json(text)) == text));
-}
-
 TEST_CASE("the schema describes exactly the keys that are written", "[report]") {
   const auto schema = Json::parse(std::ifstream(HOLDFAST_REPORT_SCHEMA));
   std::set<std::string> written;

@@ -1,4 +1,4 @@
-#include "engine/sides/manifests.hpp"
+#include "engine/sides/environments/manifests.hpp"
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"

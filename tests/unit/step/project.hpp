@@ -8,7 +8,7 @@
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/step/check.hpp"
+#include "engine/testing/step/check.hpp"
 #include "support/scripted.hpp"
 
 namespace holdfast::testing {

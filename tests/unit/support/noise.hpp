@@ -7,9 +7,9 @@
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/checks/bench/judge.hpp"
-#include "engine/checks/bench/undecided.hpp"
-#include "engine/checks/bench/wording.hpp"
+#include "engine/bench/judge/judge.hpp"
+#include "engine/bench/measure/undecided.hpp"
+#include "engine/bench/report/wording.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/base/text.hpp"
-#include "engine/testreports/report.hpp"
+#include "engine/testing/reports/report.hpp"
 
 namespace holdfast::testing {
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
-#include "engine/testreports/messages.hpp"
-#include "engine/testreports/report.hpp"
+#include "engine/testing/reports/messages.hpp"
+#include "engine/testing/reports/report.hpp"
 #include "read.hpp"
 #include "support/catch.hpp"
 

@@ -1,4 +1,4 @@
-#include "engine/checks/flake/why/why.hpp"
+#include "engine/testing/why/why.hpp"
 
 #include <algorithm>
 #include <set>

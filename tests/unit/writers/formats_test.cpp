@@ -1,4 +1,4 @@
-#include "engine/writers/formats.hpp"
+#include "engine/report/writers/formats.hpp"
 
 #include <algorithm>
 #include <limits>

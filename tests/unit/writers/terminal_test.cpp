@@ -1,5 +1,5 @@
 #include "engine/base/text.hpp"
-#include "engine/writers/terminal_parts.hpp"
+#include "engine/report/terminal/terminal_parts.hpp"
 #include "support/catch.hpp"
 
 using namespace holdfast;

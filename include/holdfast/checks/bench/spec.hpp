@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <holdfast/checks/common.hpp>
-#include <holdfast/numbers/extract.hpp>
+#include <holdfast/numbers/options.hpp>
 #include <holdfast/numbers/quotes.hpp>
 #include <holdfast/report/model.hpp>
 
@@ -43,8 +43,6 @@ struct NumberRule {
   bool has_rule() const { return has_limit() || regress || drift; }
   bool defines_number() const { return !ratio.empty() || match || !size.empty(); }
 };
-
-using Hold = NumberRule;  ///< its name in 0.1
 
 struct Accept {
   std::string number{};

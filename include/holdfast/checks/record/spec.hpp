@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <holdfast/checks/common.hpp>
-#include <holdfast/normalise/normalise.hpp>
+#include <holdfast/normalise/choices.hpp>
 
 namespace holdfast::checks::record {
 

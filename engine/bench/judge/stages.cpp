@@ -1,0 +1,165 @@
+#include "engine/bench/judge/stages.hpp"
+
+#include <algorithm>
+
+namespace holdfast::checks::bench {
+namespace {
+
+// Controls show that a stage's pairs stand for the benchmark as it runs alone. A verdict needs them to lean
+// its way, which can only make it rarer than the test's error allows.
+constexpr int lead_to_hold = 3;
+constexpr int lead_to_break = 5;
+constexpr int lead_to_overrule = 5;
+constexpr std::size_t most_controls = 40;
+/// Long enough that what a run pays once does not look like a slowdown.
+constexpr Seconds longer_run{0.1};
+
+const BenchmarkRuns& benchmark_of(const Observations& seen, const Series& series) {
+  static const BenchmarkRuns unrecorded{.stages = {{}}};
+  return seen.benchmarks.empty() ? unrecorded : seen.benchmarks[series.benchmark];
+}
+
+Pair pair_of(const BenchmarkRuns& benchmark, std::size_t run) {
+  return run < benchmark.pairs.size() ? benchmark.pairs[run] : Pair{.stage = 1};
+}
+
+bool never_waited(const Usage& usage) {
+  return was_only_queued(usage) || usage.cpu > 0.97 * (usage.wall - usage.queued);
+}
+
+PairedValues pairs_where(const Observations& seen, const Target& target, const auto& counts) {
+  const BenchmarkRuns& benchmark = benchmark_of(seen, *target.series);
+  PairedValues paired = *target.paired;
+  paired.head.clear();
+  paired.base.clear();
+  const bool goes_by_cpu = target.method.placement == Placement::together && has_cpu_times(target);
+  for (std::size_t run = 0; run < std::min(target.series->values.size(), target.base->values.size()); ++run) {
+    const Pair pair = pair_of(benchmark, run);
+    if (!counts(pair)) continue;
+    // CPU time also stands in for a control that a neighbour held up.
+    const bool was_held_up = (was_only_queued(pair.head) || was_only_queued(pair.base)) &&
+                             never_waited(pair.head) && never_waited(pair.base);
+    const auto values = goes_by_cpu && (pair.stage > 0 || was_held_up) ? &Series::cpu_times : &Series::values;
+    paired.head.push_back((target.series->*values)[run]);
+    paired.base.push_back((target.base->*values)[run] * target.base_scale);
+  }
+  return paired;
+}
+
+PairedValues controls_of(const Observations& seen, const Target& target, Seconds least) {
+  return pairs_where(seen, target,
+                     [&](const Pair& pair) { return pair.stage == 0 && pair.method.length >= least; });
+}
+
+/// As with a cache that two copies no longer fit, or a lock that one of them spins on.
+bool is_distorted(const Observations& seen, const Target& target) {
+  const PairedValues alone = controls_of(seen, target, target.method.length);
+  if (target.paired->head.size() < pilot_pairs || alone.head.empty()) return false;
+  return std::ranges::any_of(std::array{&PairedValues::head, &PairedValues::base}, [&](auto side) {
+    const auto [least, most] = std::ranges::minmax(alone.*side);
+    const double median = stats::median(*target.paired.*side);
+    return least > 0 && (median > most * distortion || median < least / distortion);
+  });
+}
+
+Step after_holding(const Observations& seen, const Target& target) {
+  const Method alone{Placement::alone, target.method.length, target.method.relinked};
+  if (target.method == alone) return {};
+  const PairedValues controls = controls_of(seen, target, alone.length);
+  const int worse = lead_of_worse(controls), outliers = lead_of_outliers(controls);
+  if (-worse >= lead_to_hold && outliers == 0) return {};
+  const bool is_overruled =
+      std::max(worse, outliers) >= lead_to_overrule || controls.head.size() >= most_controls;
+  return {is_overruled ? Need::new_stage : Need::control, alone};
+}
+
+Step after_breaking(const Observations& seen, const Target& target, bool by_outliers) {
+  const Seconds length = by_outliers ? target.method.length : std::max(target.method.length, longer_run);
+  const Method truer{Placement::alone, length, target.method.relinked};
+  if (target.method == truer) return {};
+  if (by_outliers) return {Need::new_stage, truer};
+  const PairedValues controls = pairs_where(seen, target, [&](const Pair& pair) {
+    return pair.stage == 0 && pair.method.length >= length && pair.method.relinked == truer.relinked;
+  });
+  const int worse = lead_of_worse(controls);
+  if (worse >= lead_to_break) return {};
+  return {-worse >= lead_to_hold || controls.head.size() >= most_controls ? Need::new_stage : Need::control,
+          truer};
+}
+
+}  // namespace
+
+bool was_only_queued(const Usage& usage) {
+  constexpr double unexplained = 0.01;
+  return usage.queued > usage.wall * unexplained &&
+         usage.wall - usage.queued - usage.cpu < usage.wall * unexplained;
+}
+
+bool has_cpu_times(const Target& target) {
+  return target.series->cpu_times.size() == target.series->values.size() &&
+         target.base->cpu_times.size() == target.base->values.size();
+}
+
+void fill_pairs(const Spec& spec, const Observations& seen, Target& target) {
+  const BenchmarkRuns& benchmark = benchmark_of(seen, *target.series);
+  const std::size_t stage = benchmark.stages.size();
+  if (stage > 0) target.method = benchmark.stages.back();
+  target.paired->stage = seen.schedule || spec.pairing ? std::max<std::size_t>(stage, 1) : 0;
+  target.paired->is_linked = target.is_speed && benchmark.layouts != Layouts::not_applicable;
+  // A count that never varies is the same however it is run, and needs no test.
+  PairedValues all = pairs_where(seen, target, [](const Pair&) { return true; });
+  const auto varies = [](const std::vector<double>& values) {
+    return std::ranges::adjacent_find(values, std::not_equal_to()) != values.end();
+  };
+  const bool is_constant = !target.is_speed && !varies(all.head) && !varies(all.base);
+  target.paired =
+      is_constant || benchmark.is_identical
+          ? std::move(all)
+          : pairs_where(seen, target, [&](const Pair& pair) { return stage > 0 && pair.stage == stage; });
+}
+
+Step step_after(const Spec& spec, const Observations& seen, const Target& target, const Decision& decision) {
+  const BenchmarkRuns& benchmark = benchmark_of(seen, *target.series);
+  const PairedValues& paired = *target.paired;
+  const Method& method = target.method;
+  const Step onward = decision.conclusion == Conclusion::open ? Step{Need::pairs, method} : Step{};
+  const bool is_forced = method.placement == Placement::together && spec.pairing;
+  const bool lost_its_clock =
+      method.placement == Placement::together && target.is_speed && !has_cpu_times(target);
+  if (method.placement != Placement::alone && (benchmark.failed_in_company || lost_its_clock ||
+                                               (target.is_speed && !is_forced && is_distorted(seen, target))))
+    return {Need::new_stage, {Placement::alone, method.length, method.relinked}};
+  if (method.relinked && benchmark.layouts != Layouts::ready)
+    return {Need::new_stage, {method.placement, method.length}};
+  if (!target.is_speed || paired.head.empty()) return onward;
+
+  const bool has_layouts = benchmark.layouts == Layouts::untried || benchmark.layouts == Layouts::ready;
+  if (!method.relinked && has_layouts && is_layout_suspect(paired, decision.conclusion != Conclusion::open))
+    return {benchmark.layouts == Layouts::ready ? Need::new_stage : Need::layouts,
+            {method.placement, method.length, true}};
+  if (is_forced) return onward;
+  return decision.conclusion == Conclusion::held     ? after_holding(seen, target)
+         : decision.conclusion == Conclusion::broken ? after_breaking(seen, target, decision.by_outliers)
+                                                     : onward;
+}
+
+std::vector<double> values_apart(const Observations& seen, const Series& series) {
+  const BenchmarkRuns& benchmark = benchmark_of(seen, series);
+  if (benchmark.stages.empty() || (!seen.schedule && benchmark.stages.front() == Method{}))
+    return series.values;
+  const Method& last = benchmark.stages.back();
+  std::vector<double> values;
+  // The last resort is for a stage that has only begun.
+  for (const bool is_fussy : {true, false}) {
+    for (std::size_t run = 0; run < series.values.size(); ++run) {
+      const Method method = pair_of(benchmark, run).method;
+      const bool is_apart = method.placement == Placement::alone ||
+                            (method.placement == Placement::pinned && last.placement == Placement::pinned);
+      if (is_apart && (!is_fussy || method.length >= last.length)) values.push_back(series.values[run]);
+    }
+    if (!values.empty()) break;
+  }
+  return values;
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,68 @@
+#include "engine/bench/measure/undecided.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace holdfast::checks::bench {
+namespace {
+
+bool varies(const Spec& spec, const Target& target) {
+  const auto differs = [&](const std::vector<double>& values) {
+    const auto end = values.begin() + std::min<std::ptrdiff_t>(spec.runs, std::ssize(values));
+    return std::adjacent_find(values.begin(), end, std::not_equal_to()) != end;
+  };
+  const Series& series = *target.series;
+  const bool is_timed =
+      !series.cpu_times.empty() || (!series.first.benchmark.empty() && target.paired->step > 0);
+  return is_timed || target.paired->always_tested || differs(series.values) || differs(target.base->values);
+}
+
+}  // namespace
+
+Assessment assess(const Spec& spec, const Observations& seen) {
+  const Judgement found = find_targets(spec, seen);
+  const auto& targets = found.targets;
+  Assessment assessment{.is_blocked = found.verdict() >= report::Verdict::untrusted};
+  if (assessment.is_blocked) return assessment;
+
+  const PairedTest paired_test = paired_test_of(spec, seen, targets);
+  std::map<std::size_t, std::vector<const Target*>> in_pilot;
+  std::map<std::size_t, Undecided> undecided;
+  for (const auto& target : targets) {
+    const std::size_t index = target.series->benchmark;
+    if (!is_ours(seen, *target.series)) continue;
+    const bool is_compared = target.paired && !is_identical(seen, *target.series);
+    if (is_compared && !seen.benchmarks.empty() && seen.benchmarks[index].stages.empty()) {
+      in_pilot[index].push_back(&target);
+      assessment.is_noisy |= varies(spec, target);
+      continue;
+    }
+    Step step;
+    if (is_compared) {
+      const Decision decision = paired_test.decide(*target.paired);
+      if (!paired_test.is_exact(*target.paired)) step = step_after(spec, seen, target, decision);
+      assessment.has_regression |= decision.conclusion == Conclusion::broken && step.need == Need::nothing;
+      assessment.is_noisy |= step.need != Need::nothing && varies(spec, target);
+    }
+    const bool lacks_runs = is_compared
+                                ? std::ssize(target.paired->head) < spec.runs
+                                : target.hold->has_limit() && std::ssize(target.series->values) < spec.runs;
+    if (step.need == Need::nothing && (lacks_runs || has_open_limit(spec, target)))
+      step = {Need::pairs, seen.benchmarks.empty() || seen.benchmarks[index].stages.empty()
+                               ? Method{}
+                               : seen.benchmarks[index].stages.back()};
+    if (step.need == Need::nothing) continue;
+    Undecided& doubt = undecided.try_emplace(index, Undecided{index}).first->second;
+    if (step.need > doubt.step.need) doubt.step = step;
+    if (!is_compared || step.need != Need::pairs) continue;
+    doubt.pairs = std::max(doubt.pairs, static_cast<int>(target.paired->head.size()));
+    doubt.leans_worse |= lead_of_worse(*target.paired) > 0;
+  }
+  for (const auto& [index, group] : in_pilot)
+    undecided[index] = {
+        .benchmark = index, .step = pilot_step(spec, seen, group), .iteration = iteration_time(group)};
+  for (const auto& [index, doubt] : undecided) assessment.undecided.push_back(doubt);
+  return assessment;
+}
+
+}  // namespace holdfast::checks::bench

@@ -1,0 +1,28 @@
+#pragma once
+// What is still undecided, and what evidence would settle it.
+
+#include <vector>
+
+#include "engine/bench/judge/stages.hpp"
+
+namespace holdfast::checks::bench {
+
+struct Undecided {
+  std::size_t benchmark = 0;
+  Step step{};
+  int pairs = 0;  ///< of its stage so far
+  bool leans_worse = false;
+  Seconds iteration{};  ///< as far as the pilot has shown it
+};
+
+struct Assessment {
+  bool is_blocked = false;  ///< something that no more runs could mend
+  bool has_regression = false;
+  bool is_noisy = false;  ///< a compared number is known not to be constant, so it needs the sign test
+  std::vector<Undecided> undecided{};
+};
+
+/// Each benchmark must have had its first pair.
+Assessment assess(const Spec& spec, const Observations& seen);
+
+}  // namespace holdfast::checks::bench

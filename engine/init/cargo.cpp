@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <set>
+
+#include "engine/base/text.hpp"
+#include "engine/init/suites.hpp"
+#include <holdfast/base/regex.hpp>
+
+namespace holdfast::gate::init {
+namespace {
+
+/// The text of each [[bench]] table.
+std::vector<std::string> bench_tables(std::string_view manifest) {
+  std::vector<std::string> tables;
+  bool in_bench = false;
+  for (const auto line : split_lines(manifest)) {
+    if (trim(line).starts_with('[')) {
+      in_bench = trim(line).starts_with("[[bench]]");
+      if (in_bench) tables.emplace_back();
+    } else if (in_bench) {
+      tables.back().append(line.substr(0, line.find('#'))).push_back('\n');
+    }
+  }
+  return tables;
+}
+
+/// Cargo passes over a benchmark whose features are off. They are only switched on if it would run none,
+/// because a feature may need what is not installed, or change what the others measure.
+std::vector<std::string> needed_features(const std::vector<std::string>& tables) {
+  static const Regex required(R"(required-features\s*=\s*\[([^\]]*)\])");
+  static const Regex feature(R"(["']([^"']+)["'])");
+  std::set<std::string> features;
+  for (const auto& table : tables) {
+    const auto list = required.find(table);
+    if (list.empty()) return {};
+    for (const auto& match : feature.find_all(list[1])) features.emplace(match[1]);
+  }
+  return {features.begin(), features.end()};
+}
+
+}  // namespace
+
+void find_cargo(const Sources& sources, Found& found) {
+  static const Regex package(R"((?m)^\s*\[package\])");
+  static const Regex no_discovery(R"((?m)^\s*autobenches\s*=\s*false)");
+  static const Regex discovered(R"(^benches/([^/]+|[^/]+/main)\.rs$)");
+  static const Regex unstable(R"((?m)^\s*#!\[feature\([^)]*\btest\b)");
+  static const Regex old_criterion(
+      R"re(\bcriterion(\s*=\s*|(\]|\s*=\s*\{[^}]*)\s*version\s*=\s*)"[=^~]?0\.[0-3]\b)re");
+  for (const auto& path : sources.named("Cargo.toml")) {
+    const std::string manifest = sources.text(path);
+    if (!package.found_in(manifest)) continue;
+    const std::string crate = folder_of(path);
+    std::vector<std::string> files;
+    for (const auto& file : sources.named("*.rs")) {
+      if (file.starts_with(inside(crate, "benches")) && discovered.found_in(below(crate, file)))
+        files.push_back(file);
+    }
+    const auto tables = bench_tables(manifest);
+    if (tables.empty() && (files.empty() || no_discovery.found_in(manifest))) continue;
+
+    // In a member's folder cargo takes that member, so a workspace needs no flag.
+    Suite suite{.label = crate.empty() ? "cargo" : name_of(crate),
+                .harness = "Cargo",
+                .cwd = crate,
+                .run = {"cargo", "bench"}};
+    if (const auto features = needed_features(tables); !features.empty())
+      suite.run.push_back("--features=" + join(features, ","));
+    suite.setup = {shell_join(suite.run) + " --no-run"};
+    // libtest's #[bench] is unstable, and this lets a stable compiler build it.
+    if (std::ranges::any_of(files, [&](const auto& file) { return unstable.found_in(sources.text(file)); }))
+      suite.env["RUSTC_BOOTSTRAP"] = "1";
+    suite.counts_allocations = std::ranges::any_of(
+        files, [&](const auto& file) { return contains(sources.text(file), "AllocProfiler"); });
+    // libtest and Criterion before 0.4 cannot measure a benchmark in under seconds.
+    if (suite.env.contains("RUSTC_BOOTSTRAP") || old_criterion.found_in(manifest)) suite.budget = "30m";
+    found.suites.push_back(std::move(suite));
+  }
+}
+
+Recipes cargo_tests(const Sources& sources) {
+  static const Regex workspace(R"((?m)^\s*\[workspace\])");
+  if (!sources.has("Cargo.toml")) return {};
+  Suite suite{.run = {"cargo", "test"}};
+  if (workspace.found_in(sources.text("Cargo.toml"))) suite.run.emplace_back("--workspace");
+  suite.setup = {shell_join(suite.run) + " --no-run"};
+  return {suite};
+}
+
+}  // namespace holdfast::gate::init

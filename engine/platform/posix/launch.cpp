@@ -1,0 +1,164 @@
+#include "engine/platform/posix/launch.hpp"
+
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+// Boost.Process uses these two without including them.
+#include <algorithm>
+#include <utility>
+
+// Without this the vfork executor is declared but never defined.
+#define BOOST_POSIX_HAS_VFORK 1
+#if __has_include(<boost/process/v1/child.hpp>)
+#define BOOST_PROCESS_VERSION 1
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/error.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
+namespace bp = boost::process::v1;
+#else
+#include <boost/process/child.hpp>
+#include <boost/process/error.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
+namespace bp = boost::process;
+#endif
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/platform/posix/native.hpp"
+#include "engine/process/system.hpp"
+
+namespace holdfast::process {
+namespace {
+
+/// The arrays that execve takes, pointing into the command and the inherited environment.
+struct ExecArrays {
+  explicit ExecArrays(const Command& command) {
+    for (const auto& word : command.argv) argv.push_back(const_cast<char*>(word.c_str()));
+    argv.push_back(nullptr);
+    added.reserve(command.env.size());
+    for (const auto& [name, value] : command.env) added.emplace_back(name).append("=").append(value);
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const auto replaces = [inherited = *entry](const std::string& each) {
+        return each[0] == inherited[0] && std::strncmp(each.c_str(), inherited, each.find('=') + 1) == 0;
+      };
+      const auto names_it = [inherited = *entry](const std::string& name) {
+        return std::strncmp(name.c_str(), inherited, name.size()) == 0 && inherited[name.size()] == '=';
+      };
+      if (std::ranges::none_of(added, replaces) && std::ranges::none_of(command.unset, names_it))
+        env.push_back(*entry);
+    }
+    for (auto& entry : added) env.push_back(entry.data());
+    env.push_back(nullptr);
+  }
+
+  std::vector<std::string> added;
+  std::vector<char*> argv;
+  std::vector<char*> env;
+};
+
+bool is_executable_file(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
+}
+
+/// A file, unlike a pipe, takes input of any size without anyone feeding it.
+store::Descriptor file_holding(std::string_view input) {
+  std::string name = scratch_folder() / "input-XXXXXX";
+  store::Descriptor file(mkostemp(name.data(), O_CLOEXEC));
+  unlink(name.c_str());
+  if (!file || pwrite(file.get(), input.data(), input.size(), 0) != std::ssize(input))
+    throw Error(fmt::format("cannot hold a command's input: {}", std::strerror(errno)));
+  return file;
+}
+
+/// Runs between vfork and exec, so it may only make system calls.
+void enter_child(const Command& command, const Wiring& wiring, int input, volatile int& folder_error) {
+  setpgid(0, 0);
+  if (command.cpu) native::move_to_cpu(*command.cpu, command.pinned);
+  dup2(input, STDIN_FILENO);
+  dup2(wiring.out, STDOUT_FILENO);
+  dup2(command.joins_streams ? wiring.out : wiring.err, STDERR_FILENO);
+  if (wiring.answer >= 0) {
+    dup2(wiring.answer, answer_descriptor);
+    fcntl(answer_descriptor, F_SETFD, 0);
+  }
+  if (!command.cwd.empty() && chdir(command.cwd.c_str()) != 0) {
+    folder_error = errno;
+    _exit(EXIT_FAILURE);
+  }
+}
+
+}  // namespace
+
+Result<std::string> locate(const Command& command) {
+  if (command.argv.empty() || command.argv[0].empty()) return Failure{"the command is empty"};
+  const std::string& name = command.argv[0];
+  if (contains(name, "/")) return name;
+  const auto own_path = command.env.find("PATH");
+  const std::string search =
+      own_path != command.env.end() ? own_path->second : environment_value("PATH").value_or("/usr/bin:/bin");
+  // Plain strings, since this is done for every run, and a path object is parsed whenever it is made.
+  std::string candidate;
+  for (const auto folder : split(search, ':')) {
+    candidate.assign(folder.empty() ? "." : folder).append(folder.ends_with('/') ? "" : "/").append(name);
+    if (folder.starts_with('/') ? is_executable_file(candidate) : is_executable_file(command.cwd / candidate))
+      return candidate;
+  }
+  const char* hint = is_executable_file(command.cwd / name)
+                         ? " (for the one in this folder, start it with ./)"
+                     : contains(name, " ") ? " (it is one word of an argv: no shell splits it)"
+                                           : "";
+  return Failure{fmt::format("{}: not found on PATH{}", name, hint)};
+}
+
+std::string exec_failure(const std::string& name, int error) {
+  return fmt::format("{}: {}{}", name, std::strerror(error),
+                     error == ENOEXEC ? " (a script needs a #! line)" : "");
+}
+
+Result<pid_t> launch(const Command& command, const Wiring& wiring, const CleanupEntry& cleanup) {
+  const auto executable = locate(command);
+  if (!executable) return Failure{executable.error()};
+  static const store::Descriptor null_input(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const auto input = command.input.empty() ? store::Descriptor() : file_holding(command.input);
+  ExecArrays arrays(command);
+  // The child shares this memory until it execs.
+  volatile int folder_error = 0;
+  volatile int exec_error = 0;
+
+  std::shared_lock starting(store::inheritance_mutex);
+  bp::child child(
+      bp::posix::use_vfork, bp::ignore_error, bp::extend::on_setup([&](auto& executor) {
+        executor.exe = executable->c_str();
+        executor.cmd_line = arrays.argv.data();
+        executor.env = arrays.env.data();
+      }),
+      bp::extend::on_exec_setup([&](auto&) {
+        enter_child(command, wiring, (input ? input : null_input).get(), folder_error);
+        cleanup.watch(getpid());
+      }),
+      bp::extend::on_exec_error([&](auto&, const std::error_code& error) { exec_error = error.value(); }));
+  starting.unlock();
+  // Boost would reap it with waitpid, which loses its resource use.
+  child.detach();
+
+  if (child.id() <= 0) return Failure{exec_failure(command.argv[0], errno)};
+  if (folder_error == 0 && exec_error == 0) return child.id();
+  waitpid(child.id(), nullptr, 0);
+  if (folder_error != 0) return Failure{exec_failure("folder " + command.cwd.string(), folder_error)};
+  return Failure{exec_failure(command.argv[0], exec_error)};
+}
+
+Outcome outcome_of(int status, const rusage& usage) {
+  const auto seconds = [](const timeval& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+  };
+  return {.ending = WIFEXITED(status) ? Ending::exited : Ending::signalled,
+          .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+          .cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime)};
+}
+
+}  // namespace holdfast::process

@@ -1,0 +1,82 @@
+#include "engine/record/normalise/lines.hpp"
+
+namespace holdfast::normalise {
+namespace {
+
+/// `prefix`, blanks and then a digit.
+bool numbered(std::string_view line, std::string_view prefix) {
+  if (!line.starts_with(prefix)) return false;
+  const auto at = line.find_first_not_of(' ', prefix.size());
+  return at != std::string_view::npos && is_digit(line[at]);
+}
+
+LineKind kind_of_bracketed(std::string_view line) {
+  if (starts_with_any(line, "[       OK ]", "[  FAILED  ]", "[  SKIPPED ]")) return LineKind::result;
+  return starts_with_any(line, "[ RUN      ]", "[gw") ? LineKind::name : LineKind::other;
+}
+
+LineKind kind_of_numbered(std::string_view line) {
+  const auto rest = line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
+  if (starts_with_any(rest, ") ", " - ")) return LineKind::name;
+  if (!numbered(rest, "/")) return LineKind::other;
+  const auto count_end = rest.find_first_not_of("0123456789", 1);
+  return count_end != std::string_view::npos && starts_with_any(rest.substr(count_end), " Test ")
+             ? LineKind::ctest
+             : LineKind::other;
+}
+
+LineKind kind_by_start(std::string_view line) {
+  const auto when = [](bool holds, LineKind kind) { return holds ? kind : LineKind::other; };
+  switch (line.front()) {
+    case '[':
+      return kind_of_bracketed(line);
+    case '-':
+      return when(starts_with_any(line, "--- PASS:", "--- FAIL:", "--- SKIP:"), LineKind::result);
+    case '=':
+      return when(starts_with_any(line, "=== RUN", "=== PAUSE", "=== CONT", "=== NAME"), LineKind::name);
+    case '#':
+      return when(starts_with_any(line, "# Subtest:"), LineKind::name);
+    case 'o':
+      return when(line.size() > 3 && starts_with_any(line, "ok ") && is_digit(line[3]), LineKind::name);
+    case 'n':
+      return when(numbered(line, "not ok "), LineKind::name);
+    case 'S':
+      return when(numbered(line, "Start "), LineKind::name);
+    case 'F':
+      return when(starts_with_any(line, "FAILED ") && line.find("::") != std::string_view::npos,
+                  LineKind::name);
+    case 't':
+      return when(starts_with_any(line, "test ") && line.find(" ... ") != std::string_view::npos,
+                  LineKind::result);
+    default:
+      break;
+  }
+  if (is_digit(line.front())) return kind_of_numbered(line);
+  if (static_cast<unsigned char>(line.front()) < 0x80) return LineKind::other;
+  if (starts_with_any(line, "✔", "✓", "√", "✖", "✕", "✗", "✘", "×", "﹣", "⚠", "❯")) return LineKind::ticked;
+  return when(starts_with_any(line, "▶", "●", "○", "↓"), LineKind::name);
+}
+
+LineKind kind_of(std::string_view line) {
+  if (line.empty()) return LineKind::other;
+  const LineKind kind = kind_by_start(line);
+  if (kind != LineKind::other) return kind;
+  const auto colon = line.find_first_of(" :");
+  const bool pytest =
+      colon != std::string_view::npos && colon >= 3 && starts_with_any(line.substr(colon - 3), ".py::");
+  return pytest ? LineKind::name : LineKind::other;
+}
+
+}  // namespace
+
+const Line& Lines::around(std::size_t at) {
+  if (at < line_.end) return line_;
+  const std::string_view text = block_.text();
+  const std::size_t start = block_.line_start(at, line_.end == 0 ? 0 : std::min(line_.end + 1, at));
+  const std::size_t end = text.find('\n', at);
+  line_ = {.start = start, .indented = block_.skip(start, is_blank), .end = std::min(end, text.size())};
+  line_.kind = kind_of(block_.slice(line_.indented, line_.end));
+  return line_;
+}
+
+}  // namespace holdfast::normalise

@@ -1,0 +1,87 @@
+#pragma once
+// Which tests a change added, edited or dropped, from the files that it changed and the tests that the runner
+// reports.
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/checks/context.hpp"
+#include "engine/testing/edits/declarations.hpp"
+#include "engine/testing/runners/runner.hpp"
+
+namespace holdfast::checks::flake {
+
+enum class Edit {
+  none,
+  moved,     ///< the same code, in another file or suite, or under another name
+  possibly,  ///< the change may have added or edited it, and only the base can tell
+  edited,
+  added
+};
+
+inline bool is_repeated(Edit edit) { return edit >= Edit::possibly; }
+
+struct EditedTest {
+  Edit edit = Edit::none;
+  Place place{};
+  std::string former_name{};  ///< as the base reports it, if the change has renamed it
+  std::optional<report::TestChange> change{};
+};
+
+struct TracedEdits {
+  std::map<std::string, EditedTest> by_id{};
+  std::set<std::string> untraced{};          ///< names that the change declares, and no test has
+  std::set<std::string> untraced_symbols{};  ///< how a compiled program that holds one of them spells it
+  std::map<std::string, Place> removed{};    ///< by a name made from the source
+};
+
+class Edits {
+ public:
+  /// With no `syntax`, any line may declare a test, and so nothing is certain.
+  /// Only tests in `folder`, which is from the top, count as removed.
+  Edits(const std::vector<ChangedFile>& files, const SourceSyntax& syntax, const std::string& folder = {});
+
+  TracedEdits trace(const std::vector<TestTally>& tests) const;
+  /// The added or edited test whose code has this place, as a failure's text spells it.
+  EditedTest at(const Place& place) const;
+  /// Whether the test is named like a changed file that is itself a test, as a script or a plain program is.
+  bool has_file_named_like(const TestName& test) const;
+
+ private:
+  struct Declared : Declaration {
+    std::string path{};
+    Edit edit = Edit::none;
+    std::string former_name{};
+    bool may_be_switched_off = false;  ///< by this change
+  };
+  struct Fit;
+
+  void find_new_words(const std::vector<ChangedFile>& files);
+  void find_switches(const std::vector<ChangedFile>& files, const std::vector<Declared>& before);
+  static void trace_unreported(const Declared& suspect, const std::vector<TestTally>& tests,
+                               TracedEdits& traced);
+  void trace_removals(const std::vector<TestTally>& tests, TracedEdits& traced) const;
+  std::vector<Fit> fits_of(const std::vector<TestTally>& tests) const;
+  bool is_newly_named(const TestName& test) const;
+
+  bool knows_syntax_;
+  std::vector<Declared> declared_;
+  std::vector<Declared> gone_;              ///< as the base declares them
+  std::set<std::string> new_words_;         ///< names and strings that no changed file had before
+  std::set<std::string> files_with_tests_;  ///< the stems of those that changed
+  std::set<std::string> test_files_;        ///< by their plain names
+};
+
+/// The changed files that may hold the runner's tests.
+Result<std::vector<ChangedFile>> changed_sources(const SourceSyntax& syntax, Context& context);
+
+std::string stem_of(std::string_view path);
+/// The language whose comments and strings are most like the file's.
+Language language_like(std::string_view path);
+/// What a test may be called in its source: each title in its id, and each part of a qualified name, with and
+/// without parameters.
+std::set<std::string> spellings_of(const TestName& test);
+
+}  // namespace holdfast::checks::flake

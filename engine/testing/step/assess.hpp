@@ -1,0 +1,107 @@
+#pragma once
+// What one test's runs show so far, and which run would show more. Planning and judging both go by it.
+
+#include <optional>
+
+#include "engine/testing/run/quarantine.hpp"
+#include "engine/testing/step/observations.hpp"
+#include "engine/testing/step/spec.hpp"
+
+namespace holdfast::checks::step {
+
+enum class Manner {
+  passes,
+  always,   ///< it has never passed
+  ordered,  ///< it always fails in one setting, and passes in another
+  flaky
+};
+
+/// Why a failure is put down to the change, to the base, or to neither.
+enum class BlameReason {
+  not_shown,  ///< the base has not settled it, or cannot be asked
+  crashed,
+  fails_otherwise_on_base,
+  fails_on_base,
+  in_history,
+  added,
+  edited,
+  absent_on_base,
+  passes_on_base,
+  flakier
+};
+
+report::Blame blame_of(BlameReason ground);
+
+/// A run to make. They come in the order of `purpose`, so that a slow base cannot use up the time for the
+/// rest.
+struct Need {
+  enum class Purpose { retry, repeat, compare };
+  Purpose purpose = Purpose::retry;
+  Side side = Side::head;
+  Setting setting = Setting::alone;
+
+  bool operator==(const Need&) const = default;
+};
+
+/// The runs that would show more, some of which may not be worth making.
+using Wishes = std::vector<Need>;
+
+struct Assessment {
+  Manner manner = Manner::passes;
+  Setting setting = Setting::suite;  ///< in which it fails that way
+  BlameReason ground = BlameReason::not_shown;
+  Setting base_setting = Setting::suite;  ///< in which the base gave that ground
+  flake::Excuse excuse{};
+  std::optional<Need> need{};  ///< none once more runs would change nothing
+};
+
+/// Whether the suite is quick enough to be run again before a failure is excused.
+inline bool is_quick(const Spec& spec, const Observations& seen) {
+  return seen.suite_time <= spec.budget() / 5;
+}
+/// Whether the suite's own run has failed the test, as opposed to only a run that holdfast added.
+inline bool fails_in_suite(const Followed& test) { return test.at(Side::head, Setting::suite).failed > 0; }
+
+/// Below this p-value a test fails more often one way than another.
+inline constexpr double clearly = 0.005;
+/// Runs on each side before a flake is called known, and alone before the whole suite is run again.
+inline constexpr int runs_for_a_rate = 20;
+/// Enough to see a 1% flake 98 times in 100.
+inline constexpr int most_runs = 400;
+
+/// One test's runs so far, and the ways in which it can be run.
+struct TestRuns {
+  const Spec& spec;
+  const Observations& seen;
+  const Followed& test;
+
+  const Attempts& head(Setting setting) const { return test.at(Side::head, setting); }
+  const Attempts& base(Setting setting) const { return test.at(Side::base, setting); }
+  bool crashed() const { return head(Setting::suite).crashed || head(Setting::alone).crashed; }
+  /// Up to `most` runs like these, if they fit in a tenth of the budget.
+  int affordable(const Attempts& attempts, int most) const;
+  bool can_run(Setting setting) const;
+  /// The cheapest setting that says something about the suite.
+  Setting quickest() const;
+  bool fails_alone_as_in_suite() const;
+  bool history_excuses() const;
+};
+
+/// How a test that has failed behaves on the change.
+struct Classified {
+  Manner manner = Manner::passes;
+  Setting setting = Setting::suite;
+  bool awaits_suite = false;  ///< it has yet to pass there, so another test may break it for good
+};
+Classified classify(const TestRuns& runs, Wishes& wishes);
+
+struct Blamed {
+  BlameReason ground = BlameReason::not_shown;
+  Setting base_setting = Setting::suite;
+};
+Blamed place_blame(const TestRuns& runs, const Classified& failure, Wishes& wishes);
+
+/// What the test does to its check.
+report::Verdict verdict_on(const Followed& test, const Assessment& assessment);
+
+}  // namespace holdfast::checks::step

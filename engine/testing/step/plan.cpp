@@ -1,0 +1,93 @@
+#include "engine/testing/step/plan.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace holdfast::checks::step {
+namespace {
+
+constexpr int most_runs_to_reach_the_end = 20;
+/// Where a runner is slow to start, all the repeats would cost several times the suite.
+constexpr int fewest_repeats = 12;
+constexpr Seconds time_for_repeats{4};
+
+bool is_worth_making(const TestRuns& runs, const Need& need) {
+  const Attempts& so_far = runs.test.at(need.side, need.setting);
+  // Such a test has another name in each run.
+  const bool is_elusive = need.setting == Setting::suite && so_far.lost >= 3 && so_far.runs() <= 1;
+  return !is_elusive &&
+         so_far.tries() < std::max({most_runs, runs.spec.retries + 1, runs.spec.suite.new_test_runs});
+}
+
+/// A new or edited test gets its extra runs in each setting by turns.
+void wish_for_a_repeat(const TestRuns& runs, Wishes& wishes) {
+  Seconds spent = -runs.seen.suite_time;
+  for (const auto& attempts : runs.test.attempts) spent += attempts.spent;
+  const bool are_slow = !runs.spec.has_fixed_repeats && spent >= time_for_repeats;
+  if (runs.test.runs(Side::head) > (are_slow ? fewest_repeats : runs.spec.suite.new_test_runs)) return;
+  Setting least_tried = runs.can_run(Setting::alone) ? Setting::alone : Setting::suite;
+  for (const Setting setting : {Setting::twice, Setting::shuffled}) {
+    if (runs.can_run(setting) && runs.head(setting).tries() < runs.head(least_tried).tries())
+      least_tried = setting;
+  }
+  wishes.push_back({Need::Purpose::repeat, Side::head, least_tried});
+}
+
+}  // namespace
+
+Assessment assess(const Spec& spec, const Observations& seen, const Followed& test) {
+  const TestRuns runs{spec, seen, test};
+  Assessment found;
+  Wishes wishes;
+  if (const int failed = test.total(Side::head, &Attempts::failed); failed > 0) {
+    const flake::Outcomes outcomes{test.total(Side::head, &Attempts::passed), failed, runs.crashed(),
+                                   fails_in_suite(test) ? 1 : 0};
+    found.excuse = flake::excuse_for(spec.suite.quarantine, test.name.id, outcomes, seen.head.today);
+    const Classified failure = classify(runs, wishes);
+    std::tie(found.manner, found.setting) = std::tie(failure.manner, failure.setting);
+    if (found.excuse.holds()) {
+      wishes.assign(found.excuse.is_unproven ? 1 : 0, {Need::Purpose::retry, Side::head, runs.quickest()});
+    } else {
+      const Blamed blamed = place_blame(runs, failure, wishes);
+      std::tie(found.ground, found.base_setting) = std::tie(blamed.ground, blamed.base_setting);
+    }
+  }
+  if (is_repeated(test.edit) && !found.excuse.holds() && verdict_on(test, found) != report::Verdict::broken)
+    wish_for_a_repeat(runs, wishes);
+  std::erase_if(wishes, [&](const Need& need) { return !is_worth_making(runs, need); });
+  if (!wishes.empty()) found.need = *std::ranges::min_element(wishes, {}, &Need::purpose);
+  return found;
+}
+
+std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fail_fast) {
+  std::vector<std::optional<Need>> needs;
+  std::optional<std::tuple<Need::Purpose, int, std::size_t>> most_urgent;
+  bool is_broken = !seen.head.unaccounted.empty();
+  for (const auto& test : seen.followed) {
+    const Assessment assessment = assess(spec, seen, test);
+    const bool breaks = verdict_on(test, assessment) == report::Verdict::broken;
+    if (breaks && fail_fast && !assessment.need) return std::nullopt;
+    is_broken |= breaks;
+    needs.push_back(assessment.need);
+    if (!assessment.need) continue;
+    // The test with the fewest runs goes first, so that a rare flake does not keep the others waiting.
+    int runs = 0;
+    for (const auto& attempts : test.attempts) runs += attempts.tries();
+    const std::tuple urgency(assessment.need->purpose, runs, needs.size() - 1);
+    most_urgent = std::min(most_urgent.value_or(urgency), urgency);
+  }
+  const bool is_retrying = most_urgent && std::get<0>(*most_urgent) == Need::Purpose::retry;
+  const bool wants_the_end = !seen.ran_to_the_end && seen.head.runs < most_runs_to_reach_the_end;
+  if ((wants_a_pass(spec, seen) || wants_the_end) && !is_broken && !is_retrying) return Job{};
+  if (!most_urgent) return std::nullopt;
+
+  const Need need = *needs[std::get<2>(*most_urgent)];
+  Job job{need.side, need.setting};
+  for (std::size_t test = 0; test < needs.size(); ++test) {
+    // A new test that is being repeated stays out of a retry, since it may be what breaks the other.
+    if (needs[test] == need || need.setting == Setting::suite) job.tests.push_back(test);
+  }
+  return job;
+}
+
+}  // namespace holdfast::checks::step

@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/testing/why/experiment.hpp"
+#include "engine/testing/why/trials.hpp"
+
+namespace holdfast::checks::flake::why {
+namespace {
+
+using Tallies = std::vector<TestTally>;
+
+constexpr double survey_share = 0.25;
+
+void add_run(const Trials& trials, Tally& tally, const Run& run) {
+  if (trials.interrupted()) return;
+  if (tally.seen().runs == 0 && run.could_not_start) {
+    throw Error(
+        fmt::format("the command did not start ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 5)));
+  }
+  if (tally.seen().runs == 0 && run.outcome.succeeded() && !run.problems.empty())
+    throw Error(run.problems.front().message);
+  tally.add(run);
+}
+
+TestTally named(const Tallies& tests, const std::string& name) {
+  if (tests.empty())
+    throw Error(fmt::format(
+        "the command reported no tests, so '{}' cannot be singled out: leave it out, or name the runner",
+        name));
+  // From the strictest reading of the name to the loosest.
+  for (const auto& pattern : {std::string(), name, "*." + name, "* " + name, "*" + name + "*"}) {
+    std::vector<std::string> ids;
+    const TestTally* found = nullptr;
+    for (const auto& test : tests) {
+      if (pattern.empty() ? test.name.id != name : !glob_match(pattern, test.name.id)) continue;
+      ids.push_back(test.name.id);
+      found = &test;
+    }
+    if (ids.size() > 1)
+      throw Error(fmt::format("'{}' fits {} tests: {}", name, ids.size(), join_some(ids, 5)));
+    if (found != nullptr && found->passed + found->failed == 0)
+      throw Error(found->name.id + " is skipped, so it cannot fail");
+    if (found != nullptr) return *found;
+  }
+  std::vector<std::string> ids;
+  for (const auto& test : tests) ids.push_back(test.name.id);
+  const std::string close = nearest(name, ids);
+  throw Error(
+      fmt::format("there is no test '{}'. {}", name,
+                  close.empty() ? "The tests are " + join_some(ids, 5) : "Did you mean " + close + "?"));
+}
+
+/// Spares a run of the whole suite. A list may lack subtests, so only a whole name is taken from it, and only
+/// if it selects the test that it names.
+std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
+  if (name.empty() || !trials.command().can_select()) return std::nullopt;
+  auto listed = trials.list();
+  std::erase_if(listed, [&](const auto& test) { return test.id != name && test.name != name; });
+  if (listed.size() != 1) return std::nullopt;
+  Tally tally;
+  tally.add(trials.run({.only = {{listed[0].id, listed[0].name, listed[0].group}}}));
+  const auto& ran = tally.seen().tests;
+  const auto found = std::ranges::find_if(ran, [&](const auto& test) {
+    return (test.name.id == listed[0].id || (listed[0].group.empty() && test.name.name == name)) &&
+           test.passed + test.failed > 0;
+  });
+  return found == ran.end() ? std::nullopt : std::optional(*found);
+}
+
+/// One that varies comes before one that always fails, and then the more failures the better.
+const TestTally* flakiest(const Tallies& tests) {
+  const auto rank = [](const TestTally& test) {
+    return std::pair(test.failed > 0 && test.passed > 0, test.failed);
+  };
+  const auto found = std::max_element(tests.begin(), tests.end(),
+                                      [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  return found == tests.end() || found->failed == 0 ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Question& question) {
+  if (auto listed = from_list(trials, question.test)) return listed;
+  Tally tally;
+  const auto& seen = tally.seen();
+  const auto survey = [&](const Condition& condition) {
+    Run run = trials.run(condition);
+    add_run(trials, tally, run);
+    const bool is_plain = condition.env.empty() && condition.folder != Condition::Folder::reused &&
+                          !condition.starved_on && !condition.copies;
+    if (is_plain) trials.keep_for_later(condition, std::move(run));
+  };
+  // A crash leaves no report, so one run may not be enough to list the tests.
+  while (trials.runs() == 0 ||
+         (seen.tests.empty() && seen.unreported.count == 0 && seen.runs < 5 && trials.within(survey_share)))
+    survey({});
+  if (trials.interrupted()) return std::nullopt;
+  if (!question.test.empty()) return named(seen.tests, question.test);
+  if (seen.tests.empty()) return std::nullopt;
+
+  const auto undecided = [&] {
+    const TestTally* test = flakiest(seen.tests);
+    return (test == nullptr || test->passed == 0) && trials.within(survey_share);
+  };
+  while (seen.runs < std::min(spec.runs, 200) && undecided()) survey({.shuffled = seen.runs % 2 == 1});
+  for (const auto& variation : surroundings({}, spec, question.variables)) {
+    for (int attempt = 0; attempt < 3 && undecided(); ++attempt) survey(variation.condition);
+  }
+  const TestTally* test = flakiest(seen.tests);
+  return test == nullptr ? std::nullopt : std::optional(*test);
+}
+
+}  // namespace holdfast::checks::flake::why
