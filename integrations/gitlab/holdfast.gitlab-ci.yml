@@ -20,54 +20,79 @@
         if [ -z "${CCACHE_DIR:-}" ] && command -v ccache >/dev/null; then holdfast_ccache=$holdfast_kept/ccache; fi
       fi
     - |
-      # Define how a release is fetched and how the source is built
+      # Define how holdfast is installed (scripts/generate-gitlab writes this entry)
       holdfast_version=0.1.0
+      holdfast_tarball_name() { echo "holdfast-$1-linux-$(uname -m).tar.gz"; }
+      # holdfast_download ADDRESS FOLDER NAME. Only a 404 means that there is no such release; other failures get a warning.
       holdfast_download() {
         holdfast_status=$(curl --silent --show-error --location --globoff --retry 2 --connect-timeout 20 --max-time 300 \
-          --output "$holdfast_dir/$2" --write-out '%{http_code}' --url "$1/$2") || holdfast_status="no answer"
-        case $holdfast_status in 200) return 0 ;; 404) ;; *) echo "warning: the download of $2 got $holdfast_status" >&2 ;; esac
+          --output "$2/$3" --write-out '%{http_code}' --url "$1/$3") || holdfast_status="no answer"
+        case $holdfast_status in 200) return 0 ;; 404) ;; *) holdfast_download_failed "$3" "$holdfast_status" ;; esac
         return 1
       }
-      # Sets holdfast_package, if the folder at this address has the release for this machine
+      # holdfast_from_release ADDRESS FOLDER VERSION sets holdfast_package, if the address has the release for this machine.
       holdfast_from_release() {
-        set -- "$(echo "${1%/}" | sed "s/{version}/$holdfast_version/g")" "holdfast-$holdfast_version-linux-$(uname -m).tar.gz"
-        holdfast_download "$1" SHA256SUMS || return 0
-        holdfast_listed=$(awk -v name="$2" '$2 == name || $2 == "*" name { print $1 }' "$holdfast_dir/SHA256SUMS")
-        if [ -z "$holdfast_listed" ] || ! holdfast_download "$1" "$2"; then return 0; fi
-        holdfast_actual=$(sha256sum <"$holdfast_dir/$2" | cut -d ' ' -f 1)
-        if [ "$holdfast_actual" != "$holdfast_listed" ]; then
-          echo "$2 has the checksum $holdfast_actual, but the release's SHA256SUMS gives $holdfast_listed" >&2
-          exit 2
-        fi
-        echo "Using the release $2."
-        holdfast_package=$holdfast_dir/$2
+        set -- "$(printf '%s\n' "${1%/}" | sed "s/{version}/$3/g")" "$2" "$(holdfast_tarball_name "$3")"
+        holdfast_download "$1" "$2" SHA256SUMS || return 0
+        holdfast_listed=$(awk -v name="$3" '$2 == name || $2 == "*" name { print $1 }' "$2/SHA256SUMS")
+        if [ -z "$holdfast_listed" ] || ! holdfast_download "$@"; then return 0; fi
+        holdfast_actual=$(sha256sum <"$2/$3" | cut -d ' ' -f 1)
+        [ "$holdfast_actual" = "$holdfast_listed" ] ||
+          holdfast_fail "$3 has the checksum $holdfast_actual, but the release's SHA256SUMS gives $holdfast_listed"
+        echo "Using the release $3."
+        holdfast_package=$2/$3
       }
+      # holdfast_unpack TARBALL FOLDER sets holdfast, to nothing if the tarball lacks it.
+      holdfast_unpack() {
+        tar -xf "$1" -C "$2" || return
+        holdfast=$(find "$2" -path '*/bin/holdfast')
+      }
+      # holdfast_install_deb FILE [SUDO] sets holdfast.
+      holdfast_install_deb() {
+        ${2:+"$2"} apt-get update -qq
+        ${2:+"$2"} env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$(realpath "$1")"
+        holdfast=/usr/bin/holdfast
+      }
+      # holdfast_build SOURCE BUILD. The older kind of search path, unlike the newer, serves the libraries' own libraries too.
+      holdfast_build() {
+        "$1/scripts/build" "$2" -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON "-DCMAKE_INSTALL_RPATH=\$ORIGIN/lib" \
+          -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags
+      }
+      # holdfast_keep_build BUILD FOLDER. Its shared libraries, all but the C library's, go with it, so that a fresh runner
+      # has nothing to install. The program comes last and whole, because it is the sign that the folder can be used.
+      holdfast_keep_build() {
+        mkdir -p "$2/lib"
+        ldd "$1/holdfast" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|resolv|rt)[.]so/ { print $3 }' |
+          xargs -r cp -L -t "$2/lib"
+        install "$1/holdfast" "$2/holdfast.part"
+        mv "$2/holdfast.part" "$2/holdfast"
+      }
+    - |
+      # Define where a release is sought and where a build is kept
+      holdfast_download_failed() { echo "warning: the download of $1 got $2" >&2; }
+      holdfast_fail() { echo "$1" >&2 && exit 2; }
       # Another ref than this version's tag asks for that ref's code. GitLab and GitHub each have their own addresses.
       holdfast_from_releases() {
         case ${HOLDFAST_RELEASE_URL:-}:${HOLDFAST_SOURCE_REF:-v$holdfast_version}:${HOLDFAST_SOURCE:-} in
           none:*) ;;
-          http://* | https://*) holdfast_from_release "$HOLDFAST_RELEASE_URL" ;;
+          http://* | https://*) holdfast_from_release "$HOLDFAST_RELEASE_URL" "$holdfast_dir" "$holdfast_version" ;;
           ":v$holdfast_version:http"*)
             set -- "$(echo "${HOLDFAST_SOURCE%/}" | sed 's|//[^/]*@|//|; s/[.]git$//')"
-            holdfast_from_release "$1/-/releases/v{version}/downloads"
-            [ -n "$holdfast_package" ] || holdfast_from_release "$1/releases/download/v{version}" ;;
+            holdfast_from_release "$1/-/releases/v{version}/downloads" "$holdfast_dir" "$holdfast_version"
+            [ -n "$holdfast_package" ] || holdfast_from_release "$1/releases/download/v{version}" "$holdfast_dir" "$holdfast_version" ;;
           :*) ;;
-          *) echo "HOLDFAST_RELEASE_URL must be an http or https address, or none" >&2 && exit 2 ;;
+          *) holdfast_fail "HOLDFAST_RELEASE_URL must be an http or https address, or none" ;;
         esac
       }
-      # The build is kept under a digest of its source and system, with all its shared libraries but the C library's
+      # The build is kept under a digest of its source and system
       holdfast_from_source() {
         git clone --quiet --depth 1 ${HOLDFAST_SOURCE_REF:+--branch "$HOLDFAST_SOURCE_REF"} -- "$HOLDFAST_SOURCE" "$holdfast_dir/source"
         holdfast_digest=$({ git -C "$holdfast_dir/source" rev-parse HEAD; uname -m; cat /etc/os-release; } | sha256sum | cut -c 1-16)
         holdfast=$holdfast_kept/program/$holdfast_digest/holdfast
         if [ -x "$holdfast" ]; then echo "Using the holdfast from the cache." && return 0; fi
-        "$holdfast_dir/source/scripts/build" "$holdfast_dir/build" -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON \
-          "-DCMAKE_INSTALL_RPATH=\$ORIGIN/lib" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags
+        holdfast_build "$holdfast_dir/source" "$holdfast_dir/build"
         rm -rf "$holdfast_kept/program"
-        mkdir -p "${holdfast%/*}/lib"
-        ldd "$holdfast_dir/build/holdfast" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|dl|pthread|resolv|rt)[.]so/ { print $3 }' |
-          xargs -r cp -L -t "${holdfast%/*}/lib"
-        mv "$holdfast_dir/build/holdfast" "$holdfast"
+        holdfast_keep_build "$holdfast_dir/build" "${holdfast%/*}"
       }
     - |
       # Find or install holdfast
@@ -80,13 +105,8 @@
       if [ -z "$holdfast$holdfast_package" ]; then holdfast_from_releases; fi
       case $holdfast_package in
         "") ;;
-        *.deb)
-          apt-get update -qq
-          DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$(realpath "$holdfast_package")"
-          holdfast=/usr/bin/holdfast ;;
-        *)
-          tar -xf "$holdfast_package" -C "$holdfast_dir"
-          holdfast=$(find "$holdfast_dir" -path '*/bin/holdfast') ;;
+        *.deb) holdfast_install_deb "$holdfast_package" ;;
+        *) holdfast_unpack "$holdfast_package" "$holdfast_dir" ;;
       esac
       if [ -z "$holdfast" ] && [ -n "${HOLDFAST_SOURCE:-}" ]; then holdfast_from_source; fi
       if [ ! -x "$holdfast" ]; then

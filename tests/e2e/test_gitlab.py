@@ -128,6 +128,12 @@ def test_the_expanded_component_fits_gitlabs_schema(sample, corpus):
     jsonschema.validate(next(yaml.load_all((ROOT / "templates/holdfast.yml").read_text(), yaml.SafeLoader)), schema)
 
 
+def test_the_installer_is_the_actions_and_of_this_version(project):
+    project.exec(ROOT / "scripts/generate-gitlab", "generated.yml")
+    assert project.read("generated.yml") == (ROOT / INCLUDE).read_text(), "run scripts/generate-gitlab"
+    assert f"holdfast_version={VERSION}\n" in project.read("generated.yml")
+
+
 def commit_source(project):
     write_source(project)
     for words in (["init", "-q", "-b", "v1"], ["add", "-A"], ["commit", "-qm", "source"]):
@@ -151,13 +157,13 @@ def test_the_plain_include_takes_variables_and_finds_holdfast_in_each_way(sample
         for name, values in variables.items()}}))
     log = pipeline(sample, code=1)
     assert jobs(log) == {"package": "PASS", "source": "PASS", "absent": "FAIL", "unsure": "FAIL"}
+    assert re.search(r"> holdfast was not found: ", log) and "must be true or false, not 'yes'" in log
     assert "/holdfast-1/bin/holdfast" in log and builds(sample) == 1
     assert checks_run(sample, "holdfast-reports/package") == {"unit": 4}
     assert checks_run(sample, "holdfast-reports/source") == {"size": 7}
 
 
 def test_a_release_is_found_beside_the_source_and_must_have_the_right_checksum(sample, host):
-    assert f"holdfast_version={VERSION}\n" in (ROOT / INCLUDE).read_text()
     take_holdfast_off_path(sample)
     for folder in (f"/on-gitlab/-/releases/v{VERSION}/downloads", f"/on-github/releases/download/v{VERSION}",
                    f"/spoilt/{VERSION}"):
