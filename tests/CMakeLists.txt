@@ -19,6 +19,30 @@ foreach(folder IN LISTS folders)
   set_tests_properties(unit.${folder} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran")
 endforeach()
 
+# The hidden cases that replay recorded noise. They are too slow under the sanitizers, where the synthetic replays
+# cover the same code.
+add_test(NAME unit.corpus COMMAND sh -c
+  [[test -n "$HOLDFAST_CORPUS" && test -z "$HOLDFAST_SANITIZED" && exec "$0" "$1" || echo "corpus: not replayed"]]
+  $<TARGET_FILE:unit_tests> "[corpus]")
+set_tests_properties(unit.corpus PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran"
+  SKIP_REGULAR_EXPRESSION "corpus: not replayed")
+
+# The fuzz targets, with no fuzzer: they keep compiling, and their invariants hold on their seeds.
+add_library(replay_main OBJECT)
+holdfast_sources(replay_main fuzz/replay/*.cpp)
+target_compile_options(replay_main PRIVATE -O0)
+file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source IN LISTS fuzz_targets)
+  cmake_path(GET source STEM name)
+  add_executable(replay_${name})
+  holdfast_sources(replay_${name} "${source}")
+  target_compile_options(replay_${name} PRIVATE -O0)
+  target_include_directories(replay_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(replay_${name} PRIVATE replay_main holdfast::engine fmt::fmt nlohmann_json::nlohmann_json)
+  add_test(NAME fuzz.${name} COMMAND replay_${name} "${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/${name}")
+  set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
+endforeach()
+
 add_subdirectory("${PROJECT_SOURCE_DIR}/examples/library" library)
 add_test(NAME example.library COMMAND library_example)
 

@@ -1,10 +1,8 @@
 """Comparing with the base, `compare`, and numbers quoted in docs. No subject here reads a clock."""
 import json
-import os
-from pathlib import Path
 
 import pytest
-from conftest import BINARY, SANITIZED, finding, rules
+from conftest import finding, rules
 
 GATE = """
     speed:
@@ -108,12 +106,6 @@ def test_compare_refuses_what_it_cannot_judge(project):
     assert "of B failed: exit 1" in project.check("compare", "true", "false", code=3)["summary"]
     for wrong in ([], ["true"], ["a", "b", "c"], ["a", "b", "--base", "x"], ["a", "b", "--regress", "x"]):
         project.run("compare", *wrong, code=2)
-
-
-@pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers; the synthetic replay covers the same code")
-def test_recorded_noise_replays_within_the_error_rates(project, corpus):
-    tests = Path(os.environ.get("HOLDFAST_BUILD", BINARY.parent)) / "tests/unit_tests"
-    assert "bursty: broken" in project.exec(tests, "[corpus]", env={"HOLDFAST_CORPUS": str(corpus)}).stdout
 
 
 README = (

@@ -4,7 +4,7 @@ endif()
 find_package(fmt REQUIRED)
 find_package(pugixml REQUIRED)
 
-# Only the configuration needs the whole engine. The other targets get their few folders, optimised.
+# Only the configuration and the profiles need the whole engine. The other targets get their few folders, optimised.
 add_library(fuzzed_parsers STATIC)
 set(engine "${PROJECT_SOURCE_DIR}/engine")
 holdfast_sources(fuzzed_parsers "${engine}/base/*.cpp" "${engine}/markdown/*.cpp" "${engine}/numbers/*.cpp"
@@ -21,7 +21,11 @@ foreach(source IN LISTS targets)
   cmake_path(GET source STEM name)
   add_executable(fuzz_${name})
   holdfast_sources(fuzz_${name} "${source}")
-  target_link_libraries(fuzz_${name} PRIVATE $<IF:$<STREQUAL:${name},config>,holdfast::engine,fuzzed_parsers>)
+  if(name MATCHES "^(config|profiles)$")
+    target_link_libraries(fuzz_${name} PRIVATE holdfast::engine)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzzed_parsers)
+  endif()
   target_include_directories(fuzz_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
