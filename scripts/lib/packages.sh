@@ -36,7 +36,7 @@ release_test_packages=(binutils debootstrap git python3-jsonschema python3-pytes
 
 fuzz_packages=(clang libclang-rt-dev)
 
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck npm python3-pytest rubocop)
+lint_packages=(clang-format clang-tidy flake8 golang-go mypy shellcheck npm python3-pytest rubocop)
 
 is_debian_12() { grep -qsx VERSION_CODENAME=bookworm /etc/os-release; }
 
