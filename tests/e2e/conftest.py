@@ -96,10 +96,14 @@ class Project:
         return self.write("holdfast.yml", "version: 1\nchecks:\n" + body)
 
     def exec(self, *argv, code=0, env=None, cwd=".", stdin=""):
-        """Runs any program, and asserts its exit code unless `code` is None."""
+        """Runs any program, and asserts its exit code unless `code` is None. No crash of holdfast ever passes."""
         done = subprocess.run([str(word) for word in argv], cwd=self.root / cwd, env={**self.env, **(env or {})},
                               input=stdin, capture_output=True, text=True, errors="replace", timeout=600)
-        assert code is None or done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        said = f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        if code is not None:
+            assert done.returncode == code, said
+        elif argv[0] == BINARY:
+            assert done.returncode in (0, 1, 2, 3) and "Sanitizer" not in done.stderr, said
         return done
 
     def run(self, *args, **options):

@@ -57,6 +57,13 @@ find_package(holdfast 0.1 REQUIRED {components})
         self.output = done.stdout + done.stderr
         return dict(re.findall(r"Test +#\d+: (.+?) \.+[ *]*(Passed|Failed|Skipped|Not Run)", done.stdout))
 
+    def judged(self):
+        """Runs a check that has `--out out`, and returns it. An earlier run's report cannot stand in."""
+        report = self.build / "out/report.json"
+        report.unlink(missing_ok=True)
+        self.ctest(code=None)
+        return json.loads(report.read_text())["checks"][0]
+
     def properties(self):
         listing = json.loads(self.project.exec("ctest", "--test-dir", self.build, "--show-only=json-v1").stdout)
         return {test["name"]: {each["name"]: each["value"] for each in test["properties"]} for test in listing["tests"]}
@@ -313,8 +320,7 @@ def test_the_accept_entry_of_a_red_report_can_be_pasted_and_lapses_once_it_is_in
         consumer.configure("add_executable(app app.c)\nholdfast_add_check(size KIND bench TARGET app HOLD size "
                            f"REGRESS 5% {entry} EXTRA_ARGS --base HEAD --out out)", languages="C",
                            components="COMPONENTS holdfast")
-        consumer.ctest(code=None)
-        return json.loads((consumer.build / "out/report.json").read_text())["checks"][0]
+        return consumer.judged()
 
     consumer.build = consumer.project.sandbox / "outside"
     consumer.project.commit()
@@ -333,8 +339,7 @@ def test_a_change_that_loosens_a_check_is_judged_by_the_bases_limits(consumer, o
         consumer.write("limits.cmake", f'set(limit "{limit} B")')
         consumer.configure(SCRIPT_TARGET + 'include(limits.cmake)\nholdfast_add_check(size KIND bench TARGET app '
                            f'HOLD size MAX "${{limit}}" {more} EXTRA_ARGS --out out)')
-        consumer.ctest(code=None)
-        return json.loads((consumer.build / "out/report.json").read_text())["checks"][0]
+        return consumer.judged()
 
     if outside:
         consumer.build = consumer.project.sandbox / "outside"

@@ -220,7 +220,10 @@ def test_the_schema_and_the_code_agree_on_words_and_types(project):
             )
             for value in good:
                 project.write("holdfast.yml", json.dumps(wrap({key: value})))
-                assert f"error: {key}:" not in project.run("validate", code=None).stderr
+                # The keys that are left out may be errors, but the file must have been judged.
+                done = project.run("validate", code=None)
+                is_refused = bool(re.search(r"^holdfast.yml:\d+:\d+: error: ", done.stderr, re.M))
+                assert done.returncode == (2 if is_refused else 0) and f"error: {key}:" not in done.stderr, done.stderr
             if str(child.get("type")) in wrong:
                 assert f"error: {key}:" in errors(project, json.dumps(wrap({key: wrong[child["type"]]})))
 

@@ -201,7 +201,8 @@ def test_go_is_profiled_by_pprof(project):
         }
         """)
     gate(project, "[go, test, -bench=., .]")
-    line = plant(project, "words.go", 'text = &Text{strings.Join(strings.Fields(text.body), " ")}')
+    # It allocates nothing: on a busy machine the collector's pauses and threads would make it look like waiting.
+    line = plant(project, "words.go", 'for i := 0; i < 99; i++ { if strings.Count(text.body[i:], "w") == 0 { break } }')
     assert_blamed(project.check("check", "--base", "HEAD", code=1), "pprof", "Text.Count", "words.go", line)
 
 

@@ -155,7 +155,7 @@ def test_record_ends_on_a_signal_while_its_reader_stalls(project, unread_record)
         assert time.monotonic() < deadline
         time.sleep(0.02)
     process.send_signal(signal.SIGTERM)
-    assert process.wait(timeout=60) != 0
+    assert process.wait(timeout=60) in (-signal.SIGTERM, 128 + signal.SIGTERM)
 
 
 def test_a_slow_reader_is_no_timeout(project, unread_record):

@@ -39,7 +39,9 @@ def folded(path, name):
 
 def test_every_published_sample_is_read(project, corpus):
     folder = corpus / "corpus/bench"
-    for file, sample in json.loads((folder / "expected.json").read_text()).items():
+    samples = json.loads((folder / "expected.json").read_text())
+    assert any(sample["benchmarks"] for sample in samples.values())
+    for file, sample in samples.items():
         check = repeat(project, "cat", folder / file, code=2 if file in WITH_FAILED_ROWS else 0)
         found = numbers(check)
         for expected in sample["benchmarks"]:

@@ -97,6 +97,8 @@ def test_twelve_writers_at_once_lose_nothing(sample, kills):
     sample.write("cost", "edited\n")
     state = [("status", "--porcelain"), ("diff",), ("diff", "--cached"), ("for-each-ref", "refs/heads", "refs/remotes")]
     before = [sample.git(*words) for words in state]
+    # As a real server does, the remote outlives a client that is killed, and so leaves no lock behind.
+    sample.git("config", "--global", "remote.origin.receivepack", "setsid --wait git-receive-pack")
     writers = []
     for index, folder in enumerate(folders):
         report["checks"][0]["numbers"][0]["median"] = index
@@ -105,11 +107,12 @@ def test_twelve_writers_at_once_lose_nothing(sample, kills):
                                         cwd=sample.root / folder, env=sample.env,
                                         stdout=subprocess.PIPE, text=True, start_new_session=True))
     delays = random.Random(1)
-    for writer in writers[::3] if kills else []:
+    killed = range(0, 12, 3) if kills else []
+    for index in killed:
         time.sleep(delays.uniform(0.05, 0.4))
-        os.killpg(writer.pid, signal.SIGKILL)
+        os.killpg(writers[index].pid, signal.SIGKILL)
     reported = {index for index, writer in enumerate(writers) if "is pushed" in writer.communicate()[0]}
-    assert kills or len(reported) == 12
+    assert reported | set(killed) == set(range(12))
     stored = values(sample, "--fetch", cwd=clone(sample, "reader"))
     assert reported <= set(stored) and len(stored) == len(set(stored))
     for folder in ("../remote.git", *folders):

@@ -164,6 +164,7 @@ def test_text_has_the_contrast_of_wcag_aa(browser, page, theme):
     paper = luminance(browser.evaluate("getComputedStyle(document.querySelector('.card')).backgroundColor"))
     assert (paper < 0.1) == (theme == "dark")
     inks = browser.evaluate("[...document.querySelectorAll('main :not(i)')].map(each => getComputedStyle(each).color)")
+    assert len(set(inks)) > 1
     for ink in set(inks):
         darker, lighter = sorted([paper, luminance(ink)])
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, ink

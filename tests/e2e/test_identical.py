@@ -74,7 +74,7 @@ def test_a_side_that_fails_is_not_identical(project):
     project.write("b.sh", 'echo t: 5.00 ms; test -z "$FAIL"')
     project.config(CHECK % "run: [sh, b.sh]")
     project.commit()
-    assert project.check("check", "--base", "HEAD", env={"FAIL": "1"}, code=None)["verdict"] != "held"
+    assert project.check("check", "--base", "HEAD", env={"FAIL": "1"}, code=3)["verdict"] == "untrusted"
 
 
 def test_go_times_only_the_packages_that_a_change_reaches(project):

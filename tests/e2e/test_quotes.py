@@ -56,7 +56,7 @@ def test_a_figure_that_is_not_understood_is_neither_held_nor_rewritten(project, 
     for printed in ("50 ms", "5 s", "10 s", "0 ns", "2 us"):
         project.config(f"b: {{ kind: bench, run: echo t {printed}, runs: 2 }}")
         assert project.run("check", code=None).returncode in (2, 3)
-        project.run("update", code=None)
+        assert project.run("update", code=None).returncode in (2, 3)
         assert (project.root / "README.md").read_bytes() == doc
 
 

@@ -266,6 +266,7 @@ def test_streamed_output_cannot_act_as_a_workflow_command(project):
 def test_a_kill_or_an_interrupt_leaves_no_record(project, sent):
     run = start(project, "record", "-q", "--", "sh", "-c", "echo a; touch up; sleep 60")
     while not (project.root / "up").exists():
+        assert run.poll() is None
         time.sleep(0.01)
     run.send_signal(sent)
     assert run.wait() in (-sent, 128 + sent)

@@ -87,7 +87,7 @@ def test_imported_rows_of_one_name_are_apart_and_a_check_carries_them_on(project
         "lex": [7, 7], "lex#2": [300]}
 
 
-@pytest.mark.parametrize("folder, label, code", [("api", "gcc", 0), ("web", "gcc", 1), ("api", "clang", 1)])
+@pytest.mark.parametrize("folder, label, code", [("api", "gcc", 0), ("web", "gcc", 3), ("api", "clang", 3)])
 def test_a_known_flake_excuses_only_its_own_project_and_label(project, folder, label, code):
     for each in ("api", "web"):
         project.write(f"{each}/holdfast.yml", "checks: { tests: { kind: test, run: [sh, ../suite] } }")
@@ -102,7 +102,7 @@ def test_a_known_flake_excuses_only_its_own_project_and_label(project, folder, l
     project.run("check", "--label", "gcc", "--out", "../../out", cwd="api", env={"UNLUCKY": "yes"}, code=None)
     project.run("history", "add", "../out")
     project.write("mood", "bad")
-    check = project.check("check", "--label", label, "--base", "HEAD", cwd=folder, code=None)
+    check = project.check("check", "--label", label, "--base", "HEAD", cwd=folder, code=code)
     assert ("known-flake" in rules(check)) == (code == 0), check["findings"]
 
 

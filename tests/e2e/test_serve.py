@@ -58,7 +58,7 @@ def test_ready_is_waited_for(service):
     late = ("serve: 'echo 200 1 > answer; sleep 0.3; echo 200 50 > answer; "
             f"exec {sys.executable} server.py $HOLDFAST_PORT'")
     assert gate(service, 0, hold="size: { min: 50 B }", serve=f"{late}, ready: 'curl -f {URL}'")["result"] == "HELD"
-    check = gate(service, 3, serve=f"serve: {SERVE}, ready: 'echo not yet; false', setup_timeout: 0.3s")
+    check = gate(service, 3, serve=f"serve: {SERVE}, ready: 'echo not yet; false', setup_timeout: 2s")
     assert "did not pass `ready`" in check["summary"] and "not yet" in finding(check, "server-failed")["detail"]
 
 

@@ -44,7 +44,8 @@ def test_a_marker_that_retries_hides_no_new_flake(project, period, code):
     pytest.importorskip("pytest_rerunfailures")
     project.write("test_a.py", "def test_old(): pass\n")
     project.commit()
-    project.write("test_b.py", TICK + f"@pytest.mark.flaky(reruns=2)\ndef test_new(): assert (tick()[0] + 1) % {period}\n")
+    project.write("test_b.py", TICK + "@pytest.mark.flaky(reruns=2)\n"
+                  f"def test_new(): assert (tick()[0] + 1) % {period}\n")
     assert len(step(project, *PYTEST, code=code, options=["--new-tests", "5"])["tests"]) == 2
 
 
@@ -65,13 +66,15 @@ def test_a_new_namesake_does_not_take_an_old_flakes_place(project, body, code):
     project.commit()
     project.write("a.test.js", f"require('node:test').test('works', () => {{ {body} }});\n")
     check = step(project, "node", "--test", code=code, options=["--new-tests", "0", "--budget", "10s"])
-    assert [test["blame"] for test in check["tests"] if test["id"] == "works #2"] == ["base"] or code
+    blame = {test["id"]: test.get("blame") for test in check["tests"]}
+    assert blame == {"works": "change" if code else None, "works #2": "base"}
 
 
 @pytest.mark.parametrize("on_base, code", [("true", 0), ("false", 1)])
 def test_a_hook_that_is_listed_only_when_it_fails_can_be_an_old_flake(project, on_base, code):
     project.write("suite", f"""
-        if [ $(($(echo >> n; wc -l < n) % 3)) = $([ -e README ] && echo 1 || echo 2) ] && {{ [ -e README ] || {on_base}; }}
+        if [ $(($(echo >> n; wc -l < n) % 3)) = $([ -e README ] && echo 1 || echo 2) ] &&
+          {{ [ -e README ] || {on_base}; }}
         then f="<testcase name='setup'><failure message='link is down'/></testcase>"; fi
         echo "<testsuite><testcase name='sum'/>$f</testsuite>" > "$HOLDFAST_REPORT"; [ -z "$f" ]
     """)
@@ -111,7 +114,9 @@ def test_a_snapshot_that_differs_shows_its_diff(project):
 
 def test_the_files_of_the_suites_run_outlast_its_retries(project):
     project.write("suite", """
-        for name in ${1:-one two}; do cases="$cases<testcase name='$name'>$([ $name = one ] || echo '<failure/>')</testcase>"; done
+        for name in ${1:-one two}; do
+          cases="$cases<testcase name='$name'>$([ $name = one ] || echo '<failure/>')</testcase>"
+        done
         echo "<testsuite>$cases</testsuite>" | tee out/junit.xml ../elsewhere.data > "$HOLDFAST_REPORT"; false
     """)
     project.write("out/README", "")

@@ -17,7 +17,7 @@ def step(project, *command, code, options=()):
 def test_a_flake_that_the_base_has_not_shown_fails_unless_that_is_waived(project):
     project.write("suite", f'[ "$HOLDFAST_RUN" != 1 ] || {LATE}\n{JUNIT}')
     project.commit()
-    quick = ["--budget", "0.5s"]
+    quick = ["--budget", "3s"]
     check = step(project, "sh", "suite", code=3, options=quick)
     assert (check["verdict"], rules(check)) == ("inconclusive", ["flake-unexplained"])
     assert "quarantine" in check["findings"][0]["detail"]
@@ -55,7 +55,7 @@ def test_a_list_with_a_result_for_each_test_spares_a_slow_suite_its_second_run(p
     project.commit()
     project.write("bug" if bug else "README", "")
     step(project, "ctest", flag, code=code, options=["--budget", "10s"])
-    assert len(project.read("../home/runs")) == whole_runs or bug
+    assert len(project.read("../home/runs")) == whole_runs
 
 
 def test_a_base_that_fails_only_without_its_prerequisite_excuses_nothing(project):

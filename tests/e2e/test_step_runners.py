@@ -4,7 +4,7 @@ import re
 
 import pytest
 from conftest import finding
-from suites import SUITES
+from suites import CATCH2, SUITES
 
 ALL = sorted(["picked", "neighbour", "third", "fourth", "other"])
 
@@ -106,10 +106,12 @@ def test_shards_run_each_test_once_between_them(project, suite):
 @runners("list")
 def test_why_finds_its_test_in_the_list_without_running_the_suite(project, suite):
     configure(project, suite)
-    name = {"go": "TestThird", "t.g": "third"}.get(suite.picked[:3] if suite.picked.startswith("t.g") else suite.needs)
-    check = project.check("why", "unit", name or suite.picked, "--budget", "0.001s")
-    assert {"label": "test", "value": suite.picked} in check["facts"] or name
-    assert set(logged(project)) == {"third" if name else "picked"}
+    # Go lists no subtests, and Catch2's list has names without the program's prefix.
+    others = {"go": ("TestThird", "tiny.TestThird", "third"), CATCH2: ("third", "t.global.third", "third")}
+    asked, shown, ran = others.get(suite.needs, (suite.picked, suite.picked, "picked"))
+    check = project.check("why", "unit", asked, "--budget", "0.001s")
+    assert {"label": "test", "value": shown} in check["facts"]
+    assert set(logged(project)) == {ran}
 
 
 @pytest.mark.parametrize("suite", ["vitest"], indirect=True)

@@ -111,7 +111,9 @@ def test_real_reports_give_their_counts_or_a_refusal(project, corpus):
         "plan_mismatch": "incomplete-run",
         "build_failed": "unaccounted-failure",
     }
-    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+    reports = json.loads((folder / "expected.json").read_text())
+    assert {expected["state"] for expected in reports.values()} > set(refusals)
+    for name, expected in reports.items():
         check = project.check("hunt", "--from", folder / name, code=None)
         tests = check["tests"]
         if expected["state"] in refusals:
