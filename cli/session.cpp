@@ -62,8 +62,9 @@ report::CheckResult Session::run(const checks::Check& check,
   return result;
 }
 
-report::CheckResult Session::run_on_change(const checks::Check& check) {
-  auto result = gate::execute_on_change(check, context(), sides());
+report::CheckResult Session::run_on_change(const checks::Check& check,
+                                           const std::function<report::CheckResult()>& work) {
+  auto result = gate::execute_on_change(check, context(), sides(), work);
   gate::finish(result, check.common());
   return result;
 }

@@ -34,7 +34,8 @@ class Session {
   /// See gate::execute() and gate::finish().
   report::CheckResult run(const checks::Check& check, const std::function<report::CheckResult()>& work = {});
   /// See gate::execute_on_change().
-  report::CheckResult run_on_change(const checks::Check& check);
+  report::CheckResult run_on_change(const checks::Check& check,
+                                    const std::function<report::CheckResult()>& work = {});
 
   report::Report report(std::vector<report::CheckResult> checks) const;
   /// `report({check})` comes here, and not to a list, which would copy the check.

@@ -33,7 +33,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string_view version() { return HOLDFAST_VERSION; }
 
 std::string_view trim(std::string_view text) {
-  constexpr ByteSet blanks = " \t\r\n";
+  constexpr std::string_view blanks = " \t\r\n";
   const auto first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return text.substr(0, 0);
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);

@@ -86,6 +86,7 @@ Traits BenchCheck::traits() const {
                 .update = [this](Context& context, const auto& /*key*/) { return update(context); }};
   if (spec.common.run.empty()) return traits;
   traits.explain = std::bind_front(&BenchCheck::explain, this);
+  traits.prove[report::ClaimKind::faster] = std::bind_front(&BenchCheck::prove_faster, this);
   if (spec.compares()) traits.calibrate = std::bind_front(&BenchCheck::calibrate, this);
   return traits;
 }

@@ -26,6 +26,7 @@ class BenchCheck : public Check {
   /// machine.
   report::CheckResult calibrate(Context& context) const;
   report::CheckResult explain(Context& context, const std::string& number, Seconds budget) const;
+  report::CheckResult prove_faster(Context& context, const Claim& claim) const;
   bool may_divide(const Tree& tree) const;
 
   Spec spec;

@@ -111,11 +111,10 @@ class Bisection::RealCommits : public Commits {
                           .tree = sides->tree(checks::Role::base),
                           .seed = checks::seed_of_run(context_.seed, evidence.trials + 1),
                           .today = context_.today,
-                          .git = context_.origin.git,
-                          .own_paths = context_.origin.own_paths,
                           .top = context_.top,
-                          .policy.read_file = gate::files_on_disk(self_.project_.root).read,
-                          .reference = reference_to(History::good(), checks::Reference::Purpose::comparison)};
+                          .reference = reference_to(History::good(), checks::Reference::Purpose::comparison),
+                          .origin = {context_.origin.git, context_.origin.own_paths},
+                          .policy = {.read_file = gate::files_on_disk(self_.project_.root).read}};
     Trial trial;
     const auto attempt = [&] { trial = self_.method_.attempt(there, evidence.trials + 1, evidence.symptom); };
     if (confirmed_.contains(commit)) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/bisect/history.hpp"
-#include "engine/checks/trial.hpp"
+#include "engine/checks/bisecting.hpp"
 
 namespace holdfast::bisect {
 

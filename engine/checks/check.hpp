@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/checks/trial.hpp"
+#include "engine/checks/bisecting.hpp"
+#include "engine/checks/claim.hpp"
 #include "engine/config/keys.hpp"
 #include "engine/digest/keys.hpp"
 #include <holdfast/numbers/quotes.hpp>
@@ -43,6 +44,8 @@ struct Traits {
   std::function<report::CheckResult(Context&)> calibrate{};
   /// `holdfast why`. `subject` is a test or a number, or empty.
   std::function<report::CheckResult(Context&, const std::string& subject, Seconds budget)> explain{};
+  /// `holdfast prove`, by the kind of claim.
+  std::map<report::ClaimKind, std::function<report::CheckResult(Context&, const Claim&)>> prove{};
 };
 
 /// One named check. A kind implements this, and adds a row to gate/kinds.cpp. Only the first three functions

@@ -15,6 +15,10 @@ namespace holdfast::gate {
 class Baseline {
  public:
   Baseline(const Project& head, bool for_paths, sides::ProjectSides& sides, const git::OwnPaths& own);
+  /// Only for reason_to_skip(), on a change between two commits.
+  Baseline(const Project& head, const git::Repository& repository, const std::string& base,
+           std::vector<std::string> changed)
+      : head_(head), commit_(base), changed_(std::move(changed)), base_paths_(repository.files(base)) {}
 
   /// None if the check has to run, as it always does without `paths` or without a base.
   std::optional<std::string> reason_to_skip(const Entry& entry) const;

@@ -20,7 +20,7 @@ report::CheckResult unfinished(const checks::Check& check, const report::Rule& r
 report::CheckResult attempt(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work) {
   try {
-    const auto tree = sides.head(check.common());
+    const auto tree = context.tree.commit.empty() ? sides.head(check.common()) : context.tree;
     if (!tree) {
       report::CheckResult result = unfinished(check, rules::setup_failed, tree.error());
       result.summary = "setup failed";
@@ -94,9 +94,10 @@ report::CheckResult execute(const checks::Check& check, checks::Context& context
 }
 
 report::CheckResult execute_on_change(const checks::Check& check, checks::Context& context,
-                                      sides::ProjectSides& sides) {
+                                      sides::ProjectSides& sides,
+                                      const std::function<report::CheckResult()>& work) {
   const auto& missing = sides.missing_change();
-  if (!missing) return execute(check, context, sides);
+  if (!missing) return execute(check, context, sides, work);
   report::CheckResult result = unfinished(check, rules::change_missing, missing->cause);
   result.next = missing->remedy;
   return result;
@@ -105,6 +106,12 @@ report::CheckResult execute_on_change(const checks::Check& check, checks::Contex
 void finish(report::CheckResult& result, const checks::CheckConfig& common) {
   if (common.configured && result.verdict > report::Verdict::held && result.next.empty())
     result.next = "see it again with: " + checks::holdfast_command(common, "check");
+  // Steps are worded in many places, and each spells its command as a shell takes it.
+  static const Regex named(R"((?:^|[`:] ?)(holdfast (?:[^`']|'[^']*')+))");
+  const auto match = named.find(result.next);
+  const auto command =
+      match.empty() ? std::nullopt : checks::simple_command(process::shell(std::string(match[1])));
+  if (command) result.next_argv = command->words;
 }
 
 }  // namespace holdfast::gate

@@ -106,8 +106,8 @@ void KnownHistory::lend_to(checks::Context& context, std::set<std::string> other
                                 other_suites = std::move(other_suites)](const history::CheckRun& check) {
     // A run that names no project may be of any, so it is taken for the root's.
     return !other_suites.contains(check.name) &&
-           (check.project.empty() ? own.origin.project == "."
-                                  : check.project == own.origin.project && check.label == own.origin.label);
+           (check.project.empty() ? own.project == "."
+                                  : check.project == own.project && check.label == own.label);
   };
   context.policy.known_flakes = [this, runs_same_suite, today = context.today] {
     const std::chrono::seconds since = (today - history::flake_memory).time_since_epoch();

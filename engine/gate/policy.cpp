@@ -65,7 +65,7 @@ void note_policy_changes(const Entry& head, const Entry* base, const Files& head
 void refuse_loosening(const Project& head, const std::string& change, report::CheckResult& result) {
   result.required = true;
   if (result.summary.empty()) result.summary = change;
-  result.raise(rules::policy_loosened, change);
+  result.raise(rules::policy_loosened, change).entries = {{.list = "accept", .check = result.name}};
   result.next =
       "put it back or, if it is deliberate, " +
       (head.generator ? R"(add to the check `ACCEPT_CHECK "say why"`)"

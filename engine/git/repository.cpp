@@ -49,7 +49,7 @@ PathTest own_test(const fs::path& root, const OwnPaths& own) {
   };
 }
 
-/// The format is part of every record, and docs/git.md states it.
+/// The format is part of every record, and docs/sides.md states it.
 std::string digest_of(const Entries& changes) {
   digest::Sha256 sum;
   for (const auto& [path, entry] : changes) {

@@ -17,6 +17,17 @@ constexpr Pairing last_of(Pairing) { return Pairing::together; }
 constexpr Blame last_of(Blame) { return Blame::unknown; }
 constexpr Level last_of(Level) { return Level::error; }
 
+void keys(auto& io, Is<ConfigEntry> auto& entry) {
+  io.key("list", entry.list);
+  io.sparse("check", entry.check);
+  io.sparse("number", entry.number);
+  io.sparse("test", entry.test);
+  io.sparse("up_to", entry.up_to);
+  io.sparse("until", entry.until);
+  io.sparse("max_rate", entry.max_rate);
+  io.sparse("reason", entry.reason);
+}
+
 void keys(auto& io, Is<Finding> auto& finding) {
   io.key("rule", finding.rule);
   io.key("level", finding.level);
@@ -27,6 +38,7 @@ void keys(auto& io, Is<Finding> auto& finding) {
   io.key("detail", finding.detail);
   io.key("next", finding.next);
   io.sparse("link", finding.link);
+  io.sparse("entries", finding.entries);
 }
 
 void keys(auto& io, Is<Comparison> auto& comparison) {
@@ -107,6 +119,12 @@ void keys(auto& io, Is<Culprit> auto& culprit) {
   io.key("probability", culprit.probability);
 }
 
+void keys(auto& io, Is<Claim> auto& claim) {
+  io.key("kind", claim.kind);
+  io.key("subject", claim.subject);
+  io.key("shown", claim.shown);
+}
+
 void keys(auto& io, Is<FunctionCost> auto& function) {
   io.key("name", function.name);
   io.key("file", function.place.file);
@@ -153,6 +171,8 @@ void keys(auto& io, Is<CheckResult> auto& check) {
   io.key("durationMs", check.duration_ms);
   keys(io, check.place);
   io.key("next", check.next);
+  io.sparse("nextArgv", check.next_argv);
+  io.sparse("claim", check.claim);
   io.sparse("culprit", check.culprit);
   io.key("findings", check.findings);
   io.key("numbers", check.numbers);

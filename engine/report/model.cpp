@@ -28,6 +28,11 @@ std::string_view name_of(Doubt doubt) {
   return names.at(static_cast<std::size_t>(doubt));
 }
 
+std::string_view name_of(ClaimKind kind) {
+  constexpr std::array names{"faster", "fix", "stable"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
 std::string_view name_of(Level level) {
   constexpr std::array names{"note", "warning", "error"};
   return names.at(static_cast<std::size_t>(level));

@@ -262,7 +262,7 @@ Result<std::unique_ptr<checks::TwoSides>> ProjectSides::pair(const Tree& head, c
   const Build* const of_head = build_of(head);
   const auto settled = settled_.find(setup_key(common));
   const bool is_settled = settled != settled_.end() && settled->second;
-  PreparedSides standing{
+  PreparedSides prepared{
       .user = user(),
       .isolation = base.isolation,
       .trees = {head, base.tree},

@@ -43,7 +43,8 @@ Result<checks::Tree> Server::await(process::Runner& runner, const checks::CheckC
     if (common.ready.empty()) return process::accepts_connections(port());
     const auto answer =
         process::capture(runner, step_command(common, common.ready, tree_, deadline - runner.now()));
-    last_answer = answer.out + answer.err;
+    // The deadline may cut the last try short.
+    if (!answer.out.empty() || !answer.err.empty()) last_answer = answer.out + answer.err;
     return answer.outcome.succeeded();
   };
   while (runner.now() < deadline) {

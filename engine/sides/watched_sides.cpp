@@ -109,7 +109,7 @@ bool WatchedSides::ran_the_same(const std::string& program, const std::vector<fs
   opened.insert(opened_by_program_[""].begin(), opened_by_program_[""].end());
   // A server has read its files before.
   const bool has_server = !prepared_.common.serve.empty() || prepared_.left_running != std::array{0, 0};
-  return saw_everything_ && !has_server && tree(Role::head).commit.empty() && first_program_began_ &&
+  return saw_everything_ && !has_server && first_program_began_ &&
          is_out_of_reach(prepared_, opened, sources, *first_program_began_);
 }
 

@@ -8,7 +8,7 @@ PURE = ["base", "diff", "source", "numbers", "markdown", "stats", "testing/repor
 KINDS = ["bench", "profile", "testing", "record"]
 # A layer may include only those before it.
 LAYERS = [*PURE, "store", "digest", "process", "platform", "git", "ci", "workspace", "history", "config", "checks",
-          *KINDS, "sides", "gate", "ci/comment", "init", "bisect", "cli"]
+          *KINDS, "sides", "gate", "ci/comment", "init", "bisect", "trial", "cli"]
 LIBRARIES = {
     "yaml-cpp/": {"config"},
     "pugixml": {"testing/reports", "report"},

@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const auto& entry : project.entries) {
       const auto& common = entry.check->common();
       INVARIANT(project.find(common.name) == &entry);
-      INVARIANT(!common.run.empty() || !entry.check->needs_command());
+      INVARIANT(!common.run.empty() || !entry.check->traits().needs_command);
       INVARIANT(common.place.line > 0);
     }
   } catch (const Error& error) {

@@ -34,6 +34,10 @@ std::string what_was_written(const gate::InitialConfig& initial) {
 
 /// HEAD is the one base that every repository with a commit has, whatever its branches are called.
 std::string first_step(const gate::InitialConfig& initial) {
+  const auto repository = git::Repository::discover(std::filesystem::current_path());
+  if (repository && repository->resolve("HEAD~1") && (!initial.tests.empty() || !initial.benchmarks.empty()))
+    return "`holdfast check --base HEAD` judges your edits, and `holdfast trial` your last ten "
+           "commits.\nNext: holdfast trial\n";
   if (initial.benchmarks.empty())
     return initial.tests.empty() ? "Next: put your test command in it, then run: holdfast check\n"
                                  : "Next: holdfast check\n";

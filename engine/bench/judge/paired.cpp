@@ -106,6 +106,8 @@ bool could_be_layout(const PairedValues& paired) {
 }
 
 bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
+  // A speed-up is always tested over layouts.
+  if (paired.fraction < 0) return true;
   PairedValues halved = paired;
   halved.fraction /= 2;
   halved.amount /= 2;
@@ -135,7 +137,7 @@ bool PairedTest::is_exact(const PairedValues& paired) const {
 
 bool PairedTest::is_coarse(const PairedValues& paired) {
   return paired.step > 0 && !paired.base.empty() &&
-         stats::exceeds(paired.step, allowance(paired, stats::median(paired.base)) / 2);
+         stats::exceeds(paired.step, std::abs(allowance(paired, stats::median(paired.base))) / 2);
 }
 
 Decision PairedTest::decide(const PairedValues& paired) const {

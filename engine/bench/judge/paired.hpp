@@ -12,7 +12,8 @@ inline constexpr double error_budget = 0.01;
 /// The fewest pairs that can give `held`.
 inline constexpr int fewest_pairs_to_hold = 9;
 
-/// One number's pairs, all in one unit. Head may be worse by `fraction` of the base plus `amount`.
+/// One number's pairs, all in one unit. Head may be worse by `fraction` of the base plus `amount`. A negative
+/// fraction asks it to be better.
 struct PairedValues {
   std::vector<double> head{};
   std::vector<double> base{};

@@ -218,7 +218,8 @@ bool cpu_time_stands_for(const Observations& seen, const Target& target) {
       if (run >= series->values.size()) continue;
       const double value = series->values[run];
       const double tolerance =
-          tolerated_wait * std::min(target.paired->fraction * value + amount, value) + series->steps[run];
+          tolerated_wait * std::min(std::abs(target.paired->fraction) * value + amount, value) +
+          series->steps[run];
       const double waited = (value - series->cpu_times[run]) * (target.paired->higher_is_better ? -1 : 1);
       // A supplied clock also counts the threads of a collector or a compiler, so it may be ahead.
       const bool is_cpu_time = !stats::exceeds(

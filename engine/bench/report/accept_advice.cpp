@@ -23,7 +23,7 @@ numbers::Quantity allowance_for(const Evidence& evidence) {
 
 }  // namespace
 
-std::string accept_advice(const Spec& spec, const Judgement& judged) {
+std::string accept_advice(const Spec& spec, const Judgement& judged, report::Finding& finding) {
   // An inherited rule is lifted whole, and any other regression gets its new threshold.
   std::map<std::string, std::optional<numbers::Quantity>> entries;
   for (const auto& [rule, evidence] : judged.findings) {
@@ -47,6 +47,7 @@ std::string accept_advice(const Spec& spec, const Judgement& judged) {
   for (const auto& [name, up_to] : entries) {
     const std::string quoted = dump_json(name, -1);
     const std::string amount = up_to ? numbers::format_quantity(up_to->value, up_to->unit) : "";
+    finding.entries.push_back({.list = "accept", .number = name, .up_to = amount});
     texts.push_back(is_cmake ? fmt::format(R"(ACCEPT {} {}REASON "say why")", replace_all(quoted, "$", "\\$"),
                                            up_to ? "UP_TO \"" + amount + "\" " : "")
                              : fmt::format("{{ number: {}, {}reason: say why }}", quoted,

@@ -190,14 +190,15 @@ bool breaks_inherited_rule(const Judgement::Finding& finding) {
   return hold != nullptr && hold->is_inherited && finding.rule->effect >= report::Effect::untrusted;
 }
 
-std::string after_regression(const Spec& spec, const Observations& seen, const Judgement& judged) {
+std::string after_regression(const Spec& spec, const Observations& seen, const Judgement& judged,
+                             report::Finding& first) {
   if (!spec.common.configured) return "profile both sides; --html FILE shows every pair";
   return fmt::format("{}; if it is deliberate, {}",
                      seen.only_uncommitted ? "look for the cause in `git diff HEAD`"
                                            : fmt::format("find the commit with `{} --good {}`",
                                                          holdfast_command(spec.common, "bisect"),
                                                          short_commit(seen.base_commit)),
-                     accept_advice(spec, judged));
+                     accept_advice(spec, judged, first));
 }
 
 }  // namespace
@@ -250,11 +251,16 @@ report::CheckResult describe(const Spec& spec, const Observations& seen, const J
           spelled_key(spec.common, "ignore");
   }
   if (result.summary.empty()) result.summary = summarise_numbers(result).value_or(headline.message);
-  if (result.next.empty() && gravest != nullptr)
-    result.next = gravest->rule == &rules::regression ? after_regression(spec, seen, judged) : headline.next;
+  if (result.next.empty() && gravest != nullptr) {
+    const auto first = std::ranges::find(result.findings, rules::regression.id, &report::Finding::rule);
+    result.next = gravest->rule == &rules::regression && first != result.findings.end()
+                      ? after_regression(spec, seen, judged, *first)
+                      : headline.next;
+  }
   if (std::ranges::any_of(judged.findings, breaks_inherited_rule)) {
-    result.raise(report::rules::policy_loosened, "the change loosens or removes a rule that it breaks");
-    result.next = "put the rule back or, if it is deliberate, " + accept_advice(spec, judged);
+    auto& loosened =
+        result.raise(report::rules::policy_loosened, "the change loosens or removes a rule that it breaks");
+    result.next = "put the rule back or, if it is deliberate, " + accept_advice(spec, judged, loosened);
   }
   return result;
 }

@@ -16,10 +16,9 @@ namespace {
 /// How far to look ahead or back for context, so that a line takes linear time.
 constexpr std::size_t horizon = 120;
 
-template <ByteSet Set>
-std::string_view leading(std::string_view text) {
+std::string_view leading(std::string_view set, std::string_view text) {
   text = text.substr(0, horizon);
-  return text.substr(0, text.find_first_not_of(Set));
+  return text.substr(0, text.find_first_not_of(set));
 }
 
 /// In "tps: 210 qps: 4202" each word belongs to the number after it. In "block: 4 KiB: 90 MB/s" it does not.
@@ -52,8 +51,8 @@ bool extend_by_colons(std::string_view text, Number& number) {
   const auto first_end = number.digits_end;
   for (int part = 0; part < 2 && number.whole() && char_at(text, number.digits_end) == ':'; ++part) {
     const auto rest = text.substr(number.digits_end + 1);
-    if (leading<"0123456789">(rest).size() != 2 || rest[0] > '5') break;
-    const auto digits = *scan_digits(leading<"0123456789.">(rest));
+    if (leading("0123456789", rest).size() != 2 || rest[0] > '5') break;
+    const auto digits = *scan_digits(leading("0123456789.", rest));
     number.value = number.value * 60 + digits.value;
     number.step = digits.step;
     number.end = number.digits_end += 1 + digits.length;
@@ -72,7 +71,7 @@ bool extend_by_smaller_units(std::string_view text, Number& number) {
     if (char_at(text, at) == ' ') ++at;
     if (!is_digit(char_at(text, at))) continue;
     // A part below sixty has no thousands, so its comma is a decimal one.
-    const auto digits = *scan_digits(replace_all(leading<"0123456789.,">(text.substr(at)), ",", "."));
+    const auto digits = *scan_digits(replace_all(leading("0123456789.,", text.substr(at)), ",", "."));
     if (digits.value >= 60 || char_at(text, at + digits.length) != (mark == "h" ? 'm' : 's')) continue;
     sum.value = sum.value * 60 + digits.value;
     sum.step = digits.step;
@@ -87,9 +86,9 @@ bool extend_by_smaller_units(std::string_view text, Number& number) {
 
 /// "2 min 5 s" and "1 s 900 ms". Columns are further apart than one space.
 bool extend_by_spelt_units(std::string_view text, Number& number) {
-  static constexpr ByteSet letters = "abcdefghijklmnopqrstuvwxyz";
+  static constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
   const auto unit_at = [&](std::size_t at) {
-    return leading<letters>(text.substr(at + (char_at(text, at) == ' ' ? 1 : 0)));
+    return leading(letters, text.substr(at + (char_at(text, at) == ' ' ? 1 : 0)));
   };
   const auto end_of = [&](std::string_view part) {
     return static_cast<std::size_t>(part.data() - text.data()) + part.size();
@@ -117,12 +116,12 @@ bool extend_by_spelt_units(std::string_view text, Number& number) {
 /// "1.234.567 bytes" and "1 234 567 bytes". With fewer groups, or no unit, they could be a fraction or a
 /// list.
 std::optional<Digits> loosely_grouped(std::string_view rest) {
-  const auto lead = leading<"0123456789">(rest).size();
+  const auto lead = leading("0123456789", rest).size();
   const char mark = char_at(rest, lead);
   if (lead == 0 || lead > 3 || !is_among(mark, ". ")) return std::nullopt;
   auto end = lead;
   while (end < horizon && char_at(rest, end) == mark &&
-         leading<"0123456789">(rest.substr(end + 1)).size() == 3)
+         leading("0123456789", rest.substr(end + 1)).size() == 3)
     end += 4;
   if (end < lead + 8 || unit_after(rest.substr(end)).empty()) return std::nullopt;
   return scan_digits(replace_all(rest.substr(0, end), std::string_view(&mark, 1), ","));
@@ -150,9 +149,9 @@ std::optional<Digits> digits_in_context(std::string_view text, std::size_t at) {
 }
 
 bool is_hash(std::string_view rest) {
-  const auto hex = leading<"0123456789abcdef">(rest);
+  const auto hex = leading("0123456789abcdef", rest);
   if (hex.size() < 7) return false;
-  const auto uuid = leading<"0123456789abcdef-">(rest);
+  const auto uuid = leading("0123456789abcdef-", rest);
   if (uuid.size() == 36 && hex.size() == 8) return true;
   const auto letters = std::ranges::count_if(hex, is_letter);
   return !word_char_at(rest, hex.size()) &&
@@ -174,7 +173,7 @@ bool runs_into_name(std::string_view text, const Number& number) {
   if (is_among(next, "-#/") && is_letter(char_at(rest, 1))) return true;
   if (!word_char_at(rest, 0)) return false;
   // GNU time writes "0.01user" and "107minor".
-  const auto word = leading<"abcdefghijklmnopqrstuvwxyz">(rest);
+  const auto word = leading("abcdefghijklmnopqrstuvwxyz", rest);
   return word_char_at(rest, word.size()) || word.size() < (number.whole() ? 4 : 1);
 }
 
@@ -210,7 +209,7 @@ std::optional<Number> finite_at(std::string_view text, std::size_t at) {
 /// "nan" or "inf" where a number would stand, and not as a word in a sentence.
 std::optional<Number> non_finite_at(std::string_view text, std::size_t at) {
   if (!is_among(text[at], "nNiI")) return std::nullopt;
-  const auto written = leading<"nNaAiIfFtTyY">(text.substr(at));
+  const auto written = leading("nNaAiIfFtTyY", text.substr(at));
   const auto word = lower(written);
   if (word != "nan" && word != "inf" && word != "infinity") return std::nullopt;
   Number number{at, at + word.size(), 0, std::numeric_limits<double>::quiet_NaN()};
@@ -250,7 +249,7 @@ std::size_t skip_arguments(std::string_view text, std::size_t at) {
 /// Whether the digits after `name` and a colon or equals sign belong to it: "main.cpp:12", "copy/threads:8".
 bool takes_argument(std::string_view name, std::string_view rest) {
   if (name.size() > horizon || !is_digit(char_at(rest, 1))) return false;
-  const auto argument = leading<"0123456789">(rest.substr(1));
+  const auto argument = leading("0123456789", rest.substr(1));
   const auto after = rest.substr(1 + argument.size(), horizon);
   if (after.starts_with('.') || is_letter(char_at(after, 0))) return false;
   if (rest[0] == ':' && (name == "localhost" || std::ranges::count(name, '.') == 3)) return true;

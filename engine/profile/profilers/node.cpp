@@ -1,5 +1,6 @@
 // V8's sampling profiler, which a preloaded helper starts through node's inspector.
 #include <algorithm>
+#include <climits>
 
 #include <fmt/format.h>
 
@@ -22,7 +23,8 @@ Frame node_frame(const Json& call) {
   const auto name = decoration.replace_all(call.at("functionName").get<std::string>(), "");
   // Lines are of the code as it ran, which may have been compiled from the file, so they only tell namesakes
   // apart.
-  return {name, file, name.empty() ? 0 : call.at("lineNumber").get<int>() + 1, !file.starts_with('/')};
+  return {name, file, name.empty() ? 0 : std::min(call.at("lineNumber").get<int>(), INT_MAX - 1) + 1,
+          !file.starts_with('/')};
 }
 
 Recording record_with_node(const Take& take) {

@@ -153,6 +153,10 @@ Outcome outcome(const report::Report& report) {
     return {std::max(report.verdict, Verdict::untrusted), "incomplete",
             fmt::format("Not everything was run. So far: {}.", counts)};
   }
+  if (report.checks.size() == 1 && report.checks[0].claim) {
+    const auto& check = report.checks[0];
+    return {report.verdict, replace_all(lower(check.result), "-", " "), check.summary + "."};
+  }
   // A search that names what broke has held nothing.
   const bool answered =
       report.verdict == Verdict::held && (report.command == "bisect" || report.command == "why");

@@ -4,6 +4,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/stats/rates.hpp"
+#include "engine/testing/prove/prove.hpp"
 #include "engine/testing/reports/report.hpp"
 #include "engine/testing/run/rules.hpp"
 #include "engine/testing/runners/runner.hpp"
@@ -134,7 +135,7 @@ Tightened FlakeCheck::held_to(const Check& base) const {
   return {std::move(tight), std::move(restored)};
 }
 
-Traits suite_traits(const Spec& spec) {
+Traits suite_traits(const Spec& spec, std::string_view kind) {
   Traits traits{.divisible = true, .own_folders = {spec.keep_logs, spec.keep_samples}};
   for (const auto& entry : spec.quarantine)
     traits.quarantine.push_back({spec.common.name, entry.test, entry.max_rate, entry.place});
@@ -143,6 +144,8 @@ Traits suite_traits(const Spec& spec) {
                                  std::filesystem::current_path()};
     return why::describe(spec, why::collect(spec, context, question));
   };
+  traits.prove = {{report::ClaimKind::fix, std::bind_front(prove_fix, std::cref(spec), kind)},
+                  {report::ClaimKind::stable, std::bind_front(prove_stable, std::cref(spec), kind)}};
   return traits;
 }
 

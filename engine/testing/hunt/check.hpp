@@ -25,7 +25,7 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts);
 /// The keys that say how to run a suite, which the test step takes too.
 config::Keys suite_keys(Spec& spec);
 /// Their functions refer to `spec`.
-Traits suite_traits(const Spec& spec);
+Traits suite_traits(const Spec& spec, std::string_view kind);
 
 /// Gives a suite the limits of its base's version, where those are tighter.
 std::vector<Tightened::Key> tighten(Spec& spec, const Spec& base);
@@ -38,7 +38,7 @@ class FlakeCheck : public Check {
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
   Tightened held_to(const Check& base) const override;
-  Traits traits() const override { return suite_traits(spec); }
+  Traits traits() const override { return suite_traits(spec, kind()); }
   TrialMethod trial_method() const override;
 
   Spec spec;

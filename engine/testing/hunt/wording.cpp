@@ -74,7 +74,7 @@ struct Describer {
     if (test.is_flaky()) {
       text.next = tally.fails_second_run ? std::string(second_run_advice) : why_command(spec, tally.name.id);
       if (test.excuse.entry == nullptr && !tally.crashed)
-        text.detail += entry_to_paste(tally, seen.today, "To keep merging meanwhile");
+        offer_quarantine(text, tally, seen.today, "To keep merging meanwhile");
     } else if (tally.failed > 1 && tally.present == seen.reported) {
       // Some runners list a file or a hook only when it fails, so it must have been in every run.
       text.next = "fix it: it fails every time, so this is a bug and not a race";
@@ -249,19 +249,25 @@ std::string subject_options(const Spec& spec) {
                                                                         : "-- " + shell_join(argv));
 }
 
-std::string entry_to_paste(const TestTally& test, Date today, std::string_view purpose, std::size_t kept) {
+void offer_quarantine(report::Finding& finding, const TestTally& test, Date today, std::string_view purpose,
+                      std::size_t kept) {
   // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
   static const Regex unwritable(R"([*\x00-\x1f])");
   const double most = std::ceil(stats::rate_interval(test.failed, test.failed + test.passed).high * 20) * 5;
   const auto quoted = [](std::string_view text) {
     return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
   };
-  return fmt::format(
-      "{}, add this to the check's quarantine:\n- {{ test: {}, until: {}, {}reason: {} }}", purpose,
-      quoted(unwritable.replace_all(test.name.id.substr(0, kept), "?") +
-             (kept < test.name.id.size() ? test.name.id.substr(kept, 1) + "*" : "")),
-      format_date(today + std::chrono::days(30)), most < 100 ? fmt::format("max_rate: {:.0f}%, ", most) : "",
-      quoted(shorten(commonest_failure(test).message, 50)));
+  const auto& entry = finding.entries.emplace_back(
+      report::ConfigEntry{.list = "quarantine",
+                          .test = unwritable.replace_all(test.name.id.substr(0, kept), "?") +
+                                  (kept < test.name.id.size() ? test.name.id.substr(kept, 1) + "*" : ""),
+                          .until = format_date(today + std::chrono::days(30)),
+                          .max_rate = most < 100 ? fmt::format("{:.0f}%", most) : "",
+                          .reason = shorten(commonest_failure(test).message, 50)});
+  finding.detail +=
+      fmt::format("{}, add this to the check's quarantine:\n- {{ test: {}, until: {}, {}reason: {} }}",
+                  purpose, quoted(entry.test), entry.until,
+                  entry.max_rate.empty() ? "" : "max_rate: " + entry.max_rate + ", ", quoted(entry.reason));
 }
 
 std::string why_command(const Spec& spec, const std::string& id) {

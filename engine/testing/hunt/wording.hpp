@@ -22,10 +22,10 @@ std::string subject_options(const Spec& spec);
 std::string excuse_in_words(const Excuse& excuse);
 /// The entry's ticket, if that is a web address.
 std::string link_of(const Quarantined* entry);
-/// Two lines: an invitation, and the YAML.
+/// Adds the entry to the finding: as data, and to its detail as an invitation and a line of YAML.
 /// If fewer characters of the id are `kept`, the entry covers all that goes on from there as this one does.
-std::string entry_to_paste(const TestTally& test, Date today, std::string_view purpose,
-                           std::size_t kept = std::string::npos);
+void offer_quarantine(report::Finding& finding, const TestTally& test, Date today, std::string_view purpose,
+                      std::size_t kept = std::string::npos);
 std::string first_lines(std::string_view text, std::size_t count);
 inline constexpr std::string_view second_run_advice =
     "have it put back what it changes: a global, a registry, a cache or a file";

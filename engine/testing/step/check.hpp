@@ -25,7 +25,7 @@ class TestCheck : public Check {
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
   Tightened held_to(const Check& base) const override;
-  Traits traits() const override { return flake::suite_traits(spec.suite); }
+  Traits traits() const override { return flake::suite_traits(spec.suite, kind()); }
   TrialMethod trial_method() const override;
 
   Spec spec;

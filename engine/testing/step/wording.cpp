@@ -133,13 +133,12 @@ struct TestDescriber {
     const bool is_for_quarantine =
         found.manner == Manner::flaky && found.excuse.entry == nullptr && !tally.crashed;
     if (is_for_quarantine)
-      text.detail += flake::entry_to_paste(
-          tally, seen.head.today,
-          rule == &rules::known_flake
-              ? (found.ground == BlameReason::in_history ? "To track it"
-                                                         : "To excuse it without asking the base")
-              : "To keep merging meanwhile",
-          function_of(test.name.id).size());
+      flake::offer_quarantine(text, tally, seen.head.today,
+                              rule == &rules::known_flake ? (found.ground == BlameReason::in_history
+                                                                 ? "To track it"
+                                                                 : "To excuse it without asking the base")
+                                                          : "To keep merging meanwhile",
+                              function_of(test.name.id).size());
     return text;
   }
 };
@@ -152,7 +151,7 @@ report::Finding describe_dropped(const Spec& spec, const std::vector<const Chang
   report::Finding text{.place = tests.front()->place};
   for (const auto* test : tests) {
     ids.at(test->change == report::TestChange::removed ? 0 : 1).push_back(test->id);
-    entries.push_back(fmt::format("{{ test: {}, reason: say why }}", dump_json(test->id, -1)));
+    if (is_refused) text.entries.push_back({.list = "accept", .test = test->id});
     if (tests.size() > 3 || !test->accepted_for.empty())
       text.detail += test->id + (test->accepted_for.empty() ? "" : ": " + test->accepted_for) + "\n";
   }
@@ -163,7 +162,9 @@ report::Finding describe_dropped(const Spec& spec, const std::vector<const Chang
   text.message = "this change " + join(parts, "; and ");
   // A removed test's file may be gone.
   if (text.place.line == 0) text.place = {};
-  if (entries.size() > most_entries) entries = {R"({ test: "*", reason: say why })"};
+  if (text.entries.size() > most_entries) text.entries = {{.list = "accept", .test = "*"}};
+  for (const auto& entry : text.entries)
+    entries.push_back(fmt::format("{{ test: {}, reason: say why }}", dump_json(entry.test, -1)));
   if (is_refused) {
     text.next = spec.suite.common.configured
                     ? fmt::format("put them back, or add to the check `accept: [{}]`", join(entries, ", "))

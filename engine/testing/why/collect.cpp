@@ -13,6 +13,7 @@ constexpr int most_replays = 20;
 
 void reproduce(Trials& trials, const Sample& failure, std::optional<Cause> cause, Evidence& evidence) {
   evidence.command = trials.line_for(failure, cause);
+  evidence.condition = failure.condition;
   Count& count = evidence.reproduced;
   for (int made = 0; made < most_replays && (made < least_replays ? !trials.interrupted() : trials.within(1));
        ++made) {

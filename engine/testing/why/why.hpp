@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/checks/context.hpp"
+#include "engine/testing/run/condition.hpp"
 #include <holdfast/checks/flake/spec.hpp>
 
 namespace holdfast::checks::flake::why {
@@ -75,7 +76,8 @@ struct Evidence {
   std::vector<Contrast> contrasts{};
   std::vector<Untried> untried{};
   std::optional<Culprits> culprits{};
-  std::string command{};  ///< reproduces the failure; empty if none was seen
+  std::string command{};                 ///< reproduces the failure; empty if none was seen
+  std::optional<Condition> condition{};  ///< of that failure
   Count reproduced{};
   Count lost{};  ///< the runs that gave no result for the test, out of all that should have
 };

@@ -31,6 +31,14 @@ struct Rule {
   std::string_view about;  ///< one sentence that holds for every finding of the rule
 };
 
+/// An entry for a list in the configuration. Its keys are empty where it does not have them.
+struct ConfigEntry {
+  std::string list{};  ///< "accept" or "quarantine": the check's, or with `check` the file's own
+  std::string check{}, number{}, test{}, up_to{}, until{}, max_rate{}, reason{};
+
+  bool operator==(const ConfigEntry&) const = default;
+};
+
 /// Text in a report may hold anything that a subject printed. Writers escape it.
 struct Finding {
   std::string rule{};
@@ -38,10 +46,11 @@ struct Finding {
   std::string about{};
   std::string message{};  ///< one line
   Place place{};
-  std::string subject{};  ///< the number, test or file that it is about; the same in every run
-  std::string detail{};   ///< preformatted lines: a diff, the end of a log, YAML to paste
-  std::string next{};     ///< what to do about it
-  std::string link{};     ///< the http or https address of a ticket about it
+  std::string subject{};               ///< the number, test or file that it is about; the same in every run
+  std::string detail{};                ///< preformatted lines: a diff, the end of a log, YAML to paste
+  std::string next{};                  ///< what to do about it
+  std::string link{};                  ///< the http or https address of a ticket about it
+  std::vector<ConfigEntry> entries{};  ///< those that `next` or `detail` offers for pasting
 
   bool is(const Rule& other) const { return rule == other.id; }
   bool operator==(const Finding&) const = default;
@@ -187,6 +196,17 @@ struct Profile {
   std::string head_file{};
 };
 
+enum class ClaimKind { faster, fix, stable };
+std::string_view name_of(ClaimKind kind);
+constexpr ClaimKind last_of(ClaimKind /*any*/) { return ClaimKind::stable; }
+
+/// What `holdfast prove` was asked. The check's summary is the sentence that says what was seen.
+struct Claim {
+  ClaimKind kind = ClaimKind::faster;
+  std::string subject{};
+  bool shown = false;
+};
+
 struct CheckResult {
   std::string name{};
   std::string kind{};
@@ -216,6 +236,8 @@ struct CheckResult {
   // With `name`, these say whose result it is.
   std::string project{};  ///< its folder, from the repository's root; empty for the root itself
   std::string label{};    ///< the leg of a matrix
+  std::optional<Claim> claim{};
+  std::vector<std::string> next_argv{};  ///< the command of holdfast's that `next` names, if it names one
 
   /// Adds a finding at the check's own place, and makes the verdict at least as grave as the rule's effect.
   /// The reference is good until the next call.

@@ -41,7 +41,8 @@ TEST_CASE("a runner adapter adds its words where the runner takes them", "[flake
 
 TEST_CASE("selecting a test narrows the user's own filter", "[flake]") {
   checks::Words catch2{"t", "[fast],[io]", "--abortx", "3", "-s", "open*"};
-  checks::flake::runner_for({.common = {.run = {"t"}}, .runner = "catch2"}, ".")->narrow(catch2, {});
+  checks::flake::runner_for({.common = {.run = {"t"}}, .runner = "catch2"}, ".")
+      ->selection.narrow(catch2, {});
   CHECK(join(catch2, " ") == "t --abortx 3 -s");
   CHECK(contains(
       command_line({"go", "test", "-run", "Db/small"}, "", {.condition = {.only = {{.name = "TestDb"}}}}),

@@ -63,7 +63,7 @@ class ScriptedProject : public ScriptedSides {
                             .seed = 1,
                             .shard = shard,
                             .today = *parse_date("2027-03-01"),
-                            .known_flakes = [&] { return history; }};
+                            .policy = {.known_flakes = [&] { return history; }}};
     checks::step::TestCheck step({.name = "unit", .run = command, .configured = true});
     configure(step, keys);
     is_first_run_ = true;

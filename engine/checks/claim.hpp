@@ -1,0 +1,45 @@
+#pragma once
+// What the three claims of `holdfast prove` share.
+
+#include "engine/checks/command_line.hpp"
+#include "engine/checks/context.hpp"
+
+namespace holdfast::checks {
+
+struct Claim {
+  report::ClaimKind kind = report::ClaimKind::faster;
+  Words subjects{};            ///< names or globs of numbers or tests; empty for the default
+  std::optional<double> by{};  ///< how much faster, as a fraction
+  std::optional<Seconds> budget{};
+  Words overlay{};  ///< more paths that the base takes from head
+};
+
+namespace claim_rules {
+
+inline constexpr report::Rule shown{"claim-shown", report::Effect::note, "The change does what it claims."};
+inline constexpr report::Rule refuted{"claim-refuted", report::Effect::broken,
+                                      "The runs contradict what the change claims."};
+inline constexpr report::Rule not_shown{"claim-not-shown", report::Effect::untrusted,
+                                        "The runs neither show nor contradict what the change claims."};
+inline constexpr report::Rule edited{"claim-source-edited", report::Effect::note,
+                                     "The change edits a test or a benchmark that its claim rests on."};
+
+}  // namespace claim_rules
+
+struct Proof {
+  const report::Rule* rule = &claim_rules::not_shown;
+  std::string sentence{};  ///< fit to quote
+  std::string detail{};
+  std::string next{};
+};
+
+/// Ends `result` with the proof, and with the diff of each of `edited`.
+void conclude(report::CheckResult& result, const Claim& claim, std::string subject, const Proof& proof,
+              const std::vector<ChangedFile>& edited);
+
+/// The files that the change adds or edits and whose paths fit, relative to the project.
+Words changed_paths(const Context& context, const Regex& wanted);
+/// The texts of those of them that are in `paths`.
+std::vector<ChangedFile> texts_of(const Context& context, const Words& paths);
+
+}  // namespace holdfast::checks

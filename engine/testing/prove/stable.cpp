@@ -1,0 +1,161 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/stats/rates.hpp"
+#include "engine/testing/prove/prove.hpp"
+#include "engine/testing/why/trials.hpp"
+
+namespace holdfast::checks::flake {
+namespace {
+
+constexpr double false_claim_rate = 0.01;
+/// A flake that so many plain runs show three times needs no search for its cause.
+constexpr int plain_runs = 12;
+constexpr int failures_that_refute = 5;
+
+/// The file to which the change adds a runner's own retries; empty if there is none.
+std::string file_with_new_retries(const Context& context) {
+  static const Regex retries(
+      R"((?i)\bmark\.flaky|@flaky|--reruns|retryTimes|\bretr(?:y|ies)["']?\s*[:=(]\s*\{?\s*["']?[1-9]|--retr(?:y|ies)|)"
+      R"(@Retrying|rerunFailingTests|until-pass|FlakeAttempts|rerun-fails|\bxfail\b)");
+  const auto files =
+      *context.changes([](const std::string& path) { return !ends_with_any(path, ".md", ".rst"); });
+  const auto found = std::ranges::find_if(files, [](const ChangedFile& file) {
+    return retries.find_all(file.after).size() > retries.find_all(file.before).size();
+  });
+  return found == files.end() ? "" : found->path;
+}
+
+class StableProof {
+ public:
+  StableProof(const Spec& spec, const Context& context, const TwoSides& sides, const Claim& claim)
+      : spec_(spec),
+        question_{claim.subjects.at(0), claim.budget.value_or(Seconds(300)),
+                  why::variables_of_this_machine(context.runner)},
+        contexts_{context, context},
+        budget_(context.runner, question_.budget) {
+    // Head is a checkout too, so that only the change tells the sides apart.
+    contexts_[0].tree = *context.sides.own_copy(context.tree, spec.common);
+    contexts_[1].tree = sides.tree(Role::base);
+    question_.here = contexts_[1].tree.root;
+    budget_.restart(question_.budget);
+  }
+
+  Proof run(TwoSides& sides) {
+    why::Trials head(spec_, contexts_[0], question_), base(spec_, contexts_[1], question_);
+    sides.watch(Role::base,
+                [&] { base.aim_at(why::choose_target(base, spec_, question_).value_or(TestTally{}).name); });
+    if (const auto overlap = sides.overlap(); overlap && overlap->rule == &side_rules::same_file)
+      return {.sentence = overlap->cause, .next = overlap->cure};
+    head.aim_at(base.target());
+    test_ = base.target()->id;
+    Proof proof =
+        find_condition(base)
+            ? compare(head, base)
+            : Proof{.sentence = test_ + " did not both fail and pass on the base",
+                    .next = "raise --budget; for a test that always fails, use `holdfast prove fix`"};
+    runs_ += head.runs() + base.runs();
+    return proof;
+  }
+
+  const std::string& test() const { return test_; }
+  int runs() const { return runs_; }
+
+ private:
+  /// These runs choose the condition, so they count for nothing.
+  bool find_condition(why::Trials& base) {
+    if (base.command().can_select()) condition_.only = {*base.target()};
+    stats::Failures plain;
+    for (int made = 0; made < plain_runs && base.within(1); ++made) {
+      const auto failed = base.sample(condition_).failed;
+      plain.runs += failed ? 1 : 0;
+      plain.failed += failed == true ? 1 : 0;
+      if (plain.failed >= 3 && plain.failed < plain.runs) return true;
+    }
+    why::Question search = question_;
+    search.test = test_;
+    search.budget = budget_.left() / 2;
+    const why::Evidence evidence = why::collect(spec_, contexts_[1], search);
+    runs_ += evidence.runs;
+    if (!evidence.condition || !evidence.ever_passed) return false;
+    condition_ = *evidence.condition;
+    // Any edit may move a seed's numbers, so only an order is replayed.
+    if (condition_.shuffled != true) condition_.seed.reset();
+    const why::Contrast* cause = why::answer(evidence);
+    if (cause != nullptr && cause->cause != why::Cause::seed)
+      setting_ = fmt::format(" ({})", cause->worse().label);
+    return true;
+  }
+
+  Proof compare(why::Trials& head, why::Trials& base) {
+    std::array<stats::Failures, 2> counts;
+    std::array<std::string, 2> messages;
+    const auto& [after, before] = counts;
+    const auto is_shown = [&] {
+      return stats::more_failures_p_value(counts[1], counts[0]) < false_claim_rate;
+    };
+    while (!is_shown() && (after.failed < failures_that_refute || 2 * after.failed < before.failed) &&
+           budget_.allows() && !base.interrupted() && !head.interrupted()) {
+      for (const std::size_t side : {0U, 1U}) {
+        const why::Sample sample = (side == 0 ? head : base).sample(condition_);
+        if (!sample.failed && side == 0)
+          return {.sentence = test_ + " is skipped or missing on head, and so shows nothing",
+                  .detail = head.lost().message};
+        counts.at(side).runs += sample.failed ? 1 : 0;
+        if (sample.failed == true && counts.at(side).failed++ == 0) messages.at(side) = sample.message;
+      }
+    }
+    const std::string figures =
+        fmt::format("{} of {} with the change, and {} of {} on the base{}", after.failed,
+                    plural(after.runs, "run"), before.failed, before.runs, setting_);
+    if (is_shown())
+      return {&claim_rules::shown,
+              fmt::format("{} {}: it failed {}", test_,
+                          after.failed == 0 ? "has stopped failing" : "fails less often", figures),
+              messages[1]};
+    if (after.failed > 0)
+      return {&claim_rules::refuted, fmt::format("{} still fails: {}", test_, figures), messages[0],
+              spec_.common.configured ? fmt::format("find its cause with `{} {}`",
+                                                    holdfast_command(spec_.common, "why"), shell_quote(test_))
+                                      : ""};
+    return {.sentence = fmt::format("chance is not ruled out: {} failed {}", test_, figures),
+            .next = "raise --budget"};
+  }
+
+  const Spec& spec_;
+  why::Question question_;
+  std::array<Context, 2> contexts_;  ///< by Role
+  Budget budget_;
+  Condition condition_;
+  std::string test_;
+  std::string setting_;
+  int runs_ = 0;
+};
+
+}  // namespace
+
+report::CheckResult prove_stable(const Spec& spec, std::string_view kind, Context& context,
+                                 const Claim& claim) {
+  report::CheckResult result = blank_result(spec.common, kind);
+  result.seed = context.seed;
+  std::string test = claim.subjects.at(0);
+  const std::string retried = file_with_new_retries(context);
+  Proof proof{
+      .sentence = fmt::format(
+          "the change adds retries or an expected failure to {}, which hides a flake and shows nothing",
+          retried),
+      .next = "take that out, and fix the cause"};
+  if (retried.empty()) {
+    const auto sides = *context.two_sides(spec.common, claim.overlay);
+    context.progress.begin("running the test on both sides", 0);
+    StableProof stable(spec, context, *sides, claim);
+    proof = stable.run(*sides);
+    std::tie(test, result.runs) = std::pair(stable.test(), stable.runs());
+  }
+  conclude(result, claim, test, proof, texts_of(context, changed_tests(context)));
+  return result;
+}
+
+}  // namespace holdfast::checks::flake
