@@ -23,6 +23,9 @@ spec:
     tags:
       description: Run the checks that have these tags, separated likewise.
       default: ""
+    prove:
+      description: A claim to prove in place of the checks, as the words after `holdfast prove`, separated by spaces or else one on each line.
+      default: ""
     base:
       description: The revision to compare with. By default, the one that the pipeline implies.
       default: ""
@@ -91,6 +94,7 @@ include:
     HOLDFAST_CONFIG: $[[ inputs.config ]]
     HOLDFAST_CHECKS: $[[ inputs.checks ]]
     HOLDFAST_TAGS: $[[ inputs.tags ]]
+    HOLDFAST_PROVE: $[[ inputs.prove ]]
     HOLDFAST_BASE: $[[ inputs.base ]]
     HOLDFAST_POLICY_FROM: $[[ inputs.policy-from ]]
     HOLDFAST_LABEL: $[[ inputs.label ]]

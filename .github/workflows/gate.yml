@@ -22,7 +22,7 @@ jobs:
     steps:
       # cargo-nextest and the JavaScript harnesses need a newer Cargo and Node.js than Debian 12's usual ones.
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git cargo-web
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: git config --global --add safe.directory '*'
       - name: Install what scripts/lib/ci-tools.sh installs the other tools with
         run: |
@@ -36,13 +36,13 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # The action keeps ccache's folder only if it finds ccache.
       - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends ccache
       - id: gate
         uses: ./integrations/github-action
       - if: ${{ !cancelled() && steps.gate.outputs.out }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: holdfast-reports
           path: ${{ steps.gate.outputs.out }}

@@ -20,7 +20,7 @@ jobs:
     timeout-minutes: 150
     steps:
       - run: apt-get update && apt-get upgrade --yes && apt-get install --yes --no-install-recommends ca-certificates git
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: git config --global --add safe.directory '*'
       - name: Install the tools that build and install the conda packages, with the runner's conda
         run: |
@@ -32,7 +32,7 @@ jobs:
         run: test "$(build/holdfast-portable --version)" = "holdfast ${GITHUB_REF_NAME#v}"
       - run: scripts/test
       - run: scripts/test-release
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: packages
           path: build/packages
@@ -46,7 +46,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 10
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: packages
       - name: The tarball runs on a real machine that did not build it
@@ -61,7 +61,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: packages
       - run: sha256sum --check --strict SHA256SUMS

@@ -37,6 +37,8 @@ config::Keys common_keys(CheckConfig& common) {
       key<command>("ready", common.ready, "passes once the server is ready (default: its port is open)"),
       key<command>("run", common.run, "the command to check"),
       key<text>("cwd", common.cwd, "the folder in which the setup and the command start"),
+      key<text>("setup_cwd", common.setup_cwd,
+                "another folder for the setup, so that several checks can share it"),
       {"env", variables, "variables for the setup and the command", read_env},
       key<duration>("timeout", common.timeout, "the longest that one run may take"),
       key<texts>("tags", common.tags, "labels that --tag selects by"),

@@ -56,6 +56,23 @@ std::uint64_t seed_of_run(std::uint64_t seed, int run) {
   return (seed % seed_count + seed_count - 1 + steps * stride) % seed_count + 1;
 }
 
+namespace {
+
+/// Lists the checks that a process runs inside, so that none starts itself without end.
+constexpr const char* enclosing_checks = "HOLDFAST_WITHIN";
+
+std::string mark_of(const CheckConfig& common, const Tree& tree) {
+  return fmt::format("[{:016x}]",
+                     std::hash<std::string>{}(shell_join({tree.root, common.place.file, common.name})));
+}
+
+}  // namespace
+
+bool is_running_already(const CheckConfig& common, const Tree& tree) {
+  return common.configured &&
+         contains(process::environment_value(enclosing_checks).value_or(""), mark_of(common, tree));
+}
+
 process::Command command_for(const CheckConfig& common, const Tree& tree,
                              const std::optional<RunVariables>& variables) {
   std::map<std::string, std::string> ours{{"HOLDFAST_TREE", tree.root.string()}};
@@ -96,6 +113,9 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
   // Otherwise a subject that trusts PWD would look in holdfast's own folder, which may be the other tree.
   command.env.emplace("PWD", command.cwd.string());
   command.env.merge(ours);
+  if (common.configured)
+    command.env[enclosing_checks] =
+        process::environment_value(enclosing_checks).value_or("") + mark_of(common, tree);
   return command;
 }
 

@@ -124,6 +124,9 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
 /// program, on its PATH. A shell script counts word by word.
 std::vector<std::filesystem::path> files_named_by(const process::Command& command);
 
+/// Whether this process was started, however indirectly, by that check in that tree.
+bool is_running_already(const CheckConfig& common, const Tree& tree);
+
 /// Masks from now on the values of its `secrets`, and the secrets in its `env`.
 void learn_secrets(const CheckConfig& common);
 

@@ -72,6 +72,14 @@ void mark_interrupted(report::CheckResult& result) {
 
 report::CheckResult execute(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work) {
+  if (checks::is_running_already(check.common(), context.tree)) {
+    report::CheckResult result = checks::blank_result(check.common(), check.kind());
+    result.result = "SKIPPED";
+    result.summary =
+        result.raise(rules::nested, "it is running already, and has started this command").message;
+    result.skip();
+    return result;
+  }
   checks::learn_secrets(check.common());
   const Seconds start = context.runner.now();
   report::CheckResult result = process::interrupt_signal() == 0

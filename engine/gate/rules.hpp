@@ -19,6 +19,8 @@ inline constexpr Rule sides_unwatched{"sides-unwatched", Effect::warning,
                                       "The system would not show which files each side opened."};
 inline constexpr Rule dependencies_changed{"dependencies-changed", Effect::note,
                                            "The change adds, removes or moves a dependency."};
+inline constexpr Rule nested{"check-nested", Effect::note,
+                             "The check was started by its own command, and is judged there."};
 inline constexpr Rule check_error{"check-error", Effect::untrusted,
                                   "An error stopped the check before it had a result."};
 inline constexpr Rule interrupted{"interrupted", Effect::untrusted,

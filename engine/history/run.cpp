@@ -33,6 +33,8 @@ void keys(auto& io, Is<Tests> auto& tests) {
   io.key("lists", tests.lists);
   io.key("passes", tests.passes);
   io.key("others", tests.others);
+  io.sparse("timed", tests.timed);
+  io.sparse("ms", tests.ms);
 }
 
 void keys(auto& io, Is<CheckRun> auto& check) {
@@ -121,6 +123,7 @@ std::vector<std::string> lists_named_by(const Run& run) {
 
 bool fits_lists(const Run& run, const Lists& lists) {
   return std::ranges::all_of(run.checks, [&](const CheckRun& check) {
+    if (check.tests && check.tests->timed.size() != check.tests->ms.size()) return false;
     if (!check.numbers) return true;
     const Numbers& numbers = *check.numbers;
     const auto fits = [&](const auto& column) { return column.size() == numbers.values.size(); };

@@ -50,6 +50,8 @@ struct Tests {
   std::vector<std::string> lists{};  ///< together, every test that ran
   int passes = 0;                    ///< of each test that is not among `others`
   std::vector<TestOutcome> others{};
+  std::vector<int> timed{};  ///< the slowest and those that failed, by their places in `lists` end to end
+  std::vector<double> ms{};  ///< one run of each of those
 };
 
 struct CheckRun {

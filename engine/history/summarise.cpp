@@ -65,6 +65,28 @@ std::vector<std::string> lists_of(const std::vector<const report::Test*>& tests,
   return ids;
 }
 
+/// The time of every test would make a run many times as large.
+void add_times(std::vector<const report::Test*> ran, const Lists& lists, Tests& tests) {
+  constexpr std::size_t most_timed = 50;
+  std::ranges::stable_sort(ran, std::greater{},
+                           [](const report::Test* test) { return test->duration_ms.value_or(0); });
+  std::map<std::string_view, double> times;
+  for (const auto* test : ran) {
+    const double ms = std::round(test->duration_ms.value_or(0));
+    if (ms >= 1 && (times.size() < most_timed || test->failed > 0)) times[test->id] = ms;
+  }
+  int place = 0;
+  for (const auto& list : tests.lists) {
+    for (const auto& id : lists.at(list)) {
+      if (const auto found = times.find(id); found != times.end()) {
+        tests.timed.push_back(place);
+        tests.ms.push_back(found->second);
+      }
+      ++place;
+    }
+  }
+}
+
 std::optional<Tests> tests_of(const report::CheckResult& check, Lists& lists) {
   std::vector<const report::Test*> ran;
   std::map<int, int> tests_by_passes;
@@ -93,6 +115,7 @@ std::optional<Tests> tests_of(const report::CheckResult& check, Lists& lists) {
     tests.others.push_back(
         {test->id, test->passed, test->failed, is_flaky, test->message, is_flaky ? std::round(wasted) : 0});
   }
+  add_times(std::move(ran), lists, tests);
   return tests;
 }
 

@@ -6,7 +6,6 @@
 
 #include "engine/base/text.hpp"
 #include "engine/init/suites.hpp"
-#include <holdfast/base/regex.hpp>
 
 namespace holdfast::gate::init {
 namespace {
@@ -29,38 +28,27 @@ std::string yaml_check(const std::string& name, const Suite& suite) {
              suite.budget);
 }
 
-std::string commented_out(const std::string& yaml) {
-  std::string text;
-  for (const auto line : split_lines(yaml)) text += fmt::format("  # {}\n", line.substr(2));
-  return text;
-}
-
-std::string unused_name(const std::string& label, std::set<std::string>& taken) {
-  static const Regex unfit(R"([^A-Za-z0-9_.+-]+)");
-  const std::string stem = "speed-" + unfit.replace_all(label, "-").substr(0, 50);
-  std::string name = stem;
-  for (int count = 2; !taken.insert(name).second; ++count) name = fmt::format("{}-{}", stem, count);
-  return name;
-}
-
 }  // namespace
 
 void add_bench_checks(const Sources& sources, InitialConfig& initial) {
   Found found{.can_install = initial.can_install};
-  for (const auto find : {find_cmake, find_cargo, find_go, find_pytest, find_npm}) find(sources, found);
+  for (const auto find : {find_cmake, find_cargo, find_go, find_pytest, find_asv, find_npm})
+    find(sources, found);
   // If not all can be active, programs that are mostly tests give way.
   std::stable_partition(found.suites.begin(), found.suites.end(),
                         [](const Suite& suite) { return !contains(lower(suite.label), "test"); });
   initial.notes.insert(initial.notes.end(), found.notes.begin(), found.notes.end());
   std::set<std::string> taken;
   for (const auto& suite : found.suites) {
-    const std::string name = found.suites.size() == 1 ? "speed" : unused_name(suite.label, taken);
-    const bool active = initial.benchmarks.size() < most_active_suites;
+    const std::string name = found.suites.size() == 1 ? "speed" : unused_name("speed-", suite.label, taken);
+    const std::string missing = missing_program(suite);
+    if (!missing.empty()) initial.notes.push_back(needs_program(name, missing));
+    const bool active = missing.empty() && initial.benchmarks.size() < most_active_suites;
     initial.yaml += (active ? yaml_check(name, suite) : commented_out(yaml_check(name, suite))) + "\n";
     const std::string where = suite.cwd.empty() ? "" : ", in " + suite.cwd;
     if (active) initial.benchmarks.push_back({name, suite.harness, shell_join(suite.run) + where});
   }
-  if (found.suites.size() > most_active_suites) {
+  if (initial.benchmarks.size() == most_active_suites && found.suites.size() > most_active_suites) {
     initial.notes.push_back(
         fmt::format("to keep the gate short, {} only written as a comment",
                     plural(found.suites.size() - most_active_suites, "more suite") +

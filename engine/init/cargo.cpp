@@ -86,4 +86,39 @@ Recipes cargo_tests(const Sources& sources) {
   return {suite};
 }
 
+std::vector<Package> cargo_packages(const Sources& sources) {
+  static const Regex named(
+      R"re((?m)^\s*\[package\][^\[]*?(?:\[[^\]]*\][^\[]*?)*?^\s*name\s*=\s*["']([\w-]+))re"),
+      members(R"((?m)^\s*members\s*=\s*\[([^\]]*)\])"), quoted(R"(["']([^"']+)["'])"),
+      by_path(R"(\bpath\s*=\s*["']([^"']+))"), has_tests(R"(#\[(?:\w+::)*\w*test|//[/!] ?```)");
+  const std::string top = sources.text("Cargo.toml");
+  const auto listed = members.find(top);
+  if (listed.empty()) return {};
+  std::vector<std::string> globs{""};
+  for (const auto& match : quoted.find_all(listed[1])) globs.push_back(inside("", match[1]));
+  // What a member depends on by its path is a member too.
+  for (const auto& path : sources.named("Cargo.toml")) {
+    const std::string manifest = sources.text(path);
+    for (const auto& match : by_path.find_all(manifest)) globs.push_back(inside(folder_of(path), match[1]));
+  }
+  std::set<std::optional<std::string>> with_tests;
+  for (const auto& path : sources.named("*.rs")) {
+    if (has_tests.found_in(sources.text(path)) || contains("/" + path, "/tests/"))
+      with_tests.insert(sources.nearest_with(folder_of(path), "Cargo.toml"));
+  }
+  std::vector<Package> packages;
+  for (const auto& path : sources.named("Cargo.toml")) {
+    const std::string manifest = sources.text(path), folder = folder_of(path);
+    const auto name = named.find(manifest);
+    if (name.empty() ||
+        std::ranges::none_of(globs, [&](const auto& glob) { return fits_folder(glob, folder); }))
+      continue;
+    packages.push_back({std::string(name[1]), folder});
+    if (with_tests.contains(folder))
+      packages.back().tests = {{.setup = {"cargo test --workspace --no-run"},
+                                .run = {"cargo", "test", "--package", std::string(name[1])}}};
+  }
+  return packages;
+}
+
 }  // namespace holdfast::gate::init

@@ -63,4 +63,21 @@ Recipes go_tests(const Sources& sources) {
   return sources.has("go.mod") ? Recipes{{.run = {"go", "test", "./..."}}} : Recipes{};
 }
 
+std::vector<Package> go_packages(const Sources& sources) {
+  static const Regex declared(R"((?m)^module\s+"?([^\s"]+))");
+  std::set<std::optional<std::string>> with_tests;
+  for (const auto& path : sources.named("*_test.go"))
+    with_tests.insert(sources.nearest_with(folder_of(path), "go.mod"));
+  std::vector<Package> packages;
+  for (const auto& path : sources.named("go.mod")) {
+    const std::string manifest = sources.text(path), folder = folder_of(path);
+    const auto name = declared.find(manifest);
+    if (name.empty()) continue;
+    packages.push_back({std::string(name[1]), folder});
+    if (with_tests.contains(folder))
+      packages.back().tests = {{.cwd = folder, .run = {"go", "test", "./..."}}};
+  }
+  return packages;
+}
+
 }  // namespace holdfast::gate::init

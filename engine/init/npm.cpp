@@ -85,6 +85,70 @@ void find_bench_files(const Sources& sources, const Suite& common, const std::se
   suite.run = {"npx", "vitest", "bench", "--run"};
 }
 
+Json manifest_in(const Sources& sources, const std::string& folder) {
+  const auto parsed = parse_json(sources.text(inside(folder, "package.json")));
+  return parsed && parsed->is_object() ? *parsed : Json::object();
+}
+
+std::string text_at(const Json& package, const char* path) {
+  const Json::json_pointer place(path);
+  return package.contains(place) && package[place].is_string() ? package[place].get<std::string>() : "";
+}
+
+/// A workspace is installed and built at its top, for all its packages.
+std::vector<std::string> shared_setup(const Sources& sources, const std::string& manager,
+                                      const std::string& install) {
+  const Json top = manifest_in(sources, "");
+  const bool is_workspace = top.contains("workspaces") || sources.has("pnpm-workspace.yaml");
+  std::vector<std::string> setup;
+  if (!keys_in(top, "dependencies").empty() || !keys_in(top, "devDependencies").empty() || is_workspace)
+    setup.push_back(manager == "npm" && sources.has("package-lock.json") ? "npm ci --no-audit --no-fund"
+                                                                         : install);
+  if (keys_in(top, "scripts").contains("build")) {
+    setup.push_back(manager + " run build");
+  } else if (is_workspace) {
+    setup.emplace_back(manager == "pnpm" ? "pnpm --recursive --if-present run build"
+                                         : "npm run build --workspaces --if-present");
+  }
+  return setup;
+}
+
+Recipes tests_in(const Sources& sources, const std::string& folder) {
+  static const Regex only_node(R"(^node\b[^&|;]* --test\b[^&|;]*$)"),
+      found_by_node(R"((?:(?:^|/)test(?:/.*|-[^/]*)?|[._-]test)\.[cm]?[jt]s$)");
+  if (!sources.has(inside(folder, "package.json"))) return {};
+  const Json package = manifest_in(sources, folder);
+  const std::string install = install_command(sources, ""), manager = install.substr(0, install.find(' '));
+  const std::string script = text_at(package, "/scripts/test");
+  std::vector<std::vector<std::string>> commands;
+  // Node takes its options only before the files, where `npm test` cannot put them.
+  if (!script.empty() && !contains(script, "no test specified"))
+    commands.push_back(only_node.found_in(script) ? process::shell(script)
+                                                  : std::vector<std::string>{manager, "test"});
+  for (const char* name : {"test:unit", "unit", "test-only", "tests-only", "mocha", "jest"}) {
+    if (keys_in(package, "scripts").contains(name)) commands.push_back({manager, "run", name});
+  }
+  for (const char* runner : {"vitest", "jest", "mocha"}) {
+    if (keys_in(package, "devDependencies").contains(runner) ||
+        keys_in(package, "dependencies").contains(runner))
+      commands.push_back({"npx", runner});
+  }
+  if (keys_in(package, "devDependencies").contains("@playwright/test"))
+    commands.push_back({"npx", "playwright", "test"});
+  const auto is_own_test = [&](const std::string& path) {
+    return found_by_node.found_in(path) && sources.nearest_with(folder_of(path), "package.json") == folder;
+  };
+  if (commands.empty() && std::ranges::any_of(sources.paths(), is_own_test))
+    commands.push_back({"node", "--test"});
+  Recipes recipes;
+  for (auto& run : commands)
+    recipes.push_back({.cwd = folder,
+                       .setup = shared_setup(sources, manager, install),
+                       .run = std::move(run),
+                       .sets_up_at_top = true});
+  return recipes;
+}
+
 }  // namespace
 
 void find_npm(const Sources& sources, Found& found) {
@@ -119,37 +183,35 @@ void find_npm(const Sources& sources, Found& found) {
   }
 }
 
-Recipes npm_tests(const Sources& sources) {
-  const auto parsed = parse_json(sources.text("package.json"));
-  if (!parsed || !parsed->is_object()) return {};
-  const Json& package = *parsed;
-  const auto scripts = keys_in(package, "scripts");
-  auto declared = keys_in(package, "dependencies");
-  declared.merge(keys_in(package, "devDependencies"));
-  const std::string install = install_command(sources, "");
-  const std::string manager = install.substr(0, install.find(' '));
-  std::vector<std::string> setup;
-  if (!declared.empty() || package.contains("workspaces"))
-    setup.push_back(manager == "npm" && sources.has("package-lock.json") ? "npm ci --no-audit --no-fund"
-                                                                         : install);
-  if (scripts.contains("build")) setup.push_back(manager + " run build");
+Recipes npm_tests(const Sources& sources) { return tests_in(sources, ""); }
 
-  const std::string script = scripts.contains("test") && package["scripts"]["test"].is_string()
-                                 ? package["scripts"]["test"].get<std::string>()
-                                 : "";
-  static const Regex only_node(R"(^node\b[^&|;]* --test\b[^&|;]*$)");
-  if (script.empty() || contains(script, "no test specified"))
-    return {{.setup = setup, .run = {"node", "--test"}}};
-  // Node takes its options only before the files, where `npm test` cannot put them.
-  if (only_node.found_in(script)) return {{.setup = setup, .run = process::shell(script)}};
-  Recipes recipes{{.setup = setup, .run = {manager, "test"}}};
-  for (const char* name : {"test:unit", "unit", "test-only", "tests-only", "mocha", "jest"}) {
-    if (scripts.contains(name)) recipes.push_back({.setup = setup, .run = {manager, "run", name}});
+std::vector<Package> npm_packages(const Sources& sources) {
+  static const Regex item(R"re((?m)^\s*- *["']?([^"'#\s]+)|["']([^"']+)["'])re"),
+      list(R"((?m)^packages:(.*(?:\n(?:[\s#-].*)?)*))"),
+      delegates(R"( (?:-r|--recursive|--workspaces|-ws|--filter)\b|\b(?:turbo|lerna|nx|workspaces)\b)");
+  const Json top = manifest_in(sources, "");
+  const std::string pnpm = sources.text("pnpm-workspace.yaml");
+  const Json own = top.value("workspaces", Json::array());
+  const std::string listed =
+      list.found_in(pnpm) ? std::string(list.find(pnpm)[1])
+                          : dump_json(own.is_object() ? own.value("packages", Json::array()) : own, -1);
+  std::vector<Package> packages;
+  for (const auto& path : sources.named("package.json")) {
+    const std::string folder = folder_of(path);
+    bool is_member = false;
+    for (const auto& match : item.find_all(listed)) {
+      const std::string_view glob = match[1].empty() ? match[2] : match[1];
+      const bool excludes = glob.starts_with('!');
+      if (fits_folder(inside("", glob.substr(excludes ? 1 : 0)), folder)) is_member = !excludes;
+    }
+    const Json package = manifest_in(sources, folder);
+    const std::string script = text_at(package, "/scripts/test");
+    if (folder.empty() ? script.empty() || delegates.found_in(script) : !is_member) continue;
+    const std::string name = text_at(package, "/name");
+    packages.push_back({name.empty() ? name_of(folder) : name, folder,
+                        script.empty() ? Recipes{} : tests_in(sources, folder)});
   }
-  for (const char* runner : {"vitest", "jest", "mocha"}) {
-    if (declared.contains(runner)) recipes.push_back({.setup = setup, .run = {"npx", runner}});
-  }
-  return recipes;
+  return packages;
 }
 
 }  // namespace holdfast::gate::init

@@ -61,6 +61,11 @@ std::string folder_of(std::string_view path) {
 
 std::string name_of(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
 
+bool fits_folder(std::string_view glob, const std::string& folder) {
+  return glob_match(replace_all(glob, "**", "*"), folder) &&
+         (contains(glob, "**") || std::ranges::count(glob, '/') == std::ranges::count(folder, '/'));
+}
+
 std::string inside(const std::string& folder, std::string_view path) {
   std::string whole = (std::filesystem::path(folder) / path).lexically_normal();
   if (whole.size() > 1 && whole.ends_with('/')) whole.pop_back();

@@ -31,6 +31,8 @@ class Sources {
 /// The project's own folder is "".
 std::string folder_of(std::string_view path);
 std::string name_of(std::string_view path);
+/// Whether a workspace's glob names the folder. A single star does not cross a slash.
+bool fits_folder(std::string_view glob, const std::string& folder);
 /// `path` as seen from `folder`, normalised. An absolute path stays as it is.
 std::string inside(const std::string& folder, std::string_view path);
 /// The other way: a path in `folder`, relative to it, and never one that looks like a flag.

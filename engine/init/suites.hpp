@@ -2,6 +2,7 @@
 // Finds a project's benchmarks and tests by reading its files.
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Suite {
   std::vector<std::string> run{};    ///< as its authors run it
   std::string budget = "5m";
   bool counts_allocations = false;
+  bool sets_up_at_top = false;  ///< and not in `cwd`
 };
 
 struct Found {
@@ -32,6 +34,7 @@ void find_cmake(const Sources& sources, Found& found);
 void find_cargo(const Sources& sources, Found& found);
 void find_go(const Sources& sources, Found& found);
 void find_pytest(const Sources& sources, Found& found);
+void find_asv(const Sources& sources, Found& found);
 void find_npm(const Sources& sources, Found& found);
 
 /// Appends a check for each of the project's benchmark suites to `initial`.
@@ -45,6 +48,27 @@ Recipes cargo_tests(const Sources& sources);
 Recipes go_tests(const Sources& sources);
 Recipes python_tests(const Sources& sources);
 Recipes npm_tests(const Sources& sources);
+
+/// One of a workspace's packages, or of a tree's modules.
+struct Package {
+  std::string name{};  ///< by which the others import it
+  std::string folder{};
+  Recipes tests{};
+};
+std::vector<Package> cargo_packages(const Sources& sources);
+std::vector<Package> go_packages(const Sources& sources);
+std::vector<Package> python_packages(const Sources& sources);
+std::vector<Package> npm_packages(const Sources& sources);
+
+/// For each package, the folders of the others that it does not use, even by way of a third.
+std::vector<std::vector<std::string>> unrelated_folders(const Sources& sources,
+                                                        const std::vector<Package>& packages);
+
+/// A program that the suite starts and that is not installed; empty if there is none.
+std::string missing_program(const Suite& suite);
+std::string needs_program(const std::string& check, const std::string& program);
+std::string unused_name(std::string_view prefix, const std::string& label, std::set<std::string>& taken);
+std::string commented_out(const std::string& yaml);
 
 /// Appends a test step and a scheduled hunt for each of the project's build systems to `initial`.
 void add_test_checks(const Sources& sources, const TrySuite& try_suite, InitialConfig& initial);

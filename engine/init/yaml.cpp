@@ -24,9 +24,25 @@ std::string yaml_setup(const std::vector<std::string>& commands) {
 
 }  // namespace
 
+std::string commented_out(const std::string& yaml) {
+  std::string text;
+  for (const auto line : split_lines(yaml))
+    text += line.empty() ? "\n" : fmt::format("  # {}\n", line.substr(2));
+  return text;
+}
+
+std::string unused_name(std::string_view prefix, const std::string& label, std::set<std::string>& taken) {
+  static const Regex unfit(R"([^A-Za-z0-9_.+-]+)");
+  const std::string stem = std::string(prefix) + unfit.replace_all(label, "-").substr(0, 50);
+  std::string name = stem;
+  for (int count = 2; !taken.insert(name).second; ++count) name = fmt::format("{}-{}", stem, count);
+  return name;
+}
+
 std::string yaml_command(const Suite& suite) {
   std::string text;
   if (!suite.cwd.empty()) text += fmt::format("    cwd: {}\n", yaml_word(suite.cwd));
+  if (suite.sets_up_at_top && !suite.cwd.empty() && !suite.setup.empty()) text += "    setup_cwd: .\n";
   std::vector<std::string> env;
   env.reserve(suite.env.size());
   for (const auto& [variable, value] : suite.env)

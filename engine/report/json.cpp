@@ -26,6 +26,7 @@ void keys(auto& io, Is<ConfigEntry> auto& entry) {
   io.sparse("until", entry.until);
   io.sparse("max_rate", entry.max_rate);
   io.sparse("reason", entry.reason);
+  io.sparse("mute", entry.mute);
 }
 
 void keys(auto& io, Is<Finding> auto& finding) {

@@ -22,7 +22,7 @@ using checks::Tree;
 /// Two setups are identical if they are the same command, in the same folder, with the same `env`.
 std::string setup_key(const CheckConfig& common) {
   std::vector<std::string> words = common.setup;
-  words.push_back((fs::path(".") / common.cwd).lexically_normal());
+  words.push_back((fs::path(".") / common.setup_cwd.value_or(common.cwd)).lexically_normal());
   for (const auto& [name, value] : common.env) words.push_back(fmt::format("{}={}", name, value));
   return shell_join(words);
 }

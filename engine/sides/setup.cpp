@@ -9,7 +9,9 @@ namespace holdfast::sides {
 Result<int> run_setup(process::Runner& runner, checks::Progress& progress, const checks::CheckConfig& common,
                       const checks::Tree& tree) {
   if (common.setup.empty()) return 0;
-  process::Command command = step_command(common, common.setup, tree, common.setup_timeout);
+  checks::CheckConfig moved = common;
+  moved.cwd = common.setup_cwd.value_or(common.cwd);
+  process::Command command = step_command(std::move(moved), common.setup, tree, common.setup_timeout);
   command.keep_background = true;
   command.output_limit = std::uint64_t{2} << 30;
   std::string log;

@@ -9,6 +9,8 @@ inputs:
     description: The checks to run, separated by spaces, commas or lines. By default, all of them.
   tags:
     description: Run the checks that have these tags, separated likewise.
+  prove:
+    description: A claim to prove in place of the checks, as the words after `holdfast prove`, separated by spaces or else one on each line.
   base:
     description: The revision to compare with. By default, the one that the event implies.
   policy-from:
@@ -110,6 +112,7 @@ runs:
         GATE_CONFIG: ${{ inputs.config }}
         GATE_CHECKS: ${{ inputs.checks }}
         GATE_TAGS: ${{ inputs.tags }}
+        GATE_PROVE: ${{ inputs.prove }}
         GATE_DIRECTORY: ${{ inputs.working-directory }}
         GATE_MATRIX: ${{ inputs.matrix }}
         GATE_JOBS: ${{ strategy.job-total }}
@@ -166,6 +169,7 @@ runs:
         GATE_CONFIG: ${{ inputs.config }}
         GATE_CHECKS: ${{ inputs.checks }}
         GATE_TAGS: ${{ inputs.tags }}
+        GATE_PROVE: ${{ inputs.prove }}
         GATE_BASE: ${{ inputs.base }}
         GATE_POLICY_FROM: ${{ inputs.policy-from }}
         GATE_SHARD: ${{ inputs.shard }}

@@ -33,6 +33,8 @@ from_package() {
 }
 
 from_release() {
+  # Inside another composite action, the context names that one. The folder of a downloaded action names its own.
+  if [[ $GITHUB_ACTION_PATH =~ /_actions/([^/]+/[^/]+)/ ]]; then GATE_REPOSITORY=${BASH_REMATCH[1]}; fi
   local url=${GATE_RELEASE_URL:-${GATE_REPOSITORY:+"$GITHUB_SERVER_URL/$GATE_REPOSITORY/releases/download/v{version}"}}
   [[ -n $url && $url != none ]] || return 0
   [[ $url == http://* || $url == https://* ]] || fail "release-url must be an http or https address, or none"

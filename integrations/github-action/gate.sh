@@ -14,6 +14,17 @@ check_arguments() {
   if is_true history "$GATE_HISTORY"; then arguments+=(--history); fi
 }
 
+prove_arguments() {
+  [[ -z $GATE_CHECKS$GATE_TAGS$GATE_SHARD$GATE_MERGE$GATE_POLICY_FROM ]] ||
+    fail "prove does not go with checks, tags, shard, merge or policy-from"
+  local words=${GATE_PROVE%$'\n'} separator=$' \t'
+  [[ $words != *$'\n'* ]] || separator=$'\n'
+  IFS=$separator read -rd '' -a arguments < <(printf '%s\0' "$words")
+  arguments=(prove ${GATE_CONFIG:+"--config=$GATE_CONFIG"} ${GATE_BASE:+"--base=$GATE_BASE"}
+    ${GATE_LABEL:+"--label=$GATE_LABEL"} "${arguments[@]}")
+  GATE_STRICT=false GATE_HISTORY=false
+}
+
 # holdfast itself sees to it that only a job of the default branch writes.
 add_to_history() {
   "$holdfast" history add "$out/report.json" --push ${GATE_CONFIG:+"--config=$GATE_CONFIG"} ||
@@ -35,7 +46,7 @@ run_holdfast() {
     trap - INT QUIT
     # A test runner that adds to the summary would do so once for each run, and bury the verdict.
     GITHUB_STEP_SUMMARY=/dev/null GITHUB_OUTPUT=/dev/null GITHUB_ENV=/dev/null GITHUB_PATH=/dev/null \
-      exec "$holdfast" "${arguments[@]}" --out "$out" --annotations github
+      exec "$holdfast" "${arguments[0]}" --out "$out" --annotations github "${arguments[@]:1}"
   ) &
   local child=$!
   while true; do
@@ -63,7 +74,7 @@ out=
 trap publish EXIT
 out=$(realpath -m "${GATE_OUT:-$(mktemp -d "$RUNNER_TEMP/holdfast.XXXXXX")}")
 rm -f "$out/report.json" # or an earlier run's verdict could pass for this one's
-if [[ -n $GATE_MERGE ]]; then merge_arguments; else check_arguments; fi
+if [[ -n ${GATE_PROVE:-} ]]; then prove_arguments; elif [[ -n $GATE_MERGE ]]; then merge_arguments; else check_arguments; fi
 if is_true strict "$GATE_STRICT"; then arguments+=(--strict); fi
 holdfast=$GATE_HOLDFAST
 [[ -x $holdfast ]] || exit 2 # an earlier step has said why

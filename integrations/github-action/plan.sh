@@ -8,7 +8,8 @@ set -euo pipefail
 variant() {
   local parts=() pair
   [[ $GATE_MATRIX == null ]] || parts+=("$(tr -d '{}"' <<<"$GATE_MATRIX")")
-  for pair in "config: $GATE_CONFIG" "checks: $GATE_CHECKS" "tags: $GATE_TAGS" "merge: $GATE_MERGE" "in: $GATE_DIRECTORY"; do
+  for pair in "config: $GATE_CONFIG" "checks: $GATE_CHECKS" "tags: $GATE_TAGS" "prove: ${GATE_PROVE:-}" \
+    "merge: $GATE_MERGE" "in: $GATE_DIRECTORY"; do
     [[ $pair == *": " || $pair == "in: ." ]] || parts+=("$pair")
   done
   printf '%s, ' "${parts[@]}" | tr -s '[:space:]' ' ' | sed 's/ ,/,/g; s/^[ ,]*//; s/[ ,]*$//'

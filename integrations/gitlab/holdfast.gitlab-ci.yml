@@ -129,6 +129,13 @@
       }
       holdfast_check() (
         set -f
+        if [ -n "${HOLDFAST_PROVE:-}" ]; then
+          cd "${HOLDFAST_DIRECTORY:-.}" || exit 2
+          if [ "$(printf '%s' "$HOLDFAST_PROVE" | wc -l)" -gt 0 ]; then IFS=$(printf '\n_') && IFS=${IFS%_}; fi
+          # shellcheck disable=SC2086
+          exec "$holdfast" prove "$@" --annotations gitlab ${HOLDFAST_LABEL:+"--label=$HOLDFAST_LABEL"} \
+            ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} ${HOLDFAST_BASE:+"--base=$HOLDFAST_BASE"} $HOLDFAST_PROVE
+        fi
         # shellcheck disable=SC2046
         set -- $(echo "${HOLDFAST_CHECKS:-}" | tr , ' ') "$@"
         for tag in $(echo "${HOLDFAST_TAGS:-}" | tr , ' '); do set -- "$@" "--tag=$tag"; done
@@ -160,7 +167,7 @@
           HOLDFAST_COMMENT_TOKEN=$holdfast_token "$holdfast" comment "$report" ${HOLDFAST_COMMENT_NAME:+"--name=$HOLDFAST_COMMENT_NAME"} ||
             echo "warning: the merge request got no comment" >&2
         fi
-        if [ "${HOLDFAST_HISTORY:-false}" = true ] && [ "$code" != 2 ] && cd "${HOLDFAST_DIRECTORY:-.}"; then
+        if [ "${HOLDFAST_HISTORY:-false}" = true ] && [ -z "${HOLDFAST_PROVE:-}" ] && [ "$code" != 2 ] && cd "${HOLDFAST_DIRECTORY:-.}"; then
           "$holdfast" history add "$holdfast_out/report.json" --push ${HOLDFAST_CONFIG:+"--config=$HOLDFAST_CONFIG"} ||
             echo "warning: this run was not added to the history" >&2
         fi

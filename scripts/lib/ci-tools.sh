@@ -4,15 +4,18 @@
 # the user's cache folder). It returns 1 if any could not be; the tests that need those are then skipped.
 
 # ci_tool NAME INSTALLER PACKAGE VERSION: each version gets a folder of its own, and only NAME reaches PATH.
+# With HOLDFAST_NEWEST_TOOLS set, each is its newest release, which needs an empty folder.
 ci_tool() {
+  [ -z "${HOLDFAST_NEWEST_TOOLS:-}" ] || set -- "$1" "$2" "$3" "*"
+  ci_folder=$ci_tools/$1-$(echo "$4" | sed 's/[*]/newest/')
   case $(command -v "$1") in
     "") ;;
-    "$ci_tools"/*) [ -d "$ci_tools/$1-$4" ] && return ;;
+    "$ci_tools"/*) [ -d "$ci_folder" ] && return ;;
     *) return 0 ;;
   esac
   echo "installing $1 $4" >&2
   rm -rf "${ci_tools:?}/bin/$1" "${ci_tools:?}/$1-$4"
-  "$2" "$1" "$ci_tools/$1-$4" "$3" "$4" >&2 && return
+  "$2" "$1" "$ci_folder" "$3" "$4" >&2 && return
   echo "could not install $1" >&2
   ci_tools_status=1
 }
@@ -33,11 +36,16 @@ WRAPPER
 
 from_npm() { npm_install "$2" "$3@$4" && ln -sf "$2/node_modules/.bin/$1" "$ci_tools/bin/$1"; }
 
-# For a package that projects import. NAME prints a folder, which holds node_modules and a Node.js 22 in node/.
+# For a package that projects import, NAME prints its folder.
+tell_folder() { printf '#!/bin/sh\necho "%s"\n' "$2" >"$ci_tools/bin/$1" && chmod +x "$ci_tools/bin/$1"; }
+
+# The folder holds node_modules, and a Node.js 22 in node/.
 npm_library() {
-  conda_create "$2/node" nodejs=22.22.3 && PATH="$2/node/bin:$PATH" npm_install "$2" "$3@$4" &&
-    printf '#!/bin/sh\necho "%s"\n' "$2" >"$ci_tools/bin/$1" && chmod +x "$ci_tools/bin/$1"
+  conda_create "$2/node" nodejs=22.22.3 && PATH="$2/node/bin:$PATH" npm_install "$2" "$3@$4" && tell_folder "$@"
 }
+
+# The folder has a Python of its own.
+python_library() { conda_create "$2" "$3=$4" && tell_folder "$@"; }
 
 from_npm_binary() {
   npm_install "$2" "$3@$4" && chmod +x "$2/node_modules/$3/$1" &&
@@ -58,6 +66,9 @@ ci_tool vitest from_npm vitest 4.1.12
 ci_tool where-is-vitest npm_library vitest 5.1.2
 ci_tool where-is-tinybench npm_library tinybench 6.2.6
 ci_tool where-is-mitata npm_library mitata 1.0.34
+ci_tool where-is-playwright npm_library @playwright/test 1.66.1
+ci_tool where-is-codspeed python_library pytest-codspeed 4.0.0
+ci_tool where-is-asv python_library asv 0.6.5
 ci_tool jest from_npm jest 30.5.2
 ci_tool mocha from_npm mocha 12.0.3
 ci_tool cargo-nextest from_conda cargo-nextest 0.9.132

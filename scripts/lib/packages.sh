@@ -25,7 +25,7 @@ test_packages=(
   "${packaging_packages[@]}" bash-completion man-db pipx pre-commit zsh
   # Real subjects.
   git-lfs golang-go libgtest-dev nodejs time tzdata valgrind zstd hyperfine python3-pytest-benchmark
-  bats cargo librust-criterion-dev ruby-rspec python3-pytest-cov python3-pytest-rerunfailures
+  bats meson cargo librust-criterion-dev ruby-rspec python3-pytest-cov python3-pytest-rerunfailures
   wrk apache2-utils hey python3-pip python3-setuptools python3-venv
   maven default-jdk-headless junit4 libmaven-compiler-plugin-java libmaven-resources-plugin-java libsurefire-java
 )

@@ -26,11 +26,11 @@ STAND_INS = {
         entry=$STORE/${GITHUB_REF//\\//-}/$KEY
         mkdir -p "${entry%/*}"
         [ -e "$entry" ] || tar -cPf "$entry" -T - <<<"$FILES" """),
-    "actions/upload-artifact@v4": ("path name overwrite", "", """
+    "actions/upload-artifact@v6": ("path name overwrite", "", """
         [ "$OVERWRITE" != true ] || rm -rf "$STORE/artifacts/$NAME"
         mkdir -p "$STORE/artifacts" && mkdir "$STORE/artifacts/$NAME"
         cp -r "$FILES" "$STORE/artifacts/$NAME" """),
-    "actions/download-artifact@v4": ("path pattern", "",
+    "actions/download-artifact@v7": ("path pattern", "",
                                      'mkdir -p "$FILES" && cp -r "$STORE"/artifacts/$PATTERN "$FILES"'),
     "github/codeql-action@v4/upload-sarif": ("sarif_file category", "",
                                              '[ "$GITHUB_EVENT_NAME" != merge_group ] && cp "$SARIF_FILE" "$STORE"'),

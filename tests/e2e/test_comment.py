@@ -137,6 +137,13 @@ def test_nothing_more_is_sent_during_a_long_rate_limit(comment, host, status, he
     assert len(host.requests) == 1
 
 
+def test_a_rate_limit_of_graphql_comes_with_status_200(comment, host):
+    answers = [(200, {"Retry-After": "0"}, {"errors": [{"type": "RATE_LIMITED"}]})]
+    host.hooks.append(lambda _, path: answers.pop() if answers and path.endswith("graphql") else None)
+    comment("green.json")
+    assert verdicts(host) == ["held"] and not answers
+
+
 @both_hosts
 def test_a_refused_token_is_explained_and_never_shown(comment, host):
     said = comment("red.json", code=3, HOLDFAST_COMMENT_TOKEN=READ_ONLY_TOKEN)

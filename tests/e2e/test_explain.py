@@ -91,6 +91,7 @@ def assert_blamed(check, tool, function, path, line):
 
 @needs("valgrind")
 def test_a_red_check_shows_the_changed_line_in_every_format(project):
+    project.write(".valgrindrc", "--leak-check=full\n")
     line = native(project)
     done = project.run("check", "--base", "HEAD", "--out", "out", "--annotations", "github", code=1)
     [check] = json.loads(project.read("out/report.json"))["checks"]

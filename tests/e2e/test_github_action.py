@@ -34,7 +34,7 @@ def use_action(project, inputs="{}"):
           gate:
             runs-on: ubuntu-latest
             steps:
-              - uses: actions/checkout@v4
+              - uses: actions/checkout@v5
               - id: gate
                 uses: ./integrations/github-action
                 with: INPUTS
@@ -62,6 +62,16 @@ def test_under_act_the_test_step_excuses_an_old_flake_and_names_what_the_change_
     project.write("data.txt", "large\n")
     project.commit()
     assert annotations(act(project, base, code=1)) == [("error", "size"), ("warning", "timer")]
+
+
+@pytest.mark.parametrize("claim, code", [("faster t --by=40% -- cat cost", 0), ("faster\nt\n--by=60%\n--\ncat\ncost", 1)])
+def test_under_act_it_proves_a_claim(project, claim, code):
+    use_action(project, json.dumps({"prove": claim}))
+    project.write("cost", "t: 10.0 ms\n")
+    base = project.commit()
+    project.write("cost", "t: 5.0 ms\n")
+    project.commit()
+    assert any("t is 50% faster" in entry["msg"] for entry in act(project, base, code=code))
 
 
 def test_under_act_it_goes_green_and_then_red_on_the_right_line(sample):

@@ -220,3 +220,12 @@ def test_two_legs_of_two_shards_give_one_verdict_one_comment_and_two_trends(samp
     pipeline(sample, on_main=True, code=1)
     series = json.loads(sample.run("history", "show", "--fetch", "--json").stdout)["series"]
     assert {each["check"]: each["points"][0]["value"] for each in series} == {"size [gcc]": 12, "size [clang]": 8}
+
+
+@pytest.mark.parametrize("by, code", [("40%", 0), ("60%", 1)])
+def test_the_component_proves_a_claim(sample, by, code):
+    sample.write("cost", "t: 10.0 ms\n")
+    sample.base = sample.commit()
+    sample.write("cost", "t: 5.0 ms\n")
+    use_component(sample, prove=f"faster t --by={by} -- cat cost")
+    assert "t is 50% faster" in pipeline(sample, code=code)

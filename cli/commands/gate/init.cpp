@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
@@ -15,7 +17,8 @@ namespace {
 
 std::string what_was_written(const gate::InitialConfig& initial) {
   if (initial.tests.empty() && initial.benchmarks.empty())
-    return "Wrote holdfast.yml, but found no tests of CMake, Cargo, Go, Python, Node, Maven, Ruby or Make.\n";
+    return "Wrote holdfast.yml, but found no tests of CMake, Cargo, Go, Python, Node, Maven, Ruby, Meson or "
+           "Make that can run here.\n";
   std::vector<std::vector<std::string>> rows;
   for (const auto* checks : {&initial.tests, &initial.benchmarks}) {
     for (const auto& check : *checks)
@@ -34,6 +37,8 @@ std::string what_was_written(const gate::InitialConfig& initial) {
 
 /// HEAD is the one base that every repository with a commit has, whatever its branches are called.
 std::string first_step(const gate::InitialConfig& initial) {
+  if (initial.has_failed)
+    return "Next: correct the command that failed in holdfast.yml, then run: holdfast check\n";
   const auto repository = git::Repository::discover(std::filesystem::current_path());
   if (repository && repository->resolve("HEAD~1") && (!initial.tests.empty() || !initial.benchmarks.empty()))
     return "`holdfast check --base HEAD` judges your edits, and `holdfast trial` your last ten "
@@ -51,7 +56,9 @@ std::string first_step(const gate::InitialConfig& initial) {
 /// In a fresh checkout where there is one to be had, since the base will be one too, and `setup` then changes
 /// nothing of the user's.
 gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
-  print_error(fmt::format("Trying: {}\n", writers::terminal_line(shell_join(common.run))));
+  print_error(fmt::format(
+      "Trying: {}\n",
+      writers::terminal_line(shell_join(common.run) + (common.cwd.empty() ? "" : ", in " + common.cwd))));
   checks::Progress silent;
   gate::Host host(std::filesystem::current_path(), silent, {});
   checks::Context& context = host.context();
@@ -65,7 +72,8 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   };
   // Installing again would replace the packages that are here, with whatever the user did to them.
   checks::CheckConfig in_place = common;
-  if (std::filesystem::exists(context.tree.root / common.cwd / "node_modules")) in_place.setup.clear();
+  if (std::filesystem::exists(context.tree.root / common.setup_cwd.value_or(common.cwd) / "node_modules"))
+    in_place.setup.clear();
   const auto tree = git && git->commit ? fresh_checkout() : host.sides().head(in_place);
   gate::SuiteTrial trial{.setup = context.runner.now() - start};
   if (tree) {
@@ -89,12 +97,32 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   return trial;
 }
 
+bool is_taken(const std::filesystem::path& path) { return exists(symlink_status(path)); }
+
+/// Returns what to tell the user.
+std::string write_job(const Arguments& arguments) {
+  const auto system = arguments.text("ci");
+  if (!system && arguments.has("source")) throw Error("--source goes with --ci");
+  if (!system) return "";
+  if (const auto known = gate::ci_systems(); std::ranges::count(known, *system) == 0)
+    throw Error(fmt::format("--ci must be {}, and not '{}'", join(known, " or "), *system));
+  const auto here = std::filesystem::current_path(), top = gate::top_of(here);
+  const auto job = gate::initial_job_for(*system, arguments.text("source").value_or(""), top,
+                                         here.lexically_relative(top));
+  if (is_taken(top / job.path)) throw Error(job.path + " is already here, and was left as it is");
+  store::write_file(top / job.path, job.yaml);
+  return fmt::format("Wrote {}.\n{}", job.path, job.next);
+}
+
 int run_init(const Arguments& arguments) {
+  print(write_job(arguments));
   for (const char* name : {"holdfast.yml", "holdfast.yaml"}) {
-    if (std::filesystem::exists(std::filesystem::symlink_status(name))) {
+    if (!is_taken(name)) continue;
+    if (!arguments.has("ci"))
       throw Error(
           fmt::format("{} is already here, and was left as it is. `holdfast validate` checks it", name));
-    }
+    print("Next: commit it, and make the job a required check\n");
+    return 0;
   }
   const gate::InitialConfig initial =
       gate::initial_config_for(gate::files_on_disk(".", store::Search::plain_folders),
@@ -111,8 +139,10 @@ int run_init(const Arguments& arguments) {
 Command init_command() {
   return {.name = "init",
           .summary = "write a holdfast.yml for the project in this folder",
-          .examples = {"holdfast init"},
-          .options = {{"no-run", "", "do not build and run the tests to size their time limits"}},
+          .examples = {"holdfast init", "holdfast init --ci github --source OWNER/holdfast@v1"},
+          .options = {{"no-run", "", "do not build and run the tests to size their time limits"},
+                      {"ci", "SYSTEM", "write a job for github or gitlab too"},
+                      {"source", "REPO@REF", "where that job gets holdfast from"}},
           .run = run_init};
 }
 

@@ -11,6 +11,8 @@ namespace holdfast::checks::bench {
   ROW(criterion)                \
   ROW(divan)                    \
   ROW(libtest)                  \
+  ROW(pytest_codspeed)          \
+  ROW(asv)                      \
   ROW(pytest_benchmark)         \
   ROW(vitest)                   \
   ROW(tinybench)                \

@@ -89,8 +89,9 @@ def profile_instead(seconds: float) -> None:
         return profile_calls(function, lambda: (args, kwargs), seconds)
 
     def pedantic(self: Any, target: Callable[..., object], args: Any = (), kwargs: Any = None, setup: Any = None,
-                 **_: object) -> object:
-        return profile_calls(target, lambda: (setup and setup()) or (args, kwargs or {}), seconds)
+                 teardown: Any = None, **_: object) -> object:
+        return profile_calls(target, lambda: (setup and setup()) or (args, kwargs or {}), seconds,
+                             *([teardown] if teardown else []))
 
     fixture = sys.modules["pytest_benchmark.fixture"].BenchmarkFixture
     fixture._raw, fixture._raw_pedantic = call, pedantic

@@ -53,10 +53,13 @@ std::string described(const Response& response) {
   return std::to_string(response.status);
 }
 
-/// How long a rate limit asks to be left alone; none if the refusal is no rate limit. GitHub gives 403 for
-/// both.
+/// How long a rate limit asks to be left alone; none if the answer is no rate limit. GitHub gives 403 for
+/// other refusals too, and its GraphQL gives 200 with a list of errors.
 std::optional<Seconds> rate_limit_in(const Response& response) {
-  if (response.status != 403 && response.status != 429) return std::nullopt;
+  static const Regex about_limit("(?i)rate.limit");
+  const bool is_in_errors = response.body && response.body->contains("errors") &&
+                            about_limit.found_in(dump_json(response.body->at("errors"), -1));
+  if (response.status != 403 && response.status != 429 && !is_in_errors) return std::nullopt;
   if (const auto seconds = parse_integer(response.header("retry-after"), 0, std::numeric_limits<int>::max()))
     return Seconds(*seconds);
   for (const std::string family : {"x-ratelimit-", "ratelimit-"}) {
@@ -64,7 +67,7 @@ std::optional<Seconds> rate_limit_in(const Response& response) {
     if (response.header(family + "remaining") == "0" && reset > 0)
       return Seconds(std::max(0.0, reset - static_cast<double>(std::time(nullptr))) + 1);
   }
-  if (response.status == 429 || contains(lower(described(response)), "rate limit"))
+  if (response.status == 429 || is_in_errors || about_limit.found_in(described(response)))
     return after_an_unexplained_limit;
   return std::nullopt;
 }
@@ -102,12 +105,12 @@ Answer Api::call(const std::string& method, const std::string& url, const std::s
 
   const auto response = read_response(store::read_file(file("head"), std::uint64_t{1} << 20), done.out);
   if (method == "DELETE" && (response.status / 100 == 2 || response.status == 404)) return {};
+  if (const auto wait = rate_limit_in(response))
+    throw Setback(failure("met a rate limit: " + described(response)), *wait);
   if (response.status / 100 == 2) {
     if (!response.body) throw Error(failure("did not answer in JSON"));
     return {.body = *response.body, .has_next_page = contains(response.header("link"), R"(rel="next")")};
   }
-  if (const auto wait = rate_limit_in(response))
-    throw Setback(failure("met a rate limit: " + described(response)), *wait);
   const std::string refusal = failure("answered " + described(response));
   if (response.status >= 500) throw Setback(refusal, after_a_fault);
   // Both hosts answer 404 for a private project that the token may not see.

@@ -45,6 +45,25 @@ std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
   return paths;
 }
 
+/// The checks of the other configurations in the project's folder, which share its docs.
+std::set<std::string> neighbouring_checks(const Files& files, const Project& project) {
+  std::set<std::string> names;
+  for (const auto& path : files.glob("*.y*ml")) {
+    if (path == project.file_name) continue;
+    try {
+      const config::Document other(path, files.read(path).value_or(""));
+      for (const auto& top :
+           other.root() != nullptr ? other.root()->children : std::vector<config::Node::Entry>{}) {
+        if (top.key != "checks") continue;
+        for (const auto& check : top.value->children) names.insert(check.key);
+      }
+    } catch (const Error&) {
+      continue;  // it is some other program's file
+    }
+  }
+  return names;
+}
+
 /// Returns the problem, if the quote cannot be attached.
 std::optional<std::string> attach(const numbers::Quote& quote, const std::string& path, const Place& place,
                                   Project& project) {
@@ -65,6 +84,7 @@ std::optional<std::string> attach(const numbers::Quote& quote, const std::string
 
 void attach_quotes(const config::Value& docs, const Files& files, config::Document& document,
                    Project& project) {
+  std::optional<std::set<std::string>> neighbours;
   for (const auto& path : doc_paths(docs, files)) {
     const std::string text = files.read(path).value_or("");
     const std::string file = std::filesystem::path(project.prefix + path).lexically_normal();
@@ -84,6 +104,10 @@ void attach_quotes(const config::Value& docs, const Files& files, config::Docume
     for (const auto& problem : found.problems)
       document.problems().add({file, problem.line, problem.column}, problem.message, text);
     for (const auto& quote : found.quotes) {
+      if (project.find(quote.check) == nullptr) {
+        if (!neighbours) neighbours = neighbouring_checks(files, project);
+        if (neighbours->contains(quote.check)) continue;
+      }
       const Place place{file, quote.line, quote.column};
       if (const auto problem = attach(quote, path, place, project))
         document.problems().add(place, *problem, text);

@@ -34,6 +34,10 @@ struct QuarantineEntry {
   std::string test{};  ///< a glob
   std::optional<double> max_rate{};
   Place place{};
+  Date until{};
+  std::string owner{};
+  std::string reason{};
+  bool mute = false;
 };
 
 inline constexpr std::chrono::days flake_memory{30};

@@ -54,14 +54,21 @@ Overview overview_of(const History& history, const Graph& graph, const Settings&
   std::vector<const Run*> runs;
   runs.reserve(overview.timeline.moments.size());
   for (const auto& moment : overview.timeline.moments) runs.push_back(moment.run);
-  overview.tests = test_records(std::move(runs), history.lists);
+  overview.tests = test_records(runs, history.lists);
+  runs.clear();
+  for (const auto& moment : overview.timeline.moments) {
+    if (!moment.superseded) runs.push_back(moment.run);
+  }
+  overview.timelines = test_timelines(runs, history.lists, quarantine);
   for (const auto& entry : quarantine) {
     const auto release = fits(filter.check, entry.check) ? release_of(entry, overview.tests) : std::nullopt;
     if (release) overview.releasable.push_back(*release);
   }
-  std::erase_if(overview.tests, [&](const TestRecord& test) {
+  const auto is_left_out = [&](const auto& test) {
     return !fits_check(filter.check, test.check) || !fits(filter.name, test.id);
-  });
+  };
+  std::erase_if(overview.tests, is_left_out);
+  std::erase_if(overview.timelines, is_left_out);
   return overview;
 }
 

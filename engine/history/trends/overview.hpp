@@ -7,6 +7,7 @@
 
 #include "engine/history/trends/flakes.hpp"
 #include "engine/history/trends/series.hpp"
+#include "engine/history/trends/test_timelines.hpp"
 
 namespace holdfast::history {
 
@@ -27,6 +28,7 @@ struct Overview {
   Timeline timeline{};
   std::vector<Series> series{};  ///< those that moved the most first
   std::vector<TestRecord> tests{};
+  std::vector<TestTimeline> timelines{};
   std::vector<Releasable> releasable{};
   std::vector<std::string> problems{};
   std::string commit_link{};

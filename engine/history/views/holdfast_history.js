@@ -1,14 +1,16 @@
-// The history page's filter, and the reading of a chart under the pointer. The page is whole without them.
+// The history page's filter and switch, and the reading of a chart under the pointer. The page is whole without them.
 'use strict';
 
 const filter = /** @type {HTMLInputElement} */ (document.getElementById('filter'));
+const check = /** @type {HTMLSelectElement} */ (document.getElementById('check'));
+const items = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-name]'))];
 const commitLink = document.body.dataset.commitLink;
 
 function applyFilter() {
   const words = filter.value.toLowerCase().split(/\s+/);
-  for (const item of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-name]'))) {
+  for (const item of items) {
     const name = (item.dataset.name ?? '').toLowerCase();
-    item.hidden = !words.every((word) => name.includes(word));
+    item.hidden = !words.every((word) => name.includes(word)) || ![item.dataset.check, ''].includes(check.value);
   }
 }
 
@@ -30,6 +32,9 @@ function showReading(event) {
   chart.querySelector('.cursor')?.setAttribute('d', `M${x} 0v${chart.viewBox.baseVal.height}`);
 }
 
+for (const title of new Set(items.map((item) => item.dataset.check).sort())) check.add(new Option(title, title));
+check.hidden = check.length < 3;
+check.addEventListener('change', applyFilter);
 filter.hidden = false;
 filter.addEventListener('input', applyFilter);
 document.addEventListener('pointermove', showReading);

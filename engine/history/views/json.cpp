@@ -62,10 +62,18 @@ void json(const Overview& overview, const std::function<void(std::string_view)>&
          {"flaky_runs", test.flaky_runs},
          {"wasted_ms", test.wasted_ms}});
   }
+  Json failing = Json::array();
+  for (const auto& test : overview.timelines) {
+    if (test.failing_since != nullptr)
+      failing.push_back({{"check", test.check}, {"id", test.id}, {"since", test.failing_since->commit}});
+  }
   for (const auto& [entry, passes] : overview.releasable)
     releasable.push_back({{"check", entry.check}, {"test", entry.test}, {"passes", passes}});
-  write(open_object(
-            {{"schema", 1}, {"problems", overview.problems}, {"releasable", releasable}, {"tests", tests}}) +
+  write(open_object({{"schema", 1},
+                     {"problems", overview.problems},
+                     {"releasable", releasable},
+                     {"failing", failing},
+                     {"tests", tests}}) +
         R"(,"series":[)");
   for (const auto& series : overview.series)
     write((&series == overview.series.data() ? "\n" : ",\n") + series_text(overview, series));

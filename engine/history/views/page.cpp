@@ -1,4 +1,4 @@
-// The history as a page: what moved, the flakiest tests, and a chart for each number.
+// The history as a page: what moved, the tests, and a chart for each number.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -26,8 +26,10 @@ constexpr std::string_view page_style = R"css(
 [hidden] { display: none !important }
 a { color: var(--data) }
 h2 { margin-top: 1.75rem; font-size: 1.15rem }
-#filter {
-  width: 100%; margin-top: 1rem; padding: .5rem .75rem; font: inherit; color: inherit;
+nav { display: flex; flex-wrap: wrap; gap: .5rem; margin-top: 1rem }
+#filter { flex: 1 1 16rem }
+#filter, #check {
+  max-width: 100%; padding: .5rem .75rem; font: inherit; color: inherit;
   background: var(--card); border: 1px solid var(--line); border-radius: 8px;
 }
 .list { max-height: 26rem; padding: .3rem 1.1rem; overflow: auto; margin-top: .5rem }
@@ -66,32 +68,8 @@ std::string moved(const Series& series, double change) {
              text(change == 0 ? overall_movement(series) : movement(series, change)));
 }
 
-std::string commit_anchor(const Overview& overview, const Point& point) {
-  const std::string& commit = overview.run_of(point).commit;
-  const std::string label = tag("code", "", short_commit(commit));
-  return overview.commit_link.empty()
-             ? label
-             : fmt::format(R"(<a href="{}{}">{}</a>)", text(overview.commit_link), commit, label);
-}
-
-std::string spark(const Overview& overview, const Series& series) {
-  const std::vector<double> levels = condensed(overview, series, 24);
-  if (levels.size() < 2) return "";
-  const auto [lowest, highest] = std::ranges::minmax(levels);
-  const double span = std::max({highest - lowest, std::abs(highest) / 10, 1e-300});
-  if (!std::isfinite(100 * span)) return "";
-  std::string points;
-  for (std::size_t index = 0; index < levels.size(); ++index)
-    points += fmt::format("{} {:.0f} ", index, 50 + 100 * ((lowest + highest) / 2 - levels[index]) / span);
-  return fmt::format(
-      R"(<svg class="spark" viewBox="0 0 {} 100" preserveAspectRatio="none" aria-hidden="true">)"
-      R"(<polyline class="trend" points="{}"/></svg>)",
-      levels.size() - 1, points);
-}
-
 std::string row_of(const std::vector<std::string>& cells, const std::string& check, const std::string& name) {
-  return fmt::format("<tr data-name=\"{} {}\"><td>{}</td></tr>\n", text(check, 200), text(name, 400),
-                     join(cells, "</td><td>"));
+  return fmt::format("<tr {}><td>{}</td></tr>\n", findable(check, name), join(cells, "</td><td>"));
 }
 
 std::string listing(const report::Table& table, std::string_view classes, const std::string& rows) {
@@ -117,21 +95,48 @@ std::string figure_of(const Overview& overview, const Series& series, std::size_
   for (std::size_t back = 1; back <= std::min(series.changes.size(), changes_listed); ++back) {
     const ChangePoint& change = series.changes[series.changes.size() - back];
     changes += fmt::format("<li>{} in {}..{}</li>", moved(series, change.change),
-                           commit_anchor(overview, series.points[change.before]),
-                           commit_anchor(overview, series.points[change.after]));
+                           commit_anchor(overview, overview.run_of(series.points[change.before])),
+                           commit_anchor(overview, overview.run_of(series.points[change.after])));
   }
   const std::string formerly =
       series.former_names.empty() ? "" : " · formerly " + text(join_some(series.former_names, 2), 300);
   return fmt::format(
-      "<figure id=\"series-{}\" data-name=\"{} {}\"><figcaption>{}{}</figcaption><p class=\"muted\">{} · {} "
+      "<figure id=\"series-{}\" {}><figcaption>{}{}</figcaption><p class=\"muted\">{} · {} "
       "at {}{}</p>{}{}{}</figure>\n",
-      number, text(origin_of(series), 200), text(series.name, 400), tag("code", "", text(series.name, 200)),
+      number, findable(origin_of(series), series.name), tag("code", "", text(series.name, 200)),
       moved(series, series.overall), text(origin_of(series), 200), text(latest_value(series), 60),
-      commit_anchor(overview, series.points.back()), formerly, chart(overview, series, most_points),
-      tag("ul", "", changes), left_out(series.changes.size(), changes_listed));
+      commit_anchor(overview, overview.run_of(series.points.back())), formerly,
+      chart(overview, series, most_points), tag("ul", "", changes),
+      left_out(series.changes.size(), changes_listed));
 }
 
 }  // namespace
+
+std::string commit_anchor(const Overview& overview, const Run& run) {
+  const std::string& commit = run.commit;
+  const std::string label = tag("code", "", short_commit(commit));
+  return overview.commit_link.empty()
+             ? label
+             : fmt::format(R"(<a href="{}{}">{}</a>)", text(overview.commit_link), commit, label);
+}
+
+std::string sparkline(const std::vector<double>& levels) {
+  if (levels.size() < 2) return "";
+  const auto [lowest, highest] = std::ranges::minmax(levels);
+  const double span = std::max({highest - lowest, std::abs(highest) / 10, 1e-300});
+  if (!std::isfinite(100 * span)) return "";
+  std::string points;
+  for (std::size_t index = 0; index < levels.size(); ++index)
+    points += fmt::format("{} {:.0f} ", index, 50 + 100 * ((lowest + highest) / 2 - levels[index]) / span);
+  return fmt::format(
+      R"(<svg class="spark" viewBox="0 0 {} 100" preserveAspectRatio="none" aria-hidden="true">)"
+      R"(<polyline class="trend" points="{}"/></svg>)",
+      levels.size() - 1, points);
+}
+
+std::string findable(const std::string& check, const std::string& name) {
+  return fmt::format(R"(data-check="{0}" data-name="{0} {1}")", text(check, 200), text(name, 400));
+}
 
 std::string page(const Overview& overview) {
   const std::size_t charts = std::min(overview.series.size(), most_charts);
@@ -142,8 +147,8 @@ std::string page(const Overview& overview) {
     const Series& series = overview.series[number];
     rows += row_of({text(origin_of(series), 200),
                     fmt::format(R"(<a href="#series-{}">{}</a>)", number, text(series.name, 200)),
-                    text(latest_value(series), 60), spark(overview, series), moved(series, series.overall),
-                    std::to_string(series.points.size())},
+                    text(latest_value(series), 60), sparkline(condensed(overview, series, 24)),
+                    moved(series, series.overall), std::to_string(series.points.size())},
                    origin_of(series), series.name);
     figures += figure_of(overview, series, number, most_points);
   }
@@ -152,17 +157,19 @@ std::string page(const Overview& overview) {
                    tag("p", "", "<b>warning</b> " + text(join_some(overview.problems, 3))));
   report::Table numbers = numbers_table(overview);
   numbers.title = "What moved";
-  const std::string body = listing(numbers, "overview", rows) + plain_listing(flakes_table(overview)) +
+  const std::string body = listing(numbers, "overview", rows) + tests_sections(overview) +
                            plain_listing(quarantine_table(overview)) +
                            (figures.empty() ? ""
                                             : "<h2>Trends</h2><p class=\"muted\">The band is each point's "
                                               "uncertainty, and a dashed line is a change point.</p>") +
                            tag("div", "figures", figures);
+  const std::string style = fmt::format("{}{}", page_style, tests_style());
   return document({.title = "holdfast history",
-                   .style = page_style,
+                   .style = style,
                    .body_attributes = fmt::format(R"( data-commit-link="{}")", text(overview.commit_link)),
                    .body = fmt::format(R"(<header><h1>History</h1><p class="seen">{}</p></header>
-{}<input id="filter" type="search" placeholder="Filter by check, number or test" aria-label="Filter" hidden>
+{}<nav><input id="filter" type="search" placeholder="Filter by check, number or test" aria-label="Filter" hidden>
+<select id="check" aria-label="Check and label" hidden><option value="">All checks and labels</option></select></nav>
 <main>
 {}</main>
 )",

@@ -116,6 +116,22 @@ report::Table flakes_table(const Overview& overview) {
   return table;
 }
 
+std::string quarantine_of(const TestTimeline& test) {
+  if (!test.quarantine) return "";
+  return fmt::format("{} until {}", test.quarantine->mute ? "muted" : "quarantined",
+                     format_date(test.quarantine->until));
+}
+
+report::Table failing_table(const Overview& overview) {
+  report::Table table{"Tests that now always fail", {"check", "test", "since", "commit", "quarantine"}};
+  for (const auto& test : overview.timelines) {
+    if (const Run* since = test.failing_since)
+      table.rows.push_back({test.check, test.id, format_date(day_of(since->committed)),
+                            short_commit(since->commit), quarantine_of(test)});
+  }
+  return table;
+}
+
 report::Table quarantine_table(const Overview& overview) {
   report::Table table{"Quarantine entries that are no longer needed",
                       {"check", "test", "passes in a row", "entry"}};

@@ -17,8 +17,8 @@ namespace {
 constexpr std::size_t rows_on_a_screen = 10;
 constexpr std::size_t rows_in_a_summary = 50;
 
-std::array<report::Table, 4> tables_of(const Overview& overview) {
-  return {numbers_table(overview), changes_table(overview), flakes_table(overview),
+std::array<report::Table, 5> tables_of(const Overview& overview) {
+  return {numbers_table(overview), changes_table(overview), failing_table(overview), flakes_table(overview),
           quarantine_table(overview)};
 }
 

@@ -35,8 +35,20 @@ std::vector<double> condensed(const Overview& overview, const Series& series, st
 report::Table numbers_table(const Overview& overview);
 report::Table changes_table(const Overview& overview);
 report::Table flakes_table(const Overview& overview);
+report::Table failing_table(const Overview& overview);
 report::Table quarantine_table(const Overview& overview);
 
+/// "muted until 2027-03-01"; empty with no entry.
+std::string quarantine_of(const TestTimeline& test);
+
+// Parts of the page, as markup.
+std::string commit_anchor(const Overview& overview, const Run& run);
+/// The attributes by which the page's filter and its switch find an item.
+std::string findable(const std::string& check, const std::string& name);
+std::string sparkline(const std::vector<double>& levels);
+/// A row for each test that has failed, the slowest tests, and those that slowed.
+std::string tests_sections(const Overview& overview);
+std::string_view tests_style();
 /// Inline SVG of the trend, its band and its change points.
 std::string chart(const Overview& overview, const Series& series, std::size_t most_points);
 

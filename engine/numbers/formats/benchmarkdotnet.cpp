@@ -80,7 +80,8 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
 void read_benchmarkdotnet_json(const Documents& documents, Results& results) {
   for (const auto& document : documents) {
     const auto is_row = [](const JsonNode& item) { return item.has("FullName"); };
-    for (const auto* found : rows_of(document["Benchmarks"], is_row, results)) {
+    for (const auto* found :
+         rows_of(document["Benchmarks"], is_row, results, document.has("HostEnvironmentInfo"))) {
       const JsonNode& row = *found;
       const auto& statistics = row["Statistics"];
       if (!statistics.has("Mean")) {

@@ -206,7 +206,8 @@ void read_google_benchmark_json(const Documents& documents, Results& results) {
                                                       item.has("skipped") || item.has("big_o"));
       return item.has("name") && (is_timed || item.has("rms") || item.has("aggregate_name"));
     };
-    for (const auto* found : rows_of(document["benchmarks"], is_row, results)) {
+    for (const auto* found :
+         rows_of(document["benchmarks"], is_row, results, document["context"].has("num_cpus"))) {
       const JsonNode& row = *found;
       if (row["skipped"].text == "true") {
         results.skipped(row["name"].text);

@@ -13,7 +13,7 @@ namespace holdfast::numbers {
 #define HOLDFAST_FORMATS(ROW) \
   ROW(google_benchmark) ROW(catch2) ROW(go) ROW(libtest) ROW(criterion) ROW(divan) ROW(gungraun) \
   ROW(pytest_benchmark) ROW(asv) ROW(hyperfine) ROW(jmh) ROW(benchmarkdotnet) ROW(vitest) ROW(mitata) \
-  ROW(tinybench) ROW(benchmark_js) ROW(bmf) ROW(github_action_benchmark)
+  ROW(tinybench) ROW(benchmark_js) ROW(size_limit) ROW(bmf) ROW(github_action_benchmark)
 // clang-format on
 
 #define HOLDFAST_DECLARE_FORMAT(name) Format name##_format();

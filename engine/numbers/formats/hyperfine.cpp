@@ -33,21 +33,33 @@ void read_hyperfine(const Lines& lines, Results& results) {
   results.expect_all_read(lines, hint);
 }
 
+/// Version 2 nests the figures, and lists each run as an object.
+const JsonNode& hyperfine_figures(const JsonNode& row) {
+  return row.has("summary") ? row["summary"]["time_wall_clock"] : row;
+}
+
 void read_hyperfine_json(const Documents& documents, Results& results) {
+  const auto is_row = [](const JsonNode& item) {
+    const JsonNode& figures = hyperfine_figures(item);
+    return (item.has("command") || item.has("measurements")) && figures.has("mean") && figures.has("stddev");
+  };
+  const auto has_runs = [](const JsonNode& item) {
+    return item.has("command") && (item.has("exit_codes") || item.has("measurements"));
+  };
+  // A run that a signal ended has null.
+  const auto has_failed = [](const JsonNode& run) {
+    const JsonNode& code = run.kind == JsonNode::Kind::object ? run["exit_code"] : run;
+    return !code.is_number() || code.value != 0;
+  };
   for (const auto& document : documents) {
-    const auto is_row = [](const JsonNode& item) {
-      return item.has("command") && item.has("mean") && item.has("stddev");
-    };
-    for (const auto* found : rows_of(document["results"], is_row, results)) {
+    const JsonNode& rows = document["results"];
+    for (const auto* found : rows_of(rows, is_row, results, std::ranges::any_of(rows.items, has_runs))) {
       const JsonNode& row = *found;
-      const auto& codes = row["exit_codes"].items;
-      // A run that a signal ended has null.
-      if (std::ranges::any_of(codes,
-                              [](const JsonNode& code) { return !code.is_number() || code.value != 0; })) {
-        results.error(row["command"].text, "exited with a status other than 0");
-      }
-      results.start(row["command"].text, row);
-      add_summary(row, "s", results);
+      const std::string& name = row[row["name"].kind == JsonNode::Kind::string ? "name" : "command"].text;
+      if (std::ranges::any_of(row[row.has("measurements") ? "measurements" : "exit_codes"].items, has_failed))
+        results.error(name, "exited with a status other than 0");
+      results.start(name, row);
+      add_summary(hyperfine_figures(row), "s", results);
     }
   }
 }

@@ -78,7 +78,8 @@ void read_jmh_json(const Documents& documents, Results& results) {
     const auto is_row = [](const JsonNode& item) {
       return item.has("benchmark") && item.has("primaryMetric");
     };
-    for (const auto* found : rows_of(document, is_row, results)) {
+    for (const auto* found : rows_of(document, is_row, results,
+                                     !document.items.empty() && document.items.front().has("jmhVersion"))) {
       const JsonNode& row = *found;
       std::string scope = row["mode"].text;
       for (const auto& parameter : row["params"].items) scope += ", " + parameter.key + "=" + parameter.text;

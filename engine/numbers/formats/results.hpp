@@ -102,9 +102,10 @@ class Results {
   std::size_t current_ = 0;
 };
 
-/// The items of `array` that are the harness's rows. If some are, the others are unread.
-std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&),
-                                     Results& results);
+/// The items of `array` that are the harness's rows. If some are, the others are unread. If none is, though
+/// the document `is_known` to be the harness's, its format has changed, which is an error.
+std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&), Results& results,
+                                     bool is_known = false);
 
 /// An object's "mean" as the main measure, and its "median" and "min" where it has them.
 void add_summary(const JsonNode& statistics, std::string_view unit, Results& results);

@@ -27,10 +27,12 @@ def profile_process() -> None:
     profile.enable()
 
 
-def profile_calls(function: Callable[..., object], arguments: Callable[[], Any], seconds: float) -> object:
-    """Calls it once to warm it up, and then under the profiler for `seconds`. `arguments` is not profiled."""
+def profile_calls(function: Callable[..., object], arguments: Callable[[], Any], seconds: float,
+                  teardown: Callable[..., object] = lambda *_, **__: None) -> object:
+    """Calls it once to warm it up, and then under the profiler for `seconds`. Only `function` is profiled."""
     args, kwargs = arguments()
     result = function(*args, **kwargs)
+    teardown(*args, **kwargs)
     profile = cProfile.Profile()
     end = time.monotonic() + seconds
     iterations = 0
@@ -39,6 +41,7 @@ def profile_calls(function: Callable[..., object], arguments: Callable[[], Any],
         profile.enable()
         function(*args, **kwargs)
         profile.disable()
+        teardown(*args, **kwargs)
         iterations += 1
     save(profile, iterations)
     return result

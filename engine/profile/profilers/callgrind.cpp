@@ -99,6 +99,7 @@ Recording record_with_callgrind(const Take& take) {
   const auto& loop = take.run.loop;
   Invocation invocation = take.run.invocation;
   Words start{"valgrind",
+              "--command-line-only=yes",  // a .valgrindrc may hold options that only Memcheck takes
               "-q",
               "--tool=callgrind",
               "--trace-children=yes",

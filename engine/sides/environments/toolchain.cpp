@@ -49,7 +49,8 @@ std::string version_of(const std::filesystem::path& file) {
 std::string build_conditions(const UserTree& user, const checks::CheckConfig& common) {
   namespace fs = std::filesystem;
   digest::Sha256 sum;
-  sum.update(shell_join(common.setup) + '\n' + (user.tree.root / common.cwd).lexically_normal().string());
+  sum.update(shell_join(common.setup) + '\n' +
+             (user.tree.root / common.setup_cwd.value_or(common.cwd)).lexically_normal().string());
   auto variables = variables_of_build(common);
   process::Command named = checks::command_for(common, user.tree);
   named.argv = common.setup;

@@ -27,6 +27,8 @@ config::Keys quarantine_keys(Quarantined& entry) {
           required(key<Type::text>("reason", entry.reason, "what is known about it")),
           key<Type::fraction>("max_rate", entry.max_rate,
                               "it is not excused once its rate is shown to be above this"),
+          key<Type::boolean>("mute", entry.mute,
+                             "the test step also excuses it while it always fails on the base"),
           key<Type::text>("owner", entry.owner, "who is to fix it"),
           key<Type::text>("ticket", entry.ticket, "where that is tracked; reports link to a web address")};
 }
@@ -138,7 +140,8 @@ Tightened FlakeCheck::held_to(const Check& base) const {
 Traits suite_traits(const Spec& spec, std::string_view kind) {
   Traits traits{.divisible = true, .own_folders = {spec.keep_logs, spec.keep_samples}};
   for (const auto& entry : spec.quarantine)
-    traits.quarantine.push_back({spec.common.name, entry.test, entry.max_rate, entry.place});
+    traits.quarantine.push_back({spec.common.name, entry.test, entry.max_rate, entry.place, entry.until,
+                                 entry.owner, entry.reason, entry.mute});
   traits.explain = [&spec](Context& context, const std::string& subject, Seconds budget) {
     const why::Question question{subject, budget, why::variables_of_this_machine(context.runner),
                                  std::filesystem::current_path()};

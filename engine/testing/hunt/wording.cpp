@@ -262,12 +262,16 @@ void offer_quarantine(report::Finding& finding, const TestTally& test, Date toda
                           .test = unwritable.replace_all(test.name.id.substr(0, kept), "?") +
                                   (kept < test.name.id.size() ? test.name.id.substr(kept, 1) + "*" : ""),
                           .until = format_date(today + std::chrono::days(30)),
-                          .max_rate = most < 100 ? fmt::format("{:.0f}%", most) : "",
-                          .reason = shorten(commonest_failure(test).message, 50)});
+                          .max_rate = most < 100 && test.passed > 0 ? fmt::format("{:.0f}%", most) : "",
+                          .reason = shorten(commonest_failure(test).message, 50),
+                          .mute = test.passed == 0});
   finding.detail +=
       fmt::format("{}, add this to the check's quarantine:\n- {{ test: {}, until: {}, {}reason: {} }}",
                   purpose, quoted(entry.test), entry.until,
-                  entry.max_rate.empty() ? "" : "max_rate: " + entry.max_rate + ", ", quoted(entry.reason));
+                  entry.mute               ? "mute: true, "
+                  : entry.max_rate.empty() ? ""
+                                           : "max_rate: " + entry.max_rate + ", ",
+                  quoted(entry.reason));
 }
 
 std::string why_command(const Spec& spec, const std::string& id) {

@@ -20,7 +20,8 @@ Excuse excuse_by(const Quarantined& entry, const Outcomes& outcomes, Date today)
   if (outcomes.crashed) return {&entry, Refusal::crashed};
   if (today > entry.until) return {&entry, Refusal::expired};
   if (outcomes.passed == 0) {
-    if (outcomes.failed >= failures_that_show_a_bug(entry)) return {&entry, Refusal::never_passes};
+    if (entry.mute || outcomes.failed >= failures_that_show_a_bug(entry))
+      return {&entry, Refusal::never_passes};
     return {.entry = &entry, .is_unproven = true};
   }
   // The same few failures in a row, and then a pass, must not count for more.

@@ -18,6 +18,7 @@ void keys(auto& io, Is<Quarantined> auto& x) {
   fields(io, x.test, x.until, x.reason, x.max_rate, x.place);
   io.sparse("owner", x.owner);
   io.sparse("ticket", x.ticket);
+  io.sparse("mute", x.mute);
 }
 void keys(auto& io, Is<Spec> auto& x) {
   fields(io, x.common.configured, x.runs, x.jobs, x.budget, x.quarantine);

@@ -1,5 +1,6 @@
 // What the runners of one language have in common.
 #include "engine/base/text.hpp"
+#include "engine/process/system.hpp"
 #include "engine/testing/runners/runner.hpp"
 
 namespace holdfast::checks::flake {
@@ -13,6 +14,19 @@ SourceSyntax cpp_syntax() {
 
 SourceSyntax rust_syntax() {
   return {R"(\.rs$)", R"((?m)^[ \t]*#\[(?:\w+::)*\w*test\w*\b[^{}]*?\bfn\s+(\w+))"};
+}
+
+SourceSyntax python_syntax() { return {R"(\.py$)", R"((?m)^[ \t]*(?:async )?def (test\w*)\s*\()"}; }
+
+void add_to_python_path(process::Command& command, const std::filesystem::path& helpers) {
+  const auto own = command.env.find("PYTHONPATH");
+  const auto rest =
+      own != command.env.end() ? own->second : process::environment_value("PYTHONPATH").value_or("");
+  command.env["PYTHONPATH"] = helpers.string() + (rest.empty() ? "" : ":" + rest);
+  const std::string folder = script_index(command.argv) ? shell_quote(helpers.string()) : helpers.string();
+  // A command that sets the variable itself would hide the plugin again.
+  const std::string widened = "PYTHONPATH=" + folder + ":";
+  for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
 }
 
 SourceSyntax javascript_syntax() {

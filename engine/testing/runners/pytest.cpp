@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "engine/base/text.hpp"
-#include "engine/process/system.hpp"
 #include "engine/testing/runners/runner.hpp"
 
 namespace holdfast::checks::flake {
@@ -33,14 +32,7 @@ testreports::Report read_pytest_list(std::string_view out) {
 void load_pytest_plugin(Words& added, process::Command& command, const std::filesystem::path& helpers) {
   if (std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); })) return;
   added.insert(added.begin(), {"-p", "holdfast_pytest"});
-  const auto own = command.env.find("PYTHONPATH");
-  const auto rest =
-      own != command.env.end() ? own->second : process::environment_value("PYTHONPATH").value_or("");
-  command.env["PYTHONPATH"] = helpers.string() + (rest.empty() ? "" : ":" + rest);
-  const std::string folder = script_index(command.argv) ? shell_quote(helpers.string()) : helpers.string();
-  // A command that sets the variable itself would hide the plugin again.
-  const std::string widened = "PYTHONPATH=" + folder + ":";
-  for (auto& word : command.argv) word = replace_all(word, "PYTHONPATH=", widened);
+  add_to_python_path(command, helpers);
 }
 
 void fit_pytest(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
@@ -76,7 +68,7 @@ RunnerAdapter pytest_runner() {
           .listing = {.ask = {{"--holdfast-list"}}, .read = read_pytest_list},
           .selection = {.words = select_pytest},
           .helper = {"holdfast_pytest.py", pytest_plugin},
-          .syntax = {R"(\.py$)", R"((?m)^[ \t]*(?:async )?def (test\w*)\s*\()"},
+          .syntax = python_syntax(),
           .adding = {.options_variable = "PYTEST_ADDOPTS", .before = "--", .prepare = load_pytest_plugin},
           .adapt = fit_pytest};
 }

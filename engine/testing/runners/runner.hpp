@@ -156,6 +156,8 @@ std::string take_option(Words& command, std::string_view flag);
 // Shared by the runners of one language.
 SourceSyntax cpp_syntax();
 SourceSyntax rust_syntax();
+SourceSyntax python_syntax();
+void add_to_python_path(process::Command& command, const std::filesystem::path& helpers);
 SourceSyntax javascript_syntax();
 /// A JavaScript pattern for the tests' full titles.
 std::string title_pattern(const Tests& tests);

@@ -10,6 +10,9 @@ namespace holdfast::checks::flake {
 #define HOLDFAST_RUNNERS(ROW) \
   ROW(ctest)                  \
   ROW(pytest)                 \
+  ROW(unittest)               \
+  ROW(meson)                  \
+  ROW(playwright)             \
   ROW(go)                     \
   ROW(node)                   \
   ROW(jest)                   \

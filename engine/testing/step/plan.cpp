@@ -50,6 +50,9 @@ Assessment assess(const Spec& spec, const Observations& seen, const Followed& te
     } else {
       const Blamed blamed = place_blame(runs, failure, wishes);
       std::tie(found.ground, found.base_setting) = std::tie(blamed.ground, blamed.base_setting);
+      if (found.excuse.refusal == flake::Refusal::never_passes && found.excuse.entry->mute &&
+          found.ground == BlameReason::fails_on_base)
+        found.excuse.refusal = flake::Refusal::none;
     }
   }
   if (is_repeated(test.edit) && !found.excuse.holds() && verdict_on(test, found) != report::Verdict::broken)

@@ -132,6 +132,9 @@ struct TestDescriber {
                       : flake::first_lines(failure.detail, 12);
     const bool is_for_quarantine =
         found.manner == Manner::flaky && found.excuse.entry == nullptr && !tally.crashed;
+    if (rule == &rules::already_failing && found.excuse.entry == nullptr && !tally.crashed &&
+        tally.passed == 0)
+      flake::offer_quarantine(text, tally, seen.head.today, "To keep merging meanwhile");
     if (is_for_quarantine)
       flake::offer_quarantine(text, tally, seen.head.today,
                               rule == &rules::known_flake ? (found.ground == BlameReason::in_history

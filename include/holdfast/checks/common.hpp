@@ -33,6 +33,7 @@ struct CheckConfig {
   bool scheduled = false;
   std::vector<std::string> serve{};  ///< an argv; empty for none
   std::vector<std::string> ready{};
+  std::optional<std::string> setup_cwd{};  ///< if it is not `cwd`
 };
 
 }  // namespace holdfast::checks

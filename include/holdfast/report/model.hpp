@@ -35,6 +35,7 @@ struct Rule {
 struct ConfigEntry {
   std::string list{};  ///< "accept" or "quarantine": the check's, or with `check` the file's own
   std::string check{}, number{}, test{}, up_to{}, until{}, max_rate{}, reason{};
+  bool mute = false;
 
   bool operator==(const ConfigEntry&) const = default;
 };

@@ -16,6 +16,7 @@ struct Quarantined {
   Place place{};
   std::string owner{};
   std::string ticket{};  ///< an address, or any other reference
+  bool mute = false;     ///< it also covers a test that always fails, if it does so on the base
 };
 
 /// The words to add to the command of a runner that has no adapter.

@@ -127,6 +127,7 @@ Recipes own_environments(const Sources& sources, const std::string& project,
                                python + " -m pip install --quiet " + join(tools, " ") +
                                    requirement_files(sources, project) + own_package(sources, project)},
                      .run = {python, "-m", "pytest"}});
+  std::ranges::stable_partition(recipes, [](const Suite& recipe) { return missing_program(recipe).empty(); });
   return recipes;
 }
 
@@ -142,12 +143,46 @@ bool has_dependencies(const Sources& sources, const std::string& project) {
          own_environments(sources, project, {"pytest"}).size() > 1;
 }
 
+/// An environment that has pytest and the harness.
+Suite bench_suite(const Sources& sources, const std::string& project, const std::string& harness, bool can_install) {
+  static const Regex extension(R"(\b(ext_modules|rust_extensions)\b)");
+  Suite suite{.env = python_path_of(sources, project), .run = {"python3", "-m", "pytest"}};
+  if (can_install && has_dependencies(sources, project)) {
+    suite = own_environments(sources, project, {"pytest", harness}).front();
+  } else if (extension.found_in(sources.text(inside(project, "setup.py")))) {
+    suite.setup = {"python3 setup.py build_ext --inplace"};
+  }
+  suite.label = project.empty() ? "python" : name_of(project);
+  suite.harness = harness;
+  suite.cwd = project;
+  return suite;
+}
+
+bool uses_codspeed(const Sources& sources, const std::string& project) {
+  static const Regex named("pytest.codspeed");
+  return std::ranges::any_of(sources.paths(), [&](const std::string& path) {
+    return folder_of(path) == project && ends_with_any(path, ".toml", ".txt", ".cfg", ".ini") && named.found_in(sources.text(path));
+  });
+}
+
+Recipes tests_of_project(const Sources& sources, const std::string& project) {
+  const auto env = python_path_of(sources, project);
+  Recipes recipes = own_environments(sources, project, {"pytest"});
+  recipes.push_back({.env = env, .run = {"python3", "-m", "pytest"}});
+  recipes.push_back({.env = env.empty() ? decltype(env){{"PYTHONPATH", "."}} : env, .run = {"pytest"}});
+  recipes.push_back({.env = env, .run = {"python3", "-m", "unittest"}});
+  if (!sources.has(inside(project, "tests/__init__.py")))
+    recipes.push_back({.env = env, .run = {"python3", "-m", "unittest", "discover", "tests"}});
+  for (auto& recipe : recipes) recipe.cwd = project;
+  return recipes;
+}
+
 }  // namespace
 
 void find_pytest(const Sources& sources, Found& found) {
   static const Regex takes_fixture(
       R"((?m)^\s*(?:async\s+)?def\s+(test|bench)\w*\s*\((?:[^)]*,)?\s*benchmark\s*[,:)])");
-  static const Regex extension(R"(\b(ext_modules|rust_extensions)\b)");
+  static const Regex marked(R"(\bmark\.(?:codspeed_)?benchmark\b|\bcodspeed_benchmark\b)");
   std::map<std::string, std::vector<std::string>> projects;
   std::set<std::string> with_other_prefix;
   for (const auto& path : sources.named("*.py")) {
@@ -156,22 +191,16 @@ void find_pytest(const Sources& sources, Found& found) {
     const auto is_test = [](const Regex::Match& match) { return match[1] == "test"; };
     const bool has_test = std::ranges::any_of(functions, is_test);
     // Outside a file of benchmarks, bench_x(benchmark) is more likely a helper.
-    if (functions.empty() || (!has_test && !contains(lower(path), "bench"))) continue;
+    const bool has_function = !functions.empty() && (has_test || contains(lower(path), "bench"));
     const std::string project = python_project_of(sources, path);
+    if (!has_function && !(marked.found_in(text) && uses_codspeed(sources, project))) continue;
     projects[project].push_back(path);
-    if (!has_test) with_other_prefix.insert(project);
+    if (has_function && !has_test) with_other_prefix.insert(project);
   }
   for (const auto& [project, files] : projects) {
-    Suite suite{.env = python_path_of(sources, project), .run = {"python3", "-m", "pytest"}};
-    if (found.can_install && has_dependencies(sources, project)) {
-      suite = own_environments(sources, project, {"pytest", "pytest-benchmark"}).front();
-    } else if (extension.found_in(sources.text(inside(project, "setup.py")))) {
-      suite.setup = {"python3 setup.py build_ext --inplace"};
-    }
-    suite.label = project.empty() ? "python" : name_of(project);
-    suite.harness = "pytest-benchmark";
-    suite.cwd = project;
-    suite.run.emplace_back("--benchmark-only");
+    const bool is_codspeed = uses_codspeed(sources, project);
+    Suite suite = bench_suite(sources, project, is_codspeed ? "pytest-codspeed" : "pytest-benchmark", found.can_install);
+    suite.run.emplace_back(is_codspeed ? "--codspeed" : "--benchmark-only");
     for (const auto& flag : counter_flags(sources, project)) suite.run.push_back(flag);
     if (with_other_prefix.contains(project))
       suite.run.emplace_back("--override-ini=python_functions=test bench");
@@ -180,17 +209,50 @@ void find_pytest(const Sources& sources, Found& found) {
   }
 }
 
+void find_asv(const Sources& sources, Found& found) {
+  for (const auto& path : sources.named("asv.conf.json*")) {
+    const std::string project = python_project_of(sources, path);
+    Suite& suite = found.suites.emplace_back(bench_suite(sources, project, "asv", found.can_install));
+    suite.run.back() = "asv";
+    suite.run.insert(suite.run.end(), {"run", "--python=same"});
+    if (folder_of(path) != project) suite.run.insert(suite.run.end(), {"--config", below(project, path)});
+  }
+}
+
 Recipes python_tests(const Sources& sources) {
   const auto has = [&](const char* name) { return sources.has(name); };
-  if (std::ranges::none_of(
-          std::array{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"},
-          has))
-    return {};
-  const auto env = python_path_of(sources, "");
-  Recipes recipes = own_environments(sources, "", {"pytest"});
-  recipes.push_back({.env = env, .run = {"python3", "-m", "pytest"}});
-  recipes.push_back({.env = env.empty() ? decltype(env){{"PYTHONPATH", "."}} : env, .run = {"pytest"}});
-  return recipes;
+  const bool is_project = std::ranges::any_of(
+      std::array{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"}, has);
+  return is_project ? tests_of_project(sources, "") : Recipes{};
+}
+
+std::vector<Package> python_packages(const Sources& sources) {
+  static const Regex named(R"((?m)^\s*name\s*=\s*["']([\w.-]+))"), is_test(R"((?:^|/)(?:test_[^/]*|[^/]*_test)\.py$)"),
+      is_sample(R"((?:^|/)(?:tests?|examples?|docs?|templates?|fixtures?)/)");
+  std::set<std::string> with_tests;
+  for (const auto& path : sources.paths()) {
+    if (is_test.found_in(path)) with_tests.insert(sources.nearest_with(folder_of(path), "pyproject.toml").value_or(""));
+  }
+  std::vector<Package> packages;
+  // A suite at the top would collect the others' tests too.
+  for (const auto& path : with_tests.contains("") ? std::vector<std::string>{} : sources.named("pyproject.toml")) {
+    const std::string manifest = sources.text(path), folder = folder_of(path);
+    const auto name = named.find(manifest);
+    if (name.empty() || is_sample.found_in(path)) continue;
+    packages.push_back({std::string(name[1]), folder, with_tests.contains(folder) ? tests_of_project(sources, folder) : Recipes{}});
+  }
+  // Left to itself, pip would take a neighbour from the index.
+  for (auto& package : packages) {
+    const std::string manifest = sources.text(inside(package.folder, "pyproject.toml"));
+    for (const auto& other : packages) {
+      if (&other == &package || !contains(manifest, other.name)) continue;
+      const std::string path = std::filesystem::path(other.folder).lexically_relative(package.folder);
+      for (auto& recipe : package.tests) {
+        if (!recipe.setup.empty() && contains(recipe.setup.back(), " pip install ")) recipe.setup.back() += " -e " + shell_quote(path);
+      }
+    }
+  }
+  return packages;
 }
 
 }  // namespace holdfast::gate::init

@@ -1,0 +1,40 @@
+#pragma once
+// What became of single tests, commit by commit.
+
+#include "engine/history/trends/flakes.hpp"
+
+namespace holdfast::history {
+
+/// Consecutive runs of a check, as one test fared in them.
+struct Stretch {
+  const Run* last = nullptr;
+  int runs = 0;
+  bool ran = false;  ///< whether the test was in them
+  int flaky = 0;     ///< runs in which it both failed and passed
+  int failing = 0;   ///< runs in which it never passed
+  std::vector<double> ms{};
+};
+
+struct DistinctFailure {
+  std::string message{};  ///< the latest
+  int runs = 0;
+  const Run* last = nullptr;
+};
+
+struct TestTimeline {
+  std::string check{};
+  std::string id{};
+  std::vector<Stretch> stretches{};         ///< oldest first
+  std::vector<DistinctFailure> failures{};  ///< the commonest first
+  const Run* began = nullptr;               ///< its first failure
+  const Run* failing_since = nullptr;       ///< set if it has not passed since
+  double ms = 0;                            ///< the median of its latest times; 0 if the last run has none
+  double slowing = 0;  ///< from its earliest times to those, as a fraction; 0 unless it is clear
+  std::optional<QuarantineEntry> quarantine{};
+};
+
+/// Of each test that has failed or was timed. `runs` are in the order of their commits.
+std::vector<TestTimeline> test_timelines(const std::vector<const Run*>& runs, const Lists& lists,
+                                         const std::vector<QuarantineEntry>& quarantine);
+
+}  // namespace holdfast::history

@@ -1,0 +1,164 @@
+// The part of the history's page that is about tests.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/base/text.hpp"
+#include "engine/history/views/views.hpp"
+#include "engine/report/html/parts.hpp"
+#include "engine/stats/summary.hpp"
+
+namespace holdfast::history::views {
+namespace {
+
+using namespace writers::html;
+using Timelines = std::vector<const TestTimeline*>;
+
+constexpr std::size_t most_failing = 300;
+constexpr std::size_t most_by_time = 15;
+constexpr std::size_t most_messages = 5;
+
+std::string duration_of(double ms) { return format_duration(Seconds(std::clamp(ms, 0.0, 1e12) / 1000)); }
+
+std::string when(const Overview& overview, const Run& run) {
+  return fmt::format("{} of {}", commit_anchor(overview, run), format_date(day_of(run.committed)));
+}
+
+/// Failures differ in height too, so that nothing rests on colour.
+std::string strip(const TestTimeline& test) {
+  std::string cells;
+  for (const auto& stretch : test.stretches) {
+    const std::string_view state = stretch.failing > 0 ? "failed"
+                                   : stretch.flaky > 0 ? "flaked"
+                                   : stretch.ran       ? "passed"
+                                                       : "absent";
+    const std::string commit = short_commit(stretch.last->commit);
+    const int failed = stretch.failing + stretch.flaky;
+    cells += fmt::format(R"(<i class="{}" title="{}"></i>)", state,
+                         stretch.runs == 1
+                             ? fmt::format("{} at {}", state, commit)
+                             : fmt::format("failed in {} of {} runs up to {}", failed, stretch.runs, commit));
+  }
+  return tag("span", "strip", cells);
+}
+
+std::string time_of(const TestTimeline& test) {
+  if (test.ms <= 0) return "";
+  std::vector<double> levels;
+  for (const auto& stretch : test.stretches) {
+    if (!stretch.ms.empty()) levels.push_back(stats::median(stretch.ms));
+  }
+  return sparkline(levels) + " " + duration_of(test.ms);
+}
+
+std::string name_of(const TestTimeline& test, const std::string& remarks) {
+  return fmt::format(R"(<span>{}<br><span class="muted">{}{}</span></span>)",
+                     tag("code", "", text(test.id, 400)), text(test.check, 200), remarks);
+}
+
+std::string failing_test(const Overview& overview, const TestTimeline& test, const TestRecord& record) {
+  std::string remarks = fmt::format(" · failed {} of {}", record.failed, record.failed + record.passed);
+  if (record.wasted_ms > 0) remarks += " · wasted " + duration_of(record.wasted_ms);
+  if (test.failing_since != nullptr)
+    remarks +=
+        " · " + tag("b", "moved worse", "always fails") + " since " + when(overview, *test.failing_since);
+  std::string details = test.began == test.failing_since
+                            ? ""
+                            : tag("p", "", "It first failed at " + when(overview, *test.began) + ".");
+  if (const auto& entry = test.quarantine) {
+    remarks += " · " + tag("b", "moved other", quarantine_of(test)) +
+               (entry->owner.empty() ? "" : " · " + text(entry->owner, 100));
+    details += tag("p", "", "Its quarantine says: " + text(entry->reason, 400));
+  }
+  for (std::size_t at = 0; at < std::min(test.failures.size(), most_messages); ++at) {
+    const auto& [message, runs, last] = test.failures[at];
+    details +=
+        tag("p", "",
+            fmt::format("{}<br>{}", tag("code", "", text(message, 400)),
+                        tag("span", "muted",
+                            fmt::format("in {}, last at {}", plural(runs, "run"), when(overview, *last)))));
+  }
+  if (test.failures.size() > most_messages)
+    details += tag("p", "muted", "and " + plural(test.failures.size() - most_messages, "rarer failure"));
+  return fmt::format(
+      R"(<details {}><summary class="test">{}{}<span class="took">{}</span></summary>{}</details>)"
+      "\n",
+      findable(test.check, test.id), name_of(test, remarks), strip(test), time_of(test),
+      tag("div", "story", details));
+}
+
+/// Those that fail now come first, and then those that waste the most time.
+std::string failing_tests(const Overview& overview) {
+  std::map<std::pair<std::string_view, std::string_view>, const TestTimeline*> failed;
+  for (const auto& test : overview.timelines) {
+    if (test.began != nullptr) failed[{test.check, test.id}] = &test;
+  }
+  std::vector<std::pair<const TestTimeline*, const TestRecord*>> listed;
+  for (const auto& record : overview.tests) {
+    if (const auto found = failed.find({record.check, record.id}); found != failed.end())
+      listed.emplace_back(found->second, &record);
+  }
+  if (listed.empty()) return "";
+  std::ranges::stable_partition(listed,
+                                [](const auto& each) { return each.first->failing_since != nullptr; });
+  std::string rows;
+  for (std::size_t at = 0; at < std::min(listed.size(), most_failing); ++at)
+    rows += failing_test(overview, *listed[at].first, *listed[at].second);
+  return R"(<h2>Failing and flaky tests</h2><p class="muted">The newest commit is on the right. A short bar passed, a middling one )"
+         R"(failed and then passed, and a tall one never passed. Open a test to see its failures.</p>)" +
+         tag("div", "card tests", rows) + left_out(listed.size(), most_failing);
+}
+
+/// Each check keeps its own first ones, so that the switch always has some to show.
+std::string ranked(const Overview& overview, std::string_view title, double TestTimeline::*figure) {
+  Timelines tests;
+  for (const auto& test : overview.timelines) {
+    if (test.*figure > 0) tests.push_back(&test);
+  }
+  std::ranges::stable_sort(tests, std::greater{}, figure);
+  std::map<std::string_view, std::size_t> shown;
+  std::string rows;
+  for (const auto* test : tests) {
+    if (++shown[test->check] > most_by_time) continue;
+    const std::string slowing =
+        test->slowing > 0 ? " · " + tag("b", "moved worse", percent(test->slowing) + " slower") : "";
+    rows +=
+        fmt::format(R"(<div class="test" {}>{}{}<span class="took">{}</span></div>)"
+                    "\n",
+                    findable(test->check, test->id), name_of(*test, slowing), strip(*test), time_of(*test));
+  }
+  return rows.empty() ? "" : tag("h2", "", title) + tag("div", "card tests", rows);
+}
+
+}  // namespace
+
+std::string_view tests_style() {
+  return R"css(
+.tests { max-height: 34rem; margin-top: .5rem; padding: 0 1.1rem; overflow: auto }
+.tests > * { border-bottom: 1px solid var(--line); content-visibility: auto; contain-intrinsic-size: auto 3.6rem }
+.tests > :last-child { border: 0 }
+.test { display: grid; grid-template-columns: 1fr 18rem 10.5rem; gap: .3rem 1rem; align-items: center; padding: .45rem 0 }
+.took { text-align: right; white-space: nowrap; font-size: 13px }
+.took .spark { float: left }
+.story { margin: 0 0 .6rem; padding: .1rem .8rem; background: var(--inset); border-radius: 6px }
+.story p { margin: .45rem 0 }
+.strip { display: flex; gap: 1px; align-items: end; justify-content: end; height: 1.4rem }
+.strip i { flex: 0 1 .6rem; height: 2px; background: var(--line); border-radius: 1px }
+.strip .passed { height: 35%; background: var(--pass) }
+.strip .flaked { height: 70%; background: var(--doubt) }
+.strip .failed { height: 100%; background: var(--bad) }
+@media (max-width: 48rem) {
+  .tests { padding: 0 .75rem }
+  .test { grid-template-columns: 1fr 7.5rem; column-gap: .6rem }
+  .test > :first-child { grid-column: 1 / -1 }
+  .strip { justify-content: start }
+}
+)css";
+}
+
+std::string tests_sections(const Overview& overview) {
+  return failing_tests(overview) + ranked(overview, "Tests that slowed", &TestTimeline::slowing) +
+         ranked(overview, "The slowest tests", &TestTimeline::ms);
+}
+
+}  // namespace holdfast::history::views

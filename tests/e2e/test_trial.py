@@ -1,0 +1,51 @@
+"""`holdfast trial` replays commits outside the user's tree."""
+import json
+
+import pytest
+from histories import values
+
+
+@pytest.fixture
+def past(project):
+    """Five commits: one without the benchmark, two that cost 100, a slowdown, and a speed-up."""
+    project.commit("root")
+    project.commits = [project.commit("nothing to run")]
+    project.write("bench.sh", 'test ! -e "$HOME/stop-$(cat built)" || { rm "$HOME"/stop-*; kill -INT $PPID; }\n'
+                              "echo parse: $(cat built).00 ms\n")
+    project.write(".gitignore", "built\nholdfast.yml\n")
+    for cost, subject in ((100, "first"), (101, "tidy <b>"), (150, "slow"), (90, "quick")):
+        project.write("cost", f"{cost}\n")
+        project.commits.append(project.commit(subject))
+    project.config("""speed: {kind: bench, setup: 'cp cost built; cat cost >> "$HOME/builds"', run: [sh, bench.sh],
+                              explain: false, hold: {parse: {regress: 5%}}}""")
+    return project
+
+
+def test_it_says_which_commits_would_have_been_blocked_and_builds_each_once(past):
+    past.write("cost", "500\n")
+    trial = json.loads(past.run("trial", "--last", "5", "--json", "--html", "../trial.html").stdout)
+    assert [(each["commit"], each["verdict"]) for each in trial["commits"]] == list(zip(
+        reversed(past.commits), ["held", "broken", "held", "cannot-run", "cannot-run"]))
+    assert [each["blocked"] for each in trial["commits"]] == [False, True, False, False, False]
+    assert sorted(past.read("../home/builds").split()) == ["100", "101", "150", "90"]
+    assert "49%" in trial["advice"][0] and "could not judge 2 commits" in trial["advice"][1]
+    assert "tidy &lt;b&gt;" in past.read("../trial.html")
+    assert past.git("status", "--short", "--ignored").split() == ["M", "cost", "!!", "holdfast.yml"]
+
+    past.exec(*trial["nextArgv"])
+    assert values(past) == [101, 150, 90]
+
+
+def test_it_carries_on_after_an_interrupt(past):
+    past.write("../home/stop-100", "")
+    first = past.exec("holdfast", "trial", "--last", "3", code=None)
+    assert "carries on from here" in first.stdout and "1 of 2 commits" in first.stdout
+    second = past.run("trial", "--last", "3")
+    assert "1 of 3 commits would have been blocked" in second.stdout
+    assert past.read("../home/builds").split().count("90") == 1
+
+
+def test_a_first_commit_has_nothing_to_replay(project):
+    project.config("t: {kind: test, run: 'true'}")
+    project.commit()
+    assert "nothing to replay" in project.run("trial", code=2).stderr
