@@ -144,7 +144,8 @@ bool has_dependencies(const Sources& sources, const std::string& project) {
 }
 
 /// An environment that has pytest and the harness.
-Suite bench_suite(const Sources& sources, const std::string& project, const std::string& harness, bool can_install) {
+Suite bench_suite(const Sources& sources, const std::string& project, const std::string& harness,
+                  bool can_install) {
   static const Regex extension(R"(\b(ext_modules|rust_extensions)\b)");
   Suite suite{.env = python_path_of(sources, project), .run = {"python3", "-m", "pytest"}};
   if (can_install && has_dependencies(sources, project)) {
@@ -161,7 +162,8 @@ Suite bench_suite(const Sources& sources, const std::string& project, const std:
 bool uses_codspeed(const Sources& sources, const std::string& project) {
   static const Regex named("pytest.codspeed");
   return std::ranges::any_of(sources.paths(), [&](const std::string& path) {
-    return folder_of(path) == project && ends_with_any(path, ".toml", ".txt", ".cfg", ".ini") && named.found_in(sources.text(path));
+    return folder_of(path) == project && ends_with_any(path, ".toml", ".txt", ".cfg", ".ini") &&
+           named.found_in(sources.text(path));
   });
 }
 
@@ -199,7 +201,8 @@ void find_pytest(const Sources& sources, Found& found) {
   }
   for (const auto& [project, files] : projects) {
     const bool is_codspeed = uses_codspeed(sources, project);
-    Suite suite = bench_suite(sources, project, is_codspeed ? "pytest-codspeed" : "pytest-benchmark", found.can_install);
+    Suite suite = bench_suite(sources, project, is_codspeed ? "pytest-codspeed" : "pytest-benchmark",
+                              found.can_install);
     suite.run.emplace_back(is_codspeed ? "--codspeed" : "--benchmark-only");
     for (const auto& flag : counter_flags(sources, project)) suite.run.push_back(flag);
     if (with_other_prefix.contains(project))
@@ -214,6 +217,7 @@ void find_asv(const Sources& sources, Found& found) {
     const std::string project = python_project_of(sources, path);
     Suite& suite = found.suites.emplace_back(bench_suite(sources, project, "asv", found.can_install));
     suite.run.back() = "asv";
+    suite.is_lower_better = true;  // as in `asv compare`
     suite.run.insert(suite.run.end(), {"run", "--python=same"});
     if (folder_of(path) != project) suite.run.insert(suite.run.end(), {"--config", below(project, path)});
   }
@@ -222,24 +226,29 @@ void find_asv(const Sources& sources, Found& found) {
 Recipes python_tests(const Sources& sources) {
   const auto has = [&](const char* name) { return sources.has(name); };
   const bool is_project = std::ranges::any_of(
-      std::array{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"}, has);
+      std::array{"pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"},
+      has);
   return is_project ? tests_of_project(sources, "") : Recipes{};
 }
 
 std::vector<Package> python_packages(const Sources& sources) {
-  static const Regex named(R"((?m)^\s*name\s*=\s*["']([\w.-]+))"), is_test(R"((?:^|/)(?:test_[^/]*|[^/]*_test)\.py$)"),
+  static const Regex named(R"((?m)^\s*name\s*=\s*["']([\w.-]+))"),
+      is_test(R"((?:^|/)(?:test_[^/]*|[^/]*_test)\.py$)"),
       is_sample(R"((?:^|/)(?:tests?|examples?|docs?|templates?|fixtures?)/)");
   std::set<std::string> with_tests;
   for (const auto& path : sources.paths()) {
-    if (is_test.found_in(path)) with_tests.insert(sources.nearest_with(folder_of(path), "pyproject.toml").value_or(""));
+    if (is_test.found_in(path))
+      with_tests.insert(sources.nearest_with(folder_of(path), "pyproject.toml").value_or(""));
   }
   std::vector<Package> packages;
   // A suite at the top would collect the others' tests too.
-  for (const auto& path : with_tests.contains("") ? std::vector<std::string>{} : sources.named("pyproject.toml")) {
+  for (const auto& path :
+       with_tests.contains("") ? std::vector<std::string>{} : sources.named("pyproject.toml")) {
     const std::string manifest = sources.text(path), folder = folder_of(path);
     const auto name = named.find(manifest);
     if (name.empty() || is_sample.found_in(path)) continue;
-    packages.push_back({std::string(name[1]), folder, with_tests.contains(folder) ? tests_of_project(sources, folder) : Recipes{}});
+    packages.push_back({std::string(name[1]), folder,
+                        with_tests.contains(folder) ? tests_of_project(sources, folder) : Recipes{}});
   }
   // Left to itself, pip would take a neighbour from the index.
   for (auto& package : packages) {
@@ -248,7 +257,8 @@ std::vector<Package> python_packages(const Sources& sources) {
       if (&other == &package || !contains(manifest, other.name)) continue;
       const std::string path = std::filesystem::path(other.folder).lexically_relative(package.folder);
       for (auto& recipe : package.tests) {
-        if (!recipe.setup.empty() && contains(recipe.setup.back(), " pip install ")) recipe.setup.back() += " -e " + shell_quote(path);
+        if (!recipe.setup.empty() && contains(recipe.setup.back(), " pip install "))
+          recipe.setup.back() += " -e " + shell_quote(path);
       }
     }
   }

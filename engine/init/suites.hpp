@@ -21,7 +21,8 @@ struct Suite {
   std::vector<std::string> run{};    ///< as its authors run it
   std::string budget = "5m";
   bool counts_allocations = false;
-  bool sets_up_at_top = false;  ///< and not in `cwd`
+  bool is_lower_better = false;  ///< whatever a number's unit
+  bool sets_up_at_top = false;   ///< and not in `cwd`
 };
 
 struct Found {

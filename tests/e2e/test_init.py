@@ -42,7 +42,7 @@ def test_cmake_gets_a_release_build_of_the_one_target(project, script, path, swi
     output, checks = initialised(project, files)
     assert list(checks) == ["speed"] and checks["speed"]["run"] == [f".holdfast/build/{path}"]
     words = checks["speed"]["setup"].split()
-    assert [word[2:] for word in words if word.startswith("-D")] == ["CMAKE_BUILD_TYPE=Release", *switches]
+    assert [word[2:] for word in words if word.startswith("-D") and "=" in word] == ["CMAKE_BUILD_TYPE=Release", *switches]
     assert "-g1" in checks["speed"]["setup"]
     assert "--target b --parallel" in checks["speed"]["setup"]
     assert checks["speed"]["hold"] == {"*": {"regress": "5%"}} and checks["speed"]["budget"] == "5m"
@@ -150,6 +150,8 @@ def test_the_advice_holds_then_goes_red_and_leaves_the_tree_clean(project):
 def test_a_python_speed_check_gives_each_side_its_own_dependencies(project, files, setup, start):
     for name, text in {"test_speed.py": "def test_sum(benchmark): pass", **files}.items():
         project.write(name, text)
+    for manager in ("uv", "poetry"):
+        project.env["PATH"] += f":{project.write(f'../bin/{manager}', '#!/bin/sh').parent}"
     project.run("init", "--no-run")
     speed = yaml.safe_load(project.read("holdfast.yml"))["checks"]["speed"]
     assert setup in speed.get("setup", "") and speed["run"][0] == start

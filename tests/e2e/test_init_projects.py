@@ -1,5 +1,6 @@
 """`holdfast init` proves what it writes, and knows workspaces."""
 import json
+import os
 import shutil
 
 import pytest
@@ -88,8 +89,7 @@ def cargo_workspace():
 @pytest.mark.parametrize("program, make", [("npm", npm_workspace), ("go", go_modules), ("cargo", cargo_workspace)])
 def test_a_workspace_runs_the_packages_that_a_change_can_reach(project, program, make):
     require(program)
-    if program == "cargo" and shutil.which("cargo", path="/usr/bin"):
-        project.env["PATH"] = f"{BINARY.parent}:/usr/bin:/bin"
+    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
     files, core = make()
     written(project, files)
     project.commit()
@@ -100,7 +100,7 @@ def test_a_workspace_runs_the_packages_that_a_change_can_reach(project, program,
     project.write("shared.conf", "")
     project.write("../home/builds", "")
     assert set(verdicts(project, 0).values()) == {"held"}
-    assert project.read("../home/builds").split().count(str(project.root)) == (program == "npm")
+    assert project.read("../home/builds").count(str(project.root)) == (program == "npm")
 
 
 def test_a_tree_of_python_projects_installs_its_neighbours(project):

@@ -62,7 +62,7 @@ def test_the_sentence_leads_every_format_and_can_be_signed(timed):
             "report.json", "summary.md", "report.html", "junit.xml", "holdfast.sarif"))]:
         assert "parse is 25% faster" in text
     assert "parse is 25% faster" in "".join(timed.read("../out/summary.md").splitlines()[:4])
-    assert len(list((timed.sandbox / "out").glob("report.json.*"))) == 1
+    assert json.loads(timed.read("../out/report.intoto.jsonl"))["signatures"]
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def hyperfine(mean, code=0):
 
 def read(project, text, code=0):
     project.write("out.txt", text.encode())
-    return project.check("repeat", "--times", "2", "--", "cat", "out.txt", code=code)
+    return project.check("repeat", "--runs", "2", "--", "cat", "out.txt", code=code)
 
 
 @pytest.mark.parametrize("text, numbers", [

@@ -76,6 +76,22 @@ TEST_CASE("the test of rates keeps its error rate under any order of runs, and a
   CHECK(times_shown(0.3, 0.05) >= 390);
 }
 
+TEST_CASE("an unchanged flake is called stable at most once in 100, though every pair is a look", "[stats]") {
+  for (const double rate : {0.02, 0.1, 0.3, 0.5, 0.9}) {
+    Random random(7);
+    int shown = 0;
+    for (int round = 0; round < 1000; ++round) {
+      Failures head, base;
+      while (head.runs < 200 && more_failures_p_value(base, head) >= 0.01) {
+        for (Failures* side : {&head, &base})
+          *side = {side->failed + (random.uniform() < rate ? 1 : 0), side->runs + 1};
+      }
+      shown += more_failures_p_value(base, head) < 0.01 ? 1 : 0;
+    }
+    CHECK(shown <= 10);
+  }
+}
+
 TEST_CASE("a rate's interval holds the true rate 95 times in 100", "[stats]") {
   Random random(3);
   int missed = 0;
