@@ -8,7 +8,7 @@ map=$1
 folder=$2
 sysroot=${3:+$(realpath "$3")}
 # These libraries are all in their headers, so the linker never sees them.
-headers=(boost/version.hpp CLI/CLI.hpp fmt/format.h nlohmann/json.hpp)
+headers=(boost/version.hpp CLI/CLI.hpp fmt/format.h nlohmann/json.hpp protozero/version.hpp)
 
 fail() {
   echo "packaging: $*" >&2

@@ -21,8 +21,7 @@ void annotate_problems(const Arguments& arguments, const config::Invalid& invali
 
 /// A folder stands for every report.json below it, which is how downloaded artifacts lie.
 std::vector<std::filesystem::path> report_files(const std::vector<std::string>& operands);
-/// Masked. Throws an Error if it is no
-/// report.
+/// Masked. Throws an Error if it is no report.
 report::Report read_report(const std::filesystem::path& file);
 
 /// Everywhere that one report is to go.

@@ -18,19 +18,6 @@ namespace {
 /// One build's layout has been seen to make less of a difference than this.
 constexpr double beyond_layout = 0.2;
 
-/// Benchmarks and their data, and the tests' files that hold benchmarks.
-Words benchmark_sources(const Context& context) {
-  static const Regex about_benchmarks(R"((?i)(^|[/_.-])(\w*bench\w*|perf|testdata)([/_.-]|$))"),
-      about_tests(R"((?i)test|spec)"), declares(R"(\bfunc Benchmark|\bBENCHMARK|\bbench(mark)?[.(])");
-  Words paths = changed_paths(context, about_benchmarks);
-  for (const auto& path : changed_paths(context, about_tests)) {
-    const auto texts = texts_of(context, {path});
-    if (!texts.empty() && declares.found_in(texts.front().after) && std::ranges::count(paths, path) == 0)
-      paths.push_back(path);
-  }
-  return paths;
-}
-
 /// The check's own rules stay, for all numbers but those claimed.
 Spec with_claim(Spec spec, const Claim& claim) {
   spec = focused(std::move(spec), {.threshold = Focus::Threshold::regress});
@@ -76,13 +63,20 @@ std::string gain_of(const Target& target, const report::Comparison& comparison) 
 
 report::CheckResult BenchCheck::prove_faster(Context& context, const Claim& claim) const {
   Spec compared = with_claim(spec, claim);
-  const Words sources = benchmark_sources(context);
-  for (const auto* more : {&sources, &claim.overlay})
-    compared.overlay.insert(compared.overlay.end(), more->begin(), more->end());
+  const Apparatus apparatus = apparatus_of(context, spec.common);
+  const Words least = joined({spec.overlay, claim.overlay, apparatus.benchmarks, apparatus.settings});
+  compared.overlay = joined({least, apparatus.tests});
   const NumberRule& claimed = compared.holds.back();
   const std::string wanted = percent(-claimed.regress->value / 100);
-  const Observations seen = collect(compared, context);
+  Observations seen = collect(compared, context);
   Judgement judged = judge(compared, seen);
+  // A test's file may hold a benchmark's helper, but may also need names that the base lacks.
+  if (compared.overlay != least &&
+      std::ranges::none_of(judged.numbers, [](const auto& each) { return each.comparison.has_value(); })) {
+    compared.overlay = least;
+    seen = collect(compared, context);
+    judged = judge(compared, seen);
+  }
 
   Words shown, refuted, open;
   for (const auto& target : judged.targets) {
@@ -127,7 +121,7 @@ report::CheckResult BenchCheck::prove_faster(Context& context, const Claim& clai
     proof = {.sentence = fmt::format("{} better is not shown: {}", wanted, join_some(open, 3)),
              .next = "raise --budget, or claim less with --by"};
   }
-  conclude(result, claim, claimed.key, proof, texts_of(context, sources));
+  conclude(result, claim, claimed.key, proof, apparatus);
   return result;
 }
 

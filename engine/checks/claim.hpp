@@ -21,8 +21,9 @@ inline constexpr report::Rule refuted{"claim-refuted", report::Effect::broken,
                                       "The runs contradict what the change claims."};
 inline constexpr report::Rule not_shown{"claim-not-shown", report::Effect::untrusted,
                                         "The runs neither show nor contradict what the change claims."};
-inline constexpr report::Rule edited{"claim-source-edited", report::Effect::note,
-                                     "The change edits a test or a benchmark that its claim rests on."};
+inline constexpr report::Rule edited{
+    "claim-source-edited", report::Effect::note,
+    "The change edits a test, a benchmark or a setting that its claim rests on."};
 
 }  // namespace claim_rules
 
@@ -33,13 +34,20 @@ struct Proof {
   std::string next{};
 };
 
-/// Ends `result` with the proof, and with the diff of each of `edited`.
-void conclude(report::CheckResult& result, const Claim& claim, std::string subject, const Proof& proof,
-              const std::vector<ChangedFile>& edited);
+/// The changed files that are not the code which a claim is about.
+struct Apparatus {
+  // As overlays, relative to the project.
+  Words benchmarks{};  ///< with their data
+  Words tests{};       ///< with their fixtures and helpers
+  Words settings{};    ///< of the runner, the harness and holdfast
+  std::vector<ChangedFile> texts{};
+  Words code{};  ///< all the other changed files
+};
+Apparatus apparatus_of(const Context& context, const CheckConfig& common);
+Words joined(std::initializer_list<Words> lists);
 
-/// The files that the change adds or edits and whose paths fit, relative to the project.
-Words changed_paths(const Context& context, const Regex& wanted);
-/// The texts of those of them that are in `paths`.
-std::vector<ChangedFile> texts_of(const Context& context, const Words& paths);
+/// Ends `result` with the proof, and with the diffs of the apparatus.
+void conclude(report::CheckResult& result, const Claim& claim, std::string subject, const Proof& proof,
+              const Apparatus& apparatus);
 
 }  // namespace holdfast::checks

@@ -92,6 +92,23 @@ bool starts_pytest(const Words& command) {
   return start.found_in(join(words, " ") + " ");
 }
 
+bool changes_runner_settings(const std::filesystem::path& file, const std::string& before,
+                             const std::string& after) {
+  static const Regex own_file(
+      R"(^(?:\.?pytest\.(?:ini|toml)|tox\.ini|\.mocharc\..*|\.rspec|nextest\.toml|asv\.conf\.jsonc?|(?:jest|vitest|playwright)\.(?:config|setup|workspace)\..*)$)"),
+      own_section(R"((?m)^\[tool[.:]pytest.*(?:\n(?:[^\[\n].*)?)*)");
+  const auto settings_in = [&](const std::string& text) {
+    if (file.filename() != "package.json")
+      return own_section.found_in(text) ? std::string(trim(own_section.find(text)[0])) : "";
+    const auto package = parse_json(text);
+    std::string settings;
+    for (const char* key : {"scripts", "jest", "mocha"})
+      settings += package && package->contains(key) ? dump_json(package->at(key), -1) : "";
+    return settings;
+  };
+  return own_file.found_in(file.filename().native()) || settings_in(before) != settings_in(after);
+}
+
 std::string npm_script(const std::string& name, const std::filesystem::path& folder) {
   return manifest_entry(folder, "/scripts"_json_pointer / name);
 }

@@ -16,6 +16,10 @@ Launched launched_by(Words command, const std::filesystem::path& cwd);
 /// Whether the words start pytest, as a program or as a module.
 bool starts_pytest(const Words& command);
 
+/// Whether an edit of this file changes how tests or benchmarks are started.
+bool changes_runner_settings(const std::filesystem::path& file, const std::string& before,
+                             const std::string& after);
+
 /// The script of that name in the folder's package.json; empty if there is none.
 std::string npm_script(const std::string& name, const std::filesystem::path& folder);
 /// The major and minor version of a package in the nearest node_modules; none if it is not there.

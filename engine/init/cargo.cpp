@@ -90,7 +90,7 @@ std::vector<Package> cargo_packages(const Sources& sources) {
   static const Regex named(
       R"re((?m)^\s*\[package\][^\[]*?(?:\[[^\]]*\][^\[]*?)*?^\s*name\s*=\s*["']([\w-]+))re"),
       members(R"((?m)^\s*members\s*=\s*\[([^\]]*)\])"), quoted(R"(["']([^"']+)["'])"),
-      by_path(R"(\bpath\s*=\s*["']([^"']+))"), has_tests(R"(#\[(?:\w+::)*\w*test|//[/!] ?```)");
+      by_path(R"(\bpath\s*=\s*["']([^"']+))"), has_tests(R"(#\[(?:\w+::)*\w*test|//[/!] ?```|\[doc\s*=)");
   const std::string top = sources.text("Cargo.toml");
   const auto listed = members.find(top);
   if (listed.empty()) return {};

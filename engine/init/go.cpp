@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -60,7 +61,11 @@ void find_go(const Sources& sources, Found& found) {
 }
 
 Recipes go_tests(const Sources& sources) {
-  return sources.has("go.mod") ? Recipes{{.run = {"go", "test", "./..."}}} : Recipes{};
+  static const Regex test(R"((?m)^func (?:Test|Example|Fuzz))");
+  const auto has_test = [&](const std::string& path) { return test.found_in(sources.text(path)); };
+  return sources.has("go.mod") && std::ranges::any_of(sources.named("*_test.go"), has_test)
+             ? Recipes{{.run = {"go", "test", "./..."}}}
+             : Recipes{};
 }
 
 std::vector<Package> go_packages(const Sources& sources) {

@@ -18,7 +18,10 @@ Recipes maven_tests(const Sources& sources) {
 }
 
 Recipes ruby_tests(const Sources& sources) {
-  if (sources.named("*_spec.rb").empty()) return {};
+  if (std::ranges::none_of(sources.named("*_spec.rb"),
+                           [](const auto& path) { return path.starts_with("spec/"); }) &&
+      !sources.has(".rspec"))
+    return {};
   if (!sources.has("Gemfile")) return {{.run = {"rspec"}}};
   return {{.setup = {"bundle install --quiet"}, .run = {"bundle", "exec", "rspec"}}, {.run = {"rspec"}}};
 }
@@ -34,10 +37,10 @@ Recipes make_tests(const Sources& sources) {
   const std::string makefile =
       sources.text("GNUmakefile") + "\n" + sources.text("makefile") + "\n" + sources.text("Makefile");
   Recipes recipes;
-  // The first target may build what the tests need, or may not work here.
+  // The default target may build what the tests need, but may also run them.
   for (const auto& match : target.find_all(makefile)) {
-    recipes.push_back({.setup = {"make"}, .run = {"make", std::string(match[1])}});
-    recipes.push_back({.run = recipes.back().run});
+    recipes.push_back({.run = {"make", std::string(match[1])}});
+    recipes.push_back({.setup = {"make"}, .run = recipes.back().run});
   }
   return recipes;
 }
@@ -81,6 +84,9 @@ Choice choose(Recipes recipes, const TrySuite& try_suite) {
   Choice best{.suite = recipes.front(), .missing = missing_program(recipes.front())};
   std::erase_if(recipes, [](const Suite& recipe) { return !missing_program(recipe).empty(); });
   if (recipes.empty()) return best;
+  // Only a run can show that no set-up is needed.
+  if (!try_suite)
+    std::ranges::stable_partition(recipes, [](const Suite& recipe) { return !recipe.setup.empty(); });
   best = {recipes.front()};
   const auto rank = [](const SuiteTrial& trial) {
     return !trial.problem.empty() ? 0 : trial.passed == 0 ? 1 : 2;
@@ -103,10 +109,10 @@ Choice choose(Recipes recipes, const TrySuite& try_suite) {
         fmt::format("`{}` did not work here, so look over its check: {}", command, best.trial->problem);
   } else if (best.trial->passed == 0) {
     best.note = fmt::format(
-        "`{}` reports no single tests, so nothing can be retried: name its `runner`, or have it "
+        "`{}` reports no single tests, so only its exit status is judged: name its `runner`, or have it "
         "write JUnit XML to $HOLDFAST_REPORT",
         command);
-  } else if (!first_problem.empty()) {
+  } else if (!first_problem.empty() && !recipes.front().setup.empty()) {
     best.note =
         "the usual set-up did not work here, so CI must provide what the tests need: " + first_problem;
   } else if (command != command_of(recipes.front())) {

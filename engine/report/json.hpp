@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,7 @@ void mask_secrets(Report& report);
 std::string to_json(const Report& report);
 Result<Report> from_json(std::string_view text);
 
-inline constexpr std::uint64_t json_size_limit = std::uint64_t{256} << 20;
+/// None, since holdfast sets no limit to what it writes, and must open all that it wrote.
+inline constexpr std::uint64_t json_size_limit = std::numeric_limits<std::uint64_t>::max();
 
 }  // namespace holdfast::report

@@ -86,6 +86,8 @@ class Replayer {
       there.top = sides::top_of(there.tree);
       there.reference = {parent};
       there.origin.git = GitState{.commit = commit, .dirty = false};
+      // An `accept` entry is for the change that brings it, and for no other.
+      there.policy.base_has = [](const Place&) { return true; };
       result = gate::execute(check, there, host_.sides());
     } else {
       result = unable_to_run(std::move(result), sides.error());

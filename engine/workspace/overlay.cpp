@@ -43,7 +43,7 @@ Overlay::Overlay(fs::path root, std::vector<std::string> paths)
     auto files = listed_under(root_, path);
     // An ignored path that is named outright is wanted all the same.
     if (files.empty() && fs::exists(root_ / path)) files.push_back(path);
-    if (files.empty()) throw Error(fmt::format("overlay '{}' matches no file", path));
+    if (files.empty()) absent_.insert(path);
     for (const auto& file : files) add(file);
   }
 }
@@ -72,7 +72,9 @@ std::string Overlay::digest() const {
 
 void Overlay::apply(const fs::path& checkout) const {
   for (const auto& path : paths_) {
-    for (const auto& file : listed_under(checkout, path)) fs::remove_all(checkout / file);
+    const auto own = listed_under(checkout, path);
+    if (own.empty() && absent_.contains(path)) throw Error(fmt::format("overlay '{}' matches no file", path));
+    for (const auto& file : own) fs::remove_all(checkout / file);
   }
   for (const auto& file : files_) {
     make_room(checkout, file);

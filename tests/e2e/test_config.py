@@ -233,10 +233,10 @@ def test_the_schema_and_the_code_agree_on_words_and_types(project):
     [
         ({"CMakeLists.txt": "add_test(a a)", "Makefile": ""}, "ctest"),
         ({"Cargo.toml": ""}, "cargo test"),
-        ({"go.mod": ""}, "go test"),
+        ({"go.mod": "", "a_test.go": "func TestA"}, "go test"),
         ({"pyproject.toml": "", "setup.py": ""}, "pytest"),
         ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
-        ({"package.json": "{}"}, "node --test"),
+        ({"package.json": "{}", "a.test.js": ""}, "node --test"),
         ({"Makefile": "check:\n"}, "make check"),
         ({}, "exit 1"),
     ],

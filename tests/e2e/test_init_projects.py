@@ -39,8 +39,21 @@ def test_it_says_when_nothing_worked(project):
     assert "FAILED" in said and "did not work here" in said and "Next: correct the command" in said
 
 
+def test_a_target_that_only_builds_the_tests_has_not_run_them(project):
+    said, _ = written(project, {"Makefile": "test:\n\ttouch test\n"})
+    assert "FAILED" in said and "is up to date" in said
+    project.write("test", "")
+    assert verdicts(project, 3) == {"tests": "untrusted"}
+
+
+@pytest.mark.parametrize("makefile, setup", [("test:\n\ttrue\n", None), ("a:\n\ttouch a\ntest:\n\tcat a\n", "make")])
+def test_make_gets_a_setup_only_if_it_needs_one(project, makefile, setup):
+    _, checks = written(project, {"Makefile": makefile, "unity/spec/a_spec.rb": ""})
+    assert checks["tests"].get("setup") == setup
+
+
 def test_a_command_whose_program_is_missing_is_only_a_comment(project):
-    said, checks = written(project, {"go.mod": "module m\n"}, env={"PATH": str(BINARY.parent)})
+    said, checks = written(project, {"go.mod": "module m\n", "a_test.go": "func TestA"}, env={"PATH": str(BINARY.parent)})
     assert "go is not installed here" in said and "# " in project.read("holdfast.yml").partition("[go, test")[0][-12:]
     assert "put your test command" in checks["tests"]["run"]
 
@@ -115,7 +128,7 @@ def test_a_tree_of_python_projects_installs_its_neighbours(project):
 
 
 def test_it_writes_a_job_on_request_and_overwrites_none(project):
-    said, _ = written(project, {"go.mod": "module m\n"}, "--no-run", "--ci", "github", "--source", "team/hf@v1")
+    said, _ = written(project, {"go.mod": "module m\n", "a_test.go": "func TestA"}, "--no-run", "--ci", "github", "--source", "team/hf@v1")
     assert "uses: team/hf/integrations/github-action@v1" in project.read(".github/workflows/holdfast.yml")
     assert "Replace OWNER" not in said
     if shutil.which("actionlint"):

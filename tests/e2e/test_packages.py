@@ -138,7 +138,7 @@ def test_a_package_runs_with_no_install_and_gives_the_exit_code(
 
 def test_the_npm_launcher_also_starts_under_node_as_yarn_has_it(project: Project, packages: Path) -> None:
     launcher = from_npm(project, packages) / "bin/holdfast"
-    assert "RESULT: FAILING" in project.exec("node", launcher, "hunt", "--", "false", code=1).stdout
+    assert "RESULT: STABLE-FAIL" in project.exec("node", launcher, "hunt", "--", "false", code=1).stdout
 
 
 def test_the_npm_launcher_becomes_the_program_so_signals_reach_it(project: Project, packages: Path) -> None:

@@ -48,6 +48,18 @@ def test_a_benchmark_that_does_less_is_run_on_both_sides(timed):
     assert "+echo parse: $((parse / 2))" in finding(check, "claim-source-edited")["detail"]
 
 
+@pytest.mark.parametrize("name, text", [
+    ("bench/data/b", None), ("helpers_test.sh", "size=1\n"), ("package.json", '{"scripts": {"bench": "x"}}')])
+def test_less_input_is_no_speed_up(project, name, text):
+    project.write("bench.sh", ". ./helpers_test.sh\necho t: $((size * $(cat bench/data/* package.json | wc -c))).0 ms")
+    for path, old in {"bench/data/a": "a", "bench/data/b": "b" * 99, "helpers_test.sh": "size=4\n",
+                      "package.json": '{"scripts": {"bench": "%s"}}' % ("x" * 99)}.items():
+        project.write(path, old)
+    project.commit()
+    project.write(name, text) if text else (project.root / name).unlink()
+    assert finding(prove(project, "faster", "t", "--", "sh", "bench.sh", code=1), "claim-source-edited")["file"] == name
+
+
 def test_a_claim_about_no_number_is_not_shown(timed):
     costs(timed, 50)
     prove(timed, "faster", "speed", "lex", code=3)
@@ -97,6 +109,24 @@ def test_the_base_gets_the_fixtures_of_the_tests_too(buggy):
     buggy.write("tests/data.txt", "4")
     buggy.write("test_lib.py", OLD_TEST + "def test_data():\n    assert open('tests/data.txt').read() == '4'\n")
     assert "passes on the base's code too" in prove(buggy, "fix", "--", *PYTEST, code=1)["summary"]
+
+
+def test_the_runners_settings_are_no_fix(buggy):
+    buggy.write("tests/stub.py", "import lib\nlib.double = lambda x: 2 * x\n")
+    buggy.write("pyproject.toml", '[tool.pytest.ini_options]\naddopts = "-p tests.stub"\n')
+    buggy.write("test_lib.py", OLD_TEST + NEW_TEST)
+    assert "passes on the base's code too" in prove(buggy, "fix", "--", *PYTEST, code=1)["summary"]
+
+
+@pytest.mark.parametrize("code_text, code", [(FIXED, 0), (BUGGY + "# The same.\n", 3)])
+def test_a_new_row_of_test_data_is_a_test(buggy, code_text, code):
+    buggy.write("test_lib.py", OLD_TEST + "def test_rows():\n    for x in map(int, open('tests/rows')):\n"
+                                          "        assert lib.double(x) == x + x\n")
+    buggy.write("tests/rows", "1\n")
+    buggy.commit()
+    buggy.write("tests/rows", "1\n-1\n")
+    buggy.write("lib.py", code_text)
+    assert prove(buggy, "fix", "--", *PYTEST, code=code)["claim"]["subject"] == ("" if code else "test_lib.test_rows")
 
 
 @pytest.mark.parametrize("result, code", [("2 * x", 0), ("x * x", 1)])

@@ -17,7 +17,8 @@ def past(project):
         project.write("cost", f"{cost}\n")
         project.commits.append(project.commit(subject))
     project.config("""speed: {kind: bench, setup: 'cp cost built; cat cost >> "$HOME/builds"', run: [sh, bench.sh],
-                              explain: false, hold: {parse: {regress: 5%}}}""")
+                              explain: false, hold: {parse: {regress: 5%}},
+                              accept: [{number: parse, up_to: 90%, reason: for one change only}]}""")
     return project
 
 

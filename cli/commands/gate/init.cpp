@@ -53,12 +53,21 @@ std::string first_step(const gate::InitialConfig& initial) {
       in_git ? "" : "commit the project to git, then run: ", initial.benchmarks.front().check);
 }
 
+/// A tool's last line seldom says what went wrong.
+std::string cause_in(std::string_view log) {
+  static const Regex telling(
+      R"((?im)^.*(?:not found|no such|no matching|no module|cannot|can't|could not|\b404\b).*$)");
+  const auto line = telling.find(log);
+  return shorten(trim(line.empty() ? last_lines(trim(log), 1) : line[0]), 300);
+}
+
 /// In a fresh checkout where there is one to be had, since the base will be one too, and `setup` then changes
 /// nothing of the user's.
 gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   print_error(fmt::format(
       "Trying: {}\n",
-      writers::terminal_line(shell_join(common.run) + (common.cwd.empty() ? "" : ", in " + common.cwd))));
+      writers::terminal_line(shell_join(common.run) + (common.cwd.empty() ? "" : ", in " + common.cwd) +
+                             (common.setup.empty() ? "" : ", after its set-up"))));
   checks::Progress silent;
   gate::Host host(std::filesystem::current_path(), silent, {});
   checks::Context& context = host.context();
@@ -78,8 +87,11 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
   gate::SuiteTrial trial{.setup = context.runner.now() - start};
   if (tree) {
     const checks::flake::Spec spec{.common = common};
-    const auto run = checks::flake::TestCommand(spec, context.runner, *tree)
-                         .run({.condition = {.shuffled = false}, .keep_going = true});
+    const checks::flake::TestCommand command(spec, context.runner, *tree);
+    const checks::flake::RunOptions options{.condition = {.shuffled = false}, .keep_going = true};
+    auto run = command.run(options);
+    // A target that only builds the tests passes once, and then has nothing to do.
+    if (common.run.front() == "make" && run.outcome.succeeded() && !run.report) run = command.run(options);
     trial.run = run.outcome.wall;
     for (const auto& test : run.report ? run.report->cases : std::vector<testreports::Case>{}) {
       trial.passed += test.failed == 0 && test.passed > 0 ? 1 : 0;
@@ -87,9 +99,9 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
     }
     if (!run.problems.empty() && run.outcome.succeeded()) trial.problem = run.problems.front().message;
     if (trial.passed == 0 && !run.outcome.succeeded())
-      trial.problem = fmt::format("{}: {}", run.outcome.describe(), trim(last_lines(trim(run.log), 1)));
+      trial.problem = fmt::format("{}: {}", run.outcome.describe(), cause_in(run.log));
   } else {
-    trial.problem = fmt::format("its setup failed: {}", trim(last_lines(trim(tree.error()), 1)));
+    trial.problem = fmt::format("its setup failed: {}", cause_in(tree.error()));
   }
   if (process::interrupt_signal() != 0)
     throw Error(

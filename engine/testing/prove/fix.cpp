@@ -17,7 +17,7 @@ class FixProof {
   FixProof(const Spec& spec, Context& context, const Claim& claim)
       : spec_(spec), context_(context), claim_(claim), head_(spec_, context.runner, context.tree) {}
 
-  Proof run(Words overlay) {
+  Proof run(const Words& overlay) {
     const Run first = start(head_, {});
     if (!first.report || first.report->cases.empty())
       return {.sentence = "the command reported no tests",
@@ -32,7 +32,7 @@ class FixProof {
     if (!sides) return cannot_run_on_base(sides.error());
     const TestCommand base(spec_, context_.runner, (*sides)->tree(Role::base));
     Run there;
-    (*sides)->watch(Role::base, [&] { there = start(base, tests_); });
+    (*sides)->watch(Role::base, [&] { there = start(base, is_searching_ ? Tests{} : tests_); });
     if (const auto overlap = (*sides)->overlap(); overlap && overlap->rule == &side_rules::same_file)
       return {.sentence = overlap->cause, .next = overlap->cure};
     if (auto obstacle = keep_failing(there)) return *obstacle;
@@ -97,8 +97,17 @@ class FixProof {
     if (!unmatched.empty())
       return Proof{.sentence = *unmatched.begin() + " is skipped or missing on head, and so shows nothing"};
     if (!tests_.empty()) return std::nullopt;
-    return Proof{.sentence = "the change adds or edits no test that runs",
-                 .next = "add a test, or name the one that it fixes"};
+    // The edit may be of a table or a fixture, so any test may be the one.
+    is_searching_ = true;
+    for (const auto& test : all) {
+      if (test.passed > 0 && test.failed == 0) tests_.push_back(test.name);
+    }
+    return tests_.empty() ? std::optional(no_test()) : std::nullopt;
+  }
+
+  static Proof no_test() {
+    return {.sentence = "no test that runs is new, or fails on the base's code",
+            .next = "add a test, or name the one that it fixes"};
   }
 
   std::optional<Proof> failure_on_head(const Run& run, const Tests& tests) const {
@@ -117,7 +126,9 @@ class FixProof {
   std::optional<std::string> failure_of(const Run& run, const TestName& test) const {
     const auto* result = result_of(run, test.id);
     if (result != nullptr) return result->passed == 0 ? std::optional(result->message) : std::nullopt;
-    return head_.can_select() && run.outcome.crashed() ? std::optional(run.outcome.describe()) : std::nullopt;
+    return !is_searching_ && head_.can_select() && run.outcome.crashed()
+               ? std::optional(run.outcome.describe())
+               : std::nullopt;
   }
 
   /// Whether it only says that the base lacks a name which the change brings.
@@ -159,6 +170,11 @@ class FixProof {
       }
     }
     const auto is_named = [&](const std::string& id) { return std::ranges::count(claim_.subjects, id) > 0; };
+    if (std::exchange(is_searching_, false)) {
+      passing_.clear();
+      tests_ = failing;
+      if (failing.empty()) return no_test();
+    }
     if (failing.empty() && !unusable.empty()) return cannot_run_on_base(unusable);
     if (failing.empty() || std::ranges::any_of(passing_, is_named))
       return Proof{&claim_rules::refuted,
@@ -175,31 +191,23 @@ class FixProof {
   Tests tests_;
   Words passing_;
   std::string quote_;
+  bool is_searching_ = false;  ///< no test was named or traced to the change, so `tests_` is all
   int runs_ = 0;
 };
 
 }  // namespace
 
-Words changed_tests(const Context& context) {
-  static const Regex about_tests(
-      R"((?i)(^|/)(\w*_)?((unit_?)?tests?|specs?|__tests__|__snapshots__|__mocks__|testdata|fixtures?)/|)"
-      R"([._-](unit)?(test|spec)s?\.[\w.]+$|(^|/)(tests?[._-][^/]*|conftest\.py)$)");
-  return changed_paths(context, about_tests);
-}
-
 report::CheckResult prove_fix(const Spec& spec, std::string_view kind, Context& context, const Claim& claim) {
-  const Words sources = changed_tests(context);
-  Words overlay = sources;
-  overlay.insert(overlay.end(), claim.overlay.begin(), claim.overlay.end());
+  const Apparatus apparatus = apparatus_of(context, spec.common);
   context.progress.begin("running the change's tests on both sides", 0);
   FixProof fix(spec, context, claim);
-  const Proof proof = fix.run(std::move(overlay));
+  const Proof proof = fix.run(joined({apparatus.tests, apparatus.settings, claim.overlay}));
   report::CheckResult result = blank_result(spec.common, kind);
   result.runs = fix.runs();
   result.seed = context.seed;
   if (!fix.passing_anyway().empty())
     result.facts.push_back({"pass on the base too", join_some(fix.passing_anyway(), 5)});
-  conclude(result, claim, fix.subject(), proof, texts_of(context, sources));
+  conclude(result, claim, fix.subject(), proof, apparatus);
   return result;
 }
 

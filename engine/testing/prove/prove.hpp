@@ -12,7 +12,4 @@ report::CheckResult prove_fix(const Spec& spec, std::string_view kind, Context& 
 report::CheckResult prove_stable(const Spec& spec, std::string_view kind, Context& context,
                                  const Claim& claim);
 
-/// The tests, fixtures and helpers that the change adds or edits, by their paths.
-Words changed_tests(const Context& context);
-
 }  // namespace holdfast::checks::flake

@@ -102,7 +102,7 @@ class StableProof {
         const why::Sample sample = (side == 0 ? head : base).sample(condition_);
         if (!sample.failed && side == 0)
           return {.sentence = test_ + " is skipped or missing on head, and so shows nothing",
-                  .detail = head.lost().message};
+                  .next = "have it run under the same name, and fix the cause"};
         counts.at(side).runs += sample.failed ? 1 : 0;
         if (sample.failed == true && counts.at(side).failed++ == 0) messages.at(side) = sample.message;
       }
@@ -147,14 +147,15 @@ report::CheckResult prove_stable(const Spec& spec, std::string_view kind, Contex
           "the change adds retries or an expected failure to {}, which hides a flake and shows nothing",
           retried),
       .next = "take that out, and fix the cause"};
+  const Apparatus apparatus = apparatus_of(context, spec.common);
   if (retried.empty()) {
-    const auto sides = *context.two_sides(spec.common, claim.overlay);
+    const auto sides = *context.two_sides(spec.common, joined({apparatus.settings, claim.overlay}));
     context.progress.begin("running the test on both sides", 0);
     StableProof stable(spec, context, *sides, claim);
     proof = stable.run(*sides);
     std::tie(test, result.runs) = std::pair(stable.test(), stable.runs());
   }
-  conclude(result, claim, test, proof, texts_of(context, changed_tests(context)));
+  conclude(result, claim, test, proof, apparatus);
   return result;
 }
 

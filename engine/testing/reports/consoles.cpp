@@ -92,7 +92,7 @@ std::optional<Defect> idle_run(std::string_view out, std::string_view err) {
   static const Regex cached(R"((?m)^ok\s+\S+\s+\(cached\)(?:\s+coverage.*)?\r?$)");
   static const Regex idle(
       R"((?m)^No tests were found|\b0 tests from 0 test \w+ ran|^No tests ran|\[no test(?:s to run| files)\]|)"
-      R"(^Ran 0 tests in|^running 0 tests)");
+      R"(^Ran 0 tests in|^running 0 tests|\Ag?make: (?:.* is up to date|Nothing to be done for .*)\.\n\z)");
   // One empty program or package among others that ran is no idle run.
   static const Regex busy(
       R"((?m)\b[1-9]\d* tests? from \d+ test \w+ ran|tests failed out of [1-9]|^All tests passed|)"
@@ -103,7 +103,7 @@ std::optional<Defect> idle_run(std::string_view out, std::string_view err) {
   for (const auto text : {out, err}) {
     const auto said = idle.find(text);
     if (said.empty() || busy.found_in(out) || busy.found_in(err)) continue;
-    return Defect{Flaw::no_cases, fmt::format("nothing ran: the runner said \"{}\"", said[0])};
+    return Defect{Flaw::no_cases, fmt::format("nothing ran: the runner said \"{}\"", trim(said[0]))};
   }
   return std::nullopt;
 }
