@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(holdfast VERSION 0.1.0 DESCRIPTION "A CI gate for benchmark numbers, flaky tests and recorded results" LANGUAGES CXX)
+project(holdfast VERSION 0.2.0 DESCRIPTION "A CI gate for benchmark numbers, flaky tests and recorded results" LANGUAGES CXX)
 
 option(HOLDFAST_TESTS "Build the tests" OFF)
 option(HOLDFAST_FUZZ "Build the libFuzzer targets; the fuzz preset has the flags they need" OFF)

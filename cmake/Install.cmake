@@ -23,7 +23,7 @@ set(package_folder lib/cmake/holdfast)
 configure_package_config_file(integrations/cmake/holdfastConfig.cmake.in package/holdfastConfig.cmake
   INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO
   PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
-write_basic_package_version_file(package/holdfastConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/holdfastConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY integrations/cmake/ "${PROJECT_BINARY_DIR}/package/" DESTINATION ${package_folder}
   FILES_MATCHING PATTERN *.cmake)
 

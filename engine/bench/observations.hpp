@@ -95,7 +95,7 @@ struct Method {
   Seconds length = full_length;  ///< for which each benchmark is measured
   bool relinked = false;         ///< each side runs in one of its other code layouts
 
-  auto operator<=>(const Method&) const = default;
+  auto operator<=>(const Method&) const = default;  // NOLINT(modernize-use-nullptr): it sees a 0 in here
 };
 
 struct Pair {

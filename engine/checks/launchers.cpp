@@ -109,6 +109,13 @@ bool changes_runner_settings(const std::filesystem::path& file, const std::strin
   return own_file.found_in(file.filename().native()) || settings_in(before) != settings_in(after);
 }
 
+std::size_t count_retry_settings(std::string_view text) {
+  static const Regex retries(
+      R"((?i)\bmark\.flaky|@flaky|--reruns|retryTimes|\bretr(?:y|ies)["']?\s*[:=(]\s*\{?\s*["']?[1-9]|--retr(?:y|ies)|)"
+      R"(@Retrying|rerunFailingTests|until-pass|FlakeAttempts|rerun-fails|\bxfail\b)");
+  return retries.find_all(text).size();
+}
+
 std::string npm_script(const std::string& name, const std::filesystem::path& folder) {
   return manifest_entry(folder, "/scripts"_json_pointer / name);
 }

@@ -20,6 +20,9 @@ bool starts_pytest(const Words& command);
 bool changes_runner_settings(const std::filesystem::path& file, const std::string& before,
                              const std::string& after);
 
+/// How often the text asks a runner to retry a test, or to expect its failure.
+std::size_t count_retry_settings(std::string_view text);
+
 /// The script of that name in the folder's package.json; empty if there is none.
 std::string npm_script(const std::string& name, const std::filesystem::path& folder);
 /// The major and minor version of a package in the nearest node_modules; none if it is not there.

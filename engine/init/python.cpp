@@ -127,7 +127,8 @@ Recipes own_environments(const Sources& sources, const std::string& project,
                                python + " -m pip install --quiet " + join(tools, " ") +
                                    requirement_files(sources, project) + own_package(sources, project)},
                      .run = {python, "-m", "pytest"}});
-  std::ranges::stable_partition(recipes, [](const Suite& recipe) { return missing_program(recipe).empty(); });
+  std::stable_partition(recipes.begin(), recipes.end(),
+                        [](const Suite& recipe) { return missing_program(recipe).empty(); });
   return recipes;
 }
 

@@ -86,7 +86,8 @@ Choice choose(Recipes recipes, const TrySuite& try_suite) {
   if (recipes.empty()) return best;
   // Only a run can show that no set-up is needed.
   if (!try_suite)
-    std::ranges::stable_partition(recipes, [](const Suite& recipe) { return !recipe.setup.empty(); });
+    std::stable_partition(recipes.begin(), recipes.end(),
+                          [](const Suite& recipe) { return !recipe.setup.empty(); });
   best = {recipes.front()};
   const auto rank = [](const SuiteTrial& trial) {
     return !trial.problem.empty() ? 0 : trial.passed == 0 ? 1 : 2;

@@ -23,7 +23,7 @@ bool is_small(const fs::path& file) {
 /// Go's code and directives, without the comments and blank lines that its compiler passes over.
 std::string what_compiles(const fs::path& file) {
   static const Regex directive(R"((?m)^[ \t]*(?://(?:\w+:\S|line |export | \+build )|/\*line ).*)");
-  const std::string text = store::read_file(file, largest_text);
+  std::string text = store::read_file(file, largest_text);
   const auto [code, skeleton] = checks::blank_out(checks::Language::go, text);
   if (contains(code, "\"C\"")) return text;
   // Layout inside a raw string is part of it.

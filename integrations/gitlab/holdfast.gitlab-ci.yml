@@ -21,7 +21,7 @@
       fi
     - |
       # Define how holdfast is installed (scripts/generate-gitlab writes this entry)
-      holdfast_version=0.1.0
+      holdfast_version=0.2.0
       holdfast_tarball_name() { echo "holdfast-$1-linux-$(uname -m).tar.gz"; }
       # holdfast_download ADDRESS FOLDER NAME. Only a 404 means that there is no such release; other failures get a warning.
       holdfast_download() {

@@ -42,7 +42,8 @@ def test_cmake_gets_a_release_build_of_the_one_target(project, script, path, swi
     output, checks = initialised(project, files)
     assert list(checks) == ["speed"] and checks["speed"]["run"] == [f".holdfast/build/{path}"]
     words = checks["speed"]["setup"].split()
-    assert [word[2:] for word in words if word.startswith("-D") and "=" in word] == ["CMAKE_BUILD_TYPE=Release", *switches]
+    assert [word[2:] for word in words if word.startswith("-D") and "=" in word] == [
+        "CMAKE_BUILD_TYPE=Release", *switches]
     assert "-g1" in checks["speed"]["setup"]
     assert "--target b --parallel" in checks["speed"]["setup"]
     assert checks["speed"]["hold"] == {"*": {"regress": "5%"}} and checks["speed"]["budget"] == "5m"

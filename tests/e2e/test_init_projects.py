@@ -46,7 +46,9 @@ def test_a_target_that_only_builds_the_tests_has_not_run_them(project):
     assert verdicts(project, 3) == {"tests": "untrusted"}
 
 
-@pytest.mark.parametrize("makefile, setup", [("test:\n\ttrue\n", None), ("a:\n\ttouch a\ntest:\n\tcat a\n", "make")])
+@pytest.mark.parametrize("makefile, setup", [
+    ("test:\n\ttrue\n", None),
+    ("a:\n\ttouch a\ntest:\n\tcat a\n", "make")])
 def test_make_gets_a_setup_only_if_it_needs_one(project, makefile, setup):
     _, checks = written(project, {"Makefile": makefile, "unity/spec/a_spec.rb": ""})
     assert checks["tests"].get("setup") == setup
@@ -128,7 +130,8 @@ def test_a_tree_of_python_projects_installs_its_neighbours(project):
 
 
 def test_it_writes_a_job_on_request_and_overwrites_none(project):
-    said, _ = written(project, {"go.mod": "module m\n", "a_test.go": "func TestA"}, "--no-run", "--ci", "github", "--source", "team/hf@v1")
+    said, _ = written(project, {"go.mod": "module m\n", "a_test.go": "func TestA"},
+                      "--no-run", "--ci", "github", "--source", "team/hf@v1")
     assert "uses: team/hf/integrations/github-action@v1" in project.read(".github/workflows/holdfast.yml")
     assert "Replace OWNER" not in said
     if shutil.which("actionlint"):

@@ -78,7 +78,7 @@ Command prove_command() {
       .summary = "check that a change is faster, fixes a bug or ends a flake",
       .usage =
           "faster|fix|stable CHECK [NUMBER | TEST...] | faster|fix|stable [NUMBER | TEST...] -- COMMAND...",
-      .examples = {"holdfast prove faster speed 'BM_parse*' --by 20%", "holdfast prove fix -- pytest",
+      .examples = {"holdfast prove faster speed 'BM_parse*' --by 20%", "holdfast prove fix -- npm test",
                    "holdfast prove stable tests test_refresh"},
       .options = with_suite_options(
           {base_option(),

@@ -24,7 +24,7 @@ def benchmark_folder(given: str | None) -> Path:
 
 
 def cases(folder: Path) -> Iterator[tuple[str, Any, int]]:
-    sys.path[:] = [str(folder.parent), *map(os.path.abspath, sys.path)]
+    sys.path[:] = [str(folder.parent), *(os.path.abspath(each) for each in sys.path)]
     for benchmark in importlib.import_module("asv_runner.discovery").disc_benchmarks(str(folder)):
         for index, values in enumerate(itertools.product(*benchmark.params)):
             yield benchmark.name + (f"({', '.join(values)})" if values else ""), benchmark, index

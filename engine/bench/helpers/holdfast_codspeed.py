@@ -30,12 +30,12 @@ class Fixture:
         return result
 
 
-@pytest.fixture  # type: ignore[misc]
+@pytest.fixture
 def benchmark(request: pytest.FixtureRequest) -> Fixture:
     return Fixture(request.node.nodeid)
 
 
-@pytest.fixture  # type: ignore[misc]
+@pytest.fixture
 def codspeed_benchmark(request: pytest.FixtureRequest) -> Fixture:
     return Fixture(request.node.nodeid)
 

@@ -54,7 +54,8 @@ def calibrate_warm() -> None:
 def supply_clock(log: str) -> None:
     """Notes the CPU time of each round beside its wall time. Only the rounds in the statistics count."""
     fixture: Any = getattr(sys.modules.get("pytest_benchmark.fixture"), "BenchmarkFixture", None)
-    make_runner, clean_up = getattr(fixture, "_make_runner", None), getattr(fixture, "_cleanup", None)
+    make_runner: Any = getattr(fixture, "_make_runner", None)
+    clean_up: Any = getattr(fixture, "_cleanup", None)
     if make_runner is None or clean_up is None:
         return
     spent: dict[float, float] = {}

@@ -65,7 +65,7 @@ void Experiment::weigh_full_runs(std::vector<Job>& jobs) {
   const auto is_full = [](const Job& job) { return job.need == Need::full_run && !job.exclusive; };
   const auto pending = static_cast<std::size_t>(std::ranges::count_if(jobs, is_full));
   if (pending <= 4 * cpus) return;
-  std::ranges::stable_partition(jobs, is_full);
+  std::stable_partition(jobs.begin(), jobs.end(), is_full);
   if (full_run_times_.empty()) return jobs.resize(2 * cpus);
   const Seconds ahead(stats::median(full_run_times_) * static_cast<double>(pending) /
                       static_cast<double>(cpus));

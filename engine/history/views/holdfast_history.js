@@ -32,7 +32,9 @@ function showReading(event) {
   chart.querySelector('.cursor')?.setAttribute('d', `M${x} 0v${chart.viewBox.baseVal.height}`);
 }
 
-for (const title of new Set(items.map((item) => item.dataset.check).sort())) check.add(new Option(title, title));
+for (const title of new Set(items.map((item) => item.dataset.check).sort())) {
+  check.add(Object.assign(document.createElement('option'), { value: title, text: title }));
+}
 check.hidden = check.length < 3;
 check.addEventListener('change', applyFilter);
 filter.hidden = false;

@@ -99,8 +99,8 @@ std::string failing_tests(const Overview& overview) {
       listed.emplace_back(found->second, &record);
   }
   if (listed.empty()) return "";
-  std::ranges::stable_partition(listed,
-                                [](const auto& each) { return each.first->failing_since != nullptr; });
+  std::stable_partition(listed.begin(), listed.end(),
+                        [](const auto& each) { return each.first->failing_since != nullptr; });
   std::string rows;
   for (std::size_t at = 0; at < std::min(listed.size(), most_failing); ++at)
     rows += failing_test(overview, *listed[at].first, *listed[at].second);

@@ -126,11 +126,7 @@ std::ptrdiff_t Results::merit() const {
 
 void Results::write_to(ExtractionBuilder& builder) const {
   std::unordered_map<std::string_view, int> uses(benchmarks_.size());
-  std::size_t count = 0;
-  for (const auto& benchmark : benchmarks_) {
-    ++uses[benchmark.name];
-    count += benchmark.measures.size();
-  }
+  for (const auto& benchmark : benchmarks_) ++uses[benchmark.name];
   std::unordered_map<std::string, int> namesakes;
   for (const auto& benchmark : benchmarks_) {
     std::string name = benchmark.name;

@@ -169,7 +169,12 @@ class FixProof {
         passing_.push_back(test.id);
       }
     }
-    const auto is_named = [&](const std::string& id) { return std::ranges::count(claim_.subjects, id) > 0; };
+    // Of namesakes, one is enough.
+    const auto is_named = [&](const std::string& id) {
+      return std::ranges::count(claim_.subjects, id) > 0 &&
+             std::ranges::none_of(failing,
+                                  [&](const TestName& test) { return test.id.starts_with(id + " #"); });
+    };
     if (std::exchange(is_searching_, false)) {
       passing_.clear();
       tests_ = failing;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/checks/launchers.hpp"
 #include "engine/stats/rates.hpp"
 #include "engine/testing/prove/prove.hpp"
 #include "engine/testing/why/trials.hpp"
@@ -17,13 +18,10 @@ constexpr int failures_that_refute = 5;
 
 /// The file to which the change adds a runner's own retries; empty if there is none.
 std::string file_with_new_retries(const Context& context) {
-  static const Regex retries(
-      R"((?i)\bmark\.flaky|@flaky|--reruns|retryTimes|\bretr(?:y|ies)["']?\s*[:=(]\s*\{?\s*["']?[1-9]|--retr(?:y|ies)|)"
-      R"(@Retrying|rerunFailingTests|until-pass|FlakeAttempts|rerun-fails|\bxfail\b)");
   const auto files =
       *context.changes([](const std::string& path) { return !ends_with_any(path, ".md", ".rst"); });
   const auto found = std::ranges::find_if(files, [](const ChangedFile& file) {
-    return retries.find_all(file.after).size() > retries.find_all(file.before).size();
+    return count_retry_settings(file.after) > count_retry_settings(file.before);
   });
   return found == files.end() ? "" : found->path;
 }
@@ -51,11 +49,14 @@ class StableProof {
       return {.sentence = overlap->cause, .next = overlap->cure};
     head.aim_at(base.target());
     test_ = base.target()->id;
-    Proof proof =
-        find_condition(base)
-            ? compare(head, base)
-            : Proof{.sentence = test_ + " did not both fail and pass on the base",
-                    .next = "raise --budget; for a test that always fails, use `holdfast prove fix`"};
+    Proof proof = find_condition(base)
+                      ? compare(head, base)
+                      : Proof{.sentence = fmt::format(
+                                  "{} was not shown to be flaky on the base, where it failed {} of {}", test_,
+                                  plain_.failed, plural(plain_.runs, "plain run")),
+                              .next = plain_.failed > 0 && plain_.failed == plain_.runs
+                                          ? "for a test that always fails, use `holdfast prove fix`"
+                                          : "raise --budget, half of which goes on the search"};
     runs_ += head.runs() + base.runs();
     return proof;
   }
@@ -67,12 +68,11 @@ class StableProof {
   /// These runs choose the condition, so they count for nothing.
   bool find_condition(why::Trials& base) {
     if (base.command().can_select()) condition_.only = {*base.target()};
-    stats::Failures plain;
     for (int made = 0; made < plain_runs && base.within(1); ++made) {
       const auto failed = base.sample(condition_).failed;
-      plain.runs += failed ? 1 : 0;
-      plain.failed += failed == true ? 1 : 0;
-      if (plain.failed >= 3 && plain.failed < plain.runs) return true;
+      plain_.runs += failed ? 1 : 0;
+      plain_.failed += failed == true ? 1 : 0;
+      if (plain_.failed >= 3 && plain_.failed < plain_.runs) return true;
     }
     why::Question search = question_;
     search.test = test_;
@@ -84,8 +84,9 @@ class StableProof {
     // Any edit may move a seed's numbers, so only an order is replayed.
     if (condition_.shuffled != true) condition_.seed.reset();
     const why::Contrast* cause = why::answer(evidence);
-    if (cause != nullptr && cause->cause != why::Cause::seed)
-      setting_ = fmt::format(" ({})", cause->worse().label);
+    setting_ = cause != nullptr && cause->cause != why::Cause::seed
+                   ? fmt::format(" ({})", cause->worse().label)
+                   : " (as `why` runs it)";
     return true;
   }
 
@@ -128,6 +129,7 @@ class StableProof {
   why::Question question_;
   std::array<Context, 2> contexts_;  ///< by Role
   Budget budget_;
+  stats::Failures plain_;
   Condition condition_;
   std::string test_;
   std::string setting_;
