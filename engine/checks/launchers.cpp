@@ -83,6 +83,23 @@ Launched launched_by(Words command, const std::filesystem::path& cwd) {
   return launched;
 }
 
+Words ready_for_words(Words command) {
+  static const Regex in_script(R"(\bpnpm t(?:est)?(?: |$))");
+  if (const auto script = script_index(command)) {
+    if (!contains(command[*script], " -- "))
+      command[*script] = in_script.replace_all(command[*script], "pnpm run test ");
+    return command;
+  }
+  const auto manager = std::ranges::adjacent_find(command, [](const auto& one, const auto& next) {
+    return std::filesystem::path(one).filename() == "pnpm" && (next == "test" || next == "t");
+  });
+  if (manager != command.end() && std::ranges::count(command, "--") == 0) {
+    manager[1] = "test";
+    command.insert(manager + 1, "run");
+  }
+  return command;
+}
+
 bool starts_pytest(const Words& command) {
   // An isolated Python, as with -I, would not find a plugin of ours.
   static const Regex start(

@@ -13,6 +13,9 @@ struct Launched {
 };
 Launched launched_by(Words command, const std::filesystem::path& cwd);
 
+/// The same command, in a form that passes added words on. pnpm 9 takes those after `test` for its own.
+Words ready_for_words(Words command);
+
 /// Whether the words start pytest, as a program or as a module.
 bool starts_pytest(const Words& command);
 

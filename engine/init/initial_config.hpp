@@ -31,6 +31,7 @@ struct SuiteTrial {
   int passed = 0;
   int failed = 0;
   std::string problem{};  ///< empty if the command passed, or only single tests failed
+  bool is_idle = false;   ///< it passed without running any test
 };
 using TrySuite = std::function<SuiteTrial(const checks::CheckConfig&)>;
 

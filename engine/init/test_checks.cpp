@@ -200,12 +200,11 @@ void add_test_checks(const Sources& sources, const TrySuite& try_suite, InitialC
     const std::string suffix = choice.label.empty() ? "" : unused_name("-", choice.label, taken);
     const std::string name = fmt::format("{}tests{}", prefix, suffix),
                       yaml = yaml_checks(prefix, suffix, choice);
-    initial.yaml += choice.missing.empty() ? yaml : commented_out(yaml);
+    const bool is_idle = choice.trial && choice.trial->is_idle;
+    initial.yaml += choice.missing.empty() && !is_idle ? yaml : commented_out(yaml);
     if (!choice.note.empty()) initial.notes.push_back(choice.note);
-    if (!choice.missing.empty()) {
-      initial.notes.push_back(needs_program(name, choice.missing));
-      continue;
-    }
+    if (!choice.missing.empty()) initial.notes.push_back(needs_program(name, choice.missing));
+    if (!choice.missing.empty() || is_idle) continue;
     initial.has_failed |= !choice.works();
     if (choice.system == "Python" && choice.suite.setup.empty()) initial.can_install = false;
     const std::string where = choice.suite.cwd.empty() ? "" : ", in " + choice.suite.cwd;

@@ -72,7 +72,7 @@ std::vector<std::string> advice(const Trial& trial) {
     lines.push_back(
         fmt::format("Today's configuration could not judge {}, so the trial says nothing of those.",
                     plural(unable, "commit")));
-  if (lines.empty() && !trial.replays.empty() && std::ranges::none_of(trial.replays, &Replay::blocking))
+  if (lines.empty() && trial.complete && std::ranges::none_of(trial.replays, &Replay::blocking))
     lines.emplace_back(
         "No commit would have been blocked, and all was decided: these settings can be a required check.");
   return lines;

@@ -19,10 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_unable(const report::CheckResult& check) {
+  // A suite that cannot be imported here fails outside its tests too.
+  const bool failed_before = std::ranges::any_of(
+      check.findings, [](const auto& each) { return each.is(report::rules::already_failing); });
+  if (failed_before && check.verdict == report::Verdict::broken)
+    return std::ranges::count(check.tests, std::optional(report::Blame::change), &report::Test::blame) == 0;
   const auto blames_commit = [&](const report::Finding& finding) {
-    return check.verdict == report::Verdict::untrusted
-               ? finding.is(report::rules::not_ruled_out)
-               : finding.level == report::Level::error && !finding.is(report::rules::already_failing);
+    return check.verdict == report::Verdict::untrusted ? finding.is(report::rules::not_ruled_out)
+                                                       : finding.level == report::Level::error;
   };
   return check.verdict >= report::Verdict::untrusted && std::ranges::none_of(check.findings, blames_commit);
 }

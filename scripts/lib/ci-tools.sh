@@ -68,6 +68,7 @@ ci_tool where-is-tinybench npm_library tinybench 6.2.6
 ci_tool where-is-mitata npm_library mitata 1.0.34
 ci_tool where-is-playwright npm_library @playwright/test 1.66.1
 ci_tool where-is-codspeed python_library pytest-codspeed 4.0.0
+ci_tool where-is-pytest python_library pytest 9.1.1
 ci_tool where-is-asv python_library asv 0.6.5
 ci_tool jest from_npm jest 30.5.2
 ci_tool mocha from_npm mocha 12.0.3

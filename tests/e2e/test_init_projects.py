@@ -40,8 +40,9 @@ def test_it_says_when_nothing_worked(project):
 
 
 def test_a_target_that_only_builds_the_tests_has_not_run_them(project):
-    said, _ = written(project, {"Makefile": "test:\n\ttouch test\n"})
-    assert "FAILED" in said and "is up to date" in said
+    said, checks = written(project, {"Makefile": "test:\n\ttouch test\n"})
+    assert "is up to date" in said and "put your test command" in checks["tests"]["run"]
+    project.config("tests: {kind: test, run: [make, test]}")
     project.write("test", "")
     assert verdicts(project, 3) == {"tests": "untrusted"}
 

@@ -116,3 +116,26 @@ def test_a_muted_test_is_excused_only_while_the_base_fails_alike(project):
     paste()
     project.write("test_suite.py", project.read("test_suite.py").replace('open("value")', 'open("gone")'))
     project.run("check", "--base", "HEAD", code=1)
+
+
+@pytest.mark.parametrize("run, code", [("0", 0), ("3", 1)])
+def test_a_new_test_with_a_skipped_subtest_is_repeated(project, run, code):
+    require("where-is-pytest")
+    folder = project.exec("where-is-pytest").stdout.strip()
+    project.commit()
+    project.write("test_new.py", f"""
+        import os, pytest
+        def test_new(subtests):
+            with subtests.test("elsewhere"):
+                pytest.skip("not here")
+            assert os.environ["HOLDFAST_RUN"] != "{run}"
+    """)
+    project.run("test", "--base", "HEAD", "--new-tests", "3", "--", f"{folder}/bin/pytest", code=code)
+
+
+@pytest.mark.parametrize("command", [["--", "pnpm", "test"], ["--cmd", "pnpm test"]])
+def test_words_reach_the_script_though_pnpm_test_takes_them_for_its_own(project, command):
+    project.write("package.json", '{"scripts": {"test": "vitest run"}}')
+    spy = project.write("../bin/pnpm", '#!/bin/sh\necho "$1 $2" > "$HOME/words"\n')
+    project.run("test", *command, env={"PATH": f"{spy.parent}:{project.env['PATH']}"}, code=None)
+    assert project.read("../home/words") == "run test\n"

@@ -1,5 +1,6 @@
 """`holdfast trial` replays commits outside the user's tree."""
 import json
+import sys
 
 import pytest
 from histories import values
@@ -50,3 +51,12 @@ def test_a_first_commit_has_nothing_to_replay(project):
     project.config("t: {kind: test, run: 'true'}")
     project.commit()
     assert "nothing to replay" in project.run("trial", code=2).stderr
+
+
+@pytest.mark.parametrize("first, verdict", [("import nowhere", "cannot-run"), ("def test_a(): pass", "broken")])
+def test_a_suite_that_could_not_be_imported_before_either_blocks_nothing(project, first, verdict):
+    project.config(f"t: {{kind: test, retries: 0, run: [{sys.executable}, -B, -m, pytest]}}")
+    for text in (first, "import nowhere\n"):
+        project.write("test_a.py", text)
+        project.commit()
+    assert json.loads(project.run("trial", "--json").stdout)["commits"][0]["verdict"] == verdict

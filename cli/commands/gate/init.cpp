@@ -97,6 +97,7 @@ gate::SuiteTrial try_suite(const checks::CheckConfig& common) {
       trial.passed += test.failed == 0 && test.passed > 0 ? 1 : 0;
       trial.failed += test.failed > 0 ? 1 : 0;
     }
+    trial.is_idle = !run.problems.empty() && run.outcome.succeeded() && !run.report;
     if (!run.problems.empty() && run.outcome.succeeded()) trial.problem = run.problems.front().message;
     if (trial.passed == 0 && !run.outcome.succeeded())
       trial.problem = fmt::format("{}: {}", run.outcome.describe(), cause_in(run.log));

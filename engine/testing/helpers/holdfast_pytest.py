@@ -30,6 +30,17 @@ def junit_name(item: pytest.Item) -> str:
     return ".".join([module.replace("/", ".")] + names) + bracket + parameters
 
 
+def junit_writer(path: str) -> object:
+    """pytest's own, but that a skipped subtest does not make its whole test skipped."""
+    writer = importlib.import_module("_pytest.junitxml").LogXML
+
+    def pytest_runtest_logreport(self: object, report: pytest.TestReport) -> None:
+        if not (report.skipped and hasattr(report, "context")):
+            writer.pytest_runtest_logreport(self, report)
+
+    return type("Writer", (writer,), {"pytest_runtest_logreport": pytest_runtest_logreport})(path, None)
+
+
 def reseed(config: pytest.Config) -> None:
     seed = config.getoption("holdfast_seed")
     if seed is not None:
@@ -54,9 +65,8 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.collectonly = True
     if (report := config.getoption("holdfast_junit")) and not hasattr(config, "workerinput"):
         if config.getoption("holdfast_only"):
-            config.option.xmlpath = report
-        else:
-            config.pluginmanager.register(importlib.import_module("_pytest.junitxml").LogXML(report, None))
+            config.option.xmlpath = None
+        config.pluginmanager.register(junit_writer(report))
     elif config.getoption("holdfast_list"):
         config.option.xmlpath = None
     if any(config.getoption(f"holdfast_{name}") for name in ("twice", "only", "serial", "list")):

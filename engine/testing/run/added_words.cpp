@@ -64,6 +64,7 @@ void add_words(Words& words, const Words& more) {
 
 Words with_words(Words argv, Words words, const RunnerAdapter& runner) {
   if (words.empty()) return argv;
+  argv = ready_for_words(std::move(argv));
   words.insert(words.begin(), runner.launch.lead.begin(), runner.launch.lead.end());
   // A script that is given arguments of its own passes the words on with them.
   const auto index = script_index(argv);

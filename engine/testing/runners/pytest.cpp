@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <array>
 
 #include "engine/base/text.hpp"
+#include "engine/store/files.hpp"
 #include "engine/testing/runners/runner.hpp"
 
 namespace holdfast::checks::flake {
@@ -35,6 +37,16 @@ void load_pytest_plugin(Words& added, process::Command& command, const std::file
   add_to_python_path(command, helpers);
 }
 
+/// pytest's JUnit calls a test skipped if one of its subtests was.
+bool uses_subtests(const std::filesystem::path& cwd) {
+  static const Regex subtest(R"(\bsubtests\.test\(|\.subTest\()");
+  const auto has_one = [&](const char* pattern) {
+    return std::ranges::any_of(store::glob_files(cwd, pattern),
+                               [](const auto& file) { return subtest.found_in(settings_in(file)); });
+  };
+  return std::ranges::any_of(std::array{"*test*.py", "test*/**/*test*.py", "*/tests/**/*test*.py"}, has_one);
+}
+
 void fit_pytest(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
   Words words = runner.launch.words;
   std::string settings = variable_of(spec, runner.adding.options_variable) + "\n" +
@@ -44,7 +56,7 @@ void fit_pytest(RunnerAdapter& runner, const Spec& spec, const std::filesystem::
     settings += settings_in(cwd / name);
   // pytest writes one JUnit file, so where the project asks for its own, the plugin writes ours.
   static const Regex own_report(R"((?m)^[^#;\n]*--junit-?xml\b)");
-  if (own_report.found_in(settings + join(words, " ")))
+  if (own_report.found_in(settings + join(words, " ")) || (runner.launch.is_direct && uses_subtests(cwd)))
     runner.reporting.ask = {{"--holdfast-junit=$HOLDFAST_REPORT"}};
   static const Regex duplicates(R"(--keep-duplicates|--dist[ =]each)");
   runner.reporting.has_no_namesakes = !duplicates.found_in(settings + join(runner.launch.words, " "));
