@@ -13,7 +13,6 @@ ONLY = json.loads(os.environ.pop("HOLDFAST_ONLY", "null"))
 SECONDS = float(os.environ.pop("HOLDFAST_LENGTH", "1"))
 # With rounds this long, reading two clocks costs next to nothing.
 SHORTEST_ROUND = 0.0005
-FEWEST_ROUNDS = 3
 
 
 def write_list(names: Iterable[str]) -> None:
@@ -42,11 +41,13 @@ def measure(name: str, function: Callable[..., object], arguments: Callable[[], 
 
     count = calls or 1
     result = one_round(count)[2]
-    while not calls and min(one_round(count)[0], one_round(count)[0]) < SHORTEST_ROUND:
+    # The first round that is long enough counts too, since one call may take longer than the whole run should.
+    rounds = [one_round(count)[:2]]
+    while not calls and rounds[0][0] < SHORTEST_ROUND:
         count *= 2
-    rounds: list[tuple[float, ...]] = []
-    end = time.perf_counter() + SECONDS
-    while len(rounds) < FEWEST_ROUNDS or time.perf_counter() < end:
+        rounds = [one_round(count)[:2]]
+    end = time.perf_counter() + SECONDS - rounds[0][0]
+    while time.perf_counter() < end:
         rounds.append(one_round(count)[:2])
     wall, cpu = (sum(column) / len(rounds) / count for column in zip(*rounds))
     if "HOLDFAST_CLOCK" in os.environ:
