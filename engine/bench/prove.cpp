@@ -49,6 +49,11 @@ bool has_one_layout(const Spec& spec, const Context& context, const Observations
          });
 }
 
+std::string move_of(const Target& target, const report::Comparison& comparison) {
+  if (comparison.low != comparison.high) return writers::wording::interval(comparison, target.is_speed);
+  return comparison.change == 0 ? "the same" : writers::wording::change(comparison.change, target.is_speed);
+}
+
 /// Both ends are rounded towards no change.
 std::string gain_of(const Target& target, const report::Comparison& comparison) {
   const auto [least, most] =
@@ -88,10 +93,7 @@ report::CheckResult BenchCheck::prove_faster(Context& context, const Claim& clai
     }
     report::Comparison& comparison = *number.comparison;
     comparison.threshold = -comparison.threshold;
-    const std::string seen_as = fmt::format("{} is {}", number.name,
-                                            comparison.low == comparison.high
-                                                ? writers::wording::change(comparison.change, target.is_speed)
-                                                : writers::wording::interval(comparison, target.is_speed));
+    const std::string seen_as = fmt::format("{} is {}", number.name, move_of(target, comparison));
     if (number.verdict == report::Verdict::broken) {
       refuted.push_back(seen_as);
       number.verdict = report::Verdict::held;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 
@@ -17,7 +16,7 @@ void mask_secrets(Report& report);
 std::string to_json(const Report& report);
 Result<Report> from_json(std::string_view text);
 
-/// None, since holdfast sets no limit to what it writes, and must open all that it wrote.
-inline constexpr std::uint64_t json_size_limit = std::numeric_limits<std::uint64_t>::max();
+/// Far above any input of a run, since a report joins many. It is there to stop at an endless stream.
+inline constexpr std::uint64_t json_size_limit = std::uint64_t{2} << 30;
 
 }  // namespace holdfast::report

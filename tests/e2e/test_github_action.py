@@ -64,11 +64,12 @@ def test_under_act_the_test_step_excuses_an_old_flake_and_names_what_the_change_
     assert annotations(act(project, base, code=1)) == [("error", "size"), ("warning", "timer")]
 
 
-@pytest.mark.parametrize("claim, code", [("faster t --by=40% -- cat cost", 0),
-                                         ("faster\nt\n--by=60%\n--\ncat\ncost", 1)])
+@pytest.mark.parametrize("claim, code", [("faster t --by=40% -- sh bench.sh", 0),
+                                         ("faster\nt\n--by=60%\n--\nsh\nbench.sh", 1)])
 def test_under_act_it_proves_a_claim(project, claim, code):
     use_action(project, json.dumps({"prove": claim}))
     project.write("cost", "t: 10.0 ms\n")
+    project.write("bench.sh", "cat cost\n")
     base = project.commit()
     project.write("cost", "t: 5.0 ms\n")
     project.commit()

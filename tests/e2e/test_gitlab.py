@@ -225,7 +225,8 @@ def test_two_legs_of_two_shards_give_one_verdict_one_comment_and_two_trends(samp
 @pytest.mark.parametrize("by, code", [("40%", 0), ("60%", 1)])
 def test_the_component_proves_a_claim(sample, by, code):
     sample.write("cost", "t: 10.0 ms\n")
+    sample.write("bench.sh", "cat cost\n")
     sample.base = sample.commit()
     sample.write("cost", "t: 5.0 ms\n")
-    use_component(sample, prove=f"faster t --by={by} -- cat cost")
+    use_component(sample, prove=f"faster t --by={by} -- sh bench.sh")
     assert "t is 50% faster" in pipeline(sample, code=code)
