@@ -56,7 +56,8 @@ def test_make_gets_a_setup_only_if_it_needs_one(project, makefile, setup):
 
 
 def test_a_command_whose_program_is_missing_is_only_a_comment(project):
-    said, checks = written(project, {"go.mod": "module m\n", "a_test.go": "func TestA"}, env={"PATH": str(BINARY.parent)})
+    files = {"go.mod": "module m\n", "a_test.go": "func TestA"}
+    said, checks = written(project, files, env={"PATH": str(BINARY.parent)})
     assert "go is not installed here" in said and "# " in project.read("holdfast.yml").partition("[go, test")[0][-12:]
     assert "put your test command" in checks["tests"]["run"]
 
