@@ -105,14 +105,17 @@ bool could_be_layout(const PairedValues& paired) {
   return is_within_layouts_reach(paired, stats::median(relative_changes(paired)));
 }
 
+PairedValues halved(PairedValues paired) {
+  paired.fraction /= 2;
+  paired.amount /= 2;
+  return paired;
+}
+
 bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
   // A speed-up is always tested over layouts.
   if (paired.fraction < 0) return true;
-  PairedValues halved = paired;
-  halved.fraction /= 2;
-  halved.amount /= 2;
   const auto pairs = static_cast<int>(paired.head.size());
-  const int lead = lead_of_worse(halved);
+  const int lead = lead_of_worse(halved(paired));
   return (is_decided ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&
          could_be_layout(paired);
 }

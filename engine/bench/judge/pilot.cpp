@@ -25,6 +25,9 @@ constexpr double tolerated_gap = 1.25;
 /// Each try is this many times longer, up to the second figure. After that comes the full length.
 constexpr double length_step = 4;
 constexpr Seconds longest_step{0.4};
+/// Where each process has a speed of its own, three short runs may all miss a long one by chance. Longer runs
+/// would be as noisy and cost far more, so this many come first.
+constexpr int pairs_before_lengthening = 9;
 
 /// How many CPUs it kept busy, had nothing else wanted them.
 double busy_cpus(const Usage& usage) { return usage.cpu / (usage.wall - usage.queued); }
@@ -79,6 +82,8 @@ class Pilot {
       const double gap = widest_gap(role);
       if (gap == 1) continue;
       if (made == 1) return full_run(role);
+      if (is_first_length && std::ssize(runs_) < pairs_before_lengthening && std::max(gap, 1 / gap) < 2)
+        return {Need::control, {Placement::alone, length_}};
       // What makes a long run slower may be rare, and then no shorter run is sure to meet it.
       const bool may_suffice =
           gap < 1 && length_ * length_step <= std::min(longest_step, seen_.schedule->longest);
@@ -121,22 +126,24 @@ class Pilot {
             {shares ? Placement::pinned : Placement::alone, seen_.schedule->longest}};
   }
 
-  /// What the short runs cost, with and without a neighbour's delay and the work of other threads.
+  /// What the short runs cost, with and without a neighbour's delay and the work of other threads. The
+  /// dearest quarter is left out, since a path that few of them meet is one that the test would miss.
   std::pair<double, double> range_of(const Target& target, Role role) const {
     const Series& series = role == Role::head ? *target.series : *target.base;
+    double least = HUGE_VAL;
     std::vector<double> costs;
     // The first run may have searched for its count, and the others have not.
     for (const std::size_t run :
          std::span(runs_).subspan(runs_.size() > 1 && benchmark_.iteration > Seconds(0) ? 1 : 0)) {
       if (run >= series.values.size()) continue;
       const Usage& usage = role == Role::head ? benchmark_.pairs[run].head : benchmark_.pairs[run].base;
-      costs.push_back(cost_of(target, series.values[run]) * (1 - usage.queued / usage.wall));
-      costs.push_back(cost_of(target, series.values[run]));
-      if (has_cpu_times(target))
-        costs.back() = std::max(costs.back(), cost_of(target, series.cpu_times[run]));
+      const double cost = cost_of(target, series.values[run]);
+      least = std::min(least, cost * (1 - usage.queued / usage.wall));
+      costs.push_back(has_cpu_times(target) ? std::max(cost, cost_of(target, series.cpu_times[run])) : cost);
     }
-    return costs.empty() ? std::pair(0.0, HUGE_VAL)
-                         : std::pair(std::ranges::min(costs), std::ranges::max(costs));
+    if (costs.empty()) return {0, HUGE_VAL};
+    std::ranges::sort(costs, std::greater());
+    return {least, costs[costs.size() / 4]};
   }
 
   bool is_head_much_faster() const {

@@ -67,7 +67,9 @@ Step after_holding(const Observations& seen, const Target& target) {
   if (target.method == alone) return {};
   const PairedValues controls = controls_of(seen, target, alone.length);
   const int worse = lead_of_worse(controls), outliers = lead_of_outliers(controls);
-  if (-worse >= lead_to_hold && outliers == 0) return {};
+  // Controls that are mostly far within the threshold say as much as a longer lead.
+  const bool are_well_within = controls.head.size() >= pilot_pairs && lead_of_worse(halved(controls)) < 0;
+  if ((-worse >= lead_to_hold || are_well_within) && outliers == 0) return {};
   const bool is_overruled =
       std::max(worse, outliers) >= lead_to_overrule || controls.head.size() >= most_controls;
   return {is_overruled ? Need::new_stage : Need::control, alone};

@@ -85,6 +85,18 @@ TEST_CASE("one disturbed long run does not lengthen the others", "[bench]") {
   CHECK(long_runs == 2);
 }
 
+TEST_CASE("short runs that missed the long ones by chance are not lengthened", "[bench]") {
+  for (const bool by_chance : {true, false}) {
+    SuiteMachine machine;
+    int short_runs = 0;
+    machine.add("BM_a", [&](const Setting& run) {
+      return Measured{.time = run.seconds > 0.4 || (by_chance && ++short_runs > 8) ? 100.0 : 140.0};
+    });
+    CHECK(machine.check().verdict == Verdict::held);
+    CHECK((machine.runs["BM_a"].back().seconds < 0.02) == by_chance);
+  }
+}
+
 TEST_CASE("a program that is identical on both sides runs once, unless all is to be measured", "[bench]") {
   const auto check = [](const std::string& keys, std::size_t runs) {
     SuiteMachine machine;
