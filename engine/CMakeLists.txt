@@ -37,7 +37,9 @@ endif()
 set_target_properties(holdfast_engine PROPERTIES SOURCES "${sources}")
 set_target_properties(holdfast_engine PROPERTIES EXPORT_NAME engine)
 target_compile_features(holdfast_engine PUBLIC cxx_std_20)
-target_compile_definitions(holdfast_engine PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(holdfast_engine PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}"
+  # Boost 1.74 would otherwise use names that C++20 has removed, and libc++ with it.
+  BOOST_NO_CXX98_FUNCTION_BASE= BOOST_ASIO_HAS_STD_INVOKE_RESULT=1)
 target_include_directories(holdfast_engine
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")

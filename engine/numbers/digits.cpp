@@ -1,9 +1,8 @@
 #include "engine/numbers/digits.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <limits>
+#include <cstdlib>
 #include <utility>
 
 #include "engine/base/text.hpp"
@@ -53,28 +52,22 @@ std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
   }
   double exponent = 0;
   const char mark = char_at(text, at);
-  if ((mark == '.' || (decimal_comma && mark == ',' && leading > 0)) && is_digit(char_at(text, at + 1))) {
-    plain += '.';
+  if ((mark == '.' || (decimal_comma && mark == ',' && leading > 0)) && is_digit(char_at(text, at + 1)))
     exponent = -static_cast<double>(take(1));
-  }
   if (plain.empty()) return std::nullopt;
 
-  double power = 0;
   if (char_at(text, at) == 'e' || char_at(text, at) == 'E') {
     const char sign = char_at(text, at + 1);
     const std::size_t skip = sign == '+' || sign == '-' ? 2 : 1;
     if (const auto count = digits_at(text, at + skip); count >= 1 && count <= 3) {
-      plain += sign == '-' ? "e-" : "e";
-      take(skip);
-      std::from_chars(plain.data() + plain.size() - count, plain.data() + plain.size(), power);
-      if (sign == '-') power = -power;
+      exponent += std::stoi(std::string(text.substr(at + 1, skip - 1 + count)));
+      at += skip + count;
     }
   }
-  double value = 0;
-  if (std::from_chars(plain.data(), plain.data() + plain.size(), value).ec != std::errc()) {
-    value = power < 0 ? 0 : std::numeric_limits<double>::infinity();
-  }
-  return Digits{negative && value != 0 ? -value : value, power_of_ten(exponent + power), at};
+  // With no decimal mark left in it, the locale cannot change how it is read.
+  plain += 'e' + std::to_string(static_cast<long>(exponent));
+  const double value = std::strtod(plain.c_str(), nullptr);
+  return Digits{negative && value != 0 ? -value : value, power_of_ten(exponent), at};
 }
 
 std::string long_digits(std::string_view digits, double value) {

@@ -30,7 +30,7 @@ std::string how_it_grew(const Culprit& culprit, const std::string& unit) {
   const std::string where = !culprit.blamed_line     ? ""
                             : culprit.callee.empty() ? ", mostly in its own code"
                             : after > more_calls * before
-                                ? fmt::format(", and calls {} more often, {} → {} times", culprit.callee,
+                                ? fmt::format(", and its calls of {} went from {} to {}", culprit.callee,
                                               short_count(before), short_count(after))
                                 : ", mostly in " + culprit.callee;
   // A profiler that samples cannot tell more calls from dearer ones.

@@ -101,7 +101,7 @@ def test_a_red_check_shows_the_changed_line_in_every_format(project):
     assert [frame["name"] for frame in profile["frames"][:3]] == ["all", "BM_Less", "operator<"]
 
     assert f"::warning file=key.h,line={line},title=speed%3A regression-cause::BM_Less: " in done.stdout
-    assert "calls weigh more often, 1 → 50 times" in done.stdout and f"Next: read key.h:{line}" in done.stdout
+    assert "its calls of weigh went from 1 to 50" in done.stdout and f"Next: read key.h:{line}" in done.stdout
     results = json.loads(project.read("out/holdfast.sarif"))["runs"][0]["results"]
     [place] = [each["locations"][0]["physicalLocation"] for each in results if each["ruleId"] == "regression-cause"]
     assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("key.h", line)

@@ -109,8 +109,7 @@ void describe_circumstances(const Spec& spec, const Observations& seen, report::
     result.facts.push_back({"stale, not read", join_some(seen.stale_reports, 3)});
   if (spec.compares()) result.facts.push_back({"seed", std::to_string(seen.seed)});
   describe_schedule(spec, seen, result);
-  if (!seen.format.empty() && seen.format != "text" && seen.format != "json" &&
-      !(seen.schedule && seen.schedule->harness == seen.format))
+  if (!seen.format.empty() && seen.format != "text" && seen.format != "json" && !seen.schedule)
     result.facts.push_back({"read as", seen.format});
   if (!seen.counted_by.empty()) result.facts.push_back({"instructions", "counted by " + seen.counted_by});
   if (!seen.ignored.empty() && !spec.holds.empty())
