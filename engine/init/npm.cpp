@@ -5,6 +5,7 @@
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
+#include "engine/config/document.hpp"
 #include "engine/init/suites.hpp"
 #include <holdfast/base/regex.hpp>
 
@@ -149,6 +150,23 @@ Recipes tests_in(const Sources& sources, const std::string& folder) {
   return recipes;
 }
 
+/// JSON is YAML too, and Yarn's form of `workspaces` has the shape of pnpm's file.
+std::vector<std::string> workspace_globs(const Sources& sources) {
+  const config::Document document(
+      "workspace", sources.has("pnpm-workspace.yaml")
+                       ? sources.text("pnpm-workspace.yaml")
+                       : dump_json(manifest_in(sources, "").value("workspaces", Json::array()), -1));
+  const config::Node* list = document.root();
+  if (list == nullptr) return {};
+  const auto packages = std::ranges::find(list->children, "packages", &config::Node::Entry::key);
+  if (packages != list->children.end()) list = packages->value.get();
+  std::vector<std::string> globs;
+  for (const auto& entry : list->children) {
+    if (entry.key.empty()) globs.push_back(entry.value->scalar);
+  }
+  return globs;
+}
+
 }  // namespace
 
 void find_npm(const Sources& sources, Found& found) {
@@ -186,21 +204,14 @@ void find_npm(const Sources& sources, Found& found) {
 Recipes npm_tests(const Sources& sources) { return tests_in(sources, ""); }
 
 std::vector<Package> npm_packages(const Sources& sources) {
-  static const Regex item(R"re((?m)^\s*- *["']?([^"'#\s]+)|["']([^"']+)["'])re"),
-      list(R"((?m)^packages:(.*(?:\n(?:[\s#-].*)?)*))"),
-      delegates(R"( (?:-r|--recursive|--workspaces|-ws|--filter)\b|\b(?:turbo|lerna|nx|workspaces)\b)");
-  const Json top = manifest_in(sources, "");
-  const std::string pnpm = sources.text("pnpm-workspace.yaml");
-  const Json own = top.value("workspaces", Json::array());
-  const std::string listed =
-      list.found_in(pnpm) ? std::string(list.find(pnpm)[1])
-                          : dump_json(own.is_object() ? own.value("packages", Json::array()) : own, -1);
+  static const Regex delegates(
+      R"( (?:-r|--recursive|--workspaces|-ws|--filter)\b|\b(?:turbo|lerna|nx|workspaces)\b)");
+  const auto globs = workspace_globs(sources);
   std::vector<Package> packages;
   for (const auto& path : sources.named("package.json")) {
     const std::string folder = folder_of(path);
     bool is_member = false;
-    for (const auto& match : item.find_all(listed)) {
-      const std::string_view glob = match[1].empty() ? match[2] : match[1];
+    for (const std::string& glob : globs) {
       const bool excludes = glob.starts_with('!');
       if (fits_folder(inside("", glob.substr(excludes ? 1 : 0)), folder)) is_member = !excludes;
     }

@@ -82,6 +82,16 @@ def npm_workspace():
     return files, "packages/core/index.js"
 
 
+@pytest.mark.parametrize("listing", [
+    {"pnpm-workspace.yaml": "packages:\n  - 'docs/*'\n  - 'packages/*' # ours\n  - \"!packages/lone\"\nx:\n  - y\n"},
+    {"pnpm-workspace.yaml": "catalog: {a: '1'}\r\npackages: [docs/*, ./packages/**, '!packages/lone']\r\n"},
+    {"package.json": json.dumps({"workspaces": {"packages": ["docs/*", "packages/*", "!packages/lone"]}})}])
+def test_a_workspaces_members_are_read_however_they_are_written(project, listing):
+    require("npm")
+    _, checks = written(project, {**npm_workspace()[0], "package.json": "{}", **listing}, "--no-run")
+    assert {name for name in checks if name.startswith("tests")} == {"tests-core", "tests-ui", "tests-app"}
+
+
 def go_modules():
     files = {"go.work": "go 1.18\nuse (\n./core\n./ui\n./app\n./lone\n)\n"}
     for name, used in (("core", ""), ("ui", "core"), ("app", "ui"), ("lone", "")):
