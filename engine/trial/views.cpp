@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include "engine/report/writers/formats.hpp"
 #include "engine/stats/summary.hpp"
 #include "engine/trial/trial.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::trial {
 namespace {
@@ -29,7 +31,28 @@ std::string reason_for(const Replay& replay) {
   const auto gravest = std::ranges::max_element(checks, {}, &report::CheckResult::verdict);
   if (check == nullptr && gravest != checks.end() && gravest->verdict != report::Verdict::held)
     check = &*gravest;
-  return check == nullptr ? "" : check->name + ": " + check->summary;
+  if (check == nullptr) return "";
+  // A summary only counts failures, and what to install or mend is in a log.
+  static const Regex error(R"(\b\w*(?:[Ee]rror|Exception): .+)");
+  const auto errors =
+      error.find_all(check->findings.empty() ? std::string_view() : check->findings.front().detail);
+  return fmt::format("{}: {}{}", check->name, check->summary,
+                     errors.empty() ? "" : fmt::format(" ({})", errors.back()[0]));
+}
+
+/// One line for each reason, since what is missing here is missing at many commits.
+std::string reasons_of(const Trial& trial) {
+  std::vector<std::string> reasons;
+  std::map<std::string, std::vector<std::string>> commits;
+  for (const auto& replay : trial.replays) {
+    if (replay.report.verdict <= report::Verdict::held) continue;
+    const std::string reason = shorten(writers::terminal_line(reason_for(replay)), 200);
+    if (!commits.contains(reason)) reasons.push_back(reason);
+    commits[reason].push_back(short_commit(replay.commit));
+  }
+  std::string text;
+  for (const auto& reason : reasons) text += fmt::format("  {}  {}\n", join_some(commits[reason], 2), reason);
+  return text.empty() ? "" : text + "\n";
 }
 
 std::string totals(const Trial& trial) {
@@ -56,16 +79,12 @@ std::string progress_line(const Replay& replay) {
 
 std::string to_text(const Trial& trial) {
   std::vector<std::vector<std::string>> rows;
-  std::string reasons;
   for (const auto& replay : trial.replays) {
     rows.push_back({short_commit(replay.commit), verdict_of(replay), format_duration(replay.cost()),
                     shorten(writers::terminal_line(replay.subject), 72)});
-    if (replay.report.verdict > report::Verdict::held)
-      reasons += fmt::format("  {}  {}\n", short_commit(replay.commit),
-                             shorten(writers::terminal_line(reason_for(replay)), 200));
   }
-  std::string text = fmt::format("{}\n{}{}{}\n", writers::align_columns(rows, "  "), reasons,
-                                 reasons.empty() ? "" : "\n", totals(trial));
+  std::string text =
+      fmt::format("{}\n{}{}\n", writers::align_columns(rows, "  "), reasons_of(trial), totals(trial));
   for (const auto& line : advice(trial)) text += writers::terminal_line(line) + "\n";
   return writers::disarm(
       text +
@@ -110,7 +129,9 @@ std::string to_html(const Trial& trial) {
       {.title = "holdfast trial",
        .style = "ol{list-style:none;padding:.5rem 1rem}li{display:grid;grid-template-columns:7.5rem 1fr "
                 "auto;gap:.75rem;"
-                "align-items:baseline;justify-items:start;padding:.4rem 0;overflow-wrap:anywhere}",
+                "align-items:baseline;justify-items:start;padding:.4rem 0;overflow-wrap:anywhere}"
+                "@media(max-width:40rem){li{grid-template-columns:1fr "
+                "auto;row-gap:.1rem}li>:nth-child(2){grid-area:2/1/3/3}}",
        .body = fmt::format("<header><h1>holdfast trial</h1>{}{}</header>\n<main>{}</main>\n",
                            tag("p", "seen", text(totals(trial))), sentences, tag("ol", "card", rows))});
 }

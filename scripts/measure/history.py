@@ -24,7 +24,7 @@ HOUR = 3600
 
 BENCH = 'for i in $(seq 0 199); do echo "BM_parse/case_$i: $((i + 100)) ns"; done'
 SUITE = 'echo 1..2000; seq 2000 | sed "s/^/ok - test_/"'
-CONFIG = {"checks": {"speed": {"kind": "bench", "run": BENCH, "runs": 2, "hold": {"*": {"regress": "5%"}}},
+CONFIG = {"checks": {"speed": {"kind": "bench", "run": "sh bench.sh", "runs": 2, "hold": {"*": {"regress": "5%"}}},
                      "tests": {"kind": "test", "run": SUITE}}}
 
 
@@ -64,7 +64,8 @@ def history_commits(commits: list[str], start: int) -> Iterator[str]:
                    "pairs": [draw.randint(20, 40) for _ in steps]}
         flake = {"id": draw.choice(TESTS[:30]), "passed": 2, "failed": 1, "flaky": True, "message": "timed out",
                  "wastedMs": 4000}
-        tests = {"lists": lists, "passes": 1, "others": [flake] if index % 5 == 0 else []}
+        tests = {"lists": lists, "passes": 1, "others": [flake] if index % 5 == 0 else [],
+                 "timed": list(range(50)), "ms": [draw.randint(100, 120) * place for place in range(1, 51)]}
         moment = start + index * HOUR
         entry = {"schema": 1, "commit": commits[index], "base": commits[index - 1], "parents": [commits[index - 1]],
                  "committed": moment, "time": moment, "onDefaultBranch": True, "machine": "linux x86_64, 2 cores",
@@ -78,7 +79,7 @@ def history_commits(commits: list[str], start: int) -> Iterator[str]:
 def make_repository(folder: Path, runs: int) -> None:
     start = int(time.time()) - (runs + 1) * HOUR
     run(folder, "git", "init", "-q", "-b", "main")
-    project = {"holdfast.yml": json.dumps(CONFIG)}
+    project = {"holdfast.yml": json.dumps(CONFIG), "bench.sh": BENCH, ".gitignore": "out\n*.html\n*.png\n"}
     run(folder, "git", "fast-import", "--quiet",
         given="".join(commit("refs/heads/main", start + index * HOUR, project) for index in range(runs + 1)))
     run(folder, "git", "checkout", "-q", "main")

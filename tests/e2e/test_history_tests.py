@@ -57,8 +57,9 @@ def test_the_page_has_a_timeline_for_each_test_and_a_switch_between_labels(proje
         disk, net, _ = rows(0)
         assert f"always fails since {commits[6][:10]}" in disk and "storage" in disk and "<full>" in disk
         assert f"first failed at {commits[2][:10]}" in net and "refused" in net and "timed out" in net
-        assert browser.evaluate("[...document.querySelector('.strip').children].map(cell => cell.className)") == [
-            "passed"] * 6 + ["failed"] * 2
+        assert browser.evaluate("[...document.querySelector('.strip').children].map(cell => cell.title)") == [
+            f"passed in 6 runs up to {commits[5][:10]}", f"failed at {commits[6][:10]}", f"failed at {commits[7][:10]}"]
+        assert {row.partition("tests [")[0] for row in rows(3)} >= {"parse", "quick"} and len(rows(3)) == 5
         assert [row[:5] for row in rows(1)] == ["parse"] * 2 and "200% slower" in rows(1)[0]
         assert browser.evaluate("document.documentElement.scrollWidth") <= 375
         browser.evaluate("check.value = 'tests [clang]'; check.dispatchEvent(new Event('change'))")

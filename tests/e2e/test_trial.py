@@ -60,3 +60,11 @@ def test_a_suite_that_could_not_be_imported_before_either_blocks_nothing(project
         project.write("test_a.py", text)
         project.commit()
     assert json.loads(project.run("trial", "--json").stdout)["commits"][0]["verdict"] == verdict
+
+
+def test_a_reason_that_many_commits_share_is_given_once_with_its_error(project):
+    project.config(f"t: {{kind: test, retries: 0, run: [{sys.executable}, -B, -m, pytest]}}")
+    for number in range(3):
+        project.write("test_a.py", "import nowhere\n")
+        project.commit(f"change {number}")
+    assert project.run("trial").stdout.count("(ModuleNotFoundError: No module named 'nowhere')") == 1

@@ -55,6 +55,11 @@ class SuiteTimelines {
       ++blank_[stretch_of(at)].runs;
     }
     for (std::size_t at = 0; at < runs.size(); ++at) add(at);
+    std::vector<std::string_view> ids;
+    for (const auto& list : runs.back().tests->lists)
+      ids.insert(ids.end(), lists.at(list).begin(), lists.at(list).end());
+    std::ranges::sort(ids);
+    for (const auto id : std::span(ids).first(std::min(ids.size(), most_timelines))) follow(id);
   }
 
   void finish(const std::string& check, std::vector<TestTimeline>& timelines) {

@@ -33,7 +33,10 @@ struct TestTimeline {
   std::optional<QuarantineEntry> quarantine{};
 };
 
-/// Of each test that has failed or was timed. `runs` are in the order of their commits.
+inline constexpr std::size_t most_timelines = 2000;
+
+/// Of each test that has failed or was timed, and of the first `most_timelines` of each check's last run.
+/// `runs` are in the order of their commits.
 std::vector<TestTimeline> test_timelines(const std::vector<const Run*>& runs, const Lists& lists,
                                          const std::vector<QuarantineEntry>& quarantine);
 

@@ -24,20 +24,26 @@ std::string when(const Overview& overview, const Run& run) {
   return fmt::format("{} of {}", commit_anchor(overview, run), format_date(day_of(run.committed)));
 }
 
-/// Failures differ in height too, so that nothing rests on colour.
+std::string_view state_of(const Stretch& stretch) {
+  return stretch.failing > 0 ? "failed" : stretch.flaky > 0 ? "flaked" : stretch.ran ? "passed" : "absent";
+}
+
+/// Failures differ in height too, so that nothing rests on colour. Stretches without any are one bar.
 std::string strip(const TestTimeline& test) {
   std::string cells;
-  for (const auto& stretch : test.stretches) {
-    const std::string_view state = stretch.failing > 0 ? "failed"
-                                   : stretch.flaky > 0 ? "flaked"
-                                   : stretch.ran       ? "passed"
-                                                       : "absent";
-    const std::string commit = short_commit(stretch.last->commit);
-    const int failed = stretch.failing + stretch.flaky;
-    cells += fmt::format(R"(<i class="{}" title="{}"></i>)", state,
-                         stretch.runs == 1
-                             ? fmt::format("{} at {}", state, commit)
-                             : fmt::format("failed in {} of {} runs up to {}", failed, stretch.runs, commit));
+  int width = 0, runs = 0;
+  for (auto at = test.stretches.begin(); at != test.stretches.end(); ++at) {
+    const std::string_view state = state_of(*at);
+    const int failed = at->failing + at->flaky;
+    ++width;
+    runs += at->runs;
+    if (failed == 0 && at + 1 != test.stretches.end() && state_of(at[1]) == state) continue;
+    const std::string commit = short_commit(at->last->commit);
+    cells += fmt::format(R"(<i class="{}" style="--width:{}" title="{}"></i>)", state, width,
+                         runs == 1    ? fmt::format("{} at {}", state, commit)
+                         : failed > 0 ? fmt::format("failed in {} of {} runs up to {}", failed, runs, commit)
+                                      : fmt::format("{} in {} runs up to {}", state, runs, commit));
+    width = runs = 0;
   }
   return tag("span", "strip", cells);
 }
@@ -109,6 +115,14 @@ std::string failing_tests(const Overview& overview) {
          tag("div", "card tests", rows) + left_out(listed.size(), most_failing);
 }
 
+std::string row_of(const TestTimeline& test) {
+  const std::string slowing =
+      test.slowing > 0 ? " · " + tag("b", "moved worse", percent(test.slowing) + " slower") : "";
+  return fmt::format(R"(<div class="test" {}>{}{}<span class="took">{}</span></div>)"
+                     "\n",
+                     findable(test.check, test.id), name_of(test, slowing), strip(test), time_of(test));
+}
+
 /// Each check keeps its own first ones, so that the switch always has some to show.
 std::string ranked(const Overview& overview, std::string_view title, double TestTimeline::*figure) {
   Timelines tests;
@@ -119,15 +133,22 @@ std::string ranked(const Overview& overview, std::string_view title, double Test
   std::map<std::string_view, std::size_t> shown;
   std::string rows;
   for (const auto* test : tests) {
-    if (++shown[test->check] > most_by_time) continue;
-    const std::string slowing =
-        test->slowing > 0 ? " · " + tag("b", "moved worse", percent(test->slowing) + " slower") : "";
-    rows +=
-        fmt::format(R"(<div class="test" {}>{}{}<span class="took">{}</span></div>)"
-                    "\n",
-                    findable(test->check, test->id), name_of(*test, slowing), strip(*test), time_of(*test));
+    if (++shown[test->check] <= most_by_time) rows += row_of(*test);
   }
   return rows.empty() ? "" : tag("h2", "", title) + tag("div", "card tests", rows);
+}
+
+std::string steady_tests(const Overview& overview) {
+  std::string rows;
+  std::size_t count = 0;
+  for (const auto& test : overview.timelines) {
+    if (test.began == nullptr && test.stretches.back().ran && ++count <= most_timelines) rows += row_of(test);
+  }
+  if (rows.empty()) return "";
+  return tag("h2", "", "Tests that have never failed") + tag("div", "card tests", rows) +
+         (count >= most_timelines
+              ? tag("p", "muted", fmt::format("Only the first {} are shown.", most_timelines))
+              : "");
 }
 
 }  // namespace
@@ -143,7 +164,7 @@ std::string_view tests_style() {
 .story { margin: 0 0 .6rem; padding: .1rem .8rem; background: var(--inset); border-radius: 6px }
 .story p { margin: .45rem 0 }
 .strip { display: flex; gap: 1px; align-items: end; justify-content: end; height: 1.4rem }
-.strip i { flex: 0 1 .6rem; height: 2px; background: var(--line); border-radius: 1px }
+.strip i { flex: 0 1 calc(var(--width) * .6rem); height: 2px; background: var(--line); border-radius: 1px }
 .strip .passed { height: 35%; background: var(--pass) }
 .strip .flaked { height: 70%; background: var(--doubt) }
 .strip .failed { height: 100%; background: var(--bad) }
@@ -158,7 +179,7 @@ std::string_view tests_style() {
 
 std::string tests_sections(const Overview& overview) {
   return failing_tests(overview) + ranked(overview, "Tests that slowed", &TestTimeline::slowing) +
-         ranked(overview, "The slowest tests", &TestTimeline::ms);
+         ranked(overview, "The slowest tests", &TestTimeline::ms) + steady_tests(overview);
 }
 
 }  // namespace holdfast::history::views
