@@ -36,8 +36,10 @@ void conclude(report::CheckResult& result, const Claim& claim, std::string subje
                                      .subject = file.path,
                                      .detail = diff_lines(file.before, file.after, 30)});
   }
-  result.add(*proof.rule,
-             {.message = proof.sentence, .subject = result.claim->subject, .detail = proof.detail});
+  const bool is_said = std::ranges::count(result.findings, proof.sentence, &report::Finding::message) > 0;
+  result.add(*proof.rule, {.message = is_said ? "so the claim is not shown" : proof.sentence,
+                           .subject = result.claim->subject,
+                           .detail = proof.detail});
 }
 
 Apparatus apparatus_of(const Context& context, const CheckConfig& common) {
@@ -62,6 +64,8 @@ Apparatus apparatus_of(const Context& context, const CheckConfig& common) {
     if (is_test) found.tests.push_back(own);
     if (is_benchmark) found.benchmarks.push_back(own);
     if (is_setting) found.settings.push_back(own);
+    // A first configuration changes nothing that the base had, and the report has its command.
+    if (path == common.place.file && file.before.empty()) continue;
     is_test || is_benchmark || is_setting ? found.texts.push_back(file) : found.code.push_back(path);
   }
   return found;
