@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import require, rules
+from conftest import ROOT, require, rules
 
 GO = """
     package m
@@ -121,3 +121,20 @@ def test_only_what_became_slower_is_named(project, harness, costs, slower):
     assert {name: each["verdict"] for name, each in numbers.items()} == {
         name: "broken" if name in slower else "held" for name in names}
     assert "naps" not in numbers or numbers["naps"]["pairing"] == "in-turn"
+
+
+def test_a_worker_adapts_the_copy_of_tinybench_that_vitest_loads(project):
+    require("node")
+    for folder in ("node_modules", "node_modules/vitest/node_modules"):
+        project.write(f"{folder}/tinybench/index.js", "exports.Bench = class { add() {} runSync() {} };")
+    project.write("node_modules/vitest/vitest.mjs", """
+        import { fork } from 'node:child_process';
+        setImmediate(() => fork('node_modules/tinypool/worker.js'));
+    """)
+    project.write("node_modules/tinypool/worker.js", """
+        const { prototype } = require('../vitest/node_modules/tinybench').Bench;
+        const { add } = prototype;
+        process.once('beforeExit', () => console.log(prototype.add !== add));
+    """)
+    helper = ROOT / "engine/bench/helpers/holdfast_node_bench.cjs"
+    assert project.exec("node", "--require", helper, "node_modules/vitest/vitest.mjs").stdout == "true\n"

@@ -241,8 +241,12 @@ async function repeatFiles(script) {
 setImmediate(async () => {
   try {
     const script = realpathSync(process.argv[1]);
-    if (process.env.HOLDFAST_REPEATS && script.endsWith('vitest.mjs')) await repeatFiles(script);
-    if (/node_modules.(vitest|tinypool)./.test(script)) await module.exports('tinybench');
+    if (script.endsWith('vitest.mjs')) {
+      // A worker's script may belong to another package, which sees another copy of tinybench.
+      process.env.HOLDFAST_VITEST = script;
+      if (process.env.HOLDFAST_REPEATS) await repeatFiles(script);
+    }
+    if (/node_modules.(vitest|tinypool)./.test(script)) await adapt(process.env.HOLDFAST_VITEST ?? script, 'tinybench');
   } catch {
     // Not one of vitest's processes.
   }

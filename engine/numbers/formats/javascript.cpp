@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/formats/results.hpp"
@@ -36,6 +37,7 @@ void read_vitest(const Lines& lines, Results& results) {
   static const Regex hint(R"(· ?\S.*(?: [\d,.]*\d[.,]\d|  \d))");
   Regex::Match title;
   bool in_table = false;
+  std::set<std::pair<std::string_view, std::string_view>> printed;
   for (std::size_t at = 1; at < lines.size(); ++at) {
     if (contains(lines[at].text, " hz ") && header.found_in(lines[at].text)) {
       title = group.find(lines[at - 1].text);
@@ -45,6 +47,11 @@ void read_vitest(const Lines& lines, Results& results) {
     auto match = in_table ? row.find(lines[at].text) : Regex::Match();
     if (in_table && match.empty()) match = bare_row.find(lines[at].text);
     if (match.empty()) continue;
+    // Version 3 prints the table of benchmarks outside any `describe` twice.
+    if (!printed.emplace(title.empty() ? "" : title[1], lines[at].text).second) {
+      results.account_for(lines[at]);
+      continue;
+    }
     results.start(match[1], lines[at], title.empty() ? "" : title[1]);
     // The mean's own column stops at 100 ns; the rate is its reciprocal, with more digits.
     const auto rate = grouped_value_of(match[2], "");

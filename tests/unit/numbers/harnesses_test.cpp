@@ -175,6 +175,16 @@ TEST_CASE("vitest 5's rows have no mark", "[numbers]") {
         "big=0.5ms");
 }
 
+TEST_CASE("a table that vitest 3 prints twice counts once", "[numbers]") {
+  const auto table = [](const std::string& file) {
+    return " ✓ " + file +
+           " 657ms\n     name    hz  min  max  mean  p75  p99  p995  p999  rme  samples\n"
+           "   · f   2,000.00  0.4  0.9  0.5  0.5  0.6  0.7  0.8  ±1.38%  2000\n\n";
+  };
+  CHECK(described(table("a.js") + table("a.js")) == "f=0.5ms");
+  CHECK(described(table("a.js") + table("b.js")) == "f (a.js)=0.5ms | f (b.js)=0.5ms");
+}
+
 TEST_CASE("mitata", "[numbers]") {
   CHECK(
       described("clk: ~3.10 GHz\nbenchmark      avg (min … max) p75 / p99    (min … top 1%)\n-------- -----\n"
