@@ -68,7 +68,7 @@ function* measure(name, body, self, time) {
     }
     return { wall: wall / calls, cpu: cpu / calls };
   }
-  // V8's profiler only keeps track of what is inlined after its start.
+  // Its start changes how code is compiled, so it comes before the warm-up.
   profiler?.start();
   yield* spend(Math.min(time, longestWarmUp));
   const { wall, cpu } = yield* spend(time);

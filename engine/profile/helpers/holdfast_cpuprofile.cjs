@@ -4,11 +4,14 @@ const { writeFileSync } = require('node:fs');
 const { Session } = require('node:inspector');
 const { join } = require('node:path');
 const { fileURLToPath } = require('node:url');
+const { setFlagsFromString } = require('node:v8');
 const { threadId } = require('node:worker_threads');
 
 const session = new Session();
 
 function start() {
+  // The samples in an inlined function's loop would be charged to its caller.
+  setFlagsFromString('--no-turbo-inlining');
   session.connect();
   session.post('Profiler.enable');
   session.post('Profiler.setSamplingInterval', { interval: 500 });
