@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import finding, require_header, rules
+from conftest import ROOT, finding, require_header, rules
 
 PLANT = "/*plant*/"
 LIBRARY = f"""
@@ -257,3 +257,19 @@ def test_a_node_script_is_profiled_whole(project):
     gate(project, "[node, words.mjs]", number="process.cpu")
     line = plant(project, "words.mjs", "text = Array.from(text).reverse().join('')")
     assert_blamed(project.check("check", "--base", "HEAD", code=1), "node", "Text.count", "words.mjs", line)
+
+
+def test_a_profiled_call_has_its_teardown_before_the_next(project):
+    script = """if True:
+        from holdfast_cprofile import profile_calls
+        held = []
+        def take():
+            assert not held
+            held.append(1)
+        profile_calls(take, lambda: ((), {}), 0.02, held.pop)
+    """
+    project.write("../profile/.keep", "")
+    env = {"PYTHONPATH": str(ROOT / "engine/profile/helpers"), "HOLDFAST_PROFILE": str(project.sandbox / "profile")}
+    project.exec(sys.executable, "-B", "-c", script, env=env)
+    assert "AssertionError" in project.exec(sys.executable, "-B", "-c", script.replace(", held.pop", ""), env=env,
+                                            code=1).stderr

@@ -55,6 +55,14 @@ def test_a_release_is_used_only_if_its_checksum_is_right(sample, host):
     assert "started from" not in sample.log and builds(sample) == 0
 
 
+def test_inside_another_action_the_release_is_sought_in_our_own_repository(sample, host):
+    host.release(RELEASE)
+    downloaded = sample.sandbox / "_actions/OWNER/holdfast/v1"
+    shutil.copytree(sample.source, downloaded, symlinks=True)
+    assert run_step(sample, action=downloaded / FOLDER, env={"GITHUB_SERVER_URL": host.url})["verdict"] == "held"
+    assert "started from the release" in sample.log and builds(sample) == 0
+
+
 def test_without_a_release_it_builds_once_for_each_state_of_the_source(sample, host):
     def builds_so_far(**inputs):
         assert from_release(sample, host, **inputs)["verdict"] == "held" and "started from" not in sample.log

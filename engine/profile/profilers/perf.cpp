@@ -7,13 +7,15 @@
 namespace holdfast::checks::bench::profile {
 namespace {
 
-Recording record_with_perf(const Take& take) {
+constexpr int usual_frequency = 999;
+
+Recording record_at(int frequency, const Take& take) {
   const std::string data = take.folder / "perf.data";
   // Optimised code has no frame pointers, so each sample takes a copy of the stack to unwind later.
   const Words start{"perf",
                     "record",
                     "--event=cpu-clock:u",
-                    "--freq=999",
+                    "--freq=" + std::to_string(frequency),
                     "--call-graph=dwarf",
                     "--no-buildid-cache",
                     "--max-size=200M",
@@ -34,9 +36,16 @@ Recording record_with_perf(const Take& take) {
   const auto script =
       take.build.run({.argv = {"perf", "script", "--input=" + data, "--no-inline", "--fields=ip,sym,dso"}});
   Recording recording = read_perf_script(script.out, take.top);
-  recording.cpu_seconds = cpu.count();
+  // Two sides' samples for each second must compare, whichever frequency each had.
+  recording.cpu_seconds = cpu.count() * frequency / usual_frequency;
   recording.raw = data;
   return recording;
+}
+
+/// A frequency that suits a program of some milliseconds would fill the disk for one of some seconds.
+Recording record_with_perf(const Take& take) {
+  Recording recording = record_at(usual_frequency, take);
+  return recording.samples < 200 ? record_at(20 * usual_frequency, take) : recording;
 }
 
 }  // namespace
