@@ -1,5 +1,6 @@
 """`why` on real processes. How often it is right is measured by scripts/measure/zoo.py."""
 import subprocess
+import sys
 
 import pytest
 from conftest import finding
@@ -79,3 +80,21 @@ def test_workers_are_switched_off(project, fault, cause):
         [ "${{result%%.*}}" = ok ]
     """)
     assert project.check("why", "victim", "--seed", "1", "--", "./cargo", "test")["result"] == cause
+
+
+@pytest.mark.parametrize("name", ["test_size", "tests/test_a.py::test_size", "tests/test_a.py::test_size[2]"])
+def test_a_parametrised_function_stands_for_its_flaky_case(project, name):
+    project.write("tests/test_a.py", """
+        import os, pytest
+        @pytest.mark.parametrize("size", [1, 2, 3])
+        def test_size(size): assert size != 2 or int(os.environ["HOLDFAST_RUN"]) % 2 == 0
+        def test_size_limit(): assert False
+    """)
+    done = project.run("why", name, "--budget", "4s", "--json", "--", sys.executable, "-B", "-m", "pytest", code=None)
+    assert "tests.test_a.test_size[2]" in done.stdout and "test_size_limit" not in done.stdout
+
+
+def test_a_hunt_that_began_with_a_failing_seed_points_on_to_why(project):
+    script = "test $((HOLDFAST_SEED % 4)) != 0"
+    for seed, command in (("1", "hunt"), ("4", "why")):
+        assert project.check("hunt", "--seed", seed, "--", "sh", "-c", script, code=1)["nextArgv"][1] == command

@@ -67,6 +67,13 @@ std::set<std::string> spellings_of(const TestName& test) {
   return spellings;
 }
 
+std::string as_dotted_id(const std::string& name) {
+  static const Regex by_file(R"(^([^:]+)\.\w+(::[^\[]+)(.*)$)");
+  const auto match = by_file.find(name);
+  if (match.empty()) return name;
+  return replace_all(match[1], "/", ".") + replace_all(match[2], "::", ".") + std::string(match[3]);
+}
+
 Result<std::vector<ChangedFile>> changed_sources(const SourceSyntax& syntax, Context& context) {
   static const Regex not_own(
       R"((?:^|/)(?:node_modules|site-packages|_deps|CMakeFiles|target/(?:debug|release|generated[\w-]*))/|)"

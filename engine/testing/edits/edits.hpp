@@ -83,5 +83,8 @@ Language language_like(std::string_view path);
 /// What a test may be called in its source: each title in its id, and each part of a qualified name, with and
 /// without parameters.
 std::set<std::string> spellings_of(const TestName& test);
+/// `tests/test_a.py::test_b` as a report has it, which is `tests.test_a.test_b`. Any other name stays as it
+/// is.
+std::string as_dotted_id(const std::string& name);
 
 }  // namespace holdfast::checks::flake

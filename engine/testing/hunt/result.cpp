@@ -93,6 +93,10 @@ std::string next_step(const Spec& spec, const Observations& seen, const Judgemen
     return "for a command that shows it: " + why_command(spec, judged.tests.front().tally->name.id);
   if (judged.verdict() == report::Verdict::broken && seen.failing.count > 0) {
     const RunSet& failing = judged.flaky > 0 ? judged.tests.front().tally->failing : seen.failing;
+    // This hunt has started from that seed already.
+    if (judged.result == Stability::flaky && failing.first == 1)
+      return "find the cause: " +
+             why_command(spec, judged.flaky > 0 ? judged.tests.front().tally->name.id : "");
     const std::string again = command_again(spec, fmt::format("--seed {}", failing.first_seed));
     return judged.result == Stability::flaky ? "start from a seed that failed: " + again
            : spec.common.configured          ? "fix it, and run: " + again

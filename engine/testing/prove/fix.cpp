@@ -85,8 +85,9 @@ class FixProof {
     std::set<std::string> unmatched(claim_.subjects.begin(), claim_.subjects.end());
     for (const auto& test : all) {
       const auto names_it = [&](const std::string& name) {
-        const bool fits =
-            glob_match(name, test.name.id) || name == test.name.id || spellings_of(test.name).contains(name);
+        const bool fits = glob_match(name, test.name.id) ||
+                          (test.name.id + "[").starts_with(as_dotted_id(name) + "[") ||
+                          spellings_of(test.name).contains(name);
         if (fits && test.passed + test.failed > 0) unmatched.erase(name);
         return fits;
       };

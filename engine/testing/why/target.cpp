@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/testing/edits/edits.hpp"
 #include "engine/testing/why/experiment.hpp"
 #include "engine/testing/why/trials.hpp"
 
@@ -24,25 +26,30 @@ void add_run(const Trials& trials, Tally& tally, const Run& run) {
   tally.add(run);
 }
 
-TestTally named(const Tallies& tests, const std::string& name) {
+/// One test, or else the cases of one parametrised function.
+Tallies named(const Tallies& tests, const std::string& name) {
   if (tests.empty())
     throw Error(fmt::format(
         "the command reported no tests, so '{}' cannot be singled out: leave it out, or name the runner",
         name));
   // From the strictest reading of the name to the loosest.
-  for (const auto& pattern : {std::string(), name, "*." + name, "* " + name, "*" + name + "*"}) {
+  const std::string dotted = as_dotted_id(name);
+  for (const auto& pattern : {std::string(), name, "*." + name, "* " + name, dotted, dotted + "[*",
+                              "*." + name + "[*", "*" + dotted + "*"}) {
+    Tallies found;
     std::vector<std::string> ids;
-    const TestTally* found = nullptr;
+    std::set<std::string> functions;
     for (const auto& test : tests) {
-      if (pattern.empty() ? test.name.id != name : !glob_match(pattern, test.name.id)) continue;
-      ids.push_back(test.name.id);
-      found = &test;
+      const std::string& id = test.name.id;
+      if (pattern.empty() ? id != name : !glob_match(pattern, id)) continue;
+      ids.push_back(id);
+      functions.insert(id.substr(0, id.find('[')));
+      if (test.passed + test.failed > 0) found.push_back(test);
     }
-    if (ids.size() > 1)
+    if (functions.size() > 1)
       throw Error(fmt::format("'{}' fits {} tests: {}", name, ids.size(), join_some(ids, 5)));
-    if (found != nullptr && found->passed + found->failed == 0)
-      throw Error(found->name.id + " is skipped, so it cannot fail");
-    if (found != nullptr) return *found;
+    if (!found.empty()) return found;
+    if (!ids.empty()) throw Error(ids.front() + " is skipped, so it cannot fail");
   }
   std::vector<std::string> ids;
   for (const auto& test : tests) ids.push_back(test.name.id);
@@ -70,13 +77,13 @@ std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
 }
 
 /// One that varies comes before one that always fails, and then the more failures the better.
-const TestTally* flakiest(const Tallies& tests) {
+std::optional<TestTally> flakiest(const Tallies& tests) {
   const auto rank = [](const TestTally& test) {
     return std::pair(test.failed > 0 && test.passed > 0, test.failed);
   };
   const auto found = std::max_element(tests.begin(), tests.end(),
                                       [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
-  return found == tests.end() || found->failed == 0 ? nullptr : &*found;
+  return found == tests.end() || found->failed == 0 ? std::nullopt : std::optional(*found);
 }
 
 }  // namespace
@@ -97,19 +104,22 @@ std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Q
          (seen.tests.empty() && seen.unreported.count == 0 && seen.runs < 5 && trials.within(survey_share)))
     survey({});
   if (trials.interrupted()) return std::nullopt;
-  if (!question.test.empty()) return named(seen.tests, question.test);
+  const auto candidates = [&] {
+    return question.test.empty() ? seen.tests : named(seen.tests, question.test);
+  };
+  if (!question.test.empty() && candidates().size() == 1) return candidates().front();
   if (seen.tests.empty()) return std::nullopt;
 
   const auto undecided = [&] {
-    const TestTally* test = flakiest(seen.tests);
-    return (test == nullptr || test->passed == 0) && trials.within(survey_share);
+    const auto test = flakiest(candidates());
+    return (!test || test->passed == 0) && trials.within(survey_share);
   };
   while (seen.runs < std::min(spec.runs, 200) && undecided()) survey({.shuffled = seen.runs % 2 == 1});
   for (const auto& variation : surroundings({}, spec, question.variables)) {
     for (int attempt = 0; attempt < 3 && undecided(); ++attempt) survey(variation.condition);
   }
-  const TestTally* test = flakiest(seen.tests);
-  return test == nullptr ? std::nullopt : std::optional(*test);
+  auto test = flakiest(candidates());
+  return test || question.test.empty() ? test : candidates().front();
 }
 
 }  // namespace holdfast::checks::flake::why
