@@ -28,7 +28,9 @@ class Digester {
     raw_.update(bytes);
     if (copies_.raw != nullptr) copies_.raw->write(bytes);
     output_.bytes += bytes.size();
-    output_.lines += static_cast<std::size_t>(std::ranges::count(bytes, '\n'));
+    // std::count goes byte by byte, which takes as long as the digest.
+    for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n', end + 1))
+      ++output_.lines;
     in_line_ = !bytes.ends_with('\n');
     to_normalise_.write(bytes);
   }

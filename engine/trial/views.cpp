@@ -32,6 +32,8 @@ std::string reason_for(const Replay& replay) {
   if (check == nullptr && gravest != checks.end() && gravest->verdict != report::Verdict::held)
     check = &*gravest;
   if (check == nullptr) return "";
+  if (check->verdict == report::Verdict::inconclusive && !check->findings.empty())
+    return check->name + ": " + check->findings.front().message;
   // A summary only counts failures, and what to install or mend is in a log.
   static const Regex error(R"(\b\w*(?:[Ee]rror|Exception): .+)");
   const auto errors =

@@ -16,7 +16,7 @@ LineKind kind_of_bracketed(std::string_view line) {
 }
 
 LineKind kind_of_numbered(std::string_view line) {
-  const auto rest = line.substr(std::min(line.find_first_not_of("0123456789"), line.size()));
+  const std::string_view rest(std::ranges::find_if_not(line, is_digit), line.end());
   if (starts_with_any(rest, ") ", " - ")) return LineKind::name;
   if (!numbered(rest, "/")) return LineKind::other;
   const auto count_end = rest.find_first_not_of("0123456789", 1);
@@ -61,9 +61,9 @@ LineKind kind_of(std::string_view line) {
   if (line.empty()) return LineKind::other;
   const LineKind kind = kind_by_start(line);
   if (kind != LineKind::other) return kind;
-  const auto colon = line.find_first_of(" :");
-  const bool pytest =
-      colon != std::string_view::npos && colon >= 3 && starts_with_any(line.substr(colon - 3), ".py::");
+  const std::string_view word = line.substr(0, line.find(' '));
+  const auto colon = word.find(':');
+  const bool pytest = colon != std::string_view::npos && colon >= 3 && word.substr(colon - 3, 5) == ".py::";
   return pytest ? LineKind::name : LineKind::other;
 }
 

@@ -88,7 +88,8 @@ class Block {
   bool has(std::size_t at, std::string_view part) const { return from(at).starts_with(part); }
   template <std::size_t Size>
   bool has(std::size_t at, const char (&part)[Size]) const {
-    return starts_with_any(from(at), part);
+    // With its size known, the comparison needs no call.
+    return from(at).size() >= Size - 1 && std::memcmp(text_.data() + at, part, Size - 1) == 0;
   }
   template <std::size_t Size>
   bool has_before(std::size_t at, const char (&part)[Size]) const {

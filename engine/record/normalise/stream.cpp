@@ -107,7 +107,10 @@ struct Stream::State {
     take_blocks(bytes.substr(0, begin));
     second.get();
     for (std::size_t at = 0; at < steps.size(); ++at) steps[at].applied |= helper->steps[at].applied;
-    for (const Times each : std::exchange(helper->times, {})) add_times(times, each);
+    // Once there is no room for more, the helper's list is left to fill, which stops it reading times too.
+    if (times.size() < times_limit) {
+      for (const Times each : std::exchange(helper->times, {})) add_times(times, each);
+    }
     emit(helped);
     take_blocks(bytes.substr(end));
   }
