@@ -104,22 +104,24 @@ std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Q
          (seen.tests.empty() && seen.unreported.count == 0 && seen.runs < 5 && trials.within(survey_share)))
     survey({});
   if (trials.interrupted()) return std::nullopt;
-  const auto candidates = [&] {
-    return question.test.empty() ? seen.tests : named(seen.tests, question.test);
-  };
-  if (!question.test.empty() && candidates().size() == 1) return candidates().front();
+  const bool is_named = !question.test.empty();
+  const Tallies cases = is_named ? named(seen.tests, question.test) : Tallies{};
+  if (cases.size() == 1) return cases.front();
   if (seen.tests.empty()) return std::nullopt;
 
+  const auto likeliest = [&] {
+    return is_named ? flakiest(named(seen.tests, question.test)) : flakiest(seen.tests);
+  };
   const auto undecided = [&] {
-    const auto test = flakiest(candidates());
+    const auto test = likeliest();
     return (!test || test->passed == 0) && trials.within(survey_share);
   };
   while (seen.runs < std::min(spec.runs, 200) && undecided()) survey({.shuffled = seen.runs % 2 == 1});
   for (const auto& variation : surroundings({}, spec, question.variables)) {
     for (int attempt = 0; attempt < 3 && undecided(); ++attempt) survey(variation.condition);
   }
-  auto test = flakiest(candidates());
-  return test || question.test.empty() ? test : candidates().front();
+  if (auto test = likeliest(); test || !is_named) return test;
+  return named(seen.tests, question.test).front();
 }
 
 }  // namespace holdfast::checks::flake::why
