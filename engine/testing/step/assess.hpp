@@ -1,7 +1,7 @@
 #pragma once
 // What one test's runs show so far, and which run would show more. Planning and judging both go by it.
 
-#include <optional>
+#include <vector>
 
 #include "engine/testing/run/quarantine.hpp"
 #include "engine/testing/step/observations.hpp"
@@ -32,10 +32,11 @@ enum class BlameReason {
 
 report::Blame blame_of(BlameReason ground);
 
-/// A run to make. They come in the order of `purpose`, so that a slow base cannot use up the time for the
-/// rest.
+/// Runs are made in this order, so that a slow base cannot use up the time for the rest.
+enum class Purpose { retry, repeat, compare };
+
+/// A run to make.
 struct Need {
-  enum class Purpose { retry, repeat, compare };
   Purpose purpose = Purpose::retry;
   Side side = Side::head;
   Setting setting = Setting::alone;
@@ -43,16 +44,14 @@ struct Need {
   bool operator==(const Need&) const = default;
 };
 
-/// The runs that would show more, some of which may not be worth making.
-using Wishes = std::vector<Need>;
-
 struct Assessment {
   Manner manner = Manner::passes;
   Setting setting = Setting::suite;  ///< in which it fails that way
+  bool awaits_suite = false;         ///< it has yet to pass there, so another test may break it for good
   BlameReason ground = BlameReason::not_shown;
   Setting base_setting = Setting::suite;  ///< in which the base gave that ground
   flake::Excuse excuse{};
-  std::optional<Need> need{};  ///< none once more runs would change nothing
+  std::vector<Need> needs{};  ///< the most urgent first; none once more runs would change nothing
 };
 
 /// Whether the suite is quick enough to be run again before a failure is excused.
@@ -87,20 +86,10 @@ struct TestRuns {
   bool history_excuses() const;
 };
 
-/// How a test that has failed behaves on the change.
-struct Classified {
-  Manner manner = Manner::passes;
-  Setting setting = Setting::suite;
-  bool awaits_suite = false;  ///< it has yet to pass there, so another test may break it for good
-};
-Classified classify(const TestRuns& runs, Wishes& wishes);
-
-struct Blamed {
-  BlameReason ground = BlameReason::not_shown;
-  Setting base_setting = Setting::suite;
-};
-Blamed place_blame(const TestRuns& runs, const Classified& failure, Wishes& wishes);
-
+/// Fills in how a test that has failed behaves on the change.
+void classify(const TestRuns& runs, Assessment& found);
+/// Fills in the ground for a failure that has been classified.
+void place_blame(const TestRuns& runs, Assessment& found);
 /// What the test does to its check.
 report::Verdict verdict_on(const Followed& test, const Assessment& assessment);
 

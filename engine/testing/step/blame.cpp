@@ -9,7 +9,6 @@ namespace holdfast::checks::step {
 namespace {
 
 using enum Setting;
-using Purpose = Need::Purpose;
 
 /// With this lead, in standard errors, more runs might yet show that the change fails more often.
 constexpr double suspicious_lead = 1.1;
@@ -17,33 +16,24 @@ constexpr double suspicious_lead = 1.1;
 /// blamed once in 4,000 runs.
 constexpr int passes_that_clear = 8;
 
-class Blamer : TestRuns {
- public:
-  Blamer(const TestRuns& runs, const Classified& failure, Wishes& wishes)
-      : TestRuns(runs), failure_(failure), wishes_(wishes) {}
+struct Blamer : TestRuns {
+  Assessment& found;
 
-  Blamed conclude() {
-    find_ground();
-    if (failure_.awaits_suite && found_.ground == BlameReason::fails_on_base)
-      found_.ground = BlameReason::not_shown;
-    return found_;
-  }
-
- private:
   void want(Purpose purpose, Side side, Setting setting) {
-    if (purpose != Purpose::compare || seen.base_problem.empty()) wishes_.push_back({purpose, side, setting});
+    if (purpose != Purpose::compare || seen.base_problem.empty())
+      found.needs.push_back({purpose, side, setting});
   }
 
   void find_ground() {
-    const bool is_flaky = failure_.manner == Manner::flaky;
+    const bool is_flaky = found.manner == Manner::flaky;
     if (test.edit == Edit::added) {
-      found_.ground = BlameReason::added;
-    } else if (test.edit == Edit::edited && is_flaky && failure_.setting <= alone) {
-      found_.ground = BlameReason::edited;
+      found.ground = BlameReason::added;
+    } else if (test.edit == Edit::edited && is_flaky && found.setting <= alone) {
+      found.ground = BlameReason::edited;
     } else if (is_flaky && crashed()) {
-      found_.ground = BlameReason::crashed;
+      found.ground = BlameReason::crashed;
     } else if (is_flaky && history_excuses()) {
-      found_.ground = BlameReason::in_history;
+      found.ground = BlameReason::in_history;
       // A flake that has been quiet since is rare, or was fixed. If it is frequent now, the base must say.
       if (const Setting setting = quickest();
           test.has_passed_since && head(setting).tries() < affordable(head(setting), runs_for_a_rate))
@@ -54,19 +44,19 @@ class Blamer : TestRuns {
   }
 
   void ask_base() {
-    const Setting wanted = failure_.setting;
+    const Setting wanted = found.setting;
     // A runner may refuse to select a test that it lacks. Its whole suite shows whether it does.
     // So does a test that has moved, which is known there by its own name.
     const bool has_moved = test.edit == Edit::moved;
     const bool cannot_select = base(wanted).is_barren() && (base(wanted).absent == 0 || has_moved);
-    const Setting setting = found_.base_setting = cannot_select ? suite : wanted;
+    const Setting setting = found.base_setting = cannot_select ? suite : wanted;
     if (test.total(Side::base, &Attempts::absent) > 0 && test.runs(Side::base) == 0 && !has_moved &&
         !test.comes_and_goes) {
-      found_.ground = BlameReason::absent_on_base;
+      found.ground = BlameReason::absent_on_base;
     } else if (base(setting).is_barren() ||
                (cannot_select && !fails_in_suite(test) && base(suite).runs() > 0)) {
       return;
-    } else if (failure_.manner == Manner::flaky) {
+    } else if (found.manner == Manner::flaky) {
       compare_rates(head(wanted), base(setting));
     } else {
       compare_steady_failure(head(wanted), base(setting));
@@ -75,11 +65,11 @@ class Blamer : TestRuns {
 
   /// Messages that hold something random never repeat, so there is no telling them apart.
   bool base_fails_like(const std::string& signature) const {
-    bool is_known = failure_.manner == Manner::flaky && std::ranges::count(test.flakes_of_kin, signature) > 0;
+    bool is_known = found.manner == Manner::flaky && std::ranges::count(test.flakes_of_kin, signature) > 0;
     for (std::size_t setting = 0; setting < setting_count; ++setting) {
       const Attempts& attempts = base(static_cast<Setting>(setting));
       // A test that never passes in other company fails there for a reason of its own.
-      if (static_cast<Setting>(setting) != found_.base_setting && attempts.always_fails()) continue;
+      if (static_cast<Setting>(setting) != found.base_setting && attempts.always_fails()) continue;
       const auto signatures = std::ssize(attempts.failures);
       is_known |= attempts.failures.contains(signature) ||
                   (signature == testreports::unknown_attempt && signatures > 0) ||
@@ -98,26 +88,26 @@ class Blamer : TestRuns {
   void compare_steady_failure(const Attempts& ours, const Attempts& theirs) {
     const auto again_on_base = [&](Setting setting) { want(Purpose::compare, Side::base, setting); };
     if (theirs.failed == 0) {
-      if (theirs.passed > 0) found_.ground = BlameReason::passes_on_base;
-      if (theirs.passed < affordable(theirs, passes_that_clear)) again_on_base(found_.base_setting);
+      if (theirs.passed > 0) found.ground = BlameReason::passes_on_base;
+      if (theirs.passed < affordable(theirs, passes_that_clear)) again_on_base(found.base_setting);
     } else if (theirs.passed == 0) {
-      found_.ground =
+      found.ground =
           base_fails_alike(ours) ? BlameReason::fails_on_base : BlameReason::fails_otherwise_on_base;
-      if (theirs.failed < affordable(theirs, passes_that_clear)) again_on_base(found_.base_setting);
-      if (failure_.manner == Manner::always && base(suite).tries() == 0) again_on_base(suite);
+      if (theirs.failed < affordable(theirs, passes_that_clear)) again_on_base(found.base_setting);
+      if (found.manner == Manner::always && base(suite).tries() == 0) again_on_base(suite);
     } else if (stats::more_failures_p_value({ours.failed - 1, ours.runs() - 1},
                                             {theirs.failed, theirs.runs()}) < clearly) {
-      found_.ground = BlameReason::flakier;
+      found.ground = BlameReason::flakier;
     } else if (theirs.runs() < ours.runs() || spec.retries == 0) {
-      again_on_base(found_.base_setting);
+      again_on_base(found.base_setting);
     } else {
-      want(Purpose::compare, Side::head, failure_.setting);
+      want(Purpose::compare, Side::head, found.setting);
     }
   }
 
   void compare_rates(const Attempts& ours, const Attempts& theirs) {
     // The first failure is why the test is looked at, so it is no sample of a rate.
-    const int prompting = failure_.setting == suite || !fails_in_suite(test) ? 1 : 0;
+    const int prompting = found.setting == suite || !fails_in_suite(test) ? 1 : 0;
     const int runs = ours.runs() - prompting;
     std::vector<std::pair<stats::Failures, stats::Failures>> rates{
         {{ours.failed - prompting, runs}, {theirs.failed, theirs.runs()}}};
@@ -133,36 +123,33 @@ class Blamer : TestRuns {
       return stats::lead_in_failures(rate.first, rate.second) > suspicious_lead;
     };
     if (std::ranges::any_of(rates, is_shown)) {
-      found_.ground = BlameReason::flakier;
+      found.ground = BlameReason::flakier;
       return;
     }
     if (base_fails_alike(ours)) {
-      found_.ground = BlameReason::fails_on_base;
+      found.ground = BlameReason::fails_on_base;
       // More runs of the whole suite would cost what the step is there to save.
-      const int enough = failure_.setting == suite && can_run(alone) ? 0 : affordable(ours, runs_for_a_rate);
+      const int enough = found.setting == suite && can_run(alone) ? 0 : affordable(ours, runs_for_a_rate);
       if (std::ranges::none_of(rates, is_suspect) && std::min(runs, theirs.runs()) >= enough) return;
     }
     const bool failed_again = ours.failed > prompting;
-    if (failure_.setting == suite && can_run(alone) && found_.ground != BlameReason::fails_on_base &&
+    if (found.setting == suite && can_run(alone) && found.ground != BlameReason::fails_on_base &&
         !base(alone).is_barren() && base(alone).spent <= theirs.spent && base(alone).tries() < most_runs)
       return want(Purpose::compare, Side::base, alone);
     // Until it fails again here, the base is the likelier side to settle it.
     const bool is_turn_of_base =
         theirs.tries() < most_runs &&
-        theirs.runs() <= (failed_again || found_.ground == BlameReason::fails_on_base ? runs : 3 * runs);
-    if (is_turn_of_base) return want(Purpose::compare, Side::base, found_.base_setting);
-    if (theirs.tries() < most_runs) want(Purpose::compare, Side::head, failure_.setting);
+        theirs.runs() <= (failed_again || found.ground == BlameReason::fails_on_base ? runs : 3 * runs);
+    if (is_turn_of_base) return want(Purpose::compare, Side::base, found.base_setting);
+    if (theirs.tries() < most_runs) want(Purpose::compare, Side::head, found.setting);
   }
-
-  const Classified& failure_;
-  Wishes& wishes_;
-  Blamed found_;
 };
 
 }  // namespace
 
-Blamed place_blame(const TestRuns& runs, const Classified& failure, Wishes& wishes) {
-  return Blamer(runs, failure, wishes).conclude();
+void place_blame(const TestRuns& runs, Assessment& found) {
+  Blamer{runs, found}.find_ground();
+  if (found.awaits_suite && found.ground == BlameReason::fails_on_base) found.ground = BlameReason::not_shown;
 }
 
 }  // namespace holdfast::checks::step

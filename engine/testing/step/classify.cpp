@@ -8,36 +8,25 @@ namespace holdfast::checks::step {
 namespace {
 
 using enum Setting;
-using Purpose = Need::Purpose;
 
-class Classifier : TestRuns {
- public:
-  Classifier(const TestRuns& runs, Wishes& wishes) : TestRuns(runs), wishes_(wishes) {}
+struct Classifier : TestRuns {
+  Assessment& assessment;
 
-  Classified conclude() {
-    fails_in_suite(test) ? classify_failure_in_suite() : classify_failure_in_repeats();
-    return found_;
-  }
-
- private:
   int tries() const { return spec.retries + 1; }
-  void want(Purpose purpose, Setting setting) { wishes_.push_back({purpose, Side::head, setting}); }
+  void want(Purpose purpose, Setting setting) { assessment.needs.push_back({purpose, Side::head, setting}); }
   void found(Manner manner, Setting setting) {
-    found_.manner = manner;
-    found_.setting = setting;
+    assessment.manner = manner;
+    assessment.setting = setting;
   }
 
   void classify_failure_in_suite() {
     if (head(suite).passed > 0 || test.comes_and_goes)
       return found(Manner::flaky, head(alone).failed > 0 ? quickest() : suite);
-    if (head(alone).passed == 0) {
-      const Setting setting = quickest();
-      found(Manner::always, head(setting).failed > 0 ? setting : suite);
-      if (head(suite).failed + (setting == alone ? head(alone).failed : 0) < tries())
-        want(Purpose::retry, setting);
-      return;
-    }
-    classify_pass_alone();
+    if (head(alone).passed > 0) return classify_pass_alone();
+    const Setting setting = quickest();
+    found(Manner::always, head(setting).failed > 0 ? setting : suite);
+    if (head(suite).failed + (setting == alone ? head(alone).failed : 0) < tries())
+      want(Purpose::retry, setting);
   }
 
   /// A pass alone shows nothing yet: another test may break this one every time. That is ruled out by a pass
@@ -73,7 +62,7 @@ class Classifier : TestRuns {
     if (stats::more_failures_p_value({in_a_row, in_a_row}, {head(alone).failed, head(alone).runs()}) <
         clearly)
       return found(Manner::ordered, suite);
-    found_.awaits_suite = in_a_row > 0;
+    assessment.awaits_suite = in_a_row > 0;
     want(Purpose::retry, head(alone).tries() < 4 * in_a_row ? alone : suite);
   }
 
@@ -89,13 +78,14 @@ class Classifier : TestRuns {
       return;
     }
   }
-
-  Wishes& wishes_;
-  Classified found_;
 };
 
 }  // namespace
 
-Classified classify(const TestRuns& runs, Wishes& wishes) { return Classifier(runs, wishes).conclude(); }
+void classify(const TestRuns& runs, Assessment& found) {
+  Classifier classifier{runs, found};
+  fails_in_suite(runs.test) ? classifier.classify_failure_in_suite()
+                            : classifier.classify_failure_in_repeats();
+}
 
 }  // namespace holdfast::checks::step

@@ -61,7 +61,6 @@ void judge_dropped_tests(const Spec& spec, const Observations& seen, Judgement& 
 }
 
 void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement& judged) {
-  judged.tests.reserve(seen.followed.size());
   for (const auto& test : seen.followed) {
     const Assessment assessment = assess(spec, seen, test);
     judged.tests.push_back({&test, assessment, verdict_on(test, assessment)});
@@ -71,7 +70,6 @@ void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement&
   });
   Evidence short_of_runs;
   for (const auto& test : judged.tests) {
-    const auto& need = test.assessment.need;
     if (test.assessment.manner != Manner::passes) {
       const auto same = std::ranges::find_if(
           judged.findings, [&](const auto& finding) { return have_one_fault(*finding.evidence.test, test); });
@@ -80,7 +78,7 @@ void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement&
       } else if (judged.findings.size() < most_findings) {
         judged.raise(rule_for(test), {.test = &test});
       }
-    } else if (need && seen.out_of_budget) {
+    } else if (!test.assessment.needs.empty() && seen.out_of_budget) {
       short_of_runs.ids.push_back(test.followed->name.id);
     }
   }

@@ -20,7 +20,7 @@ bool is_worth_making(const TestRuns& runs, const Need& need) {
 }
 
 /// A new or edited test gets its extra runs in each setting by turns.
-void wish_for_a_repeat(const TestRuns& runs, Wishes& wishes) {
+void wish_for_a_repeat(const TestRuns& runs, std::vector<Need>& needs) {
   Seconds spent = -runs.seen.suite_time;
   for (const auto& attempts : runs.test.attempts) spent += attempts.spent;
   const bool are_slow = !runs.spec.has_fixed_repeats && spent >= time_for_repeats;
@@ -30,7 +30,7 @@ void wish_for_a_repeat(const TestRuns& runs, Wishes& wishes) {
     if (runs.can_run(setting) && runs.head(setting).tries() < runs.head(least_tried).tries())
       least_tried = setting;
   }
-  wishes.push_back({Need::Purpose::repeat, Side::head, least_tried});
+  needs.push_back({Purpose::repeat, Side::head, least_tried});
 }
 
 }  // namespace
@@ -38,48 +38,45 @@ void wish_for_a_repeat(const TestRuns& runs, Wishes& wishes) {
 Assessment assess(const Spec& spec, const Observations& seen, const Followed& test) {
   const TestRuns runs{spec, seen, test};
   Assessment found;
-  Wishes wishes;
   if (const int failed = test.total(Side::head, &Attempts::failed); failed > 0) {
     const flake::Outcomes outcomes{test.total(Side::head, &Attempts::passed), failed, runs.crashed(),
                                    fails_in_suite(test) ? 1 : 0};
     found.excuse = flake::excuse_for(spec.suite.quarantine, test.name.id, outcomes, seen.head.today);
-    const Classified failure = classify(runs, wishes);
-    std::tie(found.manner, found.setting) = std::tie(failure.manner, failure.setting);
+    classify(runs, found);
     if (found.excuse.holds()) {
-      wishes.assign(found.excuse.is_unproven ? 1 : 0, {Need::Purpose::retry, Side::head, runs.quickest()});
+      found.needs.assign(found.excuse.is_unproven ? 1 : 0, {Purpose::retry, Side::head, runs.quickest()});
     } else {
-      const Blamed blamed = place_blame(runs, failure, wishes);
-      std::tie(found.ground, found.base_setting) = std::tie(blamed.ground, blamed.base_setting);
+      place_blame(runs, found);
       if (found.excuse.refusal == flake::Refusal::never_passes && found.excuse.entry->mute &&
           found.ground == BlameReason::fails_on_base)
         found.excuse.refusal = flake::Refusal::none;
     }
   }
   if (is_repeated(test.edit) && !found.excuse.holds() && verdict_on(test, found) != report::Verdict::broken)
-    wish_for_a_repeat(runs, wishes);
-  std::erase_if(wishes, [&](const Need& need) { return !is_worth_making(runs, need); });
-  if (!wishes.empty()) found.need = *std::ranges::min_element(wishes, {}, &Need::purpose);
+    wish_for_a_repeat(runs, found.needs);
+  std::erase_if(found.needs, [&](const Need& need) { return !is_worth_making(runs, need); });
+  std::ranges::stable_sort(found.needs, {}, &Need::purpose);
   return found;
 }
 
 std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fail_fast) {
   std::vector<std::optional<Need>> needs;
-  std::optional<std::tuple<Need::Purpose, int, std::size_t>> most_urgent;
+  std::optional<std::tuple<Purpose, int, std::size_t>> most_urgent;
   bool is_broken = !seen.head.unaccounted.empty();
   for (const auto& test : seen.followed) {
     const Assessment assessment = assess(spec, seen, test);
     const bool breaks = verdict_on(test, assessment) == report::Verdict::broken;
-    if (breaks && fail_fast && !assessment.need) return std::nullopt;
+    if (breaks && fail_fast && assessment.needs.empty()) return std::nullopt;
     is_broken |= breaks;
-    needs.push_back(assessment.need);
-    if (!assessment.need) continue;
+    needs.push_back(assessment.needs.empty() ? std::nullopt : std::optional(assessment.needs.front()));
+    if (assessment.needs.empty()) continue;
     // The test with the fewest runs goes first, so that a rare flake does not keep the others waiting.
     int runs = 0;
     for (const auto& attempts : test.attempts) runs += attempts.tries();
-    const std::tuple urgency(assessment.need->purpose, runs, needs.size() - 1);
+    const std::tuple urgency(assessment.needs.front().purpose, runs, needs.size() - 1);
     most_urgent = std::min(most_urgent.value_or(urgency), urgency);
   }
-  const bool is_retrying = most_urgent && std::get<0>(*most_urgent) == Need::Purpose::retry;
+  const bool is_retrying = most_urgent && std::get<0>(*most_urgent) == Purpose::retry;
   const bool wants_the_end = !seen.ran_to_the_end && seen.head.runs < most_runs_to_reach_the_end;
   if ((wants_a_pass(spec, seen) || wants_the_end) && !is_broken && !is_retrying) return Job{};
   if (!most_urgent) return std::nullopt;

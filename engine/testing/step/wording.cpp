@@ -64,7 +64,7 @@ struct TestDescriber {
       return seen.knows_change ? "the base could not be asked" : "there is no base to ask";
     if (runs == 0)
       return test.total(Side::base, &Attempts::absent) > 0 ? "has another name on the base"
-             : found.need                                  ? "the budget ended before the base was asked"
+             : !found.needs.empty()                        ? "the budget ended before the base was asked"
                                                            : "does not run on the base";
     return fmt::format("{} on the base did not settle why ({} failed)", plural(runs, "run"),
                        failed == 0 ? "none" : std::to_string(failed));
