@@ -283,15 +283,13 @@ TracedEdits Edits::trace(const std::vector<TestTally>& tests) const {
   }
   for (const auto& test : tests) {
     const bool has_unknown_source = !declarations.contains(&test);
-    const bool has_moved =
-        traced.by_id.contains(test.name.id) && traced.by_id[test.name.id].edit == Edit::moved;
-    if ((!has_moved && is_newly_named(test.name)) ||
+    const bool is_new = traced.of(test.name.id).edit != Edit::moved && is_newly_named(test.name);
+    if (is_new ||
         (has_unknown_source && files_with_untraced.contains(stem_of(test.place.file)) &&
          !test.place.file.empty()) ||
         (!knows_syntax_ && has_file_named_like(test.name)))
       raise(test.name.id, Edit::possibly, {});
-    if (!has_moved && is_newly_named(test.name) && traced.by_id[test.name.id].change != skipped)
-      traced.by_id[test.name.id].change = added;
+    if (is_new && traced.by_id[test.name.id].change != skipped) traced.by_id[test.name.id].change = added;
   }
   trace_removals(tests, traced);
   return traced;

@@ -35,6 +35,8 @@ struct TracedEdits {
   std::set<std::string> untraced{};          ///< names that the change declares, and no test has
   std::set<std::string> untraced_symbols{};  ///< how a compiled program that holds one of them spells it
   std::map<std::string, Place> removed{};    ///< by a name made from the source
+
+  EditedTest of(const std::string& id) const { return by_id.contains(id) ? by_id.at(id) : EditedTest{}; }
 };
 
 class Edits {

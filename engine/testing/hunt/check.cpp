@@ -6,7 +6,9 @@
 #include "engine/stats/rates.hpp"
 #include "engine/testing/prove/prove.hpp"
 #include "engine/testing/reports/report.hpp"
+#include "engine/testing/run/rows.hpp"
 #include "engine/testing/run/rules.hpp"
+#include "engine/testing/run/tally.hpp"
 #include "engine/testing/runners/runner.hpp"
 #include "engine/testing/why/why.hpp"
 
@@ -155,8 +157,16 @@ Traits suite_traits(const Spec& spec, std::string_view kind) {
 report::CheckResult FlakeCheck::run(Context& context) const {
   const Observations seen = collect(spec, context);
   report::CheckResult result = report_on(spec, seen);
-  if (context.shard.count > 1) result.observations = write_part(spec, seen);
+  if (context.shard.count > 1) result.observations = write_rows(spec, seen);
   return result;
+}
+
+report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
+  Spec spec;
+  auto shares = read_rows<Observations>(parts, spec, spec.common);
+  Tally whole(shares.front());
+  for (std::size_t shard = 1; shard < shares.size(); ++shard) whole.merge(shares[shard]);
+  return report_on(spec, shares.front());
 }
 
 }  // namespace holdfast::checks::flake

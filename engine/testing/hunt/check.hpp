@@ -18,8 +18,7 @@ Observations collect_from(const Spec& spec, const Context& context,
 /// Judges, and words the judgement.
 report::CheckResult report_on(const Spec& spec, const Observations& seen);
 
-/// A shard's observations, with all of `spec` that judging needs.
-std::string write_part(const Spec& spec, const Observations& seen);
+/// Judges the runs of all shards as one hunt.
 report::CheckResult pool(const std::vector<report::CheckResult>& parts);
 
 /// The keys that say how to run a suite, which the test step takes too.

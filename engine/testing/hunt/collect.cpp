@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -12,7 +13,6 @@
 #include "engine/testing/run/logs.hpp"
 #include "engine/testing/run/quarantine.hpp"
 #include "engine/testing/run/rules.hpp"
-#include "engine/testing/run/second_run.hpp"
 #include "engine/testing/run/tally.hpp"
 
 namespace holdfast::checks::flake {
@@ -33,45 +33,53 @@ std::string describe_runner(const Spec& spec, const TestCommand& command, bool s
          (command.adapter()->order.replays ? ", shuffled by each run's seed" : ", shuffled with no seed");
 }
 
+std::vector<testreports::Case> results_of(const Run& run, const Tests& tests) {
+  std::vector<testreports::Case> results;
+  for (const auto& test : tests) {
+    if (const auto* result = result_of(run, test.id)) results.push_back(*result);
+  }
+  return results;
+}
+
 class Hunt {
  public:
   Hunt(const Spec& spec, Context& context)
       : spec_(spec),
         context_(context),
         command_(spec, context.runner, context.tree),
-        tally_({.today = context.today,
-                .seed = context.seed,
-                .shard = context.shard,
-                .shuffled = command_.shuffles()}),
+        seen_({.today = context.today,
+               .seed = context.seed,
+               .shard = context.shard,
+               .shuffled = command_.shuffles()}),
         budget_(context.runner, spec.budget),
         logs_(log_folders(spec, context.tree.root, spec.runs + spec.new_test_runs)) {}
 
   Observations go() {
     make_runs(spec_.common.name, context_.shard.index, spec_.runs, context_.shard.count);
-    if (spec_.new_test_runs > 0 && tally_.seen().runs > 0 && !budget_.is_stopped()) try_new_tests();
+    if (spec_.new_test_runs > 0 && seen_.runs > 0 && !budget_.is_stopped()) try_new_tests();
     let_quarantined_tests_pass();
-    SecondRuns second;
-    if (command_.can_repeat() && context_.shard.index == 1 && !tally_.seen().tests.empty() &&
-        budget_.allows()) {
-      context_.progress.begin(spec_.common.name + ": twice in one process", 0);
-      second = try_second_runs(command_, tally_, last_number_ + 1, context_.seed);
-    }
+    if (command_.can_repeat() && context_.shard.index == 1 && !seen_.tests.empty() && budget_.allows())
+      try_second_runs();
     for (const auto& folder : logs_) folder.finish();
-    Observations seen = tally_.take();
-    seen.stopped_early = stopped_early_;
-    for (auto& test : seen.tests) test.fails_second_run = second.contains(test.name.id);
-    seen.runner = describe_runner(spec_, command_, seen_to_shuffle_);
-    for (const auto& test : only_) seen.new_tests.push_back(test.id);
-    locate_tests(seen.tests, command_.cwd(), context_.top);
-    return seen;
+    seen_.runner = describe_runner(spec_, command_, seen_to_shuffle_);
+    seen_.new_tests = ids_of(only_);
+    locate_tests(seen_.tests, command_.cwd(), context_.top);
+    return std::move(seen_);
   }
 
  private:
+  Run run_as(int number, Condition condition, bool keep_going = false) const {
+    return command_.run({.number = number,
+                         .seed = seed_of_run(context_.seed, number),
+                         .condition = std::move(condition),
+                         .keep_going = keep_going});
+  }
+
   /// Runs number `first`, `first + step`, … up to `last`, as many at once as there are jobs. Returns whether
   /// all were made.
   bool make_runs(const std::string& activity, int first, int last, int step) {
     if (first > last) return true;
-    const int total = (last - first) / step + 1;
+    total_ = (last - first) / step + 1;
     const auto plan = [&] {
       // Lanes wait for each other at the end of a batch, so it is long.
       std::vector<int> numbers;
@@ -81,24 +89,21 @@ class Hunt {
     };
     const auto folder = spec_.jobs > 1 ? Condition::Folder::fresh : Condition::Folder::inherited;
     const auto run = [&](int number, std::optional<int> /*cpu*/) {
-      return command_.run({.number = number,
-                           .seed = seed_of_run(context_.seed, number),
-                           .condition = {.only = only_, .folder = folder}});
+      return run_as(number, {.only = only_, .folder = folder});
     };
     done_ = 0;
-    total_ = total;
-    context_.progress.begin(activity, total);
+    context_.progress.begin(activity, total_);
     drive(budget_, plan, run, [&](int /*number*/, const Run& made) { take(made); },
           {.runner = &context_.runner,
            .cpus = std::vector<std::optional<int>>(static_cast<std::size_t>(spec_.jobs))});
     context_.progress.end();
-    return done_ == total;
+    return done_ == total_;
   }
 
   void take(const Run& run) {
     // Once the command has been seen to start, a 127 is one more status that it can end with.
     const bool not_started =
-        run.could_not_start && (tally_.seen().runs == 0 || run.outcome.ending != process::Ending::exited);
+        run.could_not_start && (seen_.runs == 0 || run.outcome.ending != process::Ending::exited);
     if (not_started) {
       tally_.add_problem(run, {&rules::not_started, start_failure(run)}, log_excerpt(run.log, 5));
     }
@@ -110,17 +115,16 @@ class Hunt {
     if (only_.empty()) watch_order(run);
     only_.empty() ? tally_.add(run) : tally_.add_extra(run, only_);
     for (auto& folder : logs_) folder.add(run);
-    const int failed = tally_.seen().failing.count;
+    const int failed = seen_.failing.count;
     context_.progress.advance(++done_, failed == 0 ? "" : fmt::format("{} failed", failed));
     const auto is_settled = [&](const TestName& name) {
-      const auto& test = *std::ranges::find(tally_.seen().tests, name.id,
-                                            [](const TestTally& each) { return each.name.id; });
+      const TestTally& test = tally_.tally_of(name.id);
       return test.passed == 0 && test.failed >= failures_that_settle_a_new_test && !excuse_of(test).holds();
     };
     if (!only_.empty() && std::ranges::all_of(only_, is_settled)) budget_.stop();
-    if (only_.empty() && tally_.seen().runs == failures_that_end_a_hunt && done_ < total_ && always_fails())
-      stopped_early_ = true;
-    if (stopped_early_) budget_.stop();
+    if (only_.empty() && seen_.runs == failures_that_end_a_hunt && done_ < total_ && always_fails())
+      seen_.stopped_early = true;
+    if (seen_.stopped_early) budget_.stop();
   }
 
   Excuse excuse_of(const TestTally& test) const {
@@ -129,10 +133,9 @@ class Hunt {
   }
 
   bool always_fails() const {
-    const Observations& seen = tally_.seen();
-    if (seen.tests.empty()) return seen.failing.count == seen.runs && seen.statuses.size() == 1;
-    return std::ranges::any_of(seen.tests, [&](const TestTally& test) {
-      return test.passed == 0 && test.failing.count == seen.runs && !excuse_of(test).holds();
+    if (seen_.tests.empty()) return seen_.failing.count == seen_.runs && seen_.statuses.size() == 1;
+    return std::ranges::any_of(seen_.tests, [&](const TestTally& test) {
+      return test.passed == 0 && test.failing.count == seen_.runs && !excuse_of(test).holds();
     });
   }
 
@@ -141,22 +144,54 @@ class Hunt {
     bool selects = command_.can_select();
     for (int attempt = 0; attempt < failures_that_end_a_hunt && budget_.allows(); ++attempt) {
       Tests doubtful;
-      for (const auto& test : tally_.seen().tests) {
+      for (const auto& test : seen_.tests) {
         if (excuse_of(test).is_unproven && test.through_subtests < test.failed) doubtful.push_back(test.name);
       }
       if (doubtful.empty()) return;
-      const Run made = command_.run({.number = ++last_number_,
-                                     .seed = seed_of_run(context_.seed, last_number_),
-                                     .condition = {.only = selects ? doubtful : Tests{}}});
+      const Run made = run_as(++last_number_, {.only = selects ? doubtful : Tests{}});
       if (made.outcome.ending == process::Ending::interrupted) budget_.stop();
-      std::vector<testreports::Case> results;
-      for (const auto& test : doubtful) {
-        if (const auto* result = result_of(made, test.id)) results.push_back(*result);
-      }
+      const auto results = results_of(made, doubtful);
       selects &= !results.empty();
       tally_.add_cases(made, results);
       for (auto& folder : logs_) folder.add(made);
     }
+  }
+
+  /// Finds tests that pass once in a process and fail the second time, which no number of fresh processes
+  /// shows.
+  void try_second_runs() {
+    context_.progress.begin(spec_.common.name + ": twice in one process", 0);
+    // The whole suite finds the suspects. Alone they must pass once, and fail both times that they run twice.
+    Run last = run_as(++last_number_, {.shuffled = false, .twice = true}, true);
+    std::set<std::string> failed;
+    for (const auto& failure : failures_in(last)) failed.insert(failure.test);
+    Tests suspects;
+    for (const auto& test : seen_.tests) {
+      if (test.failed == 0 && test.passed > 0 && failed.contains(test.name.id) &&
+          !result_of(last, test.name.id)->through_subtests)
+        suspects.push_back(test.name);
+    }
+    Words dismissed;
+    if (suspects.empty() && failed.contains("") && seen_.unaccounted.empty())
+      dismissed.push_back("the run (" + last.outcome.describe() + ")");
+    for (const bool twice : {false, true, true}) {
+      if (suspects.empty() || !command_.can_select()) break;
+      last = run_as(++last_number_, {.only = suspects, .shuffled = false, .twice = twice}, true);
+      std::erase_if(suspects, [&](const TestName& test) {
+        const auto* result = result_of(last, test.id);
+        const bool fits = result != nullptr && (result->failed > 0) == twice;
+        if (!fits) dismissed.push_back(test.id);
+        return !fits;
+      });
+    }
+    if (!dismissed.empty()) {
+      tally_.add_problem(
+          {}, {&rules::second_run_unclear,
+               join_some(dismissed, 5) +
+                   " failed when the suite ran twice in one process, which no test explains alone"});
+    }
+    if (!suspects.empty()) tally_.add_cases(last, results_of(last, suspects));
+    for (const auto& test : suspects) tally_.tally_of(test.id).fails_second_run = true;
   }
 
   /// A script between holdfast and the runner may drop the words that ask for a shuffle.
@@ -164,7 +199,7 @@ class Hunt {
     if (seen_to_shuffle_ || !command_.shuffles() || command_.adapter()->launch.is_direct) return;
     const auto& notice = command_.adapter()->order.notice;
     seen_to_shuffle_ = !notice.empty() && contains(run.log, notice);
-    const auto& tests = tally_.seen().tests;
+    const auto& tests = seen_.tests;
     if (!run.report || run.report->cases.size() != tests.size()) return;
     for (std::size_t at = 0; at < tests.size(); ++at)
       seen_to_shuffle_ |= run.report->cases[at].id != tests[at].name.id;
@@ -192,26 +227,24 @@ class Hunt {
     for (const auto& test : run.report->cases) old.insert(test.id);
     const SourceSyntax& syntax = command_.adapter()->syntax;
     const auto sources = changed_sources(syntax, context_);
-    auto edits =
-        Edits(sources ? *sources : std::vector<ChangedFile>{}, syntax).trace(tally_.seen().tests).by_id;
+    const auto traced = Edits(sources ? *sources : std::vector<ChangedFile>{}, syntax).trace(seen_.tests);
     std::vector<TestName> added;
-    for (const auto& test : tally_.seen().tests) {
+    for (const auto& test : seen_.tests) {
       const bool needs_runs =
           test.passed > 0 || (test.failed > 0 && test.failed < failures_that_settle_a_new_test);
-      const Edit edit = edits[test.name.id].edit;
+      const Edit edit = traced.of(test.name.id).edit;
       if (needs_runs && (old.contains(test.name.id) ? edit == Edit::edited : edit != Edit::moved))
         added.push_back(test.name);
     }
-    std::sort(added.begin(), added.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
+    std::ranges::sort(added, {}, &TestName::id);
     return added;
   }
 
   void try_new_tests() {
     const auto give_up = [&](std::string_view why) {
-      const auto end = std::min(why.find('\n'), why.size());
-      tally_.add_problem(
-          {}, {&rules::new_tests_unknown, "new tests got no extra runs: " + std::string(why.substr(0, end))},
-          std::string(trim(why.substr(end))));
+      const report::Finding text = with_log(why);
+      tally_.add_problem({}, {&rules::new_tests_unknown, "new tests got no extra runs: " + text.message},
+                         std::string(trim(text.detail)));
     };
     if (budget_.is_spent()) return give_up("the budget ended");
     auto added = new_and_edited_tests();
@@ -231,7 +264,8 @@ class Hunt {
   const Spec& spec_;
   Context& context_;
   TestCommand command_;
-  Tally tally_;
+  Observations seen_;
+  Tally tally_{seen_};
   Budget budget_;
   std::vector<LogFolder> logs_;
   std::vector<TestName> only_;
@@ -239,7 +273,6 @@ class Hunt {
   int done_ = 0;
   int total_ = 0;
   int last_number_ = 0;
-  bool stopped_early_ = false;
   bool seen_to_shuffle_ = false;
 };
 
@@ -268,14 +301,14 @@ Observations collect(const Spec& spec, Context& context) { return Hunt(spec, con
 
 Observations collect_from(const Spec& spec, const Context& context,
                           const std::vector<std::filesystem::path>& runs) {
-  Tally tally({.today = context.today, .downloaded = true});
+  Observations seen{.today = context.today, .downloaded = true};
+  Tally tally(seen);
   for (const auto& path : runs) {
-    Run run{.number = tally.seen().runs + 1};
+    Run run{.number = seen.runs + 1};
     attach_report(run, reports_at(path), spec);
     for (auto& problem : run.problems) problem.message = path.string() + ": " + problem.message;
     tally.add(run);
   }
-  Observations seen = tally.take();
   locate_tests(seen.tests, context.tree.root, context.top);
   return seen;
 }

@@ -77,13 +77,12 @@ class FixProof {
   }
 
   std::optional<Proof> choose(const Run& first) {
-    Tally tally;
-    tally.add(first);
-    const auto& all = tally.seen().tests;
+    Observations seen;
+    Tally(seen).add(first);
     const SourceSyntax syntax = head_.adapter() ? head_.adapter()->syntax : SourceSyntax{};
-    auto edits = Edits(*changed_sources(syntax, context_), syntax).trace(all).by_id;
+    const auto traced = Edits(*changed_sources(syntax, context_), syntax).trace(seen.tests);
     std::set<std::string> unmatched(claim_.subjects.begin(), claim_.subjects.end());
-    for (const auto& test : all) {
+    for (const auto& test : seen.tests) {
       const auto names_it = [&](const std::string& name) {
         const bool fits = glob_match(name, test.name.id) ||
                           (test.name.id + "[").starts_with(as_dotted_id(name) + "[") ||
@@ -91,7 +90,7 @@ class FixProof {
         if (fits && test.passed + test.failed > 0) unmatched.erase(name);
         return fits;
       };
-      const bool is_chosen = claim_.subjects.empty() ? is_repeated(edits[test.name.id].edit)
+      const bool is_chosen = claim_.subjects.empty() ? is_repeated(traced.of(test.name.id).edit)
                                                      : std::ranges::count_if(claim_.subjects, names_it) > 0;
       if (is_chosen && test.passed + test.failed > 0) tests_.push_back(test.name);
     }
@@ -100,7 +99,7 @@ class FixProof {
     if (!tests_.empty()) return std::nullopt;
     // The edit may be of a table or a fixture, so any test may be the one.
     is_searching_ = true;
-    for (const auto& test : all) {
+    for (const auto& test : seen.tests) {
       if (test.passed > 0 && test.failed == 0) tests_.push_back(test.name);
     }
     return tests_.empty() ? std::optional(no_test()) : std::nullopt;

@@ -59,6 +59,9 @@ struct TestTally {
   int through_subtests = 0;       ///< failures that were only those of tests inside it
   RunSet repeated{};              ///< runs in which it was not the first entry with its name
   bool fails_second_run = false;  ///< in one process, though it passes once
+
+  int runs() const { return passed + failed; }
+  bool is_flaky() const { return passed > 0 && failed > 0; }
 };
 
 struct Observations {

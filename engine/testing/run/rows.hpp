@@ -41,18 +41,38 @@ void keys(auto& io, Is<Observations> auto& x) {
   io.sparse("stoppedEarly", x.stopped_early);
 }
 
-/// A shard's part, with whatever `read` takes from it. Throws an Error if it is damaged.
-void read_part(const report::CheckResult& part, const auto& read) {
+/// A shard's observations, with all of `spec` that judging needs.
+std::string write_rows(const auto& spec, const auto& seen) {
+  JsonWriter writer(JsonLayout::rows);
+  writer.key("spec", spec);
+  writer.key("seen", seen);
+  return dump_json(writer.take(), -1);
+}
+
+/// Each shard's observations. The first also gives `spec`, of which `common` is a part. Throws an Error if
+/// any is damaged.
+template <typename Seen>
+std::vector<Seen> read_rows(const std::vector<report::CheckResult>& parts, auto& spec, CheckConfig& common) {
+  std::vector<Seen> shares;
   try {
-    const Json json = *parse_json(part.observations);
-    JsonReader reader(json, JsonLayout::rows);
-    read(reader);
+    for (const auto& part : parts) {
+      const Json json = *parse_json(part.observations);
+      JsonReader reader(json, JsonLayout::rows);
+      if (shares.empty()) reader.key("spec", spec);
+      reader.key("seen", shares.emplace_back());
+    }
   } catch (const JsonMismatch& mismatch) {
     throw Error("a shard's observations are damaged: " + mismatch.describe());
   }
+  const report::CheckResult& first = parts.at(0);
+  common = {.name = first.name,
+            .place = first.place,
+            .description = first.description,
+            .run = first.command,
+            .strict = first.strict,
+            .required = first.required,
+            .configured = common.configured};
+  return shares;
 }
-
-/// What a shard's result tells of its check's common keys.
-CheckConfig config_of(const report::CheckResult& part, bool configured);
 
 }  // namespace holdfast::checks::flake

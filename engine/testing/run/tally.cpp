@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <unordered_set>
-#include <utility>
 
 #include "engine/base/random.hpp"
 #include "engine/base/text.hpp"
@@ -89,7 +88,7 @@ void RunSet::merge(const RunSet& other) {
   fingerprint += other.fingerprint;
 }
 
-Tally::Tally(Observations start) : seen_(std::move(start)) {
+Tally::Tally(Observations& seen) : seen_(seen) {
   for (std::size_t at = 0; at < seen_.tests.size(); ++at) places_.try_emplace(seen_.tests[at].name.id, at);
 }
 
@@ -140,20 +139,14 @@ void Tally::add(const Run& run) {
   if (note(status, run)) status.detail = excerpt(run.log);
   for (const auto& problem : run.problems) add_problem(run, problem);
   add_failures_outside_tests(run);
-  bool failed = !run.outcome.succeeded();
-  if (!run.report) {
-    if (failed) seen_.failing.add(run);
-    if (!failed && run.problems.empty()) seen_.unreported.add(run);
-    return;
-  }
-  const auto& cases = run.report->cases;
-  failed = failed || !run.report->stray_failures.empty() ||
-           std::ranges::any_of(cases, [](const auto& test) { return test.failed > 0; });
-  const bool sound = run.report->defects.empty();
+  const bool failed = !failures_in(run).empty();
   if (failed) seen_.failing.add(run);
+  if (!failed && !run.report && run.problems.empty()) seen_.unreported.add(run);
+  if (!run.report) return;
+  const bool sound = run.report->defects.empty();
   seen_.reported += sound ? 1 : 0;
   seen_.green += sound && !failed ? 1 : 0;
-  for (const auto& test : cases) {
+  for (const auto& test : run.report->cases) {
     TestTally& tally = count(run, test);
     tally.present += sound ? 1 : 0;
     tally.present_in_green += sound && !failed ? 1 : 0;
@@ -175,9 +168,8 @@ void Tally::add_extra(const Run& run, const std::vector<TestName>& tests) {
     failed |= test.failed > 0;
   }
   if (wanted.empty() || failed) return;
-  add_problem(run,
-              {&rules::new_tests_unknown, "selecting the new tests did not run " +
-                                              std::string(*std::min_element(wanted.begin(), wanted.end()))});
+  const std::string missed(std::ranges::min(wanted));
+  add_problem(run, {&rules::new_tests_unknown, "selecting the new tests did not run " + missed});
 }
 
 void Tally::add_cases(const Run& run, const std::vector<testreports::Case>& cases) {

@@ -6,30 +6,26 @@
 
 namespace holdfast::checks::flake {
 
-/// Builds Observations.
+/// Adds runs to Observations, which must outlive it. Tests stay in the order in which they were first seen.
 class Tally {
  public:
-  explicit Tally(Observations start = {});
+  explicit Tally(Observations& seen);
 
   void add(const Run& run);
   /// A run of only these tests, by id.
   void add_extra(const Run& run, const std::vector<TestName>& tests);
   /// An extra run, of which only these results count.
   void add_cases(const Run& run, const std::vector<testreports::Case>& cases);
-  void add_unlisted_pass(const std::string& id) { ++tally_of(id).passed; }
   void add_failures_outside_tests(const Run& run);
   void add_problem(const Run& run, const Problem& problem, const std::string& detail = {});
   void merge(const Observations& part);
-
-  /// Its tests are in the order in which they were first seen.
-  const Observations& seen() const { return seen_; }
-  Observations take() { return std::move(seen_); }
+  /// Adds the test if it is new.
+  TestTally& tally_of(const std::string& id);
 
  private:
-  TestTally& tally_of(const std::string& id);
   TestTally& count(const Run& run, const testreports::Case& test);
 
-  Observations seen_;
+  Observations& seen_;
   std::unordered_map<std::string, std::size_t> places_;  ///< in `seen_.tests`, by id
 };
 

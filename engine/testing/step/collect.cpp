@@ -73,7 +73,8 @@ class Step {
         changes_(flake::changed_sources(syntax_, context)),
         edits_(changes_ ? *changes_ : std::vector<ChangedFile>{}, syntax_, folder_of(head_, context)),
         outputs_(context.tree.root, command_for(spec.suite.common, context.tree)),
-        recorder_(head_, edits_, outputs_, starting_point()),
+        seen_(starting_point()),
+        recorder_(head_, edits_, outputs_, seen_),
         logs_(flake::log_folders(spec.suite, context.tree.root, 99)) {}
 
   Observations go() {
@@ -83,10 +84,9 @@ class Step {
     if (spec_.protects_tests && !budget_.is_stopped()) protect_tests();
     outputs_.put_back();
     for (const auto& folder : logs_) folder.finish();
-    Observations seen = recorder_.finish();
-    seen.ran_to_the_end |= share_.is_empty;
-    flake::locate_tests(seen.head.tests, head_.cwd(), context_.top);
-    return seen;
+    seen_.ran_to_the_end |= share_.is_empty;
+    flake::locate_tests(seen_.head.tests, head_.cwd(), context_.top);
+    return std::move(seen_);
   }
 
  private:
@@ -150,19 +150,18 @@ class Step {
         run.outcome.crashed())
       budget_.stop();
     run.could_not_start ? recorder_.add_problem(run) : recorder_.add_suite_run(run);
-    recorder_.seen().was_green = run.outcome.succeeded();
+    seen_.was_green = run.outcome.succeeded();
     for (auto& folder : logs_) folder.add(run);
     budget_.restart(spec_.budget());
   }
 
   /// Without a base there is no telling whether the change edited a test, so nothing is excused.
   void ask_history() {
-    Observations& seen = recorder_.seen();
-    if (!context_.policy.known_flakes || !seen.knows_change) return;
-    for (auto& test : seen.followed) {
+    if (!context_.policy.known_flakes || !seen_.knows_change) return;
+    for (auto& test : seen_.followed) {
       if (!fails_in_suite(test) || test.total(Side::head, &Attempts::passed) == 0) continue;
       if (!excusable_) excusable_ = context_.policy.known_flakes();
-      seen.most_excused = excusable_->most;
+      seen_.most_excused = excusable_->most;
       // The history has only the masked words.
       const std::string function = masked(function_of(test.name.id));
       const std::string signature = testreports::signature(
@@ -191,23 +190,21 @@ class Step {
   }
 
   void run_again() {
-    Observations& seen = recorder_.seen();
     while (!budget_.is_stopped()) {
       ask_history();
-      auto job = next_job(spec_, seen, context_.choices.fail_fast);
-      if (job && job->tests.empty() && !wants_a_pass(spec_, seen) && ask_for_list())
-        job = next_job(spec_, seen, context_.choices.fail_fast);
-      seen.out_of_budget = job && budget_.is_spent();
-      if (!job || seen.out_of_budget) break;
+      auto job = next_job(spec_, seen_, context_.choices.fail_fast);
+      if (job && job->tests.empty() && !wants_a_pass(spec_, seen_) && ask_for_list())
+        job = next_job(spec_, seen_, context_.choices.fail_fast);
+      seen_.out_of_budget = job && budget_.is_spent();
+      if (!job || seen_.out_of_budget) break;
       if (const auto run = make(*job)) take(*job, *run);
     }
     context_.progress.end();
   }
 
   void protect_tests() {
-    Observations& seen = recorder_.seen();
     // A shard does not know which tests the others have.
-    if (!seen.knows_dropped && seen.base_problem.empty() && context_.shard.count == 1) {
+    if (!seen_.knows_dropped && seen_.base_problem.empty() && context_.shard.count == 1) {
       const Job census{Side::base, Setting::suite};
       if (!base_) prepare_base();
       const auto run = base_ ? make(census) : std::nullopt;
@@ -216,7 +213,7 @@ class Step {
     }
     for (const auto& entry : spec_.accepts) {
       if (context_.policy.base_has && context_.policy.base_has(entry.place)) continue;
-      for (auto& test : seen.changed) {
+      for (auto& test : seen_.changed) {
         if (glob_match(entry.test, test.id)) test.accepted_for = entry.reason;
       }
     }
@@ -227,7 +224,7 @@ class Step {
     common.setup_timeout = std::min(common.setup_timeout.value_or(budget_.left()), budget_.left());
     auto sides = context_.two_sides(common);
     if (!sides) {
-      recorder_.seen().base_problem =
+      seen_.base_problem =
           !budget_.is_spent() ? sides.error() : "the budget ended while the base was being set up";
       return;
     }
@@ -248,7 +245,7 @@ class Step {
     flake::RunOptions options = options_for(job);
     // A run of the change may finish, since it can show a failure, unless it takes so long that it hangs. One
     // of the base only places the blame.
-    const Seconds hung = 4 * recorder_.seen().suite_time + Seconds(5);
+    const Seconds hung = 4 * seen_.suite_time + Seconds(5);
     const Seconds limit = job.side == Side::head ? std::max(budget_.left(), hung) : budget_.left();
     options.adjust = [&](process::Command& command) {
       command.timeout = std::min(command.timeout.value_or(limit), limit);
@@ -277,17 +274,16 @@ class Step {
     if (const auto overlap = run.report ? sides_->overlap() : std::nullopt) {
       disown_base(*overlap);
     } else if (run.could_not_start || (!recorder_.add_base_run(job, run) && job.setting == Setting::suite)) {
-      recorder_.seen().base_problem = no_results_on_base(spec_.suite.common, run);
+      seen_.base_problem = no_results_on_base(spec_.suite.common, run);
     }
   }
 
   /// Its earlier runs excuse nothing either, and it is blamed for none of them.
   void disown_base(const Overlap& overlap) {
-    Observations& seen = recorder_.seen();
-    seen.base_problem = overlap.cause;
-    seen.cure = overlap.cure;
-    seen.shares_environment = overlap.rule == &side_rules::shared_environment;
-    for (auto& test : seen.followed) test.attempts.resize(std::min(test.attempts.size(), setting_count));
+    seen_.base_problem = overlap.cause;
+    seen_.cure = overlap.cure;
+    seen_.shares_environment = overlap.rule == &side_rules::shared_environment;
+    for (auto& test : seen_.followed) test.attempts.resize(std::min(test.attempts.size(), setting_count));
   }
 
   const Spec& spec_;
@@ -297,6 +293,7 @@ class Step {
   Result<std::vector<ChangedFile>> changes_;
   flake::Edits edits_;
   KeptOutputs outputs_;
+  Observations seen_;
   Recorder recorder_;
   std::vector<flake::LogFolder> logs_;
   std::unique_ptr<TwoSides> sides_;

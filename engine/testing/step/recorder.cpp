@@ -101,10 +101,6 @@ bool lists_all_it_has(const Run& run, const flake::Tests& selected) {
 
 }  // namespace
 
-Recorder::Recorder(const flake::TestCommand& command, const Edits& edits, KeptOutputs& outputs,
-                   Observations start)
-    : command_(command), edits_(edits), outputs_(outputs), tally_(start.head), seen_(std::move(start)) {}
-
 void Recorder::count(Followed& test, const Job& job, const Run& run, const Case& result) const {
   Attempts& attempts = test.at(job.side, job.setting);
   // All the entries of one run are one attempt, which fails if any does: two of them may be namesakes. Only a
@@ -130,7 +126,7 @@ const std::vector<Case>& Recorder::listed() {
 }
 
 void Recorder::find_programs_that_hold(TracedEdits& traced) {
-  for (const auto& test : tally_.seen().tests) {
+  for (const auto& test : seen_.head.tests) {
     if (edits_.has_file_named_like(test.name))
       traced.by_id.try_emplace(test.name.id, EditedTest{Edit::possibly});
   }
@@ -154,21 +150,12 @@ void Recorder::find_programs_that_hold(TracedEdits& traced) {
   }
 }
 
-void Recorder::note_changes(const TracedEdits& traced) {
-  seen_.changed.clear();
-  for (const auto& [id, test] : traced.by_id) {
-    if (test.change) seen_.changed.push_back({id, *test.change, test.place});
-  }
-  for (const auto& [id, place] : traced.removed)
-    seen_.changed.push_back({id, report::TestChange::removed, place});
-}
-
 void Recorder::add_base_census(const Run& run) {
   ++seen_.base_runs;
   if (!lists_all_it_has(run, {})) return;
   seen_.knows_dropped = true;
   std::unordered_map<std::string_view, const flake::TestTally*> on_head;
-  for (const auto& test : tally_.seen().tests) on_head.emplace(test.name.id, &test);
+  for (const auto& test : seen_.head.tests) on_head.emplace(test.name.id, &test);
   for (const auto& test : run.report->cases) {
     const auto found = on_head.find(test.id);
     if (test.passed + test.failed == 0 ||
@@ -180,11 +167,17 @@ void Recorder::add_base_census(const Run& run) {
 }
 
 void Recorder::follow_new_tests(const Run& run) {
-  const auto& tests = tally_.seen().tests;
+  const auto& tests = seen_.head.tests;
   TracedEdits traced = edits_.trace(tests);
   if (command_.adapter() && command_.adapter()->listing.names_programs) find_programs_that_hold(traced);
   seen_.untraced.assign(traced.untraced.begin(), traced.untraced.end());
-  note_changes(traced);
+  seen_.changed.clear();
+  for (const auto& [id, test] : traced.by_id) {
+    if (test.change) seen_.changed.push_back({id, *test.change, test.place});
+  }
+  for (const auto& [id, place] : traced.removed)
+    seen_.changed.push_back({id, report::TestChange::removed, place});
+
   const CasesById cases(run);
   for (std::size_t place = 0; place < tests.size(); ++place) {
     const flake::TestTally& test = tests[place];
@@ -192,15 +185,13 @@ void Recorder::follow_new_tests(const Run& run) {
     if (result == nullptr || result->through_subtests ||
         test.passed + test.failed > result->passed + result->failed)
       continue;
-    const auto edited = traced.by_id.find(test.name.id);
-    const EditedTest found = edited == traced.by_id.end() ? EditedTest{} : edited->second;
+    const EditedTest found = traced.of(test.name.id);
     // A subtest may be one step of its parent, which is repeated whole.
     const auto slash = test.name.name.rfind('/');
-    const auto parent =
-        slash == std::string::npos
-            ? traced.by_id.end()
-            : traced.by_id.find(test.name.id.substr(0, test.name.id.size() - test.name.name.size() + slash));
-    const bool runs_in_parent = parent != traced.by_id.end() && is_repeated(parent->second.edit);
+    const bool runs_in_parent =
+        slash != std::string::npos &&
+        is_repeated(
+            traced.of(test.name.id.substr(0, test.name.id.size() - test.name.name.size() + slash)).edit);
     if (result->failed == 0 && (!is_repeated(found.edit) || runs_in_parent)) continue;
     if (place_in_suite_.emplace(test.name.id, place).second)
       seen_.followed.push_back(
@@ -237,47 +228,46 @@ bool Recorder::may_balance_by_list() const {
 void Recorder::add_list(const flake::Tests& listed) {
   // A runner that stops at a failure may call the rest skipped.
   std::unordered_set<std::string_view> with_result;
-  for (const auto& test : tally_.seen().tests) {
+  for (const auto& test : seen_.head.tests) {
     if (test.passed + test.failed == 0 && !command_.can_keep_going()) continue;
     with_result.insert(test.name.id);
     with_result.insert(std::string_view(test.name.name).substr(0, test.name.name.find('/')));
   }
-  has_every_result_ = !listed.empty() && std::ranges::all_of(listed, [&](const flake::TestName& test) {
+  seen_.ran_to_the_end |= !listed.empty() && std::ranges::all_of(listed, [&](const flake::TestName& test) {
     return with_result.contains(test.id);
   });
-  publish_head();
 }
 
 void Recorder::add_suite_run(const Run& run) {
-  const std::size_t known = tally_.seen().tests.size();
+  const std::size_t known = seen_.head.tests.size();
   tally_.add(run);
   const CasesById cases(run);
   // A name that takes the place of another is the same test, with something random in its name.
   const bool has_lost_one =
       std::ranges::any_of(seen_.followed, [&](const Followed& test) { return !cases.lists(test.name.id); });
-  if ((!seen_.suite_has_passed || tally_.seen().tests.size() > known) && !has_lost_one) follow_new_tests(run);
+  if ((!seen_.suite_has_passed || seen_.head.tests.size() > known) && !has_lost_one) follow_new_tests(run);
   for (auto& test : seen_.followed) {
     const bool is_missing = run.outcome.succeeded() && !cases.lists(test.name.id);
     test.comes_and_goes |= is_missing;
     test.is_listed_only_to_fail |= is_missing && fails_in_suite(test) &&
-                                   (tally_.seen().tests.size() == known || test.name.name == test.name.group);
+                                   (seen_.head.tests.size() == known || test.name.name == test.name.group);
     Attempts& attempts = test.at(Side::head, Setting::suite);
     attempts.spent += run.outcome.wall;
     if (const Case* result = cases.result(test.name.id)) {
       count(test, {}, run, *result);
     } else if (is_missing && test.is_listed_only_to_fail) {
       ++attempts.passed;
-      tally_.add_unlisted_pass(test.name.id);
+      ++tally_.tally_of(test.name.id).passed;
     } else {
       ++attempts.lost;
     }
   }
   seen_.suite_has_passed |= run.outcome.succeeded();
-  if (tally_.seen().runs == 1) {
+  seen_.ran_to_the_end |= run.outcome.succeeded();
+  if (seen_.head.runs == 1) {
     seen_.suite_time = run.outcome.wall;
     if (run.report) seen_.seconds = times_in(*run.report);
   }
-  publish_head();
 }
 
 void Recorder::add_selected_run(const Job& job, const Run& run) {
@@ -301,18 +291,17 @@ void Recorder::add_selected_run(const Job& job, const Run& run) {
     count(test, job, run, results.back());
   }
   tally_.add_cases(run, results);
-  if (job.setting == Setting::alone) {
-    Selected& same = selected_[job.tests];
-    has_failure_outside_tests(run) ? void(same.troubled = run) : void(same.was_clean = true);
-    // Only a failure that comes and goes is sure not to come from the selection. Any other may be that of a
-    // later step of the command, which the suite's own failure had kept from running.
-    // Where the change has touched none of the tests, it is for the suite's own run to show such a failure.
-    const auto is_touched = [&](std::size_t index) { return is_repeated(seen_.followed[index].edit); };
-    if (same.troubled && same.was_clean && std::ranges::any_of(job.tests, is_touched))
-      tally_.add_failures_outside_tests(*std::exchange(same.troubled, {}));
-    needs_green_suite_ |= same.troubled.has_value();
-  }
-  publish_head();
+  if (job.setting != Setting::alone) return;
+  Selected& same = selected_[job.tests];
+  has_failure_outside_tests(run) ? void(same.troubled = run) : void(same.was_clean = true);
+  // Only a failure that comes and goes is sure not to come from the selection. Any other may be that of a
+  // later step of the command, which the suite's own failure had kept from running.
+  // Where the change has touched none of the tests, it is for the suite's own run to show such a failure.
+  const auto is_touched = [&](std::size_t index) { return is_repeated(seen_.followed[index].edit); };
+  if (same.troubled && same.was_clean && std::ranges::any_of(job.tests, is_touched))
+    tally_.add_failures_outside_tests(*std::exchange(same.troubled, {}));
+  needs_green_suite_ |= same.troubled.has_value();
+  if (needs_green_suite_) seen_.ran_to_the_end = seen_.suite_has_passed;
 }
 
 void Recorder::note_flakes_of_kin(const Run& run) {
@@ -347,7 +336,7 @@ bool Recorder::add_base_run(const Job& job, const Run& run) {
     Followed& test = seen_.followed[index];
     Attempts& attempts = test.at(job.side, job.setting);
     attempts.spent += run.outcome.wall;
-    const flake::TestTally& on_head = tally_.seen().tests[place_in_suite_.at(test.name.id)];
+    const flake::TestTally& on_head = seen_.head.tests[place_in_suite_.at(test.name.id)];
     const bool is_numbered =
         on_head.position > 1 && !on_head.place.file.empty() && test.edit <= Edit::possibly;
     if (const Case* result =
@@ -384,23 +373,11 @@ flake::Tests Recorder::selection(const Job& job) const {
     if (job.side == Side::head || job.setting != Setting::alone || kin == cases_of_.end() ||
         test.total(Side::head, &Attempts::passed) == 0)
       continue;
-    for (const std::size_t place : kin->second) ordered.emplace(place, tally_.seen().tests[place].name);
+    for (const std::size_t place : kin->second) ordered.emplace(place, seen_.head.tests[place].name);
   }
   flake::Tests tests;
   for (auto& [place, name] : ordered) tests.push_back(std::move(name));
   return tests;
-}
-
-/// Planning needs no more of the tally than this, and the rest is large.
-void Recorder::publish_head() {
-  seen_.head.runs = tally_.seen().runs;
-  seen_.head.unaccounted = tally_.seen().unaccounted;
-  seen_.ran_to_the_end = seen_.suite_has_passed || (has_every_result_ && may_balance_by_list());
-}
-
-Observations Recorder::finish() {
-  seen_.head = tally_.take();
-  return std::move(seen_);
 }
 
 }  // namespace holdfast::checks::step

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "engine/base/text.hpp"
 #include "engine/checks/kept_outputs.hpp"
 #include "engine/testing/run/tally.hpp"
 #include "engine/testing/step/plan.hpp"
@@ -21,7 +20,8 @@ class Recorder {
  public:
   /// What it is given by reference must outlive it.
   Recorder(const flake::TestCommand& command, const flake::Edits& edits, KeptOutputs& outputs,
-           Observations start);
+           Observations& seen)
+      : command_(command), edits_(edits), outputs_(outputs), seen_(seen), tally_(seen.head) {}
 
   void add_suite_run(const flake::Run& run);
   /// For a run that is no sample, since it never started.
@@ -33,7 +33,7 @@ class Recorder {
   bool add_base_run(const Job& job, const flake::Run& run);
   /// Whether a result for each listed test would show that the failures hide nothing.
   bool may_balance_by_list() const;
-  /// The tests that the runner says it has.
+  /// The tests that the runner says it has. Only for when may_balance_by_list().
   void add_list(const flake::Tests& listed);
 
   /// Finds the tests that the change drops by a whole run of the base, where the source cannot show them.
@@ -41,10 +41,8 @@ class Recorder {
 
   /// The runner's list, which is asked for once.
   const std::vector<testreports::Case>& listed();
-  Observations& seen() { return seen_; }
   /// The tests that the job selects, in the order of the suite.
   flake::Tests selection(const Job& job) const;
-  Observations finish();
 
  private:
   /// Runs of one selection, which may go wrong outside the tests only because the rest is missing.
@@ -55,23 +53,20 @@ class Recorder {
 
   void follow_new_tests(const flake::Run& run);
   void find_programs_that_hold(flake::TracedEdits& traced);
-  void note_changes(const flake::TracedEdits& traced);
   void note_flakes_of_kin(const flake::Run& run);
   void count(Followed& test, const Job& job, const flake::Run& run, const testreports::Case& result) const;
-  void publish_head();
 
   const flake::TestCommand& command_;
   const flake::Edits& edits_;
   KeptOutputs& outputs_;
+  Observations& seen_;
   flake::Tally tally_;
-  Observations seen_;
   std::map<std::string, std::size_t> place_in_suite_;  ///< of each followed test
   std::map<std::vector<std::size_t>, Selected> selected_;
   std::optional<std::vector<testreports::Case>> listed_;
   /// For each parametrised function with a failure, the places in the suite of its cases.
   std::map<std::string, std::vector<std::size_t>, std::less<>> cases_of_;
   std::map<std::string, Attempts> cases_on_base_;  ///< by id
-  bool has_every_result_ = false;
   bool needs_green_suite_ = false;
 };
 

@@ -60,7 +60,6 @@ void add_share(Observations& whole, Observations share) {
   std::ranges::copy_if(share.changed, std::back_inserter(whole.changed),
                        [](const ChangedTest& test) { return test.change != report::TestChange::removed; });
   whole.base_runs += share.base_runs;
-  whole.seconds.merge(share.seconds);
   whole.suite_time = std::max(whole.suite_time, share.suite_time);
   whole.most_excused = std::max(whole.most_excused, share.most_excused);
   if (whole.base_problem.empty() || !share.cure.empty()) {
@@ -72,8 +71,7 @@ void add_share(Observations& whole, Observations share) {
   whole.ran_to_the_end &= share.ran_to_the_end;
 }
 
-void require_enough_tests(const flake::Spec& spec, flake::Tally& tally) {
-  const flake::Observations& seen = tally.seen();
+void require_enough_tests(const flake::Spec& spec, const flake::Observations& seen, flake::Tally& tally) {
   const auto ran =
       std::ranges::count_if(seen.tests, [](const auto& test) { return test.passed + test.failed > 0; });
   if (ran == 0 && seen.unreported.count == 0 && seen.failing.count == 0) {
@@ -87,37 +85,23 @@ void require_enough_tests(const flake::Spec& spec, flake::Tally& tally) {
 
 }  // namespace
 
-std::string write_part(const Spec& spec, const Observations& seen) {
-  JsonWriter writer(JsonLayout::rows);
-  writer.key("spec", spec);
-  writer.key("seen", seen);
-  return dump_json(writer.take(), -1);
-}
+std::string write_part(const Spec& spec, const Observations& seen) { return flake::write_rows(spec, seen); }
 
 report::CheckResult pool(const std::vector<report::CheckResult>& parts) {
   Spec spec;
-  std::optional<flake::Tally> tally;
-  Observations whole;
+  auto shares = flake::read_rows<Observations>(parts, spec, spec.suite.common);
+  Observations& whole = shares.front();
+  flake::Tally tally(whole.head);
+  for (std::size_t shard = 1; shard < shares.size(); ++shard) {
+    tally.merge(shares[shard].head);
+    add_share(whole, std::move(shares[shard]));
+  }
   for (const auto& part : parts) {
-    Observations share;
-    flake::read_part(part, [&](JsonReader& reader) {
-      if (!tally) reader.key("spec", spec);
-      reader.key("seen", share);
-    });
     for (const auto& test : part.tests) {
-      if (test.duration_ms) share.seconds.emplace(test.id, *test.duration_ms / 1000);
-    }
-    if (tally) {
-      tally->merge(share.head);
-      add_share(whole, std::move(share));
-    } else {
-      tally.emplace(std::move(share.head));
-      whole = std::move(share);
+      if (test.duration_ms) whole.seconds.emplace(test.id, *test.duration_ms / 1000);
     }
   }
-  require_enough_tests(spec.suite, *tally);
-  whole.head = tally->take();
-  spec.suite.common = flake::config_of(parts.at(0), spec.suite.common.configured);
+  require_enough_tests(spec.suite, whole.head, tally);
   return report_on(spec, whole);
 }
 

@@ -15,15 +15,11 @@ using Tallies = std::vector<TestTally>;
 
 constexpr double survey_share = 0.25;
 
-void add_run(const Trials& trials, Tally& tally, const Run& run) {
-  if (trials.interrupted()) return;
-  if (tally.seen().runs == 0 && run.could_not_start) {
+void require_usable(const Run& run) {
+  if (run.could_not_start)
     throw Error(
         fmt::format("the command did not start ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 5)));
-  }
-  if (tally.seen().runs == 0 && run.outcome.succeeded() && !run.problems.empty())
-    throw Error(run.problems.front().message);
-  tally.add(run);
+  if (run.outcome.succeeded() && !run.problems.empty()) throw Error(run.problems.front().message);
 }
 
 /// One test, or else the cases of one parametrised function.
@@ -66,23 +62,19 @@ std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
   auto listed = trials.list();
   std::erase_if(listed, [&](const auto& test) { return test.id != name && test.name != name; });
   if (listed.size() != 1) return std::nullopt;
-  Tally tally;
-  tally.add(trials.run({.only = {{listed[0].id, listed[0].name, listed[0].group}}}));
-  const auto& ran = tally.seen().tests;
-  const auto found = std::ranges::find_if(ran, [&](const auto& test) {
+  Observations seen;
+  Tally(seen).add(trials.run({.only = {{listed[0].id, listed[0].name, listed[0].group}}}));
+  const auto found = std::ranges::find_if(seen.tests, [&](const auto& test) {
     return (test.name.id == listed[0].id || (listed[0].group.empty() && test.name.name == name)) &&
            test.passed + test.failed > 0;
   });
-  return found == ran.end() ? std::nullopt : std::optional(*found);
+  return found == seen.tests.end() ? std::nullopt : std::optional(*found);
 }
 
 /// One that varies comes before one that always fails, and then the more failures the better.
 std::optional<TestTally> flakiest(const Tallies& tests) {
-  const auto rank = [](const TestTally& test) {
-    return std::pair(test.failed > 0 && test.passed > 0, test.failed);
-  };
-  const auto found = std::max_element(tests.begin(), tests.end(),
-                                      [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  const auto found = std::ranges::max_element(
+      tests, {}, [](const TestTally& test) { return std::pair(test.is_flaky(), test.failed); });
   return found == tests.end() || found->failed == 0 ? std::nullopt : std::optional(*found);
 }
 
@@ -90,11 +82,12 @@ std::optional<TestTally> flakiest(const Tallies& tests) {
 
 std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Question& question) {
   if (auto listed = from_list(trials, question.test)) return listed;
-  Tally tally;
-  const auto& seen = tally.seen();
+  Observations seen;
+  Tally tally(seen);
   const auto survey = [&](const Condition& condition) {
     Run run = trials.run(condition);
-    add_run(trials, tally, run);
+    if (seen.runs == 0 && !trials.interrupted()) require_usable(run);
+    if (!trials.interrupted()) tally.add(run);
     const bool is_plain = condition.env.empty() && condition.folder != Condition::Folder::reused &&
                           !condition.starved_on && !condition.copies;
     if (is_plain) trials.keep_for_later(condition, std::move(run));
