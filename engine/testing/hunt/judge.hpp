@@ -16,11 +16,8 @@ enum class Stability { stable_pass, stable_fail, flaky, inconclusive, untrusted,
 
 struct JudgedTest {
   const TestTally* tally = nullptr;
-  stats::Interval rate{0, 1};
   Excuse excuse{};
   bool excused = false;  ///< by its own entry, or because it failed only through excused tests inside it
-
-  bool is_flaky() const { return tally->failed > 0 && tally->passed > 0; }
 };
 
 /// Each rule fills in what it is about.
@@ -45,9 +42,5 @@ Judgement judge(const Spec& spec, const Observations& seen);
 /// The part of judge() that holds however the tests are judged: failures outside them, unsound runs, and
 /// quarantine entries that need attention.
 void judge_runs(const Spec& spec, const Observations& seen, Judgement& judged);
-/// The part of judge() that is about single tests and their quarantine.
-void judge_tests(const Spec& spec, const Observations& seen, Judgement& judged);
-/// Notes it if `failing`, of `test` or else of the whole run, has a Pattern.
-void note_pattern(const Observations& seen, const RunSet& failing, const JudgedTest* test, Judgement& judged);
 
 }  // namespace holdfast::checks::flake

@@ -1,4 +1,5 @@
 // A Judgement as the report's entry for the check.
+#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
@@ -34,8 +35,7 @@ void tabulate_messages(report::CheckResult& result, const Judgement& judged) {
   std::vector<const Group*> largest;
   largest.reserve(groups.size());
   for (const auto& [signature, group] : groups) largest.push_back(&group);
-  std::stable_sort(largest.begin(), largest.end(),
-                   [](const Group* a, const Group* b) { return a->failures > b->failures; });
+  std::ranges::stable_sort(largest, std::greater{}, &Group::failures);
   report::Table table{.title = "Failures by message", .columns = {"failures", "message", "tests"}};
   if (largest.size() > most_rows)
     table.title += fmt::format(" (the commonest {} of {})", most_rows, largest.size());
@@ -67,23 +67,16 @@ std::string summary_of(const Observations& seen, const Judgement& judged) {
                      seen.runs, percent(stats::rate_upper_bound(0, seen.runs)));
 }
 
-void add_facts(report::CheckResult& result, const Spec& spec, const Observations& seen,
-               const Judgement& judged) {
-  const auto add = [&](std::string label, const std::string& value) {
-    if (!value.empty()) result.facts.push_back({std::move(label), value});
-  };
-  if (!seen.downloaded) add("statuses", statuses_in_words(seen));
+std::vector<report::Fact> facts_of(const Spec& spec, const Observations& seen, const Judgement& judged) {
   const bool order_may_matter = seen.shuffled && judged.result == Stability::flaky;
   const std::string_view way_out = spec.common.configured ? " ('shuffle: false' keeps its own order)"
                                                           : " (--no-shuffle keeps its own order)";
-  add("runner", seen.runner + std::string(order_may_matter ? way_out : ""));
-  if (!seen.new_tests.empty()) {
-    add("new tests",
-        fmt::format("{} for {}", plural(seen.extra_runs, "extra run"), join_some(seen.new_tests, 5)));
-  }
-  add("stale, not read", join_some(seen.stale_reports, 3));
-  add("logs", spec.keep_logs);
-  add("sample logs", spec.keep_samples);
+  const std::string extra =
+      fmt::format("{} for {}", plural(seen.extra_runs, "extra run"), join_some(seen.new_tests, 5));
+  return suite_facts(spec, seen,
+                     {{"statuses", seen.downloaded ? "" : statuses_in_words(seen)},
+                      {"runner", seen.runner + std::string(order_may_matter ? way_out : "")},
+                      {"new tests", seen.new_tests.empty() ? "" : extra}});
 }
 
 std::string next_step(const Spec& spec, const Observations& seen, const Judgement& judged) {
@@ -109,12 +102,21 @@ std::string next_step(const Spec& spec, const Observations& seen, const Judgemen
 
 }  // namespace
 
-report::Test reported_test(const TestTally& tally, stats::Interval rate, int whole_runs) {
-  const bool is_flaky = tally.passed > 0 && tally.failed > 0;
-  const bool uniform =
-      !is_flaky && tally.present == whole_runs && (tally.skipped == 0 || tally.passed + tally.failed == 0);
+std::vector<report::Fact> suite_facts(const Spec& spec, const Observations& seen,
+                                      std::vector<report::Fact> facts) {
+  facts.push_back({"stale, not read", join_some(seen.stale_reports, 3)});
+  facts.push_back({"logs", spec.keep_logs});
+  facts.push_back({"sample logs", spec.keep_samples});
+  std::erase_if(facts, [](const report::Fact& fact) { return fact.value.empty(); });
+  return facts;
+}
+
+report::Test reported_test(const TestTally& tally, int whole_runs) {
+  const stats::Interval rate = stats::rate_interval(tally.failed, tally.runs());
+  const bool uniform = !tally.is_flaky() && tally.present == whole_runs &&
+                       (tally.skipped == 0 || tally.passed + tally.failed == 0);
   return {.id = tally.name.id,
-          .result = is_flaky           ? "FLAKY"
+          .result = tally.is_flaky()   ? "FLAKY"
                     : tally.failed > 0 ? "STABLE-FAIL"
                     : tally.passed > 0 ? "STABLE-PASS"
                                        : "SKIPPED",
@@ -135,7 +137,7 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen) {
   report::CheckResult result = blank_result(spec.common, "flake");
   for (const auto& finding : judged.findings) result.add(*finding.rule, describe(spec, seen, finding));
   tabulate_messages(result, judged);
-  add_facts(result, spec, seen, judged);
+  result.facts = facts_of(spec, seen, judged);
   constexpr std::array words{"STABLE-PASS", "STABLE-FAIL", "FLAKY", "INCONCLUSIVE", "UNTRUSTED", "NO-RUNS"};
   result.result = words.at(static_cast<std::size_t>(judged.result));
   result.summary = summary_of(seen, judged);
@@ -144,7 +146,7 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen) {
   if (!seen.downloaded) result.seed = seen.seed;
   if (judged.result == Stability::no_runs) result.skip();
   for (const auto& each : judged.tests)
-    result.tests.emplace_back(reported_test(*each.tally, each.rate, seen.reported)).excused = each.excused;
+    result.tests.emplace_back(reported_test(*each.tally, seen.reported)).excused = each.excused;
   return result;
 }
 

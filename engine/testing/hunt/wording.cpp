@@ -58,8 +58,9 @@ struct Describer {
     const TestTally& tally = *test.tally;
     const Occurrence& failure = commonest_failure(tally);
     const std::string how_often = tally.fails_second_run ? "when it ran a second time in one process"
-                                  : test.is_flaky() ? rate_in_words(tally.failed, tally.failed + tally.passed)
-                                                    : fmt::format("{0} of {0}", tally.failed);
+                                  : tally.is_flaky()
+                                      ? rate_in_words(tally.failed, tally.failed + tally.passed)
+                                      : fmt::format("{0} of {0}", tally.failed);
     report::Finding text{
         .message = fmt::format(
             "{} failed {}{}", tally.name.id, how_often,
@@ -71,7 +72,7 @@ struct Describer {
     if (test.excused) return text;
     const auto seed = seen.downloaded ? "" : fmt::format(" (seed {})", failure.runs.first_seed);
     text.detail = fmt::format("In run {}{}:\n{}", failure.runs.first, seed, first_lines(failure.detail, 12));
-    if (test.is_flaky()) {
+    if (tally.is_flaky()) {
       text.next = tally.fails_second_run ? std::string(second_run_advice) : why_command(spec, tally.name.id);
       if (test.excuse.entry == nullptr && !tally.crashed)
         offer_quarantine(text, tally, seen.today, "To keep merging meanwhile");

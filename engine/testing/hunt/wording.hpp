@@ -30,8 +30,11 @@ std::string first_lines(std::string_view text, std::size_t count);
 inline constexpr std::string_view second_run_advice =
     "have it put back what it changes: a global, a registry, a cache or a file";
 
+/// `facts`, and then those of any suite. Empty ones are left out.
+std::vector<report::Fact> suite_facts(const Spec& spec, const Observations& seen,
+                                      std::vector<report::Fact> facts);
 /// The report's entry for a test.
-report::Test reported_test(const TestTally& tally, stats::Interval rate, int whole_runs);
+report::Test reported_test(const TestTally& tally, int whole_runs);
 const Occurrence& commonest_failure(const TestTally& test);
 
 }  // namespace holdfast::checks::flake

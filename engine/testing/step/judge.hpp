@@ -27,5 +27,7 @@ struct Judgement : Findings<Evidence> {
 };
 
 Judgement judge(const Spec& spec, const Observations& seen);
+/// The words for a finding. Throws an Error if `seen` lacks the results of its test.
+report::Finding describe(const Spec& spec, const Observations& seen, const Judgement::Finding& finding);
 
 }  // namespace holdfast::checks::step

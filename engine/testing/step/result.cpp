@@ -9,8 +9,8 @@
 #include "engine/testing/hunt/wording.hpp"
 #include "engine/testing/run/rules.hpp"
 #include "engine/testing/step/check.hpp"
+#include "engine/testing/step/judge.hpp"
 #include "engine/testing/step/rules.hpp"
-#include "engine/testing/step/wording.hpp"
 
 namespace holdfast::checks::step {
 namespace {
@@ -34,15 +34,11 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
   for (const auto& test : judged.tests) {
     if (test.assessment.manner != Manner::passes) failed.emplace(test.followed->name.id, &test);
   }
-  // Most tests share their counts, and an interval is slow to work out.
-  std::map<std::pair<int, int>, stats::Interval> rates{{{0, 0}, {0, 1}}};
   std::unordered_map<std::string_view, const ChangedTest*> changed;
   for (const auto& test : seen.changed) changed.emplace(test.id, &test);
   result.tests.reserve(seen.head.tests.size());
   for (const auto& tally : seen.head.tests) {
-    const auto [rate, is_new] = rates.try_emplace({tally.failed, tally.passed});
-    if (is_new) rate->second = stats::rate_interval(tally.failed, tally.failed + tally.passed);
-    report::Test& test = result.tests.emplace_back(flake::reported_test(tally, rate->second, tally.present));
+    report::Test& test = result.tests.emplace_back(flake::reported_test(tally, tally.present));
     if (seen.head.extra_runs > 0 || seen.head.runs > 1) test.history = tally.history;
     if (const auto time = seen.seconds.find(test.id); time != seen.seconds.end())
       test.duration_ms = std::round(1000 * time->second);
@@ -120,27 +116,28 @@ std::string result_word(const report::CheckResult& result) {
       static_cast<std::size_t>(result.verdict));
 }
 
-void add_facts(report::CheckResult& result, const Spec& spec, const Observations& seen) {
-  const auto add = [&](std::string label, const std::string& value) {
-    if (!value.empty()) result.facts.push_back({std::move(label), value});
-  };
-  add("runner", seen.head.runner);
-  if (result.runs > 1) {
-    std::vector<std::string> runs{fmt::format("{} of the suite", seen.head.runs)};
-    if (seen.head.extra_runs > 0) runs.push_back(fmt::format("{} of some tests", seen.head.extra_runs));
-    if (seen.base_runs > 0) runs.push_back(fmt::format("{} on the base", seen.base_runs));
-    add("runs", join(runs, ", "));
-  }
-  std::vector<std::string> edited;
+std::vector<report::Fact> facts_of(const report::CheckResult& result, const Spec& spec,
+                                   const Observations& seen) {
+  std::string runs = fmt::format("{} of the suite", seen.head.runs);
+  if (seen.head.extra_runs > 0) runs += fmt::format(", {} of some tests", seen.head.extra_runs);
+  if (seen.base_runs > 0) runs += fmt::format(", {} on the base", seen.base_runs);
+  std::vector<std::string> ids;
   for (const auto& test : seen.followed) {
-    if (is_repeated(test.edit)) edited.push_back(test.name.id);
+    if (is_repeated(test.edit)) ids.push_back(test.name.id);
   }
-  add("new or edited", seen.knows_change || seen.head.tests.empty()
-                           ? join_some(edited, 3)
-                           : "not looked for, because " + with_log(seen.base_problem).message);
-  add("stale, not read", join_some(seen.head.stale_reports, 3));
-  add("logs", spec.suite.keep_logs);
-  add("sample logs", spec.suite.keep_samples);
+  const std::string edited = seen.knows_change || seen.head.tests.empty()
+                                 ? join_some(ids, 3)
+                                 : "not looked for, because " + with_log(seen.base_problem).message;
+  return flake::suite_facts(
+      spec.suite, seen.head,
+      {{"runner", seen.head.runner}, {"runs", result.runs > 1 ? runs : ""}, {"new or edited", edited}});
+}
+
+std::string command_again(const Spec& spec) {
+  const CheckConfig& common = spec.suite.common;
+  if (common.configured) return holdfast_command(common, "check");
+  const std::string setup = common.setup.empty() ? "" : "--setup " + shell_quote(common.setup.back()) + " ";
+  return "holdfast test " + setup + flake::subject_options(spec.suite);
 }
 
 std::string next_step(const report::CheckResult& result, const Spec& spec, const Observations& seen) {
@@ -168,21 +165,13 @@ report::CheckResult report_on(const Spec& spec, const Observations& seen) {
     report::Finding& added = result.add(*finding.rule, flake::describe(spec.suite, seen.head, finding));
     if (finding.rule == &flake::rules::unaccounted) added.next.clear();
   }
-  for (const auto& finding : judged.findings) {
-    const JudgedTest* test = finding.evidence.test;
-    const auto tally = std::ranges::find_if(seen.head.tests, [&](const auto& each) {
-      return test != nullptr && each.name.id == test->followed->name.id;
-    });
-    if (test != nullptr && (tally == seen.head.tests.end() || tally->failures.empty()))
-      throw Error("a shard's observations are damaged: a test that failed is missing");
-    result.add(*finding.rule, describe(spec, seen, finding, test != nullptr ? &*tally : nullptr));
-  }
+  for (const auto& finding : judged.findings) result.add(*finding.rule, describe(spec, seen, finding));
   if (seen.head.runs == 0) result.skip();
   result.strict |= result.verdict == Verdict::inconclusive && !judged.is_balanced;
   add_tests(result, seen, judged);
   result.runs = seen.head.runs + seen.head.extra_runs + seen.base_runs;
   result.seed = seen.head.seed;
-  add_facts(result, spec, seen);
+  result.facts = facts_of(result, spec, seen);
   result.result = result_word(result);
   result.summary = summary_of(result, seen, judged);
   result.next = next_step(result, spec, seen);

@@ -1,4 +1,5 @@
-#include "engine/testing/step/wording.hpp"
+// The words for a Judgement.
+#include "engine/testing/hunt/wording.hpp"
 
 #include <array>
 
@@ -6,8 +7,8 @@
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
-#include "engine/testing/hunt/wording.hpp"
 #include "engine/testing/run/rules.hpp"
+#include "engine/testing/step/judge.hpp"
 #include "engine/testing/step/rules.hpp"
 
 namespace holdfast::checks::step {
@@ -18,6 +19,13 @@ std::string out_of(int count, int runs) { return fmt::format("{} of {}", count, 
 std::string raise_the_budget(const Spec& spec) {
   return fmt::format("raise {} above {}", spelled_key(spec.suite.common, "budget"),
                      format_duration(spec.budget()));
+}
+
+const flake::TestTally& tally_of(const Followed& test, const Observations& seen) {
+  for (const auto& tally : seen.head.tests) {
+    if (tally.name.id == test.name.id && !tally.failures.empty()) return tally;
+  }
+  throw Error("a shard's observations are damaged: a test that failed is missing");
 }
 
 struct TestDescriber {
@@ -102,11 +110,10 @@ struct TestDescriber {
   }
 
   std::string advice(const report::Rule* rule) const {
-    if (rule == &flake::rules::quarantined) return "";
+    if (rule == &flake::rules::quarantined || rule == &flake::rules::failing_test) return "";
     if (rule == &flake::rules::second_run) return std::string(flake::second_run_advice);
     if (rule == &rules::already_failing)
       return "fix it on the base branch, or here: the suite cannot pass until then";
-    if (rule == &flake::rules::failing_test) return "";
     if (rule == &flake::rules::unproven) return raise_the_budget(spec);
     return "find the cause: " + flake::why_command(spec.suite, test.name.id);
   }
@@ -130,18 +137,14 @@ struct TestDescriber {
     text.detail = rule == &rules::known_flake || failure.detail.empty()
                       ? failure.message + "\n"
                       : flake::first_lines(failure.detail, 12);
-    const bool is_for_quarantine =
-        found.manner == Manner::flaky && found.excuse.entry == nullptr && !tally.crashed;
-    if (rule == &rules::already_failing && found.excuse.entry == nullptr && !tally.crashed &&
-        tally.passed == 0)
-      flake::offer_quarantine(text, tally, seen.head.today, "To keep merging meanwhile");
-    if (is_for_quarantine)
-      flake::offer_quarantine(text, tally, seen.head.today,
-                              rule == &rules::known_flake ? (found.ground == BlameReason::in_history
-                                                                 ? "To track it"
-                                                                 : "To excuse it without asking the base")
-                                                          : "To keep merging meanwhile",
-                              function_of(test.name.id).size());
+    if (found.excuse.entry != nullptr || tally.crashed) return text;
+    const char* purpose = rule != &rules::known_flake               ? "To keep merging meanwhile"
+                          : found.ground == BlameReason::in_history ? "To track it"
+                                                                    : "To excuse it without asking the base";
+    if (rule == &rules::already_failing && tally.passed == 0)
+      flake::offer_quarantine(text, tally, seen.head.today, purpose);
+    if (found.manner == Manner::flaky)
+      flake::offer_quarantine(text, tally, seen.head.today, purpose, function_of(test.name.id).size());
     return text;
   }
 };
@@ -178,19 +181,11 @@ report::Finding describe_dropped(const Spec& spec, const std::vector<const Chang
 
 }  // namespace
 
-std::string command_again(const Spec& spec) {
-  const CheckConfig& common = spec.suite.common;
-  if (common.configured) return holdfast_command(common, "check");
-  const std::string setup = common.setup.empty() ? "" : "--setup " + shell_quote(common.setup.back()) + " ";
-  return "holdfast test " + setup + flake::subject_options(spec.suite);
-}
-
-report::Finding describe(const Spec& spec, const Observations& seen, const Judgement::Finding& finding,
-                         const flake::TestTally* tally) {
+report::Finding describe(const Spec& spec, const Observations& seen, const Judgement::Finding& finding) {
   const auto& [rule, evidence] = finding;
   if (evidence.test != nullptr)
     return TestDescriber{spec, seen, *evidence.test->followed, evidence.test->assessment, evidence.ids}
-        .finding(rule, *tally);
+        .finding(rule, tally_of(*evidence.test->followed, seen));
   if (!evidence.dropped.empty())
     return describe_dropped(spec, evidence.dropped, rule == &rules::protected_tests);
   if (rule == &rules::protection_unknown) {
