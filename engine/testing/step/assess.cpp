@@ -63,15 +63,4 @@ report::Blame blame_of(BlameReason ground) {
                                                 : report::Blame::unknown;
 }
 
-report::Verdict verdict_on(const Followed& test, const Assessment& assessment) {
-  using enum report::Verdict;
-  if (assessment.manner == Manner::passes) return held;
-  if (assessment.excuse.holds()) return assessment.excuse.is_unproven ? inconclusive : held;
-  const bool stops_the_suite = assessment.manner != Manner::flaky && fails_in_suite(test);
-  const report::Blame blame = blame_of(assessment.ground);
-  if (stops_the_suite || blame == report::Blame::change || assessment.ground == BlameReason::crashed)
-    return broken;
-  return blame == report::Blame::base ? held : inconclusive;
-}
-
 }  // namespace holdfast::checks::step

@@ -1,6 +1,7 @@
 #pragma once
 // What one test's runs show so far, and which run would show more. Planning and judging both go by it.
 
+#include <optional>
 #include <vector>
 
 #include "engine/testing/run/quarantine.hpp"
@@ -45,6 +46,8 @@ struct Need {
 };
 
 struct Assessment {
+  const Followed* followed = nullptr;
+  report::Verdict verdict = report::Verdict::held;  ///< what the test does to its check
   Manner manner = Manner::passes;
   Setting setting = Setting::suite;  ///< in which it fails that way
   bool awaits_suite = false;         ///< it has yet to pass there, so another test may break it for good
@@ -90,7 +93,21 @@ struct TestRuns {
 void classify(const TestRuns& runs, Assessment& found);
 /// Fills in the ground for a failure that has been classified.
 void place_blame(const TestRuns& runs, Assessment& found);
-/// What the test does to its check.
-report::Verdict verdict_on(const Followed& test, const Assessment& assessment);
+/// What the test's runs show so far.
+Assessment assess(const Spec& spec, const Observations& seen, const Followed& test);
+
+struct Job {
+  Side side = Side::head;
+  Setting setting = Setting::suite;
+  std::vector<std::size_t> tests{};  ///< places in Observations::followed
+};
+
+/// The run that is needed most, with every test that needs it. None when all is decided.
+std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fail_fast);
+
+/// A failure that is excused may hide another, and a run that passes rules that out best.
+inline bool wants_a_pass(const Spec& spec, const Observations& seen) {
+  return !seen.suite_has_passed && is_quick(spec, seen) && seen.head.runs <= spec.retries;
+}
 
 }  // namespace holdfast::checks::step

@@ -5,7 +5,6 @@
 #include "engine/report/rules.hpp"
 #include "engine/testing/reports/messages.hpp"
 #include "engine/testing/run/rules.hpp"
-#include "engine/testing/step/plan.hpp"
 #include "engine/testing/step/rules.hpp"
 
 namespace holdfast::checks::step {
@@ -16,33 +15,32 @@ using report::Verdict;
 /// Tests with a finding of their own. The report's `tests` always holds them all.
 constexpr std::size_t most_findings = 50;
 
-const report::Rule& rule_for(const JudgedTest& test) {
-  const Assessment& found = test.assessment;
-  if (found.excuse.holds())
+const report::Rule& rule_for(const Assessment& test) {
+  if (test.excuse.holds())
     return test.verdict == Verdict::held ? flake::rules::quarantined : flake::rules::unproven;
   if (test.verdict != Verdict::broken)
     return test.verdict == Verdict::held ? rules::known_flake : rules::unexplained;
-  if (found.manner == Manner::flaky) return flake::rules::flaky_test;
-  if (found.ground == BlameReason::fails_on_base) return rules::already_failing;
-  if (found.manner == Manner::always) return flake::rules::failing_test;
-  return found.setting == Setting::twice ? flake::rules::second_run : rules::order_dependent;
+  if (test.manner == Manner::flaky) return flake::rules::flaky_test;
+  if (test.ground == BlameReason::fails_on_base) return rules::already_failing;
+  if (test.manner == Manner::always) return flake::rules::failing_test;
+  return test.setting == Setting::twice ? flake::rules::second_run : rules::order_dependent;
 }
 
-const flake::Occurrence* first_failure(const JudgedTest& test) {
+const flake::Occurrence* first_failure(const Assessment& test) {
   const auto& failures = test.followed->at(Side::head, Setting::suite).failures;
   return failures.empty() ? nullptr : &failures.begin()->second;
 }
 
 /// The cases of one function, or tests that one line of shared code fails with the same words.
-bool have_one_fault(const JudgedTest& one, const JudgedTest& other) {
+bool have_one_fault(const Assessment& one, const Assessment& other) {
   const auto *ours = first_failure(one), *theirs = first_failure(other);
-  if (ours == nullptr || theirs == nullptr || one.assessment.manner == Manner::ordered ||
-      &rule_for(one) != &rule_for(other) || one.assessment.ground != other.assessment.ground ||
-      one.assessment.excuse.entry != other.assessment.excuse.entry)
+  if (ours == nullptr || theirs == nullptr || one.manner == Manner::ordered ||
+      &rule_for(one) != &rule_for(other) || one.ground != other.ground ||
+      one.excuse.entry != other.excuse.entry)
     return false;
   if (function_of(one.followed->name.id) == function_of(other.followed->name.id))
     return testreports::signature(ours->message) == testreports::signature(theirs->message);
-  if (one.assessment.manner != Manner::always || ours->message != theirs->message) return false;
+  if (one.manner != Manner::always || ours->message != theirs->message) return false;
   const auto here = testreports::mentioned_places(ours->detail),
              there = testreports::mentioned_places(theirs->detail);
   return !here.empty() && std::ranges::find_first_of(here, there) != here.end();
@@ -61,16 +59,13 @@ void judge_dropped_tests(const Spec& spec, const Observations& seen, Judgement& 
 }
 
 void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement& judged) {
-  for (const auto& test : seen.followed) {
-    const Assessment assessment = assess(spec, seen, test);
-    judged.tests.push_back({&test, assessment, verdict_on(test, assessment)});
-  }
-  std::ranges::stable_sort(judged.tests, std::greater{}, [](const JudgedTest& test) {
-    return std::pair(test.verdict, blame_of(test.assessment.ground) == report::Blame::change);
+  for (const auto& test : seen.followed) judged.tests.push_back(assess(spec, seen, test));
+  std::ranges::stable_sort(judged.tests, std::greater{}, [](const Assessment& test) {
+    return std::pair(test.verdict, blame_of(test.ground) == report::Blame::change);
   });
   Evidence short_of_runs;
   for (const auto& test : judged.tests) {
-    if (test.assessment.manner != Manner::passes) {
+    if (test.manner != Manner::passes) {
       const auto same = std::ranges::find_if(
           judged.findings, [&](const auto& finding) { return have_one_fault(*finding.evidence.test, test); });
       if (same != judged.findings.end()) {
@@ -78,7 +73,7 @@ void judge_followed_tests(const Spec& spec, const Observations& seen, Judgement&
       } else if (judged.findings.size() < most_findings) {
         judged.raise(rule_for(test), {.test = &test});
       }
-    } else if (!test.assessment.needs.empty() && seen.out_of_budget) {
+    } else if (!test.needs.empty() && seen.out_of_budget) {
       short_of_runs.ids.push_back(test.followed->name.id);
     }
   }
@@ -102,7 +97,7 @@ Judgement judge(const Spec& spec, const Observations& seen) {
   if (!failed_later.ids.empty()) judged.raise(rules::failed_later, std::move(failed_later));
   if (!seen.ran_to_the_end && std::max(judged.verdict(), judged.runs.verdict()) <= Verdict::inconclusive)
     judged.raise(rules::unfinished, {});
-  const auto is_unexplained = [&](const JudgedTest& test) {
+  const auto is_unexplained = [&](const Assessment& test) {
     return !spec.passes_unexplained && !seen.was_green && fails_in_suite(*test.followed) &&
            &rule_for(test) == &rules::unexplained;
   };

@@ -6,21 +6,15 @@
 
 namespace holdfast::checks::step {
 
-struct JudgedTest {
-  const Followed* followed = nullptr;
-  Assessment assessment{};
-  report::Verdict verdict = report::Verdict::held;
-};
-
 /// Each rule fills in what it is about.
 struct Evidence {
-  const JudgedTest* test = nullptr;
+  const Assessment* test = nullptr;
   std::vector<std::string> ids{};  ///< with `test`, the others that have the same fault
   std::vector<const ChangedTest*> dropped{};
 };
 
 struct Judgement : Findings<Evidence> {
-  std::vector<JudgedTest> tests{};  ///< the gravest first
+  std::vector<Assessment> tests{};  ///< the gravest first
   flake::Judgement runs{};          ///< of all that is not about one test
   /// Whether each failure of the suite is accounted for, and none can hide another. If not, it must not pass.
   bool is_balanced = true;

@@ -1,7 +1,8 @@
-#include "engine/testing/step/plan.hpp"
-
+// Which run to make next.
 #include <algorithm>
 #include <tuple>
+
+#include "engine/testing/step/assess.hpp"
 
 namespace holdfast::checks::step {
 namespace {
@@ -10,6 +11,17 @@ constexpr int most_runs_to_reach_the_end = 20;
 /// Where a runner is slow to start, all the repeats would cost several times the suite.
 constexpr int fewest_repeats = 12;
 constexpr Seconds time_for_repeats{4};
+
+report::Verdict verdict_on(const Followed& test, const Assessment& assessment) {
+  using enum report::Verdict;
+  if (assessment.manner == Manner::passes) return held;
+  if (assessment.excuse.holds()) return assessment.excuse.is_unproven ? inconclusive : held;
+  const bool stops_the_suite = assessment.manner != Manner::flaky && fails_in_suite(test);
+  const report::Blame blame = blame_of(assessment.ground);
+  if (stops_the_suite || blame == report::Blame::change || assessment.ground == BlameReason::crashed)
+    return broken;
+  return blame == report::Blame::base ? held : inconclusive;
+}
 
 bool is_worth_making(const TestRuns& runs, const Need& need) {
   const Attempts& so_far = runs.test.at(need.side, need.setting);
@@ -37,7 +49,7 @@ void wish_for_a_repeat(const TestRuns& runs, std::vector<Need>& needs) {
 
 Assessment assess(const Spec& spec, const Observations& seen, const Followed& test) {
   const TestRuns runs{spec, seen, test};
-  Assessment found;
+  Assessment found{.followed = &test};
   if (const int failed = test.total(Side::head, &Attempts::failed); failed > 0) {
     const flake::Outcomes outcomes{test.total(Side::head, &Attempts::passed), failed, runs.crashed(),
                                    fails_in_suite(test) ? 1 : 0};
@@ -52,7 +64,8 @@ Assessment assess(const Spec& spec, const Observations& seen, const Followed& te
         found.excuse.refusal = flake::Refusal::none;
     }
   }
-  if (is_repeated(test.edit) && !found.excuse.holds() && verdict_on(test, found) != report::Verdict::broken)
+  found.verdict = verdict_on(test, found);
+  if (is_repeated(test.edit) && !found.excuse.holds() && found.verdict != report::Verdict::broken)
     wish_for_a_repeat(runs, found.needs);
   std::erase_if(found.needs, [&](const Need& need) { return !is_worth_making(runs, need); });
   std::ranges::stable_sort(found.needs, {}, &Need::purpose);
@@ -65,7 +78,7 @@ std::optional<Job> next_job(const Spec& spec, const Observations& seen, bool fai
   bool is_broken = !seen.head.unaccounted.empty();
   for (const auto& test : seen.followed) {
     const Assessment assessment = assess(spec, seen, test);
-    const bool breaks = verdict_on(test, assessment) == report::Verdict::broken;
+    const bool breaks = assessment.verdict == report::Verdict::broken;
     if (breaks && fail_fast && assessment.needs.empty()) return std::nullopt;
     is_broken |= breaks;
     needs.push_back(assessment.needs.empty() ? std::nullopt : std::optional(assessment.needs.front()));

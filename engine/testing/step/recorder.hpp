@@ -7,7 +7,7 @@
 
 #include "engine/checks/kept_outputs.hpp"
 #include "engine/testing/run/tally.hpp"
-#include "engine/testing/step/plan.hpp"
+#include "engine/testing/step/assess.hpp"
 
 namespace holdfast::checks::step {
 

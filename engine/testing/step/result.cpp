@@ -18,25 +18,24 @@ namespace {
 using report::Blame;
 using report::Verdict;
 
-void give_standing(report::Test& test, const JudgedTest& judged) {
-  const bool is_quarantined = judged.assessment.excuse.holds();
+void give_standing(report::Test& test, const Assessment& judged) {
+  const bool is_quarantined = judged.excuse.holds();
   test.verdict = judged.verdict;
   const Attempts& in_suite = judged.followed->at(Side::head, Setting::suite);
   Seconds spent = -in_suite.spent / std::max(in_suite.tries(), 1);
   for (const auto& attempts : judged.followed->attempts) spent += attempts.spent;
   test.retry_ms = std::round(1000 * spent.count());
   test.excused = judged.verdict == Verdict::held || is_quarantined;
-  if (!is_quarantined) test.blame = blame_of(judged.assessment.ground);
+  if (!is_quarantined) test.blame = blame_of(judged.ground);
 }
 
 void add_tests(report::CheckResult& result, const Observations& seen, const Judgement& judged) {
-  std::unordered_map<std::string_view, const JudgedTest*> failed;
+  std::unordered_map<std::string_view, const Assessment*> failed;
   for (const auto& test : judged.tests) {
-    if (test.assessment.manner != Manner::passes) failed.emplace(test.followed->name.id, &test);
+    if (test.manner != Manner::passes) failed.emplace(test.followed->name.id, &test);
   }
   std::unordered_map<std::string_view, const ChangedTest*> changed;
   for (const auto& test : seen.changed) changed.emplace(test.id, &test);
-  result.tests.reserve(seen.head.tests.size());
   for (const auto& tally : seen.head.tests) {
     report::Test& test = result.tests.emplace_back(flake::reported_test(tally, tally.present));
     if (seen.head.extra_runs > 0 || seen.head.runs > 1) test.history = tally.history;
@@ -45,14 +44,14 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
     if (const auto found = changed.find(test.id); found != changed.end()) test.change = found->second->change;
     if (tally.failed == 0) continue;
     // A test that failed only through its subtests stands as the gravest of them does.
-    const auto own = failed.find(test.id);
-    const auto inside = own != failed.end() ? judged.tests.end()
-                                            : std::ranges::find_if(judged.tests, [&](const JudgedTest& each) {
-                                                return each.assessment.manner != Manner::passes &&
-                                                       each.followed->name.id.starts_with(test.id + "/");
-                                              });
-    if (own != failed.end() || inside != judged.tests.end()) {
-      give_standing(test, own != failed.end() ? *own->second : *inside);
+    const auto is_inside = [&](const Assessment& each) {
+      return each.manner != Manner::passes && each.followed->name.id.starts_with(test.id + "/");
+    };
+    if (const auto own = failed.find(test.id); own != failed.end()) {
+      give_standing(test, *own->second);
+    } else if (const auto inner = std::ranges::find_if(judged.tests, is_inside);
+               inner != judged.tests.end()) {
+      give_standing(test, *inner);
     } else {
       test.blame = Blame::unknown;
       test.verdict = tally.passed > 0 ? Verdict::inconclusive : Verdict::broken;
@@ -69,10 +68,10 @@ void add_tests(report::CheckResult& result, const Observations& seen, const Judg
 std::vector<std::string> failures_in_words(const Judgement& judged) {
   std::vector<std::pair<std::string, int>> counts;
   for (const auto& test : judged.tests) {
-    if (test.assessment.manner == Manner::passes) continue;
-    const Blame blame = blame_of(test.assessment.ground);
-    const char* words = test.assessment.excuse.holds() ? "quarantined"
-                        : blame == Blame::change       ? "broken by this change"
+    if (test.manner == Manner::passes) continue;
+    const Blame blame = blame_of(test.ground);
+    const char* words = test.excuse.holds()      ? "quarantined"
+                        : blame == Blame::change ? "broken by this change"
                         : test.verdict == Verdict::broken
                             ? (blame == Blame::base ? "failing on the base too" : "failing")
                         : blame == Blame::base ? "flaky on the base too"

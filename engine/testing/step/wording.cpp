@@ -184,8 +184,8 @@ report::Finding describe_dropped(const Spec& spec, const std::vector<const Chang
 report::Finding describe(const Spec& spec, const Observations& seen, const Judgement::Finding& finding) {
   const auto& [rule, evidence] = finding;
   if (evidence.test != nullptr)
-    return TestDescriber{spec, seen, *evidence.test->followed, evidence.test->assessment, evidence.ids}
-        .finding(rule, tally_of(*evidence.test->followed, seen));
+    return TestDescriber{spec, seen, *evidence.test->followed, *evidence.test, evidence.ids}.finding(
+        rule, tally_of(*evidence.test->followed, seen));
   if (!evidence.dropped.empty())
     return describe_dropped(spec, evidence.dropped, rule == &rules::protected_tests);
   if (rule == &rules::protection_unknown) {
