@@ -68,7 +68,7 @@ void Edits::trace_unreported(const Declared& suspect, const std::vector<TestTall
     traced.removed.emplace(suspect.suite + "." + suspect.name, place);
   // Node reports a group that is off, and none of its tests.
   for (const auto& test : tests) {
-    if (test.passed + test.failed == 0 && std::ranges::count(suspect.scopes, test.name.name) > 0)
+    if (test.runs() == 0 && std::ranges::count(suspect.scopes, test.name.name) > 0)
       traced.by_id[test.name.id] = {.place = place, .change = report::TestChange::skipped};
   }
 }
@@ -88,7 +88,7 @@ void Edits::trace_removals(const std::vector<TestTally>& tests, TracedEdits& tra
       const auto is_in_id = [&](const std::string& word) { return contains(test.name.id, word); };
       if (!is_in_id(stem_of(old.path)) || !std::ranges::all_of(old.scopes, is_in_id)) continue;
       is_reported = true;
-      if (test.passed + test.failed == 0 && switches_in(old.code) == 0)
+      if (test.runs() == 0 && switches_in(old.code) == 0)
         traced.by_id[test.name.id] = {.place = {old.path}, .change = report::TestChange::skipped};
     }
     Words titles{old.path};

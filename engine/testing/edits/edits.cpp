@@ -259,7 +259,7 @@ TracedEdits Edits::trace(const std::vector<TestTally>& tests) const {
     const bool is_certain = owners[declared].size() == 1 && declarations[test] == 1 && score >= 10;
     raise(test->name.id, is_certain ? declared->edit : std::min(declared->edit, Edit::possibly),
           {declared->path, declared->first_line});
-    if (declared->may_be_switched_off && test->passed + test->failed == 0) {
+    if (declared->may_be_switched_off && test->runs() == 0) {
       traced.by_id[test->name.id] = {.place = {declared->path, declared->first_line}, .change = skipped};
     } else if (declared->edit != Edit::none && declared->edit != Edit::possibly) {
       traced.by_id[test->name.id].change = declared->edit == Edit::added    ? added

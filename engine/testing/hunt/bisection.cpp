@@ -22,12 +22,10 @@ bool is_quarantined(const Spec& spec, const std::string& test, Date today) {
 /// run.
 std::string what_hides(const Run& run, const std::string& test) {
   const auto failures = failures_in(run);
-  const auto own = std::ranges::find_if(failures, [&](const auto& each) { return each.test == test; });
+  const auto own = std::ranges::find(failures, test, &RunFailure::test);
   if (own != failures.end()) return "it fails in another way: " + own->message;
-  const bool listed = run.report && std::ranges::any_of(run.report->cases, [&](const auto& each) {
-                        return printable(each.id) == test;
-                      });
-  if (listed) return "";
+  if (std::ranges::any_of(run.cases(), [&](const auto& each) { return printable(each.id) == test; }))
+    return "";
   if (!run.problems.empty()) return run.problems.front().message;
   // In a run that passed, a test that is absent has not been written yet, and so cannot fail.
   if (test.empty() || failures.empty()) return "";
@@ -56,7 +54,7 @@ Trial try_flake(const Spec& spec, Context& context, int number, const std::optio
 
 }  // namespace
 
-TrialMethod FlakeCheck::trial_method() const {
+TrialMethod suite_trial_method(const Spec& spec) {
   // The failure may come at any rate: these are even in the logarithm of the odds, from 0.25% to 95%.
   Model model{.affected = {{1, 2}},
               .unaffected = {{0, 0.96}, {0.002, 0.02}, {0.02, 0.02}},
@@ -65,10 +63,10 @@ TrialMethod FlakeCheck::trial_method() const {
               .attempts = 12};
   for (int step = -12; step <= 6; ++step) model.affected.push_back({1 / (1 + std::exp(-step / 2.0)), 1});
   return {.model = model,
-          .attempt = [this](auto& context, int number,
+          .attempt = [spec](auto& context, int number,
                             auto& sought) { return try_flake(spec, context, number, sought); },
           .manner_is_message = true,
-          .excuses = [this](auto& test, Date today) { return is_quarantined(spec, test, today); }};
+          .excuses = [spec](auto& test, Date today) { return is_quarantined(spec, test, today); }};
 }
 
 }  // namespace holdfast::checks::flake

@@ -25,6 +25,7 @@ report::CheckResult pool(const std::vector<report::CheckResult>& parts);
 config::Keys suite_keys(Spec& spec);
 /// Their functions refer to `spec`.
 Traits suite_traits(const Spec& spec, std::string_view kind);
+TrialMethod suite_trial_method(const Spec& spec);
 
 /// Gives a suite the limits of its base's version, where those are tighter.
 std::vector<Tightened::Key> tighten(Spec& spec, const Spec& base);
@@ -38,7 +39,7 @@ class FlakeCheck : public Check {
   config::Keys keys() override;
   Tightened held_to(const Check& base) const override;
   Traits traits() const override { return suite_traits(spec, kind()); }
-  TrialMethod trial_method() const override;
+  TrialMethod trial_method() const override { return suite_trial_method(spec); }
 
   Spec spec;
 

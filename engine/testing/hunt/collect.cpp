@@ -216,7 +216,7 @@ class Hunt {
     (*sides)->watch(Role::base, [&] {
       run = base.run({.number = 0, .seed = context_.seed, .condition = {.shuffled = false}});
     });
-    if (!run.report || run.report->cases.empty()) {
+    if (run.cases().empty()) {
       return Failure{
           fmt::format("the base listed no tests ({})\n{}", run.outcome.describe(), log_excerpt(run.log, 10))};
     }

@@ -51,8 +51,7 @@ std::vector<JudgedTest> ranked_tests(const Spec& spec, const Observations& seen)
   }
   std::ranges::sort(tests, {}, [](const JudgedTest& test) {
     const TestTally& tally = *test.tally;
-    const double rate =
-        tally.is_flaky() ? static_cast<double>(tally.failed) / (tally.failed + tally.passed) : 0;
+    const double rate = tally.is_flaky() ? static_cast<double>(tally.failed) / tally.runs() : 0;
     return std::tuple(tally.failed == 0, -rate, std::string_view(tally.name.id));
   });
   return tests;
@@ -101,8 +100,8 @@ void judge_presence(const Observations& seen, Judgement& judged) {
     const auto add = [&](const report::Rule& rule) { found[&rule].tests.push_back(&test); };
     if (tally.is_flaky() && tally.failing.count > 1 && tally.failing.count < seen.runs)
       by_failing_runs[tally.failing.fingerprint].tests.push_back(&test);
-    if (tally.passed + tally.failed == 0) add(rules::always_skipped);
-    if (tally.passed + tally.failed > 0 && tally.skipped > 0) add(rules::sometimes_skipped);
+    if (tally.runs() == 0) add(rules::always_skipped);
+    if (tally.runs() > 0 && tally.skipped > 0) add(rules::sometimes_skipped);
     if (tally.position == 1 && tally.repeated.count > 0) add(rules::hidden_retries);
     if (tally.present == seen.reported) continue;
     const bool is_missing = tally.present_in_green < seen.green && tally.present_in_green + tally.passed > 0;

@@ -58,9 +58,8 @@ struct Describer {
     const TestTally& tally = *test.tally;
     const Occurrence& failure = commonest_failure(tally);
     const std::string how_often = tally.fails_second_run ? "when it ran a second time in one process"
-                                  : tally.is_flaky()
-                                      ? rate_in_words(tally.failed, tally.failed + tally.passed)
-                                      : fmt::format("{0} of {0}", tally.failed);
+                                  : tally.is_flaky()     ? rate_in_words(tally.failed, tally.runs())
+                                                         : fmt::format("{0} of {0}", tally.failed);
     report::Finding text{
         .message = fmt::format(
             "{} failed {}{}", tally.name.id, how_often,
@@ -254,7 +253,7 @@ void offer_quarantine(report::Finding& finding, const TestTally& test, Date toda
                       std::size_t kept) {
   // A ? matches any one character, so it stands in for a * or a line end in the id, and widens nothing much.
   static const Regex unwritable(R"([*\x00-\x1f])");
-  const double most = std::ceil(stats::rate_interval(test.failed, test.failed + test.passed).high * 20) * 5;
+  const double most = std::ceil(stats::rate_interval(test.failed, test.runs()).high * 20) * 5;
   const auto quoted = [](std::string_view text) {
     return "\"" + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + "\"";
   };

@@ -19,7 +19,7 @@ class FixProof {
 
   Proof run(const Words& overlay) {
     const Run first = start(head_, {});
-    if (!first.report || first.report->cases.empty())
+    if (first.cases().empty())
       return {.sentence = "the command reported no tests",
               .detail = log_excerpt(first.log, 10),
               .next = "name its runner with --runner"};
@@ -87,12 +87,12 @@ class FixProof {
         const bool fits = glob_match(name, test.name.id) ||
                           (test.name.id + "[").starts_with(as_dotted_id(name) + "[") ||
                           spellings_of(test.name).contains(name);
-        if (fits && test.passed + test.failed > 0) unmatched.erase(name);
+        if (fits && test.runs() > 0) unmatched.erase(name);
         return fits;
       };
       const bool is_chosen = claim_.subjects.empty() ? is_repeated(traced.of(test.name.id).edit)
                                                      : std::ranges::count_if(claim_.subjects, names_it) > 0;
-      if (is_chosen && test.passed + test.failed > 0) tests_.push_back(test.name);
+      if (is_chosen && test.runs() > 0) tests_.push_back(test.name);
     }
     if (!unmatched.empty())
       return Proof{.sentence = *unmatched.begin() + " is skipped or missing on head, and so shows nothing"};

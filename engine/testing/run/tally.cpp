@@ -128,8 +128,7 @@ void Tally::add_failures_outside_tests(const Run& run) {
     if (note(occurrence, run)) occurrence = {occurrence.runs, message, log_excerpt(excerpt(run.log), 15)};
   };
   if (!status_is_accounted_for(run)) add(run.outcome.describe(), run.outcome.describe());
-  if (!run.report) return;
-  for (const auto& stray : run.report->stray_failures) add(testreports::signature(stray), stray);
+  for (const auto& stray : run.stray_failures()) add(testreports::signature(stray), stray);
 }
 
 void Tally::add(const Run& run) {
@@ -142,11 +141,10 @@ void Tally::add(const Run& run) {
   const bool failed = !failures_in(run).empty();
   if (failed) seen_.failing.add(run);
   if (!failed && !run.report && run.problems.empty()) seen_.unreported.add(run);
-  if (!run.report) return;
-  const bool sound = run.report->defects.empty();
+  const bool sound = run.report && run.report->defects.empty();
   seen_.reported += sound ? 1 : 0;
   seen_.green += sound && !failed ? 1 : 0;
-  for (const auto& test : run.report->cases) {
+  for (const auto& test : run.cases()) {
     TestTally& tally = count(run, test);
     tally.present += sound ? 1 : 0;
     tally.present_in_green += sound && !failed ? 1 : 0;

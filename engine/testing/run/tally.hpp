@@ -19,6 +19,7 @@ class Tally {
   void add_failures_outside_tests(const Run& run);
   void add_problem(const Run& run, const Problem& problem, const std::string& detail = {});
   void merge(const Observations& part);
+  const std::unordered_map<std::string, std::size_t>& places() const { return places_; }
   /// Adds the test if it is new.
   TestTally& tally_of(const std::string& id);
 

@@ -84,25 +84,21 @@ std::vector<testreports::Report> read_reports(const std::vector<ReportFile>& fil
 
 bool status_is_accounted_for(const Run& run) {
   if (run.outcome.succeeded()) return true;
-  if (!run.report || run.outcome.crashed()) return false;
-  if (run.failure_code && run.outcome.code != *run.failure_code && run.report->stray_failures.empty())
-    return false;
+  if (run.outcome.crashed()) return false;
+  if (!run.stray_failures().empty()) return true;
+  if (run.failure_code && run.outcome.code != *run.failure_code) return false;
   // A test that passed on its retry did not make the runner fail.
-  const auto failed = [](const testreports::Case& test) {
+  return std::ranges::any_of(run.cases(), [](const testreports::Case& test) {
     return test.failed > 0 && (test.passed == 0 || test.repeatable);
-  };
-  return !run.report->stray_failures.empty() || std::ranges::any_of(run.report->cases, failed);
+  });
 }
 
 std::vector<RunFailure> failures_in(const Run& run) {
   std::vector<RunFailure> found;
-  if (run.report) {
-    for (const auto& test : run.report->cases) {
-      if (test.failed > 0) found.push_back({test.id, test.message, testreports::signature(test.message)});
-    }
-    for (const auto& stray : run.report->stray_failures)
-      found.push_back({"", stray, testreports::signature(stray)});
+  for (const auto& test : run.cases()) {
+    if (test.failed > 0) found.push_back({test.id, test.message, testreports::signature(test.message)});
   }
+  for (const auto& stray : run.stray_failures()) found.push_back({"", stray, testreports::signature(stray)});
   if (!status_is_accounted_for(run)) found.push_back({"", run.outcome.describe(), run.outcome.describe()});
   return found;
 }
@@ -113,18 +109,16 @@ std::string start_failure(const Run& run) {
 }
 
 const testreports::Case* result_of(const Run& run, const std::string& id) {
-  if (!run.report) return nullptr;
-  const auto found = std::ranges::find(run.report->cases, id, &testreports::Case::id);
-  return found == run.report->cases.end() || found->passed + found->failed == 0 ? nullptr : &*found;
+  const auto found = std::ranges::find(run.cases(), id, &testreports::Case::id);
+  return found == run.cases().end() || found->passed + found->failed == 0 ? nullptr : &*found;
 }
 
 void attach_report(Run& run, std::vector<testreports::Report> parts, const Spec& spec) {
   run.report = testreports::combine(std::move(parts));
   for (const auto& defect : run.report->defects) run.problems.push_back(problem_of(defect));
   if (!run.problems.empty() || !run.report->stray_failures.empty()) return;
-  const auto& cases = run.report->cases;
   const auto ran =
-      std::ranges::count_if(cases, [](const auto& test) { return test.passed + test.failed > 0; });
+      std::ranges::count_if(run.cases(), [](const auto& test) { return test.passed + test.failed > 0; });
   if (ran == 0) {
     run.problems.push_back({&rules::nothing_ran, "every test was skipped, so nothing ran"});
   } else if (ran < spec.min_tests) {

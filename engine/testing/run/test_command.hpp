@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,12 @@ struct Run {
 
   /// Also true of the 126 and 127 by which sh says so.
   bool could_not_start = false;
+
+  // Both are empty without a report.
+  std::span<const testreports::Case> cases() const {
+    return report ? std::span(report->cases) : std::span<const testreports::Case>();
+  }
+  Words stray_failures() const { return report ? report->stray_failures : Words{}; }
 };
 
 /// One way in which a run failed.

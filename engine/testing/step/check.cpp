@@ -46,13 +46,14 @@ config::Keys TestCheck::keys() {
 }
 
 Tightened TestCheck::held_to(const Check& base) const {
+  const Spec& theirs = static_cast<const TestCheck&>(base).spec;
   auto tight = std::make_unique<TestCheck>(*this);
-  auto restored = flake::tighten(tight->spec.suite, static_cast<const TestCheck&>(base).spec.suite);
-  if (spec.passes_unexplained && !static_cast<const TestCheck&>(base).spec.passes_unexplained) {
+  auto restored = flake::tighten(tight->spec.suite, theirs.suite);
+  if (spec.passes_unexplained && !theirs.passes_unexplained) {
     tight->spec.passes_unexplained = false;
     restored.push_back({"unexplained", &rules::unexplained});
   }
-  if (!spec.protects_tests && static_cast<const TestCheck&>(base).spec.protects_tests) {
+  if (!spec.protects_tests && theirs.protects_tests) {
     tight->spec.protects_tests = true;
     restored.push_back({"protect_tests", &rules::protected_tests});
   }
@@ -67,14 +68,9 @@ report::CheckResult TestCheck::run(Context& context) const {
 }
 
 TrialMethod TestCheck::trial_method() const {
-  const auto hunt = std::make_shared<flake::FlakeCheck>(spec.suite);
-  hunt->spec.shuffle = spec.suite.shuffle.value_or(false);
-  TrialMethod method = hunt->trial_method();
-  // The hunt's method refers to the hunt.
-  method.attempt = [hunt, attempt = method.attempt](auto& context, int number, auto& sought) {
-    return attempt(context, number, sought);
-  };
-  return method;
+  flake::Spec suite = spec.suite;
+  suite.shuffle = suite.shuffle.value_or(false);
+  return flake::suite_trial_method(suite);
 }
 
 }  // namespace holdfast::checks::step

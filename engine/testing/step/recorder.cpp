@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -24,8 +23,7 @@ using testreports::Case;
 class CasesById {
  public:
   explicit CasesById(const Run& run) {
-    if (!run.report) return;
-    for (const auto& test : run.report->cases) cases_.emplace(test.id, &test);
+    for (const auto& test : run.cases()) cases_.emplace(test.id, &test);
   }
   bool lists(const std::string& id) const { return cases_.contains(id); }
   /// Null unless it passed or failed.
@@ -51,14 +49,14 @@ Case crash_of(const Followed& test, const Run& run) {
 /// That of the only test in the base's run that has the same name, in whatever file or suite.
 std::string id_before_move(const Followed& test, const Run& run) {
   const std::string& name = test.former_name.empty() ? test.name.name : test.former_name;
-  if (!run.report || std::ranges::count(run.report->cases, name, &Case::name) != 1) return test.name.id;
+  if (std::ranges::count(run.cases(), name, &Case::name) != 1) return test.name.id;
   return std::ranges::find(run.report->cases, name, &Case::name)->id;
 }
 
 /// Namesakes are numbered by their order, which the change may have shifted. A failure names its file.
 const Case* namesake_on_base(const flake::TestTally& test, const Run& run) {
   const Case* found = nullptr;
-  for (const auto& other : run.report ? std::span(run.report->cases) : std::span<const Case>()) {
+  for (const auto& other : run.cases()) {
     if (other.name != test.name.name || other.group != test.name.group || other.passed + other.failed == 0)
       continue;
     if (other.failed == 0 && found == nullptr) found = &other;
@@ -66,19 +64,6 @@ const Case* namesake_on_base(const flake::TestTally& test, const Run& run) {
       return &other;
   }
   return found;
-}
-
-std::unordered_map<std::string, double> times_in(const testreports::Report& report) {
-  std::unordered_map<std::string, double> seconds;
-  for (const auto& test : report.cases) {
-    // Less rounds to nothing in our reports.
-    if (std::isfinite(1000 * test.seconds) && test.seconds >= 0.0005) seconds.emplace(test.id, test.seconds);
-  }
-  return seconds;
-}
-
-bool has_failure_outside_tests(const Run& run) {
-  return !flake::status_is_accounted_for(run) || (run.report && !run.report->stray_failures.empty());
 }
 
 /// Whether a test that the run does not list is one that the tree does not have.
@@ -90,7 +75,7 @@ bool lists_all_it_has(const Run& run, const flake::Tests& selected) {
   if (!run.report->stray_failures.empty() || run.outcome.crashed() ||
       !std::ranges::all_of(run.problems, is_idle))
     return false;
-  const auto& cases = run.report->cases;
+  const auto cases = run.cases();
   if (selected.empty()) return std::ranges::any_of(cases, [](const Case& test) { return test.passed > 0; });
   // A file that does not load is listed as a failed test of another name.
   return std::ranges::all_of(cases, [&](const Case& test) {
@@ -154,15 +139,11 @@ void Recorder::add_base_census(const Run& run) {
   ++seen_.base_runs;
   if (!lists_all_it_has(run, {})) return;
   seen_.knows_dropped = true;
-  std::unordered_map<std::string_view, const flake::TestTally*> on_head;
-  for (const auto& test : seen_.head.tests) on_head.emplace(test.name.id, &test);
   for (const auto& test : run.report->cases) {
-    const auto found = on_head.find(test.id);
-    if (test.passed + test.failed == 0 ||
-        (found != on_head.end() && found->second->passed + found->second->failed > 0))
-      continue;
-    seen_.changed.push_back(
-        {test.id, found == on_head.end() ? report::TestChange::removed : report::TestChange::skipped});
+    const auto place = tally_.places().find(test.id);
+    const bool is_listed = place != tally_.places().end();
+    if (test.passed + test.failed == 0 || (is_listed && seen_.head.tests[place->second].runs() > 0)) continue;
+    seen_.changed.push_back({test.id, is_listed ? report::TestChange::skipped : report::TestChange::removed});
   }
 }
 
@@ -179,11 +160,10 @@ void Recorder::follow_new_tests(const Run& run) {
     seen_.changed.push_back({id, report::TestChange::removed, place});
 
   const CasesById cases(run);
-  for (std::size_t place = 0; place < tests.size(); ++place) {
-    const flake::TestTally& test = tests[place];
+  for (const auto& test : tests) {
     const Case* result = cases.result(test.name.id);
-    if (result == nullptr || result->through_subtests ||
-        test.passed + test.failed > result->passed + result->failed)
+    // A test that had a result before has been looked at already.
+    if (result == nullptr || result->through_subtests || test.runs() > result->passed + result->failed)
       continue;
     const EditedTest found = traced.of(test.name.id);
     // A subtest may be one step of its parent, which is repeated whole.
@@ -193,9 +173,8 @@ void Recorder::follow_new_tests(const Run& run) {
         is_repeated(
             traced.of(test.name.id.substr(0, test.name.id.size() - test.name.name.size() + slash)).edit);
     if (result->failed == 0 && (!is_repeated(found.edit) || runs_in_parent)) continue;
-    if (place_in_suite_.emplace(test.name.id, place).second)
-      seen_.followed.push_back(
-          {.name = test.name, .edit = found.edit, .declared = found.place, .former_name = found.former_name});
+    seen_.followed.push_back(
+        {.name = test.name, .edit = found.edit, .declared = found.place, .former_name = found.former_name});
   }
   std::size_t length = 0;
   for (const auto& test : seen_.followed) length += selection_length(test.name);
@@ -229,7 +208,7 @@ void Recorder::add_list(const flake::Tests& listed) {
   // A runner that stops at a failure may call the rest skipped.
   std::unordered_set<std::string_view> with_result;
   for (const auto& test : seen_.head.tests) {
-    if (test.passed + test.failed == 0 && !command_.can_keep_going()) continue;
+    if (test.runs() == 0 && !command_.can_keep_going()) continue;
     with_result.insert(test.name.id);
     with_result.insert(std::string_view(test.name.name).substr(0, test.name.name.find('/')));
   }
@@ -264,9 +243,12 @@ void Recorder::add_suite_run(const Run& run) {
   }
   seen_.suite_has_passed |= run.outcome.succeeded();
   seen_.ran_to_the_end |= run.outcome.succeeded();
-  if (seen_.head.runs == 1) {
-    seen_.suite_time = run.outcome.wall;
-    if (run.report) seen_.seconds = times_in(*run.report);
+  if (seen_.head.runs > 1) return;
+  seen_.suite_time = run.outcome.wall;
+  for (const auto& test : run.cases()) {
+    // Less rounds to nothing in our reports.
+    if (std::isfinite(1000 * test.seconds) && test.seconds >= 0.0005)
+      seen_.seconds.emplace(test.id, test.seconds);
   }
 }
 
@@ -293,7 +275,8 @@ void Recorder::add_selected_run(const Job& job, const Run& run) {
   tally_.add_cases(run, results);
   if (job.setting != Setting::alone) return;
   Selected& same = selected_[job.tests];
-  has_failure_outside_tests(run) ? void(same.troubled = run) : void(same.was_clean = true);
+  const bool is_clean = flake::status_is_accounted_for(run) && run.stray_failures().empty();
+  is_clean ? void(same.was_clean = true) : void(same.troubled = run);
   // Only a failure that comes and goes is sure not to come from the selection. Any other may be that of a
   // later step of the command, which the suite's own failure had kept from running.
   // Where the change has touched none of the tests, it is for the suite's own run to show such a failure.
@@ -336,7 +319,7 @@ bool Recorder::add_base_run(const Job& job, const Run& run) {
     Followed& test = seen_.followed[index];
     Attempts& attempts = test.at(job.side, job.setting);
     attempts.spent += run.outcome.wall;
-    const flake::TestTally& on_head = seen_.head.tests[place_in_suite_.at(test.name.id)];
+    const flake::TestTally& on_head = tally_.tally_of(test.name.id);
     const bool is_numbered =
         on_head.position > 1 && !on_head.place.file.empty() && test.edit <= Edit::possibly;
     if (const Case* result =
@@ -364,7 +347,7 @@ flake::Tests Recorder::selection(const Job& job) const {
   for (std::size_t index = 0; index < seen_.followed.size(); ++index) {
     const Followed& test = seen_.followed[index];
     if (std::ranges::binary_search(job.tests, index) || (with_company && is_repeated(test.edit)))
-      ordered.emplace(place_in_suite_.at(test.name.id), test.name);
+      ordered.emplace(tally_.places().at(test.name.id), test.name);
   }
   // Any case of a function can show its flake on the base.
   for (const std::size_t index : job.tests) {

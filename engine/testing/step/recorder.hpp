@@ -61,7 +61,6 @@ class Recorder {
   KeptOutputs& outputs_;
   Observations& seen_;
   flake::Tally tally_;
-  std::map<std::string, std::size_t> place_in_suite_;  ///< of each followed test
   std::map<std::vector<std::size_t>, Selected> selected_;
   std::optional<std::vector<testreports::Case>> listed_;
   /// For each parametrised function with a failure, the places in the suite of its cases.

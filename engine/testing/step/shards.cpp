@@ -72,8 +72,7 @@ void add_share(Observations& whole, Observations share) {
 }
 
 void require_enough_tests(const flake::Spec& spec, const flake::Observations& seen, flake::Tally& tally) {
-  const auto ran =
-      std::ranges::count_if(seen.tests, [](const auto& test) { return test.passed + test.failed > 0; });
+  const auto ran = std::ranges::count_if(seen.tests, [](const auto& test) { return test.runs() > 0; });
   if (ran == 0 && seen.unreported.count == 0 && seen.failing.count == 0) {
     tally.add_problem({}, {&flake::rules::nothing_ran, "no shard ran any test"});
   } else if (ran < spec.min_tests) {

@@ -40,7 +40,7 @@ Tallies named(const Tallies& tests, const std::string& name) {
       if (pattern.empty() ? id != name : !glob_match(pattern, id)) continue;
       ids.push_back(id);
       functions.insert(id.substr(0, id.find('[')));
-      if (test.passed + test.failed > 0) found.push_back(test);
+      if (test.runs() > 0) found.push_back(test);
     }
     if (functions.size() > 1)
       throw Error(fmt::format("'{}' fits {} tests: {}", name, ids.size(), join_some(ids, 5)));
@@ -66,7 +66,7 @@ std::optional<TestTally> from_list(Trials& trials, const std::string& name) {
   Tally(seen).add(trials.run({.only = {{listed[0].id, listed[0].name, listed[0].group}}}));
   const auto found = std::ranges::find_if(seen.tests, [&](const auto& test) {
     return (test.name.id == listed[0].id || (listed[0].group.empty() && test.name.name == name)) &&
-           test.passed + test.failed > 0;
+           test.runs() > 0;
   });
   return found == seen.tests.end() ? std::nullopt : std::optional(*found);
 }
