@@ -1,9 +1,9 @@
-#include "engine/testing/edits/declarations.hpp"
-
+// The tests that a source file declares.
 #include <algorithm>
 #include <utility>
 
 #include "engine/base/text.hpp"
+#include "engine/testing/edits/edits.hpp"
 
 namespace holdfast::checks::flake {
 namespace {

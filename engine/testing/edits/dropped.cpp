@@ -21,9 +21,8 @@ struct FileSwitches {
   std::size_t exclusive = 0;  ///< such as `it.only`
 };
 
-template <typename Declared>
 FileSwitches switches_of(const std::string& path, const std::string& text,
-                         const std::vector<Declared>& tests) {
+                         const std::vector<Declaration>& tests) {
   static const Regex exclusive(R"(\.only\b|\bf(?:it|describe)\()");
   const std::string skeleton = blank_out(language_like(path), without_byte_order_mark(text)).skeleton;
   auto lines = split_lines(skeleton);
@@ -37,7 +36,7 @@ FileSwitches switches_of(const std::string& path, const std::string& text,
 
 }  // namespace
 
-void Edits::find_switches(const std::vector<ChangedFile>& files, const std::vector<Declared>& before) {
+void Edits::find_switches(const std::vector<ChangedFile>& files, const std::vector<Declaration>& before) {
   std::set<std::string> switched_files;
   for (const auto& file : files) {
     if (switches_in(file.after) <= switches_in(file.before) && !contains(file.after, "only")) continue;
@@ -46,7 +45,7 @@ void Edits::find_switches(const std::vector<ChangedFile>& files, const std::vect
     if (now.exclusive > old.exclusive || (old.outside_tests == 0 && now.outside_tests > 0))
       switched_files.insert(file.path);
   }
-  std::unordered_multimap<std::string, const Declared*> by_name;
+  std::unordered_multimap<std::string, const Declaration*> by_name;
   for (const auto& old : before) by_name.emplace(old.path + "\n" + old.name, &old);
   for (auto& test : declared_) {
     const auto [first, last] =
@@ -60,7 +59,7 @@ void Edits::find_switches(const std::vector<ChangedFile>& files, const std::vect
   }
 }
 
-void Edits::trace_unreported(const Declared& suspect, const std::vector<TestTally>& tests,
+void Edits::trace_unreported(const Declaration& suspect, const std::vector<TestTally>& tests,
                              TracedEdits& traced) {
   const Place place{suspect.path, suspect.first_line};
   // A test inside a program is in no report, so only its name can say that it is off.

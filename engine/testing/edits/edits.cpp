@@ -14,6 +14,10 @@ namespace {
 constexpr std::string_view any_declaration =
     R"re((?m)^[ \t]*(?:[\w@.]+[ (]+)?(?:'([^'\n]+)'|"([^"\n]+)"|([\w-]+)))re";
 
+std::string identity_of(const Declaration& test) {
+  return test.path + "\n" + join(test.scopes, "\n") + "\n" + test.name;
+}
+
 /// What stays the same when a test is renamed.
 std::string body_of(const Declaration& test) {
   const auto at = test.name.empty() ? std::string::npos : test.code.find(test.name);
@@ -85,7 +89,7 @@ Result<std::vector<ChangedFile>> changed_sources(const SourceSyntax& syntax, Con
 
 /// A test that a declaration may stand for.
 struct Edits::Fit {
-  const Declared* declared = nullptr;
+  const Declaration* declared = nullptr;
   const TestTally* test = nullptr;
   std::string owner{};  ///< its id up to the declared name, which its parameters and subtests share
   int score = 0;        ///< how much else about the two agrees
@@ -95,25 +99,23 @@ Edits::Edits(const std::vector<ChangedFile>& files, const SourceSyntax& syntax, 
     : knows_syntax_(!syntax.declaration.empty()) {
   static const Regex about_tests(R"((?i)test|spec|check|(?:^|/)t/)");
   const Regex start(knows_syntax_ ? syntax.declaration : any_declaration);
-  const auto identity = [](const std::string& path, const Declaration& test) {
-    return path + "\n" + join(test.scopes, "\n") + "\n" + test.name;
-  };
   std::set<std::string> old_names, old_tests;
   std::map<std::string, int> copies_gained;
   std::multimap<std::string, Declaration> by_body;
-  std::vector<Declared> before;
+  std::vector<Declaration> before;
   for (const auto& file : files) {
-    for (const auto& old : declarations_in(file.before, start, language_like(file.path))) {
-      old_names.insert(identity(file.path, old));
-      old_tests.insert(identity(file.path, old) + old.code);
+    for (auto& old : declarations_in(file.before, start, language_like(file.path))) {
+      old.path = file.path;
+      old_names.insert(identity_of(old));
+      old_tests.insert(identity_of(old) + old.code);
       --copies_gained[old.code];
       by_body.emplace(body_of(old), old);
-      before.push_back({old, file.path});
+      before.push_back(std::move(old));
     }
     const std::size_t earlier = declared_.size();
     for (auto& now : declarations_in(file.after, start, language_like(file.path))) {
       ++copies_gained[now.code];
-      declared_.push_back({std::move(now), file.path});
+      declared_.emplace_back(std::move(now)).path = file.path;
     }
     const bool may_be_one_test = !file.after.empty() && (!knows_syntax_ || declared_.size() == earlier);
     if (may_be_one_test && (file.before.empty() || about_tests.found_in(file.path)))
@@ -121,7 +123,7 @@ Edits::Edits(const std::vector<ChangedFile>& files, const SourceSyntax& syntax, 
   }
   std::set<std::string> kept;
   for (auto& test : declared_) {
-    const std::string name = identity(test.path, test);
+    const std::string name = identity_of(test);
     test.edit = old_tests.contains(name + test.code) ? Edit::none
                 : copies_gained[test.code] <= 0      ? Edit::moved
                 : old_names.contains(name) && (knows_syntax_ || about_tests.found_in(test.path))
@@ -146,8 +148,8 @@ Edits::Edits(const std::vector<ChangedFile>& files, const SourceSyntax& syntax, 
     const Language language = language_like(old.path);
     const bool is_of_suite = (language == Language::c || old.path.starts_with(folder)) &&
                              (language != Language::python || about_tests.found_in(old.path));
-    if (is_of_suite && !old.name.empty() && !kept.contains(identity(old.path, old)) &&
-        !kept.contains(old.name) && copies_gained[old.code]++ < 0)
+    if (is_of_suite && !old.name.empty() && !kept.contains(identity_of(old)) && !kept.contains(old.name) &&
+        copies_gained[old.code]++ < 0)
       gone_.push_back(old);
   }
 }
@@ -197,8 +199,8 @@ bool Edits::has_file_named_like(const TestName& test) const {
 }
 
 std::vector<Edits::Fit> Edits::fits_of(const std::vector<TestTally>& tests) const {
-  std::unordered_multimap<std::string, const Declared*> by_name;
-  std::vector<std::pair<std::string, const Declared*>> by_glob;
+  std::unordered_multimap<std::string, const Declaration*> by_name;
+  std::vector<std::pair<std::string, const Declaration*>> by_glob;
   for (const auto& declared : declared_) {
     if (!declared.name.empty()) by_name.emplace(declared.name, &declared);
     if (auto glob = glob_of(declared.name); !glob.empty() || declared.name.empty())
@@ -208,10 +210,10 @@ std::vector<Edits::Fit> Edits::fits_of(const std::vector<TestTally>& tests) cons
   for (const auto& test : tests) {
     const std::string& id = test.name.id;
     const std::string file = stem_of(test.place.file);
-    const auto is_on_line = [&](const Declared& declared) {
+    const auto is_on_line = [&](const Declaration& declared) {
       return test.place.line >= declared.first_line && test.place.line <= declared.last_line;
     };
-    const auto add = [&](const Declared& declared, std::size_t owner_length, int score) {
+    const auto add = [&](const Declaration& declared, std::size_t owner_length, int score) {
       if (!file.empty() && file != stem_of(declared.path)) return;
       const std::string folder = std::filesystem::path(declared.path).parent_path().filename();
       for (const auto& hint : declared.scopes) score += contains(id, hint) ? 1 : 0;
@@ -237,12 +239,12 @@ TracedEdits Edits::trace(const std::vector<TestTally>& tests) const {
   auto fits = declared_.empty() ? std::vector<Fit>{} : fits_of(tests);
   std::map<const void*, int> best;
   for (const auto& fit : fits) {
-    for (const void* end : std::initializer_list<const void*>{fit.declared, fit.test})
-      best[end] = std::max(best[end], fit.score);
+    best[fit.declared] = std::max(best[fit.declared], fit.score);
+    best[fit.test] = std::max(best[fit.test], fit.score);
   }
   std::erase_if(fits,
                 [&](const Fit& fit) { return fit.score < best[fit.declared] || fit.score < best[fit.test]; });
-  std::map<const Declared*, std::set<std::string>> owners;
+  std::map<const Declaration*, std::set<std::string>> owners;
   std::map<const TestTally*, int> declarations;
   for (const auto& fit : fits) {
     owners[fit.declared].insert(fit.owner);

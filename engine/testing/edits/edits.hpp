@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "engine/checks/context.hpp"
-#include "engine/testing/edits/declarations.hpp"
+#include "engine/source/source_text.hpp"
 #include "engine/testing/runners/runner.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::checks::flake {
 
@@ -22,6 +23,24 @@ enum class Edit {
 };
 
 inline bool is_repeated(Edit edit) { return edit >= Edit::possibly; }
+
+struct Declaration {
+  std::string name{};                 ///< empty if the code works it out
+  std::vector<std::string> scopes{};  ///< the names of the suites, classes and modules around it
+  std::string suite{};                ///< as the declaration itself names it
+  int first_line = 0;                 ///< with its decorators
+  int last_line = 0;
+  std::string code{};  ///< without comments and layout
+
+  // What Edits adds.
+  std::string path{};
+  Edit edit = Edit::none;
+  std::string former_name{};
+  bool may_be_switched_off = false;  ///< by this change
+};
+
+/// As far as `start`, a SourceSyntax's `declaration`, and indentation show. No language is parsed.
+std::vector<Declaration> declarations_in(std::string_view source, const Regex& start, Language language);
 
 struct EditedTest {
   Edit edit = Edit::none;
@@ -52,25 +71,19 @@ class Edits {
   bool has_file_named_like(const TestName& test) const;
 
  private:
-  struct Declared : Declaration {
-    std::string path{};
-    Edit edit = Edit::none;
-    std::string former_name{};
-    bool may_be_switched_off = false;  ///< by this change
-  };
   struct Fit;
 
   void find_new_words(const std::vector<ChangedFile>& files);
-  void find_switches(const std::vector<ChangedFile>& files, const std::vector<Declared>& before);
-  static void trace_unreported(const Declared& suspect, const std::vector<TestTally>& tests,
+  void find_switches(const std::vector<ChangedFile>& files, const std::vector<Declaration>& before);
+  static void trace_unreported(const Declaration& suspect, const std::vector<TestTally>& tests,
                                TracedEdits& traced);
   void trace_removals(const std::vector<TestTally>& tests, TracedEdits& traced) const;
   std::vector<Fit> fits_of(const std::vector<TestTally>& tests) const;
   bool is_newly_named(const TestName& test) const;
 
   bool knows_syntax_;
-  std::vector<Declared> declared_;
-  std::vector<Declared> gone_;              ///< as the base declares them
+  std::vector<Declaration> declared_;
+  std::vector<Declaration> gone_;           ///< as the base declares them
   std::set<std::string> new_words_;         ///< names and strings that no changed file had before
   std::set<std::string> files_with_tests_;  ///< the stems of those that changed
   std::set<std::string> test_files_;        ///< by their plain names
