@@ -26,7 +26,7 @@ class FixProof {
     // A bug may be a loop without end.
     if (!spec_.common.timeout) spec_.common.timeout = Seconds(30) + 10 * first.outcome.wall;
     if (auto obstacle = choose(first)) return *obstacle;
-    if (auto failure = failure_on_head(first, tests_)) return *failure;
+    if (auto failure = failure_on_head(first)) return *failure;
 
     const auto sides = context_.two_sides(spec_.common, overlay);
     if (!sides) return cannot_run_on_base(sides.error());
@@ -43,11 +43,11 @@ class FixProof {
                                [&](const TestName& test) { return failure_of(again, test).has_value(); }))
         return {.sentence = subject() + " does not fail every time on the base's code",
                 .next = "for a flake, use `holdfast prove stable`"};
-      if (auto failure = failure_on_head(start(head_, tests_), tests_)) return *failure;
+      if (auto failure = failure_on_head(start(head_, tests_))) return *failure;
     }
     // The base is a checkout, which lacks what only the user's tree has.
     const TestCommand copy(spec_, context_.runner, *context_.sides.own_copy(context_.tree, spec_.common));
-    if (const auto failure = failure_on_head(start(copy, tests_), tests_))
+    if (const auto failure = failure_on_head(start(copy, tests_)))
       return {.sentence = subject() + " fails in a fresh checkout of head too",
               .detail = failure->detail,
               .next = "commit all that it needs, or make that in `setup`"};
@@ -110,8 +110,8 @@ class FixProof {
             .next = "add a test, or name the one that it fixes"};
   }
 
-  std::optional<Proof> failure_on_head(const Run& run, const Tests& tests) const {
-    for (const auto& test : tests) {
+  std::optional<Proof> failure_on_head(const Run& run) const {
+    for (const auto& test : tests_) {
       const auto* result = result_of(run, test.id);
       if (result == nullptr)
         return Proof{.sentence = test.id + " did not run on head", .detail = log_excerpt(run.log, 10)};

@@ -32,17 +32,18 @@ class StableProof {
       : spec_(spec),
         question_{claim.subjects.at(0), claim.budget.value_or(Seconds(300)),
                   why::variables_of_this_machine(context.runner)},
-        contexts_{context, context},
+        on_head_(context),
+        on_base_(context),
         budget_(context.runner, question_.budget) {
     // Head is a checkout too, so that only the change tells the sides apart.
-    contexts_[0].tree = *context.sides.own_copy(context.tree, spec.common);
-    contexts_[1].tree = sides.tree(Role::base);
-    question_.here = contexts_[1].tree.root;
+    on_head_.tree = *context.sides.own_copy(context.tree, spec.common);
+    on_base_.tree = sides.tree(Role::base);
+    question_.here = on_base_.tree.root;
     budget_.restart(question_.budget);
   }
 
   Proof run(TwoSides& sides) {
-    why::Trials head(spec_, contexts_[0], question_), base(spec_, contexts_[1], question_);
+    why::Trials head(spec_, on_head_, question_), base(spec_, on_base_, question_);
     sides.watch(Role::base,
                 [&] { base.aim_at(why::choose_target(base, spec_, question_).value_or(TestTally{}).name); });
     if (const auto overlap = sides.overlap(); overlap && overlap->rule == &side_rules::same_file)
@@ -69,15 +70,13 @@ class StableProof {
   bool find_condition(why::Trials& base) {
     if (base.command().can_select()) condition_.only = {*base.target()};
     for (int made = 0; made < plain_runs && base.within(1); ++made) {
-      const auto failed = base.sample(condition_).failed;
-      plain_.runs += failed ? 1 : 0;
-      plain_.failed += failed == true ? 1 : 0;
+      plain_.add(base.sample(condition_).failed);
       if (plain_.failed >= 3 && plain_.failed < plain_.runs) return true;
     }
     why::Question search = question_;
     search.test = test_;
     search.budget = budget_.left() / 2;
-    const why::Evidence evidence = why::collect(spec_, contexts_[1], search);
+    const why::Evidence evidence = why::collect(spec_, on_base_, search);
     runs_ += evidence.runs;
     if (!evidence.condition || !evidence.ever_passed) return false;
     condition_ = *evidence.condition;
@@ -91,22 +90,19 @@ class StableProof {
   }
 
   Proof compare(why::Trials& head, why::Trials& base) {
-    std::array<stats::Failures, 2> counts;
-    std::array<std::string, 2> messages;
-    const auto& [after, before] = counts;
+    why::Count after, before;
     const auto is_shown = [&] {
-      return stats::more_failures_p_value(counts[1], counts[0]) < false_claim_rate;
+      return stats::more_failures_p_value(before.failures(), after.failures()) < false_claim_rate;
     };
     while (!is_shown() && (after.failed < failures_that_refute || 2 * after.failed < before.failed) &&
            budget_.allows() && !base.interrupted() && !head.interrupted()) {
-      for (const std::size_t side : {0U, 1U}) {
-        const why::Sample sample = (side == 0 ? head : base).sample(condition_);
-        if (!sample.failed && side == 0)
-          return {.sentence = test_ + " is skipped or missing on head, and so shows nothing",
-                  .next = "have it run under the same name, and fix the cause"};
-        counts.at(side).runs += sample.failed ? 1 : 0;
-        if (sample.failed == true && counts.at(side).failed++ == 0) messages.at(side) = sample.message;
-      }
+      const why::Sample ours = head.sample(condition_);
+      if (!ours.failed)
+        return {.sentence = test_ + " is skipped or missing on head, and so shows nothing",
+                .next = "have it run under the same name, and fix the cause"};
+      after.add(ours.failed, ours.message);
+      const why::Sample theirs = base.sample(condition_);
+      before.add(theirs.failed, theirs.message);
     }
     const std::string figures =
         fmt::format("{} of {} with the change, and {} of {} on the base{}", after.failed,
@@ -115,9 +111,9 @@ class StableProof {
       return {&claim_rules::shown,
               fmt::format("{} {}: it failed {}", test_,
                           after.failed == 0 ? "has stopped failing" : "fails less often", figures),
-              messages[1]};
+              before.message};
     if (after.failed > 0)
-      return {&claim_rules::refuted, fmt::format("{} still fails: {}", test_, figures), messages[0],
+      return {&claim_rules::refuted, fmt::format("{} still fails: {}", test_, figures), after.message,
               spec_.common.configured ? fmt::format("find its cause with `{} {}`",
                                                     holdfast_command(spec_.common, "why"), shell_quote(test_))
                                       : ""};
@@ -127,9 +123,10 @@ class StableProof {
 
   const Spec& spec_;
   why::Question question_;
-  std::array<Context, 2> contexts_;  ///< by Role
+  Context on_head_;
+  Context on_base_;
   Budget budget_;
-  stats::Failures plain_;
+  why::Count plain_;
   Condition condition_;
   std::string test_;
   std::string setting_;

@@ -12,15 +12,14 @@ constexpr int few_replays = 5;
 constexpr int most_replays = 20;
 
 void reproduce(Trials& trials, const Sample& failure, std::optional<Cause> cause, Evidence& evidence) {
-  evidence.command = trials.line_for(failure, cause);
+  evidence.command =
+      trials.line_for(failure, cause, std::filesystem::temp_directory_path() / "holdfast-report.out");
   evidence.condition = failure.condition;
   Count& count = evidence.reproduced;
   for (int made = 0; made < most_replays && (made < least_replays ? !trials.interrupted() : trials.within(1));
        ++made) {
     if (count.failed >= few_replays && count.failed == made) return;
-    const auto failed = trials.line_fails(failure, cause);
-    count.runs += failed ? 1 : 0;
-    count.failed += failed == true ? 1 : 0;
+    count.add(trials.line_fails(failure, cause));
   }
 }
 

@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "engine/stats/rates.hpp"
-
 namespace holdfast::checks::flake::why {
 namespace {
 
@@ -45,20 +43,10 @@ bool is_barren(const Arm* arm) {
 void Arm::add(Sample sample) {
   ++tries;
   spent += sample.took;
+  count.add(sample.failed, sample.message);
   if (!sample.failed) return;
-  ++count.runs;
-  if (*sample.failed && count.failed++ == 0) count.message = sample.message;
   auto& example = *sample.failed ? failure : pass;
   if (!example) example = std::move(sample);
-}
-
-double Contrast::p_value() const {
-  return std::min(1.0, 2 * stats::more_failures_p_value({worse().failed, worse().runs},
-                                                        {better().failed, better().runs}));
-}
-
-double Contrast::lead() const {
-  return stats::lead_in_failures({worse().failed, worse().runs}, {better().failed, better().runs});
 }
 
 const Contrast* decisive(const std::vector<Contrast>& contrasts) {
@@ -151,19 +139,15 @@ void Experiment::look_for_order() {
     Arm* arm = sample.condition.shuffled == true ? shuffled_ : suite_;
     if (arm != nullptr && sample.failed) (*sample.failed ? arm->failure : arm->pass) = std::move(sample);
   }
-  const auto next = [&]() -> std::optional<Arm*> {
-    if (!trials_.within(first_shuffles_share) || (alone_->failure && alone_->pass)) return std::nullopt;
+  const auto next = [&]() -> Arm* {
+    if (!trials_.within(first_shuffles_share) || (alone_->failure && alone_->pass)) return nullptr;
     if (alone_->tries < 2) return alone_;
     if (twice_ != nullptr && alone_->pass && twice_->tries == 0) return twice_;
-    const auto differs = [&](const Arm* arm) {
-      return arm != nullptr && (alone_->pass ? arm->failure : arm->pass);
-    };
-    if (differs(twice_) || differs(suite_) || differs(shuffled_)) return std::nullopt;
+    if (differs(twice_) || differs(suite_) || differs(shuffled_)) return nullptr;
     if (suite_->tries == 0 && !suite_->pass && !suite_->failure) return suite_;
-    return shuffled_ != nullptr && shuffled_->tries < first_shuffles ? std::optional(shuffled_)
-                                                                     : std::nullopt;
+    return shuffled_ != nullptr && shuffled_->tries < first_shuffles ? shuffled_ : nullptr;
   };
-  while (const auto arm = next()) (*arm)->add(trials_.sample((*arm)->condition));
+  while (Arm* arm = next()) arm->add(trials_.sample(arm->condition));
 }
 
 /// The runs that suggest a seed are not counted for it, so chance alone cannot make it look guilty.
@@ -256,8 +240,7 @@ bool Experiment::settled() const {
 
 bool Experiment::has_telling_order() const {
   if (alone_ == nullptr || (alone_->failure && alone_->pass)) return false;
-  return std::ranges::any_of(
-      orders(), [&](const Arm* arm) { return (alone_->pass ? arm->failure : arm->pass).has_value(); });
+  return differs(suite_) || differs(failing_order_) || differs(shuffled_);
 }
 
 bool Experiment::conduct(bool until_telling_order) {

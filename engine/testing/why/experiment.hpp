@@ -75,6 +75,8 @@ class Experiment {
   void compare(Cause cause, Arm* varied, Arm* control) { pairs_.push_back({cause, varied, control}); }
   void plan_orders();
 
+  /// Whether the test has ended there otherwise than it does alone.
+  bool differs(const Arm* arm) const { return arm != nullptr && (alone_->pass ? arm->failure : arm->pass); }
   void start_replays();
   std::vector<Arm*> follow_up() const;
   std::vector<Arm*> whole_round();

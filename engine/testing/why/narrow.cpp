@@ -2,6 +2,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/base/text.hpp"
 #include "engine/testing/why/experiment.hpp"
 
 namespace holdfast::checks::flake::why {
@@ -50,26 +51,23 @@ class Search {
   std::optional<Narrowed> confirm(Arm& alone) {
     constexpr int runs = 6;
     const bool pollute = known_.failed == true;
-    Arm together{.condition = condition_with({})};
-    for (const auto& test : culprits_)
-      together.count.label += (together.count.label.empty() ? "after " : " and ") + test.id;
-    const auto next = [&]() -> std::optional<Arm*> {
+    Arm together{.condition = condition_with({}),
+                 .count = {.label = "after " + join(ids_of(culprits_), " and ")}};
+    const auto next = [&]() -> Arm* {
       const bool is_hopeless = tries_ == 1 && (together.failure && together.pass);
       const bool is_shown =
           Contrast{Cause::order, together.count, alone.count}.p_value() <= confirming_p_value;
-      if (is_hopeless || is_shown || !trials_.within(1)) return std::nullopt;
+      if (is_hopeless || is_shown || !trials_.within(1)) return nullptr;
       if (together.tries < runs * (2 * tries_ - 1) && together.tries <= alone.tries) return &together;
-      return alone.tries < runs * (2 * tries_ - 1) ? std::optional(&alone) : std::nullopt;
+      return alone.tries < runs * (2 * tries_ - 1) ? &alone : nullptr;
     };
-    while (const auto arm = next()) (*arm)->add(trials_.sample((*arm)->condition));
+    while (Arm* arm = next()) arm->add(trials_.sample(arm->condition));
     const Contrast contrast{Cause::order, together.count, alone.count, true};
     auto& example = pollute ? together.failure : together.pass;
     if (!example || contrast.p_value() > confirming_p_value ||
         pollute != (together.count.rate() > alone.count.rate()))
       return std::nullopt;
-    Narrowed narrowed{.culprits = {.pollute = pollute}, .sample = std::move(*example), .contrast = contrast};
-    for (const auto& test : culprits_) narrowed.culprits.ids.push_back(test.id);
-    return narrowed;
+    return Narrowed{{.ids = ids_of(culprits_), .pollute = pollute}, std::move(*example), contrast};
   }
 
  private:

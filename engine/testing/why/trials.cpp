@@ -92,9 +92,9 @@ Sample Trials::sample_of(const Run& done, const Condition& condition) const {
     if (is_own || (sample.message.empty() && (!target_ || failure.test.empty())))
       sample.message = failure.message;
   }
-  if (!target_ || !done.report) return sample;
+  if (!target_) return sample;
   auto* side = &sample.before;
-  for (const auto& test : done.report->cases) {
+  for (const auto& test : done.cases()) {
     if (test.id == target_->id) {
       side = &sample.after;
     } else if (test.passed + test.failed > 0) {
@@ -109,8 +109,8 @@ bool Trials::needs_report(const Condition& condition) const {
   return !command_.asks_for_report() || (target_ && condition.only.empty());
 }
 
-std::string Trials::line_with_report(const Sample& failure, std::optional<Cause> cause,
-                                     const std::filesystem::path& report) const {
+std::string Trials::line_for(const Sample& failure, std::optional<Cause> cause,
+                             const std::filesystem::path& report) const {
   const Condition& condition = failure.condition;
   auto options = options_of(condition, failure.number, condition.seed.value_or(1));
   options.seed_everything = cause == Cause::seed;
@@ -139,16 +139,12 @@ std::string Trials::line_with_report(const Sample& failure, std::optional<Cause>
   return folder == "." ? line : fmt::format("(cd {} && {})", shell_quote(folder.string()), line);
 }
 
-std::string Trials::line_for(const Sample& failure, std::optional<Cause> cause) const {
-  return line_with_report(failure, cause, std::filesystem::temp_directory_path() / "holdfast-report.out");
-}
-
 std::optional<bool> Trials::line_fails(const Sample& failure, std::optional<Cause> cause) {
   // The line brings its own surroundings.
   const Condition plain{.only = failure.condition.only, .twice = failure.condition.twice};
   auto options = options_of(plain, failure.number, failure.condition.seed.value_or(1));
   options.adjust = [&](process::Command& command) {
-    command.argv = process::shell(line_with_report(failure, cause, command.env.at("HOLDFAST_REPORT")));
+    command.argv = process::shell(line_for(failure, cause, command.env.at("HOLDFAST_REPORT")));
     command.cwd = question_.here;
     command.env = {{"TMPDIR", command.env.at("TMPDIR")}};
   };

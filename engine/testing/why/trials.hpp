@@ -48,15 +48,14 @@ class Trials {
   std::vector<Sample> take_survey();
 
   /// A line for sh that replays `failure`, a sample of a test that fails through `cause`.
-  std::string line_for(const Sample& failure, std::optional<Cause> cause) const;
+  std::string line_for(const Sample& failure, std::optional<Cause> cause,
+                       const std::filesystem::path& report) const;
   /// Runs that line. None if it gave no result.
   std::optional<bool> line_fails(const Sample& failure, std::optional<Cause> cause);
 
  private:
   Sample sample_of(const Run& done, const Condition& condition) const;
   Run start(const RunOptions& options);
-  std::string line_with_report(const Sample& failure, std::optional<Cause> cause,
-                               const std::filesystem::path& report) const;
   bool needs_report(const Condition& condition) const;
   std::optional<bool> verdict_on(const Run& run, const Condition& condition) const;
 

@@ -1,12 +1,14 @@
 #pragma once
 // Which condition makes a test fail: a randomised experiment, in which one thing varies at a time.
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/checks/context.hpp"
+#include "engine/stats/rates.hpp"
 #include "engine/testing/run/condition.hpp"
 #include <holdfast/checks/flake/spec.hpp>
 
@@ -38,6 +40,12 @@ struct Count {
   std::string message{};  ///< of its first failure
 
   double rate() const { return runs == 0 ? 0 : static_cast<double>(failed) / runs; }
+  stats::Failures failures() const { return {failed, runs}; }
+  /// A run that gave no result does not count.
+  void add(std::optional<bool> has_failed, const std::string& words = {}) {
+    runs += has_failed ? 1 : 0;
+    if (has_failed == true && failed++ == 0) message = words;
+  }
 };
 
 /// Two conditions that differ in one thing.
@@ -48,9 +56,11 @@ struct Contrast {
   bool supported = false;  ///< whether it passed a test whose chance of error was set beforehand
 
   /// Two-sided, and valid whenever it is looked at.
-  double p_value() const;
+  double p_value() const {
+    return std::min(1.0, 2 * stats::more_failures_p_value(worse().failures(), better().failures()));
+  }
   /// How far apart the rates are, in standard errors.
-  double lead() const;
+  double lead() const { return stats::lead_in_failures(worse().failures(), better().failures()); }
   const Count& worse() const { return varied.rate() >= control.rate() ? varied : control; }
   const Count& better() const { return varied.rate() >= control.rate() ? control : varied; }
 };

@@ -86,19 +86,19 @@ void name_cause(report::CheckResult& result, const Evidence& evidence, const Con
 }
 
 void admit_unknown(report::CheckResult& result, const Evidence& evidence) {
-  const bool ever_passed = evidence.ever_passed;
   const std::string reason = evidence.command.empty() ? "it never failed"
-                             : !ever_passed           ? "it failed every time"
-                                            : "no condition made a difference that chance does not explain";
+                             : !evidence.ever_passed
+                                 ? "it failed every time"
+                                 : "no condition made a difference that chance does not explain";
   result.result = "UNKNOWN";
   result.summary = "the cause is unknown";
   auto& finding =
       result.raise(rules::unknown, reason + (evidence.budget_ended ? ", before the budget ended" : ""));
-  const bool always_failed = !evidence.command.empty() && !ever_passed;
+  const bool always_failed = !evidence.command.empty() && !evidence.ever_passed;
   finding.next = evidence.budget_ended && !always_failed
                      ? fmt::format("give it a larger --budget: only {} fitted", plural(evidence.runs, "run"))
                  : evidence.command.empty() ? "run this on the machine where it fails"
-                 : !ever_passed
+                 : always_failed
                      ? "look for a plain bug, or for something that an earlier run left outside TMPDIR"
                      : "look for a race, the network, the clock, or randomness that no seed reaches";
   if (evidence.command.empty()) result.next = finding.next;
