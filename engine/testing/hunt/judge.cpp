@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/base/text.hpp"
+#include "engine/stats/rates.hpp"
 #include "engine/testing/run/rules.hpp"
 
 namespace holdfast::checks::flake {

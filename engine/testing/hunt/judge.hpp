@@ -3,7 +3,6 @@
 // from.
 
 #include "engine/checks/judgement.hpp"
-#include "engine/stats/rates.hpp"
 #include "engine/testing/run/observations.hpp"
 #include "engine/testing/run/quarantine.hpp"
 #include <holdfast/checks/flake/spec.hpp>

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/stats/rates.hpp"
 #include "engine/testing/hunt/check.hpp"
 #include "engine/testing/hunt/wording.hpp"
 #include "engine/testing/run/tally.hpp"

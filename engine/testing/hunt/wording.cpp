@@ -11,6 +11,7 @@
 #include "engine/checks/context.hpp"
 #include "engine/diff/diff.hpp"
 #include "engine/record/normalise/normalise.hpp"
+#include "engine/stats/rates.hpp"
 #include "engine/testing/run/rules.hpp"
 #include <holdfast/base/regex.hpp>
 

@@ -245,6 +245,7 @@ std::string TestCommand::report_pattern() const {
 void TestCommand::surround(const RunOptions& options, process::Command& command) const {
   if (options.condition.starved_on) starve(command.argv, *options.condition.starved_on);
   if (!options.condition.copies) return;
+  constexpr int other_copies = 3;
   std::string others;
   for (int copy = 1; copy <= other_copies; ++copy) {
     RunOptions its = options;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,11 +11,25 @@
 
 #include "engine/checks/context.hpp"
 #include "engine/testing/reports/report.hpp"
-#include "engine/testing/run/condition.hpp"
 #include "engine/testing/runners/runner.hpp"
 #include <holdfast/checks/flake/spec.hpp>
 
 namespace holdfast::checks::flake {
+
+/// The circumstances of a run, as a hunt, the test step and `why` all choose them.
+struct Condition {
+  enum class Folder { inherited, fresh, reused };
+
+  std::vector<TestName> only{};         ///< empty for the whole suite
+  std::optional<bool> shuffled{};       ///< by default, as the check says
+  bool twice = false;                   ///< each test two times in one process
+  bool serial = false;                  ///< without the runner's workers
+  std::optional<std::uint64_t> seed{};  ///< in place of the run's own
+  std::map<std::string, std::string> env{};
+  Folder folder = Folder::inherited;  ///< its TMPDIR
+  std::optional<int> starved_on{};    ///< a CPU, which it shares with busy loops
+  bool copies = false;                ///< beside other copies of itself
+};
 
 /// How to make one run.
 struct RunOptions {
@@ -81,6 +96,15 @@ Words options_given(const CheckConfig& common, const RunnerAdapter& runner);
 void add_words(Words& words, const Words& more);
 /// `argv` with `words` where the runner takes them. In a shell string, "$@" marks the spot.
 Words with_words(Words argv, Words words, const RunnerAdapter& runner);
+
+// Each of these makes the command into one that brings its own surroundings, so that it can be pasted.
+void starve(Words& argv, int cpu);
+/// Runs it once before, unseen.
+void precede(Words& argv);
+/// `start_others` is a script that starts them in the background.
+void accompany(Words& argv, const std::string& start_others);
+/// The start of a line for sh.
+std::string assignments(const std::map<std::string, std::string>& env);
 
 /// A check's command in one tree. It keeps references to `spec` and `runner`, and may be shared by threads.
 class TestCommand {

@@ -5,6 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/testing/edits/edits.hpp"
+#include "engine/testing/run/tally.hpp"
 #include "engine/testing/why/experiment.hpp"
 #include "engine/testing/why/trials.hpp"
 

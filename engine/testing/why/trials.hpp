@@ -2,13 +2,11 @@
 // Runs a check's command under a chosen condition, and says what became of one test.
 
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/checks/driver.hpp"
-#include "engine/testing/run/tally.hpp"
 #include "engine/testing/run/test_command.hpp"
 #include "engine/testing/why/why.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "engine/checks/context.hpp"
 #include "engine/stats/rates.hpp"
-#include "engine/testing/run/condition.hpp"
+#include "engine/testing/run/test_command.hpp"
 #include <holdfast/checks/flake/spec.hpp>
 
 namespace holdfast::checks::flake::why {

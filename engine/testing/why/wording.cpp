@@ -1,6 +1,5 @@
 #include "engine/testing/hunt/wording.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
