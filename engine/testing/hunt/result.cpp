@@ -82,19 +82,17 @@ std::vector<report::Fact> facts_of(const Spec& spec, const Observations& seen, c
 
 std::string next_step(const Spec& spec, const Observations& seen, const Judgement& judged) {
   if (seen.downloaded || seen.runs == 0) return "";
-  if (judged.verdict() == report::Verdict::broken && seen.failing.count == 0 && judged.flaky > 0 &&
-      judged.tests.front().tally->fails_second_run)
-    return "for a command that shows it: " + why_command(spec, judged.tests.front().tally->name.id);
-  if (judged.verdict() == report::Verdict::broken && seen.failing.count > 0) {
-    const RunSet& failing = judged.flaky > 0 ? judged.tests.front().tally->failing : seen.failing;
-    // This hunt has started from that seed already.
-    if (judged.result == Stability::flaky && failing.first == 1)
-      return "find the cause: " +
-             why_command(spec, judged.flaky > 0 ? judged.tests.front().tally->name.id : "");
+  const bool is_broken = judged.verdict() == report::Verdict::broken;
+  const TestTally* flakiest = judged.flaky > 0 ? judged.tests.front().tally : nullptr;
+  const std::string why = why_command(spec, flakiest != nullptr ? flakiest->name.id : "");
+  if (is_broken && seen.failing.count == 0 && flakiest != nullptr && flakiest->fails_second_run)
+    return "for a command that shows it: " + why;
+  if (is_broken && seen.failing.count > 0) {
+    const RunSet& failing = flakiest != nullptr ? flakiest->failing : seen.failing;
     const std::string again = command_again(spec, fmt::format("--seed {}", failing.first_seed));
-    return judged.result == Stability::flaky ? "start from a seed that failed: " + again
-           : spec.common.configured          ? "fix it, and run: " + again
-                                             : "";
+    if (judged.result != Stability::flaky) return spec.common.configured ? "fix it, and run: " + again : "";
+    // This hunt has started from the first run's seed already.
+    return failing.first == 1 ? "find the cause: " + why : "start from a seed that failed: " + again;
   }
   const bool proves_little = judged.result == Stability::stable_pass && !spec.common.configured &&
                              seen.runs < stats::runs_to_bound(0.05);

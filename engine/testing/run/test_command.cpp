@@ -134,9 +134,9 @@ TestCommand::TestCommand(const Spec& spec, process::Runner& runner, Tree tree, s
       runner_(runner),
       tree_(std::move(tree)),
       helpers_(std::move(helpers)),
-      command_text_(join(spec.common.run, " ")),
+      names_report_(contains(join(spec.common.run, " "), "HOLDFAST_REPORT")),
       adapter_(runner_for(spec, cwd())) {
-  for (const auto& [name, value] : spec.common.env) command_text_ += " " + value;
+  for (const auto& [name, value] : spec.common.env) names_report_ |= contains(value, "HOLDFAST_REPORT");
   if (adapter_) options_given_ = options_given(spec.common, *adapter_);
   if (!adapter_ || adapter_->helper.file.empty()) return;
   if (helpers_.empty()) helpers_ = process::scratch_folder() / "helpers";
@@ -155,12 +155,7 @@ bool TestCommand::applies(const Addition& addition) const {
 
 bool TestCommand::asks_for_report() const {
   return adapter_ && applies(adapter_->reporting.ask) &&
-         (spec_.runner_template || (spec_.report.empty() && !contains(command_text_, "HOLDFAST_REPORT")));
-}
-
-bool TestCommand::expects_report() const {
-  return asks_for_report() || (adapter_ && !spec_.runner.empty()) || spec_.min_tests > 0 ||
-         contains(command_text_, "HOLDFAST_REPORT");
+         (spec_.runner_template || (spec_.report.empty() && !names_report_));
 }
 
 std::vector<const Addition*> TestCommand::additions(const RunOptions& options, bool with_report) const {
@@ -186,8 +181,7 @@ CheckConfig TestCommand::narrowed(const RunOptions& options) const {
   auto simple = simple_command(common.run);
   if (!adapter_ || !adapter_->launch.is_direct || !simple || script_index(simple->words)) return common;
   const Words before = simple->words;
-  const bool selects = !options.condition.only.empty() && can_select();
-  if (selects && adapter_->selection.narrow)
+  if (!options.condition.only.empty() && can_select() && adapter_->selection.narrow)
     adapter_->selection.narrow(simple->words, options.condition.only);
   for (const auto& option : options.condition.serial ? adapter_->workers.options : Words{})
     take_option(simple->words, option);
@@ -236,8 +230,7 @@ process::Command TestCommand::command(const RunOptions& options, const std::file
 }
 
 std::string TestCommand::report_pattern() const {
-  if (!spec_.report.empty() || !adapter_ || adapter_->reporting.files.empty() ||
-      contains(command_text_, "HOLDFAST_REPORT"))
+  if (!spec_.report.empty() || !adapter_ || adapter_->reporting.files.empty() || names_report_)
     return spec_.report;
   return (std::filesystem::path(spec_.common.cwd) / adapter_->reporting.files).lexically_normal();
 }
@@ -327,7 +320,8 @@ Run TestCommand::run(const RunOptions& options) const {
   } else if (const auto idle = testreports::idle_run(printed, captured.err);
              idle && run.outcome.succeeded()) {
     run.problems.push_back(problem_of(*idle));
-  } else if (expects_report()) {
+  } else if (asks_for_report() || (adapter_ && !spec_.runner.empty()) || spec_.min_tests > 0 ||
+             names_report_) {
     run.problems.push_back({&rules::no_report, "no report was written to $HOLDFAST_REPORT or printed"});
   }
   if (!options.condition.only.empty() || options.shard.count > 1)

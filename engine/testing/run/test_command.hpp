@@ -135,7 +135,6 @@ class TestCommand {
 
  private:
   bool applies(const Addition& addition) const;
-  bool expects_report() const;
   std::vector<const Addition*> additions(const RunOptions& options, bool with_report) const;
   /// The check's command without what would widen the selection of `options`.
   CheckConfig narrowed(const RunOptions& options) const;
@@ -148,7 +147,7 @@ class TestCommand {
   process::Runner& runner_;
   Tree tree_;
   std::filesystem::path helpers_;
-  std::string command_text_;
+  bool names_report_;  ///< whether the command or its `env` mentions HOLDFAST_REPORT
   std::optional<RunnerAdapter> adapter_;
   Words options_given_;
 };

@@ -19,9 +19,8 @@ constexpr int passes_that_clear = 8;
 struct Blamer : TestRuns {
   Assessment& found;
 
-  void want(Purpose purpose, Side side, Setting setting) {
-    if (purpose != Purpose::compare || seen.base_problem.empty())
-      found.needs.push_back({purpose, side, setting});
+  void compare_on(Side side, Setting setting) {
+    if (seen.base_problem.empty()) found.needs.push_back({Purpose::compare, side, setting});
   }
 
   void find_ground() {
@@ -37,7 +36,7 @@ struct Blamer : TestRuns {
       // A flake that has been quiet since is rare, or was fixed. If it is frequent now, the base must say.
       if (const Setting setting = quickest();
           test.has_passed_since && head(setting).tries() < affordable(head(setting), runs_for_a_rate))
-        want(Purpose::repeat, Side::head, setting);
+        found.needs.push_back({Purpose::repeat, Side::head, setting});
     } else if (seen.base_problem.empty() || test.runs(Side::base) > 0) {
       ask_base();
     }
@@ -86,22 +85,21 @@ struct Blamer : TestRuns {
   }
 
   void compare_steady_failure(const Attempts& ours, const Attempts& theirs) {
-    const auto again_on_base = [&](Setting setting) { want(Purpose::compare, Side::base, setting); };
     if (theirs.failed == 0) {
       if (theirs.passed > 0) found.ground = BlameReason::passes_on_base;
-      if (theirs.passed < affordable(theirs, passes_that_clear)) again_on_base(found.base_setting);
+      if (theirs.passed < affordable(theirs, passes_that_clear)) compare_on(Side::base, found.base_setting);
     } else if (theirs.passed == 0) {
       found.ground =
           base_fails_alike(ours) ? BlameReason::fails_on_base : BlameReason::fails_otherwise_on_base;
-      if (theirs.failed < affordable(theirs, passes_that_clear)) again_on_base(found.base_setting);
-      if (found.manner == Manner::always && base(suite).tries() == 0) again_on_base(suite);
+      if (theirs.failed < affordable(theirs, passes_that_clear)) compare_on(Side::base, found.base_setting);
+      if (found.manner == Manner::always && base(suite).tries() == 0) compare_on(Side::base, suite);
     } else if (stats::more_failures_p_value({ours.failed - 1, ours.runs() - 1},
                                             {theirs.failed, theirs.runs()}) < clearly) {
       found.ground = BlameReason::flakier;
     } else if (theirs.runs() < ours.runs() || spec.retries == 0) {
-      again_on_base(found.base_setting);
+      compare_on(Side::base, found.base_setting);
     } else {
-      want(Purpose::compare, Side::head, found.setting);
+      compare_on(Side::head, found.setting);
     }
   }
 
@@ -135,13 +133,13 @@ struct Blamer : TestRuns {
     const bool failed_again = ours.failed > prompting;
     if (found.setting == suite && can_run(alone) && found.ground != BlameReason::fails_on_base &&
         !base(alone).is_barren() && base(alone).spent <= theirs.spent && base(alone).tries() < most_runs)
-      return want(Purpose::compare, Side::base, alone);
+      return compare_on(Side::base, alone);
     // Until it fails again here, the base is the likelier side to settle it.
     const bool is_turn_of_base =
         theirs.tries() < most_runs &&
         theirs.runs() <= (failed_again || found.ground == BlameReason::fails_on_base ? runs : 3 * runs);
-    if (is_turn_of_base) return want(Purpose::compare, Side::base, found.base_setting);
-    if (theirs.tries() < most_runs) want(Purpose::compare, Side::head, found.setting);
+    if (is_turn_of_base) return compare_on(Side::base, found.base_setting);
+    if (theirs.tries() < most_runs) compare_on(Side::head, found.setting);
   }
 };
 

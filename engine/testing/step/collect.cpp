@@ -107,13 +107,11 @@ class Step {
 
   flake::Tests with_prerequisites(flake::Tests tests) {
     if (tests.empty() || !head_.adapter() || !head_.adapter()->listing.names_programs) return tests;
-    if (!prerequisites_) {
-      prerequisites_.emplace();
-      for (const auto& test : recorder_.listed()) (*prerequisites_)[test.id] = test.prerequisites;
-    }
+    std::map<std::string, Words> prerequisites;
+    for (const auto& test : recorder_.listed()) prerequisites[test.id] = test.prerequisites;
     std::set<std::string> chosen = flake::names_of(tests);
     for (std::size_t index = 0; index < tests.size(); ++index) {
-      for (const auto& name : (*prerequisites_)[tests[index].id]) {
+      for (const auto& name : prerequisites[tests[index].id]) {
         if (chosen.insert(name).second) tests.push_back({name, name, name});
       }
     }
@@ -182,10 +180,7 @@ class Step {
   bool ask_for_list() {
     if (std::exchange(has_listed_, true) || share_.shard.count > 1 || !recorder_.may_balance_by_list())
       return false;
-    flake::Tests listed = share_.tests;
-    for (const auto& test : listed.empty() ? recorder_.listed() : std::vector<testreports::Case>{})
-      listed.push_back({test.id, test.name, test.group});
-    recorder_.add_list(listed);
+    recorder_.balance_by_list(flake::ids_of(share_.tests));
     return true;
   }
 
@@ -240,8 +235,8 @@ class Step {
       return std::nullopt;
     }
     announce(base_ ? "comparing with the base" : "running some tests again");
-    job.side == Side::head&& job.setting == Setting::suite ? outputs_.before_whole_run()
-                                                           : outputs_.before_other_run();
+    const bool is_whole = job.side == Side::head && job.setting == Setting::suite;
+    is_whole ? outputs_.before_whole_run() : outputs_.before_other_run();
     flake::RunOptions options = options_for(job);
     // A run of the change may finish, since it can show a failure, unless it takes so long that it hangs. One
     // of the base only places the blame.
@@ -299,7 +294,6 @@ class Step {
   std::unique_ptr<TwoSides> sides_;
   std::optional<flake::TestCommand> base_;
   std::optional<Excusable> excusable_;
-  std::optional<std::map<std::string, Words>> prerequisites_;  ///< by id
   Share share_;
   Budget budget_{context_.runner, Seconds(0)};
   std::string activity_;

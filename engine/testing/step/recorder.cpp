@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -15,7 +16,6 @@ namespace holdfast::checks::step {
 namespace {
 
 using flake::EditedTest;
-using flake::Edits;
 using flake::Run;
 using flake::TracedEdits;
 using testreports::Case;
@@ -69,9 +69,7 @@ const Case* namesake_on_base(const flake::TestTally& test, const Run& run) {
 /// Whether a test that the run does not list is one that the tree does not have.
 bool lists_all_it_has(const Run& run, const flake::Tests& selected) {
   if (!run.report) return run.outcome.succeeded() && !selected.empty();
-  const auto is_idle = [](const flake::Problem& problem) {
-    return problem.rule == &flake::rules::nothing_ran;
-  };
+  const auto is_idle = [](const auto& problem) { return problem.rule == &flake::rules::nothing_ran; };
   if (!run.report->stray_failures.empty() || run.outcome.crashed() ||
       !std::ranges::all_of(run.problems, is_idle))
     return false;
@@ -204,7 +202,8 @@ bool Recorder::may_balance_by_list() const {
                               [](const auto& word) { return judges_whole.found_in(word); });
 }
 
-void Recorder::add_list(const flake::Tests& listed) {
+void Recorder::balance_by_list(Words ids) {
+  if (ids.empty()) std::ranges::transform(listed(), std::back_inserter(ids), &Case::id);
   // A runner that stops at a failure may call the rest skipped.
   std::unordered_set<std::string_view> with_result;
   for (const auto& test : seen_.head.tests) {
@@ -212,9 +211,8 @@ void Recorder::add_list(const flake::Tests& listed) {
     with_result.insert(test.name.id);
     with_result.insert(std::string_view(test.name.name).substr(0, test.name.name.find('/')));
   }
-  seen_.ran_to_the_end |= !listed.empty() && std::ranges::all_of(listed, [&](const flake::TestName& test) {
-    return with_result.contains(test.id);
-  });
+  const auto has_result = [&](const std::string& id) { return with_result.contains(id); };
+  seen_.ran_to_the_end |= !ids.empty() && std::ranges::all_of(ids, has_result);
 }
 
 void Recorder::add_suite_run(const Run& run) {

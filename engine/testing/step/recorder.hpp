@@ -33,8 +33,8 @@ class Recorder {
   bool add_base_run(const Job& job, const flake::Run& run);
   /// Whether a result for each listed test would show that the failures hide nothing.
   bool may_balance_by_list() const;
-  /// The tests that the runner says it has. Only for when may_balance_by_list().
-  void add_list(const flake::Tests& listed);
+  /// If so, looks for a result for each of `ids` or, with none, for each test that the runner lists.
+  void balance_by_list(Words ids);
 
   /// Finds the tests that the change drops by a whole run of the base, where the source cannot show them.
   void add_base_census(const flake::Run& run);

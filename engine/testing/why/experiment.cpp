@@ -144,10 +144,7 @@ void Experiment::plan_orders() {
   }
   if (command.can_run_serially())
     compare(Cause::workers, add_arm("without workers", {.serial = true}), suite_);
-  if (!command.can_shuffle()) {
-    untried_.emplace_back(Untried::no_shuffle);
-    return;
-  }
+  if (!command.can_shuffle()) return untried_.push_back(Untried::no_shuffle);
   shuffled_ = add_arm("shuffled", {.shuffled = true});
   compare(Cause::order, shuffled_, suite_);
   if (!command.adapter()->order.replays) return;
@@ -309,12 +306,6 @@ double Experiment::threshold() const { return false_cause_rate / static_cast<dou
 
 bool Experiment::ever_passed() const {
   return std::ranges::any_of(arms_, [](const Arm& arm) { return arm.pass.has_value(); });
-}
-
-std::vector<const Arm*> Experiment::orders() const {
-  std::vector<const Arm*> all{suite_, failing_order_, shuffled_};
-  std::erase(all, nullptr);
-  return all;
 }
 
 const Arm* Experiment::failing_arm(const Contrast* contrast) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 #include <string>
@@ -53,8 +54,8 @@ class Experiment {
   const std::vector<Untried>& untried() const { return untried_; }
   /// Null if the test cannot be run alone.
   Arm* alone() const { return alone_; }
-  /// The arms that run the whole suite in some order.
-  std::vector<const Arm*> orders() const;
+  /// The arms that run the whole suite in some order. All but the first may be null.
+  std::array<const Arm*, 3> orders() const { return {suite_, failing_order_, shuffled_}; }
   /// The arm to reproduce the failure from: `contrast`'s worse side or, with none, the plainest that failed.
   const Arm* failing_arm(const Contrast* contrast) const;
 

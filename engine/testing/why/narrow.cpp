@@ -101,7 +101,7 @@ std::optional<Narrowed> narrow(Trials& trials, const Experiment& experiment, dou
   const bool look_for_failure = alone->count.rate() < 0.5;
   // One order that showed it is taken to show it every time, unless its replays say otherwise.
   const auto chance = [&](const Arm* arm) {
-    if (!(look_for_failure ? arm->failure : arm->pass)) return 0.0;
+    if (arm == nullptr || !(look_for_failure ? arm->failure : arm->pass)) return 0.0;
     if (arm->count.runs < 8) return 1.0;
     return std::max(look_for_failure ? arm->count.rate() : 1 - arm->count.rate(), 0.1);
   };
