@@ -178,10 +178,8 @@ class Step {
 
   /// A list costs less than another run of the suite. Returns whether it was asked for now.
   bool ask_for_list() {
-    if (std::exchange(has_listed_, true) || share_.shard.count > 1 || !recorder_.may_balance_by_list())
-      return false;
-    recorder_.balance_by_list(flake::ids_of(share_.tests));
-    return true;
+    return !std::exchange(has_listed_, true) && share_.shard.count <= 1 &&
+           recorder_.balance_by_list(flake::ids_of(share_.tests));
   }
 
   void run_again() {

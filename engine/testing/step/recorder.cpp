@@ -166,10 +166,9 @@ void Recorder::follow_new_tests(const Run& run) {
     const EditedTest found = traced.of(test.name.id);
     // A subtest may be one step of its parent, which is repeated whole.
     const auto slash = test.name.name.rfind('/');
-    const bool runs_in_parent =
-        slash != std::string::npos &&
-        is_repeated(
-            traced.of(test.name.id.substr(0, test.name.id.size() - test.name.name.size() + slash)).edit);
+    const std::size_t group_length = test.name.id.size() - test.name.name.size();
+    const bool runs_in_parent = slash != std::string::npos &&
+                                is_repeated(traced.of(test.name.id.substr(0, group_length + slash)).edit);
     if (result->failed == 0 && (!is_repeated(found.edit) || runs_in_parent)) continue;
     seen_.followed.push_back(
         {.name = test.name, .edit = found.edit, .declared = found.place, .former_name = found.former_name});
@@ -193,16 +192,13 @@ void Recorder::follow_new_tests(const Run& run) {
   }
 }
 
-bool Recorder::may_balance_by_list() const {
+bool Recorder::balance_by_list(Words ids) {
   // A script may have more to do after its tests, and a coverage threshold fails with the tests' own status.
   static const Regex judges_whole(R"((?i)^-+(?:cov|collect-?coverage|fail-under))");
   const auto& runner = command_.adapter();
-  return runner && runner->launch.is_direct && !needs_green_suite_ &&
-         std::ranges::none_of(runner->launch.words,
-                              [](const auto& word) { return judges_whole.found_in(word); });
-}
-
-void Recorder::balance_by_list(Words ids) {
+  if (!runner || !runner->launch.is_direct || needs_green_suite_ ||
+      std::ranges::any_of(runner->launch.words, [](const auto& word) { return judges_whole.found_in(word); }))
+    return false;
   if (ids.empty()) std::ranges::transform(listed(), std::back_inserter(ids), &Case::id);
   // A runner that stops at a failure may call the rest skipped.
   std::unordered_set<std::string_view> with_result;
@@ -213,6 +209,7 @@ void Recorder::balance_by_list(Words ids) {
   }
   const auto has_result = [&](const std::string& id) { return with_result.contains(id); };
   seen_.ran_to_the_end |= !ids.empty() && std::ranges::all_of(ids, has_result);
+  return true;
 }
 
 void Recorder::add_suite_run(const Run& run) {

@@ -31,10 +31,9 @@ class Recorder {
   void add_selected_run(const Job& job, const flake::Run& run);
   /// Returns whether the run told anything about the base's tests.
   bool add_base_run(const Job& job, const flake::Run& run);
-  /// Whether a result for each listed test would show that the failures hide nothing.
-  bool may_balance_by_list() const;
-  /// If so, looks for a result for each of `ids` or, with none, for each test that the runner lists.
-  void balance_by_list(Words ids);
+  /// Looks for a result for each of `ids` or, with none, for each test that the runner lists. Returns false
+  /// if that would not show that the failures hide nothing.
+  bool balance_by_list(Words ids);
 
   /// Finds the tests that the change drops by a whole run of the base, where the source cannot show them.
   void add_base_census(const flake::Run& run);
