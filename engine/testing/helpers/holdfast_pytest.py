@@ -74,18 +74,14 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.dist, config.option.tx = "no", []
 
 
-def holds_no_selected_test(path: Path, config: pytest.Config) -> bool | None:
-    only = config.getoption("holdfast_only")
-    if not only or config.rootpath not in path.parents or path.name == "__init__.py":
-        return None
-    start = re.sub(r"\.py$", "", ".".join(path.relative_to(config.rootpath).parts)) + "."
-    # False would overrule the project's own exclusions.
-    return None if any(name.startswith(start) for name in only) else True
-
-
 if int(pytest.__version__.split(".")[0]) >= 7:
     def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-        return holds_no_selected_test(collection_path, config)
+        only = config.getoption("holdfast_only")
+        if not only or config.rootpath not in collection_path.parents or collection_path.name == "__init__.py":
+            return None
+        start = re.sub(r"\.py$", "", ".".join(collection_path.relative_to(config.rootpath).parts)) + "."
+        # False would overrule the project's own exclusions.
+        return None if any(name.startswith(start) for name in only) else True
 
 
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]

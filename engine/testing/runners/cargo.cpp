@@ -9,12 +9,6 @@ constexpr std::string_view libtest_shuffler =
 #include <quoted/holdfast_libtest.sh.inc>
     ;
 
-bool is_cargo_test(const Words& command, const std::filesystem::path& /*cwd*/) {
-  const std::size_t subcommand = command.size() > 1 && command[1].starts_with('+') ? 2 : 1;
-  return program_name(command) == "cargo" && command.size() > subcommand &&
-         (command[subcommand] == "test" || command[subcommand] == "t");
-}
-
 /// rustdoc splits its arguments at spaces, so a documentation test, "file - item", goes by a part of its
 /// name.
 Words select_cargo(const Tests& tests) {
@@ -42,7 +36,7 @@ void name_quiet_tests(RunnerAdapter& runner, const Spec& /*spec*/, const std::fi
 
 RunnerAdapter cargo_runner() {
   return {.name = "cargo",
-          .recognises = is_cargo_test,
+          .recognises = command_like(R"(cargo (?:\+\S* )?(?:test|t))"),
           .reporting =
               {// Only stderr says which program each test is in.
                .merges_streams = true},

@@ -4,11 +4,6 @@
 namespace holdfast::checks::flake {
 namespace {
 
-bool is_catch2(const Words& command, const std::filesystem::path& cwd) {
-  // Written with classes, so that a program that links this file does not match.
-  return program_holds(command, cwd, R"(list all/matching test case[s]|libCatch[2]d?\.so)");
-}
-
 /// A section is reported as "case/section", and a case's own name may hold a slash too.
 Words select_catch2(const Tests& tests) {
   std::set<std::string> names = names_of(tests);
@@ -49,8 +44,8 @@ testreports::Report read_catch2_list(std::string_view out) {
 /// flag.
 void fit_catch2_version(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
   if (!runner.launch.is_direct) return;
-  if (!program_holds(runner.launch.words, cwd,
-                     R"(tests to execute into this many group[s]|libCatch[2]d?\.so)")) {
+  const auto is_version_3 = program_holding(R"(tests to execute into this many group[s]|libCatch[2]d?\.so)");
+  if (!is_version_3(runner.launch.words, cwd)) {
     runner.listing.ask = {{"--list-test-names-only"}};
     runner.listing.exits_with_count = true;
     return;
@@ -68,7 +63,7 @@ void fit_catch2_version(RunnerAdapter& runner, const Spec& spec, const std::file
 
 RunnerAdapter catch2_runner() {
   return {.name = "catch2",
-          .recognises = is_catch2,
+          .recognises = program_holding(R"(list all/matching test case[s]|libCatch[2]d?\.so)"),
           .reporting = {.ask = {{"--reporter", "junit", "--out", "$HOLDFAST_REPORT"},
                                 {"--reporter", "-r", "--out", "-o"}}},
           .order = {.shuffle = {{"--order", "rand"}, {"--order"}},

@@ -5,10 +5,6 @@
 namespace holdfast::checks::flake {
 namespace {
 
-bool is_ctest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "ctest";
-}
-
 Words select_ctest(const Tests& tests) { return {"-R", exact_pattern(names_of(tests))}; }
 
 testreports::Report read_ctest_list(std::string_view out) {
@@ -46,7 +42,7 @@ void fit_ctest(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesyste
 
 RunnerAdapter ctest_runner() {
   return {.name = "ctest",
-          .recognises = is_ctest,
+          .recognises = command_like("ctest"),
           .reporting = {.ask = {{"--output-junit", "$HOLDFAST_REPORT"}, {"--output-junit"}}},
           .order = {.shuffle = {{"--schedule-random"}, {"--schedule-random"}},
                     .replays = false,

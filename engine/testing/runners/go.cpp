@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <memory>
+#include <functional>
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
@@ -8,12 +8,8 @@
 namespace holdfast::checks::flake {
 namespace {
 
-bool is_go_test(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "go" && command.size() > 1 && command[1] == "test";
-}
-
 /// The last -run wins, so the user's choice of `subtests` has to be carried over.
-Words select_go(const Tests& tests, const std::string& subtests) {
+Words select_go(const std::string& subtests, const Tests& tests) {
   const std::set<std::string> names = names_of(tests);
   std::set<std::string> whole;
   Words patterns;
@@ -89,7 +85,7 @@ class GoConsole {
     } else if (action == "output" && !output.starts_with("=== ")) {
       // Without -v, the line with a test's result stands above its log.
       running[test].insert(trim(output).starts_with("--- ") ? 0 : running[test].size(), output);
-    } else if (action == "pass" || action == "skip" || action == "fail") {
+    } else if (is_any(action, "pass", "skip", "fail")) {
       if (action == "fail") shown_(running[test]);
       running.erase(test);
     }
@@ -107,7 +103,7 @@ void follow_go_options(RunnerAdapter& runner, const Spec& /*spec*/, const std::f
   const std::string filter = take_option(words, "-run");
   const auto parts = levels.find(filter);
   const std::string top(parts.empty() ? filter : parts[1]), subtests(parts.empty() ? "" : parts[2]);
-  runner.selection.words = [subtests](const Tests& tests) { return select_go(tests, subtests); };
+  runner.selection.words = std::bind_front(select_go, subtests);
   if (!contains(top, "/")) runner.listing.ask = {{"-json", "-list=" + (top.empty() ? "." : top)}};
   if (has_flag(words, "-json")) return;
   runner.reporting.console = [verbose = has_flag(words, "-v")](process::Sink shown) {
@@ -119,7 +115,7 @@ void follow_go_options(RunnerAdapter& runner, const Spec& /*spec*/, const std::f
 
 RunnerAdapter go_runner() {
   return {.name = "go",
-          .recognises = is_go_test,
+          .recognises = command_like("go test"),
           .always = {{"-count=1"}, {"-count", "--count", "-test.count"}},
           .reporting = {.ask = {{"-json"}, {"-json", "--json"}}},
           .order = {.shuffle = {{"-shuffle=$HOLDFAST_SEED"}, {"-shuffle", "--shuffle", "-test.shuffle"}}},

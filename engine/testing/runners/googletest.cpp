@@ -4,11 +4,6 @@
 namespace holdfast::checks::flake {
 namespace {
 
-bool is_googletest(const Words& command, const std::filesystem::path& cwd) {
-  // Written with classes, so that a program that links this file does not match.
-  return program_holds(command, cwd, R"(contains tests written usin[g] Google|libgtes[t]d?\.so)");
-}
-
 Words select_googletest(const Tests& tests) {
   Words names;
   for (const auto& test : tests) names.push_back(test.group + "." + test.name);
@@ -46,7 +41,7 @@ void read_own_googletest_report(RunnerAdapter& runner, const Spec& spec,
 RunnerAdapter googletest_runner() {
   return {
       .name = "googletest",
-      .recognises = is_googletest,
+      .recognises = program_holding(R"(contains tests written usin[g] Google|libgtes[t]d?\.so)"),
       .reporting = {.ask = {{"--gtest_output=xml:$HOLDFAST_REPORT"}, {"--gtest_output"}}, .failure_code = 1},
       .order = {.shuffle = {{"--gtest_shuffle"}, {"--gtest_shuffle"}},
                 .seed = {{"--gtest_random_seed=$HOLDFAST_SEED"}, {"--gtest_random_seed"}},

@@ -4,10 +4,6 @@
 namespace holdfast::checks::flake {
 namespace {
 
-bool is_jest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "jest" || program_name(command) == "jest.js";
-}
-
 Words select_jest(const Tests& tests) {
   std::set<std::string> files;
   for (const auto& test : tests) files.insert(test.id.starts_with(test.group + " > ") ? test.group : "");
@@ -16,10 +12,6 @@ Words select_jest(const Tests& tests) {
   if (!files.contains(""))
     words.push_back("--testPathIgnorePatterns=^(?!(.*/)?" + exact_pattern(files).substr(1) + ")");
   return words;
-}
-
-void narrow_jest(Words& command, const Tests& /*tests*/) {
-  for (const auto* flag : {"-t", "--testNamePattern", "--shard"}) take_option(command, flag);
 }
 
 void fit_jest_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& cwd) {
@@ -33,8 +25,9 @@ void fit_jest_version(RunnerAdapter& runner, const Spec& /*spec*/, const std::fi
 void undo_bail(Words& added, process::Command& command, const std::filesystem::path& /*helpers*/) {
   static const Regex bail(R"(^(?:--bail|-b)(?:=\w+)?$)"), count(R"(^\d+$)");
   Words& words = command.argv;
-  const auto jest =
-      std::ranges::find_if(words, [](const auto& word) { return word == "--" || is_jest({word}, {}); });
+  const auto jest = std::ranges::find_if(words, [](const auto& word) {
+    return word == "--" || is_any(program_name({word}), "jest", "jest.js");
+  });
   const auto flag = std::find_if(jest, words.end(), [](const auto& word) { return bail.found_in(word); });
   if (flag == words.end()) return;
   words.erase(flag, flag + (flag + 1 != words.end() && count.found_in(flag[1]) ? 2 : 1));
@@ -44,20 +37,21 @@ void undo_bail(Words& added, process::Command& command, const std::filesystem::p
 }  // namespace
 
 RunnerAdapter jest_runner() {
-  return {.name = "jest",
-          .recognises = is_jest,
-          .reporting = {.ask = {{"--json", "--outputFile=$HOLDFAST_REPORT"}, {"--json", "--outputFile"}}},
-          .order = {.shuffle = {{"--randomize"}, {"--randomize"}},
-                    .seed = {{"--seed=$HOLDFAST_SEED"}, {"--seed"}},
-                    .takes_seed = true},
-          .workers = {.off = {{"--runInBand"}, {"--runInBand", "-i"}}, .options = {"--maxWorkers", "-w"}},
-          .keep_going = {{"--bail=0"}, {"--bail", "-b"}},
-          .shard = {{"--shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS", "--passWithNoTests"}, {"--shard"}},
-          .listing = {.ask = {{"--testNamePattern=^\\b$", "--coverage=false"}, {"-t", "--testNamePattern"}}},
-          .selection = {.words = select_jest, .narrow = narrow_jest},
-          .syntax = javascript_syntax(),
-          .adding = {.prepare = undo_bail},
-          .adapt = fit_jest_version};
+  return {
+      .name = "jest",
+      .recognises = command_like(R"(jest(?:\.js)?)"),
+      .reporting = {.ask = {{"--json", "--outputFile=$HOLDFAST_REPORT"}, {"--json", "--outputFile"}}},
+      .order = {.shuffle = {{"--randomize"}, {"--randomize"}},
+                .seed = {{"--seed=$HOLDFAST_SEED"}, {"--seed"}},
+                .takes_seed = true},
+      .workers = {.off = {{"--runInBand"}, {"--runInBand", "-i"}}, .options = {"--maxWorkers", "-w"}},
+      .keep_going = {{"--bail=0"}, {"--bail", "-b"}},
+      .shard = {{"--shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS", "--passWithNoTests"}, {"--shard"}},
+      .listing = {.ask = {{"--testNamePattern=^\\b$", "--coverage=false"}, {"-t", "--testNamePattern"}}},
+      .selection = {.words = select_jest, .narrow = without_options({"-t", "--testNamePattern", "--shard"})},
+      .syntax = javascript_syntax(),
+      .adding = {.prepare = undo_bail},
+      .adapt = fit_jest_version};
 }
 
 }  // namespace holdfast::checks::flake

@@ -1,12 +1,7 @@
-#include "engine/base/text.hpp"
 #include "engine/testing/runners/runner.hpp"
 
 namespace holdfast::checks::flake {
 namespace {
-
-bool is_meson_test(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "meson" && command.size() > 1 && command[1] == "test";
-}
 
 /// Its report has "PROJECT:SUITES / NAME", or in later versions "SUITES - PROJECT:NAME". For a program that
 /// reports tests of its own, that ends their class.
@@ -35,7 +30,7 @@ void find_meson_report(RunnerAdapter& runner, const Spec& /*spec*/, const std::f
 
 RunnerAdapter meson_runner() {
   return {.name = "meson",
-          .recognises = is_meson_test,
+          .recognises = command_like("meson test"),
           .workers = {.off = {{"--num-processes=1"}}},
           .selection = {.words = select_meson},
           .syntax = {R"((?:^|/)meson\.build$)", R"((?m)^[ \t]*test\s*\(\s*'([^']*)')"},

@@ -8,11 +8,6 @@ constexpr std::string_view mocha_helper =
 #include <quoted/holdfast_mocha.cjs.inc>
     ;
 
-bool is_mocha(const Words& command, const std::filesystem::path& /*cwd*/) {
-  const std::string program = program_name(command);
-  return program == "mocha" || program == "_mocha" || program == "mocha.js";
-}
-
 void keep_mocha_reporter(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesystem::path& /*cwd*/) {
   static const Regex own_report(R"((?:--reporter|-R)[ =](?:tap|xunit)\b)");
   if (own_report.found_in(join(runner.launch.words, " "))) runner.reporting.ask = {};
@@ -22,7 +17,7 @@ void keep_mocha_reporter(RunnerAdapter& runner, const Spec& /*spec*/, const std:
 
 RunnerAdapter mocha_runner() {
   return {.name = "mocha",
-          .recognises = is_mocha,
+          .recognises = command_like(R"(_?mocha|mocha\.js)"),
           .always = {{"--require", "$HOLDFAST_HELPERS/holdfast_mocha.cjs"}},
           .reporting = {.ask = {.env = {{"HOLDFAST_RESULTS", "$HOLDFAST_REPORT"}}}},
           .order = {.shuffle = {.env = {{"HOLDFAST_SHUFFLE", "$HOLDFAST_SEED"}}}},

@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::string_view tool_config = "--tool-config-file=holdfast:";
 
-bool is_nextest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command).starts_with("cargo") && contains(join(command, " ") + " ", " nextest run ");
-}
-
 Words select_nextest(const Tests& tests) {
   Words sets;
   for (const auto& test : tests) {
@@ -23,20 +19,6 @@ Words select_nextest(const Tests& tests) {
                                backslashed(test.name, "\\),")));
   }
   return {"-E", join(sets, " | ")};
-}
-
-void narrow_nextest(Words& command, const Tests& /*tests*/) {
-  for (const auto* flag : {"-E", "--filterset", "--filter-expr", "--partition"}) take_option(command, flag);
-}
-
-testreports::Report read_nextest_list(std::string_view out) {
-  static const Regex row(R"((?m)^(\S+) (\S.*)$)");
-  testreports::Report list;
-  for (const auto& match : row.find_all(out)) {
-    const std::string group(match[1]), name(match[2]);
-    list.cases.push_back({.id = (group + ".").append(name), .name = name, .group = group});
-  }
-  return list;
 }
 
 /// Only a configuration file can ask for a report, and only another subcommand for a list.
@@ -73,15 +55,16 @@ void read_own_nextest_report(RunnerAdapter& runner, const Spec& spec, const std:
 
 RunnerAdapter nextest_runner() {
   return {.name = "nextest",
-          .recognises = is_nextest,
+          .recognises = command_like("cargo.* nextest run"),
           .reporting = {.ask = {{std::string(tool_config) + "$HOLDFAST_REPORT.toml"}}, .failure_code = 100},
           .workers = {.off = {{"--test-threads=1"}}, .options = {"--test-threads", "--jobs", "-j"}},
           .keep_going = {{"--no-fail-fast"}, {"--no-fail-fast", "--fail-fast", "--max-fail"}},
           .shard = {{"--partition=hash:$HOLDFAST_SHARD/$HOLDFAST_SHARDS"},
                     {"--partition"},
                     {{"NEXTEST_NO_TESTS", "pass"}}},
-          .listing = {.ask = {{"--message-format=oneline"}}, .read = read_nextest_list},
-          .selection = {.words = select_nextest, .narrow = narrow_nextest},
+          .listing = {.ask = {{"--message-format=oneline"}}, .read = rows_like(R"((?m)^(\S+) (\S.*)$)")},
+          .selection = {.words = select_nextest,
+                        .narrow = without_options({"-E", "--filterset", "--filter-expr", "--partition"})},
           .syntax = rust_syntax(),
           .adding = {.before = "--", .prepare = prepare_nextest},
           .adapt = read_own_nextest_report};

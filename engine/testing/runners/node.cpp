@@ -1,4 +1,3 @@
-#include "engine/base/text.hpp"
 #include "engine/testing/runners/runner.hpp"
 
 namespace holdfast::checks::flake {
@@ -8,10 +7,6 @@ constexpr std::string_view node_preload =
 #include <quoted/holdfast_node.cjs.inc>
     ;
 
-bool is_node_test(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "node" && contains(join(command, " ") + " ", " --test ");
-}
-
 /// A test's subtests run only with it, and then all of them do.
 Words select_node(const Tests& tests) {
   std::set<std::string> names;
@@ -19,8 +14,6 @@ Words select_node(const Tests& tests) {
     names.insert(test.group.empty() || test.group == "test" ? test.name : test.group);
   return {"--test-name-pattern=" + exact_pattern(names)};
 }
-
-void narrow_node(Words& command, const Tests& /*tests*/) { take_option(command, "--test-name-pattern"); }
 
 /// The shuffle reaches into the runner's internals, which a mere guess at the runner does not warrant.
 void shuffle_if_named(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& /*cwd*/) {
@@ -31,13 +24,13 @@ void shuffle_if_named(RunnerAdapter& runner, const Spec& spec, const std::filesy
 
 RunnerAdapter node_runner() {
   return {.name = "node",
-          .recognises = is_node_test,
+          .recognises = command_like("node (?:.* )?--test"),
           .reporting = {.ask = {{"--test-reporter=tap"}, {"--test-reporter"}}, .failure_code = 1},
           .order = {.shuffle = {{"--require=$HOLDFAST_HELPERS/holdfast_node.cjs"}, {"--test-random"}},
                     .seed = {{"--random-seed=$HOLDFAST_SEED"}, {"--random-seed"}}},
           .workers = {.off = {{"--test-concurrency=1"}}, .options = {"--test-concurrency"}},
           .shard = {{"--test-shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS"}, {"--test-shard"}},
-          .selection = {.words = select_node, .narrow = narrow_node},
+          .selection = {.words = select_node, .narrow = without_options({"--test-name-pattern"})},
           .helper = {"holdfast_node.cjs", node_preload},
           .syntax = javascript_syntax(),
           .adding = {.options_variable = "NODE_OPTIONS", .after = "--test"},

@@ -8,10 +8,6 @@ constexpr std::string_view playwright_helper =
 #include <quoted/holdfast_playwright.cjs.inc>
     ;
 
-bool is_playwright(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "playwright" && command.size() > 1 && command[1] == "test";
-}
-
 /// It matches the project, the file, the titles and the tags, joined by spaces.
 Words select_playwright(const Tests& tests) {
   const std::string titles = exact_pattern(names_of(tests));
@@ -29,23 +25,19 @@ void spare_playwright_files(Words& added, process::Command& /*command*/,
     added.insert(added.end(), {"--reporter=line", "--output=" + (helpers / "traces").string()});
 }
 
-void narrow_playwright(Words& command, const Tests& /*tests*/) {
-  for (const auto* flag : {"-g", "--grep", "--shard"}) take_option(command, flag);
-}
-
 }  // namespace
 
 RunnerAdapter playwright_runner() {
   // A --reporter would replace those that are configured, and this variable adds one.
   return {.name = "playwright",
-          .recognises = is_playwright,
+          .recognises = command_like("playwright test"),
           .reporting = {.ask = {.env = {{"PW_TEST_REPORTER", "$HOLDFAST_HELPERS/holdfast_playwright.cjs"},
                                         {"HOLDFAST_RESULTS", "$HOLDFAST_REPORT"}}}},
           .workers = {.off = {{"--workers=1"}}},
           .keep_going = {{"--max-failures=0"}, {"--max-failures", "-x"}},
           .shard = {{"--shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS", "--pass-with-no-tests"}, {"--shard"}},
           .listing = {.ask = {{"--list"}}},
-          .selection = {.words = select_playwright, .narrow = narrow_playwright},
+          .selection = {.words = select_playwright, .narrow = without_options({"-g", "--grep", "--shard"})},
           .helper = {"holdfast_playwright.cjs", playwright_helper},
           .syntax = javascript_syntax(),
           .adding = {.prepare = spare_playwright_files}};

@@ -21,16 +21,6 @@ Words select_pytest(const Tests& tests) {
   return words;
 }
 
-testreports::Report read_pytest_list(std::string_view out) {
-  static const Regex row(R"((?m)^holdfast lists\t(.*?)\t(.*)$)");
-  testreports::Report list;
-  for (const auto& match : row.find_all(out)) {
-    const std::string group(match[1]), name(match[2]);
-    list.cases.push_back({.id = (group + ".").append(name), .name = name, .group = group});
-  }
-  return list;
-}
-
 void load_pytest_plugin(Words& added, process::Command& command, const std::filesystem::path& helpers) {
   if (std::ranges::none_of(added, [](const auto& word) { return word.starts_with("--holdfast-"); })) return;
   added.insert(added.begin(), {"-p", "holdfast_pytest"});
@@ -68,21 +58,22 @@ void fit_pytest(RunnerAdapter& runner, const Spec& spec, const std::filesystem::
 }  // namespace
 
 RunnerAdapter pytest_runner() {
-  return {.name = "pytest",
-          .recognises = is_pytest,
-          .reporting = {.ask = {{"--junitxml=$HOLDFAST_REPORT"}, {"--junitxml", "--junit-xml"}},
-                        .failure_code = 1},
-          .order = {.shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
-                    .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}}},
-          .repeating = {.ask = {{"--holdfast-twice"}}},
-          .keep_going = {{"--maxfail=0"}},
-          .shard = {{"--holdfast-shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS"}},
-          .listing = {.ask = {{"--holdfast-list"}}, .read = read_pytest_list},
-          .selection = {.words = select_pytest},
-          .helper = {"holdfast_pytest.py", pytest_plugin},
-          .syntax = python_syntax(),
-          .adding = {.options_variable = "PYTEST_ADDOPTS", .before = "--", .prepare = load_pytest_plugin},
-          .adapt = fit_pytest};
+  return {
+      .name = "pytest",
+      .recognises = is_pytest,
+      .reporting = {.ask = {{"--junitxml=$HOLDFAST_REPORT"}, {"--junitxml", "--junit-xml"}},
+                    .failure_code = 1},
+      .order = {.shuffle = {{"--holdfast-shuffle=$HOLDFAST_SEED"}},
+                .seed = {{"--holdfast-seed=$HOLDFAST_SEED"}}},
+      .repeating = {.ask = {{"--holdfast-twice"}}},
+      .keep_going = {{"--maxfail=0"}},
+      .shard = {{"--holdfast-shard=$HOLDFAST_SHARD/$HOLDFAST_SHARDS"}},
+      .listing = {.ask = {{"--holdfast-list"}}, .read = rows_like(R"((?m)^holdfast lists\t(.*?)\t(.*)$)")},
+      .selection = {.words = select_pytest},
+      .helper = {"holdfast_pytest.py", pytest_plugin},
+      .syntax = python_syntax(),
+      .adding = {.options_variable = "PYTEST_ADDOPTS", .before = "--", .prepare = load_pytest_plugin},
+      .adapt = fit_pytest};
 }
 
 }  // namespace holdfast::checks::flake

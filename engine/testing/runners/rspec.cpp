@@ -7,16 +7,12 @@ constexpr std::string_view rspec_helper =
 #include <quoted/holdfast_rspec.rb.inc>
     ;
 
-bool is_rspec(const Words& command, const std::filesystem::path& /*cwd*/) {
-  return program_name(command) == "rspec";
-}
-
 }  // namespace
 
 RunnerAdapter rspec_runner() {
   return {
       .name = "rspec",
-      .recognises = is_rspec,
+      .recognises = command_like("rspec"),
       .always = {{"--require", "$HOLDFAST_HELPERS/holdfast_rspec.rb"}},
       .reporting = {.ask = {.env = {{"HOLDFAST_RESULTS", "$HOLDFAST_REPORT"}}}},
       .order = {.shuffle = {{"--order", "rand:$HOLDFAST_SEED"}, {"--order", "--seed"}}},

@@ -21,6 +21,8 @@
 namespace holdfast::checks::flake {
 
 using Tests = std::vector<TestName>;
+/// Whether these words, which are never none, start a runner in `cwd`. It may read files, but runs nothing.
+using Recogniser = std::function<bool(const Words& command, const std::filesystem::path& cwd)>;
 
 /// Words and variables for the command. $HOLDFAST_REPORT, $HOLDFAST_SEED, $HOLDFAST_HELPERS,
 /// $HOLDFAST_SHARDS, $HOLDFAST_SHARD (from 1) and $HOLDFAST_SHARD0 (from 0) are replaced in them.
@@ -115,9 +117,7 @@ struct Launch {
 /// Only `name` and `recognises` are needed. What is left empty is something that the runner cannot do.
 struct RunnerAdapter {
   std::string name{};  ///< for the key `runner`
-  /// Whether these words, which are never none, start this runner in `cwd`. It may read files, but runs
-  /// nothing.
-  std::function<bool(const Words& command, const std::filesystem::path& cwd)> recognises{};
+  Recogniser recognises{};
   Addition always{};
   Reporting reporting{};
   Ordering order{};
@@ -144,8 +144,13 @@ std::optional<RunnerAdapter> runner_for(const Spec& spec, const std::filesystem:
 std::set<std::string> names_of(const Tests& tests);
 Words ids_of(const Tests& tests);
 std::string program_name(const Words& command);
-/// Whether the command's program is a file that holds this pattern.
-bool program_holds(const Words& command, const std::filesystem::path& cwd, std::string_view pattern);
+/// Commands whose first words fit the pattern, with the program's folder left out.
+Recogniser command_like(std::string_view pattern);
+/// Native programs that hold the pattern. Write it with classes, so that one which links it does not match.
+Recogniser program_holding(std::string_view pattern);
+/// Reads a list in which each match gives a test's group and its name.
+decltype(TestListing::read) rows_like(std::string_view pattern);
+decltype(Selecting::narrow) without_options(Words flags);
 /// The value that the check's command would see; empty if it has none.
 std::string variable_of(const Spec& spec, const std::string& name);
 /// The text of a file of settings; empty if there is none.

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "engine/base/text.hpp"
 #include "engine/process/system.hpp"
 #include "engine/store/files.hpp"
@@ -55,10 +57,7 @@ RunnerAdapter from_template(const Template& words) {
                        .order = {.shuffle = {words.shuffle}},
                        .repeating = {.ask = {words.twice}},
                        .shard = {words.shard}};
-  if (words.select.empty()) return runner;
-  runner.selection.words = [select = words.select](const Tests& tests) {
-    return select_by_template(select, tests);
-  };
+  if (!words.select.empty()) runner.selection.words = std::bind_front(select_by_template, words.select);
   return runner;
 }
 
@@ -85,13 +84,11 @@ std::optional<RunnerAdapter> runner_for(const Spec& spec, const std::filesystem:
     const bool is_reached =
         !launched.words.empty() && (launched.script.empty() || runner.adding.after.empty() ||
                                     launched.words.back() == runner.adding.after);
-    runner.launch.is_direct = is_reached && runner.recognises(launched.words, cwd);
-    if (!runner.launch.is_direct && spec.runner.empty()) continue;
-    runner.launch.words = launched.words;
-    runner.launch.in_script = !launched.script.empty();
-    runner.launch.lead = launched.lead;
+    const bool is_direct = is_reached && runner.recognises(launched.words, cwd);
+    if (!is_direct && spec.runner.empty()) continue;
+    runner.launch = {is_direct, launched.words, !launched.script.empty(), launched.lead};
     // A script may change it.
-    if (!runner.launch.is_direct) runner.reporting.failure_code.reset();
+    if (!is_direct) runner.reporting.failure_code.reset();
     if (runner.adapt) runner.adapt(runner, spec, cwd);
     return std::move(runner);
   }
@@ -113,8 +110,34 @@ Words ids_of(const Tests& tests) {
 
 std::string program_name(const Words& command) { return std::filesystem::path(command.at(0)).filename(); }
 
-bool program_holds(const Words& command, const std::filesystem::path& cwd, std::string_view pattern) {
-  return contains(command.at(0), "/") && !text_in_program(cwd / command[0], Regex(pattern)).empty();
+Recogniser command_like(std::string_view pattern) {
+  return [start = fmt::format("(?s)^(?:{}) ", pattern)](Words command, const auto& /*cwd*/) {
+    command[0] = replace_all(program_name(command), " ", "_");
+    return Regex(start).found_in(join(command, " ") + " ");
+  };
+}
+
+Recogniser program_holding(std::string_view pattern) {
+  return [pattern = std::string(pattern)](const Words& command, const std::filesystem::path& cwd) {
+    return contains(command.at(0), "/") && !text_in_program(cwd / command[0], Regex(pattern)).empty();
+  };
+}
+
+decltype(TestListing::read) rows_like(std::string_view pattern) {
+  return [row = std::string(pattern)](std::string_view out) {
+    testreports::Report list;
+    for (const auto& match : Regex(row).find_all(out)) {
+      const std::string group(match[1]), name(match[2]);
+      list.cases.push_back({.id = (group + ".").append(name), .name = name, .group = group});
+    }
+    return list;
+  };
+}
+
+decltype(Selecting::narrow) without_options(Words flags) {
+  return [flags = std::move(flags)](Words& command, const Tests& /*tests*/) {
+    for (const auto& flag : flags) take_option(command, flag);
+  };
 }
 
 std::string variable_of(const Spec& spec, const std::string& name) {

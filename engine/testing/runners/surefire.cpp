@@ -9,8 +9,7 @@ namespace {
 /// A later phase, such as verify, does more than Surefire's reports show.
 bool is_maven_test(const Words& command, const std::filesystem::path& /*cwd*/) {
   static const Regex later_phase("^(?:package|integration-test|verify|install|deploy|site)$");
-  return (program_name(command) == "mvn" || program_name(command) == "mvnw") &&
-         std::ranges::count(command, "test") > 0 &&
+  return is_any(program_name(command), "mvn", "mvnw") && std::ranges::count(command, "test") > 0 &&
          std::ranges::none_of(command, [](const auto& word) { return later_phase.found_in(word); });
 }
 

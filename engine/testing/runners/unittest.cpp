@@ -10,11 +10,6 @@ constexpr std::string_view unittest_helper =
 #include <quoted/holdfast_unittest.py.inc>
     ;
 
-bool is_unittest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  static const Regex start(R"(^(?:python|pypy)[\d.]* (?:-[BObdqsuP]+ |-[WX] ?\S+ )*-m unittest )");
-  return start.found_in(program_name(command) + " " + join({command.begin() + 1, command.end()}, " ") + " ");
-}
-
 /// unittest loads no plug-ins, so the helper starts it.
 void start_by_helper(Words& /*added*/, process::Command& command, const std::filesystem::path& helpers) {
   const auto flag = std::ranges::adjacent_find(
@@ -39,7 +34,7 @@ void fit_unittest(RunnerAdapter& runner, const Spec& /*spec*/, const std::filesy
 
 RunnerAdapter unittest_runner() {
   return {.name = "unittest",
-          .recognises = is_unittest,
+          .recognises = command_like(R"((?:python|pypy)[\d.]* (?:-[BObdqsuP]+ |-[WX] ?\S+ )*-m unittest)"),
           .reporting = {.ask = {.env = {{"HOLDFAST_RESULTS", "$HOLDFAST_REPORT"}}}, .failure_code = 1},
           .order = {.shuffle = {.env = {{"HOLDFAST_SHUFFLE", "$HOLDFAST_SEED"}}}},
           .keep_going = {.env = {{"HOLDFAST_KEEP_GOING", "1"}}},

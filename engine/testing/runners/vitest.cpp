@@ -12,8 +12,7 @@ namespace holdfast::checks::flake {
 namespace {
 
 bool is_vitest(const Words& command, const std::filesystem::path& /*cwd*/) {
-  const std::string program = program_name(command);
-  return (program == "vitest" || program == "vitest.mjs") && !has_flag(command, "bench");
+  return is_any(program_name(command), "vitest", "vitest.mjs") && !has_flag(command, "bench");
 }
 
 Words select_vitest(const Tests& tests) {
@@ -35,17 +34,14 @@ void narrow_vitest(Words& command, const Tests& /*tests*/) {
 std::optional<std::filesystem::path> config_with_reporters(Words words, const std::filesystem::path& start) {
   if (has_flag(words, "--reporter")) return std::nullopt;
   const auto cwd = start / (take_option(words, "--root") + take_option(words, "-r"));
-  const std::string given = take_option(words, "--config") + take_option(words, "-c");
-  Words names{given};
+  Words names{take_option(words, "--config") + take_option(words, "-c")};
   for (const char* stem : {"vitest", "vite"}) {
     for (const char* type : {"ts", "mts", "cts", "js", "mjs", "cjs"})
       names.push_back(fmt::format("{}.config.{}", stem, type));
   }
   for (const auto& name : names) {
-    const auto path = cwd / name;
-    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
-    if (contains(settings_in(path), "reporters")) return path;
-    break;
+    const std::string settings = settings_in(cwd / name);
+    if (!settings.empty()) return contains(settings, "reporters") ? std::optional(cwd / name) : std::nullopt;
   }
   return std::nullopt;
 }
@@ -62,17 +58,15 @@ export default async (env) => {
   return { ...config, test: { ...config.test, reporters } };
 };
 )");
-  runner.adding.edits_words =
-      has_flag(runner.launch.words, "--config") || has_flag(runner.launch.words, "-c");
   runner.adding.prepare = [extended, ours = runner.reporting.ask.words.size()](
                               Words& added, process::Command& command,
                               const std::filesystem::path& /*helpers*/) {
     const auto selects = [](const auto& word) { return word.starts_with("--testNamePattern"); };
     const auto first = std::ranges::find(added, "--reporter=json");
     if (first == added.end() || std::ranges::any_of(added, selects)) return;
-    for (const auto* flag :
-         script_index(command.argv) ? std::vector<const char*>{} : std::vector{"--config", "-c"})
-      take_option(command.argv, flag);
+    if (!script_index(command.argv)) {
+      for (const auto* flag : {"--config", "-c"}) take_option(command.argv, flag);
+    }
     added.insert(added.erase(first, first + static_cast<std::ptrdiff_t>(ours)),
                  "--config=" + extended.string());
   };
@@ -80,19 +74,19 @@ export default async (env) => {
 
 void keep_vitest_reporters(RunnerAdapter& runner, const Spec& spec, const std::filesystem::path& cwd) {
   static const Regex own_json(R"(--reporter[ =]json\b)"), own_report(R"(--reporter[ =](?:tap|junit|json))");
-  if (!has_flag(runner.launch.words, "--reporter"))
-    runner.reporting.ask.words.emplace_back("--reporter=default");
-  if (const auto config = config_with_reporters(runner.launch.words, cwd)) {
+  const Words& words = runner.launch.words;
+  const std::string line = join(words, " ");
+  if (!has_flag(words, "--reporter")) runner.reporting.ask.words.emplace_back("--reporter=default");
+  if (const auto config = config_with_reporters(words, cwd)) {
+    const bool names_config = has_flag(words, "--config") || has_flag(words, "-c");
     // A script's own --config cannot be replaced, and Vitest refuses a second.
-    const bool is_fixed =
-        (has_flag(runner.launch.words, "--config") || has_flag(runner.launch.words, "-c")) &&
-        (runner.launch.in_script || !simple_command(spec.common.run));
+    const bool is_fixed = names_config && (runner.launch.in_script || !simple_command(spec.common.run));
+    runner.adding.edits_words = names_config && !is_fixed;
     is_fixed ? void(runner.reporting.ask = {}) : add_to_configured_reporters(runner, *config);
   }
-  if (own_report.found_in(join(runner.launch.words, " "))) runner.reporting.ask = {};
+  if (own_report.found_in(line)) runner.reporting.ask = {};
   // From version 5 on, that goes to a file and is not printed.
-  if (own_json.found_in(join(runner.launch.words, " ")) &&
-      !contains(join(runner.launch.words, " "), "--outputFile") &&
+  if (own_json.found_in(line) && !contains(line, "--outputFile") &&
       npm_version("vitest", cwd) >= std::pair(5, 0))
     runner.reporting.files = ".vitest/json/output.json";
 }
