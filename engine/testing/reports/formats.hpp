@@ -1,33 +1,25 @@
 #pragma once
-// A format is one file that implements this pair, and one row in report.cpp.
+// A format is one file with its reader, and one row in report.cpp.
 
 #include "engine/testing/reports/report.hpp"
 #include <holdfast/base/result.hpp>
 
 namespace holdfast::testreports {
 
-bool looks_like_junit(std::string_view text);
+// Each gives none for text that is not in its format.
+std::optional<Report> read_printed_junit(std::string_view text);
+std::optional<Report> read_jest(std::string_view text);
+std::optional<Report> read_go(std::string_view text);
+std::optional<Report> read_prove(std::string_view text);
+std::optional<Report> read_printed_tap(std::string_view text);
+std::optional<Report> read_libtest(std::string_view text);
+std::optional<Report> read_vitest(std::string_view text);
+
 Report read_junit(std::string_view text);
-
-bool looks_like_go(std::string_view text);
-Report read_go(std::string_view text);
-
-bool looks_like_jest(std::string_view text);
-Report read_jest(std::string_view text);
-
-bool looks_like_vitest(std::string_view text);
-Report read_vitest(std::string_view text);
-
-bool looks_like_libtest(std::string_view text);
-Report read_libtest(std::string_view text);
-/// What `--list` prints.
-Report read_libtest_list(std::string_view text);
-
-bool looks_like_prove(std::string_view text);
-Report read_prove(std::string_view text);
-
 bool looks_like_tap(std::string_view text);
 Report read_tap(std::string_view text);
+/// What `--list` prints.
+Report read_libtest_list(std::string_view text);
 
 /// The most of a name, or of a path of suites, that goes into an id.
 inline constexpr std::size_t name_limit = 1000;

@@ -9,6 +9,7 @@
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/testing/reports/formats.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::testreports {
 namespace {
@@ -24,14 +25,12 @@ std::string printed_result(std::string_view output, std::string_view name) {
   const auto at = output.rfind(fmt::format(": {} (", name));
   if (at == std::string_view::npos || at < 8 || output.substr(at - 8, 4) != "--- ") return "";
   const std::string word = lower(output.substr(at - 4, 4));
-  return word == "pass" || word == "fail" || word == "skip" ? word : "";
+  return is_any(word, "pass", "fail", "skip") ? word : "";
 }
 
 bool holds_only_framing(std::string_view output) {
-  const auto lines = split_lines(output);
-  return std::ranges::all_of(lines, [](std::string_view line) {
-    return trim(line).starts_with("=== ") || trim(line).starts_with("--- ");
-  });
+  return std::ranges::all_of(split_lines(output),
+                             [](auto line) { return starts_with_any(trim(line), "=== ", "--- "); });
 }
 
 class GoEvents {
@@ -115,7 +114,7 @@ class GoEvents {
     } else if (action == "output") {
       const auto test = package.running.find(name);
       test != package.running.end() ? void(test->second += output) : watch_for_crash(package, output);
-    } else if (action == "pass" || action == "fail" || action == "skip") {
+    } else if (is_any(action, "pass", "fail", "skip")) {
       const std::string& printed = package.running[name];
       const bool failed = action == "fail" || printed_result(printed, name) == "fail";
       add(package_name, name, failed ? "fail" : action, printed);
@@ -126,9 +125,8 @@ class GoEvents {
 
   /// TestMain or a goroutine may crash after a test has got its result.
   static void watch_for_crash(Package& package, std::string_view output) {
-    for (const auto* crash : {"panic: ", "fatal error: ", "signal: "}) {
-      if (output.starts_with(crash) && package.crash.empty()) package.crash = shorten(trim(output), 200);
-    }
+    if (package.crash.empty() && starts_with_any(output, "panic: ", "fatal error: ", "signal: "))
+      package.crash = shorten(trim(output), 200);
   }
 
   void blame_crash(const std::string& name, const Package& package) {
@@ -159,7 +157,7 @@ class GoEvents {
       package.printed_pass |= trim(output) == "PASS";
       const auto idle = idle_run(output, "");
       if (idle && idle->flaw == Flaw::cached) report_.defects.push_back(*idle);
-    } else if (action == "pass" || action == "fail" || action == "skip") {
+    } else if (is_any(action, "pass", "fail", "skip")) {
       settle_running(name, package, action == "pass");
       const bool unfinished = fail_running(name, package);
       if (action == "fail" && !unfinished && !package.crash.empty()) {
@@ -186,18 +184,10 @@ class GoEvents {
 
 }  // namespace
 
-bool looks_like_go(std::string_view text) {
-  bool found = false;
-  if (!contains(text, "\"Action\"")) return false;
-  for_each_line(text, [&](std::string_view line) {
-    found = line.starts_with('{') && contains(line, "\"Action\"") &&
-            (contains(line, "\"Package\"") || contains(line, "\"ImportPath\"") || contains(line, "\"Test\""));
-    return !found;
-  });
-  return found;
-}
-
-Report read_go(std::string_view text) {
+std::optional<Report> read_go(std::string_view text) {
+  static const Regex event(
+      R"re((?m)^\{.*(?:"Action".*"(?:Package|ImportPath|Test)"|"(?:Package|ImportPath|Test)".*"Action"))re");
+  if (!contains(text, "\"Action\"") || !event.found_in(text)) return std::nullopt;
   GoEvents events;
   for_each_line(text, [&](std::string_view line) {
     events.take(line);

@@ -30,8 +30,7 @@ Case read_assertion(const Json& result, const std::string& file) {
   }
   const std::string status = result.at("status");
   test.passed = status == "passed" ? 1 : 0;
-  test.skipped =
-      status == "pending" || status == "skipped" || status == "todo" || status == "disabled" ? 1 : 0;
+  test.skipped = is_any(status, "pending", "skipped", "todo", "disabled") ? 1 : 0;
   const bool was_retried = test.passed > 0 && (!messages.empty() || result.value("invocations", 1) > 1);
   if (test.passed + test.skipped > 0 && !was_retried) return test;
   test.failed = 1;
@@ -76,16 +75,13 @@ void read_test_file(const Json& results, Report& report) {
 
 }  // namespace
 
-bool looks_like_jest(std::string_view text) {
+std::optional<Report> read_jest(std::string_view text) {
   static const Regex start(R"re(^\s*\{\s*"(?:num\w+|testResults)"\s*:)re");
-  return start.found_in(text.substr(0, 200)) && contains(text, "\"testResults\"");
-}
-
-Report read_jest(std::string_view text) {
+  if (!start.found_in(text.substr(0, 200)) || !contains(text, "\"testResults\"")) return std::nullopt;
   const auto json = parse_json(text);
   if (!json) {
     const Flaw flaw = trim(text).ends_with('}') ? Flaw::unreadable : Flaw::cut_off;
-    return {.defects = {{flaw, "the report is not whole JSON: " + json.error()}}};
+    return Report{.defects = {{flaw, "the report is not whole JSON: " + json.error()}}};
   }
   Report report;
   try {

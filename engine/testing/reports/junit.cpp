@@ -152,12 +152,12 @@ Suite enter(const Suite& around, std::string_view name) {
 }
 
 /// Returns how many failures `parent` shows or has been blamed for.
-long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t depth, Report& report) {
+long long read_children(pugi::xml_node parent, const Suite& suite, Report& report) {
   int position = 0;
   long long shown = 0;
   for (const auto node : parent.children()) {
     if (node.type() != pugi::node_element) continue;
-    enforce_limits(report.cases.size() + 1, depth);
+    enforce_limits(report.cases.size() + 1, 0);
     const std::string_view tag = node.name();
     if (tag == "testcase") {
       shown += failures_shown_by(node, report.cases.emplace_back(read_case(node, suite, ++position)));
@@ -173,8 +173,8 @@ long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t d
       report.stray_failures.push_back(fmt::format("the suite {} failed: {}", suite.name, hook.message));
       ++shown;
     } else {
-      shown += read_children(node, tag == "testsuite" ? enter(suite, attribute(node, "name")) : suite,
-                             depth + 1, report);
+      shown +=
+          read_children(node, tag == "testsuite" ? enter(suite, attribute(node, "name")) : suite, report);
     }
   }
   const long long declared =
@@ -188,8 +188,7 @@ long long read_children(pugi::xml_node parent, const Suite& suite, std::size_t d
 }
 
 Defect parse_defect(std::string_view text, const pugi::xml_parse_result& parsed) {
-  const auto content = trim(text);
-  if (!content.ends_with("</testsuites>") && !content.ends_with("</testsuite>")) {
+  if (!ends_with_any(trim(text), "</testsuites>", "</testsuite>")) {
     return {Flaw::cut_off, "the report is cut off before its last tag"};
   }
   const auto before = text.substr(0, static_cast<std::size_t>(parsed.offset));
@@ -199,10 +198,11 @@ Defect parse_defect(std::string_view text, const pugi::xml_parse_result& parsed)
 
 }  // namespace
 
-bool looks_like_junit(std::string_view text) {
+std::optional<Report> read_printed_junit(std::string_view text) {
   const auto content = trim(text);
-  return content.starts_with("<testsuite") ||
-         (content.starts_with("<?xml") && contains(content.substr(0, 1000), "<testsuite"));
+  const bool is_junit = content.starts_with("<testsuite") ||
+                        (content.starts_with("<?xml") && contains(content.substr(0, 1000), "<testsuite"));
+  return is_junit ? std::optional(read_junit(text)) : std::nullopt;
 }
 
 Report read_junit(std::string_view text) {
@@ -220,7 +220,7 @@ Report read_junit(std::string_view text) {
   const auto parsed =
       document.load_buffer(text.data(), text.size(), pugi::parse_default & ~pugi::parse_wconv_attribute);
   if (!parsed) return {.defects = {parse_defect(text, parsed)}};
-  // The library's searches recurse, so this comes before any of them.
+  // The library's searches recurse, as does ours, so this comes before any of them.
   struct DepthLimit : pugi::xml_tree_walker {
     bool for_each(pugi::xml_node& node) override {
       if (node.type() == pugi::node_element) enforce_limits(0, static_cast<std::size_t>(depth()));
@@ -229,7 +229,7 @@ Report read_junit(std::string_view text) {
   } limit;
   document.traverse(limit);
   Report report;
-  read_children(document, {}, 0, report);
+  read_children(document, {}, report);
   return report;
 }
 

@@ -156,13 +156,12 @@ Report read_libtest_lines(std::string_view text, bool listing) {
 
 }  // namespace
 
-bool looks_like_libtest(std::string_view text) {
+std::optional<Report> read_libtest(std::string_view text) {
   // With --quiet there are dots in place of the names.
   static const Regex named(R"((?m)^running [1-9]\d* tests?(?: \(.*\))?\r?\n(?s:.*?)test \S.* \.\.\. )");
-  return contains(text, "running ") && named.found_in(text);
+  if (!contains(text, "running ") || !named.found_in(text)) return std::nullopt;
+  return read_libtest_lines(text, false);
 }
-
-Report read_libtest(std::string_view text) { return read_libtest_lines(text, false); }
 
 Report read_libtest_list(std::string_view text) { return read_libtest_lines(strip_ansi(text), true); }
 

@@ -10,12 +10,6 @@
 namespace holdfast::testreports {
 namespace {
 
-/// "t/cart.t ..... ", with a clock before it under --timer.
-const Regex& file_heading() {
-  static const Regex heading(R"((?m)^(?:\[\d\d:\d\d:\d\d\] )?([^\s#]\S*) \.{2,}(?: |\r?$))");
-  return heading;
-}
-
 /// The file's TAP, without the "ok" that prove adds. A file that fails gets other words, which are no TAP.
 std::string_view without_closing_ok(std::string_view section) {
   static const Regex closing(R"((?m)^ok(?: +\d+ m?s(?: \(.*\))?)?\r?$)");
@@ -47,28 +41,26 @@ void read_test_file(std::string_view file, std::string_view section, Report& who
 
 }  // namespace
 
-bool looks_like_prove(std::string_view text) {
-  if (!contains(text, " ..")) return false;
-  const auto first = file_heading().find(text);
-  if (first.empty()) return false;
-  const auto start = static_cast<std::size_t>(first[0].data() - text.data());
-  // Other programs print "building ... ", but without a path before it or prove's totals after it.
-  const bool is_prove = first[1].ends_with(".t") || contains(text, "\nFiles=");
-  return is_prove && !looks_like_tap(text.substr(0, start)) && looks_like_tap(text.substr(start));
-}
-
-Report read_prove(std::string_view text) {
+std::optional<Report> read_prove(std::string_view text) {
+  if (!contains(text, " ..")) return std::nullopt;
+  // "t/cart.t ..... ", with a clock before it under --timer.
+  static const Regex file_heading(R"((?m)^(?:\[\d\d:\d\d:\d\d\] )?([^\s#]\S*) \.{2,}(?: |\r?$))");
   static const Regex totals(R"((?m)^(?:All tests successful\.|Test Summary Report|Files=\d+, Tests=))");
   const auto offset = [&](std::string_view part) {
     return static_cast<std::size_t>(part.data() - text.data());
   };
+  const auto first = file_heading.find(text);
+  // Other programs print "building ... ", but without a path before it or prove's totals after it.
+  if (first.empty() || !(first[1].ends_with(".t") || contains(text, "\nFiles="))) return std::nullopt;
+  const std::size_t start = offset(first[0]);
+  if (looks_like_tap(text.substr(0, start)) || !looks_like_tap(text.substr(start))) return std::nullopt;
+
   const auto summary = totals.find(text);
   const std::size_t end = summary.empty() ? text.size() : offset(summary[0]);
-  auto headings = file_heading().find_all(text.substr(0, end));
+  auto headings = file_heading.find_all(text.substr(0, end));
   // prove pads its headings to one width, which tells them from a test's own "loading ... ".
   const auto width = [](const Regex::Match& heading) { return trim(heading[0]).size(); };
-  const std::size_t first_width = headings.empty() ? 0 : width(headings.front());
-  std::erase_if(headings, [&](const Regex::Match& heading) { return width(heading) != first_width; });
+  std::erase_if(headings, [&](const Regex::Match& heading) { return width(heading) != width(first); });
   Report report;
   for (std::size_t at = 0; at < headings.size(); ++at) {
     const std::size_t from = offset(headings[at][0]) + headings[at][0].size();

@@ -1,5 +1,6 @@
 #include "engine/testing/reports/report.hpp"
 
+#include <algorithm>
 #include <array>
 #include <iterator>
 #include <unordered_map>
@@ -15,31 +16,29 @@ namespace holdfast::testreports {
 namespace {
 
 struct Reader {
-  std::string_view format;
-  bool (*recognises)(std::string_view);
-  Report (*read)(std::string_view);
+  const char* format;
+  std::optional<Report> (*read)(std::string_view);
 };
 
-constexpr std::array readers{
-    Reader{"JUnit XML", looks_like_junit, read_junit}, Reader{"Jest JSON", looks_like_jest, read_jest},
-    Reader{"go test -json", looks_like_go, read_go},   Reader{"TAP", looks_like_prove, read_prove},
-    Reader{"TAP", looks_like_tap, read_tap},           Reader{"cargo test", looks_like_libtest, read_libtest},
-    Reader{"Vitest", looks_like_vitest, read_vitest}};
+constexpr std::array readers{Reader{"JUnit XML", read_printed_junit},
+                             Reader{"Jest JSON", read_jest},
+                             Reader{"go test -json", read_go},
+                             Reader{"TAP", read_prove},
+                             Reader{"TAP", read_printed_tap},
+                             Reader{"cargo test", read_libtest},
+                             Reader{"Vitest", read_vitest}};
 
-Report read_with(const Reader& reader, std::string_view text) {
-  Report report;
-  try {
-    report = reader.read(text);
-  } catch (const Error& error) {
-    report.defects.push_back({Flaw::too_large, error.what()});
-  }
-  report.format = reader.format;
+std::optional<Report> read_as(const char* format, const auto& read, std::string_view text) try {
+  std::optional<Report> report = read(text);
+  if (report) report->format = format;
   return report;
+} catch (const Error& error) {
+  return Report{.format = format, .defects = {{Flaw::too_large, error.what()}}};
 }
 
 std::optional<Report> read_recognised(std::string_view text) {
-  for (const auto& reader : readers) {
-    if (reader.recognises(text)) return read_with(reader, text);
+  for (const auto& [format, read] : readers) {
+    if (auto report = read_as(format, read, text)) return report;
   }
   return std::nullopt;
 }
@@ -105,11 +104,6 @@ void make_ids_unique(std::vector<Case>& cases) {
   cases.resize(ids.size());
 }
 
-template <typename T>
-void move_to_end(std::vector<T>& to, std::vector<T>& from) {
-  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
-
 }  // namespace
 
 std::string nested(std::string_view path, std::string_view name) {
@@ -138,7 +132,7 @@ Report read_file(std::string_view text) {
   const auto content = trim(without_byte_order_mark(text));
   if (content.empty()) return {.defects = {{Flaw::empty, "the report is empty (zero bytes of content)"}}};
   const bool utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  if (utf16 || content.starts_with('<')) return read_with(readers.front(), utf16 ? text : content);
+  if (utf16 || content.starts_with('<')) return *read_as("JUnit XML", read_junit, utf16 ? text : content);
   if (auto report = read_output(text)) return std::move(*report);
   return {.defects = {{Flaw::unreadable,
                        "the report is not JUnit XML, TAP, Jest's JSON or the output of go test -json"}}};
@@ -148,10 +142,10 @@ Report combine(std::vector<Report> parts) {
   Report whole;
   for (auto& part : parts) {
     if (whole.format.empty()) whole.format = part.format;
-    move_to_end(whole.stray_failures, part.stray_failures);
+    std::ranges::move(part.stray_failures, std::back_inserter(whole.stray_failures));
     whole.header_failures += part.header_failures;
-    move_to_end(whole.defects, part.defects);
-    move_to_end(whole.cases, part.cases);
+    std::ranges::move(part.defects, std::back_inserter(whole.defects));
+    std::ranges::move(part.cases, std::back_inserter(whole.cases));
   }
   make_ids_unique(whole.cases);
   if (whole.cases.empty() && whole.defects.empty() && whole.stray_failures.size() == whole.header_failures) {

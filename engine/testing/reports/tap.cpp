@@ -2,6 +2,7 @@
 // point, or after it in braces.
 #include <algorithm>
 #include <charconv>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -44,7 +45,7 @@ std::optional<Case> point_of(std::string_view line) {
     }
     if (line[at] == '#' && may_be_directive && (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\\')) {
       const std::string word = lower(trim(line.substr(at + 1)).substr(0, 5));
-      if (word.starts_with("skip") || word.starts_with("todo")) test.skipped = 1;
+      if (starts_with_any(word, "skip", "todo")) test.skipped = 1;
       if (test.skipped == 1 || word == "time=") break;
       may_be_directive = false;
     }
@@ -116,14 +117,9 @@ class TapLines {
     if (!braced_.empty() && !contains(braced_.back().line, " # ")) settle_brace("", 0);
     explain();
     drop_timings();
-    if (report_.defects.empty()) {
-      if (levels_.size() > 1 || !braced_.empty())
-        incomplete("the TAP stream is cut off inside a subtest");
-      else if (!levels_.front().planned)
-        incomplete("the TAP stream has no plan, so it may be cut off");
-      else
-        check_plan(levels_.front(), "the TAP stream");
-    }
+    if (levels_.size() > 1 || !braced_.empty()) incomplete("the TAP stream is cut off inside a subtest");
+    if (!levels_.front().planned) incomplete("the TAP stream has no plan, so it may be cut off");
+    check_plan(levels_.front(), "the TAP stream");
     // A suite's name is known only after its tests, so they point to it.
     for (std::size_t index = 0; index < report_.cases.size(); ++index) {
       std::string& id = report_.cases[index].id;
@@ -185,6 +181,7 @@ class TapLines {
     return suite == 0 ? "" : nested(path_of(suites_[suite].parent), suites_[suite].name);
   }
 
+  /// Only the first reason is kept.
   void incomplete(std::string message) {
     if (report_.defects.empty()) report_.defects.push_back({Flaw::incomplete, std::move(message)});
   }
@@ -243,10 +240,7 @@ class TapLines {
 
   /// A subtest that is marked TODO as a whole is expected to have failures.
   void skip_failures_from(std::size_t first) {
-    for (std::size_t index = first; index < report_.cases.size(); ++index) {
-      Case& test = report_.cases[index];
-      test.skipped += std::exchange(test.failed, 0);
-    }
+    for (Case& test : std::span(report_.cases).subspan(first)) test.skipped += std::exchange(test.failed, 0);
   }
 
   void take_point(Case point, std::size_t indent) {
@@ -320,13 +314,13 @@ class TapLines {
 
 bool looks_like_tap(std::string_view text) {
   // Many programs print "ok", so a bare point is not enough.
-  bool found = false;
-  for_each_line(text, [&](std::string_view line) {
-    found = line.starts_with("TAP version 1") || plan_of(line) || line.starts_with("ok 1 - ") ||
-            line.starts_with("not ok 1") || line.starts_with("Bail out!");
-    return !found;
-  });
-  return found;
+  static const Regex sign(
+      R"((?m)^(?:TAP version 1|1\.\.\d{1,19}[ \t\r]*(?:#|$)|ok 1 - |not ok 1|Bail out!))");
+  return sign.found_in(text);
+}
+
+std::optional<Report> read_printed_tap(std::string_view text) {
+  return looks_like_tap(text) ? std::optional(read_tap(text)) : std::nullopt;
 }
 
 Report read_tap(std::string_view text) {
