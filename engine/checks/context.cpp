@@ -8,6 +8,7 @@
 #include "engine/checks/command_line.hpp"
 #include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::checks {
 namespace {
@@ -16,21 +17,24 @@ constexpr std::uint64_t seed_count = 99999;
 
 /// Replaces $NAME and ${NAME} for the given variables, and leaves every other dollar sign alone.
 std::string expand(std::string_view text, const std::map<std::string, std::string>& variables) {
+  static const Regex reference(R"(\$(?:(\w+)|\{(\w+)\}))");
   std::string result;
-  for (auto at = text.find('$'); at != std::string_view::npos; at = text.find('$')) {
-    result += text.substr(0, at);
-    text.remove_prefix(at);
-    const bool braced = text.starts_with("${");
-    const std::size_t begin = braced ? 2 : 1;
-    const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    const auto end =
-        static_cast<std::size_t>(std::find_if_not(text.begin() + begin, text.end(), in_name) - text.begin());
-    const auto variable = variables.find(std::string(text.substr(begin, end - begin)));
-    const bool known = variable != variables.end() && (!braced || text.substr(end).starts_with('}'));
-    result += known ? variable->second : "$";
-    text.remove_prefix(known ? end + begin - 1 : 1);
+  const char* done = text.data();
+  for (const auto& match : reference.find_all(text)) {
+    const auto variable = variables.find(std::string(match[1]).append(match[2]));
+    if (variable == variables.end()) continue;
+    result.append(done, match[0].data()).append(variable->second);
+    done = match[0].data() + match[0].size();
   }
-  return result.append(text);
+  return result.append(done, text.data() + text.size());
+}
+
+/// Lists the checks that a process runs inside, so that none starts itself without end.
+constexpr const char* enclosing_checks = "HOLDFAST_WITHIN";
+
+std::string mark_of(const CheckConfig& common, const Tree& tree) {
+  return fmt::format("[{:016x}]",
+                     std::hash<std::string>{}(shell_join({tree.root, common.place.file, common.name})));
 }
 
 }  // namespace
@@ -55,18 +59,6 @@ std::uint64_t seed_of_run(std::uint64_t seed, int run) {
   const auto steps = static_cast<std::uint64_t>(run) + seed_count - 1;
   return (seed % seed_count + seed_count - 1 + steps * stride) % seed_count + 1;
 }
-
-namespace {
-
-/// Lists the checks that a process runs inside, so that none starts itself without end.
-constexpr const char* enclosing_checks = "HOLDFAST_WITHIN";
-
-std::string mark_of(const CheckConfig& common, const Tree& tree) {
-  return fmt::format("[{:016x}]",
-                     std::hash<std::string>{}(shell_join({tree.root, common.place.file, common.name})));
-}
-
-}  // namespace
 
 bool is_running_already(const CheckConfig& common, const Tree& tree) {
   return common.configured &&
@@ -117,6 +109,28 @@ process::Command command_for(const CheckConfig& common, const Tree& tree,
     command.env[enclosing_checks] =
         process::environment_value(enclosing_checks).value_or("") + mark_of(common, tree);
   return command;
+}
+
+std::vector<std::filesystem::path> files_named_by(const process::Command& command) {
+  static const Regex word(R"re("([^"]*)"|'([^']*)'|([^\s;|&<>()'"=]+))re");
+  std::vector<std::filesystem::path> files;
+  const auto take = [&](std::string_view name) {
+    std::error_code ignored;
+    const auto program =
+        process::locate({.argv = {std::string(name)}, .cwd = command.cwd, .env = command.env});
+    for (const auto& path : {command.cwd / name, command.cwd / (program ? *program : "")}) {
+      if (!std::filesystem::is_regular_file(path, ignored)) continue;
+      files.push_back(path.lexically_normal());
+      return true;
+    }
+    return false;
+  };
+  for (const auto& argument : command.argv) {
+    if (take(argument)) continue;
+    for (const auto& match : word.find_all(argument))
+      take(match[1].empty() ? match[2].empty() ? match[3] : match[2] : match[1]);
+  }
+  return files;
 }
 
 void learn_secrets(const CheckConfig& common) {

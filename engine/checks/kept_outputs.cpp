@@ -14,9 +14,8 @@ namespace fs = std::filesystem;
 /// Putting back part of a build, or of a tool's cache, would leave it at odds with the rest.
 bool is_passed_over(const fs::path& folder) {
   std::error_code ignored;
-  return folder.filename() == ".git" || folder.filename() == "node_modules" ||
-         fs::exists(folder / "pyvenv.cfg", ignored) || folder.filename() == ".fingerprint" ||
-         folder.filename() == "CMakeFiles" || contains(folder.filename().native(), "cache");
+  return is_any(folder.filename().native(), ".git", "node_modules", ".fingerprint", "CMakeFiles") ||
+         fs::exists(folder / "pyvenv.cfg", ignored) || contains(folder.filename().native(), "cache");
 }
 
 }  // namespace

@@ -29,24 +29,21 @@ bool drop_launcher(Words& words) {
       R"((?:uv|poetry|pipenv|pdm) run(?: (?:-[pw]|--(?:with(?:-\w+)?|python|(?:only-|no-)?group|extra|project|package|)"
       R"(env-file|index(?:-url)?|resolution|exclude-newer)) \S+| --[\w-]+=\S+| -q| --(?:frozen|locked|no-\w+|)"
       R"(all-\w+|dev|exact|active|isolated|offline|quiet|))*|)"
-      R"((?:nyc|c8)(?: --[\w-]+=\S+| --(?:all|check-coverage|100|silent))*|(?:cross-env|env)(?: \w+=\S*)*) )");
-  static const Regex node_script(R"(^node(?: --\S+)* \S*node_modules/\S+)");
+      R"((?:nyc|c8)(?: --[\w-]+=\S+| --(?:all|check-coverage|100|silent))*|(?:cross-env|env)(?: \w+=\S*)*) |)"
+      R"(^node(?: --\S+)* \S*node_modules/\S+)");
   Words plain = words;
   plain[0] = std::filesystem::path(words[0]).filename();
   for (auto& word : plain) std::ranges::replace(word, ' ', '_');
   const std::string line = join(plain, " ");
   const auto match = launcher.find(line);
-  const auto dropped = !match.empty()               ? match[0]
-                       : node_script.found_in(line) ? node_script.find(line)[0]
-                                                    : "";
-  words.erase(words.begin(), words.begin() + std::ranges::count(dropped, ' '));
-  return !dropped.empty();
+  if (!match.empty()) words.erase(words.begin(), words.begin() + std::ranges::count(match[0], ' '));
+  return !match.empty();
 }
 
 /// Replaces `npm test` and its like by the last command of that script, and says whether it did.
 bool enter_script(Launched& launched, const std::filesystem::path& cwd) {
   const std::string manager = std::filesystem::path(launched.words[0]).filename();
-  if (manager != "npm" && manager != "yarn" && manager != "pnpm") return false;
+  if (!is_any(manager, "npm", "yarn", "pnpm")) return false;
   Words rest(launched.words.begin() + 1, launched.words.end());
   const auto dashes = std::ranges::find(rest, "--");
   const bool has_dashes = dashes != rest.end();

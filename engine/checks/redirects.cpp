@@ -9,13 +9,8 @@ namespace {
 
 /// As at the start of a word, after `NAME=`, `-I` or `file://`, or in a list.
 bool may_start_path(std::string_view before) {
-  constexpr std::string_view marks = " \t\n=:,;\"'(<>@";
-  const auto is_at_mark = [&](std::string_view text) {
-    return text.empty() || marks.find(text.back()) != std::string_view::npos;
-  };
-  const bool follows_flag = before.size() >= 2 && before[before.size() - 2] == '-' &&
-                            is_at_mark(before.substr(0, before.size() - 2));
-  return is_at_mark(before) || follows_flag || before.ends_with("file://");
+  static const Regex lead(R"re((?:(?:^|[ \t\n=:,;"'(<>@])(?:-\C)?|file://)$)re");
+  return lead.found_in(before);
 }
 
 bool starts_with_path(std::string_view text, std::string_view path) {
