@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/bisect/explanation.hpp"
+#include "engine/bisect/rules.hpp"
 #include "engine/bisect/search.hpp"
 #include "engine/bisect/wording.hpp"
 #include "engine/digest/sha256.hpp"
@@ -20,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t journal_limit = std::uint64_t{64} << 20;
+constexpr Seconds time_for_culprit{90};
 
 }  // namespace
 
@@ -147,8 +148,8 @@ Bisection::Bisection(const gate::Project& project, const std::string& name, Requ
   common_.serve.clear();
   common_.required = true;
   common_.strict = request_.strict;
-  for (const auto* paths : {&method_.overlay, &request_.overlay})
-    overlay_.insert(overlay_.end(), paths->begin(), paths->end());
+  overlay_ = method_.overlay;
+  overlay_.insert(overlay_.end(), request_.overlay.begin(), request_.overlay.end());
   journal_ = journal_path();
 }
 
@@ -171,6 +172,25 @@ fs::path Bisection::journal_path() const {
   }
   return workspace::cache_folder() / "bisect" /
          (digest::sha256(shell_join(identity)).substr(0, 24) + ".json");
+}
+
+/// Adds what the check can say of `subject` when it compares the culprit with its first parent. The verdict
+/// stays.
+void Bisection::explain_culprit(const std::string& subject, const checks::Context& context,
+                                report::CheckResult& result) const try {
+  const std::string& commit = result.culprit->commit;
+  const auto sides = *context.sides.pair(context.tree, {commit, overlay_}, check_.common());
+  sides->stop_watching();
+  checks::Context there = context;
+  there.tree = sides->tree(checks::Role::base);
+  there.reference = {sides_.repository()->parents(commit).at(0), overlay_};
+  there.top = (there.tree.root / context.top.lexically_relative(context.tree.root)).lexically_normal();
+  report::CheckResult explained = check_.traits().explain(there, subject, time_for_culprit);
+  if (explained.profiles.empty()) throw Error(explained.summary);
+  result.profiles = std::move(explained.profiles);
+  result.findings.insert(result.findings.end(), explained.findings.begin(), explained.findings.end());
+} catch (const std::exception& error) {
+  result.add(rules::unexplained, checks::with_log(error.what()));
 }
 
 report::CheckResult Bisection::run(checks::Context& context) const {
@@ -199,8 +219,7 @@ report::CheckResult Bisection::run(checks::Context& context) const {
                       return ending == Ending::interrupted ? "" : sides_.repository()->subject(commit);
                     }});
   if (result.culprit && method_.explains && evidence.symptom->relative)
-    explain_commit(check_, evidence.symptom->subject,
-                   {*sides_.repository(), result.culprit->commit, overlay_}, context, result);
+    explain_culprit(evidence.symptom->subject, context, result);
   return result;
 }
 

@@ -105,8 +105,7 @@ Posterior::Posterior(const History& history, const Model& model, const std::vect
 }
 
 std::size_t Posterior::likeliest() const {
-  return static_cast<std::size_t>(std::max_element(probabilities_.begin(), probabilities_.end()) -
-                                  probabilities_.begin());
+  return static_cast<std::size_t>(std::ranges::max_element(probabilities_) - probabilities_.begin());
 }
 
 std::vector<std::size_t> Posterior::inseparable() const {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/bisect/request.hpp"
+#include "engine/bisect/bisection.hpp"
 #include "engine/git/program.hpp"
 #include "engine/workspace/base.hpp"
 

@@ -2,7 +2,6 @@
 // The order of a bisection: find the symptom at the bad commit, check the good one, then try whichever commit
 // tells most. It runs things only through Commits.
 
-#include <compare>
 #include <map>
 #include <optional>
 #include <string>

@@ -192,8 +192,7 @@ class Wording {
     for (const auto& seen : evidence_.survey) {
       if (!evidence_.symptom || seen.first == *evidence_.symptom) continue;
       others.push_back(in_words(seen.first));
-      reworded =
-          reworded || (outcome_.method.manner_is_message && seen.first.subject == evidence_.symptom->subject);
+      reworded |= outcome_.method.manner_is_message && seen.first.subject == evidence_.symptom->subject;
     }
     if (!others.empty()) {
       result_

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/bisect/request.hpp"
+#include "engine/bisect/bisection.hpp"
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::bisect {
