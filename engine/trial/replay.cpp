@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "engine/base/secrets.hpp"
-#include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/gate/baseline.hpp"
 #include "engine/gate/execute.hpp"
@@ -37,74 +36,66 @@ report::CheckResult unable_to_run(report::CheckResult result, std::string_view c
   return result;
 }
 
-class Replayer {
- public:
-  Replayer(const gate::Project& project, const gate::Selection& selection, gate::Host& host)
-      : project_(project), selection_(selection), host_(host), repository_(*host.sides().repository()) {}
+/// Today's checks, with the commit's own docs: those quote what was true then.
+gate::Project project_at(const gate::Project& project, const git::Repository& repository,
+                         const std::string& commit) {
+  gate::Files files = gate::files_at_commit(repository, commit, project.prefix);
+  files.read = [&project, then = files.read](const std::string& path) {
+    return path == project.file_name ? gate::files_on_disk(project.root).read(path) : then(path);
+  };
+  return gate::load_project(project.root / project.file_name, files, project.named_as);
+}
 
-  report::Report replay(const std::string& commit, const std::string& parent) {
-    std::vector<report::CheckResult> results;
-    try {
-      const gate::Project then = project_at(commit);
-      const gate::Baseline baseline(then, repository_, parent,
-                                    sides::Difference{repository_, parent, commit}.paths({}));
-      for (const gate::Entry* entry : gate::select(then, selection_)) {
-        const checks::Check& check = *entry->check;
-        if (check.common().scheduled && selection_.names.empty()) continue;
-        const auto reason = baseline.reason_to_skip(*entry);
-        results.push_back(reason ? checks::blank_result(check.common(), check.kind())
-                                 : run(check, commit, parent));
-        if (!reason) continue;
-        results.back().skip();
-        results.back().summary = *reason;
-      }
-    } catch (const Error& error) {
-      results.push_back(unable_to_run({.name = project_.file_name}, error.what()));
+report::CheckResult run_at(const checks::Check& check, const std::string& commit, const std::string& parent,
+                           gate::Host& host) {
+  const checks::Context& here = host.context();
+  const Seconds start = here.runner.now();
+  const auto sides = here.sides.pair(here.tree, {commit, check.trial_method().overlay}, check.common());
+  report::CheckResult result = checks::blank_result(check.common(), check.kind());
+  if (sides) {
+    checks::Context there = here;
+    there.tree = (*sides)->tree(checks::Role::base);
+    there.top = sides::top_of(there.tree);
+    there.reference = {parent};
+    there.origin.git = GitState{.commit = commit, .dirty = false};
+    // An `accept` entry is for the change that brings it, and for no other.
+    there.policy.base_has = [](const Place&) { return true; };
+    result = gate::execute(check, there, host.sides());
+  } else {
+    result = unable_to_run(std::move(result), sides.error());
+  }
+  result.duration_ms = 1000 * (here.runner.now() - start).count();
+  return result;
+}
+
+report::Report replay_commit(const gate::Project& project, const gate::Selection& selection,
+                             const std::string& commit, const std::string& parent, gate::Host& host) {
+  const git::Repository& repository = *host.sides().repository();
+  std::vector<report::CheckResult> results;
+  try {
+    const gate::Project then = project_at(project, repository, commit);
+    const gate::Baseline baseline(then, repository, parent,
+                                  sides::Difference{repository, parent, commit}.paths({}));
+    for (const gate::Entry* entry : gate::select(then, selection)) {
+      const checks::Check& check = *entry->check;
+      if (check.common().scheduled && selection.names.empty()) continue;
+      const auto reason = baseline.reason_to_skip(*entry);
+      results.push_back(reason ? checks::blank_result(check.common(), check.kind())
+                               : run_at(check, commit, parent, host));
+      if (!reason) continue;
+      results.back().skip();
+      results.back().summary = *reason;
     }
-    host_.sides().release(commit);
-    report::Report report = host_.report("check", std::move(results));
-    report.git = GitState{.commit = commit, .branch = report.git->branch, .dirty = false};
-    report.base = parent;
-    report::mask_secrets(report);
-    return report;
+  } catch (const Error& error) {
+    results.push_back(unable_to_run({.name = project.file_name}, error.what()));
   }
-
- private:
-  /// Today's checks, with the commit's own docs: those quote what was true then.
-  gate::Project project_at(const std::string& commit) const {
-    gate::Files files = gate::files_at_commit(repository_, commit, project_.prefix);
-    files.read = [this, then = files.read](const std::string& path) {
-      return path == project_.file_name ? gate::files_on_disk(project_.root).read(path) : then(path);
-    };
-    return gate::load_project(project_.root / project_.file_name, files, project_.named_as);
-  }
-
-  report::CheckResult run(const checks::Check& check, const std::string& commit, const std::string& parent) {
-    const checks::Context& here = host_.context();
-    const Seconds start = here.runner.now();
-    const auto sides = here.sides.pair(here.tree, {commit, check.trial_method().overlay}, check.common());
-    report::CheckResult result = checks::blank_result(check.common(), check.kind());
-    if (sides) {
-      checks::Context there = here;
-      there.tree = (*sides)->tree(checks::Role::base);
-      there.top = sides::top_of(there.tree);
-      there.reference = {parent};
-      there.origin.git = GitState{.commit = commit, .dirty = false};
-      // An `accept` entry is for the change that brings it, and for no other.
-      there.policy.base_has = [](const Place&) { return true; };
-      result = gate::execute(check, there, host_.sides());
-    } else {
-      result = unable_to_run(std::move(result), sides.error());
-    }
-    result.duration_ms = 1000 * (here.runner.now() - start).count();
-    return result;
-  }
-
-  const gate::Project& project_;
-  const gate::Selection& selection_;
-  gate::Host& host_;
-  const git::Repository& repository_;
-};
+  host.sides().release(commit);
+  report::Report report = host.report("check", std::move(results));
+  report.git = GitState{.commit = commit, .branch = report.git->branch, .dirty = false};
+  report.base = parent;
+  report::mask_secrets(report);
+  return report;
+}
 
 }  // namespace
 
@@ -138,13 +129,12 @@ Trial run(const gate::Project& project, const gate::Selection& selection, int la
   store::write_file(unfinished, key);
   fs::permissions(trial.folder, fs::perms::owner_all);
 
-  Replayer replayer(project, selection, host);
   for (std::string commit = *repository.resolve("HEAD"); std::ssize(trial.replays) < last;) {
     const auto parents = repository.parents(commit);
     if (parents.empty() || !workspace::obtain_commit(repository, parents.front())) break;
     const fs::path file = trial.folder / commit / "report.json";
     auto report = fs::exists(file) ? *report::from_json(store::read_file(file, report::json_size_limit))
-                                   : replayer.replay(commit, parents.front());
+                                   : replay_commit(project, selection, commit, parents.front(), host);
     trial.complete = process::interrupt_signal() == 0;
     if (!trial.complete) return trial;
     store::write_file(file, report::to_json(report));
