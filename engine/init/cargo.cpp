@@ -8,18 +8,12 @@
 namespace holdfast::gate::init {
 namespace {
 
-/// The text of each [[bench]] table.
+/// The text of each [[bench]] table, without comments.
 std::vector<std::string> bench_tables(std::string_view manifest) {
+  static const Regex comment("#.*"), table(R"((?m)^[ \t]*\[\[bench\]\].*((?:\n[ \t]*(?:[^\[\s].*)?$)*))");
+  const std::string code = comment.replace_all(manifest, "");
   std::vector<std::string> tables;
-  bool in_bench = false;
-  for (const auto line : split_lines(manifest)) {
-    if (trim(line).starts_with('[')) {
-      in_bench = trim(line).starts_with("[[bench]]");
-      if (in_bench) tables.emplace_back();
-    } else if (in_bench) {
-      tables.back().append(line.substr(0, line.find('#'))).push_back('\n');
-    }
-  }
+  for (const auto& match : table.find_all(code)) tables.emplace_back(match[1]);
   return tables;
 }
 

@@ -1,10 +1,15 @@
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
-#include "engine/init/cmake_project.hpp"
+#include "engine/digest/sha256.hpp"
 #include "engine/init/suites.hpp"
+#include "engine/process/system.hpp"
+#include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::gate::init {
@@ -15,6 +20,71 @@ constexpr std::string_view catch2 = "Catch2";
 
 // With no count, make would start every compiler at once.
 constexpr std::string_view in_parallel = "--parallel $(getconf _NPROCESSORS_ONLN)";
+
+using Switches = std::set<std::string>;
+
+struct CMakeProgram {
+  std::string name{};
+  std::string file{};                  ///< relative to the build folder, unless it lands outside that
+  std::vector<std::string> sources{};  ///< relative to the project
+  std::string libraries{};             ///< all that it links, a line each
+};
+
+struct CMakeModel {
+  std::vector<CMakeProgram> programs{};
+  Switches off{};  ///< the options in the cache that are off
+};
+
+Json reply_in(const std::filesystem::path& file) { return *parse_json(store::read_file(file, 256 << 20)); }
+
+CMakeProgram program_of(const Json& target) {
+  CMakeProgram program{target.at("name"), target.at("artifacts").at(0).at("path")};
+  for (const auto& source : target.at("sources")) program.sources.push_back(source.at("path"));
+  for (const auto& fragment : target.value("/link/commandFragments"_json_pointer, Json::array()))
+    program.libraries += fragment.at("fragment").get<std::string>() + "\n";
+  return program;
+}
+
+CMakeModel model_in(const std::filesystem::path& replies) {
+  // Of several, the one with the greatest name is current.
+  const Json index = reply_in(std::ranges::max(store::glob_files(replies, "index-*.json"))).at("reply");
+  const auto object = [&](const Json& reference) {
+    return reply_in(replies / reference.at("jsonFile").get<std::string>());
+  };
+  const Json cache = object(index.at("cache-v2")), codemodel = object(index.at("codemodel-v2"));
+  CMakeModel model;
+  for (const auto& entry : cache.at("entries")) {
+    if (entry.at("type") == "BOOL" &&
+        is_any(lower(entry.at("value").get<std::string>()), "off", "false", "no", "0", ""))
+      model.off.insert(entry.at("name").get<std::string>());
+  }
+  for (const auto& reference : codemodel.at("configurations").at(0).at("targets")) {
+    if (const Json target = object(reference); target.at("type") == "EXECUTABLE")
+      model.programs.push_back(program_of(target));
+  }
+  return model;
+}
+
+/// Configures the project in `folder` for Release, somewhere else, with these options on, and reads the reply
+/// of CMake's File API. A failure gives CMake's reason.
+Result<CMakeModel> configure_cmake(const std::string& folder, const Switches& switches) try {
+  // A project keeps its build folder, so that its compilers are tried only once.
+  const auto build = process::scratch_folder() / ("cmake-" + digest::sha256(folder)),
+             api = build / ".cmake/api/v1";
+  for (const char* query : {"cache-v2", "codemodel-v2"}) store::write_file(api / "query" / query, "");
+  std::vector<std::string> argv{"cmake", "-S", "./" + folder, "-B", build, "-DCMAKE_BUILD_TYPE=Release"};
+  static std::map<std::string, Switches> switched;
+  for (const auto& option : std::exchange(switched[folder], switches)) argv.push_back("-U" + option);
+  for (const auto& option : switches) argv.push_back("-D" + option + "=ON");
+  process::SystemRunner runner;
+  const auto ran = process::capture(runner, {.argv = argv, .timeout = Seconds(600)});
+  if (ran.outcome.succeeded()) return model_in(api / "reply");
+  static const Regex error(R"(CMake Error.*\n\s*(.*))");
+  const auto match = error.find(ran.err);
+  return Failure{match.empty() ? ran.outcome.describe() : std::string(match[1])};
+} catch (const Json::exception&) {
+  return Failure{"its reply is not in a known form"};
+}
 
 bool registers_benchmarks(const std::string& code) {
   static const Regex registers(
@@ -34,15 +104,20 @@ std::string_view harness_of(const std::string& code, const std::string& librarie
   return links_google.found_in(libraries) ? google_benchmark : "";
 }
 
+std::string cmake_scripts(const Sources& sources) {
+  std::string scripts;
+  for (const char* glob : {"CMakeLists.txt", "*.cmake"}) {
+    for (const auto& path : sources.named(glob)) scripts += sources.text(path) + "\n";
+  }
+  return scripts;
+}
+
 /// The project's own options that are off and whose names fit, the shortest first. Those of the libraries
 /// that it takes in are left alone.
 std::vector<std::string> options_like(const Regex& name, const CMakeModel& model, const Sources& sources) {
   static const Regex negative(
       R"((?i)(^|_)(NO|DISABLE|SKIP|WITHOUT|SYSTEM|EXTERNAL|INSTALL|FETCH|DOWNLOAD)_)");
-  std::string scripts;
-  for (const char* glob : {"CMakeLists.txt", "*.cmake"}) {
-    for (const auto& path : sources.named(glob)) scripts += sources.text(path);
-  }
+  const std::string scripts = cmake_scripts(sources);
   std::vector<std::string> options;
   std::ranges::copy_if(model.off, std::back_inserter(options), [&](const std::string& option) {
     // Many are spelled ${PROJECT_NAME}_BUILD_TESTS.
@@ -148,11 +223,7 @@ void find_cmake(const Sources& sources, Found& found) {
 
 Recipes cmake_tests(const Sources& sources) {
   static const Regex adds_test(R"((?im)^\s*(?:\w*add_test|\w+_discover_tests|gtest_add_tests)\s*\()");
-  auto scripts = sources.named("CMakeLists.txt");
-  for (auto& path : sources.named("*.cmake")) scripts.push_back(std::move(path));
-  if (!sources.has("CMakeLists.txt") ||
-      std::ranges::none_of(scripts, [&](const auto& path) { return adds_test.found_in(sources.text(path)); }))
-    return {};
+  if (!sources.has("CMakeLists.txt") || !adds_test.found_in(cmake_scripts(sources))) return {};
   const std::string build = ".holdfast/tests";
   std::string configure = "cmake -S . -B " + build;
   if (const auto model = configure_cmake("", {})) {

@@ -186,8 +186,7 @@ void find_npm(const Sources& sources, Found& found) {
     if (!declared.empty() || !folder.empty() || package.contains("workspaces"))
       common.setup.push_back(install_command(sources, folder));
     if (scripts.contains("build")) common.setup.emplace_back("npm run build");
-    if (package.contains("name") && package["name"].is_string())
-      declared.insert(package["name"].get<std::string>());
+    declared.insert(text_at(package, "/name"));
 
     const auto names = bench_scripts(scripts);
     for (const auto& name : names) {

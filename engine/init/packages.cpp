@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/base/text.hpp"
 #include "engine/init/suites.hpp"
 #include <holdfast/base/regex.hpp>
 

@@ -1,8 +1,11 @@
+// What test checks and benchmark checks both do with a suite.
+#include "engine/init/suites.hpp"
+
 #include <fmt/format.h>
 
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
-#include "engine/init/suites.hpp"
+#include "engine/process/system.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::gate::init {
@@ -23,6 +26,22 @@ std::string yaml_setup(const std::vector<std::string>& commands) {
 }
 
 }  // namespace
+
+std::string missing_program(const Suite& suite) {
+  std::vector<std::string> lines = suite.setup;
+  lines.push_back(suite.run == process::shell(suite.run.back()) ? suite.run.back() : suite.run.front());
+  for (const auto& line : lines) {
+    std::string program = line.substr(0, line.find(' '));
+    // One with a path is the project's own, or is made by an earlier line.
+    if (!contains(program, "/") && program != "echo" && !process::find_program(program)) return program;
+  }
+  return "";
+}
+
+std::string needs_program(const std::string& check, const std::string& program) {
+  return fmt::format("{} is not installed here, so the check `{}` is only written as a comment", program,
+                     check);
+}
 
 std::string commented_out(const std::string& yaml) {
   std::string text;
