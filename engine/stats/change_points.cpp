@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <tuple>
 
 namespace holdfast::stats {
 namespace {
@@ -45,7 +45,6 @@ Values differences_of(std::span<const double> levels) {
 Values running_medians(std::span<const double> levels, std::size_t width) {
   Values window(levels.begin(), levels.begin() + static_cast<std::ptrdiff_t>(width)), medians;
   std::ranges::sort(window);
-  medians.reserve(levels.size());
   for (std::size_t next = width;; ++next) {
     medians.push_back((window[(width - 1) / 2] + window[width / 2]) / 2);
     if (next == levels.size()) return medians;
@@ -64,7 +63,6 @@ struct Contrasts {
 
 Contrasts contrasts_of(std::span<const double> levels, std::size_t width, double noise) {
   Contrasts contrasts{width, running_medians(levels, width)};
-  contrasts.sizes.reserve(levels.size());
   for (std::size_t at = width; at < contrasts.medians.size(); ++at)
     contrasts.sizes.push_back(contrasts.medians[at] - contrasts.medians[at - width]);
   // A step raises `width` contrasts, which in a short series would pass for its noise.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <boost/math/special_functions/beta.hpp>
+
 namespace holdfast::stats {
 namespace {
 
@@ -29,7 +31,8 @@ double highest_rate(int failures, int runs, double tail) {
   if (failures >= runs) return 1;
   // The common case has a closed form, which matters in a suite of many thousand tests.
   if (failures == 0) return 1 - std::pow(tail, 1.0 / runs);
-  return beta_quantile(failures + 1, runs - failures, 1 - tail);
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return boost::math::ibeta_inv(failures + 1.0, static_cast<double>(runs - failures), 1 - tail, InDouble());
 }
 
 }  // namespace

@@ -3,10 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/special_functions/beta.hpp>
+
 namespace holdfast::stats {
 
 double log_sign_evidence(int k, int n) {
-  return (n + 1) * std::log(2.0) + log_beta_tail(k + 1, n - k + 1, 0.5);
+  // Boost would otherwise work in long double, which is several times slower and no use here.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double a = k + 1, b = n - k + 1;
+  const double log_beta = std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b);
+  const double log_integral = log_beta + std::log(boost::math::ibetac(a, b, 0.5, InDouble()));
+  return (n + 1) * std::log(2.0) + log_integral;
 }
 
 SignTest::SignTest(double error_rate) : log_goal_(-std::log(error_rate)) {}
@@ -31,6 +39,20 @@ std::optional<Interval> SignTest::median_interval(std::vector<double> values) {
   if (k > values.size()) return std::nullopt;
   std::sort(values.begin(), values.end());
   return Interval{.low = values[values.size() - k], .high = values[k - 1]};
+}
+
+double deviation_from_median_distance(double distance) {
+  return distance / quantile(boost::math::normal(), 0.75);
+}
+
+double decisive_margin(int pairs, double error_rate) {
+  SignTest test(error_rate);
+  int needed = pairs;
+  while (test.shows(needed - 1, pairs)) --needed;
+  // The chance of at least k of n is the incomplete beta function of the chance of one.
+  const double chance =
+      boost::math::ibeta_inv(static_cast<double>(needed), static_cast<double>(pairs - needed + 1), 0.95);
+  return quantile(boost::math::normal(), chance);
 }
 
 }  // namespace holdfast::stats
