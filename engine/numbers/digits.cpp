@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <utility>
 
 #include "engine/base/text.hpp"
 
@@ -18,24 +17,16 @@ std::size_t digits_at(std::string_view text, std::size_t at) {
 
 /// The length of the thousands separator at `at`, if exactly three digits follow it.
 std::size_t separator_at(std::string_view text, std::size_t at) {
-  if (const char c = char_at(text, at); !is_among(c, ",_'") && (c & 0x80) == 0) return 0;
   for (const std::string_view mark : {",", "_", "'", "\u2019", "\u00A0", "\u202F", "\u2009"}) {
     if (text.substr(at).starts_with(mark) && digits_at(text, at + mark.size()) == 3) return mark.size();
   }
   return 0;
 }
 
-double power_of_ten(double exponent) {
-  // Nearly every number has as many decimals as the one before it.
-  thread_local std::pair<double, double> last{0, 1};
-  if (exponent != last.first) last = {exponent, std::pow(10.0, std::min(exponent, 308.0))};
-  return last.second;
-}
-
 }  // namespace
 
 std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
-  const bool has_minus = starts_with_any(text, "\u2212");
+  const bool has_minus = text.starts_with("\u2212");
   const bool negative = text.starts_with('-') || has_minus;
   std::size_t at = has_minus ? 3 : (negative || text.starts_with('+') ? 1 : 0);
   std::string plain;
@@ -67,7 +58,7 @@ std::optional<Digits> scan_digits(std::string_view text, bool decimal_comma) {
   // With no decimal mark left in it, the locale cannot change how it is read.
   plain += 'e' + std::to_string(static_cast<long>(exponent));
   const double value = std::strtod(plain.c_str(), nullptr);
-  return Digits{negative && value != 0 ? -value : value, power_of_ten(exponent), at};
+  return Digits{negative && value != 0 ? -value : value, std::pow(10.0, std::min(exponent, 308.0)), at};
 }
 
 std::string long_digits(std::string_view digits, double value) {

@@ -18,7 +18,7 @@ namespace {
 /// The one number in what a user's pattern picked out.
 Result<Number> number_in_match(std::string_view text) {
   if (auto number = lone_number(text)) return *number;
-  auto numbers = scan_line(std::string(text)).numbers;
+  auto numbers = scan_line(text).numbers;
   const auto shown = printable(shorten(text, 100));
   if (numbers.size() > 1) {
     return Failure{fmt::format("the match '{}' holds several numbers: put a group around one", shown)};

@@ -32,9 +32,7 @@ void ExtractionBuilder::make_unique(std::string& label, std::size_t line) {
 }
 
 void ExtractionBuilder::add_line(ShapeLine&& line) {
-  constexpr std::size_t longest = 500;
-  if (line.text.size() > longest || !is_plain_ascii(line.text))
-    line.text = printable(shorten(line.text, longest));
+  line.text = printable(shorten(line.text, 500));
   extraction_.shape.push_back(std::move(line));
   pinned_.push_back(false);
 }
@@ -50,8 +48,7 @@ void ExtractionBuilder::add_number(Reading&& reading) {
     add_unmeasured(reading.name);
     return;
   }
-  if (reading.better == Better::unknown && !reading.unit.empty())
-    reading.better = better_by_unit(reading.unit);
+  if (reading.better == Better::unknown) reading.better = better_by_unit(reading.unit);
   extraction_.readings.push_back(std::move(reading));
   refuse_beyond_limit(extraction_.readings.size(), "numbers");
 }

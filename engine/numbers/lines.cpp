@@ -42,9 +42,6 @@ std::string without_controls(std::string_view frame) {
 }
 
 std::string redrawn(std::string_view raw) {
-  if (std::ranges::none_of(raw, [](char c) { return c == '\r' || c == '\b' || c == '\x1b'; })) {
-    return std::string(raw);
-  }
   std::string returns(raw);
   for (const auto* home : {"\x1b[G", "\x1b[0G", "\x1b[1G"}) returns = replace_all(returns, home, "\r");
   std::string shown;
@@ -75,7 +72,7 @@ std::string as_utf8(std::string line) {
 }  // namespace
 
 void refuse_beyond_limit(std::size_t count, std::string_view things) {
-  if (count > count_limit) {
+  if (count > 1'000'000) {
     throw Error(fmt::format("one run printed more than a million {}: {}", things, output_remedy));
   }
 }

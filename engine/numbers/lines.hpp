@@ -10,9 +10,6 @@
 
 namespace holdfast::numbers {
 
-/// Of lines, and of numbers, in one run.
-constexpr std::size_t count_limit = 1'000'000;
-
 struct Line {
   std::string text{};
   std::string_view stream{};
@@ -22,7 +19,7 @@ struct Line {
 /// Without colour, with redraws applied, and after `from` and `drop`. Throws Error if there is too much.
 std::vector<Line> visible_lines(const std::vector<Stream>& streams, const ExtractOptions& options);
 
-/// Throws Error if `count` of `things` is beyond count_limit.
+/// Throws Error if `count` of `things` is beyond a million.
 void refuse_beyond_limit(std::size_t count, std::string_view things);
 
 }  // namespace holdfast::numbers

@@ -7,6 +7,7 @@
 #include "engine/numbers/text/labels.hpp"
 #include "engine/numbers/text/tokens.hpp"
 #include "engine/numbers/unit_words.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -67,14 +68,6 @@ void each_numeral(std::string_view line, const auto& visit) {
   }
 }
 
-bool has_comma_between_digits(const Line& line) {
-  const std::string_view text = line.text;
-  for (auto at = text.find(','); at != std::string_view::npos; at = text.find(',', at + 1)) {
-    if (is_digit(char_at(text, at - 1)) && is_digit(char_at(text, at + 1))) return true;
-  }
-  return false;
-}
-
 /// With four groups and no unit, it is more likely an IP address.
 bool is_point_grouped(const Numeral& numeral) {
   return numeral.form == Form::point_groups &&
@@ -84,7 +77,9 @@ bool is_point_grouped(const Numeral& numeral) {
 }  // namespace
 
 Notation::Notation(const std::vector<Line>& lines, DecimalMark stated) : stated_(stated) {
-  if (stated != DecimalMark::unknown || std::ranges::none_of(lines, has_comma_between_digits)) return;
+  static const Regex comma_between_digits(R"(\d,\d)");
+  const auto has_comma = [](const Line& line) { return comma_between_digits.found_in(line.text); };
+  if (stated != DecimalMark::unknown || std::ranges::none_of(lines, has_comma)) return;
   for (const auto& line : lines) note(line.text);
 }
 

@@ -13,7 +13,7 @@ std::size_t skip_padding(std::string_view text, std::size_t at) {
     const auto rest = text.substr(at);
     if (is_blank(char_at(rest, 0))) {
       at += 1;
-    } else if (starts_with_any(rest, "\u00A0")) {
+    } else if (rest.starts_with("\u00A0")) {
       at += 2;
     } else if (starts_with_any(rest, "\u202F", "\u2009")) {
       at += 3;
@@ -51,14 +51,14 @@ bool reads_as_word(std::string_view word, const Measure& measure, std::string_vi
   if (after.starts_with('=') || (after.starts_with(':') && (word == "min" || word.size() == 1))) return true;
   if (is_any(word, "min", "x") && (is_digit(next) || next == '=')) return true;
   if (word.size() == 1) return !contains("smhxkKMGTB", word);
-  return is_any(measure.dimension, "request") ||
+  return measure.dimension == "request" ||
          (measure.dimension.empty() && measure.times == 1 && !contains(word, "/"));
 }
 
 bool states_unit(std::string_view word) {
   const Measure measure = measure_of(word);
-  return measure.known && !measure.dimension.empty() && measure.dimension != "request" && word != "min" &&
-         word != "m" && word != "h" && word != "b";
+  return measure.known && !measure.dimension.empty() && measure.dimension != "request" &&
+         !is_any(word, "min", "m", "h", "b");
 }
 
 }  // namespace
@@ -67,14 +67,13 @@ std::string_view unit_after(std::string_view rest) {
   const auto begin = skip_padding(rest, 0);
   const auto from = rest.substr(begin);
   if (from.starts_with('%')) return from.substr(0, 1);
-  if (starts_with_any(from, "\u00D7") && !is_digit(char_at(from, skip_padding(from, 2))))
-    return from.substr(0, 2);
+  if (from.starts_with("\u00D7") && !is_digit(char_at(from, skip_padding(from, 2)))) return from.substr(0, 2);
 
   auto word = from.substr(0, unit_word_end(from, 0));
   if (word.empty() || continues_name(from, word.size())) return {};
   // "1.2M items/s", "900 requests per second"
   if (const auto tail = from.substr(word.size()); tail.starts_with(' ') && !contains(word, "/")) {
-    const bool per = starts_with_any(tail, " per ");
+    const bool per = tail.starts_with(" per ");
     const auto longer = from.substr(0, unit_word_end(from, word.size() + (per ? 5 : 1)));
     const bool prefixed = word.size() <= 2 && contains("kKMGT", word.substr(0, 1)) && !word.ends_with('B');
     if ((per || prefixed) && measure_of(longer).known && measure_of(longer).dimension.ends_with("/time")) {
@@ -99,7 +98,7 @@ std::string unit_in_label(std::string_view label) {
     const auto open = label.find_last_of("([");
     if (open == std::string_view::npos) return "";
     auto inside = trim(label.substr(open + 1, label.size() - open - 2));
-    if (starts_with_any(inside, "in ")) inside.remove_prefix(3);
+    if (inside.starts_with("in ")) inside.remove_prefix(3);
     return states_unit(inside) ? std::string(inside) : "";
   }
   const auto cut = label.find_last_of(" _.:");
@@ -112,12 +111,12 @@ std::string unit_in_label(std::string_view label) {
     return states_unit(unit) ? unit : "";
   }
   // No unit of one word has a digit, and numbered labels are too many for the cache of measures.
-  if (contains_any(word, "0123456789") && !contains_any(word, "/")) return "";
+  if (contains_any(word, "0123456789") && !contains(word, "/")) return "";
   // "ops_s" and "mb_sec" are rates as often as "wall_s" is a time.
   const auto lowered = lower(word);
   if (lowered == "s" || lowered == "sec" || lowered == "second" || word == "B") return "";
   // In a column's header, "us" may well be vmstat's user time.
-  if (lowered == "us" && !ends_with_any(label, "_us")) return "";
+  if (lowered == "us" && !label.ends_with("_us")) return "";
   // "read/s" is a rate, but "parse/ms" and "BM_copy/bytes" are names.
   if (contains(word, "/") && !measure_of(word.substr(0, word.find('/'))).known &&
       !ends_with_any(lowered, "/s", "/sec")) {

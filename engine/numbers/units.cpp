@@ -138,8 +138,8 @@ std::optional<double> convert(double value, std::string_view from, std::string_v
 
 Better better_by_unit(std::string_view unit) {
   const std::string dimension = measure_of(unit).dimension;
-  if (ends_with_any(dimension, "/time")) return Better::higher;
-  if (is_any(dimension, "time", "size") || starts_with_any(dimension, "time/")) return Better::lower;
+  if (dimension.ends_with("/time")) return Better::higher;
+  if (is_any(dimension, "time", "size") || dimension.starts_with("time/")) return Better::lower;
   return Better::unknown;
 }
 

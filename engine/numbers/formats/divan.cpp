@@ -88,8 +88,7 @@ void read_divan(const Lines& lines, Results& results) {
   std::string_view stream, heading;
   bool has_results = false;
   for (const auto& line : lines) {
-    if (const auto match = contains(line.text, "│ slowest") ? header.find(line.text) : Regex::Match();
-        !match.empty()) {
+    if (const auto match = header.find(line.text); !match.empty()) {
       tree.emplace(match[1]);
       stream = line.stream;
       has_results = false;

@@ -46,10 +46,6 @@ std::string_view from_go_name(std::string_view text) {
   return match.empty() ? text : text.substr(static_cast<std::size_t>(match[0].data() - text.data()));
 }
 
-bool may_be_from_go(std::string_view text) {
-  return starts_with_any(text, "pkg: ", "FAIL\t", "panic: ") || contains(text, "Benchmark");
-}
-
 /// Go appends -GOMAXPROCS to every name, unless it is 1; a sub-benchmark may end in -1024 of its own accord.
 /// It surely is the CPU count when all names share it, and one has no sub-benchmark or there are several.
 std::size_t cpu_suffix_length(const std::vector<GoRow>& rows) {
@@ -80,7 +76,6 @@ void read_go(const Lines& lines, Results& results) {
   std::vector<std::string_view> failures;
   for (const auto& line : lines) {
     const std::string_view text = line.text;
-    if (waiting.empty() && !may_be_from_go(text)) continue;
     if (text.starts_with("pkg: ")) package = trim(text.substr(5));
     if (const auto at = text.find("--- FAIL: Benchmark"); at != std::string_view::npos) {
       results.error(words_of(text.substr(at))[2], "failed");

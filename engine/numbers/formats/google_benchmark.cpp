@@ -175,8 +175,7 @@ void read_google_benchmark(const Lines& lines, Results& results) {
     add_console_table(std::exchange(rows, {}), columns, results);
   };
   for (const auto& line : lines) {
-    if (const auto top = line.text.starts_with("Benchmark ") ? header.find(line.text) : Regex::Match();
-        !top.empty()) {
+    if (const auto top = header.find(line.text); !top.empty()) {
       end_table();
       columns = counter_columns(top[1]);
       results.next_process();

@@ -38,10 +38,9 @@ void read_jmh(const Lines& lines, Results& results) {
   std::string_view started;
   bool in_table = false;
   for (const auto& line : lines) {
-    if (starts_with_any(line.text, "# Benchmark: ")) running = std::string_view(line.text).substr(13);
+    if (line.text.starts_with("# Benchmark: ")) running = std::string_view(line.text).substr(13);
     if (!running.empty() && line.text == "<failure>") results.error(running, "failed");
-    if (const auto top = starts_with_any(line.text, "Benchmark ") ? header.find(line.text) : Regex::Match();
-        !top.empty()) {
+    if (const auto top = header.find(line.text); !top.empty()) {
       parameters = words_of(top[1]);
       in_table = true;
     }

@@ -107,7 +107,6 @@ void Results::expect_all_read(const std::vector<Line>& lines, const Regex& hint)
 }
 
 std::vector<std::string> Results::left_unread() const {
-  if (unread_.empty()) return {};
   std::set<Where> told(understood_.begin(), understood_.end());
   std::vector<std::string> left;
   for (const auto& [where, description] : unread_) {
@@ -125,7 +124,7 @@ std::ptrdiff_t Results::merit() const {
 }
 
 void Results::write_to(ExtractionBuilder& builder) const {
-  std::unordered_map<std::string_view, int> uses(benchmarks_.size());
+  std::unordered_map<std::string_view, int> uses;
   for (const auto& benchmark : benchmarks_) ++uses[benchmark.name];
   std::unordered_map<std::string, int> namesakes;
   for (const auto& benchmark : benchmarks_) {
@@ -134,7 +133,7 @@ void Results::write_to(ExtractionBuilder& builder) const {
         benchmark.scope.empty()
             ? ""
             : fmt::format("{}\n{}", benchmark.scope, benchmark.printed.empty() ? name : benchmark.printed);
-    if (uses.size() < benchmarks_.size() && uses[benchmark.name] > 1) {
+    if (uses[benchmark.name] > 1) {
       // The scope comes last, so that a glob such as Benchmark* still reaches the name.
       if (!benchmark.scope.empty()) name += fmt::format(" ({})", benchmark.scope);
       if (const int ordinal = ++namesakes[name]; ordinal > 1) {

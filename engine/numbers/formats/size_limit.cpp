@@ -33,8 +33,7 @@ void read_size_limit(const Lines& lines, Results& results) {
 /// [{"name": "index.js", "passed": true, "size": 1024}]
 void read_size_limit_json(const Documents& documents, Results& results) {
   const auto is_own = [](const JsonNode& field) {
-    return field.key == "name" || field.key == "passed" || field.key == "size" || field.key == "sizeLimit" ||
-           field.key == "loading" || field.key == "running";
+    return is_any(field.key, "name", "passed", "size", "sizeLimit", "loading", "running");
   };
   const auto is_entry = [&](const JsonNode& row) {
     return row.has("name") && row.has("size") && std::ranges::all_of(row.items, is_own);

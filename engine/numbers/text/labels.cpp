@@ -1,6 +1,7 @@
 #include "engine/numbers/text/labels.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -16,30 +17,16 @@ constexpr std::size_t longest_label = 300;
 constexpr auto nowhere = std::string_view::npos;
 
 /// The length of the arrow, bullet, box-drawing character or "±" at `at`; else 0.
-inline std::size_t symbol_at(std::string_view text, std::size_t at) {
-  if ((text[at] & 0x80) == 0) return 0;
+std::size_t symbol_at(std::string_view text, std::size_t at) {
   const auto rest = text.substr(at);
   if (rest.size() >= 3 && (rest[0] == '\xE2' || rest.starts_with("\uFF1A"))) return 3;
   return rest.size() >= 2 && rest[0] == '\xC2' && rest[1] != '\xB5' ? 2 : 0;
-}
-
-/// The letters and digits from `at` on, which labels and masks both keep as they are.
-inline std::string_view word_at(std::string_view text, std::size_t at) {
-  auto end = at;
-  while (end < text.size() && (is_letter(text[end]) || is_digit(text[end]))) ++end;
-  return {text.data() + at, end - at};
 }
 
 /// One space for each stretch of padding, symbols, hidden moments and leaders such as "....".
 std::string with_single_spaces(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size() && result.size() < 2 * longest_label;) {
-    if (const auto word = word_at(text.substr(0, at + 2 * longest_label - result.size()), at);
-        !word.empty()) {
-      result += word;
-      at += word.size();
-      continue;
-    }
     const char c = text[at];
     std::size_t gap = is_blank(c) || c == hidden_mark ? 1 : symbol_at(text, at);
     if (is_among(c, ".-=*~") && char_at(text, at + 1) == c && char_at(text, at + 2) == c) {
@@ -115,7 +102,6 @@ void label_line(ScannedLine& line, std::string_view above) {
     const bool joined = is_plus_minus(line.before(index)) || line.before(index) == "+";
     if (joined && numbers[index - 1].label.empty()) numbers[index - 1].label = numbers[index].label;
   }
-  if (headed && numbers.size() == 1) return;
   std::string inherited = numbers[0].label.empty() ? spare_label(line, above) : "";
   for (auto& number : numbers) {
     if (!number.label.empty()) {
@@ -142,11 +128,7 @@ std::string subject_of(const ScannedLine& line) {
 
 /// A label that several different rows use takes each row's subject, so that the rows may change places.
 void qualify_shared_labels(const std::vector<ScannedLine*>& rows) {
-  struct Use {
-    const std::string* first_label;
-    bool shared;
-  };
-  std::unordered_map<std::string, Use> uses;
+  std::unordered_map<std::string, std::set<std::string_view>> first_labels;
   const auto each_later_number = [&](const auto& visit) {
     for (auto* row : rows) {
       for (auto& number : row->numbers) {
@@ -155,11 +137,10 @@ void qualify_shared_labels(const std::vector<ScannedLine*>& rows) {
     }
   };
   each_later_number([&](const ScannedLine& row, const Number& number) {
-    auto& use = uses.try_emplace(number.label, Use{&row.numbers[0].label, false}).first->second;
-    use.shared = use.shared || *use.first_label != row.numbers[0].label;
+    first_labels[number.label].insert(row.numbers[0].label);
   });
   each_later_number([&](const ScannedLine& row, Number& number) {
-    if (uses.at(number.label).shared) number.label = subject_of(row) + " " + number.label;
+    if (first_labels.at(number.label).size() > 1) number.label = subject_of(row) + " " + number.label;
   });
 }
 
@@ -168,11 +149,8 @@ void qualify_shared_labels(const std::vector<ScannedLine*>& rows) {
 bool ends_as_key(std::string_view text) { return trim(text).ends_with(':') || trim(text).ends_with('='); }
 
 std::string clean_label(std::string_view text) {
-  if (trim(text).empty()) return "";
   std::string spaced = with_single_spaces(text);
-  if (contains_any(spaced, "[({")) {
-    for (const auto* noise : {"[ ]", "( )", "{\"", "{'"}) spaced = replace_all(spaced, noise, "");
-  }
+  for (const auto* noise : {"[ ]", "( )", "{\"", "{'"}) spaced = replace_all(spaced, noise, "");
   std::string_view label = spaced;
   label.remove_prefix(std::min(label.find_first_not_of(" -*>|:;,=)]}+\"'`"), label.size()));
   if (starts_with_any(label, "# ", ". ")) label.remove_prefix(2);
@@ -187,8 +165,7 @@ std::string clean_label(std::string_view text) {
   }
   const auto wordy = [](char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; };
   if (std::ranges::none_of(label, wordy)) return "";
-  std::string shown = printable(trim(label));
-  return shown.size() > longest_label ? shorten(shown, longest_label) : std::move(shown);
+  return shorten(printable(trim(label)), longest_label);
 }
 
 std::string mask_of(const ScannedLine& line) {
@@ -197,12 +174,6 @@ std::string mask_of(const ScannedLine& line) {
     const auto text = line.before(index);
     std::string_view previous;
     for (std::size_t at = 0; at < text.size();) {
-      if (const auto word = word_at(text, at); !word.empty()) {
-        mask += word;
-        previous = word.substr(word.size() - 1);
-        at += word.size();
-        continue;
-      }
       const auto symbol = symbol_at(text, at);
       const auto piece = text.substr(at, std::max<std::size_t>(symbol, 1));
       at += piece.size();
@@ -220,13 +191,11 @@ std::string mask_of(const ScannedLine& line) {
 
 void label_by_words(std::vector<ScannedLine>& lines) {
   std::vector<ScannedLine*> rows;
-  for (auto& line : lines) {
-    if (line.numbers.size() > 1 && line.needs_labels()) rows.push_back(&line);
-  }
   for (std::size_t at = 0; at < lines.size(); ++at) {
+    if (!lines[at].needs_labels()) continue;
+    if (lines[at].numbers.size() > 1) rows.push_back(&lines[at]);
     const bool has_heading = at > 0 && lines[at - 1].numbers.empty();
-    if (lines[at].needs_labels())
-      label_line(lines[at], has_heading ? std::string_view(lines[at - 1].text) : "");
+    label_line(lines[at], has_heading ? std::string_view(lines[at - 1].text) : "");
   }
   qualify_shared_labels(rows);
 }

@@ -24,7 +24,7 @@ void label_by_words(std::vector<ScannedLine>& lines);
 // What differs from run to run without being a measurement: dates, clock times and memory addresses.
 constexpr char hidden_mark = '\x03';
 
-/// `line` with each byte of those replaced by hidden_mark. An elapsed time such as 1:02.50 stays.
-std::string hide_moments(std::string line);
+/// `text` with each byte of those replaced by hidden_mark. An elapsed time such as 1:02.50 stays.
+std::string hide_moments(std::string_view text);
 
 }  // namespace holdfast::numbers

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "engine/base/text.hpp"
@@ -45,15 +46,10 @@ constexpr std::string_view operations =
     "item items elem elems loop call calls ";
 
 bool among(std::string_view spellings, std::string_view word) {
-  if (word.empty() || contains(word, " ")) return false;
-  for (auto at = spellings.find(word); at != std::string_view::npos; at = spellings.find(word, at + 1)) {
-    if (spellings[at - 1] == ' ' && spellings[at + word.size()] == ' ') return true;
-  }
-  return false;
+  return !contains(word, " ") && contains(spellings, " " + std::string(word) + " ");
 }
 
-template <std::size_t Size>
-const Scale* scale_in(const std::array<Scale, Size>& scales, std::string_view word) {
+const Scale* scale_in(std::span<const Scale> scales, std::string_view word) {
   const auto found =
       std::ranges::find_if(scales, [&](const Scale& scale) { return among(scale.spellings, word); });
   return found == scales.end() ? nullptr : &*found;
@@ -136,9 +132,7 @@ Measure compound_measure(std::string_view unit) {
 Measure measure_of(std::string_view unit) {
   // A run repeats a few units for each of its numbers, and reading one takes dozens of comparisons.
   thread_local std::array<std::pair<std::string, std::optional<Measure>>, 64> recent;
-  std::size_t hash = 0;
-  for (const char c : unit) hash = 31 * hash + static_cast<unsigned char>(c);
-  auto& [spelling, measure] = recent[hash % recent.size()];
+  auto& [spelling, measure] = recent[std::hash<std::string_view>()(unit) % recent.size()];
   if (!measure || spelling != unit) {
     measure = compound_measure(unit);
     spelling = unit;

@@ -56,24 +56,10 @@ bool is_time_of_day(std::string_view before, std::string_view clock, std::string
          !(minutes_and_seconds && time_label.found_in(before) && !moment_label.found_in(before));
 }
 
-/// Every form has a digit, a separator and a digit, a year or "0x": most lines need no pattern.
-bool may_hold_moment(std::string_view text) {
-  for (std::size_t at = 0; at + 2 < text.size(); ++at) {
-    if (!is_digit(text[at])) continue;
-    const char next = text[at + 1];
-    if (next == 'x' || (next == ':' && is_digit(text[at + 2]))) return true;
-    const bool century = (text[at] == '1' && next == '9') || (text[at] == '2' && next == '0');
-    if (century && is_digit(text[at + 2]) && !is_digit(char_at(text, at - 1))) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-std::string hide_moments(std::string line) {
-  if (!may_hold_moment(line)) return line;
-  const std::string_view text = line;
-  std::string result = line;
+std::string hide_moments(std::string_view text) {
+  std::string result(text);
   for (std::size_t from = 0;;) {
     const auto match = moment_pattern().find(text, from);
     if (match.empty()) return result;

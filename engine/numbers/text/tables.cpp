@@ -52,7 +52,7 @@ bool is_numeric_header(const ScannedLine& line, const ScannedLine& next) {
 
 std::vector<Number> numbers_in_cell(std::string_view text) {
   if (auto number = lone_number(text)) return {std::move(*number)};
-  return scan_line(std::string(text)).numbers;
+  return scan_line(text).numbers;
 }
 
 struct Content {

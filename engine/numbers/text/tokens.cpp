@@ -63,7 +63,6 @@ bool extend_by_colons(std::string_view text, Number& number) {
 
 /// "0m1.250s" and "1h 2m 3s".
 bool extend_by_smaller_units(std::string_view text, Number& number) {
-  if (!number.whole() || !is_among(char_at(text, number.digits_end), "hm")) return false;
   Number sum = number;
   for (const std::string_view mark : {"h", "m", "min"}) {
     if (!sum.whole() || !text.substr(sum.digits_end).starts_with(mark)) continue;
@@ -94,8 +93,7 @@ bool extend_by_spelt_units(std::string_view text, Number& number) {
     return static_cast<std::size_t>(part.data() - text.data()) + part.size();
   };
   const auto first_end = number.digits_end;
-  if (!number.whole()) return false;
-  for (auto unit = unit_at(first_end); number.step == 1;) {
+  for (auto unit = unit_at(first_end); number.whole();) {
     const auto at = end_of(unit) + 1;
     if (char_at(text, at - 1) != ' ' || !is_digit(char_at(text, at)) || !is_time(unit)) break;
     // In "2 min 5 s max 9 s" it is a label.
@@ -134,8 +132,7 @@ std::optional<Digits> digits_in_context(std::string_view text, std::size_t at) {
   if (!digits) return digits;
   // Only as the whole value of a label: a row of a table may well be "8 100 250 ms".
   const auto back = std::min<std::size_t>(at, 16);
-  const auto before = trim(text.substr(at - back, back));
-  if (before.ends_with(':') || before.ends_with('=')) {
+  if (ends_as_key(text.substr(at - back, back))) {
     if (const auto grouped = loosely_grouped(rest)) return grouped;
   }
   const auto first_field = rest.substr(0, rest.substr(0, digits->length).find(','));
@@ -181,8 +178,7 @@ bool may_start_number(std::string_view text, std::size_t at, bool after_number) 
   const char c = text[at];
   const char previous = char_at(text, at - 1);
   if (is_digit(c)) return previous != '#' || char_at(text, at - 2) == '#';
-  if (is_letter(c) || is_blank(c)) return false;
-  if (c != '.' && c != '-' && c != '+' && !starts_with_any(text.substr(at), "\u2212")) return false;
+  if (c != '.' && c != '-' && c != '+' && !text.substr(at).starts_with("\u2212")) return false;
   return !after_number && previous != c && !is_letter(previous) && !is_digit(previous) &&
          !is_among(previous, ")]/");
 }
@@ -267,7 +263,7 @@ std::size_t skip_name(std::string_view text, std::size_t begin) {
   std::size_t at = begin;
   while (at < text.size()) {
     const char c = text[at];
-    if (const auto length = is_letter(c) || is_digit(c) ? 1 : word_char_at(text, at)) {
+    if (const auto length = word_char_at(text, at)) {
       at += length;
     } else if (is_among(c, "-./#@\\") && word_char_at(text, at + 1)) {
       at += 1;
@@ -299,9 +295,8 @@ void share_units(ScannedLine& line) {
 }  // namespace
 
 bool is_plus_minus(std::string_view between) {
-  between = trim(between);
   // The second is the first, printed to a console that took UTF-8 for Latin-1.
-  return between == "±" || between == "Â±" || between == "+/-" || between == "+-";
+  return is_any(trim(between), "±", "Â±", "+/-", "+-");
 }
 
 bool is_range_mark(std::string_view between) {
@@ -322,8 +317,8 @@ std::string_view ScannedLine::before(std::size_t index) const {
                                        (index < numbers.size() ? numbers[index].begin : text.size()) - begin);
 }
 
-ScannedLine scan_line(std::string raw) {
-  ScannedLine line{hide_moments(std::move(raw))};
+ScannedLine scan_line(std::string_view raw) {
+  ScannedLine line{hide_moments(raw)};
   const std::string_view text = line.text;
   for (std::size_t at = 0; at < text.size();) {
     const bool after_number = !line.numbers.empty() && line.numbers.back().end == at;
@@ -349,7 +344,7 @@ std::optional<Number> lone_number(std::string_view text) {
       digits && digits->length == text.size() && !is_hash(text)) {
     return Number{0, text.size(), text.size(), digits->value, digits->step};
   }
-  const auto line = scan_line(std::string(text));
+  const auto line = scan_line(text);
   if (line.numbers.size() != 1 || line.numbers[0].end != text.size()) return std::nullopt;
   const auto sign = line.before(0);
   return sign.empty() || sign == "-" || sign == "+" ? std::optional(line.numbers[0]) : std::nullopt;

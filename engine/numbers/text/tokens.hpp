@@ -31,7 +31,7 @@ struct ScannedLine {
   bool needs_labels() const { return !numbers.empty() && numbers[0].label.empty(); }
 };
 
-ScannedLine scan_line(std::string raw);
+ScannedLine scan_line(std::string_view raw);
 
 /// The number, with any unit, that is all of `text`: "37 ms", "1,5", "nan".
 std::optional<Number> lone_number(std::string_view text);
