@@ -40,7 +40,8 @@ Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& opt
   if (const auto names = format_names(); !format.empty() && std::ranges::count(names, format) == 0) {
     throw Error(fmt::format("there is no format '{}': use one of {}", format, join(names, ", ")));
   }
-  Output output = split_off_json(visible_lines(streams, options), format != "text");
+  Output output{visible_lines(streams, options)};
+  if (format != "text") output = split_off_json(std::move(output.lines));
   ExtractionBuilder builder;
   auto found = format == "text" || format == "json" ? "" : read_harnesses(output, format, builder);
   const bool is_masked = found.empty();

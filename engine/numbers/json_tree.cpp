@@ -18,15 +18,17 @@ constexpr int deepest_nesting = 200;
 /// Harnesses store every timing that they took, so a file has many more values than results.
 constexpr std::size_t values_per_number = 2;
 
-/// A document's text with 0 in place of each number, and what the parser cannot tell about its values.
+/// A key, a plain value, or the bracket that opens an array or an object.
+struct Token {
+  std::string_view text{};
+  int line = 0;
+  int depth = 0;
+};
+
+/// A document's tokens, and for the parser to check, its text with 0 in place of each number.
 struct Outline {
-  struct Value {
-    int line = 0;
-    Digits digits{};
-    std::string_view word{};
-  };
   std::string text{};
-  std::vector<Value> values{};  ///< one for each key and each value, in order
+  std::vector<Token> tokens{};
   int depth = 0;
   bool in_string = false;
 };
@@ -50,81 +52,51 @@ bool extend_outline(Outline& outline, const Line& line) {
   for (std::size_t at = 0, end = 1; at < text.size(); at = end++) {
     const char c = text[at];
     if (outline.depth == 0 && !outline.text.empty()) return false;
+    bool is_number = false;
     if (c == '"') {
       while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2U : 1U;
       outline.in_string = end++ >= text.size();
       if (outline.in_string) return false;
-      outline.values.push_back({line.number});
+      outline.tokens.push_back({text.substr(at, end - at), line.number, outline.depth});
     } else if (c == '[' || c == '{') {
+      outline.tokens.push_back({text.substr(at, 1), line.number, outline.depth});
       if (++outline.depth > deepest_nesting) return false;
-      outline.values.push_back({line.number});
     } else if (c == ']' || c == '}') {
       --outline.depth;
       drop_trailing_comma(outline.text);
     } else if (c != ',' && c != ':' && !is_blank(c)) {
       end = std::min(text.find_first_of(",]} \t", at), text.size());
       const auto word = text.substr(at, end - at);
-      const auto number = json_number(word);
-      if (!number && word != "true" && word != "false" && word != "null") return false;
-      outline.values.push_back({line.number, number.value_or(Digits{}), word});
-      outline.text += number ? "0 " : word;
-      refuse_beyond_limit(outline.values.size() / values_per_number, "numbers");
-      continue;
+      is_number = json_number(word).has_value();
+      if (!is_number && !is_any(word, "true", "false", "null")) return false;
+      outline.tokens.push_back({word, line.number, outline.depth});
     }
-    outline.text += text.substr(at, end - at);
-    refuse_beyond_limit(outline.values.size() / values_per_number, "numbers");
+    outline.text += is_number ? "0 " : text.substr(at, end - at);
+    refuse_beyond_limit(outline.tokens.size() / values_per_number, "numbers");
   }
   outline.text += '\n';
   return true;
 }
 
-class TreeBuilder : public nlohmann::json_sax<Json> {
- public:
-  TreeBuilder(const Outline& outline, std::string_view stream) : outline_(outline), stream_(stream) {}
-  JsonNode take() { return std::move(root_.items.at(0)); }
+std::string unescaped(const Token& token) { return Json::parse(token.text).get<std::string>(); }
 
-  bool null() override { return add(JsonNode::Kind::word, "null"); }
-  bool boolean(bool value) override { return add(JsonNode::Kind::word, value ? "true" : "false"); }
-  bool number_integer(number_integer_t) override { return add(JsonNode::Kind::number); }
-  bool number_unsigned(number_unsigned_t) override { return add(JsonNode::Kind::number); }
-  bool number_float(number_float_t, const string_t&) override { return add(JsonNode::Kind::number); }
-  bool string(string_t& text) override { return add(JsonNode::Kind::string, std::move(text)); }
-  bool binary(binary_t&) override { return false; }
-  bool start_object(std::size_t) override { return open(JsonNode::Kind::object); }
-  bool start_array(std::size_t) override { return open(JsonNode::Kind::array); }
-  bool end_object() override { return end_array(); }
-  bool end_array() override {
-    open_.pop_back();
-    return true;
+/// The value that starts at `next` in a valid document. Leaves `next` after it.
+JsonNode node_at(const std::vector<Token>& tokens, std::size_t& next, std::string_view stream) {
+  using Kind = JsonNode::Kind;
+  const Token& token = tokens.at(next++);
+  if (token.text.starts_with('"')) return {Kind::string, token.line, stream, "", unescaped(token)};
+  if (const auto number = json_number(token.text)) {
+    const std::string digits = long_digits(token.text, number->value);
+    return {Kind::number, token.line, stream, "", digits, number->value, number->step};
   }
-  bool key(string_t& text) override {
-    key_ = std::move(text);
-    ++next_;
-    return true;
+  if (!is_any(token.text, "{", "[")) return {Kind::word, token.line, stream, "", std::string(token.text)};
+  JsonNode node{token.text == "{" ? Kind::object : Kind::array, token.line, stream};
+  while (next < tokens.size() && tokens[next].depth > token.depth) {
+    std::string key = node.kind == Kind::object ? unescaped(tokens[next++]) : "";
+    node.items.emplace_back(node_at(tokens, next, stream)).key = std::move(key);
   }
-  bool parse_error(std::size_t, const std::string&, const Json::exception&) override { return false; }
-
- private:
-  bool add(JsonNode::Kind kind, std::string text = {}) {
-    const auto& value = outline_.values.at(next_++);
-    if (kind == JsonNode::Kind::number) text = long_digits(value.word, value.digits.value);
-    open_.back()->items.push_back({kind, value.line, stream_, std::exchange(key_, {}), std::move(text),
-                                   value.digits.value, value.digits.step});
-    return true;
-  }
-  bool open(JsonNode::Kind kind) {
-    add(kind);
-    open_.push_back(&open_.back()->items.back());
-    return true;
-  }
-
-  const Outline& outline_;
-  std::string_view stream_;
-  JsonNode root_;
-  std::vector<JsonNode*> open_{&root_};
-  std::string key_;
-  std::size_t next_ = 0;
-};
+  return node;
+}
 
 /// Leaves `end` after the document or, if there is none, after the lines that cannot start one either.
 std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t begin, std::size_t& end,
@@ -142,8 +114,9 @@ std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t 
     fits = extend_outline(outline, lines[at++]);
   } while (fits && outline.depth > 0 && !stream_ends(at));
   end = std::max(end, fits ? at : at - 1);
-  TreeBuilder builder(outline, top.stream);
-  if (fits && outline.depth == 0 && Json::sax_parse(outline.text, &builder)) return builder.take();
+  std::size_t next = 0;
+  if (fits && outline.depth == 0 && Json::accept(outline.text))
+    return node_at(outline.tokens, next, top.stream);
 
   // A line that goes on after its object, or has no key, only starts like JSON.
   const bool has_key =
@@ -165,20 +138,15 @@ const JsonNode& JsonNode::operator[](std::string_view name) const {
   return found == items.end() ? missing : *found;
 }
 
-Output split_off_json(std::vector<Line> lines, bool wanted) {
+Output split_off_json(std::vector<Line> lines) {
   Output output;
-  std::size_t kept = wanted ? 0 : lines.size();
-  for (std::size_t at = kept, end = 0; at < lines.size(); at = end) {
+  for (std::size_t at = 0, end = 0; at < lines.size(); at = end) {
     if (auto document = document_at(lines, at, end, output.json_problems)) {
       output.documents.push_back(std::move(*document));
-      continue;
-    }
-    for (; at < end; ++at, ++kept) {
-      if (kept != at) lines[kept] = std::move(lines[at]);
+    } else {
+      for (; at < end; ++at) output.lines.push_back(std::move(lines[at]));
     }
   }
-  lines.resize(kept);
-  output.lines = std::move(lines);
   return output;
 }
 

@@ -41,6 +41,6 @@ struct Output {
 };
 
 /// Takes out of `lines` each object or array that starts a line and ends one. It may have trailing commas.
-Output split_off_json(std::vector<Line> lines, bool wanted = true);
+Output split_off_json(std::vector<Line> lines);
 
 }  // namespace holdfast::numbers
