@@ -7,7 +7,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/formats/harnesses.hpp"
+#include "engine/numbers/formats/results.hpp"
 #include "engine/numbers/notation.hpp"
 #include "engine/numbers/text/masking.hpp"
 #include "engine/numbers/text/tokens.hpp"
@@ -28,12 +28,6 @@ Result<Number> number_in_match(std::string_view text) {
 }
 
 }  // namespace
-
-std::vector<std::string> format_names() {
-  auto names = harness_names();
-  names.insert(names.begin(), {"text", "json"});
-  return names;
-}
 
 Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& options) {
   const auto& format = options.format;

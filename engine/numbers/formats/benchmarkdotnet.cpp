@@ -77,23 +77,20 @@ void read_benchmarkdotnet(const Lines& lines, Results& results) {
   results.expect_all_read(lines, hint);
 }
 
-void read_benchmarkdotnet_json(const Documents& documents, Results& results) {
-  for (const auto& document : documents) {
-    const auto is_row = [](const JsonNode& item) { return item.has("FullName"); };
-    for (const auto* found :
-         rows_of(document["Benchmarks"], is_row, results, document.has("HostEnvironmentInfo"))) {
-      const JsonNode& row = *found;
-      const auto& statistics = row["Statistics"];
-      if (!statistics.has("Mean")) {
-        results.error(row["FullName"].text, "has no result");
-        continue;
-      }
-      results.start(row["FullName"].text, row, row["DisplayInfo"].text);
-      results.main(value_of(statistics["Mean"], "ns"));
-      if (statistics.has("Median")) results.also("median", value_of(statistics["Median"], "ns"));
-      if (const auto& bytes = row["Memory"]["BytesAllocatedPerOperation"]; bytes.is_number()) {
-        results.also("bytes", value_of(bytes, "B"));
-      }
+void read_benchmarkdotnet_json(const JsonNode& document, Results& results) {
+  const auto is_row = [](const JsonNode& item) { return item.has("FullName"); };
+  for (const JsonNode& row :
+       rows_of(document["Benchmarks"], is_row, results, document.has("HostEnvironmentInfo"))) {
+    const auto& statistics = row["Statistics"];
+    if (!statistics.has("Mean")) {
+      results.error(row["FullName"].text, "has no result");
+      continue;
+    }
+    results.start(row["FullName"].text, row, row["DisplayInfo"].text);
+    results.main(value_of(statistics["Mean"], "ns"));
+    if (statistics.has("Median")) results.also("median", value_of(statistics["Median"], "ns"));
+    if (const auto& bytes = row["Memory"]["BytesAllocatedPerOperation"]; bytes.is_number()) {
+      results.also("bytes", value_of(bytes, "B"));
     }
   }
 }

@@ -114,9 +114,9 @@ void read_go(const Lines& lines, Results& results) {
 }
 
 /// `go test -json` wraps the console's text, in pieces that need not be whole lines.
-void read_go_json(const Documents& documents, Results& results) {
+void read_go_json(const std::vector<JsonNode>& events, Results& results) {
   std::map<std::string_view, Lines> packages;
-  for (const auto& event : documents) {
+  for (const auto& event : events) {
     if (event["Action"].text != "output") continue;
     auto& lines = packages[event["Package"].text];
     if (lines.empty() || lines.back().text.ends_with('\n')) lines.push_back({"", event.stream, event.line});
@@ -132,6 +132,6 @@ void read_go_json(const Documents& documents, Results& results) {
   read_go(all, results);
 }
 
-Format go_format() { return {"go", read_go_json, read_go, "ns/op"}; }
+Format go_format() { return {"go", nullptr, read_go, read_go_json, "ns/op"}; }
 
 }  // namespace holdfast::numbers

@@ -196,30 +196,27 @@ void read_google_benchmark(const Lines& lines, Results& results) {
   end_table();
 }
 
-void read_google_benchmark_json(const Documents& documents, Results& results) {
-  for (const auto& document : documents) {
-    results.next_process();
-    std::unordered_set<std::string_view> measured;
-    const auto is_row = [](const JsonNode& item) {
-      const bool is_timed = item.has("time_unit") && (item.has("real_time") || item.has("error_occurred") ||
-                                                      item.has("skipped") || item.has("big_o"));
-      return item.has("name") && (is_timed || item.has("rms") || item.has("aggregate_name"));
-    };
-    for (const auto* found :
-         rows_of(document["benchmarks"], is_row, results, document["context"].has("num_cpus"))) {
-      const JsonNode& row = *found;
-      if (row["skipped"].text == "true") {
-        results.skipped(row["name"].text);
-      } else if (row["error_occurred"].text == "true") {
-        results.error(row["name"].text, row["error_message"].text);
-      } else if (row["run_type"].text == "aggregate") {
-        const auto& name = row["run_name"].text;
-        if (row["aggregate_name"].text == "median" && !measured.contains(name))
-          add_json_row(row, name, results);
-      } else if (row.has("real_time")) {
-        measured.insert(row["name"].text);
-        add_json_row(row, row["name"].text, results);
-      }
+void read_google_benchmark_json(const JsonNode& document, Results& results) {
+  results.next_process();
+  std::unordered_set<std::string_view> measured;
+  const auto is_row = [](const JsonNode& item) {
+    const bool is_timed = item.has("time_unit") && (item.has("real_time") || item.has("error_occurred") ||
+                                                    item.has("skipped") || item.has("big_o"));
+    return item.has("name") && (is_timed || item.has("rms") || item.has("aggregate_name"));
+  };
+  for (const JsonNode& row :
+       rows_of(document["benchmarks"], is_row, results, document["context"].has("num_cpus"))) {
+    if (row["skipped"].text == "true") {
+      results.skipped(row["name"].text);
+    } else if (row["error_occurred"].text == "true") {
+      results.error(row["name"].text, row["error_message"].text);
+    } else if (row["run_type"].text == "aggregate") {
+      const auto& name = row["run_name"].text;
+      if (row["aggregate_name"].text == "median" && !measured.contains(name))
+        add_json_row(row, name, results);
+    } else if (row.has("real_time")) {
+      measured.insert(row["name"].text);
+      add_json_row(row, row["name"].text, results);
     }
   }
 }

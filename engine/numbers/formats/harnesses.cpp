@@ -1,5 +1,5 @@
-#include "engine/numbers/formats/harnesses.hpp"
-
+// The benchmark harnesses whose output is read, not masked. A new one is a reader and a row here.
+#include <algorithm>
 #include <array>
 
 #include "engine/base/launcher.hpp"
@@ -35,7 +35,10 @@ Attempt read_all(const Output& output, std::string_view only) {
   for (const auto& harness : formats()) {
     if (!only.empty() && harness.name != only) continue;
     results.next_harness();
-    if (harness.read_json) harness.read_json(output.documents, results);
+    for (const auto& document : output.documents) {
+      if (harness.read_json) harness.read_json(document, results);
+    }
+    if (harness.read_events) harness.read_events(output.documents, results);
     if (results.has_found_any()) {
       for (const auto& problem : output.json_problems.invalid) results.unread(problem);
       for (const auto& line : output.lines) {
@@ -52,16 +55,14 @@ Attempt read_all(const Output& output, std::string_view only) {
 
 LauncherPrefixes prefixes_of(const Lines& lines) {
   std::vector<std::string_view> texts;
-  texts.reserve(lines.size());
-  for (const auto& line : lines) texts.push_back(line.text);
+  std::ranges::transform(lines, std::back_inserter(texts), &Line::text);
   return launcher_prefixes(texts);
 }
 
 }  // namespace
 
-std::vector<std::string> harness_names() {
-  std::vector<std::string> names;
-
+std::vector<std::string> format_names() {
+  std::vector<std::string> names{"text", "json"};
   for (const auto& harness : formats()) names.emplace_back(harness.name);
   return names;
 }
@@ -70,11 +71,10 @@ std::string read_harnesses(const Output& output, std::string_view only, Extracti
   // A CI log's time may stand before a build tool's level.
   constexpr int most_launchers = 2;
   Attempt best = read_all(output, only);
-  Lines lines;
+  Lines lines = output.lines;
   for (int peeled = 0; peeled < most_launchers; ++peeled) {
-    const auto prefixes = prefixes_of(peeled == 0 ? output.lines : lines);
+    const auto prefixes = prefixes_of(lines);
     if (prefixes.lengths.empty()) break;
-    if (peeled == 0) lines = output.lines;
     for (std::size_t at = 0; at < lines.size(); ++at) lines[at].text.erase(0, prefixes.lengths[at]);
     Output inner = split_off_json(lines);
     inner.documents.insert(inner.documents.begin(), output.documents.begin(), output.documents.end());

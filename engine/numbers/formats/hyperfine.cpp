@@ -38,7 +38,7 @@ const JsonNode& hyperfine_figures(const JsonNode& row) {
   return row.has("summary") ? row["summary"]["time_wall_clock"] : row;
 }
 
-void read_hyperfine_json(const Documents& documents, Results& results) {
+void read_hyperfine_json(const JsonNode& document, Results& results) {
   const auto is_row = [](const JsonNode& item) {
     const JsonNode& figures = hyperfine_figures(item);
     return (item.has("command") || item.has("measurements")) && figures.has("mean") && figures.has("stddev");
@@ -51,16 +51,13 @@ void read_hyperfine_json(const Documents& documents, Results& results) {
     const JsonNode& code = run.kind == JsonNode::Kind::object ? run["exit_code"] : run;
     return !code.is_number() || code.value != 0;
   };
-  for (const auto& document : documents) {
-    const JsonNode& rows = document["results"];
-    for (const auto* found : rows_of(rows, is_row, results, std::ranges::any_of(rows.items, has_runs))) {
-      const JsonNode& row = *found;
-      const std::string& name = row[row["name"].kind == JsonNode::Kind::string ? "name" : "command"].text;
-      if (std::ranges::any_of(row[row.has("measurements") ? "measurements" : "exit_codes"].items, has_failed))
-        results.error(name, "exited with a status other than 0");
-      results.start(name, row);
-      add_summary(hyperfine_figures(row), "s", results);
-    }
+  const JsonNode& rows = document["results"];
+  for (const JsonNode& row : rows_of(rows, is_row, results, std::ranges::any_of(rows.items, has_runs))) {
+    const std::string& name = row[row["name"].kind == JsonNode::Kind::string ? "name" : "command"].text;
+    if (std::ranges::any_of(row[row.has("measurements") ? "measurements" : "exit_codes"].items, has_failed))
+      results.error(name, "exited with a status other than 0");
+    results.start(name, row);
+    add_summary(hyperfine_figures(row), "s", results);
   }
 }
 

@@ -28,35 +28,31 @@ Value bencher_value(const JsonNode& metric) {
 }  // namespace
 
 /// {"NAME": {"latency": {"value": 88}}}
-void read_bencher_json(const Documents& documents, Results& results) {
+void read_bencher_json(const JsonNode& document, Results& results) {
   const auto is_benchmark = [](const JsonNode& row) {
     return has_only(row, JsonNode::Kind::object, is_bencher_metric);
   };
-  for (const auto& document : documents) {
-    if (!has_only(document, JsonNode::Kind::object, is_benchmark)) continue;
-    for (const auto& row : document.items) {
-      // The order of keys means nothing, so it must not decide which measure is the main one.
-      const auto by_key = [](const JsonNode& a, const JsonNode& b) { return a.key < b.key; };
-      const auto& main =
-          row.has("latency") ? row["latency"] : *std::min_element(row.items.begin(), row.items.end(), by_key);
-      results.start(row.key, row);
-      for (const auto& metric : row.items)
-        results.also(&metric == &main ? "" : metric.key, bencher_value(metric));
-    }
+  if (!has_only(document, JsonNode::Kind::object, is_benchmark)) return;
+  for (const auto& row : document.items) {
+    // The order of keys means nothing, so it must not decide which measure is the main one.
+    const auto by_key = [](const JsonNode& a, const JsonNode& b) { return a.key < b.key; };
+    const auto& main =
+        row.has("latency") ? row["latency"] : *std::min_element(row.items.begin(), row.items.end(), by_key);
+    results.start(row.key, row);
+    for (const auto& metric : row.items)
+      results.also(&metric == &main ? "" : metric.key, bencher_value(metric));
   }
 }
 
 /// [{"name": "parse", "value": 37, "unit": "ms"}]
-void read_action_json(const Documents& documents, Results& results) {
+void read_action_json(const JsonNode& document, Results& results) {
   const auto is_entry = [](const JsonNode& row) {
     return row.has("name") && row.has("value") && row.has("unit");
   };
-  for (const auto& document : documents) {
-    if (!has_only(document, JsonNode::Kind::array, is_entry)) continue;
-    for (const auto& row : document.items) {
-      results.start(row["name"].text, row);
-      results.main(value_of(row["value"], row["unit"].text));
-    }
+  if (!has_only(document, JsonNode::Kind::array, is_entry)) return;
+  for (const auto& row : document.items) {
+    results.start(row["name"].text, row);
+    results.main(value_of(row["value"], row["unit"].text));
   }
 }
 

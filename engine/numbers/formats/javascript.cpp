@@ -61,15 +61,13 @@ void read_vitest(const Lines& lines, Results& results) {
   results.expect_all_read(lines, hint);
 }
 
-void read_vitest_json(const Documents& documents, Results& results) {
-  for (const auto& document : documents) {
-    for (const auto& file : document["files"].items) {
-      for (const auto& group : file["groups"].items) {
-        const auto& scope = group["fullName"].text;
-        for (const auto& row : group["benchmarks"].items) {
-          results.start(row["name"].text, row, scope);
-          add_summary(row, "ms", results);
-        }
+void read_vitest_json(const JsonNode& document, Results& results) {
+  for (const auto& file : document["files"].items) {
+    for (const auto& group : file["groups"].items) {
+      const auto& scope = group["fullName"].text;
+      for (const auto& row : group["benchmarks"].items) {
+        results.start(row["name"].text, row, scope);
+        add_summary(row, "ms", results);
       }
     }
   }

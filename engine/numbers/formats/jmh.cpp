@@ -69,24 +69,19 @@ void read_jmh(const Lines& lines, Results& results) {
   results.expect_all_read(lines, hint);
 }
 
-void read_jmh_json(const Documents& documents, Results& results) {
+void read_jmh_json(const JsonNode& document, Results& results) {
   const auto score = [](const JsonNode& metric) {
     return value_of(metric["score"], metric["scoreUnit"].text);
   };
-  for (const auto& document : documents) {
-    const auto is_row = [](const JsonNode& item) {
-      return item.has("benchmark") && item.has("primaryMetric");
-    };
-    for (const auto* found : rows_of(document, is_row, results,
+  const auto is_row = [](const JsonNode& item) { return item.has("benchmark") && item.has("primaryMetric"); };
+  for (const JsonNode& row : rows_of(document, is_row, results,
                                      !document.items.empty() && document.items.front().has("jmhVersion"))) {
-      const JsonNode& row = *found;
-      std::string scope = row["mode"].text;
-      for (const auto& parameter : row["params"].items) scope += ", " + parameter.key + "=" + parameter.text;
-      results.start(row["benchmark"].text, row, scope);
-      results.main(score(row["primaryMetric"]));
-      for (const auto& metric : row["secondaryMetrics"].items)
-        results.also(jmh_measure(metric.key), score(metric));
-    }
+    std::string scope = row["mode"].text;
+    for (const auto& parameter : row["params"].items) scope += ", " + parameter.key + "=" + parameter.text;
+    results.start(row["benchmark"].text, row, scope);
+    results.main(score(row["primaryMetric"]));
+    for (const auto& metric : row["secondaryMetrics"].items)
+      results.also(jmh_measure(metric.key), score(metric));
   }
 }
 

@@ -29,28 +29,26 @@ void read_mitata(const Lines& lines, Results& results) {
   results.expect_all_read(lines, hint);
 }
 
-void read_mitata_json(const Documents& documents, Results& results) {
-  for (const auto& document : documents) {
-    const auto& layout = document["layout"].items;
-    if (layout.empty()) continue;
-    for (const auto& benchmark : document["benchmarks"].items) {
-      const double index = benchmark["group"].value;
-      std::string_view group;
-      if (index >= 0 && index < static_cast<double>(layout.size())) {
-        const auto& name = layout[static_cast<std::size_t>(index)]["name"];
-        if (name.kind == JsonNode::Kind::string) group = name.text;
+void read_mitata_json(const JsonNode& document, Results& results) {
+  const auto& layout = document["layout"].items;
+  if (layout.empty()) return;
+  for (const auto& benchmark : document["benchmarks"].items) {
+    const double index = benchmark["group"].value;
+    std::string_view group;
+    if (index >= 0 && index < static_cast<double>(layout.size())) {
+      const auto& name = layout[static_cast<std::size_t>(index)]["name"];
+      if (name.kind == JsonNode::Kind::string) group = name.text;
+    }
+    for (const auto& run : benchmark["runs"].items) {
+      if (run.has("error")) {
+        const auto& message = run["error"]["message"].text;
+        results.error(run["name"].text, message.empty() ? "failed" : message);
+        continue;
       }
-      for (const auto& run : benchmark["runs"].items) {
-        if (run.has("error")) {
-          const auto& message = run["error"]["message"].text;
-          results.error(run["name"].text, message.empty() ? "failed" : message);
-          continue;
-        }
-        results.start(run["name"].text, run, group);
-        results.main(value_of(run["stats"]["avg"], "ns"));
-        results.also("median", value_of(run["stats"]["p50"], "ns"));
-        results.also("min", value_of(run["stats"]["min"], "ns"));
-      }
+      results.start(run["name"].text, run, group);
+      results.main(value_of(run["stats"]["avg"], "ns"));
+      results.also("median", value_of(run["stats"]["p50"], "ns"));
+      results.also("min", value_of(run["stats"]["min"], "ns"));
     }
   }
 }

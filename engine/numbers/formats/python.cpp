@@ -139,13 +139,11 @@ void read_pytest_benchmark(const Lines& lines, Results& results) {
   }
 }
 
-void read_pytest_benchmark_json(const Documents& documents, Results& results) {
-  for (const auto& document : documents) {
-    const auto is_row = [](const JsonNode& item) { return item.has("fullname") && item.has("stats"); };
-    for (const auto* row : rows_of(document["benchmarks"], is_row, results, document.has("machine_info"))) {
-      results.start((*row)["fullname"].text, *row);
-      add_summary((*row)["stats"], "s", results);
-    }
+void read_pytest_benchmark_json(const JsonNode& document, Results& results) {
+  const auto is_row = [](const JsonNode& item) { return item.has("fullname") && item.has("stats"); };
+  for (const JsonNode& row : rows_of(document["benchmarks"], is_row, results, document.has("machine_info"))) {
+    results.start(row["fullname"].text, row);
+    add_summary(row["stats"], "s", results);
   }
 }
 

@@ -161,16 +161,15 @@ void Results::write_to(ExtractionBuilder& builder) const {
   for (const auto& description : left_unread()) builder.add_unread(description);
 }
 
-std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&), Results& results,
-                                     bool is_known) {
-  std::vector<const JsonNode*> rows;
+Rows rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&), Results& results, bool is_known) {
+  Rows rows;
   if (std::ranges::none_of(array.items, is_row)) {
     if (is_known && !array.items.empty())
       results.error(array.key,
                     "the harness's format has changed, so upgrade holdfast or use an earlier harness");
     return rows;
   }
-  for (const auto& item : array.items) is_row(item) ? rows.push_back(&item) : results.unread(item);
+  for (const auto& item : array.items) is_row(item) ? rows.push_back(item) : results.unread(item);
   return rows;
 }
 

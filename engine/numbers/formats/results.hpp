@@ -2,6 +2,7 @@
 // What a reader hands over: benchmarks, each with a main measure and maybe others.
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -102,23 +103,28 @@ class Results {
   std::size_t current_ = 0;
 };
 
+using Rows = std::vector<std::reference_wrapper<const JsonNode>>;
 /// The items of `array` that are the harness's rows. If some are, the others are unread. If none is, though
 /// the document `is_known` to be the harness's, its format has changed, which is an error.
-std::vector<const JsonNode*> rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&), Results& results,
-                                     bool is_known = false);
+Rows rows_of(const JsonNode& array, bool (*is_row)(const JsonNode&), Results& results, bool is_known = false);
 
 /// An object's "mean" as the main measure, and its "median" and "min" where it has them.
 void add_summary(const JsonNode& statistics, std::string_view unit, Results& results);
 
 using Lines = std::vector<Line>;
-using Documents = std::vector<JsonNode>;
 
 /// One harness's output. A reader adds what it recognises, and nothing when the output is not its harness's.
 struct Format {
-  std::string_view name;                          ///< for the key `format`
-  void (*read_json)(const Documents&, Results&);  ///< either may be null
+  std::string_view name;                                  ///< for the key `format`
+  void (*read_json)(const JsonNode& document, Results&);  ///< any reader may be null
   void (*read_console)(const Lines&, Results&);
-  std::string_view json_result{};  ///< where each result is a document of its own, what only such a one holds
+  /// For JSON documents that only make sense together.
+  void (*read_events)(const std::vector<JsonNode>&, Results&) = nullptr;
+  std::string_view json_result{};  ///< what only an event with a result holds
 };
+
+/// Reads every harness in the output, or `only` that one, and returns their names; empty if there is none. It
+/// sees through a launcher's prefixes.
+std::string read_harnesses(const Output& output, std::string_view only, ExtractionBuilder& builder);
 
 }  // namespace holdfast::numbers

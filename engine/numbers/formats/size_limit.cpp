@@ -31,20 +31,18 @@ void read_size_limit(const Lines& lines, Results& results) {
 }
 
 /// [{"name": "index.js", "passed": true, "size": 1024}]
-void read_size_limit_json(const Documents& documents, Results& results) {
+void read_size_limit_json(const JsonNode& document, Results& results) {
   const auto is_own = [](const JsonNode& field) {
     return is_any(field.key, "name", "passed", "size", "sizeLimit", "loading", "running");
   };
   const auto is_entry = [&](const JsonNode& row) {
     return row.has("name") && row.has("size") && std::ranges::all_of(row.items, is_own);
   };
-  for (const auto& document : documents) {
-    if (document.kind != JsonNode::Kind::array || !std::ranges::all_of(document.items, is_entry)) continue;
-    for (const auto& row : document.items) {
-      results.start(row["name"].text, row);
-      results.main(value_of(row["size"], "B", Better::lower));
-      if (row.has("running")) results.also("running", value_of(row["running"], "s"));
-    }
+  if (document.kind != JsonNode::Kind::array || !std::ranges::all_of(document.items, is_entry)) return;
+  for (const auto& row : document.items) {
+    results.start(row["name"].text, row);
+    results.main(value_of(row["size"], "B", Better::lower));
+    if (row.has("running")) results.also("running", value_of(row["running"], "s"));
   }
 }
 
