@@ -2,7 +2,7 @@
 
 #include <span>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,20 +10,119 @@
 #include "engine/numbers/digits.hpp"
 #include "engine/numbers/text/cells.hpp"
 #include "engine/numbers/text/labels.hpp"
-#include "engine/numbers/text/stated_units.hpp"
 #include "engine/numbers/unit_words.hpp"
-#include <holdfast/numbers/units.hpp>
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::numbers {
 namespace {
 
+/// A heading's unit is that of these, and not of a count beside them.
+bool is_statistic(std::string_view label) {
+  static const Regex statistic(
+      R"((?i)(?:^|[ :])(?:min(?:imum)?|max(?:imum)?|avg|average|mean|median|std(?:d?ev)?|sum|percentile|p\d[\d.]*)$)");
+  return statistic.found_in(label);
+}
+
+std::string unit_in_brackets(std::string_view heading) {
+  heading = trim(heading.substr(0, heading.find_last_not_of(" \t:") + 1));
+  return heading.ends_with(')') || heading.ends_with(']') ? unit_in_label(heading) : "";
+}
+
+/// A number with no unit, or with only a multiplier, in the unit that is stated for it.
+void put_in(const std::string& stated, Reading& reading) {
+  const auto scale = convert(1, reading.unit, "");
+  if (stated.empty() || !scale) return;
+  reading.value *= *scale;
+  reading.step *= *scale;
+  reading.unit = stated;
+}
+
+void apply_label(Reading& reading) {
+  const auto stated = unit_in_label(reading.name);
+  if (stated.empty()) return;
+  const bool is_rate = better_by_unit(stated) == Better::higher;
+  if (is_rate && contains(stated, "/") && measure_of(reading.unit).dimension == "size") {
+    // "Transfer/sec: 20MB"
+    reading.own_unit = reading.unit;
+    reading.unit += stated.substr(stated.rfind('/'));
+  } else if (is_rate || reading.unit.empty()) {
+    put_in(stated, reading);
+  }
+}
+
+/// A number's unit is often stated apart from it: in its label, or in a heading before or above it.
+class StatedUnits {
+ public:
+  /// Is given a stream's lines in order, once their numbers are labelled.
+  void enter(const ScannedLine& line) {
+    const bool after_heading = std::exchange(after_heading_, false);
+    if (!line.numbers.empty()) {
+      const auto lead = line.before(0);
+      of_line_ = contains(lead, ":") ? unit_in_brackets(lead.substr(0, lead.find(':'))) : "";
+      return;
+    }
+    const auto cells = cells_between_gaps(clean_label(line.text), 1);
+    const bool has_columns = contains(line.text, "│") && !cells.empty();
+    of_column_ = has_columns ? unit_in_label(cells[0].in(clean_label(line.text))) : "";
+    // A table's header may stand between a heading and its numbers.
+    if (auto unit = unit_in_brackets(line.text); !unit.empty()) {
+      of_section_ = std::move(unit);
+      after_heading_ = true;
+    } else if (!after_heading || cells.size() < 2) {
+      of_section_.clear();
+    }
+  }
+
+  /// The number at `index` in the line entered last, named by its label.
+  Reading reading_of(const ScannedLine& line, std::size_t index) const {
+    const Number& number = line.numbers[index];
+    Reading reading{number.label, number.value, number.unit, number.step};
+    if (number.bracketed) reading.own_unit = "";
+    // Only the number next to it is in the unit that a label states.
+    if (index == 0 || number.label != line.numbers[index - 1].label) apply_label(reading);
+    if (reading.unit != number.unit) return reading;
+
+    if (!of_column_.empty() && trim(line.before(index + 1)).starts_with("±")) {
+      put_in(of_column_, reading);
+    } else if (number.unit.empty() && !(of_line_.empty() && of_section_.empty()) &&
+               is_statistic(number.label)) {
+      put_in(of_line_.empty() ? of_section_ : of_line_, reading);
+    }
+    // A line's own heading may rescale from run to run, and then a bare limit would mean something else.
+    const bool may_rescale = !of_line_.empty() && !contains(number.label, of_line_);
+    if (number.unit.empty() && !reading.unit.empty() && !may_rescale) reading.own_unit = "";
+    return reading;
+  }
+
+ private:
+  std::string of_section_;  ///< "Latency (ms):", for the statistics below it
+  std::string of_column_;   ///< "│ B/op │", for the values with a ± below it
+  std::string of_line_;     ///< "clat (usec): min=3, max=9"
+  bool after_heading_ = false;
+};
+
+/// "clat: avg" for "clat (usec): avg"; empty if the label has no unit in brackets.
+std::string without_bracketed_unit(std::string_view label) {
+  for (auto close = label.find_first_of(")]"); close != std::string_view::npos;
+       close = label.find_first_of(")]", close + 1)) {
+    if (unit_in_label(label.substr(0, close + 1)).empty()) continue;
+    return std::string(trim(label.substr(0, label.substr(0, close).find_last_of("(["))))
+        .append(label.substr(close + 1));
+  }
+  return "";
+}
+
 std::vector<ScannedLine> scan_lines(std::span<const Line> lines, const Notation& notation) {
+  // Under "sec/op", 1.25m is no minutes, so it is spelt out as "ms".
+  static const Regex seconds(R"(\b(?:s|sec)/(?:op|iter)\b|[(\[](?:s|sec|seconds)[)\]])");
+  static const Regex prefixed(R"((\d\.\d+[pnuµμm])([\s|│,;]|$))");
   std::vector<ScannedLine> scanned;
-  scanned.reserve(lines.size());
-  SiPrefixes prefixes;
+  bool in_seconds = false;
   std::size_t count = 0;
   for (const auto& line : lines) {
-    scanned.push_back(scan_line(prefixes.spelt_out(notation.with_decimal_points(line.text))));
+    const std::string text = notation.with_decimal_points(line.text);
+    in_seconds = seconds.found_in(text) || (in_seconds && !trim(text).empty());
+    scanned.push_back(scan_line(in_seconds ? prefixed.replace_all(text, R"(\1s\2)") : text));
     refuse_beyond_limit(count += scanned.back().numbers.size(), "numbers");
   }
   return scanned;
@@ -64,124 +163,12 @@ void mask_stream(std::span<Line> lines, const Notation& notation, ExtractionBuil
   }
 }
 
-/// Each item's own name, where it has one that no other item shares; else empty.
-std::vector<std::string> own_names(const std::vector<JsonNode>& items) {
-  std::vector<std::string> names(items.size());
-  std::unordered_map<std::string, int> uses;
-  for (std::size_t index = 0; index < items.size(); ++index) {
-    for (const auto* key : {"name", "label", "benchmark", "test", "id"}) {
-      const auto& name = items[index][key];
-      if (names[index].empty() && name.kind == JsonNode::Kind::string) names[index] = name.text;
-    }
-    if (!names[index].empty()) ++uses[names[index]];
-  }
-  for (auto& name : names) {
-    if (!name.empty() && uses[name] > 1) name.clear();
-  }
-  return names;
-}
-
-/// What tells each item from the others: its text and its parameters. All are empty unless all differ.
-std::vector<std::string> descriptions(const std::vector<JsonNode>& items) {
-  std::vector<std::string> texts(items.size());
-  std::unordered_set<std::string_view> distinct;
-  for (std::size_t index = 0; index < items.size(); ++index) {
-    for (const auto& member : items[index].items) {
-      if (member.is_number() && is_parameter(member.key)) {
-        texts[index] += fmt::format("{}={}\n", member.key, member.value);
-      } else if (member.kind == JsonNode::Kind::string && member.key != "unit" && !lone_number(member.text)) {
-        texts[index] += fmt::format("{}={}\n", member.key, shorten(hide_moments(member.text), 200));
-      }
-    }
-    if (texts[index].empty() || !distinct.insert(texts[index]).second)
-      return std::vector<std::string>(items.size());
-  }
-  return texts;
-}
-
-struct Path {
-  std::string name{};
-  std::string identity{};  ///< with descriptions in place of positions; empty if it has none
-
-  Path member(std::string_view key) const {
-    const auto below = [&](const std::string& path) {
-      return shorten(path + (path.empty() ? "" : ".") + as_name(key), 2000);
-    };
-    return {below(name), identity.empty() ? "" : below(identity)};
-  }
-
-  Path item(std::size_t index, const std::string& description) const {
-    const std::string& start = identity.empty() ? name : identity;
-    return {fmt::format("{}[{}]", name, index),
-            description.empty() && identity.empty()
-                ? ""
-                : fmt::format("{}[{}]", start, description.empty() ? std::to_string(index) : description)};
-  }
-};
-
-class PathWalker {
- public:
-  PathWalker(ExtractionBuilder& builder, std::string context)
-      : builder_(builder), context_(std::move(context)) {}
-
-  void walk(const JsonNode& node, const Path& path, std::string_view unit = {}) {
-    if (node.kind == JsonNode::Kind::object) {
-      const auto& stated = node["unit"].text;
-      for (const auto& member : node.items) {
-        walk(member, path.member(member.key), member.key == "value" ? std::string_view(stated) : "");
-      }
-    } else if (node.kind == JsonNode::Kind::array) {
-      const auto names = own_names(node.items);
-      const auto described = descriptions(node.items);
-      for (std::size_t index = 0; index < names.size(); ++index) {
-        walk(node.items[index],
-             names[index].empty() ? path.item(index, described[index]) : path.member(names[index]));
-      }
-    } else {
-      add_leaf(node, path, unit);
-    }
-  }
-
- private:
-  void add_leaf(const JsonNode& node, const Path& path, std::string_view unit) {
-    std::optional<Number> number;
-    if (node.is_number()) number = Number{.value = node.value, .step = node.step};
-    if (!number && !contains(lower(node.key), "version")) number = lone_number(node.text);
-    // A unit may rescale, and is compared through its value.
-    if (!number && node.key == "unit") return;
-    const auto shown = node.is_number() ? fmt::format("{}", node.value) : node.text;
-    builder_.add_line({path.name + "\n" + (number ? "" : "=" + mask_of({hide_moments(node.text)})),
-                       path.name + ": " + shown, std::string(node.stream), node.line, context_});
-    if (!number) return;
-    if (number->unit.empty()) number->unit = unit.empty() ? unit_in_label(node.key) : as_name(unit);
-    builder_.add_number({.name = path.name.empty() ? "value" : path.name,
-                         .value = number->value,
-                         .unit = number->unit,
-                         .step = number->step,
-                         .identity = path.identity,
-                         .long_digits = long_digits(node.text, number->value)});
-  }
-
-  ExtractionBuilder& builder_;
-  std::string context_;
-};
-
 }  // namespace
 
 void mask_text(std::vector<Line> lines, const Notation& notation, ExtractionBuilder& builder) {
   for (std::size_t begin = 0, end = 1; begin < lines.size(); begin = end++) {
     while (end < lines.size() && lines[end].stream == lines[begin].stream) ++end;
     mask_stream(std::span(lines).subspan(begin, end - begin), notation, builder);
-  }
-}
-
-void mask_json(const std::vector<JsonNode>& documents, ExtractionBuilder& builder) {
-  const auto names = documents.size() > 1 ? own_names(documents) : std::vector<std::string>(1);
-  const auto described = documents.size() > 1 ? descriptions(documents) : std::vector<std::string>(1);
-  for (std::size_t index = 0; index < documents.size(); ++index) {
-    PathWalker walker(builder, names[index].empty() ? std::to_string(index) : "");
-    walker.walk(documents[index],
-                names[index].empty() ? Path{.identity = described[index]} : Path{}.member(names[index]));
   }
 }
 
