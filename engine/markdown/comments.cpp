@@ -13,12 +13,6 @@
 namespace holdfast::markdown {
 namespace {
 
-/// cmark-gfm's positions of inline nodes are unreliable, so each comment is numbered in a copy of the text.
-const Regex& comment_number() {
-  static const Regex pattern(R"(\x01(\d{1,9})\x01)");
-  return pattern;
-}
-
 /// A marker that lacks its "-->" must not swallow the next one.
 Comment comment_at(std::string_view document, std::size_t at) {
   const auto rest = document.substr(at + 4);
@@ -33,13 +27,16 @@ bool is_wanted(const Comment& comment) {
   return !comment.closed || contains(comment.body, "\n") || contains(lower(comment.body), "holdfast");
 }
 
+/// cmark-gfm's positions of inline nodes are unreliable, so each comment is numbered in a copy of the text.
 /// No tag or one-line comment starts an HTML block in the copy, so a marker stays in the paragraph above it.
 std::string numbered(std::string_view document, std::vector<Comment>& comments) {
   std::string copy;
-  for (std::size_t at = 0, backslashes = 0; at < document.size(); ++at) {
+  for (std::size_t at = 0, backslashes = 0, line_start = 0; at < document.size(); ++at) {
     if (backslashes % 2 == 0 && document.substr(at).starts_with("<!--") &&
         is_wanted(comment_at(document, at))) {
-      const Comment& comment = comments.emplace_back(comment_at(document, at));
+      Comment& comment = comments.emplace_back(comment_at(document, at));
+      // One that the tree leaves out, as in a cell beyond a table's last column, still counts.
+      comment.paragraph = line_start;
       copy += comment.closed && contains(comment.body, "\n") ? "<!--\x01" : "x<!--\x01";
       copy += std::to_string(comments.size() - 1) + '\x01';
       at += 3;
@@ -50,6 +47,7 @@ std::string numbered(std::string_view document, std::vector<Comment>& comments) 
       copy += document[at] == '<' || document[at] == '\x01' ? 'x' : document[at];
     }
     backslashes = document[at] == '\\' ? backslashes + 1 : 0;
+    if (is_among(document[at], "\r\n")) line_start = at + 1;
   }
   return copy;
 }
@@ -75,9 +73,13 @@ std::string text_of(cmark_node* cell) {
   return text;
 }
 
-/// `lines` has the offset of each line's start.
+struct ParsedLine {
+  std::string_view text{};  ///< in the numbered copy
+  std::size_t offset = 0;   ///< in the document
+};
+
 void place(Comment& comment, cmark_node* node, std::string_view document,
-           const std::vector<std::size_t>& lines) {
+           const std::vector<ParsedLine>& lines) {
   while ((cmark_node_get_type(node) & CMARK_NODE_TYPE_MASK) == CMARK_NODE_TYPE_INLINE)
     node = cmark_node_parent(node);
   comment.in_code_block = is(node, "code_block");
@@ -100,7 +102,7 @@ void place(Comment& comment, cmark_node* node, std::string_view document,
     node = above;
   const auto line = static_cast<std::size_t>(std::max(cmark_node_get_start_line(node), 1));
   const auto column = static_cast<std::size_t>(std::max(cmark_node_get_start_column(node), 1));
-  comment.paragraph = std::min(lines.at(line - 1) + column - 1, comment.begin);
+  comment.paragraph = std::min(lines.at(line - 1).offset + column - 1, comment.begin);
 }
 
 std::string shown_for(std::string_view markup, std::string_view before, std::string_view after) {
@@ -132,93 +134,62 @@ std::optional<std::string_view> lead_of(std::string_view line) {
 }
 
 /// The lines that can bear on a comment. A tree of them all would take sixty times their size.
-class Outline {
- public:
-  /// `line` is in the numbered copy, and `offset` in the document.
-  void add(std::string_view line, std::size_t offset) {
+std::vector<ParsedLine> outline_of(std::string_view document, std::string_view copy) {
+  constexpr std::size_t most_lines = 1'000'000, most_bytes = std::size_t{16} << 20;
+  constexpr const char* too_much =
+      "a doc has more than the limit of 16 MiB, or a million lines, of fences and of text with markers";
+  std::vector<ParsedLine> lines;
+  std::size_t block = 0, alike = 0;
+  bool matters = false, after_blank = false;
+  std::optional<std::string_view> last_lead;
+  for (std::size_t at = 0; at < document.size(); at += first_line(document.substr(at)).size()) {
+    const auto line = first_line(copy);
+    copy.remove_prefix(line.size());
     const bool is_blank = trim(line).empty();
     // What starts at the margin after a blank line depends on nothing above but an open fence or comment.
-    if (after_blank_ && !is_blank && line[0] != ' ' && line[0] != '\t') {
-      if (!matters_) drop_from(block_);
-      block_ = lines_.size();
-      matters_ = false;
+    if (after_blank && !is_blank && line[0] != ' ' && line[0] != '\t') {
+      if (!matters) lines.resize(block);
+      block = lines.size();
+      matters = false;
     }
-    after_blank_ = is_blank;
-    matters_ = matters_ || contains(line, "\x01") || contains(line, "-->") || contains(line, "```") ||
-               contains(line, "~~~");
+    after_blank = is_blank;
+    matters = matters || contains(line, "\x01") || contains(line, "-->") || contains(line, "```") ||
+              contains(line, "~~~");
     // Nor does the middle of a run of lines that start alike.
     const auto lead = is_blank ? std::optional<std::string_view>("\n") : lead_of(line);
-    alike_ = lead && lead == lead_ ? alike_ + 1 : 1;
-    lead_ = lead;
-    if (alike_ > 3) drop_from(lines_.size() - 1);
-    if (lines_.size() == most_lines) refuse();
-    lines_.push_back(line);
-    offsets_.push_back(offset);
+    alike = lead && lead == last_lead ? alike + 1 : 1;
+    last_lead = lead;
+    if (alike > 3) lines.pop_back();
+    if (lines.size() == most_lines) throw Error(too_much);
+    lines.push_back({line, at});
   }
-
-  void finish() {
-    if (!matters_) drop_from(block_);
-    std::size_t bytes = 0;
-    for (const auto line : lines_) bytes += line.size();
-    if (bytes > most_bytes) refuse();
-  }
-
-  const std::vector<std::string_view>& lines() const { return lines_; }
-  const std::vector<std::size_t>& offsets() const { return offsets_; }
-
- private:
-  static constexpr std::size_t most_lines = 1'000'000;
-  static constexpr std::size_t most_bytes = std::size_t{16} << 20;
-
-  [[noreturn]] static void refuse() {
-    throw Error(
-        "a doc has more than the limit of 16 MiB, or a million lines, of fences and of text with markers");
-  }
-
-  void drop_from(std::size_t line) {
-    lines_.resize(line);
-    offsets_.resize(line);
-  }
-
-  std::vector<std::string_view> lines_;
-  std::vector<std::size_t> offsets_;
-  std::size_t block_ = 0;
-  bool matters_ = false;
-  bool after_blank_ = false;
-  std::optional<std::string_view> lead_;
-  int alike_ = 0;
-};
+  if (!matters) lines.resize(block);
+  std::size_t bytes = 0;
+  for (const auto& line : lines) bytes += line.text.size();
+  if (bytes > most_bytes) throw Error(too_much);
+  return lines;
+}
 
 }  // namespace
 
 std::vector<Comment> comments_in(std::string_view document) {
   std::vector<Comment> comments;
   const std::string copy = numbered(document, comments);
-  Outline outline;
-  auto next = comments.begin();
-  for (std::size_t at = 0, in_copy = 0; at < document.size();) {
-    const auto line = first_line(std::string_view(copy).substr(in_copy));
-    outline.add(line, at);
-    in_copy += line.size();
-    const std::size_t end = at + first_line(document.substr(at)).size();
-    // One that the tree leaves out, as in a cell beyond a table's last column, still counts.
-    for (; next != comments.end() && next->begin < end; ++next) next->paragraph = at;
-    at = end;
-  }
-  outline.finish();
+  const auto outline = outline_of(document, copy);
 
   cmark_gfm_core_extensions_ensure_registered();
   const std::unique_ptr<cmark_parser, decltype(&cmark_parser_free)> parser(cmark_parser_new(0),
                                                                            cmark_parser_free);
   cmark_parser_attach_syntax_extension(parser.get(), cmark_find_syntax_extension("table"));
-  for (const auto line : outline.lines()) cmark_parser_feed(parser.get(), line.data(), line.size());
+  for (const auto& line : outline) cmark_parser_feed(parser.get(), line.text.data(), line.text.size());
   const Tree root(cmark_parser_finish(parser.get()), cmark_node_free);
+  static const Regex comment_number(R"(\x01(\d{1,9})\x01)");
   for_each_literal(root.get(), [&](cmark_node* node, const char* literal) {
-    for (const auto& match : comment_number().find_all(literal)) {
+    for (const auto& match : comment_number.find_all(literal)) {
       const auto index = std::stoul(std::string(match[1]));
       if (index >= comments.size()) continue;  // spelled with character references
       if (is(node, "code")) comments[index].end = 0;
-      place(comments[index], node, document, outline.offsets());
+      place(comments[index], node, document, outline);
     }
   });
   std::erase_if(comments, [](const Comment& comment) { return comment.end == 0; });
