@@ -8,37 +8,33 @@
 namespace holdfast::checks::bench {
 namespace {
 
-struct Explanation {
-  std::string reason;
-  std::string next{};
-};
-
-Explanation explain(const Spec& spec, const RanWhole& whole) {
+std::string why_run_whole(const RanWhole& whole) {
   using Cause = RanWhole::Cause;
-  const std::string silence =
-      fmt::format("set {} to none to go straight to whole runs", spelled_key(spec.common, "harness"));
   switch (whole.cause) {
     case Cause::whole_command_rule:
-      return {fmt::format("the rule on '{}' is about the whole command", whole.subject),
-              "give that rule a check of its own"};
+      return fmt::format("the rule on '{}' is about the whole command", whole.subject);
     case Cause::behind_script:
-      return {"its command was not recognised",
-              fmt::format("if the command passes on its arguments, set {} to {}",
-                          spelled_key(spec.common, "harness"), whole.subject)};
+      return "its command was not recognised";
     case Cause::not_listed:
-      return {"its benchmarks could not be listed", silence};
+      return "its benchmarks could not be listed";
     case Cause::not_shortened:
-      return {"a shortened run failed", silence};
+      return "a shortened run failed";
     case Cause::not_apart:
-      return {
-          fmt::format("{} fails when it is run apart", whole.subject.empty() ? "a benchmark" : whole.subject),
-          silence};
+      return (whole.subject.empty() ? "a benchmark" : whole.subject) + " fails when it is run apart";
     case Cause::names_differ:
-      return {fmt::format("runs apart do not give {} as a whole run does", whole.subject), silence};
+      return fmt::format("runs apart do not give {} as a whole run does", whole.subject);
     case Cause::values_differ:
       break;
   }
-  return {fmt::format("{} takes quite another time when it is run apart", whole.subject), silence};
+  return whole.subject + " takes quite another time when it is run apart";
+}
+
+std::string after_run_whole(const Spec& spec, const RanWhole& whole) {
+  if (whole.cause == RanWhole::Cause::whole_command_rule) return "give that rule a check of its own";
+  const std::string key = spelled_key(spec.common, "harness");
+  return whole.cause == RanWhole::Cause::behind_script
+             ? fmt::format("if the command passes on its arguments, set {} to {}", key, whole.subject)
+             : fmt::format("set {} to none to go straight to whole runs", key);
 }
 
 void describe_schedule(const Spec& spec, const Observations& seen, report::CheckResult& result) {
@@ -48,11 +44,10 @@ void describe_schedule(const Spec& spec, const Observations& seen, report::Check
          fmt::format("{} of {}, on {}", plural(seen.benchmarks.size() - 1, "benchmark"),
                      seen.schedule->harness, plural(std::max<std::size_t>(seen.cpus, 1), "CPU"))});
   } else if (seen.ran_whole) {
-    const auto [reason, next] = explain(spec, *seen.ran_whole);
-    auto& finding =
-        result.raise(rules::run_whole, "the suite was run whole, which is slower to decide: " + reason);
+    auto& finding = result.raise(rules::run_whole, "the suite was run whole, which is slower to decide: " +
+                                                       why_run_whole(*seen.ran_whole));
     finding.detail = seen.ran_whole->log;
-    finding.next = next;
+    finding.next = after_run_whole(spec, *seen.ran_whole);
   }
   for (const auto& benchmark : seen.benchmarks) {
     if (!benchmark.discarded) continue;

@@ -1,9 +1,11 @@
 // A Judgement as the report's entry for the check.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <fmt/format.h>
 
+#include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/bench/report/wording.hpp"
 #include "engine/bench/rules.hpp"
@@ -144,10 +146,7 @@ void describe_rules(const Spec& spec, const std::vector<Target>& targets,
     if (target.paired)
       words.push_back((spec.since.empty() ? "regress " : "drift ") + written(target.threshold));
   }
-  for (auto& number : numbers) {
-    if (const auto words = promises.find(number.name); words != promises.end())
-      number.promise = join(words->second, ", ");
-  }
+  for (auto& number : numbers) number.promise = join(promises[number.name], ", ");
 }
 
 /// What held, in a few words.
@@ -190,6 +189,49 @@ bool breaks_inherited_rule(const Judgement::Finding& finding) {
   return hold != nullptr && hold->is_inherited && finding.rule->effect >= report::Effect::untrusted;
 }
 
+/// With room for the next run's noise.
+numbers::Quantity allowance_for(const Evidence& evidence) {
+  const report::Comparison& seen = *evidence.comparison;
+  if (seen.base_median == 0) return {std::abs(evidence.number->max), evidence.number->unit};
+  const double percentage = std::ceil(110 * std::max(seen.change, seen.high.value_or(0)) - 1e-6) + 1;
+  return {seen.higher_is_better ? std::min(percentage, 99.9) : percentage, "%"};
+}
+
+/// "add to the check `accept: […]`", for its regressions and for what breaks only the base's rules.
+/// `finding` gets the same entries as data.
+std::string accept_advice(const Spec& spec, const Judgement& judged, report::Finding& finding) {
+  // An inherited rule is lifted whole, and any other regression gets its new threshold.
+  std::map<std::string, std::optional<numbers::Quantity>> entries;
+  for (const auto& [rule, evidence] : judged.findings) {
+    if (evidence.hold == nullptr || rule->effect < report::Effect::untrusted) continue;
+    const std::string& name = evidence.series != nullptr ? evidence.series->name() : evidence.hold->key;
+    if (evidence.hold->is_inherited) {
+      entries.try_emplace(name);
+    } else if (rule == &rules::regression) {
+      entries[name] = allowance_for(evidence);
+    }
+  }
+  constexpr std::size_t most_entries = 4;
+  if (entries.size() > most_entries) {
+    const auto widest = std::ranges::max_element(entries, {}, [](const auto& entry) {
+      return entry.second && entry.second->unit == "%" ? entry.second->value : 0;
+    });
+    entries = {{"*", widest->second}};
+  }
+  const bool is_cmake = spec.common.generated;
+  std::vector<std::string> texts;
+  for (const auto& [name, up_to] : entries) {
+    const std::string quoted = dump_json(name, -1);
+    const std::string amount = up_to ? numbers::format_quantity(up_to->value, up_to->unit) : "";
+    finding.entries.push_back({.list = "accept", .number = name, .up_to = amount});
+    texts.push_back(is_cmake ? fmt::format(R"(ACCEPT {} {}REASON "say why")", replace_all(quoted, "$", "\\$"),
+                                           up_to ? "UP_TO \"" + amount + "\" " : "")
+                             : fmt::format("{{ number: {}, {}reason: say why }}", quoted,
+                                           up_to ? "up_to: " + amount + ", " : ""));
+  }
+  return "add to the check `" + (is_cmake ? join(texts, " ") : "accept: [" + join(texts, ", ") + "]") + "`";
+}
+
 std::string after_regression(const Spec& spec, const Observations& seen, const Judgement& judged,
                              report::Finding& first) {
   if (!spec.common.configured) return "profile both sides; --html FILE shows every pair";
@@ -225,7 +267,6 @@ report::CheckResult describe(const Spec& spec, const Observations& seen, const J
   report::CheckResult result = blank_result(spec.common, "bench");
   result.runs = spec.common.run.empty() ? 0 : seen.head.runs() + seen.base.runs();
   result.seed = seen.seed;
-  result.numbers.reserve(judged.numbers.size());
   result.numbers = judged.numbers;
   describe_rules(spec, judged.targets, result.numbers);
   describe_circumstances(spec, seen, result);

@@ -30,8 +30,4 @@ inline std::string written(const numbers::Quantity& quantity) {
 /// Run 0 is a warm-up.
 CollectionError failed_run(const Spec& spec, Role role, int number, const Sample& sample);
 
-/// "add to the check `accept: […]`", for its regressions and for what breaks only the base's rules.
-/// `finding` gets the same entries as data.
-std::string accept_advice(const Spec& spec, const Judgement& judged, report::Finding& finding);
-
 }  // namespace holdfast::checks::bench
