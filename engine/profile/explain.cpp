@@ -158,7 +158,7 @@ class Explainer {
     std::vector<std::string> missing, failures;
     const auto profilers = profilers_for(run.runtime, run.loop || subject.is_whole_run);
     for (const auto& profiler : profilers) {
-      if (!profiler.program.empty() && !head_.has(profiler.program)) {
+      if (!head_.has(profiler.program)) {
         missing.emplace_back(profiler.package);
         continue;
       }

@@ -15,6 +15,13 @@ std::optional<double> nanoseconds(double value, const std::string& unit) {
   return rate && *rate > 0 ? std::optional(1e9 / *rate) : std::nullopt;
 }
 
+/// Whether a profile can say anything of a number in this unit.
+bool is_speed(const Series& series) {
+  return numbers::is_time(series.unit()) ||
+         numbers::better_by_unit(series.unit()) == numbers::Better::higher ||
+         series.name() == "process.instructions";
+}
+
 /// Of the whole command, which a number that it prints may be only a part of.
 Slowdown slowdown_of_runs(const std::vector<Pair>& pairs) {
   std::vector<double> ratios, times;
@@ -73,12 +80,6 @@ double busy_part(const Series& series, const std::vector<Pair>& pairs, Usage Pai
   // The upper quartile. A neighbour lowers it in many runs, and a few are so short as to be all start-up.
   std::ranges::sort(parts, std::greater<>());
   return parts.empty() ? 1 : parts[parts.size() / 4];
-}
-
-bool is_speed(const Series& series) {
-  return numbers::is_time(series.unit()) ||
-         numbers::better_by_unit(series.unit()) == numbers::Better::higher ||
-         series.name() == "process.instructions";
 }
 
 std::vector<Subject> subjects_of(const Observations& seen, const Judgement& judged, bool regressions_only) {

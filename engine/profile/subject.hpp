@@ -19,9 +19,6 @@ struct Subject {
 /// The part of a side's time that the paired runs spent on a CPU.
 double busy_part(const Series& series, const std::vector<Pair>& pairs, Usage Pair::*side);
 
-/// Whether a profile can say anything of a number in this unit.
-bool is_speed(const Series& series);
-
 /// The worst first, and one for each benchmark. Without `regressions_only`, any slowdown will do or, failing
 /// that, one compared speed.
 std::vector<Subject> subjects_of(const Observations& seen, const Judgement& judged, bool regressions_only);

@@ -16,11 +16,10 @@ namespace {
 struct Message {
   explicit Message(std::string_view bytes) {
     for (protozero::pbf_reader field(bytes.data(), bytes.size()); field.next();) {
+      const auto tag = field.tag();
       if (field.wire_type() == protozero::pbf_wire_type::varint) {
-        const auto tag = field.tag();
         numbers[tag].push_back(field.get_uint64());
       } else if (field.wire_type() == protozero::pbf_wire_type::length_delimited) {
-        const auto tag = field.tag();
         const auto view = field.get_view();
         parts[tag].emplace_back(view.data(), view.size());
       } else {
