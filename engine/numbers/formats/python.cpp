@@ -5,7 +5,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/formats/results.hpp"
-#include "engine/numbers/text/cells.hpp"
+#include "engine/numbers/text/tokens.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::numbers {

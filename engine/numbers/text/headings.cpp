@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "engine/base/text.hpp"
-#include "engine/numbers/text/cells.hpp"
 #include "engine/numbers/text/labels.hpp"
 #include <holdfast/numbers/units.hpp>
 

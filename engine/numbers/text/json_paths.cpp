@@ -6,7 +6,6 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
-#include "engine/numbers/text/cells.hpp"
 #include "engine/numbers/text/labels.hpp"
 #include "engine/numbers/text/masking.hpp"
 #include "engine/numbers/unit_words.hpp"

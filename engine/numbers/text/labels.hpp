@@ -1,5 +1,5 @@
 #pragma once
-// Names the numbers of lines that are not in a table, from the words around them.
+// Names the numbers of lines, from the table or the words around them.
 
 #include <string>
 #include <string_view>
@@ -17,6 +17,15 @@ bool ends_as_key(std::string_view text);
 
 /// What is left of a line once its numbers, its padding and the lengths of its rules are gone.
 std::string mask_of(const ScannedLine& line);
+
+/// Whether a label or a column names an input of a benchmark: "n", "size (bytes)", "threads".
+bool is_parameter(std::string_view label);
+
+/// Labels the numbers of rows under a header `row:column`. Those in headers and rows' names become text.
+void label_tables(std::vector<ScannedLine>& lines);
+
+/// Turns the numbers that tell unlabelled rows apart ("size 64: 5 ms", "thread 2 took 5 ms") into text.
+void absorb_headings(std::vector<ScannedLine>& lines);
 
 /// Labels each number that has none yet.
 void label_by_words(std::vector<ScannedLine>& lines);

@@ -7,7 +7,6 @@
 #include "engine/numbers/json_tree.hpp"
 #include "engine/numbers/lines.hpp"
 #include "engine/numbers/notation.hpp"
-#include "engine/numbers/text/tokens.hpp"
 
 namespace holdfast::numbers {
 
@@ -15,8 +14,5 @@ namespace holdfast::numbers {
 void mask_text(std::vector<Line> lines, const Notation& notation, ExtractionBuilder& builder);
 /// Names each number by its path.
 void mask_json(const std::vector<JsonNode>& documents, ExtractionBuilder& builder);
-
-/// Labels the numbers of rows under a header `row:column`. Those in headers and rows' names become text.
-void label_tables(std::vector<ScannedLine>& lines);
 
 }  // namespace holdfast::numbers

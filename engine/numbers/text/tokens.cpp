@@ -311,6 +311,18 @@ std::size_t word_char_at(std::string_view text, std::size_t at) {
                                                                                                         : 0;
 }
 
+std::vector<Cell> cells_between_gaps(std::string_view text, std::size_t spaces) {
+  std::vector<Cell> cells;
+  for (auto at = text.find_first_not_of(" \t"); at != std::string_view::npos;) {
+    const auto end = std::min(text.find_first_of(" \t", at), text.size());
+    const auto gap = cells.empty() ? "\t" : text.substr(cells.back().end, at - cells.back().end);
+    if (gap.size() >= spaces || contains(gap, "\t")) cells.push_back({at, end});
+    cells.back().end = end;
+    at = cells.size() < widest_header ? text.find_first_not_of(" \t", end) : std::string_view::npos;
+  }
+  return cells;
+}
+
 std::string_view ScannedLine::before(std::size_t index) const {
   const auto begin = index == 0 ? 0 : numbers[index - 1].end;
   return std::string_view(text).substr(begin,

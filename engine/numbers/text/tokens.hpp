@@ -36,6 +36,20 @@ ScannedLine scan_line(std::string_view raw);
 /// The number, with any unit, that is all of `text`: "37 ms", "1,5", "nan".
 std::optional<Number> lone_number(std::string_view text);
 
+struct Cell {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::string column{};
+
+  std::string_view in(std::string_view text) const { return text.substr(begin, end - begin); }
+};
+
+/// The most cells that are cut from a line, and the most bytes that a table's header may have.
+constexpr std::size_t widest_header = 4096;
+
+/// The stretches of `text` between tabs, or between runs of at least `spaces` spaces.
+std::vector<Cell> cells_between_gaps(std::string_view text, std::size_t spaces);
+
 /// Whether the text between two numbers makes them a value and its error, or the ends of a range.
 bool is_plus_minus(std::string_view between);
 bool is_range_mark(std::string_view between);
