@@ -45,11 +45,10 @@ Extraction extract(const std::vector<Stream>& streams, const ExtractOptions& opt
     if (format != "json") mask_text(std::move(output.lines), notation, builder);
     found = format == "json" || !output.documents.empty() ? "json" : "text";
   }
-  for (const auto& error : output.json_problems.cut_off) builder.add_error(error);
+  for (const auto& error : output.cut_off_json) builder.add_error(error);
   Extraction extraction = std::move(builder).finish(found);
   extraction.may_have_decimal_comma = notation.may_have_decimal_comma();
-  if (is_masked)
-    (format == "json" ? extraction.unread : extraction.read_as_text) = output.json_problems.invalid;
+  if (is_masked) (format == "json" ? extraction.unread : extraction.read_as_text) = output.invalid_json;
   return extraction;
 }
 

@@ -100,7 +100,7 @@ JsonNode node_at(const std::vector<Token>& tokens, std::size_t& next, std::strin
 
 /// Leaves `end` after the document or, if there is none, after the lines that cannot start one either.
 std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t begin, std::size_t& end,
-                                    JsonProblems& problems) {
+                                    Output& output) {
   end = begin + 1;
   const auto& top = lines[begin];
   if (!trim(top.text).starts_with('{') && !trim(top.text).starts_with('[')) return std::nullopt;
@@ -123,7 +123,7 @@ std::optional<JsonNode> document_at(const std::vector<Line>& lines, std::size_t 
       contains(outline.text, "\":") || (at > begin + 1 && contains(lines[at - 1].text, "\":"));
   if (!has_key || (!fits && outline.depth == 0)) return std::nullopt;
   const bool cut_off = outline.depth > 0 && stream_ends(at) && (fits || outline.in_string);
-  (cut_off ? problems.cut_off : problems.invalid)
+  (cut_off ? output.cut_off_json : output.invalid_json)
       .push_back(fmt::format("the JSON that starts on {} line {} is {}", top.stream, top.number,
                              cut_off ? "cut off" : "not valid"));
   return std::nullopt;
@@ -141,7 +141,7 @@ const JsonNode& JsonNode::operator[](std::string_view name) const {
 Output split_off_json(std::vector<Line> lines) {
   Output output;
   for (std::size_t at = 0, end = 0; at < lines.size(); at = end) {
-    if (auto document = document_at(lines, at, end, output.json_problems)) {
+    if (auto document = document_at(lines, at, end, output)) {
       output.documents.push_back(std::move(*document));
     } else {
       for (; at < end; ++at) output.lines.push_back(std::move(lines[at]));

@@ -28,16 +28,11 @@ struct JsonNode {
   const JsonNode& operator[](std::string_view name) const;
 };
 
-/// Each is a sentence with its place.
-struct JsonProblems {
-  std::vector<std::string> cut_off{};
-  std::vector<std::string> invalid{};
-};
-
 struct Output {
   std::vector<Line> lines{};  ///< those that are not JSON
   std::vector<JsonNode> documents{};
-  JsonProblems json_problems{};
+  std::vector<std::string> cut_off_json{};  ///< each is a sentence with its place
+  std::vector<std::string> invalid_json{};
 };
 
 /// Takes out of `lines` each object or array that starts a line and ends one. It may have trailing commas.

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/numbers/digits.hpp"
+#include <holdfast/base/regex.hpp>
 
 namespace holdfast::numbers {
 namespace {
@@ -9,18 +10,8 @@ namespace {
 constexpr std::size_t longest_unit = 32;
 
 std::size_t skip_padding(std::string_view text, std::size_t at) {
-  for (;;) {
-    const auto rest = text.substr(at);
-    if (is_blank(char_at(rest, 0))) {
-      at += 1;
-    } else if (rest.starts_with("\u00A0")) {
-      at += 2;
-    } else if (starts_with_any(rest, "\u202F", "\u2009")) {
-      at += 3;
-    } else {
-      return at;
-    }
-  }
+  static const Regex padding(R"(^[ \t\x{A0}\x{202F}\x{2009}]*)");
+  return at + padding.find(text.substr(at))[0].size();
 }
 
 std::size_t unit_word_end(std::string_view text, std::size_t at) {

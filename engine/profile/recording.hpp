@@ -2,7 +2,6 @@
 // What every profiler's output is read into.
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 

@@ -1,7 +1,5 @@
 #include "engine/source/source_text.hpp"
 
-#include <algorithm>
-
 #include "engine/base/text.hpp"
 #include <holdfast/base/regex.hpp>
 

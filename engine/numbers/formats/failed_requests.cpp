@@ -1,7 +1,5 @@
 #include "engine/numbers/failed_requests.hpp"
 
-#include <algorithm>
-
 #include "engine/base/text.hpp"
 #include "engine/numbers/lines.hpp"
 

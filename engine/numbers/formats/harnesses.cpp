@@ -40,7 +40,7 @@ Attempt read_all(const Output& output, std::string_view only) {
     }
     if (harness.read_events) harness.read_events(output.documents, results);
     if (results.has_found_any()) {
-      for (const auto& problem : output.json_problems.invalid) results.unread(problem);
+      for (const auto& problem : output.invalid_json) results.unread(problem);
       for (const auto& line : output.lines) {
         if (!harness.json_result.empty() && contains(line.text, harness.json_result)) results.unread(line);
       }
@@ -79,8 +79,7 @@ std::string read_harnesses(const Output& output, std::string_view only, Extracti
     Output inner = split_off_json(lines);
     inner.documents.insert(inner.documents.begin(), output.documents.begin(), output.documents.end());
     // A line with no prefix may have been taken for a document of its own, out of the middle of another.
-    if (!output.documents.empty() && inner.json_problems.invalid.empty())
-      inner.json_problems.invalid = output.json_problems.invalid;
+    if (!output.documents.empty() && inner.invalid_json.empty()) inner.invalid_json = output.invalid_json;
     Attempt attempt = read_all(inner, only);
     const auto gain = attempt.results.merit() - best.results.merit();
     if (!attempt.harnesses.empty() && (gain > 0 || (gain == 0 && prefixes.certain)))

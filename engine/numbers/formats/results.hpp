@@ -1,6 +1,7 @@
 #pragma once
 // What a reader hands over: benchmarks, each with a main measure and maybe others.
 
+#include <compare>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -41,9 +42,7 @@ class Results {
     Where(const JsonNode& at) : stream(at.stream), line(at.line) {}
     std::string_view stream;
     int line;
-    bool operator<(const Where& other) const {
-      return std::pair(stream, line) < std::pair(other.stream, other.line);
-    }
+    auto operator<=>(const Where&) const = default;
   };
 
   void next_harness();
