@@ -48,10 +48,4 @@ using FunctionIds = std::set<FunctionId>;
 Resolved resolve(const Sides<Recording>& recordings, const std::string& harness, const Change& change,
                  Sources& base, Sources& head);
 
-/// A rewording is no suspect beside other edits, and a function that reads a changed constant is one.
-void find_suspects(const Change& change, Sources& head, Resolved& resolved);
-/// A suspect with no frames gets the cost of the function that calls it, if that can hold no other. `seen`
-/// have frames.
-void find_inlined(const FunctionIds& seen, const Change& change, Sources& head, Resolved& resolved);
-
 }  // namespace holdfast::checks::bench::profile

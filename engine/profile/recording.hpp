@@ -61,8 +61,4 @@ struct CallGraph {
 /// kept exactly, through recursion too.
 void unfold(const CallGraph& graph, Recording& recording);
 
-/// A demangled symbol of C++, Rust or C as a Frame's name. A lambda, and a copy that the compiler made, get
-/// the name of their function.
-std::string symbol_name(std::string_view symbol);
-
 }  // namespace holdfast::checks::bench::profile

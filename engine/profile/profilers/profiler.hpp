@@ -45,6 +45,9 @@ std::optional<Runtime> runtime_of(const Words& argv, const std::filesystem::path
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view part);
 /// Whether a program or shared library, as a profiler names it, holds none of the project's code.
 bool is_foreign_object(std::string_view object, const std::filesystem::path& top);
+/// A demangled symbol of C++, Rust or C as a Frame's name. A lambda, and a copy that the compiler made, get
+/// the name of their function.
+std::string symbol_name(std::string_view symbol);
 
 // Each throws an Error if the text is not such a profile.
 /// Adds one dump to `recording`.
