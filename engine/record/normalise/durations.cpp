@@ -67,13 +67,6 @@ std::optional<Timing> timing_at(const Block& block, std::size_t at) {
   return rate || is_word(block[timing.end]) ? std::nullopt : std::optional(timing);
 }
 
-/// In rising order of weight.
-enum class Sense {
-  none,
-  report,  ///< something was done
-  result,  ///< the number is what was measured or asked for
-};
-
 constexpr auto result_words =
     vocabulary("mean", "median", "avg", "average", "min", "max", "best", "worst", "fastest", "slowest",
                "latency", "bench", "benchmark", "per", "timeout", "limit", "should", "must", "expected");
@@ -81,14 +74,18 @@ constexpr auto report_words = vocabulary("done", "ran", "built", "complete", "re
 constexpr auto status_words = vocabulary("passed", "ok", "failed", "pass", "fail", "skipped", "skip");
 constexpr auto timing_words = vocabulary("took", "elapsed", "duration", "runtime");
 
-inline Sense sense_of(std::string_view word) {
-  if (is_digit(word.front())) return Sense::report;
-  if (word.size() > Lowered::longest) return Sense::none;
-  const bool percentile =
-      word.size() > 2 && (word[0] | 0x20) == 'p' && is_digit(word[1]) && is_digit(word[2]);
-  if (percentile || result_words.has(word)) return Sense::result;
-  const bool past = word.size() > 3 && (word.back() | 0x20) == 'd' && (word[word.size() - 2] | 0x20) == 'e';
-  return past || report_words.has(word) ? Sense::report : Sense::none;
+/// Whether it says that a number is what was measured or asked for.
+bool marks_result(std::string_view word) {
+  const bool percentile = (word[0] | 0x20) == 'p' && word.size() > 2 && word.size() <= Lowered::longest &&
+                          is_digit(word[1]) && is_digit(word[2]);
+  return percentile || result_words.has(word);
+}
+
+/// Whether it says that something was done.
+bool marks_report(std::string_view word) {
+  const bool past = word.size() > 3 && word.size() <= Lowered::longest && (word.back() | 0x20) == 'd' &&
+                    (word[word.size() - 2] | 0x20) == 'e';
+  return is_digit(word.front()) || past || report_words.has(word);
 }
 
 class DurationMasker {
@@ -235,34 +232,34 @@ class DurationMasker {
     return static_cast<std::size_t>(word.data() - block_.text().data());
   }
 
-  /// What the last few words before `at` say about a number that follows them.
-  Sense sense_before(std::size_t at) const {
-    Sense sense = Sense::none;
+  /// Whether one of the last few words before `at` passes `test`.
+  bool follows(std::size_t at, auto test) const {
+    bool found = false;
     block_.each_word(at - std::min(at - line_.start, context_reach), at,
-                     [&](std::string_view word) { sense = std::max(sense, sense_of(word)); });
-    return sense;
+                     [&](std::string_view word) { found |= test(word); });
+    return found;
   }
 
   bool is_labelled(const Timing& timing) const {
     if (timing.coarse) return false;
     const auto word = word_before(timing.start);
     if (status_words.has(word)) return true;
-    if (timing_words.has(word)) return sense_before(timing.start) != Sense::result;
+    if (timing_words.has(word)) return !follows(timing.start, marks_result);
     const Lowered label(word);
     const bool joined = block_[start_of(word) - 1] == '_' || block_[start_of(word) - 1] == '-';
     const Lowered earlier(word_before(start_of(word) - (joined ? 1 : 0)));
     if (is_any(label, "in")) {
       if (status_words.has(earlier)) return true;
       // "finished in 2s" and "3 tests in 2s" are reports; "responds in 2s" is a name or a promise.
-      const Sense sense = sense_before(start_of(word));
-      return sense == Sense::report || (sense == Sense::none && timing.fractional);
+      return !follows(start_of(word), marks_result) &&
+             (timing.fractional || follows(start_of(word), marks_report));
     }
     const bool timed = is_any(label, "time") && ((!joined && block_.has(start_of(word) + 4, "=")) ||
                                                  is_any(earlier, "", "total", "elapsed", "test", "testing",
                                                         "run", "running", "build", "execution", "wall"));
     const bool labelled =
         timed || block_.has(timing.end, " elapsed") || (is_any(label, "after") && timing.fractional);
-    return labelled && sense_before(timing.start) != Sense::result;
+    return labelled && !follows(timing.start, marks_result);
   }
 
   /// pytest centres its summary between two rules, whose lengths then depend on the timing.
@@ -284,7 +281,7 @@ class DurationMasker {
       if (starts_with_any(start, "PASS ", "FAIL "))
         return block_.replace(timing.start - 2, timing.end + 1, "");
       const auto word = word_before(timing.start - 1);
-      if (word.empty() || start.starts_with('[') || sense_of(word) != Sense::result) mask(timing);
+      if (word.empty() || start.starts_with('[') || !marks_result(word)) mask(timing);
       return;
     }
     // Maven's total past a minute, and dotnet's below a millisecond.

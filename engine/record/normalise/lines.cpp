@@ -26,6 +26,7 @@ LineKind kind_of_numbered(std::string_view line) {
 }
 
 LineKind kind_by_start(std::string_view line) {
+  if (line.empty()) return LineKind::other;
   const auto when = [](bool holds, LineKind kind) { return holds ? kind : LineKind::other; };
   switch (line.front()) {
     case '[':
@@ -57,25 +58,18 @@ LineKind kind_by_start(std::string_view line) {
   return when(starts_with_any(line, "▶", "●", "○", "↓"), LineKind::name);
 }
 
-LineKind kind_of(std::string_view line) {
-  if (line.empty()) return LineKind::other;
-  const LineKind kind = kind_by_start(line);
-  if (kind != LineKind::other) return kind;
-  const std::string_view word = line.substr(0, line.find(' '));
-  const auto colon = word.find(':');
-  const bool pytest = colon != std::string_view::npos && colon >= 3 && word.substr(colon - 3, 5) == ".py::";
-  return pytest ? LineKind::name : LineKind::other;
-}
-
 }  // namespace
 
-const Line& Lines::around(std::size_t at) {
+[[gnu::flatten]] const Line& Lines::around(std::size_t at) {
   if (at < line_.end) return line_;
-  const std::string_view text = block_.text();
-  const std::size_t start = block_.line_start(at, line_.end == 0 ? 0 : std::min(line_.end + 1, at));
-  const std::size_t end = text.find('\n', at);
-  line_ = {.start = start, .indented = block_.skip(start, is_blank), .end = std::min(end, text.size())};
-  line_.kind = kind_of(block_.slice(line_.indented, line_.end));
+  line_.start = block_.line_start(at, line_.end == 0 ? 0 : std::min(line_.end + 1, at));
+  line_.indented = block_.skip(line_.start, is_blank);
+  line_.end = block_.find(at, [](Lanes a) { return a == '\n'; });
+  line_.kind = kind_by_start(block_.slice(line_.indented, line_.end));
+  // pytest's `file.py::name` is the first word of its line.
+  const auto colon =
+      block_.find(line_.indented, [](Lanes a) { return (a == ':') | (a == ' ') | (a == '\n'); });
+  if (line_.kind == LineKind::other && block_.has(colon - 3, ".py::")) line_.kind = LineKind::name;
   return line_;
 }
 

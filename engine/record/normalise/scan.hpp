@@ -1,6 +1,6 @@
 #pragma once
 // What the built-in normalisers are written with. Each one sweeps a block of whole lines for a few telltale
-// bytes, sixteen at a time, and looks closer only there: a regular expression per line is five times slower.
+// bytes, many at a time, and looks closer only there: a regular expression per line is five times slower.
 
 #include <algorithm>
 #include <array>
@@ -18,9 +18,7 @@ namespace holdfast::normalise {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 constexpr bool is_hex(char c) { return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
-constexpr bool is_letter_or_digit(char c) {
-  return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-}
+constexpr bool is_letter_or_digit(char c) { return is_digit(c) || is_letter(c); }
 constexpr bool is_word(char c) { return is_letter_or_digit(c) || c == '_'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
@@ -54,9 +52,10 @@ class Vocabulary {
   }
 
  private:
-  /// By the first and the last letter, which with the length rule out nearly every other word.
+  /// By three of its letters, which with the length rule out nearly every other word.
   static constexpr std::size_t slot_of(std::string_view word) {
-    return static_cast<std::size_t>((word.front() & 15) << 4 | (word.back() & 15));
+    return static_cast<std::size_t>((word.front() & 15) << 4 ^ (word[word.size() / 2] & 31) << 2 ^
+                                    (word.back() & 15));
   }
 
   std::array<std::string_view, Count> words_;
@@ -71,6 +70,7 @@ using Lanes = unsigned char __attribute__((vector_size(16)));
 inline auto digits(Lanes bytes) { return static_cast<Lanes>(bytes - '0') < 10; }
 /// Letters in lower case; other bytes are garbled.
 inline Lanes folded(Lanes bytes) { return bytes | 0x20; }
+inline auto letters(Lanes bytes) { return static_cast<Lanes>(folded(bytes) - 'a') < 26; }
 
 /// A block of whole lines that is being rewritten from left to right. Positions outside it read as line ends.
 class Block {
@@ -120,55 +120,39 @@ class Block {
     return at;
   }
 
+  /// The first position from `at` on whose byte passes `test`; the end of the block if there is none.
+  std::size_t find(std::size_t at, auto test) const {
+    for (; at < text_.size(); at += stride) {
+      if (const auto bits = marks(at, [&](Lanes a, auto...) { return test(a); })) return at + lowest(bits);
+    }
+    return text_.size();
+  }
+
   /// The start of the line around `at`, but not before `floor`.
   std::size_t line_start(std::size_t at, std::size_t floor) const {
-    for (; at >= floor + sizeof(Lanes); at -= sizeof(Lanes)) {
-      const auto [low, high] = halves_of(load(text_.data() + at - sizeof(Lanes)) == '\n');
-      if (high != 0) return at - static_cast<std::size_t>(std::countl_zero(high)) / 8;
-      if (low != 0) return at - 8 - static_cast<std::size_t>(std::countl_zero(low)) / 8;
+    while (at > floor) {
+      const std::size_t count = std::min(at - floor, stride);
+      const auto ends = marks(at - count, [](Lanes a, auto...) { return a == '\n'; }) << (stride - count);
+      if (ends != 0) return at - static_cast<std::size_t>(std::countl_zero(ends));
+      at -= count;
     }
-    while (at > floor && text_[at - 1] != '\n') --at;
     return at;
   }
 
-  /// Calls `visit` with each run of letters and digits between two places that are at most 48 bytes apart.
+  /// Calls `visit` with each run of letters and digits between two places that are under 64 bytes apart.
   void each_word(std::size_t from, std::size_t to, auto visit) const {
-    constexpr std::size_t widest = 3 * sizeof(Lanes);
-    std::array<char, widest> padded{};
-    const char* bytes = text_.data() + from;
-    if (from + widest > text_.size())
-      bytes = static_cast<char*>(std::memcpy(padded.data(), bytes, to - from));
-    // One bit for each byte, since a branch on each would be mispredicted at the end of every word.
-    std::uint64_t bits = 0;
-    for (std::size_t at = 0; at < widest; at += sizeof(Lanes)) {
-      const Lanes lanes = load(bytes + at);
-      const auto [low, high] = halves_of(digits(lanes) | (static_cast<Lanes>(folded(lanes) - 'a') < 26));
-      bits |= (bit_of_each_byte(low) | bit_of_each_byte(high) << 8) << at;
-    }
-    bits &= (std::uint64_t{1} << (to - from)) - 1;
+    const auto bits = marks(from, [](Lanes a, auto...) { return digits(a) | letters(a); }) &
+                      ((std::uint64_t{1} << (to - from)) - 1);
     for (auto firsts = bits & ~(bits << 1), lasts = bits & ~(bits >> 1); firsts != 0;
          firsts &= firsts - 1, lasts &= lasts - 1) {
-      visit(slice(from + static_cast<std::size_t>(std::countr_zero(firsts)),
-                  from + static_cast<std::size_t>(std::countr_zero(lasts)) + 1));
+      visit(slice(from + lowest(firsts), from + lowest(lasts) + 1));
     }
   }
 
   /// Calls `visit` with each position, not yet replaced, whose four bytes pass `test`.
   void sweep(auto test, auto visit) {
-    constexpr std::size_t reach = sizeof(Lanes) + 3;
-    const auto step = [&](const char* bytes, std::size_t at) {
-      const auto halves = halves_of(test(load(bytes), load(bytes + 1), load(bytes + 2), load(bytes + 3)));
-      if ((halves[0] | halves[1]) != 0) [[unlikely]]
-        visit_hits(halves, at, visit);
-    };
-    const char* const bytes = text_.data();
-    const std::size_t size = text_.size();
-    std::size_t at = 0;
-    for (; at + reach <= size; at += sizeof(Lanes)) step(bytes + at, at);
-    for (; at < size; at += sizeof(Lanes)) {
-      std::array<char, reach> padded{};
-      std::memcpy(padded.data(), bytes + at, size - at);
-      step(padded.data(), at);
+    for (std::size_t at = 0; at < text_.size(); at += stride) {
+      if (const auto bits = marks(at, test)) visit_marked(bits, at, visit);
     }
   }
 
@@ -186,31 +170,53 @@ class Block {
   }
 
  private:
+  static constexpr std::size_t stride = 64;
+
   static Lanes load(const char* bytes) {
     Lanes lanes;
     std::memcpy(&lanes, bytes, sizeof lanes);
     return lanes;
   }
 
-  /// The outcome of a comparison, with the first byte lowest.
-  static std::array<std::uint64_t, 2> halves_of(auto hits) {
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
-    if constexpr (std::endian::native == std::endian::little) return halves;
-    return {__builtin_bswap64(halves[0]), __builtin_bswap64(halves[1])};
+  /// The outcome of a comparison as one bit for each byte, the first lowest.
+  static std::uint64_t bits_of(auto hits) {
+#ifdef __SSE2__
+    using Chars = char __attribute__((vector_size(16)));
+    return static_cast<unsigned>(__builtin_ia32_pmovmskb128(std::bit_cast<Chars>(hits)));
+#else
+    // Each byte keeps a bit of its own, and the product sums eight bytes in its top one.
+    constexpr Lanes weights{1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const auto [low, high] =
+        std::bit_cast<std::array<std::uint64_t, 2> >(std::bit_cast<Lanes>(hits) & weights);
+    return (low * 0x0101010101010101 >> 56) | (high * 0x0101010101010101 >> 56 << 8);
+#endif
   }
 
-  static std::uint64_t bit_of_each_byte(std::uint64_t half) {
-    return (half & 0x0101010101010101) * 0x0102040810204080 >> 56;
+  static std::size_t lowest(std::uint64_t bits) { return static_cast<std::size_t>(std::countr_zero(bits)); }
+
+  /// A bit for each of the `stride` positions from `at` on whose four bytes pass `test`, since a branch on
+  /// each would often be mispredicted. Bytes past the end read as 0, which must not pass as the first.
+  [[gnu::always_inline]] std::uint64_t marks(std::size_t at, auto test) const {
+    const char* bytes = text_.data() + at;
+    std::array<char, stride + 3> padded;
+    if (at + padded.size() > text_.size()) [[unlikely]] {
+      padded.fill(0);
+      text_.copy(padded.data(), padded.size(), at);
+      bytes = padded.data();
+    }
+    std::uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < stride; i += sizeof(Lanes))
+      bits |= bits_of(test(load(bytes + i), load(bytes + i + 1), load(bytes + i + 2), load(bytes + i + 3)))
+              << i;
+    return bits;
   }
 
-  /// Not inlined, so that the sweep keeps its constants in registers.
-  [[gnu::noinline]] void visit_hits(std::array<std::uint64_t, 2> halves, std::size_t at, auto& visit) {
-    for (std::uint64_t half : halves) {
-      for (half &= 0x0101010101010101; half != 0; half &= half - 1) {
-        const std::size_t hit = at + static_cast<std::size_t>(std::countr_zero(half)) / 8;
-        if (hit >= done_ && hit < text_.size()) visit(hit);
-      }
-      at += sizeof half;
+  /// Not inlined, so that the sweep keeps its constants in registers. All that it calls is, so that a
+  /// comparison with a literal needs no call.
+  [[gnu::noinline, gnu::flatten]] void visit_marked(std::uint64_t bits, std::size_t at, auto& visit) {
+    for (; bits != 0; bits &= bits - 1) {
+      if (at + lowest(bits) >= done_) visit(at + lowest(bits));
     }
   }
 
