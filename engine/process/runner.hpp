@@ -23,9 +23,7 @@ struct Command {
   std::map<std::string, std::string> env{};  ///< on top of the inherited environment
   std::optional<Seconds> timeout{};
   std::uint64_t output_limit = captured_output_limit;  ///< bytes, of both streams together
-  std::vector<std::string> secrets{};  ///< values that reach the sinks as "***", even if split between reads
-  bool keep_background =
-      false;  ///< what it leaves running lives until holdfast ends, not just until it exits
+  bool keep_background = false;                        ///< what it leaves running lives until holdfast ends
   bool measure_memory = false;
   bool count_instructions = false;
   std::optional<int> cpu{};                 ///< where it starts

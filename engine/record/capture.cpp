@@ -1,6 +1,7 @@
 #include "engine/record/capture.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <set>
 
@@ -126,25 +127,27 @@ Observed observe(Context& context, const CheckConfig& common, const normalise::S
   const fs::path& root = tree.root = fs::weakly_canonical(tree.root);
   process::Command command = command_for(common, tree);
   command.output_limit = output_limit;
-  command.secrets = wanted.masked;
   std::vector<fs::path> paths;
   for (const auto& path : expanded(root, wanted)) paths.push_back(root / path);
   const store::WriteWatch watch(paths);
 
   Digester digester(set, surroundings_of(root, command), copies);
   std::optional<store::PendingFile> errors;
+  const auto secrets = std::make_shared<Secrets>(wanted.masked);
+  SecretMasker out(secrets, [&](std::string_view bytes) {
+    if (copies.echo.out) copies.echo.out(bytes);
+    digester.write(bytes);
+  });
+  SecretMasker err(secrets, [&](std::string_view bytes) {
+    if (copies.echo.err) copies.echo.err(bytes);
+    if (!errors) errors.emplace(process::scratch_folder());
+    errors->write(bytes);
+  });
   Observed observed;
-  observed.run.outcome = context.runner.run(
-      command,
-      [&](std::string_view bytes) {
-        if (copies.echo.out) copies.echo.out(bytes);
-        digester.write(bytes);
-      },
-      [&](std::string_view bytes) {
-        if (copies.echo.err) copies.echo.err(bytes);
-        if (!errors) errors.emplace(process::scratch_folder());
-        errors->write(bytes);
-      });
+  observed.run.outcome = context.runner.run(command, std::bind_front(&SecretMasker::write, &out),
+                                            std::bind_front(&SecretMasker::write, &err));
+  out.finish();
+  err.finish();
   if (!ran(observed.run.outcome)) return observed;
   const Copies none;
   Digester of_errors(set, surroundings_of(root, command), none);

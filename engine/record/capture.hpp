@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/secrets.hpp"
 #include "engine/checks/context.hpp"
 #include "engine/record/observations.hpp"
 #include "engine/record/stored/stored.hpp"
@@ -25,9 +26,9 @@ struct Copies {
 
 /// What to take from a run besides its output.
 struct Wanted {
-  std::vector<std::string> files{};   ///< or folders, or globs
-  std::string own_prefix{};           ///< of the record's own files, which no folder or glob takes in
-  std::vector<std::string> masked{};  ///< values that an older record's digests have as "***"
+  std::vector<std::string> files{};  ///< or folders, or globs
+  std::string own_prefix{};          ///< of the record's own files, which no folder or glob takes in
+  Secrets masked{};                  ///< values that an older record's digests have as "***"
 };
 
 Wanted wanted_by(const Record& record, const Spec& spec, const std::filesystem::path& root);

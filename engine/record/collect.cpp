@@ -58,7 +58,7 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
     const auto own = spec.common.env.find(name);
     const std::string value =
         own != spec.common.env.end() ? own->second : process::environment_value(name).value_or("");
-    std::ranges::copy(process::value_and_lines(value, 4), std::back_inserter(wanted.masked));
+    for (const auto& text : process::value_and_lines(value, 4)) wanted.masked.add({text});
   }
 
   bool differed = false;

@@ -8,7 +8,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/platform/posix/native.hpp"
 #include "engine/platform/posix/shell.hpp"
@@ -40,16 +39,7 @@ Outcome run_measured(const Command& command, const Sink& out, const Sink& err) {
 Outcome SystemRunner::run(const Command& given, const Sink& out, const Sink& err) {
   const auto piped = with_failing_pipelines(given);
   const Command& command = piped ? *piped : given;
-  if (command.secrets.empty()) return run_measured(command, out, err);
-  const auto secrets = std::make_shared<Secrets>();
-  for (const auto& value : command.secrets) secrets->add({value});
-  SecretMasker masked_out(secrets, out), masked_err(secrets, err);
-  Outcome outcome = run_measured(
-      command, [&](std::string_view bytes) { masked_out.write(bytes); },
-      [&](std::string_view bytes) { masked_err.write(bytes); });
-  masked_out.finish();
-  masked_err.finish();
-  return outcome;
+  return run_measured(command, out, err);
 }
 
 Seconds SystemRunner::now() const { return std::chrono::steady_clock::now().time_since_epoch(); }
