@@ -1,8 +1,7 @@
-#include "engine/platform/posix/shell.hpp"
-
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/platform/posix/supervise.hpp"
 #include "engine/process/system.hpp"
 
 namespace holdfast::process {
@@ -22,15 +21,14 @@ constexpr std::string_view bash_prelude =
 
 std::vector<std::string> shell(std::string script) { return {"sh", "-ec", std::move(script)}; }
 
-std::optional<Command> with_failing_pipelines(const Command& command) {
+Command with_failing_pipelines(Command command) {
   // A profiler or taskset may stand before the shell.
-  const auto& argv = command.argv;
+  auto& argv = command.argv;
   const auto option = std::ranges::find(argv, "-ec") - argv.begin();
-  if (option == 0 || option + 1 >= std::ssize(argv) || argv.begin()[option - 1] != "sh") return std::nullopt;
+  if (option == 0 || option + 1 >= std::ssize(argv) || argv.begin()[option - 1] != "sh") return command;
   const std::string& script = argv.begin()[option + 1];
-  if (!contains(replace_all(script, "||", ""), "|")) return std::nullopt;
+  if (!contains(replace_all(script, "||", ""), "|")) return command;
 
-  Command strict = command;
   // Debian's sh lacks pipefail. The options make bash treat `echo`, braces and $(…) as that does.
   const auto bash = find_program("bash");
   std::vector<std::string> words{"sh", "-o", "pipefail", "-ec", script};
@@ -45,9 +43,9 @@ std::optional<Command> with_failing_pipelines(const Command& command) {
              "-c",
              std::string(bash_prelude) + script};
   if (option + 2 == std::ssize(argv)) words.emplace_back("sh");
-  const auto at = strict.argv.erase(strict.argv.begin() + option - 1, strict.argv.begin() + option + 2);
-  strict.argv.insert(at, words.begin(), words.end());
-  return strict;
+  const auto at = argv.erase(argv.begin() + option - 1, argv.begin() + option + 2);
+  argv.insert(at, words.begin(), words.end());
+  return command;
 }
 
 }  // namespace holdfast::process

@@ -10,36 +10,12 @@
 
 #include "engine/base/text.hpp"
 #include "engine/platform/posix/native.hpp"
-#include "engine/platform/posix/shell.hpp"
 #include "engine/platform/posix/supervise.hpp"
 #include "engine/process/cpus.hpp"
 
 namespace holdfast::process {
-namespace {
-
-Outcome run_measured(const Command& command, const Sink& out, const Sink& err) {
-  if (!command.count_instructions || has_instruction_counter()) {
-    return command.measure_memory || command.count_instructions ? run_probed(command, out, err)
-                                                                : supervise(command, out, err);
-  }
-  // valgrind distorts every other number, so those come from a run of their own. That one goes last, so that
-  // any report left behind is its own.
-  Outcome counted = count_with_valgrind(command);
-  if (counted.ending > Ending::signalled) return counted;
-  Outcome outcome = command.measure_memory ? run_probed(command, out, err) : supervise(command, out, err);
-  if (counted.ended_like(outcome)) {
-    outcome.instructions = counted.instructions;
-    outcome.counted_by = counted.counted_by;
-  }
-  return outcome;
-}
-
-}  // namespace
-
-Outcome SystemRunner::run(const Command& given, const Sink& out, const Sink& err) {
-  const auto piped = with_failing_pipelines(given);
-  const Command& command = piped ? *piped : given;
-  return run_measured(command, out, err);
+Outcome SystemRunner::run(const Command& command, const Sink& out, const Sink& err) {
+  return run_measured(with_failing_pipelines(command), out, err);
 }
 
 Seconds SystemRunner::now() const { return std::chrono::steady_clock::now().time_since_epoch(); }
