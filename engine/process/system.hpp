@@ -39,10 +39,6 @@ Result<std::string> locate(const Command& command);
 /// The executable that `name` means on the inherited PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
-/// Forks the cleanup process now instead of with the first child. Call it before a thread that starts
-/// children runs beside other work: a fork copies that work half done.
-void start_cleanup();
-
 /// A private folder under TMPDIR for this process, made on first use, and removed when it ends or is killed.
 const std::filesystem::path& scratch_folder();
 

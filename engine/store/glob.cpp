@@ -91,11 +91,6 @@ class GlobWalk {
 }  // namespace
 
 std::vector<fs::path> glob_files(const fs::path& root, std::string_view pattern, Search search) {
-  // One plain name that is not there, as after every run that writes no report.
-  std::error_code ignored;
-  if (!pattern.empty() && !contains_any(pattern, "*?/") &&
-      fs::status(root / pattern, ignored).type() == fs::file_type::not_found)
-    return {};
   return GlobWalk(pattern, search).from(pattern.starts_with('/') ? "/" : root.empty() ? "." : root);
 }
 

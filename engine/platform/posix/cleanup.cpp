@@ -104,8 +104,6 @@ CleanupEntry::~CleanupEntry() {
   if (slot_ != nullptr) slot_->store(free_slot);
 }
 
-void start_cleanup() { CleanupProcess::list(); }
-
 const std::filesystem::path& scratch_folder() {
   static const std::filesystem::path folder = make_scratch_folder();
   return folder;

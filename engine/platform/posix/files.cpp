@@ -1,5 +1,6 @@
 #include "engine/store/files.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <mutex>
@@ -66,25 +67,6 @@ void remove_abandoned_files(const fs::path& folder) {
     if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
   }
 }
-
-class InputFile : public std::streambuf {
- public:
-  explicit InputFile(const fs::path& path) : path_(path), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!file_) fail("read", path);
-  }
-
- private:
-  int_type underflow() override {
-    const auto count = read(file_.get(), buffer_.data(), buffer_.size());
-    if (count < 0) fail("read", path_);
-    setg(buffer_.data(), buffer_.data(), buffer_.data() + count);
-    return count == 0 ? traits_type::eof() : traits_type::to_int_type(buffer_[0]);
-  }
-
-  fs::path path_;
-  Descriptor file_;
-  std::array<char, 64 << 10> buffer_{};
-};
 
 }  // namespace
 
@@ -220,13 +202,17 @@ std::string file_stamp(const fs::path& path) {
                      status.st_mtim.tv_nsec);
 }
 
-bool same_content(const fs::path& one, const fs::path& other) try {
-  using Bytes = std::istreambuf_iterator<char>;
-  if (fs::file_size(one) != fs::file_size(other)) return false;
-  InputFile first(one), second(other);
-  return std::equal(Bytes(&first), Bytes(), Bytes(&second), Bytes());
-} catch (const std::runtime_error&) {
-  return false;
+bool same_content(const fs::path& one, const fs::path& other) {
+  std::error_code error;
+  if (fs::file_size(one, error) != fs::file_size(other, error) || error) return false;
+  const Descriptor first(open(one.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor second(open(other.c_str(), O_RDONLY | O_CLOEXEC));
+  for (std::array<char, 64 << 10> ours, theirs;;) {
+    const auto count = read(first.get(), ours.data(), ours.size());
+    if (count < 0 || read(second.get(), theirs.data(), theirs.size()) != count) return false;
+    if (count == 0) return true;
+    if (!std::equal(ours.begin(), ours.begin() + count, theirs.begin())) return false;
+  }
 }
 
 bool is_inside(const fs::path& path, const fs::path& folder) {

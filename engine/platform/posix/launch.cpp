@@ -38,17 +38,10 @@ struct ExecArrays {
   explicit ExecArrays(const Command& command) {
     for (const auto& word : command.argv) argv.push_back(const_cast<char*>(word.c_str()));
     argv.push_back(nullptr);
-    added.reserve(command.env.size());
     for (const auto& [name, value] : command.env) added.emplace_back(name).append("=").append(value);
     for (char** entry = environ; *entry != nullptr; ++entry) {
-      const auto replaces = [inherited = *entry](const std::string& each) {
-        return each[0] == inherited[0] && std::strncmp(each.c_str(), inherited, each.find('=') + 1) == 0;
-      };
-      const auto names_it = [inherited = *entry](const std::string& name) {
-        return std::strncmp(name.c_str(), inherited, name.size()) == 0 && inherited[name.size()] == '=';
-      };
-      if (std::ranges::none_of(added, replaces) && std::ranges::none_of(command.unset, names_it))
-        env.push_back(*entry);
+      const std::string name(*entry, std::strcspn(*entry, "="));
+      if (!command.env.contains(name) && std::ranges::count(command.unset, name) == 0) env.push_back(*entry);
     }
     for (auto& entry : added) env.push_back(entry.data());
     env.push_back(nullptr);

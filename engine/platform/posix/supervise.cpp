@@ -40,8 +40,9 @@ struct Channel {
 
 class Supervision {
  public:
-  Supervision(pid_t pid, Deadline start, Channel out, Channel err)
-      : pid_(pid),
+  Supervision(const Command& command, pid_t pid, Deadline start, Channel out, Channel err)
+      : command_(command),
+        pid_(pid),
         start_(start),
         channels_{std::move(out), std::move(err)},
         exit_(native::exit_descriptor(pid)) {
@@ -58,30 +59,28 @@ class Supervision {
   Supervision(const Supervision&) = delete;
   Supervision& operator=(const Supervision&) = delete;
 
-  Outcome finish(const Command& command, CleanupEntry& cleanup) {
-    limit_ = command.output_limit;
-    is_placed_ = command.cpu.has_value();
-    const Deadline deadline = command.timeout ? start_ + *command.timeout : Deadline::max();
+  Outcome finish(CleanupEntry& cleanup) {
+    const Deadline deadline = command_.timeout ? start_ + *command_.timeout : Deadline::max();
     const auto is_wanted = [&] {
-      return interrupt_signal() == 0 && (command.stop == nullptr || !*command.stop);
+      return interrupt_signal() == 0 && (command_.stop == nullptr || !*command_.stop);
     };
     while (!reaped_ && !flooded() && is_wanted() && Clock::now() < deadline)
-      pump(command.stop == nullptr ? deadline : std::min<Deadline>(deadline, Clock::now() + stop_glance));
+      pump(command_.stop == nullptr ? deadline : std::min<Deadline>(deadline, Clock::now() + stop_glance));
 
     const bool cut_short = !reaped_;
     const bool interrupted = interrupt_signal() != 0;
     if (cut_short) end_group(grace_period);
     drain();
     if (!cut_short && group_alive()) {
-      outcome_.left_running = command.keep_background ? pid_ : 0;
-      command.keep_background ? cleanup.keep() : end_group(drain_period);
+      outcome_.left_running = command_.keep_background ? pid_ : 0;
+      command_.keep_background ? cleanup.keep() : end_group(drain_period);
     }
 
     if (interrupted) {
       outcome_.ending = Ending::interrupted;
     } else if (flooded()) {
       outcome_.ending = Ending::flooded;
-      outcome_.error = fmt::format("printed more than the limit of {} MiB", limit_ >> 20);
+      outcome_.error = fmt::format("printed more than the limit of {} MiB", command_.output_limit >> 20);
     } else if (cut_short) {
       outcome_.ending = Ending::timed_out;
     }
@@ -90,7 +89,7 @@ class Supervision {
   }
 
  private:
-  bool flooded() const { return bytes_ > limit_; }
+  bool flooded() const { return bytes_ > command_.output_limit; }
   bool group_alive() const { return kill(-pid_, 0) == 0; }
   bool output_open() const { return channels_[0].reader || channels_[1].reader; }
 
@@ -100,7 +99,7 @@ class Supervision {
 
   void reap(int options) {
     const auto ended = Clock::now();
-    const ThreadTimes main_thread = is_placed_ ? thread_times(pid_) : ThreadTimes{};
+    const ThreadTimes main_thread = command_.cpu ? thread_times(pid_) : ThreadTimes{};
     int status = 0;
     rusage usage{};
     pid_t result = 0;
@@ -176,14 +175,13 @@ class Supervision {
     outcome_.left_pipe_open = output_open();
   }
 
+  const Command& command_;
   pid_t pid_;
   Deadline start_;
   std::array<Channel, 2> channels_;
   store::Descriptor exit_;
   Outcome outcome_;
   std::uint64_t bytes_ = 0;
-  std::uint64_t limit_ = 0;
-  bool is_placed_ = false;
   bool reaped_ = false;
   bool enlarged_ = false;
 };
@@ -199,9 +197,9 @@ Outcome supervise(const Command& command, const Sink& out, const Sink& err, int 
   const auto pid = launch(
       command, {.out = out_pipe.writer.get(), .err = err_pipe.writer.get(), .answer = answer}, cleanup);
   if (!pid) return {.ending = Ending::not_started, .error = pid.error()};
-  return Supervision(*pid, start, {std::move(out_pipe.reader), std::move(out_pipe.writer), out},
+  return Supervision(command, *pid, start, {std::move(out_pipe.reader), std::move(out_pipe.writer), out},
                      {std::move(err_pipe.reader), std::move(err_pipe.writer), err})
-      .finish(command, cleanup);
+      .finish(cleanup);
 }
 
 }  // namespace holdfast::process

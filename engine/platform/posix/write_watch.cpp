@@ -18,17 +18,15 @@ std::string stamp_of(const std::filesystem::path& path) {
                      status.st_ctim.tv_nsec);
 }
 
-/// File times come from a clock that ticks every few milliseconds. A file that was rewritten within the tick
-/// of its last write would keep its stamp.
-void await_next_tick() { std::this_thread::sleep_for(1.5 * native::file_clock_tick()); }
-
 }  // namespace
 
 WriteWatch::WriteWatch(const std::vector<std::filesystem::path>& paths) {
   for (const auto& path : paths) {
     if (auto stamp = stamp_of(path); !stamp.empty()) stamps_[path] = std::move(stamp);
   }
-  if (!stamps_.empty()) await_next_tick();
+  // File times come from a clock that ticks every few milliseconds. A file that was rewritten within the tick
+  // of its last write would keep its stamp.
+  if (!stamps_.empty()) std::this_thread::sleep_for(1.5 * native::file_clock_tick());
 }
 
 bool WriteWatch::is_untouched(const std::filesystem::path& path) const {
