@@ -1,8 +1,9 @@
 #pragma once
 
 #include <charconv>
-#include <string>
 #include <string_view>
+
+#include <fmt/format.h>
 
 #include <holdfast/base/result.hpp>
 
@@ -14,13 +15,7 @@ inline Result<int> parse_integer(std::string_view text, int least, int most) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc() && end == text.data() + text.size() && value >= least && value <= most)
     return value;
-  return Failure{std::string("expected a whole number from ")
-                     .append(std::to_string(least))
-                     .append(" to ")
-                     .append(std::to_string(most))
-                     .append(", not '")
-                     .append(text)
-                     .append("'")};
+  return Failure{fmt::format("expected a whole number from {} to {}, not '{}'", least, most, text)};
 }
 
 }  // namespace holdfast

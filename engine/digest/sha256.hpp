@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+struct SHA256state_st;
+
 namespace holdfast::digest {
 
 /// Digests are 64 lower-case hex digits.
@@ -12,15 +14,12 @@ class Sha256 {
  public:
   Sha256();
   ~Sha256();
-  Sha256(Sha256&&) noexcept;
-  Sha256& operator=(Sha256&&) noexcept;
 
   void update(std::string_view bytes);
   std::string finish();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<SHA256state_st> state_;
 };
 
 std::string sha256(std::string_view bytes);
