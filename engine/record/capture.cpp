@@ -119,8 +119,8 @@ File digest_of(const fs::path& root, const std::string& path, const store::Write
 
 }  // namespace
 
-Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set, const Wanted& wanted,
-                 const Copies& copies) {
+Run observe(Context& context, const CheckConfig& common, const normalise::Set& set, const Wanted& wanted,
+            const Copies& copies) {
   // With links resolved, the folder that the command is told and the one that it finds for itself are the
   // same.
   Tree tree = context.tree;
@@ -143,12 +143,12 @@ Observed observe(Context& context, const CheckConfig& common, const normalise::S
     if (!errors) errors.emplace(process::scratch_folder());
     errors->write(bytes);
   });
-  Observed observed;
-  observed.run.outcome = context.runner.run(command, std::bind_front(&SecretMasker::write, &out),
-                                            std::bind_front(&SecretMasker::write, &err));
+  Run run;
+  run.outcome = context.runner.run(command, std::bind_front(&SecretMasker::write, &out),
+                                   std::bind_front(&SecretMasker::write, &err));
   out.finish();
   err.finish();
-  if (!ran(observed.run.outcome)) return observed;
+  if (!ran(run.outcome)) return run;
   const Copies none;
   Digester of_errors(set, surroundings_of(root, command), none);
   if (errors) {
@@ -158,7 +158,6 @@ Observed observe(Context& context, const CheckConfig& common, const normalise::S
       of_errors.write(bytes);
     });
   }
-  Run& run = observed.run;
   run.output = digester.finish();
   const Output alone = of_errors.finish();
   run.output.stderr_sha256 = alone.normalised_sha256;
@@ -166,11 +165,8 @@ Observed observe(Context& context, const CheckConfig& common, const normalise::S
   run.ended = std::chrono::system_clock::now();
   if (!run.output.times.empty()) run.utc_offset = process::utc_offset().count();
 
-  for (const auto& path : expanded(root, wanted)) {
-    const File& file = run.files.emplace_back(digest_of(root, path, watch));
-    if (!file.sha256.empty() && !file.written) observed.not_written.push_back(file.path);
-  }
-  return observed;
+  for (const auto& path : expanded(root, wanted)) run.files.push_back(digest_of(root, path, watch));
+  return run;
 }
 
 Wanted wanted_by(const Record& record, const Spec& spec, const fs::path& root) {
@@ -183,6 +179,14 @@ bool all_dropped(const Run& run) {
   const auto& applied = run.output.applied;
   return run.files.empty() && std::ranges::count(applied, normalise::drop_name) > 0 &&
          run.output.normalised_sha256 == digest::sha256("");
+}
+
+std::vector<std::string> files_not_written(const Run& run) {
+  std::vector<std::string> paths;
+  for (const auto& file : run.files) {
+    if (!file.sha256.empty() && !file.written) paths.push_back(file.path);
+  }
+  return paths;
 }
 
 }  // namespace holdfast::checks::record

@@ -7,7 +7,6 @@
 
 #include "engine/base/secrets.hpp"
 #include "engine/checks/context.hpp"
-#include "engine/record/observations.hpp"
 #include "engine/record/stored/stored.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/checks/record/spec.hpp>
@@ -33,13 +32,15 @@ struct Wanted {
 
 Wanted wanted_by(const Record& record, const Spec& spec, const std::filesystem::path& root);
 
-Observed observe(Context& context, const CheckConfig& common, const normalise::Set& set, const Wanted& wanted,
-                 const Copies& copies);
+Run observe(Context& context, const CheckConfig& common, const normalise::Set& set, const Wanted& wanted,
+            const Copies& copies);
 
 /// Whether the command ran until it ended or timed out, which is what a record can hold.
 inline bool ran(const process::Outcome& outcome) { return outcome.ending <= process::Ending::timed_out; }
 /// Whether it printed something, `drop` took all of it, and no file is compared either.
 bool all_dropped(const Run& run);
+/// The files that are there, just as they were before the run.
+std::vector<std::string> files_not_written(const Run& run);
 
 struct NewRecord {
   Stored stored{};
@@ -48,8 +49,8 @@ struct NewRecord {
 };
 
 /// Runs the command and stores its record, whether or not it succeeds. A check's is run again, to see that it
-/// repeats. `patch` is kept beside it if not
-/// empty. Throws an Error, with nothing stored, if there is no sound record to be had.
+/// repeats. `patch` is kept beside it if not empty. Throws an Error, with nothing stored, if there is no
+/// sound record to be had.
 NewRecord make(Context& context, const Spec& spec, const Echo& echo = {}, const std::string& patch = {});
 
 /// How records spell a path or folder that the user gave: relative to `root` if it is in there.

@@ -64,12 +64,10 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
   bool differed = false;
   if (!echo.out) context.progress.begin(spec.common.name, spec.times);
   std::optional<store::PendingFile> text;
-  for (int number = 1; number <= spec.times && (seen.runs.empty() || ran(seen.runs.back().run.outcome));
+  for (int number = 1; number <= spec.times && (seen.runs.empty() || ran(seen.runs.back().outcome));
        ++number) {
-    Observed observed =
-        observe(context, spec.common, set, wanted,
-                {.normalised = differed ? nullptr : &text.emplace(scratch.path()), .echo = echo});
-    const Run& made = seen.runs.emplace_back(std::move(observed)).run;
+    const Copies copies{.normalised = differed ? nullptr : &text.emplace(scratch.path()), .echo = echo};
+    const Run& made = seen.runs.emplace_back(observe(context, spec.common, set, wanted, copies));
     if (!echo.out && spec.times > 1) context.progress.advance(number);
     if (ran(made.outcome) && seen.file_differences.empty())
       seen.file_differences = text_differences(stored, made, root);

@@ -32,14 +32,13 @@ Findings<Evidence> differences(const Spec& spec, const Observations& seen, const
 
 Judgement judge(const Spec& spec, const Observations& seen) {
   Judgement judged;
-  if (seen.runs.empty() || !ran(seen.runs.back().run.outcome)) {
+  if (seen.runs.empty() || !ran(seen.runs.back().outcome)) {
     judged.raise(rules::not_run, {});
     return judged;
   }
-  const Run& first = seen.runs.front().run;
+  const Run& first = seen.runs.front();
   std::vector<Judgement::Finding> changes;
-  for (const auto& each : seen.runs) {
-    const Run& run = each.run;
+  for (const Run& run : seen.runs) {
     const auto found = differences(spec, seen, run).findings;
     judged.reproduced += found.empty() ? 1 : 0;
     judged.is_flaky |= !run.outcome.ended_like(first.outcome) || run.files != first.files ||

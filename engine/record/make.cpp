@@ -106,7 +106,7 @@ void require_repetition(Context& context, const Spec& spec, Record& record, cons
   const Wanted wanted = wanted_by(record, spec, context.tree.root);
   for (int repeat = 0; repeat < repeats; ++repeat) {
     store::PendingFile again(process::scratch_folder());
-    const Run run = observe(context, spec.common, record.normalisers, wanted, {.normalised = &again}).run;
+    const Run run = observe(context, spec.common, record.normalisers, wanted, {.normalised = &again});
     refuse_unsound(run, spec, context.tree.root);
     if (const std::string part = what_differs(record, run); !part.empty()) {
       const bool has_diff = run.output.normalised_sha256 != record.run.output.normalised_sha256;
@@ -203,10 +203,10 @@ NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::
   store::PendingFile raw(folder);
   store::PendingFile normalised(folder);
   // A check's record is committed, and raw output would bring home folders and ever-changing timings with it.
-  Observed observed = observe(context, spec.common, record.normalisers, wanted_by(record, spec, root),
-                              {.raw = shelved ? &raw : nullptr, .normalised = &normalised, .echo = echo});
-  refuse_unsound(observed.run, spec, root);
-  record.run = std::move(observed.run);
+  record.run = observe(context, spec.common, record.normalisers, wanted_by(record, spec, root),
+                       {.raw = shelved ? &raw : nullptr, .normalised = &normalised, .echo = echo});
+  refuse_unsound(record.run, spec, root);
+  const auto not_written = files_not_written(record.run);
   if (std::ranges::equal(record.file_patterns, record.run.files, {}, {}, &File::path))
     record.file_patterns.clear();
   refuse_secrets(record, "");
@@ -220,7 +220,7 @@ NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::
     refuse_leftovers(root / spec.record, record);
     // Then two runs agree already.
     if (const auto old = equivalent(root / spec.record, record))
-      return {.stored = *old, .not_written = observed.not_written, .unchanged = true};
+      return {.stored = *old, .not_written = not_written, .unchanged = true};
   }
   if (spec.common.configured) require_repetition(context, spec, record, normalised.readable_path());
   const std::string texts = keep_texts(root, record.run.files);
@@ -255,7 +255,7 @@ NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::
   if (!shelved || !exact) normalised.commit(beside(path, text_suffix));
   json.commit(path);
   for (const auto suffix : stale) fs::remove(beside(path, suffix));
-  return {.stored = {.record = record, .path = path}, .not_written = observed.not_written};
+  return {.stored = {.record = record, .path = path}, .not_written = not_written};
 }
 
 }  // namespace holdfast::checks::record

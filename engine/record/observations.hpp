@@ -7,11 +7,6 @@
 
 namespace holdfast::checks::record {
 
-struct Observed {
-  Run run{};
-  std::vector<std::string> not_written{};  ///< files that are there, just as they were before the run
-};
-
 struct Difference {
   std::string diff{};            ///< unified, and cut to what a report can show
   std::uint64_t first_line = 0;  ///< from 1
@@ -23,7 +18,7 @@ struct Observations {
   Record record{};
   /// The digest that the output must have: the record's, unless Spec::loosen changed its text.
   std::string expected_sha256{};
-  std::vector<Observed> runs{};
+  std::vector<Run> runs{};
   /// Of the first run whose output differs; none if there is none, or no stored output to diff with.
   std::optional<Difference> difference{};
   std::optional<GitState> git{};  ///< of the user's tree

@@ -56,7 +56,7 @@ class Describer {
         result_(blank_result(spec.common, kind_name)) {}
 
   report::CheckResult operator()() {
-    for (const auto& each : seen_.runs) result_.runs += ran(each.run.outcome) ? 1 : 0;
+    for (const auto& each : seen_.runs) result_.runs += ran(each.outcome) ? 1 : 0;
     std::vector<std::string> changes;
     for (const auto& [rule, evidence] : judged_.findings) {
       const auto& text = result_.add(*rule, finding(rule, evidence));
@@ -66,7 +66,7 @@ class Describer {
                                                            : text.subject);
     }
     if (judged_.verdict() == report::Verdict::untrusted) return untrusted();
-    const Run& first = seen_.runs.front().run;
+    const Run& first = seen_.runs.front();
     result_.result = judged_.is_flaky ? "FLAKY" : failed() ? "DIFFERENT" : "REPRODUCED";
     result_.summary =
         judged_.is_flaky ? tally()
@@ -76,7 +76,7 @@ class Describer {
                                  strength(applied()));
     if (!judged_.is_flaky && seen_.runs.size() > 1) result_.summary += "; " + tally();
     note_what_was_ignored();
-    if (!failed()) note_files_not_written(seen_.runs.front().not_written, result_);
+    if (!failed()) note_files_not_written(files_not_written(first), result_);
     // A check's record is older than the commit that holds it, so these would be on every passing check.
     if (!spec_.common.configured || failed() || spec_.verbose) note_provenance();
     state_facts();
@@ -102,7 +102,7 @@ class Describer {
 
   report::Finding finding(const report::Rule* rule, const Evidence& evidence) const {
     if (rule == &rules::not_run)
-      return {.message = seen_.runs.empty() ? "nothing was run" : seen_.runs.back().run.outcome.describe()};
+      return {.message = seen_.runs.empty() ? "nothing was run" : seen_.runs.back().outcome.describe()};
     if (rule == &rules::nothing_compared) return {.message = "every line of the output was dropped"};
     if (rule == &rules::runs_disagree) return {.message = "the runs disagree among themselves: " + tally()};
     const Run& run = *evidence.run;
@@ -162,7 +162,7 @@ class Describer {
       }
     };
     add(record_.run.output);
-    for (const auto& each : seen_.runs) add(each.run.output);
+    for (const auto& each : seen_.runs) add(each.output);
     return names;
   }
 
