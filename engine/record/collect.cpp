@@ -1,7 +1,6 @@
 #include "engine/digest/sha256.hpp"
 #include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
-#include "engine/record/stored/texts.hpp"
 #include "engine/record/verify.hpp"
 
 namespace holdfast::checks::record {

@@ -6,7 +6,6 @@
 #include "engine/digest/sha256.hpp"
 #include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
-#include "engine/record/stored/texts.hpp"
 #include "engine/record/verify.hpp"
 #include <holdfast/base/regex.hpp>
 

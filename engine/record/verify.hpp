@@ -5,22 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "engine/checks/judgement.hpp"
 #include "engine/digest/keys.hpp"
 #include "engine/record/capture.hpp"
-#include "engine/record/comparison.hpp"
+#include "engine/record/judge.hpp"
 #include "engine/record/stored/stored.hpp"
 #include <holdfast/checks/record/spec.hpp>
 
 namespace holdfast::checks::record {
 
-/// The digest of a run's output that `spec` compares.
-inline const std::string& compared_sha256(const Spec& spec, const Run& run) {
-  return spec.raw ? run.output.raw_sha256 : run.output.normalised_sha256;
-}
-
 /// How two files differ, in bounded memory however long they or their lines are.
 Difference difference(const std::filesystem::path& recorded, const std::filesystem::path& now);
+
+/// The content for NAME.files.txt. Marks the files that are in it as kept.
+std::string keep_texts(const std::filesystem::path& root, std::vector<File>& files);
+
+/// For the first few kept files that `now` has otherwise, and still as text.
+std::map<std::string, Difference> text_differences(const Stored& stored, const Run& now,
+                                                   const std::filesystem::path& root);
 
 /// What runs a record's own command again, in its folder and with its timeout and secrets.
 Spec spec_of(const Record& record, CheckConfig common);
@@ -28,20 +29,6 @@ Spec spec_of(const Record& record, CheckConfig common);
 /// Runs `spec`'s command in the context's tree, which need not be where the record is stored.
 Observations collect(Context& context, const Spec& spec, const Stored& stored, const Echo& echo = {});
 
-struct Evidence {
-  const Run* run = nullptr;  ///< the first that differs
-  FileChange file{};
-  std::optional<MovedTime> time{};
-  bool is_other_stream = false;  ///< the text is the same, but not where it went
-};
-
-/// It refers to the Observations that it was made from.
-struct Judgement : Findings<Evidence> {
-  int reproduced = 0;
-  bool is_flaky = false;
-};
-
-Judgement judge(const Spec& spec, const Observations& seen);
 /// Judges, and words the judgement.
 report::CheckResult report_on(const Spec& spec, const Observations& seen);
 

@@ -1,5 +1,4 @@
-#include "engine/record/stored/texts.hpp"
-
+// The copies of a record's text files, from which a change can be shown line by line.
 #include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/process/system.hpp"
