@@ -58,7 +58,7 @@ report::CheckResult RecordCheck::run(Context& context) const {
       holdfast_command(spec.common, "update") + (spec.key.empty() ? "" : " --sign KEY");
   const store::TemporaryFolder scratch(process::scratch_folder());
   std::vector<fs::path> files;
-  for (const auto& file : stored_files()) files.push_back(policy_file(context, file, scratch.path()));
+  for (const auto& file : traits().stored_files) files.push_back(policy_file(context, file, scratch.path()));
   const fs::path& path = files.front();
   if (!fs::exists(path)) {
     return refusal(spec, rules::missing, "there is no record at " + spec.record,
@@ -152,15 +152,12 @@ TrialMethod RecordCheck::trial_method() const {
   return method;
 }
 
-std::vector<std::string> RecordCheck::stored_files() const {
-  return {spec.record, beside(spec.record, raw_suffix), beside(spec.record, normalised_suffix),
-          beside(spec.record, texts_suffix), beside(spec.record, envelope_suffix)};
-}
-
-std::vector<std::string> RecordCheck::policy_files() const {
-  std::vector<std::string> files{spec.record};
-  if (!spec.key.empty()) files.push_back(spec.key);
-  return files;
+Traits RecordCheck::traits() const {
+  return {
+      .policy_files = spec.key.empty() ? std::vector{spec.record} : std::vector{spec.record, spec.key},
+      .stored_files = {spec.record, beside(spec.record, raw_suffix), beside(spec.record, normalised_suffix),
+                       beside(spec.record, texts_suffix), beside(spec.record, envelope_suffix)},
+      .update = std::bind_front(&RecordCheck::update, this)};
 }
 
 }  // namespace holdfast::checks::record

@@ -18,16 +18,9 @@ class RecordCheck : public Check {
   report::CheckResult run(Context& context) const override;
   config::Keys keys() override;
   Tightened held_to(const Check& base) const override;
-  Traits traits() const override {
-    return {.policy_files = policy_files(),
-            .stored_files = stored_files(),
-            .update = std::bind_front(&RecordCheck::update, this)};
-  }
+  Traits traits() const override;
   TrialMethod trial_method() const override;
 
-  std::vector<std::string> policy_files() const;
-  /// The record, then the files that may lie beside it.
-  std::vector<std::string> stored_files() const;
   report::CheckResult update(Context& context, const std::optional<digest::PrivateKey>& key) const;
 
   Spec spec;

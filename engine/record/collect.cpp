@@ -7,26 +7,6 @@ namespace holdfast::checks::record {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-fs::path loosened_text(const Stored& stored, const normalise::Set& filters, const fs::path& scratch) {
-  const auto text = normalised_text(stored, scratch);
-  if (!text) {
-    throw Error(
-        "--drop and --unordered need the record's output, which is missing or altered; record again with "
-        "them "
-        "instead");
-  }
-  store::PendingFile copy(scratch);
-  normalise::Stream stream(filters, {}, [&](std::string_view bytes) { copy.write(bytes); });
-  store::read_pieces(*text, [&](std::string_view bytes) { stream.write(bytes); });
-  stream.finish();
-  copy.commit(scratch / "loosened");
-  return scratch / "loosened";
-}
-
-}  // namespace
-
 Spec spec_of(const Record& record, CheckConfig common) {
   common.run = record.command;
   common.cwd = record.cwd == "." ? "" : record.cwd;
@@ -46,7 +26,14 @@ Observations collect(Context& context, const Spec& spec, const Stored& stored, c
   normalise::Set set = spec.raw ? normalise::Set() : record.normalisers;
   std::optional<fs::path> expected_text;
   if (const auto filters = normalise::line_filters(spec.loosen); !filters.empty() && !spec.raw) {
-    expected_text = loosened_text(stored, filters, scratch.path());
+    const auto recorded = normalised_text(stored, scratch.path());
+    if (!recorded) {
+      throw Error(
+          "--drop and --unordered need the record's output, which is missing or altered; record again with "
+          "them instead");
+    }
+    expected_text = scratch.path() / "loosened";
+    write_normalised(*recorded, filters, *expected_text);
     seen.expected_sha256 = digest::sha256_file(*expected_text);
     set.insert(set.end(), filters.begin(), filters.end());
   }

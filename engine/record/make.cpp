@@ -166,9 +166,7 @@ std::vector<std::string_view> own_suffixes(const fs::path& path) {
   if (!holds_record(path)) return {};
   const auto old = load(path);
   if (!old) return {raw_suffix, normalised_suffix, texts_suffix, envelope_suffix};
-  const Output& output = old->record.run.output;
-  std::vector suffixes{output.normalised_sha256 == output.raw_sha256 ? raw_suffix : normalised_suffix,
-                       envelope_suffix};
+  std::vector suffixes{text_suffix(old->record.run.output), envelope_suffix};
   if (!old->record.texts_sha256.empty()) suffixes.push_back(texts_suffix);
   return suffixes;
 }
@@ -231,8 +229,7 @@ NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::
   fs::create_directories(folder);
   const store::EditLock lock(path);
   refuse_other_file();
-  const bool exact = record.run.output.normalised_sha256 == record.run.output.raw_sha256;
-  const auto text_suffix = exact ? raw_suffix : normalised_suffix;
+  const auto compared_suffix = text_suffix(record.run.output);
   auto stale = shelved ? std::vector<std::string_view>{} : own_suffixes(path);
   const auto claim = [&](std::string_view suffix, const std::string& sha256) {
     const auto file = beside(path, suffix);
@@ -240,7 +237,7 @@ NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::
         digest::sha256_file(file) != sha256)
       refuse_to_replace(file, root);
   };
-  claim(text_suffix, record.run.output.normalised_sha256);
+  claim(compared_suffix, record.run.output.normalised_sha256);
   if (!texts.empty()) claim(texts_suffix, record.texts_sha256);
 
   // All is written before anything is replaced. The JSON goes last: it is the record.
@@ -251,7 +248,7 @@ NewRecord make(Context& context, const Spec& spec, const Echo& echo, const std::
   if (!texts.empty()) store::write_file(beside(path, texts_suffix), texts);
   if (!patch.empty()) store::write_file(beside(path, patch_suffix), patch);
   if (shelved) raw.commit(beside(path, raw_suffix));
-  if (!shelved || !exact) normalised.commit(beside(path, text_suffix));
+  if (!shelved || compared_suffix != raw_suffix) normalised.commit(beside(path, compared_suffix));
   json.commit(path);
   for (const auto suffix : stale) fs::remove(beside(path, suffix));
   return {.stored = {.record = record, .path = path}, .not_written = not_written};

@@ -1,5 +1,3 @@
-
-
 #include "engine/record/verify.hpp"
 
 #include <fmt/format.h>
@@ -10,6 +8,7 @@
 #include "engine/process/console.hpp"
 #include "engine/record/check.hpp"
 #include "engine/record/rules.hpp"
+#include "engine/store/files.hpp"
 
 namespace holdfast::cli {
 namespace {
@@ -17,18 +16,14 @@ namespace {
 namespace fs = std::filesystem;
 namespace record = checks::record;
 
-bool lies_in(const fs::path& folder, const fs::path& path) {
-  const fs::path relative = fs::weakly_canonical(path).lexically_relative(folder);
-  return !relative.empty() && *relative.begin() != "..";
-}
-
 /// A home folder is no project, though all that its user downloads lies in it.
 bool belongs_to_project(const fs::path& file, const fs::path& here) {
   if (file.parent_path() == record::records_folder_of(here)) return true;
   const fs::path top = gate::top_of(here);
   const auto home = process::environment_value("HOME");
   std::error_code ignored;
-  return lies_in(top, file) && !fs::equivalent(top, home.value_or("/"), ignored);
+  return store::is_inside(fs::weakly_canonical(file), top) &&
+         !fs::equivalent(top, home.value_or("/"), ignored);
 }
 
 /// The folder that a record of this project was made in, which its paths are relative to.
@@ -36,7 +31,8 @@ fs::path home_of(const fs::path& file, const fs::path& here) {
   fs::path above = file.parent_path().parent_path().parent_path();
   if (file.parent_path() == record::records_folder_of(above)) return above;
   const auto config = gate::find_config(file.parent_path());
-  return config && lies_in(gate::top_of(here), *config) ? config->parent_path() : here;
+  return config && store::is_inside(fs::weakly_canonical(*config), gate::top_of(here)) ? config->parent_path()
+                                                                                       : here;
 }
 
 /// Verifying runs the record's command, so a stranger's record is as dangerous as a stranger's script.

@@ -31,8 +31,6 @@ std::string_view without_percentage(std::string_view line) {
   return line.substr(0, line.find_last_not_of(' ') + 1);
 }
 
-std::string_view without_position(std::string_view line) { return without_percentage(without_counter(line)); }
-
 }  // namespace
 
 bool sort_lines(std::string_view text, const std::function<void(std::string_view)>& sink) {
@@ -46,7 +44,7 @@ bool sort_lines(std::string_view text, const std::function<void(std::string_view
   bool changed = !text.empty() && !text.ends_with('\n');
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
-    const auto line = without_position(text.substr(start, end - start));
+    const auto line = without_percentage(without_counter(text.substr(start, end - start)));
     changed = changed || line.size() != end - start;
     lines.push_back(
         {static_cast<std::uint32_t>(line.data() - text.data()), static_cast<std::uint32_t>(line.size())});

@@ -18,7 +18,7 @@ std::vector<fs::path> shelved(const fs::path& root) {
   return store::glob_files(records_folder_of(root), "*.json");
 }
 
-/// A file on the records_folder_of is found by its name, so that has to be its id.
+/// A file in .holdfast/records is found by its name, so that has to be its id.
 bool is_misnamed(const Stored& stored) {
   const std::string name = stored.path.stem();
   return stored.path.parent_path().parent_path().filename() == ".holdfast" && name != stored.record.id &&
@@ -48,24 +48,22 @@ std::optional<fs::path> stored_text(const Stored& stored, std::string_view suffi
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return std::nullopt;
   if (digest::sha256_file(path) == sha256) return path;
 
-  store::PendingFile copy(scratch);
-  digest::Sha256 hash;
-  normalise::Stream stream({{.name = "line-endings"}}, {}, [&](std::string_view bytes) {
-    hash.update(bytes);
-    copy.write(bytes);
-  });
-  store::read_pieces(path, [&](std::string_view bytes) { stream.write(bytes); });
-  stream.finish();
-  if (hash.finish() != sha256) return std::nullopt;
   const fs::path mended = scratch / fmt::format("mended{}", suffix);
-  copy.commit(mended);
-  return mended;
+  write_normalised(path, {{.name = "line-endings"}}, mended);
+  return digest::sha256_file(mended) == sha256 ? std::optional(mended) : std::nullopt;
 }
 
 std::optional<fs::path> normalised_text(const Stored& stored, const fs::path& scratch) {
   const Output& output = stored.record.run.output;
-  return stored_text(stored, output.normalised_sha256 == output.raw_sha256 ? raw_suffix : normalised_suffix,
-                     output.normalised_sha256, scratch);
+  return stored_text(stored, text_suffix(output), output.normalised_sha256, scratch);
+}
+
+void write_normalised(const fs::path& from, const normalise::Set& set, const fs::path& to) {
+  store::write_pieces(to, [&](const store::Writer& write) {
+    normalise::Stream stream(set, {}, write);
+    store::read_pieces(from, [&](std::string_view bytes) { stream.write(bytes); });
+    stream.finish();
+  });
 }
 
 fs::path records_folder_of(const fs::path& root) { return root / ".holdfast" / "records"; }
@@ -79,10 +77,8 @@ Listing list(const fs::path& root) {
       listing.damaged.push_back({.path = path, .problem = stored.error()});
     }
   }
-  std::stable_sort(listing.records.begin(), listing.records.end(),
-                   [](const Stored& left, const Stored& right) {
-                     return left.record.started_at > right.record.started_at;
-                   });
+  std::ranges::stable_sort(listing.records, std::greater(),
+                           [](const Stored& each) { return each.record.started_at; });
   return listing;
 }
 

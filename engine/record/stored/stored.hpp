@@ -20,6 +20,10 @@ inline constexpr std::string_view texts_suffix = ".files.txt";
 inline constexpr std::string_view patch_suffix = ".patch";
 inline constexpr std::string_view envelope_suffix = ".intoto.jsonl";
 
+/// Of the file that holds the output as it was compared.
+inline std::string_view text_suffix(const Output& output) {
+  return output.normalised_sha256 == output.raw_sha256 ? raw_suffix : normalised_suffix;
+}
 std::filesystem::path beside(const std::filesystem::path& record, std::string_view suffix);
 
 struct Stored {
@@ -38,6 +42,8 @@ std::optional<std::filesystem::path> stored_text(const Stored& stored, std::stri
 /// The same for the output as it was compared.
 std::optional<std::filesystem::path> normalised_text(const Stored& stored,
                                                      const std::filesystem::path& scratch);
+void write_normalised(const std::filesystem::path& from, const normalise::Set& set,
+                      const std::filesystem::path& to);
 
 /// Where `holdfast record` keeps a project's records.
 std::filesystem::path records_folder_of(const std::filesystem::path& root);
