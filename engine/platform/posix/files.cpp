@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstring>
 #include <mutex>
 #include <set>
@@ -286,10 +287,10 @@ EditLock::~EditLock() { close(descriptor_); }
 SharedLike::SharedLike(const fs::path& folder) : earlier_mask_(umask(S_IRWXG | S_IRWXO)) {
   struct stat status {};
   const bool is_shared = stat(folder.c_str(), &status) == 0 && (status.st_mode & (S_ISGID | S_IWGRP)) != 0;
-  umask(is_shared ? earlier_mask_ & ~status.st_mode : earlier_mask_);
+  umask(static_cast<mode_t>(is_shared ? earlier_mask_ & ~status.st_mode : earlier_mask_));
 }
 
-SharedLike::~SharedLike() { umask(earlier_mask_); }
+SharedLike::~SharedLike() { umask(static_cast<mode_t>(earlier_mask_)); }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   std::string name = parent / "XXXXXX";

@@ -24,6 +24,9 @@ namespace bp = boost::process::v1;
 namespace bp = boost::process;
 #endif
 
+#include <cstdlib>
+#include <cstring>
+
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
