@@ -10,11 +10,6 @@ bool numbered(std::string_view line, std::string_view prefix) {
   return at != std::string_view::npos && is_digit(line[at]);
 }
 
-LineKind kind_of_bracketed(std::string_view line) {
-  if (starts_with_any(line, "[       OK ]", "[  FAILED  ]", "[  SKIPPED ]")) return LineKind::result;
-  return starts_with_any(line, "[ RUN      ]", "[gw") ? LineKind::name : LineKind::other;
-}
-
 LineKind kind_of_numbered(std::string_view line) {
   const std::string_view rest(std::ranges::find_if_not(line, is_digit), line.end());
   if (starts_with_any(rest, ") ", " - ")) return LineKind::name;
@@ -27,35 +22,18 @@ LineKind kind_of_numbered(std::string_view line) {
 
 LineKind kind_by_start(std::string_view line) {
   if (line.empty()) return LineKind::other;
-  const auto when = [](bool holds, LineKind kind) { return holds ? kind : LineKind::other; };
-  switch (line.front()) {
-    case '[':
-      return kind_of_bracketed(line);
-    case '-':
-      return when(starts_with_any(line, "--- PASS:", "--- FAIL:", "--- SKIP:"), LineKind::result);
-    case '=':
-      return when(starts_with_any(line, "=== RUN", "=== PAUSE", "=== CONT", "=== NAME"), LineKind::name);
-    case '#':
-      return when(starts_with_any(line, "# Subtest:"), LineKind::name);
-    case 'o':
-      return when(line.size() > 3 && starts_with_any(line, "ok ") && is_digit(line[3]), LineKind::name);
-    case 'n':
-      return when(numbered(line, "not ok "), LineKind::name);
-    case 'S':
-      return when(numbered(line, "Start "), LineKind::name);
-    case 'F':
-      return when(starts_with_any(line, "FAILED ") && line.find("::") != std::string_view::npos,
-                  LineKind::name);
-    case 't':
-      return when(starts_with_any(line, "test ") && line.find(" ... ") != std::string_view::npos,
-                  LineKind::result);
-    default:
-      break;
-  }
   if (is_digit(line.front())) return kind_of_numbered(line);
-  if (static_cast<unsigned char>(line.front()) < 0x80) return LineKind::other;
+  if (starts_with_any(line, "[       OK ]", "[  FAILED  ]", "[  SKIPPED ]",
+                      "--- PASS:", "--- FAIL:", "--- SKIP:") ||
+      (line.starts_with("test ") && contains(line, " ... ")))
+    return LineKind::result;
   if (starts_with_any(line, "✔", "✓", "√", "✖", "✕", "✗", "✘", "×", "﹣", "⚠", "❯")) return LineKind::ticked;
-  return when(starts_with_any(line, "▶", "●", "○", "↓"), LineKind::name);
+  const bool names_test = starts_with_any(line, "[ RUN      ]", "[gw", "=== RUN", "=== PAUSE", "=== CONT",
+                                          "=== NAME", "# Subtest:", "▶", "●", "○", "↓") ||
+                          (line.size() > 3 && line.starts_with("ok ") && is_digit(line[3])) ||
+                          numbered(line, "not ok ") || numbered(line, "Start ") ||
+                          (line.starts_with("FAILED ") && contains(line, "::"));
+  return names_test ? LineKind::name : LineKind::other;
 }
 
 }  // namespace

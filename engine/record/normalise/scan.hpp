@@ -86,15 +86,7 @@ class Block {
   std::string_view slice(std::size_t from, std::size_t to) const { return {text_.data() + from, to - from}; }
   std::string_view from(std::size_t at) const { return slice(std::min(at, text_.size()), text_.size()); }
   bool has(std::size_t at, std::string_view part) const { return from(at).starts_with(part); }
-  template <std::size_t Size>
-  bool has(std::size_t at, const char (&part)[Size]) const {
-    // With its size known, the comparison needs no call.
-    return from(at).size() >= Size - 1 && std::memcmp(text_.data() + at, part, Size - 1) == 0;
-  }
-  template <std::size_t Size>
-  bool has_before(std::size_t at, const char (&part)[Size]) const {
-    return has(at - (Size - 1), part);
-  }
+  bool has_before(std::size_t at, std::string_view part) const { return has(at - part.size(), part); }
   bool has_word(std::size_t at, std::string_view word) const {
     return Lowered(from(at).substr(0, word.size())) == word;
   }
