@@ -10,16 +10,8 @@
 
 namespace holdfast::normalise {
 
-using Pass = std::function<void(Block&, const Surroundings&)>;
-
 /// Null for `unordered`, which needs all the lines at once. Fails if this release lacks the normaliser.
 Result<Pass> pass_of(const Normaliser& normaliser);
-
-inline void add_times(std::vector<Times>& times, Times more) {
-  if (times.size() == times_limit) return;
-  if (times.empty() || times.back().minute != more.minute) times.push_back({more.minute});
-  times.back().count += more.count;
-}
 
 void ansi_colour_v1(Block& block, const Surroundings& surroundings);
 void line_endings_v1(Block& block, const Surroundings& surroundings);

@@ -37,6 +37,13 @@ std::int64_t minute_of(std::string_view stamp) {
   return (day.time_since_epoch().count() * 24 + two_digits(11)) * 60 + two_digits(14) - zone;
 }
 
+void note_time(std::vector<Times>& times, std::string_view stamp) {
+  if (times.size() == times_limit) return;
+  const std::int64_t minute = minute_of(stamp);
+  if (times.empty() || times.back().minute != minute) times.push_back({minute});
+  ++times.back().count;
+}
+
 /// Where the value starts that follows a label: after `: `, `=`, `": ` and the like.
 std::size_t value_after(const Block& block, std::size_t at) {
   if (block[at] == '"' || block[at] == '\'') ++at;
@@ -150,8 +157,7 @@ void iso_timestamps_v1(Block& block, const Surroundings&) {
                 const bool vitest = block.has_before(clock, "Start at  ");
                 if ((!dated && !vitest) || lines.around(hit).kind != LineKind::other) return;
                 const std::size_t end = clock_end(block, clock + 5);
-                if (dated && block.times().size() < times_limit)
-                  add_times(block.times(), {minute_of(block.slice(date, end)), 1});
+                if (dated) note_time(block.times(), block.slice(date, end));
                 block.replace(dated ? date : clock, end, "<timestamp>");
               });
 }

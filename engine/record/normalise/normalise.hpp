@@ -1,10 +1,10 @@
 #pragma once
 // Takes out of a program's output what differs between two healthy runs, and nothing else.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,6 +47,9 @@ struct Times {
 /// The most of those that are kept of one output.
 inline constexpr std::size_t times_limit = 20'000;
 
+class Block;
+using Pass = std::function<void(Block&, const Surroundings&)>;
+
 /// Normalises output of any size in bounded memory. The result does not depend on how it is cut into pieces.
 class Stream {
  public:
@@ -54,9 +57,6 @@ class Stream {
 
   /// Throws an Error unless the set is supported().
   Stream(const Set& set, Surroundings surroundings, Sink sink);
-  ~Stream();
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
 
   /// Throws an Error past `unordered_limit`.
   void write(std::string_view bytes);
@@ -67,11 +67,31 @@ class Stream {
   /// The names of those that changed something, in the set's order.
   std::vector<std::string> applied() const;
   /// The times with a date that were masked, in order; at most `times_limit` entries.
-  const std::vector<Times>& times() const;
+  const std::vector<Times>& times() const { return times_; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Step {
+    std::string name;
+    Pass pass;
+    bool applied = false;
+  };
+
+  void take(std::string_view bytes);
+  /// Takes more of the line that has begun; `ends` if that is all of it.
+  void extend(std::string_view bytes, bool ends);
+  void rewrite(std::string_view lines);
+  void emit(std::string_view bytes);
+
+  Surroundings surroundings_;
+  Sink sink_;
+  std::vector<Step> steps_;
+  bool unordered_ = false;
+  std::string partial_;    ///< the line that has begun
+  bool overlong_ = false;  ///< that line has passed the limit, and is going through as it is
+  std::array<std::string, 2> buffers_;
+  std::string unsorted_;
+  std::size_t unsorted_lines_ = 0;
+  std::vector<Times> times_;
 };
 
 /// A whole text at once, such as a failure message or a short log.

@@ -52,7 +52,7 @@ TEST_CASE("a vocabulary has its words in any case, and no others", "[normalise]"
   CHECK_FALSE(words.has("o" + std::string(32, 'o') + "k"));
 }
 
-TEST_CASE("a large write, which two threads share, gives what small ones do", "[normalise]") {
+TEST_CASE("a large write gives what small ones do", "[normalise]") {
   const std::vector<std::string> lines{"plain words\n", "2026-01-02T03:04:05Z up\r\n", "step took 12 ms\n",
                                        "no line end, ", "\n"};
   Random random(GENERATE(1U, 2U));
