@@ -85,16 +85,15 @@ std::vector<Change> changes_of(const CheckResult& check) {
     return change.movement == Movement::unchanged && name.ends_with(allocations_suffix) &&
            timed.contains(name.substr(0, name.size() - allocations_suffix.size()));
   });
-  std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
-    return std::pair(a.movement, -prominence(a)) < std::pair(b.movement, -prominence(b));
-  });
+  std::ranges::stable_sort(changes, {},
+                           [](const Change& each) { return std::pair(each.movement, -prominence(each)); });
   return changes;
 }
 
 std::string headline(const CheckResult& check) {
   auto changes = changes_of(check);
   if (changes.empty()) return "";
-  const bool speeds = all_speeds(changes);
+  const bool speeds = std::ranges::all_of(changes, is_speed);
   // Otherwise a check that did not hold could be headed "all unchanged".
   for (const auto& number : check.numbers) {
     if (number.comparison || number.verdict <= Verdict::held) continue;
@@ -113,10 +112,9 @@ std::string count_movements(const std::vector<Change>& changes, bool speeds) {
                          std::pair(Movement::unchanged, "unchanged"),
                          std::pair(Movement::undecided, "undecided")};
   std::vector<std::string> parts;
-  for (const auto& word : words) {
-    const auto count =
-        std::ranges::count_if(changes, [&](const Change& change) { return change.movement == word.first; });
-    if (count > 0) parts.push_back(fmt::format("{} {}", count, word.second));
+  for (const auto& [movement, word] : words) {
+    const auto count = std::ranges::count(changes, movement, &Change::movement);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, word));
   }
   return join(parts, ", ");
 }
@@ -131,8 +129,6 @@ bool is_speed(const Change& change) {
   return points_up(change) ? numbers::better_by_unit(unit) == numbers::Better::higher
                            : numbers::is_time(unit);
 }
-
-bool all_speeds(const std::vector<Change>& changes) { return std::ranges::all_of(changes, is_speed); }
 
 bool medians_agree(const Change& change) {
   const Comparison& comparison = *change.comparison;

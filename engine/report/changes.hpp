@@ -41,7 +41,6 @@ std::string count_movements(const std::vector<Change>& changes, bool speeds);
 bool is_supported(const Comparison& comparison);
 /// Whether worse means slower: a time that should fall, or a rate that should rise.
 bool is_speed(const Change& change);
-bool all_speeds(const std::vector<Change>& changes);
 /// Whether the two medians tell the same story as the change. They need not: the change is the median over
 /// all pairs, and they come from the runs alone, which may be few.
 bool medians_agree(const Change& change);

@@ -91,8 +91,7 @@ Verdict overall_verdict(const std::vector<CheckResult>& checks) {
 
 int exit_code(const Report& report) {
   if (report.verdict == Verdict::broken) return 1;
-  const bool fails =
-      std::ranges::any_of(report.checks, [](const CheckResult& check) { return check.fails_gate(); });
+  const bool fails = std::ranges::any_of(report.checks, &CheckResult::fails_gate);
   return fails || report.verdict == Verdict::untrusted || !report.complete ? 3 : 0;
 }
 

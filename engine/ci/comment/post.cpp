@@ -39,8 +39,8 @@ class Thread {
         marker_(fmt::format("<!-- holdfast {} run ", digest::sha256(posting.name).substr(0, 16))),
         failure_mark_(fmt::format(" failed in {} -->", digest::sha256(request.attempt).substr(0, 8))),
         fails_(posting.fails) {
-    const std::string text = writers::to_comment(
-        posting.summary, {.name = posting.name, .commit = request.commit, .link = request.run_url});
+    const std::string text =
+        writers::to_comment(posting.summary, posting.name, request.commit, request.run_url);
     body_ = dump_json(
         {{"body", fmt::format("{}{}{}\n\n{}", marker_, request.run, fails_ ? failure_mark_ : " -->", text)}},
         -1);

@@ -62,7 +62,6 @@ std::string github_annotations(const report::Report& report) {
 
 std::string disarm(std::string_view text) {
   std::string result;
-  result.reserve(text.size());
   // The runner ends a line at CR too, and trims every Unicode space before it looks for "::".
   bool line_is_blank = true;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -12,16 +12,13 @@ namespace holdfast::writers {
 
 std::string to_codequality(const report::Report& report) {
   constexpr std::array severities{"info", "minor", "major"};
-  const auto issues = ranked_issues(report);
-  const auto prints = fingerprints(issues);
   Json entries = Json::array();
-  for (std::size_t i = 0; i < issues.size(); ++i) {
-    const auto& issue = issues[i];
+  for (const auto& issue : ranked_issues(report)) {
     const auto place = anchored(issue);
     entries.push_back(
         {{"description", single_line(fmt::format("{}: {}", issue.check->name, issue.finding->message), 1000)},
          {"check_name", issue.finding->rule},
-         {"fingerprint", prints[i]},
+         {"fingerprint", issue.fingerprint},
          {"severity", severities.at(static_cast<std::size_t>(issue.level))},
          {"location", {{"path", place.file}, {"lines", {{"begin", place.line}}}}}});
   }

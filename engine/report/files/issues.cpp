@@ -1,7 +1,6 @@
 #include "engine/report/files/issues.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <tuple>
 
@@ -32,23 +31,24 @@ std::uint64_t hash_of(std::string_view text) {
 }  // namespace
 
 std::vector<Issue> ranked_issues(const report::Report& report) {
-  std::vector<std::pair<int, Issue>> turns;
+  std::vector<Issue> issues;
   for (const auto& check : report.checks) {
-    std::array<int, 3> taken{};
+    std::map<report::Level, int> taken;
     for (const auto& finding : check.findings) {
       const auto level = level_in_gate(check, finding.level);
-      turns.emplace_back(
-          taken.at(static_cast<std::size_t>(level))++,
-          Issue{&check, &finding, level, in_repository(finding.place) ? finding.place : check.place});
+      issues.push_back({&check, &finding, level, in_repository(finding.place) ? finding.place : check.place,
+                        taken[level]++});
     }
   }
-  std::stable_sort(turns.begin(), turns.end(), [](const auto& a, const auto& b) {
-    return std::tie(b.second.level, a.first, b.second.check->verdict) <
-           std::tie(a.second.level, b.first, a.second.check->verdict);
+  std::ranges::stable_sort(issues, [](const Issue& a, const Issue& b) {
+    return std::tie(b.level, a.turn, b.check->verdict) < std::tie(a.level, b.turn, a.check->verdict);
   });
-  std::vector<Issue> issues;
-  issues.reserve(turns.size());
-  for (auto& turn : turns) issues.push_back(std::move(turn.second));
+  std::map<std::uint64_t, int> seen;
+  for (auto& issue : issues) {
+    const auto title = report::title_of(issue.check->project, issue.check->name, issue.check->label);
+    const auto hash = hash_of(fmt::format("{}\n{}\n{}", title, issue.finding->rule, issue.finding->subject));
+    issue.fingerprint = fmt::format("{:016x}:{}", hash, ++seen[hash]);
+  }
   return issues;
 }
 
@@ -57,19 +57,6 @@ Place anchored(const Issue& issue) {
   while (place.file.starts_with("./")) place.file.erase(0, 2);
   place.line = std::max(place.line, 1);
   return place;
-}
-
-std::vector<std::string> fingerprints(const std::vector<Issue>& issues) {
-  std::map<std::uint64_t, int> seen;
-  std::vector<std::string> prints;
-  prints.reserve(issues.size());
-  for (const auto& issue : issues) {
-    const auto hash = hash_of(fmt::format(
-        "{}\n{}\n{}", report::title_of(issue.check->project, issue.check->name, issue.check->label),
-        issue.finding->rule, issue.finding->subject));
-    prints.push_back(fmt::format("{:016x}:{}", hash, ++seen[hash]));
-  }
-  return prints;
 }
 
 std::string explain(const report::Finding& finding, std::size_t bytes) {

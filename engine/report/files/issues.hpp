@@ -16,6 +16,9 @@ struct Issue {
   report::Level level = report::Level::note;
   /// The finding's own place, or else its check's. The file may still be empty.
   Place place{};
+  int turn = 0;  ///< how many of its check's issues of this level come before it
+  /// No other issue's, and the same while measured values and lines move.
+  std::string fingerprint{};
 };
 
 /// The gravest first. Within a level the checks take turns, so that a cut list still names them all.
@@ -23,9 +26,6 @@ std::vector<Issue> ranked_issues(const report::Report& report);
 
 /// A place inside the repository, for formats that refuse a result without one.
 Place anchored(const Issue& issue);
-
-/// Digests, one for each issue and all different, that stay the same while measured values and lines move.
-std::vector<std::string> fingerprints(const std::vector<Issue>& issues);
 
 /// The message, the detail and the next step as printable lines, in about `bytes`. The detail is cut first.
 std::string explain(const report::Finding& finding, std::size_t bytes);

@@ -94,11 +94,10 @@ class Suite {
 
 std::string describe(const std::vector<const report::Finding*>& findings) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(findings.size(), findings_in_a_case); ++i) {
-    const auto& finding = *findings[i];
-    const auto where = wording::location(finding.place);
-    text += fmt::format("\n\n{}{}{} [{}]: {}", where, where.empty() ? "" : ": ", name_of(finding.level),
-                        finding.rule, explain(finding, 4000));
+  for (const auto* finding : wording::first_of(findings, findings_in_a_case)) {
+    const auto where = wording::location(finding->place);
+    text += fmt::format("\n\n{}{}{} [{}]: {}", where, where.empty() ? "" : ": ", name_of(finding->level),
+                        finding->rule, explain(*finding, 4000));
   }
   if (findings.size() <= findings_in_a_case) return text;
   return text +
@@ -187,13 +186,12 @@ Suite suite_of(const report::CheckResult& check, std::size_t room) {
 
 std::string to_junit(const report::Report& report) {
   junit::Suite all;
-  bool explained = false;
   for (const auto* check : wording::gravest_first(report.checks)) {
     const auto room = junit::size_budget - std::min(junit::size_budget, all.body().size());
     all.nest(check->name, junit::suite_of(*check, room));
-    explained = explained || check->fails_gate();
   }
   // A report that fails must not read as all green.
+  const bool explained = std::ranges::any_of(report.checks, &report::CheckResult::fails_gate);
   if (!report.complete || (exit_code(report) != 0 && !explained)) {
     junit::Suite whole;
     whole.add("holdfast",

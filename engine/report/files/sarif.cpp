@@ -23,8 +23,7 @@ Json sarif_message(std::string_view text) {
 }
 
 bool plain_in_uri(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-         contains("-._~/", std::string_view(&c, 1));
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || is_among(c, "-._~/");
 }
 
 Json sarif_location(const Place& place) {
@@ -40,7 +39,7 @@ Json sarif_rule(const report::Finding& finding) {
   return {{"id", finding.rule}, {"shortDescription", about}, {"fullDescription", about}, {"help", about}};
 }
 
-Json sarif_result(const Issue& issue, std::size_t rule_index, const std::string& fingerprint) {
+Json sarif_result(const Issue& issue, std::size_t rule_index) {
   // GitLab takes 2,048 characters.
   const auto text = fmt::format("{}: {}", single_line(issue.check->name, 150), explain(*issue.finding, 1500));
   return {{"ruleId", issue.finding->rule},
@@ -50,7 +49,7 @@ Json sarif_result(const Issue& issue, std::size_t rule_index, const std::string&
           {"locations", Json::array({sarif_location(anchored(issue))})},
           // GitHub reads only the second. Left to it, findings on one line would be one alert.
           {"partialFingerprints",
-           {{"holdfastFinding/v1", fingerprint}, {"primaryLocationLineHash", fingerprint}}}};
+           {{"holdfastFinding/v1", issue.fingerprint}, {"primaryLocationLineHash", issue.fingerprint}}}};
 }
 
 Json sarif_invocation(const report::Report& report, std::size_t left_out) {
@@ -67,7 +66,6 @@ Json sarif_invocation(const report::Report& report, std::size_t left_out) {
 
 std::string to_sarif(const report::Report& report) {
   const auto issues = ranked_issues(report);
-  const auto prints = fingerprints(issues);
   const auto kept = std::min(issues.size(), sarif_results_kept);
   Json rules = Json::array();
   Json results = Json::array();
@@ -75,7 +73,7 @@ std::string to_sarif(const report::Report& report) {
   for (std::size_t i = 0; i < kept; ++i) {
     const auto [rule, is_new] = rule_indexes.emplace(issues[i].finding->rule, rules.size());
     if (is_new) rules.push_back(sarif_rule(*issues[i].finding));
-    results.push_back(sarif_result(issues[i], rule->second, prints[i]));
+    results.push_back(sarif_result(issues[i], rule->second));
   }
 
   Json run;

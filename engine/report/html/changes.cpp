@@ -21,7 +21,7 @@ constexpr std::size_t plots_open = 2;
 std::string standing_badge(const wording::ChangeRow& row) {
   if (row.number == nullptr) return "";
   if (row.movement == report::Movement::allowed) return tag("span", "badge warning", text(row.standing));
-  return badge(row.number->verdict.value_or(report::Verdict::inconclusive), row.standing);
+  return badge(row.verdict, row.standing);
 }
 
 std::string change_words(const wording::ChangeRow& row) {
@@ -33,8 +33,7 @@ std::string change_rows(const Rows& rows) {
   std::string body =
       "<tr><th>Number</th><th>Base</th><th>Head</th><th>Change</th><th>Interval</th><th>Verdict</th>"
       "<th>Promise</th></tr>\n";
-  for (std::size_t i = 0; i < std::min(rows.size(), changes_listed); ++i) {
-    const auto& row = rows[i];
+  for (const auto& row : wording::first_of(rows, changes_listed)) {
     const bool is_mean = row.number == nullptr;
     body += fmt::format(
         R"(<tr><td>{}</td><td class="from">{}</td><td>{}</td><td>{}</td><td class="muted">{}</td><td>{}</td>)"

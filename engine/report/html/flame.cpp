@@ -60,8 +60,7 @@ std::string flame_graph(const report::Profile& profile) {
 report::Table functions_table(const report::Profile& profile) {
   report::Table grown{.title = fmt::format("Profile of {}, by {}", profile.number, profile.tool),
                       .columns = {"function", "cost of one iteration", "changed", "place"}};
-  for (const auto& function : profile.functions) {
-    if (grown.rows.size() == functions_shown) break;
+  for (const auto& function : wording::first_of(profile.functions, functions_shown)) {
     grown.rows.push_back({function.name, report::cost_change(function.base, function.head, profile.unit),
                           function.changed ? "yes" : "no", wording::location(function.place)});
   }

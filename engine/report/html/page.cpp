@@ -76,11 +76,9 @@ std::string facts_part(const report::CheckResult& check) {
 
 std::string controls_part(const report::CheckResult& check) {
   std::string items;
-  bool passed = true;
-  for (const auto& control : check.controls) {
+  for (const auto& control : check.controls)
     items += labelled(fmt::format("{} {}", control.passed ? "✓" : "✕ FAILED:", control.name), control.detail);
-    passed = passed && control.passed;
-  }
+  const bool passed = std::ranges::all_of(check.controls, &report::Control::passed);
   const auto list = tag("dl", "", items);
   return passed ? folded(plural(check.controls.size(), "control") + " passed", list) : list;
 }
@@ -97,8 +95,7 @@ std::string how_it_ran(const report::CheckResult& check) {
 }
 
 std::string check_section(const report::CheckResult& check, std::size_t index, bool open) {
-  const bool repeated = std::ranges::any_of(
-      check.findings, [&](const auto& finding) { return finding.message == check.summary; });
+  const bool repeated = std::ranges::count(check.findings, check.summary, &report::Finding::message) > 0;
   const auto findings = wording::fold_findings(check);
   const auto lesser = std::ranges::find_if(
       findings, [](const auto& each) { return each.finding.level != report::Level::error; });

@@ -1,11 +1,11 @@
 #include "engine/report/html/parts.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 
 #include "engine/report/writers/escape.hpp"
+#include "engine/report/writers/wording.hpp"
 
 namespace holdfast::writers::html {
 
@@ -45,8 +45,7 @@ std::string table(const report::Table& content) {
     return tag("tr", "", cells);
   };
   std::string rows = row("th", content.columns);
-  for (std::size_t i = 0; i < std::min(content.rows.size(), rows_shown); ++i)
-    rows += row("td", content.rows[i]);
+  for (const auto& values : wording::first_of(content.rows, rows_shown)) rows += row("td", values);
   return tag("h3", "", text(content.title)) + tag("div", "scroll", tag("table", "", rows)) +
          left_out(content.rows.size(), rows_shown);
 }

@@ -29,12 +29,11 @@ std::string profiles_part(const report::CheckResult& check);
 /// What a page with a profiles_part() needs.
 std::string_view flame_script();
 std::string_view flame_style();
-std::string_view style_sheet();
 
 /// All but the title is markup.
 struct Page {
   std::string title{};
-  std::string_view style{};  ///< on top of style_sheet()
+  std::string_view style{};  ///< on top of what every page has
   std::string body_attributes{};
   std::string body{};
   std::string_view script{};

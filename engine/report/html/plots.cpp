@@ -7,7 +7,6 @@
 
 #include "engine/base/text.hpp"
 #include "engine/report/html/parts.hpp"
-#include "engine/report/writers/escape.hpp"
 #include "engine/report/writers/wording.hpp"
 
 namespace holdfast::writers::html {
@@ -68,7 +67,7 @@ std::string tick_label(double value) {
 std::string svg(std::string_view kind, int height, std::string_view description, std::string_view body) {
   return fmt::format(
       R"(<div class="plot {}"><svg width="100%" height="{}" role="img" aria-label="{}">{}</svg></div>)", kind,
-      height, escape_markup(single_line(description, 400)), body);
+      height, text(description, 400), body);
 }
 
 std::string level_line(std::string_view kind, double y) {
@@ -80,24 +79,23 @@ std::string limit_mark(std::string_view label, double y, double edge) {
   return fmt::format(R"(<rect class="zone" width="100%" y="{:.1f}" height="{:.1f}"/>{})"
                      R"(<text class="limit end" x="100%" dx="-4" y="{:.1f}">{}</text>)",
                      std::min(y, edge), std::abs(y - edge), level_line("limit", y), edge < y ? y - 3 : y + 11,
-                     escape_markup(single_line(label, 60)));
+                     text(label, 60));
 }
 
 std::string dots(std::string_view side, const std::vector<double>& samples, std::size_t runs,
                  const Axis& axis, const std::string& unit) {
-  std::string text = fmt::format(R"(<g class="{}">)", side);
+  std::string group = fmt::format(R"(<g class="{}">)", side);
   for (std::size_t i = 0; i < std::min(samples.size(), runs); ++i) {
     if (!drawable(samples[i])) continue;
-    text +=
+    group +=
         fmt::format(R"(<circle cx="{:.2f}%" cy="{:.1f}" r="{}"><title>{}run {}: {}</title></circle>)",
                     2 + 96 * (static_cast<double>(i) + 0.5) / static_cast<double>(runs), axis.at(samples[i]),
                     runs > 120  ? 1.7
                     : runs > 40 ? 2.4
                                 : 3.4,
-                    side == "base" ? "base, " : "", i + 1,
-                    escape_markup(single_line(wording::quantity(samples[i], unit), 60)));
+                    side == "base" ? "base, " : "", i + 1, text(wording::quantity(samples[i], unit), 60));
   }
-  return text + "</g>";
+  return group + "</g>";
 }
 
 std::string upright_line(std::string_view kind, double x, int top, int bottom) {

@@ -1,7 +1,5 @@
 #include "engine/report/markdown/comment.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "engine/report/markdown/markdown_parts.hpp"
@@ -56,10 +54,11 @@ std::string within_budget(std::vector<std::string> pieces) {
 
 }  // namespace
 
-std::string to_comment(std::string_view summary, const CommentSource& source) {
-  std::string footer = markdown::code(source.name);
-  if (!source.commit.empty()) footer += " at " + markdown::prose(short_commit(source.commit));
-  if (wording::is_web_address(source.link)) footer += fmt::format(" · [Open the run](<{}>)", source.link);
+std::string to_comment(std::string_view summary, const std::string& name, const std::string& commit,
+                       const std::string& link) {
+  std::string footer = markdown::code(name);
+  if (!commit.empty()) footer += " at " + markdown::prose(short_commit(commit));
+  if (wording::is_web_address(link)) footer += fmt::format(" · [Open the run](<{}>)", link);
   return fmt::format("{}\n<sub>{} · This comment is edited on each push.</sub>\n",
                      within_budget(pieces_of(summary)), footer);
 }

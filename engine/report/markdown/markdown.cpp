@@ -39,8 +39,7 @@ std::string overview(const std::vector<const report::CheckResult*>& checks, bool
 
 std::string edit_list(const std::vector<std::string>& edits) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(edits.size(), rows_shown); ++i)
-    text += fmt::format("- {}\n", prose(edits[i]));
+  for (const auto& edit : wording::first_of(edits, rows_shown)) text += fmt::format("- {}\n", prose(edit));
   return text.empty() ? "" : text + "\n" + more(edits.size(), rows_shown, "edit");
 }
 
@@ -67,15 +66,14 @@ std::string paragraph(const wording::FoldedFinding& group) {
 Row change_row(const wording::ChangeRow& row) {
   const std::string change = row.stands_out ? fmt::format("**{}**", row.change) : prose(row.change);
   if (row.number == nullptr) return {row.name, "", "", change, row.interval, "", ""};
-  const auto verdict = row.number->verdict.value_or(Verdict::inconclusive);
-  return {
-      code_cell(shorten(row.name, 200)),
-      prose(row.base, 60),
-      prose(row.head, 60),
-      change,
-      row.interval,
-      row.movement == report::Movement::allowed ? "⚠️ " + row.standing : marked(verdict, row.standing),
-      prose(row.number->promise, 100)};
+  return {code_cell(shorten(row.name, 200)),
+          prose(row.base, 60),
+          prose(row.head, 60),
+          change,
+          row.interval,
+          row.movement == report::Movement::allowed ? "⚠️ " + row.standing
+                                                    : marked(row.verdict, row.standing),
+          prose(row.number->promise, 100)};
 }
 
 std::string change_rows(const std::vector<wording::ChangeRow>& rows) {
@@ -138,12 +136,11 @@ std::string tests(const report::CheckResult& check) {
 std::string tables(const report::CheckResult& check) {
   const auto cells = [](const Row& row) {
     Row shown;
-    for (std::size_t i = 0; i < std::min(row.size(), rows_shown); ++i) shown.push_back(prose(row[i], 200));
+    for (const auto& cell : wording::first_of(row, rows_shown)) shown.push_back(prose(cell, 200));
     return shown;
   };
   std::string text;
-  for (std::size_t i = 0; i < std::min(check.tables.size(), findings_shown); ++i) {
-    const auto& each = check.tables[i];
+  for (const auto& each : wording::first_of(check.tables, findings_shown)) {
     if (each.columns.empty() || each.rows.empty()) continue;
     if (!each.title.empty()) text += fmt::format("#### {}\n\n", prose(each.title));
     text += table(cells(each.columns), each.rows, rows_shown, "row", cells);
@@ -162,14 +159,13 @@ std::string section(const report::CheckResult& check, bool alone) {
   const auto findings = wording::fold_findings(check);
   std::array<std::string, 3> by_level;
   auto& [notes, warnings, errors] = by_level;
-  for (std::size_t i = 0; i < std::min(findings.size(), findings_shown); ++i)
-    by_level.at(static_cast<std::size_t>(findings[i].finding.level)) += paragraph(findings[i]);
+  for (const auto& group : wording::first_of(findings, findings_shown))
+    by_level.at(static_cast<std::size_t>(group.finding.level)) += paragraph(group);
   const auto compared = wording::change_table(check);
-  const bool moved =
-      !compared.shown.empty() && compared.shown.front().movement != report::Movement::unchanged;
   std::string body = changes(compared) + errors + numbers(check) + tests(check) + tables(check) + warnings +
                      notes + more(findings.size(), findings_shown, "finding") + facts(check);
-  if (!alone && check.verdict <= Verdict::held && !moved && errors.empty() && warnings.empty()) {
+  if (!alone && check.verdict <= Verdict::held && !compared.has_moved() && errors.empty() &&
+      warnings.empty()) {
     return body.empty() ? "" : folded(check.name, body);
   }
   if (!check.next.empty())

@@ -16,13 +16,9 @@ const Regex& reference() {
 }
 
 std::string escaped(std::string_view line) {
-  std::string result;
-  for (const char c : line) {
-    const bool links = (c == '/' && result.ends_with(':')) || (c == '.' && result.ends_with("www"));
-    if (links || contains("\\`*_[]<>|&~$#", std::string_view(&c, 1))) result += '\\';
-    result += c;
-  }
-  return result;
+  static const Regex sign(R"([\\`*_\[\]<>|&~$#])");
+  // An address would become a link.
+  return replace_all(replace_all(sign.replace_all(line, R"(\\\0)"), ":/", ":\\/"), "www.", "www\\.");
 }
 
 /// A run of backticks longer than any in `text`.

@@ -27,15 +27,12 @@ std::string closing_lines(std::string_view word, report::Verdict verdict, const 
                      next.empty() ? "" : fmt::format("Next: {}\n", terminal_line(next)));
 }
 
-bool is_about_unstable_number(const report::Finding& finding) {
-  return finding.is(report::rules::unstable_number);
-}
-
 /// Stands in for the findings about unstable numbers.
 std::string do_not_publish(const report::CheckResult& check, const TerminalStyle& style) {
   std::vector<std::string> names;
   for (const auto& finding : check.findings) {
-    if (is_about_unstable_number(finding)) names.push_back(shorten(terminal_line(finding.subject), 100));
+    if (finding.is(report::rules::unstable_number))
+      names.push_back(shorten(terminal_line(finding.subject), 100));
   }
   if (names.empty()) return "";
   const std::size_t shown = style.verbose ? names.size() : std::min<std::size_t>(names.size(), 15);
@@ -44,28 +41,20 @@ std::string do_not_publish(const report::CheckResult& check, const TerminalStyle
   return shown == names.size() ? text : text + fmt::format("  and {} more\n", names.size() - shown);
 }
 
-std::string other_findings(const report::CheckResult& check, const TerminalStyle& style) {
-  // A check can be too large to copy for nothing.
-  if (std::ranges::none_of(check.findings, is_about_unstable_number))
-    return findings_block(check, style, false);
-  report::CheckResult rest = check;
-  std::erase_if(rest.findings, is_about_unstable_number);
-  return findings_block(rest, style, false);
+std::string command_line(const report::CheckResult& check, const std::string& indent, Tint tint,
+                         const TerminalStyle& style) {
+  if (check.command.empty()) return "";
+  return tinted(indent + "$ " + shorten(terminal_line(shell_join(check.command)), 300), tint, style) + "\n";
 }
 
 std::string single_check_report(const report::CheckResult& check, const TerminalStyle& style) {
-  const std::string command =
-      check.command.empty()
-          ? ""
-          : tinted("$ " + shorten(terminal_line(shell_join(check.command)), 300), Tint::bold, style) + "\n";
-  const bool said_below = std::ranges::any_of(
-      check.findings, [&](const auto& finding) { return finding.message == check.summary; });
-  const std::string unpublishable = do_not_publish(check, style);
+  const std::string command = command_line(check, "", Tint::bold, style);
+  const bool said_below = std::ranges::count(check.findings, check.summary, &report::Finding::message) > 0;
   return paragraphs({said_below ? command : command + terminal_line(check.summary) + "\n",
                      changes_block(wording::change_table(check), style), facts_block(check),
                      numbers_block(check, style, check.name == "compare"), tests_block(check, style),
-                     tables_block(check, style), unpublishable, controls_block(check, style),
-                     other_findings(check, style),
+                     tables_block(check, style), do_not_publish(check, style), controls_block(check, style),
+                     findings_block(check, style, false),
                      closing_lines(check.result, check.verdict, "", check.next, style)});
 }
 
@@ -99,11 +88,8 @@ std::string overview_block(const report::Report& report, const TerminalStyle& st
 std::string check_details(const report::CheckResult& check, std::size_t index, const TerminalStyle& style) {
   const bool in_full = style.verbose || check.verdict > report::Verdict::held;
   const auto changes = wording::change_table(check);
-  const bool moved = !changes.shown.empty() && changes.shown.front().movement != report::Movement::unchanged;
-  std::string body;
-  if (in_full && !check.command.empty())
-    body += tinted("  $ " + shorten(terminal_line(shell_join(check.command)), 300), Tint::dim, style) + "\n";
-  if (in_full || moved) body += changes_block(changes, style);
+  std::string body = in_full ? command_line(check, "  ", Tint::dim, style) : "";
+  if (in_full || changes.has_moved()) body += changes_block(changes, style);
   if (in_full) {
     body += facts_block(check) + numbers_block(check, style, true) + tests_block(check, style) +
             tables_block(check, style);
@@ -122,11 +108,9 @@ std::string check_details(const report::CheckResult& check, std::size_t index, c
 
 std::string gate_closing(const report::Report& report, const TerminalStyle& style) {
   using report::Verdict;
-  const auto gravest =
-      std::max_element(report.checks.begin(), report.checks.end(), [](const auto& a, const auto& b) {
-        return std::tuple(a.kind == "merge", a.fails_gate(), a.verdict) <
-               std::tuple(b.kind == "merge", b.fails_gate(), b.verdict);
-      });
+  const auto gravest = std::ranges::max_element(report.checks, {}, [](const report::CheckResult& check) {
+    return std::tuple(check.kind == "merge", check.fails_gate(), check.verdict);
+  });
   const bool has_next =
       gravest != report.checks.end() && (gravest->verdict > Verdict::held || report.command == "update");
   const std::string next = has_next ? gravest->next : "";

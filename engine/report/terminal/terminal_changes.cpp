@@ -16,14 +16,14 @@ std::vector<std::string> change_cells(const wording::ChangeRow& row, bool with_p
       shorten(terminal_line(row.name), 70), terminal_line(row.base), terminal_line(row.head),
       row.stands_out ? tinted(row.change, Tint::bold, style) : row.change, row.interval};
   if (row.number == nullptr) return cells;
-  const auto verdict = row.number->verdict.value_or(report::Verdict::inconclusive);
   cells.push_back(row.allocations);
   cells.push_back(style.verbose ? row.pairs : "");
   cells.push_back(style.verbose ? sparkline(row.number->samples) : "");
   cells.push_back(tinted(with_promise && !row.number->promise.empty()
                              ? fmt::format("{} ({})", row.standing, terminal_line(row.number->promise))
                              : row.standing,
-                         row.movement == report::Movement::allowed ? Tint::yellow : tint_of(verdict), style));
+                         row.movement == report::Movement::allowed ? Tint::yellow : tint_of(row.verdict),
+                         style));
   return cells;
 }
 
@@ -38,7 +38,7 @@ std::string shared_promise(const std::vector<wording::ChangeRow>& rows) {
 }  // namespace
 
 std::string changes_block(const wording::ChangeTable& table, const TerminalStyle& style) {
-  if (table.empty()) return "";
+  if (table.shown.empty() && table.folded.empty()) return "";
   auto listed = table.open_rows();
   if (style.verbose)
     listed.insert(listed.end() - (table.mean ? 1 : 0), table.folded.begin(), table.folded.end());

@@ -17,18 +17,7 @@ namespace {
 
 using TextRows = std::vector<std::vector<std::string>>;
 
-constexpr std::size_t most_terminal_rows = 30;
 constexpr int most_findings_of_a_rule = 8;
-
-/// A table with a dim header, cut to a screenful unless the style is verbose.
-std::string headed_table(TextRows rows, const TerminalStyle& style) {
-  if (rows.size() < 2) return "";
-  const std::size_t hidden = style.verbose ? 0 : rows.size() - std::min(rows.size(), most_terminal_rows + 1);
-  rows.resize(rows.size() - hidden);
-  for (auto& cell : rows.front()) cell = tinted(cell, Tint::dim, style);
-  return align_columns(rows, "  ") +
-         (hidden != 0 ? fmt::format("  and {} more (--verbose lists them)\n", hidden) : "");
-}
 
 std::string judgement_of(const report::Number& number, const TerminalStyle& style) {
   if (!number.verdict)
@@ -92,10 +81,7 @@ Tint tint_of(report::Verdict verdict) {
 }
 
 std::string terminal_line(std::string_view text) {
-  std::string line = printable(text);
-  std::replace_if(
-      line.begin(), line.end(), [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  return line;
+  return replace_all(replace_all(printable(text), "\n", " "), "\t", " ");
 }
 
 std::string sparkline(const std::vector<double>& samples) {
@@ -132,6 +118,15 @@ std::string align_columns(const std::vector<std::vector<std::string>>& rows, con
   return text;
 }
 
+std::string headed_table(TextRows rows, const TerminalStyle& style, std::size_t most_rows) {
+  if (rows.size() < 2) return "";
+  const std::size_t hidden = style.verbose ? 0 : rows.size() - std::min(rows.size(), most_rows + 1);
+  rows.resize(rows.size() - hidden);
+  for (auto& cell : rows.front()) cell = tinted(cell, Tint::dim, style);
+  return align_columns(rows, "  ") +
+         (hidden != 0 ? fmt::format("  and {} more (--verbose lists them)\n", hidden) : "");
+}
+
 std::string numbers_block(const report::CheckResult& check, const TerminalStyle& style, bool judged_only) {
   std::vector<const report::Number*> listed;
   for (const auto& number : check.numbers) {
@@ -142,11 +137,9 @@ std::string numbers_block(const report::CheckResult& check, const TerminalStyle&
     if (style.verbose || has_rule || (!number.is_constant() && (number.verdict || !judged_only)))
       listed.push_back(&number);
   }
-  const auto gravity = [](const report::Number* number) {
+  std::ranges::stable_sort(listed, std::greater{}, [](const report::Number* number) {
     return std::pair(number->verdict, number->spread.value_or(std::numeric_limits<double>::max()));
-  };
-  std::stable_sort(listed.begin(), listed.end(),
-                   [&](const auto* a, const auto* b) { return gravity(a) > gravity(b); });
+  });
 
   const bool has_lines = std::ranges::any_of(listed, [](const auto* number) { return number->line != 0; });
   TextRows rows{{"number", has_lines ? "line" : "", "median", "range", "spread", "runs", "verdict"}};
@@ -163,7 +156,7 @@ std::string tests_block(const report::CheckResult& check, const TerminalStyle& s
     const std::string standing = wording::test_standing(test);
     rows.push_back({tinted(terminal_line(test.result), tint, style),
                     fmt::format("{} of {}", test.failed, test.failed + test.passed),
-                    fmt::format("{} to {}", percent(test.rate_low), percent(test.rate_high)),
+                    wording::failure_rate(test),
                     shorten(terminal_line(test.id), 200) + (standing.empty() ? "" : " (" + standing + ")")});
   }
   return headed_table(std::move(rows), style);
@@ -197,7 +190,7 @@ std::string controls_block(const report::CheckResult& check, const TerminalStyle
   return rows.empty() ? "" : tinted("CONTROL", Tint::bold, style) + "\n" + align_columns(rows, "  ");
 }
 
-std::string findings_block(const report::CheckResult& check, const TerminalStyle& style, bool places) {
+std::string findings_block(const report::CheckResult& check, const TerminalStyle& style, bool in_gate) {
   std::vector<report::Finding> findings;
   if (style.verbose) {
     findings = check.findings;
@@ -208,9 +201,9 @@ std::string findings_block(const report::CheckResult& check, const TerminalStyle
   for (const auto level : {report::Level::error, report::Level::warning, report::Level::note}) {
     std::map<std::string, int> seen;
     for (const auto& finding : findings) {
-      if (finding.level != level) continue;
+      if (finding.level != level || (!in_gate && finding.is(report::rules::unstable_number))) continue;
       if (++seen[finding.rule] <= most_findings_of_a_rule || style.verbose)
-        text += one_finding(finding, style, places);
+        text += one_finding(finding, style, in_gate);
     }
     for (const auto& [rule, count] : seen) {
       if (count > most_findings_of_a_rule && !style.verbose) {

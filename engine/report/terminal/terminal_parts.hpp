@@ -16,6 +16,9 @@ Tint tint_of(report::Verdict verdict);
 /// A subject's text on one line, with no control characters.
 std::string terminal_line(std::string_view text);
 
+/// The first row is a dim header. The others are cut to `most_rows` unless the style is verbose.
+std::string headed_table(std::vector<std::vector<std::string>> rows, const TerminalStyle& style,
+                         std::size_t most_rows = 30);
 /// At most 16 cells wide, each the highest of the samples that it stands for.
 std::string sparkline(const std::vector<double>& samples);
 
@@ -26,7 +29,7 @@ std::string tests_block(const report::CheckResult& check, const TerminalStyle& s
 std::string facts_block(const report::CheckResult& check);
 std::string tables_block(const report::CheckResult& check, const TerminalStyle& style);
 std::string controls_block(const report::CheckResult& check, const TerminalStyle& style);
-/// With `places`, each says where it stands and names its rule.
-std::string findings_block(const report::CheckResult& check, const TerminalStyle& style, bool places);
+/// In a gate, each says where it stands and names its rule. Outside one, unstable numbers are listed apart.
+std::string findings_block(const report::CheckResult& check, const TerminalStyle& style, bool in_gate);
 
 }  // namespace holdfast::writers

@@ -22,7 +22,7 @@ constexpr std::array<std::size_t, 6> most_shown{20, 10, 10, 10, 5, 0};
 constexpr std::string_view unsupported = "~";
 constexpr std::string_view worked_out = "≈ ";
 
-std::string standing_of(const report::Change& change) {
+std::string standing_of(const report::Change& change, report::Verdict verdict) {
   if (change.movement == Movement::beyond_limit) return "beyond a limit";
   if (change.movement == Movement::allowed) return "allowed";
   if (const auto& doubt = change.comparison->doubt) {
@@ -30,7 +30,6 @@ std::string standing_of(const report::Change& change) {
                              "not confirmed alone"};
     return fmt::format("undecided: {}", why.at(static_cast<std::size_t>(*doubt)));
   }
-  const auto verdict = change.number->verdict.value_or(report::Verdict::inconclusive);
   return std::string(verdict == report::Verdict::inconclusive ? "undecided" : name_of(verdict));
 }
 
@@ -46,12 +45,14 @@ ChangeRow row_of(const report::Change& moved) {
   const report::Comparison& comparison = *moved.comparison;
   const bool speed = report::is_speed(moved);
   const bool supported = report::is_supported(comparison);
+  const auto verdict = number.verdict.value_or(report::Verdict::inconclusive);
   // Both in one unit, so that they can be compared at a glance.
   const ShownUnit scale =
       scale_for(std::min(std::abs(comparison.base_median), std::abs(number.median)), number.unit);
   ChangeRow row{
       .number = &number,
       .movement = moved.movement,
+      .verdict = verdict,
       .name = number.name,
       .base = scale.written(comparison.base_median),
       .head = report::medians_agree(moved)
@@ -61,7 +62,7 @@ ChangeRow row_of(const report::Change& moved) {
                                       (1 + comparison.change * (comparison.higher_is_better ? -1 : 1))),
       .change = supported ? change(comparison.change, speed) : std::string(unsupported),
       .interval = interval(comparison, speed),
-      .standing = standing_of(moved),
+      .standing = standing_of(moved, verdict),
       .pairs = pairs_of(number, comparison),
       .stands_out =
           supported && moved.movement <= Movement::better && moved.movement != Movement::beyond_limit};
@@ -99,7 +100,6 @@ std::vector<ChangeRow> ChangeTable::open_rows() const {
 
 ChangeTable change_table(const report::CheckResult& check) {
   const auto changes = report::changes_of(check);
-  const bool speeds = report::all_speeds(changes);
   ChangeTable table{.mean = mean_row(changes)};
   if (const auto headline = report::headline(check); changes.size() > 1 && check.summary != headline)
     table.headline = headline;
@@ -122,7 +122,7 @@ ChangeTable change_table(const report::CheckResult& check) {
     }
     if (!shown) folded.push_back(moved);
   }
-  table.folded_counts = report::count_movements(folded, speeds);
+  table.folded_counts = report::count_movements(folded, std::ranges::all_of(changes, report::is_speed));
   return table;
 }
 

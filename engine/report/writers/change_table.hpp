@@ -13,6 +13,7 @@ namespace holdfast::writers::wording {
 struct ChangeRow {
   const report::Number* number = nullptr;  ///< null for the geometric mean
   report::Movement movement = report::Movement::unchanged;
+  report::Verdict verdict = report::Verdict::inconclusive;
   std::string name{};
   std::string base{};
   std::string head{};         ///< worked out from the change, where its own runs would contradict that
@@ -31,7 +32,7 @@ struct ChangeTable {
   std::vector<ChangeRow> folded{};
   std::string folded_counts{};  ///< "126 unchanged, 95 undecided"
 
-  bool empty() const { return shown.empty() && folded.empty(); }
+  bool has_moved() const { return !shown.empty() && shown.front().movement != report::Movement::unchanged; }
   /// `shown`, then the mean.
   std::vector<ChangeRow> open_rows() const;
 };

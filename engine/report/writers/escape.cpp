@@ -1,6 +1,6 @@
 #include "engine/report/writers/escape.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -9,44 +9,22 @@
 namespace holdfast::writers {
 
 std::string single_line(std::string_view text, std::size_t bytes) {
-  std::string line = shorten(printable(trim(text)), bytes);
-  std::replace_if(
-      line.begin(), line.end(), [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  return line;
+  const std::string line = shorten(printable(trim(text)), bytes);
+  return replace_all(replace_all(line, "\n", " "), "\t", " ");
 }
 
 std::string escape_markup(std::string_view text) {
-  std::string result;
-  for (const char c : printable(text)) {
-    switch (c) {
-      case '&':
-        result += "&amp;";
-        break;
-      case '<':
-        result += "&lt;";
-        break;
-      case '>':
-        result += "&gt;";
-        break;
-      case '"':
-        result += "&quot;";
-        break;
-      default:
-        result += c;
-    }
-  }
+  constexpr std::array entities{std::pair("&", "&amp;"), std::pair("<", "&lt;"), std::pair(">", "&gt;"),
+                                std::pair("\"", "&quot;")};
+  std::string result = printable(text);
+  for (const auto& [sign, entity] : entities) result = replace_all(result, sign, entity);
   return result;
 }
 
 std::string percent_encode(std::string_view text, bool (*keep)(char)) {
   std::string result;
-  for (const char c : text) {
-    if (keep(c)) {
-      result += c;
-    } else {
-      result += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
+  for (const char c : text)
+    result += keep(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   return result;
 }
 

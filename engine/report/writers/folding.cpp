@@ -18,17 +18,17 @@ constexpr std::size_t most_unfolded = 3;
 /// What is left of a message without its subject and its figures.
 std::string pattern_of(const report::Finding& finding) {
   std::string pattern = replace_all(finding.message, finding.subject, "");
-  std::erase_if(pattern, [](char c) { return contains("0123456789.-+", std::string_view(&c, 1)); });
+  std::erase_if(pattern, [](char c) { return is_among(c, "0123456789.-+"); });
   return pattern;
 }
 
 /// One sentence for findings whose figures are in the table of changes; empty for a rule of another sort.
-std::string in_short(std::string_view rule, std::size_t count) {
+std::string in_short(const report::Finding& finding, std::size_t count) {
   const std::string numbers = plural(count, "number") + (count == 1 ? " is" : " are");
-  if (rule == report::rules::regression.id) return numbers + " worse than the base by more than is allowed";
-  if (rule == report::rules::comparison_undecided.id)
+  if (finding.is(report::rules::regression)) return numbers + " worse than the base by more than is allowed";
+  if (finding.is(report::rules::comparison_undecided))
     return numbers + " undecided: a regression was neither shown nor ruled out";
-  if (rule == report::rules::not_ruled_out.id)
+  if (finding.is(report::rules::not_ruled_out))
     return numbers + " undecided, and may be worse by as much as rule_out";
   return "";
 }
@@ -63,7 +63,7 @@ std::vector<LookAlikes> look_alikes(const report::CheckResult& check) {
       continue;
     }
     const bool in_table =
-        compared.size() > 1 && compared.contains(finding->subject) && !in_short(finding->rule, 1).empty();
+        compared.size() > 1 && compared.contains(finding->subject) && !in_short(*finding, 1).empty();
     const auto [place, is_new] =
         places.try_emplace({finding->rule, in_table ? std::string_view() : finding->detail, finding->next,
                             in_table ? "" : pattern_of(*finding)},
@@ -84,7 +84,7 @@ std::vector<FoldedFinding> fold_findings(const report::CheckResult& check) {
       continue;
     }
     report::Finding one = *findings.front();
-    one.message = in_table ? in_short(one.rule, findings.size())
+    one.message = in_table ? in_short(one, findings.size())
                            : fmt::format("{} (and {} more like it)", one.message, findings.size() - 1);
     if (in_table) one.detail = details_of(findings);
     if (one.next == check.next) one.next.clear();

@@ -1,9 +1,9 @@
 #include "engine/report/writers/wording.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
-#include <span>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -13,7 +13,6 @@
 #include "engine/report/rules.hpp"
 #include "engine/report/writers/escape.hpp"
 #include <holdfast/base/regex.hpp>
-#include <holdfast/numbers/units.hpp>
 
 namespace holdfast::writers::wording {
 namespace {
@@ -25,10 +24,7 @@ std::vector<const T*> by_falling(const std::vector<T>& items, auto key) {
   std::vector<const T*> sorted;
   sorted.reserve(items.size());
   for (const auto& item : items) sorted.push_back(&item);
-  const auto falls = [&](const T* a, const T* b) { return key(*b) < key(*a); };
-  // A check's tests mostly come in this order.
-  if (!std::is_sorted(sorted.begin(), sorted.end(), falls))
-    std::stable_sort(sorted.begin(), sorted.end(), falls);
+  std::ranges::stable_sort(sorted, std::greater{}, [&](const T* item) { return key(*item); });
   return sorted;
 }
 
@@ -43,8 +39,7 @@ std::string left_open(const std::vector<report::CheckResult>& checks) {
   for (const auto& check : checks) {
     if (check.verdict != Verdict::inconclusive) continue;
     const auto changes = report::changes_of(check);
-    const auto open = std::ranges::count_if(
-        changes, [](const report::Change& each) { return each.movement == report::Movement::undecided; });
+    const auto open = std::ranges::count(changes, report::Movement::undecided, &report::Change::movement);
     parts.push_back(open == 0 ? shorten(check.name, 60)
                               : fmt::format("{} of {} in {}", open, plural(changes.size(), "number"),
                                             shorten(check.name, 60)));
@@ -55,8 +50,7 @@ std::string left_open(const std::vector<report::CheckResult>& checks) {
 Outcome gate_outcome(const report::Report& report, const std::string& word) {
   const std::string counts = fmt::format("{}.{}", tally(report.checks), left_open(report.checks));
   const auto any = [&](Verdict verdict) {
-    return std::ranges::any_of(report.checks,
-                               [&](const report::CheckResult& check) { return check.verdict == verdict; });
+    return std::ranges::count(report.checks, verdict, &report::CheckResult::verdict) > 0;
   };
   if (exit_code(report) != 0) return {report.verdict, word, "The gate fails: " + counts};
   if (!policy_changes(report).empty())
@@ -148,10 +142,9 @@ std::vector<std::string> policy_changes(const report::Report& report) {
 }
 
 Outcome outcome(const report::Report& report) {
-  const std::string counts = tally(report.checks);
   if (!report.complete) {
     return {std::max(report.verdict, Verdict::untrusted), "incomplete",
-            fmt::format("Not everything was run. So far: {}.", counts)};
+            fmt::format("Not everything was run. So far: {}.", tally(report.checks))};
   }
   if (report.checks.size() == 1 && report.checks[0].claim) {
     const auto& check = report.checks[0];
@@ -241,7 +234,7 @@ std::string trend_line(const std::vector<double>& levels) {
   const auto [lowest, highest] = std::ranges::minmax(levels);
   const double span = std::max(highest - lowest, std::abs(highest) / 10);
   std::string line;
-  for (const double level : std::span(levels).first(std::min<std::size_t>(levels.size(), 32))) {
+  for (const double level : first_of(levels, 32)) {
     const double height = (level - lowest) / span;
     line += bars.at(height >= 0 && height <= 1 ? static_cast<std::size_t>(std::lround(height * 7)) : 0);
   }

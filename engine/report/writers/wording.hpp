@@ -1,6 +1,8 @@
 #pragma once
 // The order and the phrases that the formats made for people share. The text is not yet escaped.
 
+#include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,11 @@
 #include <holdfast/report/model.hpp>
 
 namespace holdfast::writers::wording {
+
+template <typename T>
+std::span<const T> first_of(const std::vector<T>& items, std::size_t most) {
+  return {items.data(), std::min(items.size(), most)};
+}
 
 /// Those that fail the gate come first.
 std::vector<const report::CheckResult*> gravest_first(const std::vector<report::CheckResult>& checks);
