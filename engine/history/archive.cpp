@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <random>
-#include <set>
 #include <thread>
 
 #include <fmt/format.h>
@@ -165,7 +164,6 @@ History Archive::read(Recent recent) const {
       runs[index] = Failure{fmt::format("is damaged: {}", error.what())};
     }
   });
-  history.runs.reserve(wanted.size());
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     const RunFile& file = wanted[index];
     auto& run = runs[index];

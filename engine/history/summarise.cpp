@@ -119,25 +119,21 @@ std::optional<Tests> tests_of(const report::CheckResult& check, Lists& lists) {
   return tests;
 }
 
-std::string reason_to_refuse(const report::Report& report) {
-  static const std::set<std::string_view> measuring{"check", "merge", "test", "hunt", "repeat", "compare"};
-  if (!measuring.contains(report.command))
-    return fmt::format("a report of `{}` is not about one commit", report.command);
-  if (!report.git || !is_commit_id(report.git->commit.value_or("")))
-    return "it names no commit, since it was not made in a git repository that has one";
-  if (!report.complete) return "its run was interrupted";
-  if (report.shard && report.shard->count > 1)
-    return "it is one shard's part: add what `holdfast merge` makes of them all";
-  if (report.git->dirty != false && !report.untracked_only)
-    return "it was made with uncommitted changes, so it is not about its commit: commit them, and run the "
-           "checks again";
-  return "";
-}
-
 }  // namespace
 
 Result<Run> summarise(const report::Report& report, Lists& lists) {
-  if (const std::string reason = reason_to_refuse(report); !reason.empty()) return Failure{reason};
+  static const std::set<std::string_view> measuring{"check", "merge", "test", "hunt", "repeat", "compare"};
+  if (!measuring.contains(report.command))
+    return Failure{fmt::format("a report of `{}` is not about one commit", report.command)};
+  if (!report.git || !is_commit_id(report.git->commit.value_or("")))
+    return Failure{"it names no commit, since it was not made in a git repository that has one"};
+  if (!report.complete) return Failure{"its run was interrupted"};
+  if (report.shard && report.shard->count > 1)
+    return Failure{"it is one shard's part: add what `holdfast merge` makes of them all"};
+  if (report.git->dirty != false && !report.untracked_only)
+    return Failure{
+        "it was made with uncommitted changes, so it is not about its commit: commit them, and run the "
+        "checks again"};
   Run run{.id = short_digest(report::to_json(report)),
           .commit = *report.git->commit,
           .base = report.base == report.git->commit ? "" : report.base.value_or(""),

@@ -14,23 +14,17 @@ namespace {
 constexpr Time week = Time{7} * 86'400;
 
 std::set<const Run*> landmarks(const Timeline& timeline, std::vector<Series>& all) {
-  std::vector<bool> is_kept(timeline.moments.size());
+  std::set<const Run*> kept;
   for (auto& series : all) {
     const auto& points = series.points;
-    const auto week_of = [&](std::size_t index) {
-      return timeline.moments[points[index].moment].run->time / week;
-    };
+    const auto run_at = [&](std::size_t index) { return timeline.moments[points[index].moment].run; };
     for (std::size_t index = 0; index < points.size(); ++index) {
-      if (index == 0 || index + 1 == points.size() || week_of(index) != week_of(index + 1))
-        is_kept[points[index].moment] = true;
+      if (index == 0 || index + 1 == points.size() ||
+          run_at(index)->time / week != run_at(index + 1)->time / week)
+        kept.insert(run_at(index));
     }
     find_changes(timeline, series);
-    for (const auto& change : series.changes)
-      is_kept[points[change.before].moment] = is_kept[points[change.after].moment] = true;
-  }
-  std::set<const Run*> kept;
-  for (std::size_t moment = 0; moment < is_kept.size(); ++moment) {
-    if (is_kept[moment]) kept.insert(timeline.moments[moment].run);
+    for (const auto& change : series.changes) kept.insert({run_at(change.before), run_at(change.after)});
   }
   return kept;
 }

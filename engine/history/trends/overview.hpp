@@ -1,7 +1,6 @@
 #pragma once
 // All that `history show` tells.
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,11 +27,15 @@ struct Overview {
   Timeline timeline{};
   std::vector<Series> series{};  ///< those that moved the most first
   std::vector<TestRecord> tests{};
-  std::vector<TestTimeline> timelines{};
   std::vector<Releasable> releasable{};
   std::vector<std::string> problems{};
   std::string commit_link{};
+  const Lists* lists = nullptr;
+  Filter filter{};
+  std::vector<QuarantineEntry> quarantine{};
 
+  /// Made when asked for, since only the page needs more than the failures.
+  std::vector<TestTimeline> timelines(Following following) const;
   const Run& run_of(const Point& point) const { return *timeline.moments[point.moment].run; }
 };
 

@@ -131,14 +131,13 @@ void join_renamed(std::vector<Series>& all) {
 }
 
 /// Where most commits are measured on several kinds of machine, each kind has a course of its own.
-std::vector<Series> split_by_machine(const Timeline& timeline, const std::vector<std::uint32_t>& machine_at,
-                                     Series series) {
+std::vector<Series> split_by_machine(const Timeline& timeline, Series series) {
   std::size_t commits = 1, changes_of_machine = 0;
   for (std::size_t index = 1; index < series.points.size(); ++index) {
-    const std::uint32_t before = series.points[index - 1].moment, now = series.points[index].moment;
-    const bool is_same_commit = timeline.moments[before].commit == timeline.moments[now].commit;
-    commits += is_same_commit ? 0 : 1;
-    changes_of_machine += is_same_commit && machine_at[before] != machine_at[now] ? 1 : 0;
+    const Moment& before = timeline.moments[series.points[index - 1].moment];
+    const Moment& now = timeline.moments[series.points[index].moment];
+    commits += before.commit == now.commit ? 0 : 1;
+    changes_of_machine += before.commit == now.commit && before.run->machine != now.run->machine ? 1 : 0;
   }
   std::vector<Series> parts;
   if (2 * changes_of_machine <= commits) {
@@ -173,13 +172,14 @@ std::optional<std::uint32_t> point_of_base(const Timeline& timeline, const std::
 
 /// A paired point follows its base, and any other the last point from its own kind of machine. Where there is
 /// no such point, the one before stands in for it.
-void chain(const Timeline& timeline, const std::vector<std::uint32_t>& machine_at, Series& series) {
-  std::map<std::uint32_t, std::uint32_t> by_machine;
+void chain(const Timeline& timeline, Series& series) {
+  std::map<std::string_view, std::uint32_t> by_machine;
   auto& points = series.points;
   const bool is_chained = is_positive(series);
   for (std::uint32_t index = 0; index < points.size(); ++index) {
     Point& point = points[index];
-    const auto [on_machine, is_new_machine] = by_machine.try_emplace(machine_at[point.moment], index);
+    const auto [on_machine, is_new_machine] =
+        by_machine.try_emplace(timeline.moments[point.moment].run->machine, index);
     double step = 1;
     if (point.is_paired()) {
       const auto base = point_of_base(timeline, points, index);
@@ -204,11 +204,8 @@ bool is_positive(const Series& series) {
 
 std::vector<Series> series_in(const Timeline& timeline, const Lists& lists, const Settings& settings) {
   Gatherer gatherer(lists, settings);
-  std::map<std::string_view, std::uint32_t> machines;
-  std::vector<std::uint32_t> machine_at(timeline.moments.size());
   for (auto moment = static_cast<std::uint32_t>(timeline.moments.size()); moment-- > 0;) {
     const Run& run = *timeline.moments[moment].run;
-    machine_at[moment] = machines.try_emplace(run.machine, machines.size()).first->second;
     for (std::uint32_t place = 0; place < run.checks.size(); ++place) {
       if (const auto& numbers = run.checks[place].numbers)
         gatherer.add(moment, place, shown_name(run.checks[place]), *numbers);
@@ -217,8 +214,8 @@ std::vector<Series> series_in(const Timeline& timeline, const Lists& lists, cons
   std::vector<Series> joined = gatherer.take(), all;
   join_renamed(joined);
   for (auto& series : joined) {
-    for (auto& part : split_by_machine(timeline, machine_at, std::move(series)))
-      chain(timeline, machine_at, all.emplace_back(std::move(part)));
+    for (auto& part : split_by_machine(timeline, std::move(series)))
+      chain(timeline, all.emplace_back(std::move(part)));
   }
   return all;
 }

@@ -31,7 +31,7 @@ const std::string* id_at(const Tests& tests, int place, const Lists& lists) {
 /// latest times are all above its earliest.
 void judge_times(TestTimeline& test) {
   constexpr double least_ms = 10;
-  std::vector<double> levels;
+  auto& levels = test.levels;
   for (const auto& stretch : test.stretches) {
     if (!stretch.ms.empty()) levels.push_back(stats::median(stretch.ms));
   }
@@ -54,12 +54,19 @@ class SuiteTimelines {
       blank_[stretch_of(at)].last = runs[at].run;
       ++blank_[stretch_of(at)].runs;
     }
-    for (std::size_t at = 0; at < runs.size(); ++at) add(at);
+    for (std::size_t at = 0; at < runs.size(); ++at) add_failures(at);
+  }
+
+  void follow_all() {
     std::vector<std::string_view> ids;
-    for (const auto& list : runs.back().tests->lists)
-      ids.insert(ids.end(), lists.at(list).begin(), lists.at(list).end());
+    for (const auto& list : runs_.back().tests->lists)
+      ids.insert(ids.end(), lists_.at(list).begin(), lists_.at(list).end());
     std::ranges::sort(ids);
     for (const auto id : std::span(ids).first(std::min(ids.size(), most_timelines))) follow(id);
+    for (std::size_t at = 0; at < runs_.size(); ++at) add_times(at);
+    for (std::size_t at = 0; at < runs_.size(); ++at) {
+      if (runs_[at].run == blank_[stretch_of(at)].last) mark_present(at);
+    }
   }
 
   void finish(const std::string& check, std::vector<TestTimeline>& timelines) {
@@ -71,11 +78,8 @@ class SuiteTimelines {
       for (auto& [signature, failure] : each.failures) test.failures.push_back(std::move(failure));
       std::ranges::stable_sort(test.failures, std::greater{}, &DistinctFailure::runs);
       judge_times(test);
+      timelines.push_back(std::move(test));
     }
-    for (std::size_t at = 0; at < runs_.size(); ++at) {
-      if (runs_[at].run == blank_[stretch_of(at)].last) mark_present(at);
-    }
-    for (auto& [id, each] : tests_) timelines.push_back(std::move(each.timeline));
   }
 
  private:
@@ -93,7 +97,7 @@ class SuiteTimelines {
     return test;
   }
 
-  void add(std::size_t at) {
+  void add_failures(std::size_t at) {
     const auto& [run, tests] = runs_[at];
     for (const auto& outcome : tests->others) {
       if (outcome.failed == 0) continue;
@@ -110,6 +114,10 @@ class SuiteTimelines {
       DistinctFailure& failure = failures[known->second];
       failure = {outcome.message, failure.runs + 1, run};
     }
+  }
+
+  void add_times(std::size_t at) {
+    const Tests* tests = runs_[at].tests;
     for (std::size_t each = 0; each < tests->timed.size(); ++each) {
       if (const std::string* id = id_at(*tests, tests->timed[each], lists_))
         follow(*id).timeline.stretches[stretch_of(at)].ms.push_back(tests->ms[each]);
@@ -134,16 +142,21 @@ class SuiteTimelines {
 
 }  // namespace
 
-std::vector<TestTimeline> test_timelines(const std::vector<const Run*>& runs, const Lists& lists,
-                                         const std::vector<QuarantineEntry>& quarantine) {
+std::vector<TestTimeline> test_timelines(const Timeline& timeline, const Lists& lists,
+                                         const std::vector<QuarantineEntry>& quarantine,
+                                         Following following) {
   std::map<std::string, std::vector<SuiteRun>> suites;
-  for (const auto* run : runs) {
-    for (const auto& check : run->checks) {
-      if (check.tests) suites[shown_name(check)].push_back({run, &*check.tests});
+  for (const auto& moment : timeline.moments) {
+    for (const auto& check : moment.run->checks) {
+      if (check.tests && !moment.superseded) suites[shown_name(check)].push_back({moment.run, &*check.tests});
     }
   }
   std::vector<TestTimeline> timelines;
-  for (const auto& [check, own] : suites) SuiteTimelines(own, lists).finish(check, timelines);
+  for (const auto& [check, own] : suites) {
+    SuiteTimelines suite(own, lists);
+    if (following == Following::all) suite.follow_all();
+    suite.finish(check, timelines);
+  }
   for (auto& test : timelines) {
     const auto entry = std::ranges::find_if(quarantine, [&](const QuarantineEntry& each) {
       return each.check == name_in(test.check) && glob_match(each.test, test.id);

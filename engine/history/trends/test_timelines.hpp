@@ -2,6 +2,7 @@
 // What became of single tests, commit by commit.
 
 #include "engine/history/trends/flakes.hpp"
+#include "engine/history/trends/timeline.hpp"
 
 namespace holdfast::history {
 
@@ -28,6 +29,7 @@ struct TestTimeline {
   std::vector<DistinctFailure> failures{};  ///< the commonest first
   const Run* began = nullptr;               ///< its first failure
   const Run* failing_since = nullptr;       ///< set if it has not passed since
+  std::vector<double> levels{};             ///< the median time of each stretch that has any
   double ms = 0;                            ///< the median of its latest times; 0 if the last run has none
   double slowing = 0;  ///< from its earliest times to those, as a fraction; 0 unless it is clear
   std::optional<QuarantineEntry> quarantine{};
@@ -35,9 +37,12 @@ struct TestTimeline {
 
 inline constexpr std::size_t most_timelines = 2000;
 
-/// Of each test that has failed or was timed, and of the first `most_timelines` of each check's last run.
-/// `runs` are in the order of their commits.
-std::vector<TestTimeline> test_timelines(const std::vector<const Run*>& runs, const Lists& lists,
-                                         const std::vector<QuarantineEntry>& quarantine);
+enum class Following {
+  failures,  ///< only the tests that have failed, and not their times or when they ran
+  all        ///< also those that were timed, and the first `most_timelines` of each check's last run
+};
+
+std::vector<TestTimeline> test_timelines(const Timeline& timeline, const Lists& lists,
+                                         const std::vector<QuarantineEntry>& quarantine, Following following);
 
 }  // namespace holdfast::history

@@ -5,7 +5,6 @@
 
 #include "engine/history/views/views.hpp"
 #include "engine/report/html/parts.hpp"
-#include "engine/report/writers/escape.hpp"
 #include "engine/report/writers/wording.hpp"
 
 namespace holdfast::history::views {
@@ -48,20 +47,6 @@ std::vector<Cell> cells_of(const Overview& overview, const Series& series, std::
   return cells;
 }
 
-/// For each cell: where it is, its commit, and what to say of it.
-std::string readings_of(const Overview& overview, const Series& series, const std::vector<Cell>& cells,
-                        const auto& x) {
-  std::string readings;
-  for (const auto& cell : cells) {
-    const Point& point = series.points[cell.index];
-    const Run& run = overview.run_of(point);
-    readings += fmt::format("{:.0f} {} {} · {}\n", x(cell.index), run.commit.substr(0, 12),
-                            format_date(day_of(run.committed)),
-                            writers::single_line(writers::wording::quantity(point.value, series.unit), 40));
-  }
-  return writers::escape_markup(readings);
-}
-
 }  // namespace
 
 std::string chart(const Overview& overview, const Series& series, std::size_t most_points) {
@@ -83,10 +68,15 @@ std::string chart(const Overview& overview, const Series& series, std::size_t mo
     return fmt::format("{} {} ", std::lround(x(cell.index)),
                        std::lround(chart_height * (top - level) / (top - bottom)));
   };
-  std::string line, band, marks;
+  const auto day = [&](const Point& point) { return format_date(day_of(overview.run_of(point).committed)); };
+  std::string line, band, marks, readings;
   for (const auto& cell : cells) {
     line += at(cell, cell.level);
     band += at(cell, cell.high);
+    // For the page's script: where the cell is, its commit, and what to say of it.
+    const Point& point = series.points[cell.index];
+    readings += fmt::format("{:.0f} {} {} · {}\n", x(cell.index), overview.run_of(point).commit.substr(0, 12),
+                            day(point), text(writers::wording::quantity(point.value, series.unit), 40));
   }
   for (std::size_t index = cells.size(); index-- > 0;) band += at(cells[index], cells[index].low);
   for (std::size_t index = series.changes.size() - std::min(series.changes.size(), most_marks);
@@ -96,15 +86,14 @@ std::string chart(const Overview& overview, const Series& series, std::size_t mo
                          x(change.after), chart_height);
   }
   const auto scale = writers::wording::scale_for(std::max(std::abs(top), std::abs(bottom)), series.unit);
-  const auto day = [&](const Point& point) { return format_date(day_of(overview.run_of(point).committed)); };
   return fmt::format(
       R"(<div class="chart"><div class="heights"><span>{}</span><span>{}</span></div>)"
       R"(<svg viewBox="0 0 {} {}" preserveAspectRatio="none" role="img" aria-label="{}" data-readings="{}">)"
       R"(<polygon class="band" points="{}"/>{}<polyline class="trend" points="{}{}"/><path class="cursor"/></svg>)"
       R"(<div class="days"><span>{}</span><span class="reading"></span><span>{}</span></div></div>)",
       text(scale.written(top), 40), text(scale.written(bottom), 40), chart_width, chart_height,
-      text(overall_movement(series)), readings_of(overview, series, cells, x), band, marks, line,
-      at(cells.back(), cells.back().level), day(series.points.front()), day(series.points.back()));
+      text(overall_movement(series)), readings, band, marks, line, at(cells.back(), cells.back().level),
+      day(series.points.front()), day(series.points.back()));
 }
 
 }  // namespace holdfast::history::views

@@ -63,7 +63,7 @@ void json(const Overview& overview, const std::function<void(std::string_view)>&
          {"wasted_ms", test.wasted_ms}});
   }
   Json failing = Json::array();
-  for (const auto& test : overview.timelines) {
+  for (const auto& test : overview.timelines(Following::failures)) {
     if (test.failing_since != nullptr)
       failing.push_back({{"check", test.check}, {"id", test.id}, {"since", test.failing_since->commit}});
   }

@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/history/views/views.hpp"
 #include "engine/report/html/parts.hpp"
+#include "engine/report/writers/wording.hpp"
 
 namespace holdfast::history::views {
 namespace {
@@ -61,6 +62,26 @@ svg * { vector-effect: non-scaling-stroke }
   .list :is(th, td):first-child, .overview :is(th, td):is(:nth-child(3), :nth-child(6)) { display: none }
   .spark { width: 3.5rem }
 }
+
+.tests { max-height: 34rem; margin-top: .5rem; padding: 0 1.1rem; overflow: auto }
+.tests > * { border-bottom: 1px solid var(--line); content-visibility: auto; contain-intrinsic-size: auto 3.6rem }
+.tests > :last-child { border: 0 }
+.test { display: grid; grid-template-columns: 1fr 18rem 10.5rem; gap: .3rem 1rem; align-items: center; padding: .45rem 0 }
+.took { text-align: right; white-space: nowrap; font-size: 13px }
+.took .spark { float: left }
+.story { margin: 0 0 .6rem; padding: .1rem .8rem; background: var(--inset); border-radius: 6px }
+.story p { margin: .45rem 0 }
+.strip { display: flex; gap: 1px; align-items: end; justify-content: end; height: 1.4rem }
+.strip i { flex: 0 1 calc(var(--width) * .6rem); height: 2px; background: var(--line); border-radius: 1px }
+.strip .passed { height: 35%; background: var(--pass) }
+.strip .flaked { height: 70%; background: var(--doubt) }
+.strip .failed { height: 100%; background: var(--bad) }
+@media (max-width: 48rem) {
+  .tests { padding: 0 .75rem }
+  .test { grid-template-columns: 1fr 7.5rem; column-gap: .6rem }
+  .test > :first-child { grid-column: 1 / -1 }
+  .strip { justify-content: start }
+}
 )css";
 
 std::string moved(const Series& series, double change) {
@@ -81,10 +102,10 @@ std::string listing(const report::Table& table, std::string_view classes, const 
 
 std::string plain_listing(const report::Table& table) {
   std::string rows;
-  for (std::size_t index = 0; index < std::min(table.rows.size(), most_rows); ++index) {
-    auto cells = table.rows[index];
+  for (const auto& row : writers::wording::first_of(table.rows, most_rows)) {
+    auto cells = row;
     for (auto& cell : cells) cell = text(cell, 400);
-    rows += row_of(cells, table.rows[index][0], table.rows[index][1]);
+    rows += row_of(cells, row[0], row[1]);
   }
   return listing(table, "", rows);
 }
@@ -163,9 +184,8 @@ std::string page(const Overview& overview) {
                                             : "<h2>Trends</h2><p class=\"muted\">The band is each point's "
                                               "uncertainty, and a dashed line is a change point.</p>") +
                            tag("div", "figures", figures);
-  const std::string style = fmt::format("{}{}", page_style, tests_style());
   return document({.title = "holdfast history",
-                   .style = style,
+                   .style = page_style,
                    .body_attributes = fmt::format(R"( data-commit-link="{}")", text(overview.commit_link)),
                    .body = fmt::format(R"(<header><h1>History</h1><p class="seen">{}</p></header>
 {}<nav><input id="filter" type="search" placeholder="Filter by check, number or test" aria-label="Filter" hidden>

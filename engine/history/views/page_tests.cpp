@@ -6,13 +6,13 @@
 #include "engine/base/text.hpp"
 #include "engine/history/views/views.hpp"
 #include "engine/report/html/parts.hpp"
-#include "engine/stats/summary.hpp"
+#include "engine/report/writers/wording.hpp"
 
 namespace holdfast::history::views {
 namespace {
 
 using namespace writers::html;
-using Timelines = std::vector<const TestTimeline*>;
+using Timelines = std::vector<TestTimeline>;
 
 constexpr std::size_t most_failing = 300;
 constexpr std::size_t most_by_time = 15;
@@ -49,12 +49,7 @@ std::string strip(const TestTimeline& test) {
 }
 
 std::string time_of(const TestTimeline& test) {
-  if (test.ms <= 0) return "";
-  std::vector<double> levels;
-  for (const auto& stretch : test.stretches) {
-    if (!stretch.ms.empty()) levels.push_back(stats::median(stretch.ms));
-  }
-  return sparkline(levels) + " " + duration_of(test.ms);
+  return test.ms <= 0 ? "" : sparkline(test.levels) + " " + duration_of(test.ms);
 }
 
 std::string name_of(const TestTimeline& test, const std::string& remarks) {
@@ -76,13 +71,9 @@ std::string failing_test(const Overview& overview, const TestTimeline& test, con
                (entry->owner.empty() ? "" : " · " + text(entry->owner, 100));
     details += tag("p", "", "Its quarantine says: " + text(entry->reason, 400));
   }
-  for (std::size_t at = 0; at < std::min(test.failures.size(), most_messages); ++at) {
-    const auto& [message, runs, last] = test.failures[at];
-    details +=
-        tag("p", "",
-            fmt::format("{}<br>{}", tag("code", "", text(message, 400)),
-                        tag("span", "muted",
-                            fmt::format("in {}, last at {}", plural(runs, "run"), when(overview, *last)))));
+  for (const auto& [message, runs, last] : writers::wording::first_of(test.failures, most_messages)) {
+    const std::string seen = fmt::format("in {}, last at {}", plural(runs, "run"), when(overview, *last));
+    details += tag("p", "", tag("code", "", text(message, 400)) + "<br>" + tag("span", "muted", seen));
   }
   if (test.failures.size() > most_messages)
     details += tag("p", "muted", "and " + plural(test.failures.size() - most_messages, "rarer failure"));
@@ -94,9 +85,9 @@ std::string failing_test(const Overview& overview, const TestTimeline& test, con
 }
 
 /// Those that fail now come first, and then those that waste the most time.
-std::string failing_tests(const Overview& overview) {
+std::string failing_tests(const Overview& overview, const Timelines& timelines) {
   std::map<std::pair<std::string_view, std::string_view>, const TestTimeline*> failed;
-  for (const auto& test : overview.timelines) {
+  for (const auto& test : timelines) {
     if (test.began != nullptr) failed[{test.check, test.id}] = &test;
   }
   std::vector<std::pair<const TestTimeline*, const TestRecord*>> listed;
@@ -124,9 +115,9 @@ std::string row_of(const TestTimeline& test) {
 }
 
 /// Each check keeps its own first ones, so that the switch always has some to show.
-std::string ranked(const Overview& overview, std::string_view title, double TestTimeline::*figure) {
-  Timelines tests;
-  for (const auto& test : overview.timelines) {
+std::string ranked(const Timelines& timelines, std::string_view title, double TestTimeline::*figure) {
+  std::vector<const TestTimeline*> tests;
+  for (const auto& test : timelines) {
     if (test.*figure > 0) tests.push_back(&test);
   }
   std::ranges::stable_sort(tests, std::greater{}, figure);
@@ -138,10 +129,10 @@ std::string ranked(const Overview& overview, std::string_view title, double Test
   return rows.empty() ? "" : tag("h2", "", title) + tag("div", "card tests", rows);
 }
 
-std::string steady_tests(const Overview& overview) {
+std::string steady_tests(const Timelines& timelines) {
   std::string rows;
   std::size_t count = 0;
-  for (const auto& test : overview.timelines) {
+  for (const auto& test : timelines) {
     if (test.began == nullptr && test.stretches.back().ran && ++count <= most_timelines) rows += row_of(test);
   }
   if (rows.empty()) return "";
@@ -153,33 +144,10 @@ std::string steady_tests(const Overview& overview) {
 
 }  // namespace
 
-std::string_view tests_style() {
-  return R"css(
-.tests { max-height: 34rem; margin-top: .5rem; padding: 0 1.1rem; overflow: auto }
-.tests > * { border-bottom: 1px solid var(--line); content-visibility: auto; contain-intrinsic-size: auto 3.6rem }
-.tests > :last-child { border: 0 }
-.test { display: grid; grid-template-columns: 1fr 18rem 10.5rem; gap: .3rem 1rem; align-items: center; padding: .45rem 0 }
-.took { text-align: right; white-space: nowrap; font-size: 13px }
-.took .spark { float: left }
-.story { margin: 0 0 .6rem; padding: .1rem .8rem; background: var(--inset); border-radius: 6px }
-.story p { margin: .45rem 0 }
-.strip { display: flex; gap: 1px; align-items: end; justify-content: end; height: 1.4rem }
-.strip i { flex: 0 1 calc(var(--width) * .6rem); height: 2px; background: var(--line); border-radius: 1px }
-.strip .passed { height: 35%; background: var(--pass) }
-.strip .flaked { height: 70%; background: var(--doubt) }
-.strip .failed { height: 100%; background: var(--bad) }
-@media (max-width: 48rem) {
-  .tests { padding: 0 .75rem }
-  .test { grid-template-columns: 1fr 7.5rem; column-gap: .6rem }
-  .test > :first-child { grid-column: 1 / -1 }
-  .strip { justify-content: start }
-}
-)css";
-}
-
 std::string tests_sections(const Overview& overview) {
-  return failing_tests(overview) + ranked(overview, "Tests that slowed", &TestTimeline::slowing) +
-         ranked(overview, "The slowest tests", &TestTimeline::ms) + steady_tests(overview);
+  const Timelines timelines = overview.timelines(Following::all);
+  return failing_tests(overview, timelines) + ranked(timelines, "Tests that slowed", &TestTimeline::slowing) +
+         ranked(timelines, "The slowest tests", &TestTimeline::ms) + steady_tests(timelines);
 }
 
 }  // namespace holdfast::history::views

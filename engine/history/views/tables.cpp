@@ -52,11 +52,6 @@ std::string latest_value(const Series& series) {
   return wording::quantity(series.points.back().value, series.unit);
 }
 
-std::string commit_range(const Overview& overview, const Series& series, const ChangePoint& change) {
-  return fmt::format("{}..{}", short_commit(overview.run_of(series.points[change.before]).commit),
-                     short_commit(overview.run_of(series.points[change.after]).commit));
-}
-
 std::vector<double> condensed(const Overview& overview, const Series& series, std::size_t count) {
   const std::size_t size = series.points.size();
   count = std::min(count, size);
@@ -75,43 +70,10 @@ std::vector<double> condensed(const Overview& overview, const Series& series, st
 
 report::Table numbers_table(const Overview& overview) {
   report::Table table{"Numbers", {"check", "number", "latest", "trend", "overall", "runs"}};
-  table.rows.reserve(overview.series.size());
   for (const auto& series : overview.series) {
     table.rows.push_back({origin_of(series), series.name, latest_value(series),
                           wording::trend_line(condensed(overview, series, 16)), overall_movement(series),
                           std::to_string(series.points.size())});
-  }
-  return table;
-}
-
-report::Table changes_table(const Overview& overview) {
-  std::vector<std::pair<const Series*, const ChangePoint*>> changes;
-  for (const auto& series : overview.series) {
-    for (const auto& change : series.changes) changes.emplace_back(&series, &change);
-  }
-  std::ranges::stable_sort(changes, std::greater{},
-                           [](const auto& each) { return each.first->points[each.second->after].moment; });
-  report::Table table{"Change points, the newest first", {"check", "number", "change", "commits", "date"}};
-  table.rows.reserve(changes.size());
-  for (const auto& [series, change] : changes) {
-    table.rows.push_back({origin_of(*series), series->name, movement(*series, change->change),
-                          commit_range(overview, *series, *change),
-                          format_date(day_of(overview.run_of(series->points[change->after]).committed))});
-  }
-  return table;
-}
-
-report::Table flakes_table(const Overview& overview) {
-  report::Table table{"Flaky tests, by the CI time that they waste",
-                      {"check", "test", "wasted", "failed", "last failed", "message"}};
-  for (const auto& test : overview.tests) {
-    if (test.flaky_runs == 0) continue;
-    table.rows.push_back(
-        {test.check, test.id,
-         format_duration(Seconds(test.wasted_ms > 0 ? std::min(test.wasted_ms, 1e12) / 1000 : 0)),
-         fmt::format("{} of {}", test.failed, test.failed + test.passed),
-         test.last_failure != nullptr ? format_date(day_of(test.last_failure->time)) : "",
-         shorten(test.message, 60)});
   }
   return table;
 }
@@ -122,20 +84,9 @@ std::string quarantine_of(const TestTimeline& test) {
                      format_date(test.quarantine->until));
 }
 
-report::Table failing_table(const Overview& overview) {
-  report::Table table{"Tests that now always fail", {"check", "test", "since", "commit", "quarantine"}};
-  for (const auto& test : overview.timelines) {
-    if (const Run* since = test.failing_since)
-      table.rows.push_back({test.check, test.id, format_date(day_of(since->committed)),
-                            short_commit(since->commit), quarantine_of(test)});
-  }
-  return table;
-}
-
 report::Table quarantine_table(const Overview& overview) {
   report::Table table{"Quarantine entries that are no longer needed",
                       {"check", "test", "passes in a row", "entry"}};
-  table.rows.reserve(overview.releasable.size());
   for (const auto& [entry, passes] : overview.releasable)
     table.rows.push_back({entry.check, entry.test, std::to_string(passes), wording::location(entry.place)});
   return table;

@@ -17,6 +17,52 @@ namespace {
 constexpr std::size_t rows_on_a_screen = 10;
 constexpr std::size_t rows_in_a_summary = 50;
 
+std::string commit_range(const Overview& overview, const Series& series, const ChangePoint& change) {
+  return fmt::format("{}..{}", short_commit(overview.run_of(series.points[change.before]).commit),
+                     short_commit(overview.run_of(series.points[change.after]).commit));
+}
+
+report::Table changes_table(const Overview& overview) {
+  std::vector<std::pair<const Series*, const ChangePoint*>> changes;
+  for (const auto& series : overview.series) {
+    for (const auto& change : series.changes) changes.emplace_back(&series, &change);
+  }
+  std::ranges::stable_sort(changes, std::greater{},
+                           [](const auto& each) { return each.first->points[each.second->after].moment; });
+  report::Table table{"Change points, the newest first", {"check", "number", "change", "commits", "date"}};
+  for (const auto& [series, change] : changes) {
+    table.rows.push_back({origin_of(*series), series->name, movement(*series, change->change),
+                          commit_range(overview, *series, *change),
+                          format_date(day_of(overview.run_of(series->points[change->after]).committed))});
+  }
+  return table;
+}
+
+report::Table flakes_table(const Overview& overview) {
+  report::Table table{"Flaky tests, by the CI time that they waste",
+                      {"check", "test", "wasted", "failed", "last failed", "message"}};
+  for (const auto& test : overview.tests) {
+    if (test.flaky_runs == 0) continue;
+    table.rows.push_back(
+        {test.check, test.id,
+         format_duration(Seconds(test.wasted_ms > 0 ? std::min(test.wasted_ms, 1e12) / 1000 : 0)),
+         fmt::format("{} of {}", test.failed, test.failed + test.passed),
+         test.last_failure != nullptr ? format_date(day_of(test.last_failure->time)) : "",
+         shorten(test.message, 60)});
+  }
+  return table;
+}
+
+report::Table failing_table(const Overview& overview) {
+  report::Table table{"Tests that now always fail", {"check", "test", "since", "commit", "quarantine"}};
+  for (const auto& test : overview.timelines(Following::failures)) {
+    if (const Run* since = test.failing_since)
+      table.rows.push_back({test.check, test.id, format_date(day_of(since->committed)),
+                            short_commit(since->commit), quarantine_of(test)});
+  }
+  return table;
+}
+
 std::array<report::Table, 5> tables_of(const Overview& overview) {
   return {numbers_table(overview), changes_table(overview), failing_table(overview), flakes_table(overview),
           quarantine_table(overview)};
@@ -48,14 +94,12 @@ std::string terminal(const Overview& overview, bool verbose) {
     text += fmt::format("not shown: {} of other branches\n", plural(overview.timeline.left_out, "run"));
   for (auto& [title, columns, rows] : tables_of(overview)) {
     if (rows.empty()) continue;
-    const std::size_t hidden = verbose ? 0 : rows.size() - std::min(rows.size(), rows_on_a_screen);
-    rows.resize(rows.size() - hidden);
     for (auto& row : rows) {
       for (auto& cell : row) cell = shorten(writers::terminal_line(cell), 100);
     }
     rows.insert(rows.begin(), columns);
-    text += fmt::format("\n{}\n{}", title, writers::align_columns(rows, "  "));
-    if (hidden > 0) text += fmt::format("  and {} more (--verbose lists them)\n", hidden);
+    text +=
+        fmt::format("\n{}\n{}", title, writers::headed_table(rows, {.verbose = verbose}, rows_on_a_screen));
   }
   if (const std::string tests = about_tests(overview); !tests.empty()) text += fmt::format("\n{}\n", tests);
   return writers::disarm(fmt::format("{}\nNext: {}\n", text, writers::terminal_line(next_step(overview))));

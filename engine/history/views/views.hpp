@@ -27,15 +27,10 @@ std::string origin_of(const Series& series);
 /// "worse", "better", "other" or "steady"
 std::string_view tone_of(const Series& series, double change);
 std::string latest_value(const Series& series);
-/// "1a2b3c4d5e..6f7a8b9c0d"
-std::string commit_range(const Overview& overview, const Series& series, const ChangePoint& change);
 /// The trend in `count` stretches or fewer, each as its median.
 std::vector<double> condensed(const Overview& overview, const Series& series, std::size_t count);
 
 report::Table numbers_table(const Overview& overview);
-report::Table changes_table(const Overview& overview);
-report::Table flakes_table(const Overview& overview);
-report::Table failing_table(const Overview& overview);
 report::Table quarantine_table(const Overview& overview);
 
 /// "muted until 2027-03-01"; empty with no entry.
@@ -48,7 +43,6 @@ std::string findable(const std::string& check, const std::string& name);
 std::string sparkline(const std::vector<double>& levels);
 /// A row for each test that has failed, the slowest tests, and those that slowed.
 std::string tests_sections(const Overview& overview);
-std::string_view tests_style();
 /// Inline SVG of the trend, its band and its change points.
 std::string chart(const Overview& overview, const Series& series, std::size_t most_points);
 
