@@ -17,10 +17,7 @@ class Backlog {
  public:
   using Printer = void (*)(std::string_view);
 
-  Backlog() = default;
   ~Backlog() { finish(); }
-  Backlog(const Backlog&) = delete;
-  Backlog& operator=(const Backlog&) = delete;
 
   void add(Printer print, std::string_view bytes);
   /// Returns once all is printed or, after an interrupt, dropped.

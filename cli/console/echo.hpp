@@ -18,8 +18,6 @@ class OutputEcho {
   /// `stdout_is_taken` sends both streams to stderr.
   explicit OutputEcho(bool stdout_is_taken);
   ~OutputEcho();
-  OutputEcho(const OutputEcho&) = delete;
-  OutputEcho& operator=(const OutputEcho&) = delete;
 
   checks::Echo echo();
   /// Ends any line left open, and says whether anything was shown.

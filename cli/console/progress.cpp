@@ -61,7 +61,6 @@ void ConsoleProgress::show(const std::string& line) {
   const std::string text = replace_all(printable(masked(line)), "\n", " ");
   if (!live_) return print_error(writers::disarm(fmt::format("holdfast: {}\n", text)));
   // A line that wrapped could not be redrawn.
-
   print_error("\r\x1b[K" + shorten(text, terminal_columns() - 1));
   line_open_ = true;
 }

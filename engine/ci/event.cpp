@@ -5,13 +5,9 @@
 namespace holdfast::workspace {
 namespace {
 
-/// Both platforms write zeros where there is no commit.
-std::string commit_or_none(const std::string& id) {
-  return id.find_first_not_of('0') == std::string::npos ? "" : id;
-}
-
 void imply(Event& event, Event::Rule rule, const std::string& commit, const std::string& source) {
-  if (event.rule != Event::Rule::default_branch || commit_or_none(commit).empty()) return;
+  // Both platforms write zeros where there is no commit.
+  if (event.rule != Event::Rule::default_branch || commit.find_first_not_of('0') == std::string::npos) return;
   event.rule = rule;
   event.commit = commit;
   event.source = source;

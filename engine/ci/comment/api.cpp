@@ -74,13 +74,10 @@ std::optional<Seconds> rate_limit_in(const Response& response) {
 
 }  // namespace
 
-Api::Api(process::Runner& runner, const Request& request, std::string token)
-    : runner_(runner),
-      token_(std::move(token)),
-      about_tokens_(request.about_tokens),
-      folder_(process::scratch_folder()) {
+Api::Api(process::Runner& runner, const Request& request, const std::string& token)
+    : runner_(runner), about_tokens_(request.about_tokens), folder_(process::scratch_folder()) {
   auto headers = request.headers;
-  headers.insert(headers.end(), {"Authorization: Bearer " + token_, "Content-Type: application/json"});
+  headers.insert(headers.end(), {"Authorization: Bearer " + token, "Content-Type: application/json"});
   store::write_private_file(folder_.path() / "headers", join(headers, "\n") + '\n');
 }
 

@@ -24,14 +24,13 @@ struct Answer {
 /// Calls the host's API through the curl program. The token is on no command line and in no message.
 class Api {
  public:
-  Api(process::Runner& runner, const Request& request, std::string token);
+  Api(process::Runner& runner, const Request& request, const std::string& token);
 
   /// Throws a Setback, or an Error for what trying again cannot mend. Deleting what is gone is a success.
   Answer call(const std::string& method, const std::string& url, const std::string& body = {}) const;
 
  private:
   process::Runner& runner_;
-  std::string token_;
   std::string about_tokens_;
   store::TemporaryFolder folder_;
 };
