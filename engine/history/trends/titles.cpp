@@ -1,5 +1,4 @@
 // Which runs are of one check.
-#include <algorithm>
 #include <map>
 #include <set>
 
