@@ -15,7 +15,7 @@ namespace {
 /// The base's files, with the configuration that its generator would write.
 Files generated_at_base(const Project& head, sides::ProjectSides& sides, const git::OwnPaths& own) {
   const git::Repository& repository = *sides.repository();
-  const std::string commit = sides.base_commit()->commit;
+  const std::string commit = *sides.base_commit();
   const auto is_input = [&](const std::string& path) {
     return std::ranges::any_of(head.generator->inputs,
                                [&](const auto& glob) { return path_match(glob, path); });
@@ -48,7 +48,7 @@ Baseline::Baseline(const Project& head, bool for_paths, sides::ProjectSides& own
     problem_ = "there is no base: " + base.error();
     return;
   }
-  commit_ = base->commit;
+  commit_ = *base;
   files_ = files_at_commit(*sides.repository(), commit_, head.prefix);
   try {
     if (for_paths) {

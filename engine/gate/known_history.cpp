@@ -48,7 +48,7 @@ KnownHistory::KnownHistory(sides::ProjectSides& sides, std::filesystem::path con
 history::Settings KnownHistory::settings_of_base() const {
   if (!sides_.base_commit()) return {};
   const auto folder = config_.parent_path().lexically_relative(sides_.repository()->root());
-  const Files files = files_at_commit(*sides_.repository(), sides_.base_commit()->commit,
+  const Files files = files_at_commit(*sides_.repository(), *sides_.base_commit(),
                                       folder == "." ? "" : folder.string() + "/");
   const auto project = load_earlier_project(config_, files);
   return project ? project->history : history::Settings{};
@@ -87,7 +87,7 @@ history::History KnownHistory::read(history::Recent recent) {
 /// most commits are related, and goes by their dates.
 std::vector<bool> KnownHistory::runs_before_change(const std::vector<history::Run>& runs) {
   if (runs.empty() || !archive_ || !sides_.base_commit()) return std::vector<bool>(runs.size());
-  history::Run base{.commit = sides_.base_commit()->commit};
+  history::Run base{.commit = *sides_.base_commit()};
   const auto graph = history::read_graph(archive_->git(), runs, base.commit);
   std::vector<bool> before = history::runs_behind(runs, graph, base.commit);
   if (!workspace::is_shallow(archive_->git())) return before;

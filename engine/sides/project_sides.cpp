@@ -62,7 +62,7 @@ const UserTree& ProjectSides::user() {
   return user_ ? *user_ : user_.emplace(UserTree{runner_, *repository(), {root_}, started_});
 }
 
-const Result<workspace::Base>& ProjectSides::base_commit() {
+const Result<std::string>& ProjectSides::base_commit() {
   if (base_) return *base_;
   if (!repository()) return base_.emplace(Failure{repository().error()});
   return base_.emplace(workspace::resolve_base(*repository(), requested_base_, dirty_));
@@ -70,7 +70,7 @@ const Result<workspace::Base>& ProjectSides::base_commit() {
 
 std::optional<std::string> ProjectSides::known_base() const {
   if (!base_ || !*base_) return std::nullopt;
-  return (*base_)->commit;
+  return **base_;
 }
 
 const std::optional<workspace::MissingChange>& ProjectSides::missing_change() {
@@ -86,7 +86,7 @@ ProjectSides ProjectSides::of_folder(const fs::path& root) const {
 }
 
 std::string ProjectSides::ask_base(const std::vector<std::string>& argv, const fs::path& folder) {
-  workspace::Checkout checkout(*repository(), base_commit()->commit, {.purpose = "asked"});
+  workspace::Checkout checkout(*repository(), *base_commit(), {.purpose = "asked"});
   checkout.begin_build();
   auto answer = process::capture(runner_, {.argv = argv,
                                            .cwd = checkout.root() / folder.lexically_relative(user().top()),
@@ -100,7 +100,7 @@ std::string ProjectSides::ask_base(const std::vector<std::string>& argv, const f
 
 std::string ProjectSides::commit_of(const Reference& reference) {
   if (!reference.commit.empty()) return reference.commit;
-  const std::string& commit = base_commit()->commit;
+  const std::string& commit = *base_commit();
   incidents_.has_met_base = true;
   return commit;
 }
@@ -139,7 +139,7 @@ Result<std::vector<checks::ChangedFile>> ProjectSides::changes(
 }
 
 std::vector<ChangedManifest> ProjectSides::moved_dependencies() try {
-  return change({}, base_commit()->commit).manifests;
+  return change({}, *base_commit()).manifests;
 } catch (const std::runtime_error&) {
   return {};  // Whatever needs the base says why there is none.
 }

@@ -18,7 +18,7 @@ class ProjectSides : public checks::Sides {
                std::optional<std::string> requested_base, bool dirty, git::OwnPaths own_paths);
 
   const Result<git::Repository>& repository();
-  const Result<workspace::Base>& base_commit();
+  const Result<std::string>& base_commit();
   /// The base, if anything has asked for it and there is one.
   std::optional<std::string> known_base() const;
   const std::optional<workspace::MissingChange>& missing_change();
@@ -87,7 +87,7 @@ class ProjectSides : public checks::Sides {
   std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
   std::optional<Result<git::Repository>> repository_;
   std::optional<UserTree> user_;
-  std::optional<Result<workspace::Base>> base_;
+  std::optional<Result<std::string>> base_;
   std::optional<std::optional<workspace::MissingChange>> missing_change_;
 
   /// In the user's tree one `setup` may overwrite what another built, so only the last is known to stand.

@@ -26,19 +26,17 @@ class BaseFinder {
     }
   }
 
-  Base find() const {
-    if (event_.rule == Event::Rule::default_branch) return from_default_branch();
+  std::string find() const {
+    if (event_.rule == Event::Rule::default_branch) return diverged_from(default_branch());
     if (event_.rule == Event::Rule::target) return from_target();
 
     const auto commit = obtain_commit(repository_, event_.commit);
-    if (commit) return {*commit, event_.source};
+    if (commit) return *commit;
     // Any other reason to miss it must not lead to a nearer base, which would hide the push's earlier
     // commits.
     const bool rewritten = event_.forced || !is_shallow(git_) || contains(commit.error(), "not our ref");
     if (event_.rule != Event::Rule::previous_tip || !rewritten) throw needs_history(commit.error());
-    auto base = from_default_branch();
-    base.source += ", as the tip before the push is gone";
-    return base;
+    return diverged_from(default_branch());
   }
 
   /// The user who names a base may have rebased or squashed the change, so then any difference will do.
@@ -55,6 +53,11 @@ class BaseFinder {
   }
 
  private:
+  struct Tip {
+    std::string commit;
+    std::string name;
+  };
+
   Error needs_history(const std::string& cause) const {
     return Error(is_shallow(git_) ? fmt::format("{}, or {}", cause, event_.full_history) : cause);
   }
@@ -80,7 +83,7 @@ class BaseFinder {
                                remote_name(git_).value_or("REMOTE"))};
   }
 
-  Base from_target() const {
+  std::string from_target() const {
     const auto tip = branch_tip(event_.branch);
     // Once the pull request is merged, the branch holds it, and only the event knows where that stood before.
     if (tip && !is_behind(*tip)) return diverged_from({*tip, event_.branch});
@@ -89,10 +92,7 @@ class BaseFinder {
     return diverged_from({*named, "the pull request's target"});
   }
 
-  Base from_default_branch() const { return diverged_from(default_branch()); }
-
-  /// Its tip, and its name.
-  Base default_branch() const {
+  Tip default_branch() const {
     if (const std::string& name = event_.default_branch; !name.empty()) {
       const auto tip = branch_tip(name);
       if (!tip) throw needs_history(tip.error());
@@ -103,10 +103,9 @@ class BaseFinder {
       if (const auto tip = *remote_branch(repository_, "HEAD")) return {*tip, "the default branch"};
     }
     for (const auto& ref : default_branch_refs(git_)) {
-      if (!repository_.resolve(ref)) continue;
-      if (const auto name = branch_name(ref); ref.starts_with("refs/remotes/"))
-        return {*branch_tip(name), name};
-      return {*repository_.resolve(ref), branch_name(ref)};
+      const std::string name = branch_name(ref);
+      if (const auto tip = repository_.resolve(ref))
+        return {ref.starts_with("refs/remotes/") ? *branch_tip(name) : *tip, name};
     }
     if (!is_shallow(git_)) throw Error("cannot tell which branch is the default; pass --base REV");
     const auto tip = remote_tip(git_, "HEAD");
@@ -122,19 +121,17 @@ class BaseFinder {
         fmt::format("found no commit that HEAD shares with {} ({}); pass --base REV", name, found.error()));
   }
 
-  Base diverged_from(const Base& tip) const {
-    if (const auto commit = fork_from(tip.commit, tip.source); commit != head_)
-      return {commit, "the merge base with " + tip.source};
+  std::string diverged_from(const Tip& tip) const {
+    if (auto commit = fork_from(tip.commit, tip.name); commit != head_) return commit;
     const auto parents = repository_.parents(head_);
     // Neither a stray file, such as a log, nor what an earlier step of a job edited may make HEAD its own
     // base.
-    if (parents.empty() ? dirty_ : !in_ci() && has_edits())
-      return {head_, "HEAD, without the uncommitted changes"};
+    if (parents.empty() ? dirty_ : !in_ci() && has_edits()) return head_;
     if (parents.empty())
       throw Error("HEAD is the first commit, so there is nothing before it to compare with");
     const auto parent = obtain_id(repository_, parents.front());
     if (!parent) throw needs_history(parent.error());
-    return {*parent, "the commit before HEAD"};
+    return *parent;
   }
 
   const git::Repository& repository_;
@@ -188,16 +185,14 @@ std::optional<MissingChange> missing_change(const git::Repository& repository,
   }
 }
 
-Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,
-                          bool dirty) {
-  try {
-    if (requested) return Base{*obtain_commit(repository, *requested), "--base " + *requested};
-    const auto head = repository.resolve("HEAD");
-    if (!head) return Failure{"the repository has no commit yet; make one"};
-    return BaseFinder(repository, *head, dirty).find();
-  } catch (const Error& error) {
-    return Failure{error.what()};
-  }
+Result<std::string> resolve_base(const git::Repository& repository,
+                                 const std::optional<std::string>& requested, bool dirty) try {
+  if (requested) return obtain_commit(repository, *requested);
+  const auto head = repository.resolve("HEAD");
+  if (!head) return Failure{"the repository has no commit yet; make one"};
+  return BaseFinder(repository, *head, dirty).find();
+} catch (const Error& error) {
+  return Failure{error.what()};
 }
 
 }  // namespace holdfast::workspace

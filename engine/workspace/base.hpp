@@ -11,11 +11,6 @@
 
 namespace holdfast::workspace {
 
-struct Base {
-  std::string commit{};
-  std::string source{};  ///< how it was chosen: "--base main", "the pull request's target", …
-};
-
 /// The commit that `revision` names, fetched from the remote if this clone lacks it. A branch comes before a
 /// tag of its name, and in CI it is as the remote has it now.
 Result<std::string> obtain_commit(const git::Repository& repository, const std::string& revision);
@@ -41,8 +36,8 @@ std::optional<MissingChange> missing_change(const git::Repository& repository,
 /// `requested`, else what the CI event implies, else the merge base with the default branch or, where that is
 /// HEAD itself, its first parent; but outside CI, HEAD if a tracked file is changed. A failure gives the
 /// exact fix.
-Result<Base> resolve_base(const git::Repository& repository, const std::optional<std::string>& requested,
-                          bool dirty);
+Result<std::string> resolve_base(const git::Repository& repository,
+                                 const std::optional<std::string>& requested, bool dirty);
 
 /// The highest version among the matching tags behind HEAD. It deepens a shallow clone until it finds one.
 Result<std::string> newest_tag(const git::Repository& repository, const std::string& glob);
