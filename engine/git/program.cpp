@@ -19,12 +19,11 @@ std::string complaint(const process::Captured& result, const std::filesystem::pa
         "safe.directory {}",
         folder.string(), shell_quote(folder.string()));
   }
-  if (result.outcome.ending != process::Ending::exited) return "git: " + result.outcome.describe();
   const auto lines = split_lines(trim(result.err));
-  if (lines.empty()) return "git: " + result.outcome.describe();
-  const auto cause = std::ranges::find_if(lines, [](std::string_view line) {
-    return line.starts_with("fatal: ") || line.starts_with("error: ");
-  });
+  if (result.outcome.ending != process::Ending::exited || lines.empty())
+    return "git: " + result.outcome.describe();
+  const auto cause =
+      std::ranges::find_if(lines, [](auto line) { return starts_with_any(line, "fatal: ", "error: "); });
   return "git: " + std::string(trim(cause == lines.end() ? lines.back() : cause->substr(7)));
 }
 
@@ -95,6 +94,10 @@ Result<Program::Words> Program::items(const Words& arguments, char terminator) c
 
 void Program::must(const Words& arguments, std::string_view input) const {
   if (const auto out = run(arguments, input); !out) throw Error(out.error());
+}
+
+Result<std::string> Program::resolve(const std::string& revision) const {
+  return line({"rev-parse", "--verify", "--end-of-options", revision + "^{commit}"});
 }
 
 std::filesystem::path Program::internal_path(const std::string& name) const {

@@ -41,6 +41,8 @@ class Program {
   /// Throws the failure as an Error.
   void must(const Words& arguments, std::string_view input = {}) const;
 
+  /// The commit that `revision` names.
+  Result<std::string> resolve(const std::string& revision) const;
   /// Where the repository keeps `name`: "index", "objects", "shallow".
   std::filesystem::path internal_path(const std::string& name) const;
 

@@ -50,8 +50,7 @@ class Reader {
 std::unique_ptr<Reader> library_reader(const std::filesystem::path& root);
 std::unique_ptr<Reader> program_reader(const std::filesystem::path& root);
 
-/// Reader::uncommitted() by the git program, and the same changes as a patch.
-Entries staged_changes(const std::filesystem::path& root, const PathTest& is_own);
+/// What Reader::uncommitted() finds, as a patch.
 std::string staged_patch(const std::filesystem::path& root, const PathTest& is_own);
 
 }  // namespace holdfast::git

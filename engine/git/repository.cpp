@@ -1,13 +1,13 @@
 #include "engine/git/repository.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/git/program.hpp"
-#include "engine/git/reader.hpp"
 #include "engine/process/system.hpp"
 
 namespace holdfast::git {
@@ -60,35 +60,27 @@ std::string digest_of(const Entries& changes) {
 
 }  // namespace
 
-struct Repository::Handle {
-  fs::path root;
-  std::unique_ptr<Reader> library;
-  std::unique_ptr<Reader> program;
-
-  template <typename Question, typename... Arguments>
-  auto ask(Question question, const Arguments&... arguments) const {
-    const auto answer = [&](const Reader& reader) {
-      try {
-        return (reader.*question)(arguments...);
-      } catch (const fs::filesystem_error& error) {
-        throw Error(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
-      }
-    };
-    try {
-      return answer(library ? *library : *program);
-    } catch (const Error&) {
-      if (!library) throw;
-      return answer(*program);
-    }
+auto Repository::ask(auto question, const auto&... arguments) const {
+  try {
+    if (library_) return (*library_.*question)(arguments...);
+  } catch (const std::runtime_error&) {
+    // git knows more kinds of repository, and words the failure if there is one.
   }
-};
+  try {
+    return (*program_.*question)(arguments...);
+  } catch (const fs::filesystem_error& error) {
+    throw Error(fmt::format("cannot read {}: {}", error.path1().string(), error.code().message()));
+  }
+}
 
 std::optional<Repository> Repository::discover(const fs::path& folder) {
   const auto root = find_root(folder);
   if (!root) return std::nullopt;
   Repository repository;
-  repository.handle_ = std::make_shared<Handle>(Handle{*root, library_reader(*root), program_reader(*root)});
-  if (!repository.handle_->library) {
+  repository.root_ = *root;
+  repository.library_ = library_reader(*root);
+  repository.program_ = program_reader(*root);
+  if (!repository.library_) {
     // git makes its own check of ownership, and knows more ways in which the user may have allowed this one.
     const auto top = Program(*root).run({"rev-parse", "--show-toplevel"});
     if (!top) throw Error("cannot read the repository: " + top.error());
@@ -96,15 +88,13 @@ std::optional<Repository> Repository::discover(const fs::path& folder) {
   return repository;
 }
 
-const fs::path& Repository::root() const { return handle_->root; }
-
 GitState Repository::state(const OwnPaths& own) const {
   GitState state;
   try {
-    auto head = handle_->ask(&Reader::head);
+    auto head = ask(&Reader::head);
     state.commit = std::move(head.commit);
     state.branch = std::move(head.branch);
-    const auto changes = handle_->ask(&Reader::uncommitted, own_test(root(), own));
+    const auto changes = ask(&Reader::uncommitted, own_test(root(), own));
     state.dirty = !changes.empty();
     if (!changes.empty()) state.diff_sha256 = digest_of(changes);
   } catch (const Error& error) {
@@ -121,7 +111,7 @@ Result<std::string> Repository::resolve(std::string_view revision) const {
   const Failure unknown{fmt::format("'{}' names no commit in this repository", revision)};
   if (revision.empty() || revision.starts_with('-') || revision.starts_with('^')) return unknown;
   try {
-    return handle_->ask(&Reader::resolve, std::string(revision));
+    return ask(&Reader::resolve, std::string(revision));
   } catch (const Error&) {
     return unknown;
   }
@@ -129,7 +119,7 @@ Result<std::string> Repository::resolve(std::string_view revision) const {
 
 std::vector<std::string> Repository::parents(const std::string& commit) const {
   constexpr std::string_view label = "parent ";
-  const auto text = handle_->ask(&Reader::object, "commit", commit);
+  const auto text = ask(&Reader::object, "commit", commit);
   std::vector<std::string> found;
   for (const auto line : split_lines(text)) {
     if (line.empty()) break;
@@ -139,7 +129,7 @@ std::vector<std::string> Repository::parents(const std::string& commit) const {
 }
 
 std::string Repository::subject(const std::string& commit) const {
-  const auto text = handle_->ask(&Reader::object, "commit", commit);
+  const auto text = ask(&Reader::object, "commit", commit);
   const auto message = trim(std::string_view(text).substr(std::min(text.find("\n\n"), text.size())));
   return std::string(trim(message.substr(0, message.find('\n'))));
 }
@@ -151,11 +141,10 @@ std::string Repository::real_path(const std::string& commit, const std::string& 
     // From the whole path upwards, since nearly every path is a plain file.
     fs::path known = wanted;
     Entry entry;
-    while (!known.empty() && known != "." &&
-           (entry = handle_->ask(&Reader::entry, commit, known.string())).mode == 0)
+    while (!known.empty() && known != "." && (entry = ask(&Reader::entry, commit, known.string())).mode == 0)
       known = known.parent_path();
     if (entry.mode != link_mode) return wanted;
-    const auto target = known.parent_path() / handle_->ask(&Reader::object, "blob", entry.id);
+    const auto target = known.parent_path() / ask(&Reader::object, "blob", entry.id);
     wanted = (target / wanted.lexically_relative(known)).lexically_normal();
     if (!wanted.has_filename()) wanted = wanted.parent_path();
   }
@@ -165,7 +154,7 @@ std::string Repository::real_path(const std::string& commit, const std::string& 
 std::vector<std::string> Repository::with_aliases(const std::string& commit,
                                                   std::vector<std::string> paths) const {
   std::multimap<std::string, std::string> links_to;
-  for (const auto& [path, entry] : handle_->ask(&Reader::tree, commit)) {
+  for (const auto& [path, entry] : ask(&Reader::tree, commit)) {
     if (entry.mode == link_mode) links_to.emplace(real_path(commit, path), path);
   }
   // A link to a folder that holds it would give names without end, so only two links are followed in a row.
@@ -183,21 +172,21 @@ std::vector<std::string> Repository::with_aliases(const std::string& commit,
 
 std::optional<std::string> Repository::read(const std::string& commit, const std::string& path) const {
   const auto real = real_path(commit, path);
-  const auto entry = real.empty() ? Entry{} : handle_->ask(&Reader::entry, commit, real);
+  const auto entry = real.empty() ? Entry{} : ask(&Reader::entry, commit, real);
   if (entry.mode == 0 || entry.mode == submodule_mode) return std::nullopt;
-  return handle_->ask(&Reader::object, "blob", entry.id);
+  return ask(&Reader::object, "blob", entry.id);
 }
 
 std::vector<std::string> Repository::files(const std::string& commit) const {
   std::vector<std::string> paths;
-  for (const auto& entry : handle_->ask(&Reader::tree, commit)) paths.push_back(entry.first);
+  for (const auto& entry : ask(&Reader::tree, commit)) paths.push_back(entry.first);
   return paths;
 }
 
 bool Repository::tracks(const std::string& path) const {
   const auto normal = fs::path(path).lexically_normal();
   if (normal.empty() || normal.is_absolute() || *normal.begin() == "..") return false;
-  return handle_->ask(&Reader::tracks, normal.string());
+  return ask(&Reader::tracks, normal.string());
 }
 
 Result<std::string> Repository::tracked_changes() const {
@@ -206,38 +195,32 @@ Result<std::string> Repository::tracked_changes() const {
 }
 
 std::vector<std::string> Repository::changed_since(const std::string& commit, const OwnPaths& own) const {
-  auto now = handle_->ask(&Reader::uncommitted, own_test(root(), own));
-  if (const auto head = handle_->ask(&Reader::head).commit) now.merge(handle_->ask(&Reader::tree, *head));
-  auto before = handle_->ask(&Reader::tree, commit);
+  auto now = ask(&Reader::uncommitted, own_test(root(), own));
+  if (const auto head = ask(&Reader::head).commit) now.merge(ask(&Reader::tree, *head));
+  auto before = ask(&Reader::tree, commit);
   for (const auto& each : before) now.try_emplace(each.first);
 
-  std::vector<std::string> paths;
+  std::set<std::string> paths;
   for (const auto& [path, entry] : now) {
     const Entry& old = before[path];
     if (entry == old) continue;
-    paths.push_back(path);
+    paths.insert(path);
     // A pattern such as "vendor/lib/**/*.c" must notice that the submodule moved.
     if (entry.mode == submodule_mode && fs::exists(root() / path / ".git")) {
       const auto inner = *discover(root() / path);
       const bool comparable = old.mode == submodule_mode && inner.resolve(old.id);
-      for (const auto& file : comparable ? inner.changed_since(old.id, own) : inner.files(entry.id)) {
-        paths.push_back((fs::path(path) / file).string());
-      }
+      for (const auto& file : comparable ? inner.changed_since(old.id, own) : inner.files(entry.id))
+        paths.insert(fs::path(path) / file);
     }
   }
-  std::sort(paths.begin(), paths.end());
-  paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
-  return paths;
+  return {paths.begin(), paths.end()};
 }
 
-std::optional<GitState> describe(const fs::path& folder, const OwnPaths& own) {
-  try {
-    const auto repository = Repository::discover(folder);
-    if (!repository) return std::nullopt;
-    return repository->state(own);
-  } catch (const std::runtime_error& error) {
-    return GitState{.problem = error.what()};
-  }
+std::optional<GitState> describe(const fs::path& folder, const OwnPaths& own) try {
+  const auto repository = Repository::discover(folder);
+  return repository ? std::optional(repository->state(own)) : std::nullopt;
+} catch (const std::runtime_error& error) {
+  return GitState{.problem = error.what()};
 }
 
 }  // namespace holdfast::git

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/git/reader.hpp"
 #include <holdfast/base/provenance.hpp>
-#include <holdfast/base/result.hpp>
 
 namespace holdfast::git {
 
@@ -24,7 +24,7 @@ class Repository {
   /// one that cannot be read.
   static std::optional<Repository> discover(const std::filesystem::path& folder);
 
-  const std::filesystem::path& root() const;
+  const std::filesystem::path& root() const { return root_; }
   GitState state(const OwnPaths& own) const;
   /// The uncommitted changes that `diff_sha256` covers, as a patch.
   std::string uncommitted_patch(const OwnPaths& own) const;
@@ -51,9 +51,12 @@ class Repository {
   std::vector<std::string> changed_since(const std::string& commit, const OwnPaths& own) const;
 
  private:
-  friend std::optional<GitState> describe(const std::filesystem::path& folder, const OwnPaths& own);
-  struct Handle;
-  std::shared_ptr<Handle> handle_;
+  /// Puts the question to libgit2 and, if that cannot answer, to the git program.
+  auto ask(auto question, const auto&... arguments) const;
+
+  std::filesystem::path root_;
+  std::shared_ptr<const Reader> library_;  ///< null if libgit2 cannot open the repository
+  std::shared_ptr<const Reader> program_;
 };
 
 /// The state of the repository that holds `folder`; none outside one. It does not throw: what could not be

@@ -166,8 +166,7 @@ Event current_event(const git::Program& git, const std::string& head,
     throw Error(fmt::format("cannot read the CI event ({})", error.what()));
   }
   const auto is_here = [&](const std::string& commit) {
-    return !commit.empty() && (commit == head || git.run({"rev-parse", "--verify", "--quiet",
-                                                          "--end-of-options", commit + "^{commit}"}));
+    return !commit.empty() && (commit == head || git.resolve(commit));
   };
   const bool is_ours = event.heads.empty() || std::ranges::any_of(event.heads, is_here) ||
                        (event.proposal && (is_here(event.commit) || is_clone_of(git, event.repository)));

@@ -63,8 +63,7 @@ class DefaultBranch {
  private:
   git::Program git_;
   Event job_;
-  std::string tip_;   ///< a full ref; empty if it is not known
-  std::string name_;  ///< "main"
+  std::string tip_;  ///< a full ref; empty if it is not known
 };
 
 // Getting what a clone lacks from its remote. Only objects arrive: no ref changes, FETCH_HEAD included.

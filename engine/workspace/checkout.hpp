@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "engine/git/repository.hpp"
+#include "engine/workspace/cache.hpp"
 
 namespace holdfast::workspace {
 
@@ -18,7 +20,7 @@ struct Variation {
 };
 
 /// A commit's files, with submodules, in a bounded cache outside the work tree. It is this process's alone
-/// until the last copy of the object goes. A cached one is as its last finished build left it: what runs have
+/// until the object goes. A cached one is as its last finished build left it: what runs have
 /// added since is removed, and if anything is missing or altered it is made again.
 class Checkout {
  public:
@@ -26,20 +28,32 @@ class Checkout {
   Checkout(const git::Repository& repository, const std::string& commit, const Variation& variation = {});
 
   /// Corresponds to Repository::root().
-  const std::filesystem::path& root() const;
+  std::filesystem::path root() const { return folder() / "tree"; }
 
   /// Holds root(), and whatever else is built for it.
-  const std::filesystem::path& folder() const;
+  const std::filesystem::path& folder() const { return slot_->path(); }
 
   /// Whether its build is done, and need not be made again.
-  bool built() const;
+  bool built() const { return is_built_; }
   /// Call before and after a `setup`: a checkout left between the two is thrown away.
   void begin_build();
   void finish_build(bool lasts);
 
  private:
-  struct Lease;
-  std::shared_ptr<Lease> lease_;
+  /// Each file's stamp, by its path in the slot.
+  using Inventory = std::map<std::string, std::string>;
+
+  /// Lists all that the last finished build left.
+  std::filesystem::path seal() const { return folder() / "seal"; }
+  Inventory take_stock() const;
+  void write_seal();
+  bool restore();
+
+  std::unique_ptr<Slot> slot_;
+  Inventory inventory_;
+  Inventory left_by_runs_;
+  bool is_built_ = false;
+  int unfinished_builds_ = 0;
 };
 
 /// Changes whenever the work tree at `source` lacks other files, or other files' LFS content.

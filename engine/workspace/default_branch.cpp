@@ -29,18 +29,16 @@ std::string branch_name(const std::string& ref) {
 }
 
 DefaultBranch::DefaultBranch(git::Program git) : git_(std::move(git)), job_(current_event(git_, "", {})) {
-  const auto refs = default_branch_refs(git_);
-  const auto found = std::ranges::find_if(refs, [&](const std::string& ref) {
-    return static_cast<bool>(git_.run({"rev-parse", "--verify", "--quiet", ref + "^{commit}"}));
-  });
-  tip_ = found != refs.end() ? *found : "";
-  name_ = branch_name(tip_);
+  for (const auto& ref : default_branch_refs(git_)) {
+    if (tip_.empty() && git_.resolve(ref)) tip_ = ref;
+  }
 }
 
 bool DefaultBranch::has(const std::string& commit, const std::string& branch) const {
   if (is_other_job()) return false;
   if (job_.on_default_branch && std::ranges::count(job_.heads, commit) > 0) return true;
-  return !tip_.empty() && (branch == name_ || git_.run({"merge-base", "--is-ancestor", commit, tip_}));
+  return !tip_.empty() &&
+         (branch == branch_name(tip_) || git_.run({"merge-base", "--is-ancestor", commit, tip_}));
 }
 
 }  // namespace holdfast::workspace

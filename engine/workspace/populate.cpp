@@ -88,16 +88,12 @@ std::optional<git::Program> submodule_source(const git::Program& source, const g
   return std::nullopt;
 }
 
-git::Program::Words lfs_files(const git::Program& git) {
-  const auto paths = git.items({"ls-files", "-z", "--", ":(attr:filter=lfs)"}, '\0');
-  return paths ? *paths : git::Program::Words{};
-}
-
 /// For each LFS file of the work tree, whether it holds its content or only a pointer to that.
 std::map<std::string, bool> lfs_content_in(const git::Program& git) {
   constexpr std::string_view pointer = "version https://git-lfs.github.com/spec/";
   std::map<std::string, bool> has_content;
-  for (const auto& path : lfs_files(git)) {
+  const auto paths = git.items({"ls-files", "-z", "--", ":(attr:filter=lfs)"}, '\0');
+  for (const auto& path : paths ? *paths : git::Program::Words{}) {
     std::ifstream file(git.folder() / path);
     std::string start(pointer.size(), '\0');
     if (file.is_open()) has_content[path] = !file.read(start.data(), std::ssize(start)) || start != pointer;

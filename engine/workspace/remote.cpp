@@ -81,10 +81,9 @@ Result<std::optional<std::string>> remote_tip(const git::Program& git, const std
 }
 
 Result<std::string> fetch_commit(const git::Program& git, const std::string& commit) {
-  const auto present = [&] { return git.line({"rev-parse", "--verify", commit + "^{commit}"}); };
-  if (auto found = present()) return found;
+  if (auto found = git.resolve(commit)) return found;
   if (auto done = fetch(git, required_remote(git), {commit}, {least_depth(git)}); !done) return done;
-  return present();
+  return git.resolve(commit);
 }
 
 Result<std::string> fetch_whole(const git::Program& git, const std::string& remote,

@@ -1,5 +1,6 @@
 // From a revision, as a user or an event gives it, to a commit that is in this clone.
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -129,6 +130,41 @@ Result<std::string> obtain_commit(const git::Repository& repository, const std::
   const auto mark = revision.find_last_of("~^");
   return mark != std::string::npos ? obtain_ancestor(repository, revision, mark)
                                    : obtain_name(repository, revision);
+}
+
+Result<std::string> newest_tag(const git::Repository& repository, const std::string& glob) {
+  const git::Program git(repository.root());
+  auto head = repository.resolve("HEAD");
+  if (!head) return head;
+  // A shallow clone seldom has its tags, so there they are the remote's. The suffix puts v2.0-rc1 before
+  // v2.0.
+  const auto remote = remote_name(git);
+  const auto lines = git.items({"-c", "versionsort.suffix=-", "ls-remote", "--tags", "--sort=-v:refname",
+                                "--", remote && is_shallow(git) ? *remote : "."},
+                               '\n');
+  if (!lines) return Failure{"the tags cannot be listed: " + lines.error()};
+  std::vector<std::pair<std::string, std::string>> tags;  // names and commits, the highest version first
+  for (const auto& line : *lines) {
+    constexpr std::string_view start = "\trefs/tags/";
+    // An annotated tag has a second line, for the commit behind it.
+    const std::string name = replace_all(line.substr(line.find(start) + start.size()), "^{}", "");
+    if (glob_match(glob, name)) tags.emplace_back(name, line.substr(0, line.find(start)));
+  }
+
+  // Against its own tag, a commit could never have drifted.
+  const bool passes_over_head = repository.tracked_changes()->empty();
+  for (const int more : {0, 50, 950, 9000}) {
+    if (tags.empty() || (more > 0 && (!is_shallow(git) || !deepen(git, {*head}, more)))) break;
+    const auto commits = *git.items({"rev-list", *head}, '\n');
+    const std::set<std::string_view> behind(commits.begin() + (passes_over_head ? 1 : 0), commits.end());
+    for (const auto& [name, commit] : tags) {
+      if (behind.contains(commit)) return name;
+    }
+  }
+  for (const auto& [name, commit] : tags) {
+    if (commit == *head) return name;
+  }
+  return Failure{fmt::format("no tag behind HEAD matches '{}'; make one, or run `git fetch --tags`", glob)};
 }
 
 }  // namespace holdfast::workspace

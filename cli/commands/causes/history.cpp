@@ -120,8 +120,7 @@ int purge_runs(const Arguments& arguments, const OpenHistory& open) {
     throw Error("purge rewrites the history on the remote too, so it needs --push");
   std::vector<std::string> commits;
   for (const auto& name : arguments.operands) {
-    const auto known =
-        open.archive.git().line({"rev-parse", "--verify", "--end-of-options", name + "^{commit}"});
+    const auto known = open.archive.git().resolve(name);
     if (!known && !history::is_commit_id(name)) throw Error(fmt::format("'{}' names no commit", name));
     commits.push_back(known ? *known : name);
   }
