@@ -69,11 +69,11 @@ report::CheckResult Session::run_on_change(const checks::Check& check,
   return result;
 }
 
-report::Report Session::report(std::vector<report::CheckResult> checks) const {
+report::Report Session::report(std::vector<report::CheckResult> checks) {
   return host_.report(command_, std::move(checks));
 }
 
-report::Report Session::report(report::CheckResult check) const {
+report::Report Session::report(report::CheckResult check) {
   std::vector<report::CheckResult> checks;
   checks.push_back(std::move(check));
   return report(std::move(checks));

@@ -37,9 +37,9 @@ class Session {
   report::CheckResult run_on_change(const checks::Check& check,
                                     const std::function<report::CheckResult()>& work = {});
 
-  report::Report report(std::vector<report::CheckResult> checks) const;
+  report::Report report(std::vector<report::CheckResult> checks);
   /// `report({check})` comes here, and not to a list, which would copy the check.
-  report::Report report(report::CheckResult check) const;
+  report::Report report(report::CheckResult check);
   /// Masks the report, prints it, writes every format asked for, and returns the exit code.
   int finish(report::Report& report);
   int finish(report::Report&& report) { return finish(report); }

@@ -5,8 +5,6 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
-#include "engine/gate/rules.hpp"
-#include "engine/process/system.hpp"
 
 namespace holdfast::gate {
 
@@ -39,9 +37,8 @@ Baseline::Baseline(const Project& head, bool for_paths, sides::ProjectSides& own
     : head_(head) {
   // A build folder need not be in the repository of its source.
   std::optional<sides::ProjectSides> of_source;
-  if (head.generator &&
-      top_of(std::filesystem::weakly_canonical(head.generator->source)) != top_of(head.root))
-    of_source.emplace(own_sides.of_folder(std::filesystem::weakly_canonical(head.generator->source)));
+  const auto source = head.generator ? std::filesystem::weakly_canonical(head.generator->source) : head.root;
+  if (top_of(source) != top_of(head.root)) of_source.emplace(own_sides.of_folder(source));
   sides::ProjectSides& sides = of_source ? *of_source : own_sides;
   const auto& base = sides.base_commit();
   if (!base) {
@@ -114,124 +111,6 @@ std::optional<std::string> Baseline::reason_to_skip(const Entry& entry) const {
   if (paths.front().starts_with('!'))
     return fmt::format("only files that `paths` leaves out changed since {}", short_commit(commit_));
   return fmt::format("nothing in {} changed since {}", join_some(paths, 3), short_commit(commit_));
-}
-
-const Entry* Baseline::in_base(const Entry& entry) const {
-  return project_ ? project_->find(entry.check->common().name) : nullptr;
-}
-
-bool Baseline::has_value_at(const Entry& entry, const Place& place) const {
-  const Entry* old = in_base(entry);
-  return old != nullptr && std::ranges::any_of(entry.values, [&](const auto& value) {
-           return value.second.place == place && old->values.contains(value.first);
-         });
-}
-
-const AcceptedCheck* Baseline::acceptance(const std::string& check) const {
-  const auto found = std::ranges::find_if(head_.accepted, [&](const AcceptedCheck& entry) {
-    return entry.check == check && project_ && std::ranges::count(project_->accepted, entry) == 0;
-  });
-  return found == head_.accepted.end() ? nullptr : &*found;
-}
-
-std::string Baseline::sidelining_key(const checks::CheckConfig& own, const checks::CheckConfig& old) const {
-  if (!old.required) return "";
-  if (!own.required) return "required";
-  if (own.scheduled && !old.scheduled) return "scheduled";
-  if (own.paths.empty() || own.paths == old.paths) return "";
-  const auto is_dropped = [&](const std::string& path) {
-    return covers(old.paths, path) && !covers(own.paths, path) &&
-           std::filesystem::exists(top_of(head_.root) / path);
-  };
-  const bool narrows = old.paths.empty() || !changed_ || std::ranges::any_of(base_paths_, is_dropped) ||
-                       std::ranges::any_of(*changed_, is_dropped);
-  return narrows ? "paths" : "";
-}
-
-std::optional<report::CheckResult> Baseline::sidelined(const Entry& entry) const {
-  const checks::CheckConfig& common = entry.check->common();
-  const Entry* old = in_base(entry);
-  if (old == nullptr || acceptance(common.name) != nullptr) return std::nullopt;
-  const bool is_other_kind = old->check->kind() != entry.check->kind() && old->check->common().required;
-  const std::string key = is_other_kind ? "kind" : sidelining_key(common, old->check->common());
-  if (key.empty()) return std::nullopt;
-  report::CheckResult result = checks::blank_result(common, entry.check->kind());
-  result.result = "SIDELINED";
-  refuse_loosening(head_, fmt::format("`{}` takes out of the gate what the base checks", key), result);
-  return result;
-}
-
-checks::Tightened Baseline::tightened(const Entry& entry) const {
-  const Entry* old = in_base(entry);
-  if (old == nullptr || old->check->kind() != entry.check->kind() ||
-      acceptance(entry.check->common().name) != nullptr)
-    return {};
-  return entry.check->held_to(*old->check);
-}
-
-void Baseline::judge_loosening(const Entry& entry, const checks::Tightened& tightened,
-                               report::CheckResult& result) const {
-  const auto failed = std::ranges::find_if(tightened.keys, [&](const checks::Tightened::Key& key) {
-    return std::ranges::count(result.findings, key.symptom->id, &report::Finding::rule) > 0;
-  });
-  const Entry* old = in_base(entry);
-  const bool was_strict =
-      old != nullptr && old->check->common().strict && !result.strict && acceptance(result.name) == nullptr;
-  if (!result.required) return;
-  if (failed != tightened.keys.end()) {
-    refuse_loosening(
-        head_, fmt::format("it fails with the base's `{}`, which the change loosens", failed->name), result);
-  } else if (was_strict && result.verdict == report::Verdict::inconclusive) {
-    refuse_loosening(head_, "it is inconclusive, and the change removes `strict`", result);
-  }
-}
-
-void Baseline::annotate(const Entry& entry, report::CheckResult& result) const {
-  for (const auto& pattern : unmatched_paths(entry)) {
-    auto& finding =
-        result.raise(rules::paths_unmatched, fmt::format("`paths` has {}, which matches no file", pattern));
-    finding.subject = pattern;
-    finding.next = "correct it: * stays within one name, and ** crosses folders";
-  }
-  const Entry* in_head = head_.find(result.name);
-  if (project_ && in_head != nullptr) {
-    if (const AcceptedCheck* accepted = acceptance(result.name))
-      result.raise(rules::policy_changed, "`accept` lifts what the base demands of it: " + accepted->reason)
-          .subject = "accept";
-    try {
-      note_policy_changes(*in_head, in_base(*in_head), files_on_disk(head_.root), files_, result);
-    } catch (const Error& error) {
-      result.raise(rules::policy_changed,
-                   fmt::format("its files could not be compared with the base's: {}", error.what()));
-    }
-
-  } else if (project_ && project_->find(result.name) != nullptr) {
-    result.raise(rules::policy_changed, result.name + " was removed from this tree's configuration").subject =
-        result.name;
-  } else if (!entry.check->common().paths.empty() && !changed_) {
-    result.raise(rules::base_unknown, "it ran whatever `paths` says, because " + problem_);
-  } else if (!problem_.empty() && process::environment_value("CI") && in_head == head_.entries.data()) {
-    result.raise(rules::base_unknown, "changes to the gate itself were not looked for, because " + problem_);
-  }
-}
-
-std::vector<report::CheckResult> Baseline::removed_checks(
-    const std::function<bool(const checks::CheckConfig&)>& selected) const {
-  std::vector<report::CheckResult> removed;
-  if (!project_) return removed;
-  for (const auto& entry : project_->entries) {
-    const checks::CheckConfig& common = entry.check->common();
-    const Entry* in_head = head_.find(common.name);
-    // Taking a tag away removes a check from the job that selects by it, just as deleting the check would.
-    if (!selected(common) || (in_head != nullptr && selected(in_head->check->common()))) continue;
-    report::CheckResult& result = removed.emplace_back(removed_check(entry, head_, in_head));
-    if (const AcceptedCheck* accepted = acceptance(common.name)) {
-      result.raise(rules::policy_changed, "`accept` lets it go: " + accepted->reason).subject = "accept";
-    } else if (common.required) {
-      refuse_loosening(head_, "it ran at the base, and does not run here", result);
-    }
-  }
-  return removed;
 }
 
 }  // namespace holdfast::gate

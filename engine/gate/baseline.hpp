@@ -26,8 +26,9 @@ class Baseline {
   bool has_value_at(const Entry& entry, const Place& place) const;
   /// Adds the `policy-changed` warnings, or the note that says why there can be none.
   void annotate(const Entry& entry, report::CheckResult& result) const;
-  std::vector<report::CheckResult> removed_checks(
-      const std::function<bool(const checks::CheckConfig&)>& selected) const;
+  /// Adds a result for each check that the base would have run, and head does not.
+  void add_removed_checks(const std::function<bool(const checks::CheckConfig&)>& selected,
+                          std::vector<report::CheckResult>& results) const;
 
   /// The check under the base's thresholds and limits too, unless the change has accepted its own.
   checks::Tightened tightened(const Entry& entry) const;
@@ -41,6 +42,8 @@ class Baseline {
   const Entry* in_base(const Entry& entry) const;
   /// The entry for it that the change adds to the top-level `accept`; null if it adds none.
   const AcceptedCheck* acceptance(const std::string& check) const;
+  /// The base's version of the check, unless the change has accepted its own.
+  const Entry* binding(const Entry& entry) const;
   /// The key by which head's version gates less than the base's; empty if there is none.
   std::string sidelining_key(const checks::CheckConfig& own, const checks::CheckConfig& old) const;
   bool any_fits(const std::vector<std::string>& paths, const std::string& pattern) const;
@@ -56,18 +59,5 @@ class Baseline {
   std::optional<std::vector<std::string>> changed_;
   std::vector<std::string> base_paths_;  ///< listed only if a check has `paths`
 };
-
-// A change must not quietly weaken its own gate.
-/// Warns in `result` of each value and policy file that differs between a check and the base's (null if it is
-/// new).
-void note_policy_changes(const Entry& head, const Entry* base, const Files& head_files,
-                         const Files& base_files, report::CheckResult& result);
-
-/// Breaks `result`, and gives the top-level `accept` entry that would let `change` pass.
-void refuse_loosening(const Project& head, const std::string& change, report::CheckResult& result);
-
-/// A skipped result that warns of a check which the base would have run. `untagged` is head's version of it,
-/// if there still is one.
-report::CheckResult removed_check(const Entry& base, const Project& head, const Entry* untagged);
 
 }  // namespace holdfast::gate

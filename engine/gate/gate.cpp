@@ -17,14 +17,10 @@
 namespace holdfast::gate {
 namespace {
 
-bool has(const std::vector<std::string>& words, const std::string& word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 bool selects(const Selection& selection, const checks::CheckConfig& check) {
   if (selection.names.empty() && selection.tags.empty()) return true;
-  return has(selection.names, check.name) ||
-         std::ranges::any_of(check.tags, [&](const auto& tag) { return has(selection.tags, tag); });
+  return std::ranges::count(selection.names, check.name) > 0 ||
+         std::ranges::find_first_of(check.tags, selection.tags) != check.tags.end();
 }
 
 bool waits_for_schedule(const Selection& selection, const checks::CheckConfig& check) {
@@ -37,11 +33,6 @@ report::CheckResult skipped(const checks::Check& check, std::string_view word, s
   result.result = word;
   result.summary = std::move(reason);
   return result;
-}
-
-bool may_divide(const checks::Check& check, const checks::Tree& tree) {
-  const auto test = check.traits().may_divide;
-  return test && test(tree);
 }
 
 /// The second check would delete the logs that the first one's report points to.
@@ -115,21 +106,22 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
   KnownHistory past(sides, head.root / head.file_name, options.history || policy.history.is_configured);
   std::vector<report::CheckResult> results;
   refuse_shared_folders(selected, options.selection);
+  // Another revision's policy is not the change's to loosen.
+  const bool is_own_policy = &policy == &head;
   int dealt = 0;
   bool stopped = false;
   for (const Entry* entry : selected) {
-    // Another revision's policy is not the change's to loosen.
-    const bool is_own_policy = &policy == &head;
     const auto tightened = is_own_policy ? baseline.tightened(*entry) : checks::Tightened{};
     const checks::Check& check = tightened.check ? *tightened.check : *entry->check;
+    const checks::Traits traits = check.traits();
     checks::Context own = context;
-    own.owner = check.traits().divisible ? context.shard.index : dealt++ % context.shard.count + 1;
+    own.owner = traits.divisible ? context.shard.index : dealt++ % context.shard.count + 1;
     own.choices.fail_fast = options.fail_fast;
     past.lend_to(own, other_suites(policy, check));
     own.policy.base_has = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
     if (auto sidelined = is_own_policy ? baseline.sidelined(*entry) : std::nullopt) {
       results.push_back(std::move(*sidelined));
-    } else if (own.owner != context.shard.index && !may_divide(check, context.tree)) {
+    } else if (own.owner != context.shard.index && !(traits.may_divide && traits.may_divide(context.tree))) {
       results.push_back(checks::left_to_owner(check.common(), check.kind(), own));
     } else if (waits_for_schedule(options.selection, check.common())) {
       results.push_back(
@@ -154,12 +146,8 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
     result.strict = result.strict || options.strict;
     stopped = stopped || (options.fail_fast && result.fails_gate());
   }
-  if (&policy == &head && context.shard.index == 1) {
-    for (auto& removed :
-         baseline.removed_checks([&](const auto& check) { return selects(options.selection, check); })) {
-      results.push_back(std::move(removed));
-    }
-  }
+  const auto is_selected = [&](const auto& check) { return selects(options.selection, check); };
+  if (is_own_policy && context.shard.index == 1) baseline.add_removed_checks(is_selected, results);
   return results;
 }
 

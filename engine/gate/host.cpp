@@ -8,7 +8,6 @@
 
 #include "engine/gate/project/project.hpp"
 #include "engine/process/secrets.hpp"
-#include "engine/sides/project_sides.hpp"
 #include <holdfast/process/interrupt.hpp>
 
 namespace holdfast::gate {
@@ -27,12 +26,6 @@ git::OwnPaths resolved(git::OwnPaths paths) {
   std::error_code ignored;
   for (auto& path : paths) path = fs::weakly_canonical(fs::absolute(path), ignored);
   return paths;
-}
-
-std::string tracked_changes_in(const fs::path& root) {
-  const auto repository = git::Repository::discover(root);
-  const auto changes = repository ? repository->tracked_changes() : Failure{};
-  return changes ? *changes : "unknown";
 }
 
 }  // namespace
@@ -70,13 +63,13 @@ checks::CheckConfig Host::config_for(const std::string& name, const std::vector<
   return common;
 }
 
-report::Report Host::report(const std::string& command, std::vector<report::CheckResult> checks) const {
+report::Report Host::report(const std::string& command, std::vector<report::CheckResult> checks) {
   // Only the history asks this, and it is slow to find out in a large tree.
   const bool has_results = std::ranges::any_of(
       checks, [](const auto& check) { return !check.numbers.empty() || !check.tests.empty(); });
-  const auto edits = has_results && git_ && git_->dirty == true && git_->problem.empty()
-                         ? tracked_changes_in(root_)
-                         : "unknown";
+  const bool asks =
+      has_results && git_ && git_->dirty == true && git_->problem.empty() && sides_.repository();
+  const auto edits = asks ? sides_.repository()->tracked_changes() : Failure{};
   for (auto& check : checks)
     std::tie(check.project, check.label) = std::tie(context_.origin.project, context_.origin.label);
   const auto verdict = report::overall_verdict(checks);
@@ -89,7 +82,7 @@ report::Report Host::report(const std::string& command, std::vector<report::Chec
           .base = sides_.known_base(),
           .checks = std::move(checks),
           .time = static_cast<std::uint64_t>(std::time(nullptr)),
-          .untracked_only = edits.empty()};
+          .untracked_only = edits && edits->empty()};
 }
 
 }  // namespace holdfast::gate

@@ -30,7 +30,7 @@ class Host {
   checks::CheckConfig config_for(const std::string& name, const std::vector<std::string>& argv);
   /// A report of these checks, with its verdict, git state and machine filled in, and each check
   /// marked as this project's and label's.
-  report::Report report(const std::string& command, std::vector<report::CheckResult> checks) const;
+  report::Report report(const std::string& command, std::vector<report::CheckResult> checks);
 
  private:
   git::OwnPaths own_paths_;

@@ -23,27 +23,6 @@ constexpr std::size_t points_in_a_trend = 15;
 
 }  // namespace
 
-config::Keys history_keys(history::Settings& settings) {
-  using config::Type;
-  const auto read_ref = [&settings](const config::Value& value) {
-    static const Regex good_ref(R"(^refs(?:/\w[\w-]*(?:\.\w[\w-]*)*){2,}$)");
-    settings.ref = value.text().value_or(settings.ref);
-    if (!good_ref.found_in(settings.ref)) value.error("expected a full ref, such as refs/holdfast/history");
-  };
-  const auto read_renamed = [&settings](const config::Value& value) {
-    for (const auto& entry : value.entries()) settings.renamed[entry.key()] = entry.text().value_or("");
-  };
-  return {
-      {"ref", Type::text, "the git ref that holds it (default refs/holdfast/history)", read_ref},
-      config::key<Type::text>("remote", settings.remote, "the git remote that shares it (default origin)"),
-      config::integer("max_excused", settings.max_excused, 0, 10'000,
-                      "the most flaky tests that it may excuse in one run of a check (default 5)"),
-      {"renamed", Type::variables, "the new name of each renamed number, by its old name", read_renamed}};
-}
-
-KnownHistory::KnownHistory(sides::ProjectSides& sides, std::filesystem::path config, bool wanted)
-    : sides_(sides), config_(std::move(config)), wanted_(wanted) {}
-
 /// A change could otherwise point to a history of its own making, or raise the cap.
 history::Settings KnownHistory::settings_of_base() const {
   if (!sides_.base_commit()) return {};
@@ -134,8 +113,7 @@ void KnownHistory::add_trends(report::CheckResult& result) {
       history::timeline_of(for_trends_->runs, history::read_graph(archive_->git(), for_trends_->runs));
   for (const auto& series : history::series_in(timeline, for_trends_->lists, *settings_)) {
     const auto compared = moved.find(series.name);
-    const bool is_other_machine =
-        !series.machine.empty() && series.machine != history::kind_of(process::this_machine());
+    const bool is_other_machine = !series.machine.empty() && series.machine != coming_.machine;
     if (series.check != own.title || compared == moved.end() || is_other_machine) continue;
     report::Number& number = *std::ranges::find(result.numbers, series.name, &report::Number::name);
     if (!numbers::convert(1, series.unit, number.unit)) continue;

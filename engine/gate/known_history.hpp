@@ -5,21 +5,18 @@
 #include <set>
 #include <string>
 
-#include "engine/config/keys.hpp"
 #include "engine/history/archive.hpp"
 #include "engine/sides/project_sides.hpp"
 
 namespace holdfast::gate {
-
-/// The keys of `history` in holdfast.yml.
-config::Keys history_keys(history::Settings& settings);
 
 /// What the history adds to checks. It is fetched and read only once a test has failed or a number has moved.
 class KnownHistory {
  public:
   /// `config` is the project's holdfast.yml, which need not exist. Unless the history is `wanted`, it is not
   /// fetched, and its absence is no warning.
-  KnownHistory(sides::ProjectSides& sides, std::filesystem::path config, bool wanted);
+  KnownHistory(sides::ProjectSides& sides, std::filesystem::path config, bool wanted)
+      : sides_(sides), config_(std::move(config)), wanted_(wanted) {}
 
   /// Lets a check ask for the known flakes. The context must not outlive this object. What the checks
   /// named in `other_suites` saw excuses nothing.

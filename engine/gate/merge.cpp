@@ -8,7 +8,6 @@
 #include "engine/base/text.hpp"
 #include "engine/gate/execute.hpp"
 #include "engine/gate/gate.hpp"
-#include "engine/gate/project/project.hpp"
 #include "engine/gate/rules.hpp"
 
 namespace holdfast::gate {

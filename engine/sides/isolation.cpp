@@ -8,7 +8,6 @@
 #include "engine/base/text.hpp"
 #include "engine/git/program.hpp"
 #include "engine/process/system.hpp"
-#include "engine/sides/environments/node.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 
@@ -69,14 +68,8 @@ bool may_hold_build(const fs::path& path, const UserTree& user) {
          !store::is_inside(process::scratch_folder(), path) && !store::is_inside(home, path);
 }
 
-std::vector<std::string>::const_iterator first_named(const std::vector<std::string>& files,
-                                                     std::string_view name) {
-  return std::ranges::find_if(files, [&](const fs::path& file) { return file.filename() == name; });
-}
-
-bool has_python(const std::vector<std::string>& files) {
-  return std::ranges::any_of(files, [](const std::string& file) { return file.ends_with(".py"); });
-}
+bool is_python_file(const std::string& file) { return file.ends_with(".py"); }
+bool is_cargo_manifest(const fs::path& file) { return file.filename() == "Cargo.toml"; }
 
 }  // namespace
 
@@ -91,7 +84,7 @@ Isolation::Isolation(const UserTree& user, checks::CheckConfig common, std::vect
     : user_(user),
       common_(std::move(common)),
       files_(std::move(files)),
-      python_(user, common_, has_python(files_)),
+      python_(user, common_, std::ranges::any_of(files_, is_python_file)),
       variables_(checks::command_for(common_, user.tree).env) {
   variables_.merge(process::environment());
   survey_variables();
@@ -156,7 +149,7 @@ void Isolation::survey_words() {
 
 std::string Isolation::identity() const {
   // rustup's programs stay the same when it brings a new compiler.
-  const bool builds_rust = !common_.setup.empty() && first_named(files_, "Cargo.toml") != files_.end();
+  const bool builds_rust = !common_.setup.empty() && std::ranges::any_of(files_, is_cargo_manifest);
   return shell_join({outside_.begin(), outside_.end()}) + python_.identity() +
          (builds_rust ? ask_tool(user_.runner, common_, user_.tree, {"rustc", "-vV"}).value_or("") : "");
 }
@@ -190,15 +183,12 @@ void Isolation::redirect(checks::Tree& checkout) {
 
 /// Its configuration files can name a build folder too.
 void Isolation::redirect_cargo(checks::Tree& checkout) const {
-  const auto manifest = first_named(files_, "Cargo.toml");
+  const auto manifest = std::ranges::find_if(files_, is_cargo_manifest);
   if (manifest == files_.end()) return;
-  const std::vector<std::string> query{"cargo", "metadata", "--no-deps", "--offline", "--format-version=1"};
+  std::vector<std::string> query{"cargo", "metadata", "--no-deps", "--offline", "--format-version=1"};
   auto answer = ask_tool(user_.runner, common_, checkout, query);
-  if (!answer) {
-    auto elsewhere = query;
-    elsewhere.push_back("--manifest-path=" + (top_of(checkout) / *manifest).native());
-    answer = ask_tool(user_.runner, common_, checkout, elsewhere);
-  }
+  query.push_back("--manifest-path=" + (top_of(checkout) / *manifest).native());
+  if (!answer) answer = ask_tool(user_.runner, common_, checkout, query);
   const auto metadata = parse_json(answer.value_or(""));
   if (!metadata || !metadata->is_object()) return;
   for (const auto& [key, variable] : {std::pair("target_directory", "CARGO_TARGET_DIR"),
@@ -268,12 +258,6 @@ std::vector<std::string> Isolation::lend_data(const checks::Tree& checkout) cons
 void Isolation::lend_packages(const checks::Tree& checkout) {
   python_.lend(checkout);
   lend_node_modules(user_, checks::command_for(common_, user_.tree).cwd, files_, checkout);
-}
-
-bool Isolation::shares(Ecosystem ecosystem, const std::string& package, const checks::Tree& checkout,
-                       const std::set<std::string>& opened) const {
-  return (ecosystem == Ecosystem::python && python_.shares(package, checkout, opened)) ||
-         (ecosystem == Ecosystem::node && shares_node_package(package, user_, checkout, opened));
 }
 
 }  // namespace holdfast::sides

@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include "engine/sides/environments/environments.hpp"
 #include "engine/sides/environments/manifests.hpp"
-#include "engine/sides/environments/python.hpp"
 
 namespace holdfast::sides {
 
@@ -34,9 +34,6 @@ class Isolation {
 
   const PythonLayers& python() const { return python_; }
   bool tracks(const std::string& path) const;
-  /// Whether a run that opened these files of the checkout used the user's copy of the package.
-  bool shares(Ecosystem ecosystem, const std::string& package, const checks::Tree& checkout,
-              const std::set<std::string>& opened) const;
 
  private:
   void survey_variables();

@@ -8,7 +8,6 @@
 #include "engine/digest/sha256.hpp"
 #include "engine/git/program.hpp"
 #include "engine/sides/difference.hpp"
-#include "engine/sides/environments/toolchain.hpp"
 #include "engine/store/files.hpp"
 
 namespace holdfast::sides {
@@ -48,14 +47,12 @@ ProjectSides::ProjectSides(process::Runner& runner, checks::Progress& progress, 
       dirty_(dirty),
       own_paths_(std::move(own_paths)) {}
 
-const Result<git::Repository>& ProjectSides::repository() {
+const Result<git::Repository>& ProjectSides::repository() try {
   if (repository_) return *repository_;
-  try {
-    if (auto found = git::Repository::discover(root_)) return repository_.emplace(std::move(*found));
-    return repository_.emplace(Failure{"this folder is not in a git repository"});
-  } catch (const Error& error) {
-    return repository_.emplace(Failure{error.what()});
-  }
+  if (auto found = git::Repository::discover(root_)) return repository_.emplace(std::move(*found));
+  return repository_.emplace(Failure{"this folder is not in a git repository"});
+} catch (const Error& error) {
+  return repository_.emplace(Failure{error.what()});
 }
 
 const UserTree& ProjectSides::user() {
@@ -261,15 +258,12 @@ Result<std::unique_ptr<checks::TwoSides>> ProjectSides::pair(const Tree& head, c
   const Side& base = side(reference, common);
   const Build* const of_head = build_of(head);
   const auto settled = settled_.find(setup_key(common));
-  const bool is_settled = settled != settled_.end() && settled->second;
+  const int left_by_user = settled != settled_.end() && settled->second ? *settled->second : 0;
   PreparedSides prepared{
       .user = user(),
       .isolation = base.isolation,
       .trees = {head, base.tree},
-      .left_running = {of_head != nullptr ? **of_head->setup
-                       : is_settled       ? *settled->second
-                                          : 0,
-                       **base.build->setup},
+      .left_running = {of_head != nullptr ? **of_head->setup : left_by_user, **base.build->setup},
       .read_by_setup = read_by_setup(base.tree),
       .reference = reference,
       .common = common,
@@ -290,10 +284,9 @@ Result<std::unique_ptr<checks::TwoSides>> ProjectSides::pair(const Tree& head, c
 
 Result<Tree> ProjectSides::own_copy(const Tree& tree, const CheckConfig& common) try {
   if (!tree.commit.empty()) return tree;
-  return side(
-             {.commit = *repository()->resolve("HEAD"), .patch = repository()->uncommitted_patch(own_paths_)},
-             common)
-      .tree;
+  const Reference as_it_is{.commit = *repository()->resolve("HEAD"),
+                           .patch = repository()->uncommitted_patch(own_paths_)};
+  return side(as_it_is, common).tree;
 } catch (const std::runtime_error& error) {
   return Failure{error.what()};
 }

@@ -50,12 +50,7 @@ std::set<std::string> names_in(const fs::path& folder) {
 
 class Reach {
  public:
-  Reach(const PreparedSides& prepared, fs::file_time_type began)
-      : prepared_(prepared),
-        base_(prepared.trees.back()),
-        head_top_(head().commit.empty() ? prepared.user.top() : top_of(head())),
-        base_top_(top_of(base_)),
-        began_(began) {}
+  Reach(const PreparedSides& prepared, fs::file_time_type began) : prepared_(prepared), began_(began) {}
 
   /// A run can see these without opening anything.
   bool alters_more_than_content() const {
@@ -113,9 +108,9 @@ class Reach {
     const bool is_bases = store::is_inside(file, base_.folder);
     if (opened.ends_with('/') || prepared_.isolation.python().is_scaffolding(file)) return true;
     const auto ours = is_bases ? in_head(file) : file;
-    const fs::path theirs = is_bases                ? file
-                            : head().commit.empty() ? fs::path(checks::redirected(base_, file.native()))
-                                                    : base_top_ / file.lexically_relative(head_top_);
+    const fs::path theirs = is_bases               ? file
+                            : head_.commit.empty() ? fs::path(checks::redirected(base_, file.native()))
+                                                   : base_top_ / file.lexically_relative(head_top_);
     const std::string path = ours.lexically_relative(head_top_);
     if (prepared_.change().paths.contains(path)) return store::same_content(ours, theirs);
     std::error_code gone;
@@ -127,12 +122,10 @@ class Reach {
   }
 
  private:
-  const checks::Tree& head() const { return prepared_.trees.front(); }
-
   /// Empty if head has nothing in its place.
   fs::path in_head(const fs::path& file) const {
     if (store::is_inside(file, base_top_)) return head_top_ / file.lexically_relative(base_top_);
-    if (!head().commit.empty()) return head().folder / file.lexically_relative(base_.folder);
+    if (!head_.commit.empty()) return head_.folder / file.lexically_relative(base_.folder);
     if (auto installed = prepared_.isolation.python().installed_by_user(file)) return *installed;
     for (const auto& each : base_.redirects) {
       if (each.kind == checks::Redirect::Kind::replaces && store::is_inside(file, each.to))
@@ -149,9 +142,10 @@ class Reach {
   }
 
   const PreparedSides& prepared_;
-  const checks::Tree& base_;
-  fs::path head_top_;
-  fs::path base_top_;
+  const checks::Tree& head_ = prepared_.trees.front();
+  const checks::Tree& base_ = prepared_.trees.back();
+  fs::path head_top_ = head_.commit.empty() ? prepared_.user.top() : top_of(head_);
+  fs::path base_top_ = top_of(base_);
   fs::file_time_type began_;
 };
 

@@ -33,8 +33,6 @@ Server::~Server() {
   outcome_.wait();
 }
 
-std::string Server::name() const { return "the server" + where(tree_); }
-
 Result<checks::Tree> Server::await(process::Runner& runner, const checks::CheckConfig& common) {
   const Seconds limit = common.setup_timeout.value_or(time_to_get_ready);
   const Seconds deadline = runner.now() + limit;
@@ -53,7 +51,7 @@ Result<checks::Tree> Server::await(process::Runner& runner, const checks::CheckC
   }
   stop_ = true;
   outcome_.wait();
-  return Failure{fmt::format("{} {} within {}\n{}{}", name(),
+  return Failure{fmt::format("the server{} {} within {}\n{}{}", where(tree_),
                              common.ready.empty() ? "did not listen on $HOLDFAST_PORT"
                                                   : "did not pass " + checks::spelled_key(common, "ready"),
                              format_duration(limit), log_excerpt(log_, 10), log_excerpt(last_answer, 5))};
@@ -62,7 +60,7 @@ Result<checks::Tree> Server::await(process::Runner& runner, const checks::CheckC
 std::optional<std::string> Server::death(Seconds patience) {
   if (stop_ || outcome_.wait_for(patience) != std::future_status::ready) return std::nullopt;
   const process::Outcome& outcome = outcome_.get();
-  return fmt::format("{} ended ({}){}\n{}", name(), outcome.describe(),
+  return fmt::format("the server{} ended ({}){}\n{}", where(tree_), outcome.describe(),
                      outcome.succeeded() ? ", but must stay in the foreground" : "", log_excerpt(log_, 20));
 }
 

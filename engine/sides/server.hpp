@@ -21,11 +21,9 @@ class Server {
   /// Waits until it is ready. A failure's first line is its cause; any further lines are the end of its log.
   Result<checks::Tree> await(process::Runner& runner, const checks::CheckConfig& common);
   /// The same text, if it has ended by itself.
-  std::optional<std::string> death(Seconds patience = {});
+  std::optional<std::string> death(Seconds patience);
 
  private:
-  std::string name() const;
-
   checks::Tree tree_;
   std::atomic<bool> stop_ = false;
   std::string log_;

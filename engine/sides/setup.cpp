@@ -8,7 +8,6 @@ namespace holdfast::sides {
 
 Result<int> run_setup(process::Runner& runner, checks::Progress& progress, const checks::CheckConfig& common,
                       const checks::Tree& tree) {
-  if (common.setup.empty()) return 0;
   checks::CheckConfig moved = common;
   moved.cwd = common.setup_cwd.value_or(common.cwd);
   process::Command command = step_command(std::move(moved), common.setup, tree, common.setup_timeout);
@@ -29,6 +28,12 @@ process::Command step_command(checks::CheckConfig common, const std::vector<std:
   common.run = argv;
   common.timeout = timeout;
   return checks::command_for(common, tree);
+}
+
+std::optional<std::string> ask_tool(process::Runner& runner, const checks::CheckConfig& common,
+                                    const checks::Tree& tree, const std::vector<std::string>& argv) {
+  auto answer = process::capture(runner, step_command(common, argv, tree, std::chrono::minutes(10)));
+  return answer.outcome.succeeded() ? std::optional(std::move(answer.out)) : std::nullopt;
 }
 
 process::Sink keeping_end(std::string& log) {

@@ -162,10 +162,15 @@ std::optional<Overlap> WatchedSides::shared_server() const {
 }
 
 std::optional<Overlap> WatchedSides::shared_package() const {
+  const auto is_shared = [&](Ecosystem ecosystem, const std::string& name) {
+    return (ecosystem == Ecosystem::python &&
+            prepared_.isolation.python().shares(name, base(), opened_by_base_)) ||
+           (ecosystem == Ecosystem::node &&
+            shares_node_package(name, prepared_.user, base(), opened_by_base_));
+  };
   for (const auto& manifest : prepared_.change().manifests) {
     for (const auto& package : manifest.packages) {
-      if (package.before.empty() || package.after.empty() ||
-          !prepared_.isolation.shares(manifest.ecosystem, package.name, base(), opened_by_base_))
+      if (package.before.empty() || package.after.empty() || !is_shared(manifest.ecosystem, package.name))
         continue;
       return Overlap{
           &checks::side_rules::shared_environment,

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/session.hpp"
+#include "engine/base/secrets.hpp"
 #include "engine/base/text.hpp"
 #include "engine/gate/gate.hpp"
-#include "engine/gate/project/project.hpp"
 #include "engine/process/console.hpp"
 #include "engine/report/terminal/terminal.hpp"
 #include "engine/report/writers/formats.hpp"
@@ -15,7 +15,8 @@ std::string describe_checks(const gate::Project& project, const std::vector<cons
   std::vector<std::vector<std::string>> rows;
   for (const auto* entry : entries) {
     const checks::CheckConfig& common = entry->check->common();
-    const std::string about = common.description.empty() ? gate::shown_command(common) : common.description;
+    const std::string about =
+        common.description.empty() ? masked(shell_join(common.run)) : common.description;
     rows.push_back({common.name, std::string(entry->check->kind()),
                     common.tags.empty() ? "" : fmt::format("[{}]", printable(join(common.tags, ", "))),
                     shorten(replace_all(printable(trim(about)), "\n", " "), 90)});

@@ -4,7 +4,6 @@
 
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
-#include "engine/gate/known_history.hpp"
 
 namespace holdfast::gate {
 namespace {
@@ -49,6 +48,49 @@ config::Keys generator_keys(Generator& generator) {
               "run", generator.run, "prints the base's version, when run in the base's `source`"))};
 }
 
+config::Keys history_keys(history::Settings& settings) {
+  using config::Type;
+  const auto read_ref = [&settings](const config::Value& value) {
+    static const Regex good_ref(R"(^refs(?:/\w[\w-]*(?:\.\w[\w-]*)*){2,}$)");
+    settings.ref = value.text().value_or(settings.ref);
+    if (!good_ref.found_in(settings.ref)) value.error("expected a full ref, such as refs/holdfast/history");
+  };
+  const auto read_renamed = [&settings](const config::Value& value) {
+    for (const auto& entry : value.entries()) settings.renamed[entry.key()] = entry.text().value_or("");
+  };
+  return {
+      {"ref", Type::text, "the git ref that holds it (default refs/holdfast/history)", read_ref},
+      config::key<Type::text>("remote", settings.remote, "the git remote that shares it (default origin)"),
+      config::integer("max_excused", settings.max_excused, 0, 10'000,
+                      "the most flaky tests that it may excuse in one run of a check (default 5)"),
+      {"renamed", Type::variables, "the new name of each renamed number, by its old name", read_renamed}};
+}
+
+config::Key kind_key() {
+  config::Key key{"kind", config::Type::choice, "what the check holds to"};
+  for (const auto& kind : kinds()) key.choices.emplace_back(kind.name);
+  return config::required(key);
+}
+
+/// `docs` and `checks` depend on the others, and are read after them.
+config::Keys top_keys(Project& project, checks::CheckConfig& defaults, Generator& generator) {
+  using config::Type;
+  const auto read_version = [](const config::Value& version) {
+    if (!is_any(version.render(), "1", "1.0")) version.error("this holdfast reads version 1 only");
+  };
+  return {
+      {"version", Type::integer, "the version of this file's format: 1", read_version, {}, {}, 1},
+      {"docs", Type::texts, "files or globs that are searched for quoted numbers (default README.md)"},
+      config::mapping(
+          "defaults", checks::common_keys(defaults),
+          "values for every check; its own env and secrets add to these, and its other keys replace them"),
+      config::mapping("history", history_keys(project.history),
+                      "where the history is kept; with this key, checks fetch it"),
+      accept_key(project.accepted),
+      config::mapping("generated", generator_keys(generator), "how the CMake module wrote this file"),
+      config::required({"checks", Type::named_mappings, "the checks, by name", {}, {}, {kind_key()}})};
+}
+
 std::optional<Entry> read_check(const config::Value& definition, checks::CheckConfig common,
                                 ConfigValues values) {
   static const Regex good_name(R"(^[\pL\pN_][\pL\pM\pN_.+@ -]{0,99}$)");
@@ -57,12 +99,11 @@ std::optional<Entry> read_check(const config::Value& definition, checks::CheckCo
         "a check's name starts with a letter or digit, and goes on with up to 99 of those, spaces and _ . + "
         "@ -");
   }
-  const config::Key kind_key = project_keys().back().keys.front();
-  const checks::Kind* kind = find_kind(definition["kind"].choice(kind_key.choices).value_or(""));
+  const checks::Kind* kind = find_kind(definition["kind"].choice(kind_key().choices).value_or(""));
   common.name = definition.key();
   common.place = definition.place();
   if (kind == nullptr) {
-    auto keys = config::joined({kind_key}, checks::common_keys(common));
+    auto keys = config::joined({kind_key()}, checks::common_keys(common));
     // Without a kind, there is no telling which of the other keys are wrong.
     for (const auto& entry : definition.is_map() ? definition.entries() : std::vector<config::Value>{})
       keys.push_back({entry.key()});
@@ -70,7 +111,7 @@ std::optional<Entry> read_check(const config::Value& definition, checks::CheckCo
     return std::nullopt;
   }
   auto check = kind->make(common);
-  read_mapping(definition, config::joined({kind_key}, check->keys()));
+  read_mapping(definition, config::joined({kind_key()}, check->keys()));
   if (check->common().run.empty() && check->traits().needs_command && !definition["run"])
     definition.error("the key 'run' is missing");
   checks::learn_secrets(check->common());
@@ -85,24 +126,14 @@ void read_project(config::Document& document, const Files& files, Project& proje
     document.error(place, message);
   };
   const config::Value top(errors, document.root(), "", {document.file(), 1, 1});
-  read_mapping(top, project_keys());
-  if (const auto version = top["version"]; version && version.render() != "1" && version.render() != "1.0") {
-    version.error("this holdfast reads version 1 only");
-  }
-  if (const auto generated = top["generated"])
-    read_mapping(generated, generator_keys(project.generator.emplace()));
   checks::CheckConfig defaults{.configured = true, .config_file = project.named_as};
+  Generator generator;
+  read_mapping(top, top_keys(project, defaults, generator));
+  if (top["generated"]) project.generator = generator;
   defaults.generated = project.generator.has_value();
+  project.history.is_configured = static_cast<bool>(top["history"]);
   ConfigValues default_values;
-  if (const auto shared = top["defaults"]) {
-    read_mapping(shared, checks::common_keys(defaults));
-    add_values(shared, "", default_values);
-  }
-  if (const auto history = top["history"]) {
-    read_mapping(history, history_keys(project.history));
-    project.history.is_configured = true;
-  }
-  accept_key(project.accepted).read(top["accept"]);
+  add_values(top["defaults"], "", default_values);
   const auto definitions = top["checks"];
   if (definitions.is_map() && definitions.entries().empty())
     definitions.error("there are none, so the gate could never fail");
@@ -116,32 +147,10 @@ void read_project(config::Document& document, const Files& files, Project& proje
 }  // namespace
 
 config::Keys project_keys() {
-  using enum config::Type;
-  config::Key kind{"kind", choice, "what the check holds to", {}, {}, {}, 0, true};
-  for (const auto& each : kinds()) kind.choices.emplace_back(each.name);
-  checks::CheckConfig example;
-  history::Settings history;
-  std::vector<AcceptedCheck> accepted;
-  config::Key accept = accept_key(accepted);
-  accept.read = nullptr;
+  Project project;
+  checks::CheckConfig defaults;
   Generator generator;
-  return {{"version", integer, "the version of this file's format: 1", {}, {}, {}, 1},
-          {"docs", texts, "files or globs that are searched for quoted numbers (default README.md)"},
-          {"defaults",
-           mapping,
-           "values for every check; its own env and secrets add to these, and its other keys replace them",
-           {},
-           {},
-           checks::common_keys(example)},
-          {"history",
-           mapping,
-           "where the history is kept; with this key, checks fetch it",
-           {},
-           {},
-           history_keys(history)},
-          accept,
-          {"generated", mapping, "how the CMake module wrote this file", {}, {}, generator_keys(generator)},
-          config::required({"checks", named_mappings, "the checks, by name", {}, {}, {kind}})};
+  return top_keys(project, defaults, generator);
 }
 
 const Entry* Project::find(const std::string& name) const {

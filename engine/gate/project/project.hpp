@@ -83,7 +83,7 @@ std::filesystem::path top_of(const std::filesystem::path& root);
 /// Reads `config`'s file name from `files`. Throws one Error that lists every problem in it and in its docs.
 Project load_project(const std::filesystem::path& config, const Files& files,
                      const std::string& named_as = {});
-/// The keys at the top of holdfast.yml, to be looked at and not read with. The last is `checks`.
+/// The keys at the top of holdfast.yml, to be looked at and not read with.
 config::Keys project_keys();
 /// schemas/config.schema.json, made from the tables of keys.
 std::string config_schema();
@@ -95,9 +95,6 @@ void attach_quotes(const config::Value& docs, const Files& files, config::Docume
 const std::vector<checks::Kind>& kinds();
 /// Null if there is none of that name.
 const checks::Kind* find_kind(std::string_view name);
-
-/// The check's `run`, with its secrets masked.
-std::string shown_command(const checks::CheckConfig& common);
 
 /// `{ schema, checks: [{ name, kind, description, tags, required, serial }] }`. `serial` says that the check
 /// should have the machine to itself.

@@ -1,3 +1,4 @@
+// The configuration as JSON, for other tools.
 #include "engine/base/json.hpp"
 #include "engine/gate/project/project.hpp"
 
@@ -70,6 +71,21 @@ std::string config_schema() {
                               {"then", object_schema(config::joined({name}, kind.make({})->keys()))}});
   }
   return dump_json(schema);
+}
+
+std::string list_as_json(const std::vector<const Entry*>& entries) {
+  Json listed = Json::array();
+  for (const Entry* entry : entries) {
+    const checks::CheckConfig& common = entry->check->common();
+    listed.push_back({{"name", common.name},
+                      {"kind", entry->check->kind()},
+                      {"description", common.description},
+                      {"tags", common.tags},
+                      {"required", common.required},
+                      {"scheduled", common.scheduled},
+                      {"serial", entry->check->traits().needs_quiet}});
+  }
+  return dump_json({{"schema", 1}, {"checks", listed}});
 }
 
 }  // namespace holdfast::gate

@@ -1,19 +1,19 @@
-#include "engine/sides/environments/node.hpp"
-
 #include <algorithm>
 
 #include "engine/base/text.hpp"
+#include "engine/sides/environments/environments.hpp"
 #include "engine/store/files.hpp"
 
 namespace holdfast::sides {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::string_view lent_mark = ".lent-by-holdfast";
 
 /// A copy, since an installer or a cache would write through any link.
-void copy_packages(const std::filesystem::path& from, const std::filesystem::path& to, const UserTree& user,
+void copy_packages(const fs::path& from, const fs::path& to, const UserTree& user,
                    const checks::Tree& checkout) {
-  namespace fs = std::filesystem;
   fs::create_directories(to);
   for (const auto& entry : fs::directory_iterator(from, fs::directory_options::skip_permission_denied)) {
     const std::string name = entry.path().filename();
@@ -34,9 +34,8 @@ void copy_packages(const std::filesystem::path& from, const std::filesystem::pat
 
 }  // namespace
 
-void lend_node_modules(const UserTree& user, const std::filesystem::path& cwd,
-                       const std::vector<std::string>& files, const checks::Tree& checkout) {
-  namespace fs = std::filesystem;
+void lend_node_modules(const UserTree& user, const fs::path& cwd, const std::vector<std::string>& files,
+                       const checks::Tree& checkout) {
   std::set<fs::path> folders;
   for (fs::path folder = cwd; store::is_inside(folder, user.top()); folder = folder.parent_path()) {
     if (fs::exists(fs::path(redirected(checkout, folder.native())) / "node_modules")) return;
@@ -61,12 +60,11 @@ bool shares_node_package(const std::string& package, const UserTree& user, const
   return std::ranges::any_of(opened, [&](const std::string& file) {
     const auto at = file.starts_with(top) ? file.find(part, top.size()) : std::string::npos;
     if (at == std::string::npos) return false;
-    const std::filesystem::path modules =
-        file.substr(0, file.find("/node_modules/", top.size())) + "/node_modules";
+    const fs::path modules = file.substr(0, file.find("/node_modules/", top.size())) + "/node_modules";
     // The run may have installed its own version into the copy.
     const std::string manifest = file.substr(top.size(), at - top.size()) + part + "package.json";
     return exists(modules / lent_mark) &&
-           (!std::filesystem::exists(top + manifest) ||
+           (!fs::exists(top + manifest) ||
             store::same_content(top + manifest, user.top().native() + manifest));
   });
 }

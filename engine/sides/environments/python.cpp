@@ -1,5 +1,3 @@
-#include "engine/sides/environments/python.hpp"
-
 #include <algorithm>
 #include <fstream>
 
@@ -8,6 +6,7 @@
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/process/system.hpp"
+#include "engine/sides/environments/environments.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 

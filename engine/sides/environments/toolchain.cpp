@@ -1,5 +1,3 @@
-#include "engine/sides/environments/toolchain.hpp"
-
 #include <set>
 
 #include <fmt/format.h>
@@ -7,6 +5,7 @@
 #include "engine/base/text.hpp"
 #include "engine/digest/sha256.hpp"
 #include "engine/process/system.hpp"
+#include "engine/sides/environments/environments.hpp"
 #include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 

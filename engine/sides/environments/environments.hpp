@@ -1,13 +1,41 @@
 #pragma once
-// Each of the user's Python environments gets a layer for a side: a virtual environment that sees all of its
-// packages, takes what that side installs, and imports the project from that side's tree.
+// What a check uses beside its tree's own files: the toolchain, and Python's and Node's packages.
 
 #include <set>
 
-#include "engine/sides/user_tree.hpp"
+#include "engine/sides/setup.hpp"
 
 namespace holdfast::sides {
 
+/// The user's own tree, from which a checkout is to be kept apart.
+struct UserTree {
+  process::Runner& runner;
+  const git::Repository& repository;
+  checks::Tree tree{};
+  std::filesystem::file_time_type started{};  ///< what was written later is a check's own output
+
+  const std::filesystem::path& top() const { return repository.root(); }
+};
+
+/// A checkout's counterpart of the repository's top.
+inline std::filesystem::path top_of(const checks::Tree& checkout) { return checkout.folder / "tree"; }
+
+/// A digest of all that a check's `setup` takes from outside the tree: its words, the environment, the
+/// programs that it could start, and the system's packages.
+std::string build_conditions(const UserTree& user, const checks::CheckConfig& common);
+
+/// A checkout that installs no packages itself gets a copy of the user's node_modules, in which links to a
+/// workspace's packages lead to the checkout's. `cwd` is the check's, in the user's tree, and `files` are the
+/// commit's.
+void lend_node_modules(const UserTree& user, const std::filesystem::path& cwd,
+                       const std::vector<std::string>& files, const checks::Tree& checkout);
+
+/// Whether one of these files of the checkout belongs to a lent copy of the package.
+bool shares_node_package(const std::string& package, const UserTree& user, const checks::Tree& checkout,
+                         const std::set<std::string>& opened);
+
+/// Each of the user's Python environments gets a layer for a side: a virtual environment that sees all of its
+/// packages, takes what that side installs, and imports the project from that side's tree.
 class PythonLayers {
  public:
   /// Looks at the environments that the check may use.
