@@ -77,6 +77,17 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
 /// Runs the command that `words` name, and returns the exit code.
 int dispatch(const std::vector<std::string>& words);
 
+std::string general_help();
+std::string command_help(const Command& command);
+/// "-n, --runs N"
+std::string spelling(const Option& option);
+std::string explanation(const Option& option);
+/// "holdfast check [OPTIONS] [NAME...]"
+std::string synopsis(const Command& command);
+
+/// On stderr, masked.
+void warn(std::string_view message);
+
 int run_canary(const Arguments& arguments);
 
 }  // namespace holdfast::cli

@@ -2,7 +2,6 @@
 
 #include "cli/command.hpp"
 #include "cli/console/outputs.hpp"
-#include "cli/help.hpp"
 #include "engine/base/text.hpp"
 #include "engine/process/console.hpp"
 #include "engine/process/secrets.hpp"
@@ -17,7 +16,7 @@ namespace {
 constexpr int usage_error = 2;
 
 int complain(std::string_view message, int code) {
-  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(masked(message)))));
+  warn(message);
   return code;
 }
 
@@ -51,6 +50,10 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
 }
 
 }  // namespace
+
+void warn(std::string_view message) {
+  print_error(writers::disarm(fmt::format("holdfast: {}\n", printable(masked(message)))));
+}
 
 int dispatch(const std::vector<std::string>& words) {
   if (words.empty()) {

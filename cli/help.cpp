@@ -1,7 +1,6 @@
-#include "cli/help.hpp"
-
 #include <fmt/format.h>
 
+#include "cli/command.hpp"
 #include "engine/base/text.hpp"
 #include "engine/report/terminal/terminal.hpp"
 

@@ -46,7 +46,6 @@ class Session {
 
  private:
   std::string command_;
-
   Outputs outputs_;
   ConsoleProgress progress_;
   gate::Host host_;

@@ -2,7 +2,6 @@
 
 #include "cli/commands/record/signing.hpp"
 #include "cli/session.hpp"
-#include "engine/base/text.hpp"
 #include "engine/gate/gate.hpp"
 
 namespace holdfast::cli {

@@ -69,8 +69,7 @@ int run_comment(const Arguments& arguments) {
     print(fmt::format("{} {}.\n", outcomes.at(static_cast<std::size_t>(posted)), request->title));
     return 0;
   } catch (const Error& error) {
-    print_error(writers::disarm(fmt::format("holdfast: could not comment on {}: {}\n", request->title,
-                                            printable(masked(error.what())))));
+    warn(fmt::format("could not comment on {}: {}", request->title, error.what()));
     return 3;
   }
 }

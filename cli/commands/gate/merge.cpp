@@ -52,7 +52,7 @@ std::optional<std::string> left_from_other_commit(const std::vector<gate::ShardR
 }
 
 /// A report has only a digest of what judged it, so a signature has to find the configuration again.
-gate::Project policy_behind(const report::Report& report, const Arguments& arguments) {
+gate::Project policy_behind(const report::Report& report, const Arguments& arguments) try {
   if (report.command != "check") throw Error("only the reports of `holdfast check` can be signed");
   gate::Project policy = load_project(arguments);
   if (const auto revision = arguments.text("policy-from")) {
@@ -67,9 +67,8 @@ gate::Project policy_behind(const report::Report& report, const Arguments& argum
     if (policy.find(check.name) != nullptr) options.selection.names.push_back(check.name);
   }
   std::vector<std::string> edits{""};
-  if (const auto repository = report.shard && report.git && report.git->diff_sha256
-                                  ? git::Repository::discover(policy.root)
-                                  : std::nullopt)
+  const bool is_dirty_shard = report.shard && report.git && report.git->diff_sha256;
+  if (const auto repository = is_dirty_shard ? git::Repository::discover(policy.root) : std::nullopt)
     edits.push_back(*repository->tracked_changes());
   for (const auto& edit : edits) {
     for (const bool strict : {false, true}) {
@@ -81,14 +80,8 @@ gate::Project policy_behind(const report::Report& report, const Arguments& argum
       "the reports were made with another configuration than this {}, or with other uncommitted changes. "
       "Run merge in a checkout of their commit, with the --config and --policy-from that they had",
       policy.file_name));
-}
-
-std::optional<gate::Project> policy_to_sign(const report::Report& report, const Arguments& arguments) {
-  try {
-    return arguments.has("sign") ? std::optional(policy_behind(report, arguments)) : std::nullopt;
-  } catch (const Error& error) {
-    throw Error(fmt::format("--sign: {}", error.what()));
-  }
+} catch (const Error& error) {
+  throw Error(fmt::format("--sign: {}", error.what()));
 }
 
 int run_merge(const Arguments& arguments) {
@@ -117,7 +110,8 @@ int run_merge(const Arguments& arguments) {
   if (shards.empty()) throw Error(problems.front());
   drop_earlier_result(shards, outputs);
   if (auto problem = left_from_other_commit(shards)) problems.push_back(std::move(*problem));
-  const auto policy = policy_to_sign(shards.front().report, arguments);
+  const auto policy =
+      arguments.has("sign") ? std::optional(policy_behind(shards.front().report, arguments)) : std::nullopt;
   const bool any_tree_dirty = std::ranges::any_of(shards, [](const gate::ShardReport& shard) {
     return shard.report.git && shard.report.git->dirty != false;
   });
