@@ -38,12 +38,8 @@ Key integer(std::string name, int& field, int least, int most, std::string help)
 }
 
 Key mapping(std::string name, const Keys& keys, std::string help) {
-  return {std::move(name),
-          Type::mapping,
-          std::move(help),
-          [keys](const Value& value) { read_mapping(value, keys); },
-          {},
-          keys};
+  const auto read = [keys](const Value& value) { read_mapping(value, keys); };
+  return {std::move(name), Type::mapping, std::move(help), read, {}, keys};
 }
 
 Key choice(std::string name, const std::vector<std::string>& choices, std::string help,

@@ -31,11 +31,6 @@ std::string render_node(const Node& node) {
   return fmt::format("{{{}}}", join(parts, ", "));
 }
 
-std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
-  const std::string close = nearest(word, known);
-  return close.empty() ? "The keys here are: " + join(known, ", ") : fmt::format("Did you mean '{}'?", close);
-}
-
 }  // namespace
 
 Value::Value(const ErrorSink& errors, const Node* node, std::string key, Place key_place)
@@ -163,14 +158,13 @@ Value Value::operator[](const std::string& key) const {
 }
 
 void Value::unknown(const std::vector<std::string>& known) const {
+  const std::string close = nearest(key_, known);
+  std::string advice =
+      close.empty() ? "The keys here are: " + join(known, ", ") : fmt::format("Did you mean '{}'?", close);
   // In { max: 1,5 s } the comma ends the value, and what follows it turns up as a key.
-  const bool cut_by_comma = render().empty() && key_.find_first_of("0123456789") == 0;
-  (*errors_)(
-      key_place_,
-      fmt::format("unknown key '{}'. {}", key_,
-                  cut_by_comma
-                      ? "Inside { } a comma ends the value: put the number in quotes, or write it without"
-                      : suggestion(key_, known)));
+  if (render().empty() && key_.find_first_of("0123456789") == 0)
+    advice = "Inside { } a comma ends the value: put the number in quotes, or write it without";
+  (*errors_)(key_place_, fmt::format("unknown key '{}'. {}", key_, advice));
 }
 
 }  // namespace holdfast::config

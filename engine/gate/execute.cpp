@@ -70,14 +70,20 @@ void mark_interrupted(report::CheckResult& result) {
 
 }  // namespace
 
+report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason) {
+  report::CheckResult result = checks::blank_result(check.common(), check.kind());
+  result.skip();
+  result.result = word;
+  result.summary = std::move(reason);
+  return result;
+}
+
 report::CheckResult execute(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
                             const std::function<report::CheckResult()>& work) {
   if (checks::is_running_already(check.common(), context.tree)) {
-    report::CheckResult result = checks::blank_result(check.common(), check.kind());
-    result.result = "SKIPPED";
-    result.summary =
-        result.raise(rules::nested, "it is running already, and has started this command").message;
-    result.skip();
+    report::CheckResult result =
+        skipped(check, "SKIPPED", "it is running already, and has started this command");
+    result.raise(rules::nested, result.summary);
     return result;
   }
   checks::learn_secrets(check.common());
@@ -97,7 +103,6 @@ report::CheckResult execute(const checks::Check& check, checks::Context& context
     note_dependencies(sides.moved_dependencies(), result);
   if (process::interrupt_signal() != 0) mark_interrupted(result);
   result.duration_ms = std::chrono::duration<double, std::milli>(context.runner.now() - start).count();
-
   return result;
 }
 

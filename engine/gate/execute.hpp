@@ -18,6 +18,9 @@ report::CheckResult execute_on_change(const checks::Check& check, checks::Contex
                                       sides::ProjectSides& sides,
                                       const std::function<report::CheckResult()>& work = {});
 
+/// The result of a check that is not run. `word` is as CheckResult::result.
+report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason);
+
 /// The last step for every result: gives it a next step if it needs one.
 void finish(report::CheckResult& result, const checks::CheckConfig& common);
 

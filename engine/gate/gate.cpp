@@ -27,14 +27,6 @@ bool waits_for_schedule(const Selection& selection, const checks::CheckConfig& c
   return check.scheduled && selection.names.empty() && selection.tags.empty() && !is_scheduled_job();
 }
 
-report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason) {
-  report::CheckResult result = checks::blank_result(check.common(), check.kind());
-  result.skip();
-  result.result = word;
-  result.summary = std::move(reason);
-  return result;
-}
-
 /// The second check would delete the logs that the first one's report points to.
 void refuse_shared_folders(const std::vector<const Entry*>& entries, const Selection& selection) {
   std::map<std::filesystem::path, std::string> owners;

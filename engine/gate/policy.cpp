@@ -6,6 +6,7 @@
 #include "engine/base/text.hpp"
 #include "engine/diff/diff.hpp"
 #include "engine/gate/baseline.hpp"
+#include "engine/gate/execute.hpp"
 #include "engine/gate/rules.hpp"
 #include "engine/process/system.hpp"
 
@@ -186,10 +187,8 @@ void Baseline::add_removed_checks(const std::function<bool(const checks::CheckCo
     const Entry* in_head = head_.find(common.name);
     // Taking a tag away removes a check from the job that selects by it, just as deleting the check would.
     if (!selected(common) || (in_head != nullptr && selected(in_head->check->common()))) continue;
-    report::CheckResult& result = results.emplace_back(checks::blank_result(common, entry.check->kind()));
-    result.skip();
-    result.result = "REMOVED";
-    result.summary = "it ran at the base, and does not run here";
+    auto& result =
+        results.emplace_back(skipped(*entry.check, "REMOVED", "it ran at the base, and does not run here"));
     if (in_head != nullptr) {
       result.place = in_head->check->common().place;
       note_value_changes(*in_head, entry, result);

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <set>
 
 #include "engine/base/libgit2.hpp"
@@ -33,8 +32,8 @@ class LibraryReader : public Reader {
     leave_to_git_if(git_repository_is_bare(repository_.get()) != 0);
   }
 
-  Head head() const override {
-    Head head;
+  GitState head() const override {
+    GitState head;
     const auto reference = acquire(git_reference_free, git_reference_lookup, repository_.get(), "HEAD");
     if (const char* target = git_reference_symbolic_target(reference.get())) {
       constexpr std::string_view branches = "refs/heads/";

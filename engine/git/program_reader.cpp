@@ -131,8 +131,8 @@ class ProgramReader : public Reader {
  public:
   explicit ProgramReader(const fs::path& root) : git_(root) {}
 
-  Head head() const override {
-    Head head;
+  GitState head() const override {
+    GitState head;
     if (auto branch = *git_.line({"branch", "--show-current"}); !branch.empty()) head.branch = branch;
     // Only a branch that does not exist yet has no commit. One whose commit is lost is an error.
     if (git_.run({"rev-parse", "--quiet", "--verify", "HEAD"})) head.commit = resolve("HEAD");

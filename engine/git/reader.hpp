@@ -6,9 +6,9 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
+#include <holdfast/base/provenance.hpp>
 #include <holdfast/base/result.hpp>
 
 namespace holdfast::git {
@@ -24,18 +24,14 @@ struct Entry {
 };
 using Entries = std::map<std::string, Entry>;
 
-struct Head {
-  std::optional<std::string> commit{};
-  std::optional<std::string> branch{};
-};
-
 using PathTest = std::function<bool(const std::string&)>;
 
 /// Each function throws an Error if it cannot be sure of its answer.
 class Reader {
  public:
   virtual ~Reader() = default;
-  virtual Head head() const = 0;
+  /// Its commit and branch.
+  virtual GitState head() const = 0;
   virtual std::string resolve(const std::string& revision) const = 0;
   virtual Entries tree(const std::string& commit) const = 0;
   virtual Entry entry(const std::string& commit, const std::string& path) const = 0;

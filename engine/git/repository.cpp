@@ -91,9 +91,7 @@ std::optional<Repository> Repository::discover(const fs::path& folder) {
 GitState Repository::state(const OwnPaths& own) const {
   GitState state;
   try {
-    auto head = ask(&Reader::head);
-    state.commit = std::move(head.commit);
-    state.branch = std::move(head.branch);
+    state = ask(&Reader::head);
     const auto changes = ask(&Reader::uncommitted, own_test(root(), own));
     state.dirty = !changes.empty();
     if (!changes.empty()) state.diff_sha256 = digest_of(changes);

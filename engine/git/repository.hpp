@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "engine/git/reader.hpp"
-#include <holdfast/base/provenance.hpp>
 
 namespace holdfast::git {
 

@@ -4,7 +4,6 @@
 #include "cli/command.hpp"
 #include "cli/commands/testing/suite.hpp"
 #include "cli/session.hpp"
-#include "engine/store/files.hpp"
 #include "engine/testing/hunt/check.hpp"
 
 namespace holdfast::cli {

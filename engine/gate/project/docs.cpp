@@ -33,13 +33,14 @@ std::set<std::string> doc_paths(const config::Value& docs, const Files& files) {
   bool has_glob = false;
   for (const auto& item : docs.items()) {
     const auto pattern = item.text();
-    auto found = pattern ? files.glob(*pattern) : std::vector<std::string>{};
-    if (pattern && contains(*pattern, "*")) drop_ignored(found, files);
+    if (!pattern) continue;
+    const bool is_glob = contains(*pattern, "*");
+    auto found = files.glob(*pattern);
+    if (is_glob) drop_ignored(found, files);
     // A doc that was renamed would otherwise take its promises with it, unnoticed.
-    if (pattern && found.empty() && !contains(*pattern, "*"))
-      item.error(fmt::format("there is no file {}", *pattern));
+    if (!is_glob && found.empty()) item.error(fmt::format("there is no file {}", *pattern));
     paths.insert(found.begin(), found.end());
-    has_glob |= pattern && contains(*pattern, "*");
+    has_glob |= is_glob;
   }
   if (paths.empty() && has_glob) docs.error("no file matches, so no quoted number would be checked");
   return paths;
@@ -52,11 +53,9 @@ std::set<std::string> neighbouring_checks(const Files& files, const Project& pro
     if (path == project.file_name) continue;
     try {
       const config::Document other(path, files.read(path).value_or(""));
-      for (const auto& top :
-           other.root() != nullptr ? other.root()->children : std::vector<config::Node::Entry>{}) {
-        if (top.key != "checks") continue;
-        for (const auto& check : top.value->children) names.insert(check.key);
-      }
+      const config::ErrorSink ignore = [](const Place& /*place*/, const std::string& /*message*/) {};
+      for (const auto& check : config::Value(ignore, other.root(), "", {})["checks"].entries())
+        names.insert(check.key());
     } catch (const Error&) {
       continue;  // it is some other program's file
     }

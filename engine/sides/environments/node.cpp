@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "engine/base/text.hpp"
 #include "engine/sides/environments/environments.hpp"
 #include "engine/store/files.hpp"
 
