@@ -1,6 +1,8 @@
 #pragma once
 // What two profiles say of a slowdown, as enums and figures.
 
+#include <cmath>
+
 #include "engine/profile/paths.hpp"
 
 namespace holdfast::checks::bench::profile {
@@ -18,9 +20,12 @@ struct Slowdown {
 
   bool has_untimed_work = false;  ///< which the profile covers too
 
-  /// Whether the paired runs alone show that most of the added time is off the CPU.
+  /// Whether the paired runs alone show that most of the added time is off the CPU. Other processes keep both
+  /// sides off it alike, so CPU time must also have grown much less, unless there is next to none.
   bool is_waiting() const {
-    return is_shown && (1 + change) * (1 - busy.head) - (1 - busy.base) >= change / 2;
+    const bool cpu_kept_pace =
+        busy.head > 0.1 && (1 + change) * busy.head / busy.base > std::sqrt(1 + change);
+    return is_shown && !cpu_kept_pace && (1 + change) * (1 - busy.head) - (1 - busy.base) >= change / 2;
   }
 };
 

@@ -127,6 +127,14 @@ TEST_CASE("time off the CPU blames no function, though a changed one is all that
   CHECK(scene.compared().cause == Cause::waiting);
 }
 
+TEST_CASE("a busy machine does not turn computing into waiting", "[profile]") {
+  using Slowdown = decltype(Scene::slowdown);
+  CHECK_FALSE(Slowdown{.change = 99, .busy = {.base = 1, .head = 0.45}}.is_waiting());
+  CHECK_FALSE(Slowdown{.change = 0.2, .busy = {.base = 0.4, .head = 0.4}}.is_waiting());
+  CHECK(Slowdown{.change = 1, .busy = {.base = 0.8, .head = 0.4}}.is_waiting());
+  CHECK(Slowdown{.change = 1, .busy = {.base = 0.02, .head = 0.02}}.is_waiting());
+}
+
 TEST_CASE("growth that chance could give a few samples blames no function", "[profile]") {
   Scene scene{.edited = {"return hash(n);", "return hash(n + 0);"},
               .base = {{"encode", 20}, {"encode scan", 20}},
