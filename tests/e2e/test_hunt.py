@@ -37,6 +37,15 @@ def test_a_command_that_cannot_start_is_an_error(project, command):
     assert (check["result"], rules(check)) == ("UNTRUSTED", ["not-started"])
 
 
+def test_it_is_one_too_where_vfork_shares_no_memory_as_on_macos(project):
+    source = project.write("../fork.c", "#include <unistd.h>\npid_t vfork(void) { return fork(); }\n")
+    library = project.sandbox / "fork.so"
+    project.exec("cc", "-shared", "-fPIC", source, "-o", library)
+    env = {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert rules(project.check("hunt", "--", "./absent", env=env, code=3)) == ["not-started"]
+    assert project.check("hunt", "--times", "2", "--", "true", env=env)["verdict"] == "held"
+
+
 @pytest.mark.parametrize("arguments", [
     [], ["--times", "1", "--", "true"], ["--cmd", ""], ["--cmd", "true", "--", "true"], ["--max-rate", "0", "true"],
     ["--runner", "nose", "true"], ["--jobs", "2", "--report", "r.xml", "true"], ["--from", "absent.xml"],

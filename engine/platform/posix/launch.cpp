@@ -70,8 +70,19 @@ store::Descriptor file_holding(std::string_view input) {
   return file;
 }
 
+/// What a child that cannot start writes to a pipe. Memory would not do, since macOS's vfork is a fork.
+struct StartError {
+  int number = 0;
+  bool is_of_folder = false;
+};
+
+[[noreturn]] void give_up(int pipe, StartError error) {
+  [[maybe_unused]] const auto written = write(pipe, &error, sizeof error);
+  _exit(EXIT_FAILURE);
+}
+
 /// Runs between vfork and exec, so it may only make system calls.
-void enter_child(const Command& command, const Wiring& wiring, int input, volatile int& folder_error) {
+void enter_child(const Command& command, const Wiring& wiring, int input) {
   setpgid(0, 0);
   if (command.cpu) native::move_to_cpu(*command.cpu, command.pinned);
   dup2(input, STDIN_FILENO);
@@ -80,10 +91,6 @@ void enter_child(const Command& command, const Wiring& wiring, int input, volati
   if (wiring.answer >= 0) {
     dup2(wiring.answer, answer_descriptor);
     fcntl(answer_descriptor, F_SETFD, 0);
-  }
-  if (!command.cwd.empty() && chdir(command.cwd.c_str()) != 0) {
-    folder_error = errno;
-    _exit(EXIT_FAILURE);
   }
 }
 
@@ -121,31 +128,36 @@ Result<pid_t> launch(const Command& command, const Wiring& wiring, const Cleanup
   static const store::Descriptor null_input(open("/dev/null", O_RDONLY | O_CLOEXEC));
   const auto input = command.input.empty() ? store::Descriptor() : file_holding(command.input);
   ExecArrays arrays(command);
-  // The child shares this memory until it execs.
-  volatile int folder_error = 0;
-  volatile int exec_error = 0;
+  store::Pipe errors;
 
   std::shared_lock starting(store::inheritance_mutex);
-  bp::child child(
-      bp::posix::use_vfork, bp::ignore_error, bp::extend::on_setup([&](auto& executor) {
-        executor.exe = executable->c_str();
-        executor.cmd_line = arrays.argv.data();
-        executor.env = arrays.env.data();
-      }),
-      bp::extend::on_exec_setup([&](auto&) {
-        enter_child(command, wiring, (input ? input : null_input).get(), folder_error);
-        cleanup.watch(getpid());
-      }),
-      bp::extend::on_exec_error([&](auto&, const std::error_code& error) { exec_error = error.value(); }));
+  bp::child child(bp::posix::use_vfork, bp::ignore_error, bp::extend::on_setup([&](auto& executor) {
+                    executor.exe = executable->c_str();
+                    executor.cmd_line = arrays.argv.data();
+                    executor.env = arrays.env.data();
+                  }),
+                  bp::extend::on_exec_setup([&](auto&) {
+                    enter_child(command, wiring, (input ? input : null_input).get());
+                    if (!command.cwd.empty() && chdir(command.cwd.c_str()) != 0)
+                      give_up(errors.writer.get(), {errno, true});
+                    cleanup.watch(getpid());
+                  }),
+                  bp::extend::on_exec_error([&](auto&, const std::error_code& error) {
+                    give_up(errors.writer.get(), {error.value()});
+                  }));
   starting.unlock();
   // Boost would reap it with waitpid, which loses its resource use.
   child.detach();
 
   if (child.id() <= 0) return Failure{exec_failure(command.argv[0], errno)};
-  if (folder_error == 0 && exec_error == 0) return child.id();
+  errors.writer.close();
+  StartError error;
+  while (read(errors.reader.get(), &error, sizeof error) < 0 && errno == EINTR) {
+  }
+  if (error.number == 0) return child.id();
   waitpid(child.id(), nullptr, 0);
-  if (folder_error != 0) return Failure{exec_failure("folder " + command.cwd.string(), folder_error)};
-  return Failure{exec_failure(command.argv[0], exec_error)};
+  return Failure{
+      exec_failure(error.is_of_folder ? "folder " + command.cwd.string() : command.argv[0], error.number)};
 }
 
 Outcome outcome_of(int status, const rusage& usage) {
