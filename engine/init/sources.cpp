@@ -16,12 +16,15 @@ Sources::Sources(Files files) : files_(std::move(files)), paths_(files_.glob("**
   std::set<std::string> left_out;
   const std::string modules = text(".gitmodules");
   for (const auto& match : submodule.find_all(modules)) left_out.emplace(match[1]);
+  // CI and the base have no file that git ignores.
+  for (const auto& path : files_.ignored ? files_.ignored() : std::vector<std::string>{})
+    left_out.insert(inside("", path));
   for (const char* marker : {"CMakeCache.txt", "CACHEDIR.TAG", "pyvenv.cfg"}) {
     for (const auto& path : named(marker)) left_out.insert(folder_of(path));
   }
   std::erase_if(paths_, [&](const std::string& path) {
-    for (auto folder = folder_of(path); !folder.empty(); folder = folder_of(folder)) {
-      if (left_out.contains(folder)) return true;
+    for (auto part = path; !part.empty(); part = folder_of(part)) {
+      if (left_out.contains(part)) return true;
     }
     // YAML has no way to spell a name that is not UTF-8.
     return foreign.found_in(path) || printable(path) != path;

@@ -8,7 +8,7 @@
 
 namespace holdfast::gate::init {
 
-/// A project's own files: not what is vendored, installed, built or hidden.
+/// A project's own files: not what is vendored, installed, built, hidden or ignored.
 class Sources {
  public:
   explicit Sources(Files files);

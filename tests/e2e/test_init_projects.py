@@ -92,6 +92,14 @@ def test_a_workspaces_members_are_read_however_they_are_written(project, listing
     assert {name for name in checks if name.startswith("tests")} == {"tests-core", "tests-ui", "tests-app"}
 
 
+@pytest.mark.parametrize("ignored, install", [("package-lock.json", "npm install "), ("node_modules", "npm ci ")])
+def test_a_lock_file_that_git_ignores_is_not_relied_on(project, ignored, install):
+    require("npm")
+    package = {"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "10"}}
+    files = {"package.json": json.dumps(package), "package-lock.json": "{}", ".gitignore": ignored}
+    assert written(project, files, "--no-run")[1]["tests"]["setup"].startswith(install)
+
+
 def go_modules():
     files = {"go.work": "go 1.18\nuse (\n./core\n./ui\n./app\n./lone\n)\n"}
     for name, used in (("core", ""), ("ui", "core"), ("app", "ui"), ("lone", "")):
