@@ -43,6 +43,17 @@ def test_it_shows_since_when_a_test_has_always_failed(project, commits):
     validate(json.loads(project.git("show", f"refs/holdfast/history:{stored[0]}")), "history.schema.json")
 
 
+def test_a_page_of_one_test_finds_it_among_thousands(project):
+    project.write("all.xml", junit(**{f"t{number:04}": (0, "") for number in range(2100)}))
+    project.config("tests: {kind: test, run: 'cp all.xml $HOLDFAST_REPORT'}")
+    project.commit()
+    project.run("check", "--base", "HEAD", "--out", "../out")
+    project.run("history", "add", "../out/report.json")
+    project.run("history", "show", "tests", "t209?", "--html", "../page.html")
+    page = project.read("../page.html")
+    assert "t2099" in page and "t0001" not in page
+
+
 def test_the_page_has_a_timeline_for_each_test_and_a_switch_between_labels(project, commits):
     if not shutil.which("chromium"):
         pytest.skip("chromium is not installed")

@@ -36,7 +36,7 @@ std::optional<Releasable> release_of(const QuarantineEntry& entry, const std::ve
 }  // namespace
 
 std::vector<TestTimeline> Overview::timelines(Following following) const {
-  auto found = test_timelines(timeline, *lists, quarantine, following);
+  auto found = test_timelines(timeline, *lists, quarantine, following, filter.name);
   std::erase_if(found, [&](const TestTimeline& test) { return !fits(filter, test.check, test.id); });
   return found;
 }
@@ -62,8 +62,9 @@ Overview overview_of(const History& history, const Graph& graph, const Settings&
   for (const auto& moment : overview.timeline.moments) runs.push_back(moment.run);
   overview.tests = test_records(runs, history.lists);
   for (const auto& entry : quarantine) {
-    const auto release =
-        glob_match(filter.check, entry.check) ? release_of(entry, overview.tests) : std::nullopt;
+    const auto release = glob_match(std::string(name_in(filter.check)), entry.check)
+                             ? release_of(entry, overview.tests)
+                             : std::nullopt;
     if (release) overview.releasable.push_back(*release);
   }
   std::erase_if(overview.tests, [&](const TestRecord& test) { return !fits(filter, test.check, test.id); });

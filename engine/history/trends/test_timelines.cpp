@@ -57,10 +57,11 @@ class SuiteTimelines {
     for (std::size_t at = 0; at < runs.size(); ++at) add_failures(at);
   }
 
-  void follow_all() {
+  void follow_all(const std::string& glob) {
     std::vector<std::string_view> ids;
     for (const auto& list : runs_.back().tests->lists)
       ids.insert(ids.end(), lists_.at(list).begin(), lists_.at(list).end());
+    std::erase_if(ids, [&](std::string_view id) { return !glob_match(glob, id); });
     std::ranges::sort(ids);
     for (const auto id : std::span(ids).first(std::min(ids.size(), most_timelines))) follow(id);
     for (std::size_t at = 0; at < runs_.size(); ++at) add_times(at);
@@ -143,8 +144,8 @@ class SuiteTimelines {
 }  // namespace
 
 std::vector<TestTimeline> test_timelines(const Timeline& timeline, const Lists& lists,
-                                         const std::vector<QuarantineEntry>& quarantine,
-                                         Following following) {
+                                         const std::vector<QuarantineEntry>& quarantine, Following following,
+                                         const std::string& glob) {
   std::map<std::string, std::vector<SuiteRun>> suites;
   for (const auto& moment : timeline.moments) {
     for (const auto& check : moment.run->checks) {
@@ -154,7 +155,7 @@ std::vector<TestTimeline> test_timelines(const Timeline& timeline, const Lists& 
   std::vector<TestTimeline> timelines;
   for (const auto& [check, own] : suites) {
     SuiteTimelines suite(own, lists);
-    if (following == Following::all) suite.follow_all();
+    if (following == Following::all) suite.follow_all(glob);
     suite.finish(check, timelines);
   }
   for (auto& test : timelines) {

@@ -39,10 +39,12 @@ inline constexpr std::size_t most_timelines = 2000;
 
 enum class Following {
   failures,  ///< only the tests that have failed, and not their times or when they ran
-  all        ///< also those that were timed, and the first `most_timelines` of each check's last run
+  all  ///< also those that were timed, and the first `most_timelines` that fit the glob in each check's last
+       ///< run
 };
 
 std::vector<TestTimeline> test_timelines(const Timeline& timeline, const Lists& lists,
-                                         const std::vector<QuarantineEntry>& quarantine, Following following);
+                                         const std::vector<QuarantineEntry>& quarantine, Following following,
+                                         const std::string& glob);
 
 }  // namespace holdfast::history
