@@ -133,7 +133,8 @@ std::string operand_candidates(const Command& command, const Arguments& typed) {
   if (command.usage.starts_with("CHECK"))
     return typed.operands.empty() ? check_candidates(typed) : "nothing\n";
   if (command.usage.starts_with("[NAME")) return check_candidates(typed);
-  if (command.name == "history" && typed.operands.empty()) return "nothing\nadd\nshow\nimport\nprune\n";
+  if (command.name == "history" && typed.operands.empty())
+    return "nothing\nadd\nshow\nimport\nprune\npurge\n";
   if (command.name == "history" && typed.operands.front() == "show")
     return typed.operands.size() == 1 ? check_candidates(typed) : "nothing\n";
   if (command.usage.starts_with("ID")) return record_candidates(typed);

@@ -40,7 +40,8 @@ Tallies named(const Tallies& tests, const std::string& name) {
       const std::string& id = test.name.id;
       if (pattern.empty() ? id != name : !glob_match(pattern, id)) continue;
       ids.push_back(id);
-      functions.insert(id.substr(0, id.find('[')));
+      static const Regex parameters(R"(\b\[.*\]$)");
+      functions.insert(parameters.replace_all(id, ""));
       if (test.runs() > 0) found.push_back(test);
     }
     if (functions.size() > 1)
