@@ -191,6 +191,7 @@ struct Observations {
   std::optional<Seconds> least_budget{};  ///< set if the budget was refused for being below it
   bool only_uncommitted = false;          ///< the base is the commit that is checked out
   bool ended_early = false;               ///< at the first regression, as asked
+  bool left_close_calls = false;          ///< undecided, because another number had regressed
 
   // Of each side's first run, as numbers::Extraction has them.
   std::vector<std::string> unread{};

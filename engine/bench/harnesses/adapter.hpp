@@ -38,6 +38,7 @@ struct Benchmark {
   /// The time of one iteration, if it is known. A harness that can should fix its count by that, so that both
   /// sides do the same work.
   Seconds iteration{};
+  bool is_sample = true;  ///< false for the pilot's long run, which only has to be roughly right
 };
 
 struct Listing {

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
@@ -21,6 +23,7 @@ class GoogleBenchmark : public Adapter {
     Listing listing{.startup = std::min(listed.outcome.wall, build.run(lister).outcome.wall)};
     for (const auto& name : distinct_lines(listed.out))
       listing.benchmarks.push_back({name, name, command_.front()});
+    takes_count_ = !has_own_time_ && offers_count(build);
     return listing;
   }
 
@@ -32,7 +35,15 @@ class GoogleBenchmark : public Adapter {
     for (const auto& benchmark : benchmarks) names.insert(benchmark.id);
     // In the extended syntax of POSIX, a lone "]" or "}" is itself, and may not be escaped.
     static const Regex escaped(R"(\\(\\)|\\([\]}]))");
-    return with({"--benchmark_filter=" + escaped.replace_all(exact_pattern(names), R"(\1\1\2)")}, length);
+    Words flags{"--benchmark_filter=" + escaped.replace_all(exact_pattern(names), R"(\1\1\2)")};
+    // The search for a count nearly doubles a run. A sample needs it, since it also takes up what a first
+    // call costs. A count would override a benchmark's own time.
+    const Benchmark& first = benchmarks.front();
+    if (takes_count_ && !first.is_sample && benchmarks.size() == 1 && first.iteration > Seconds(0) &&
+        !contains(first.name, "/min_") && !cpu_measure(first.name).empty())
+      flags.push_back(fmt::format("--benchmark_min_time={:.0f}x",
+                                  std::ceil(std::min(default_length / first.iteration, 1e9))));
+    return with(flags, length);
   }
 
   std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
@@ -71,6 +82,16 @@ class GoogleBenchmark : public Adapter {
   }
 
  private:
+  static constexpr Seconds default_length{0.5};
+
+  /// From version 1.8 on.
+  bool offers_count(Build& build) const try {
+    return contains(build.run(with({"--benchmark_list_tests=true", "--help"}, std::nullopt)).out,
+                    "<integer>x");
+  } catch (const Error&) {
+    return false;
+  }
+
   Invocation with(const Words& flags, std::optional<Seconds> length) const {
     Invocation invocation{.argv = command_};
     invocation.argv.insert(invocation.argv.end(), flags.begin(), flags.end());
@@ -82,6 +103,7 @@ class GoogleBenchmark : public Adapter {
 
   Words command_;
   bool has_own_time_ = false;
+  bool takes_count_ = false;
 };
 
 bool is_google_benchmark(const Words& command, const std::filesystem::path& cwd) {

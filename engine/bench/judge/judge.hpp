@@ -43,6 +43,7 @@ enum class Reason {
   exact,
   outliers,
   out_of_runs,
+  red_already,
   refused
 };
 

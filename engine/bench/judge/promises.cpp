@@ -141,7 +141,9 @@ struct Assessor {
     if (seen.ended_early) return void(number.verdict = std::max(*number.verdict, Verdict::inconclusive));
     const bool is_grave = std::isfinite(bound) && (most >= bound || comparison.low > comparison.threshold);
     raise(is_grave ? rules::not_ruled_out : rules::undecided,
-          is_out_of_runs(spec, seen, target) ? Reason::out_of_runs : Reason::usual);
+          is_out_of_runs(spec, seen, target)   ? Reason::out_of_runs
+          : seen.left_close_calls && !is_grave ? Reason::red_already
+                                               : Reason::usual);
   }
 };
 

@@ -9,8 +9,9 @@ namespace {
 // its way, which can only make it rarer than the test's error allows.
 constexpr int lead_to_hold = 3;
 constexpr int lead_to_break = 5;
-constexpr int lead_to_overrule = 5;
-constexpr std::size_t most_controls = 40;
+/// Runs alone are noisy, and a stage of them is dear, so chance must seldom start one.
+constexpr int lead_to_overrule = 8;
+constexpr std::size_t most_controls = 60;
 /// Long enough that what a run pays once does not look like a slowdown.
 constexpr Seconds longer_run{0.1};
 
@@ -39,21 +40,24 @@ PairedValues pairs_where(const Observations& seen, const Target& target, const a
     // CPU time also stands in for a control that a neighbour held up.
     const bool was_held_up = (was_only_queued(pair.head) || was_only_queued(pair.base)) &&
                              never_waited(pair.head) && never_waited(pair.base);
-    const auto values = goes_by_cpu && (pair.stage > 0 || was_held_up) ? &Series::cpu_times : &Series::values;
+    const bool by_cpu = goes_by_cpu && (pair.method.placement == Placement::together || was_held_up);
+    const auto values = by_cpu ? &Series::cpu_times : &Series::values;
     paired.head.push_back((target.series->*values)[run]);
     paired.base.push_back((target.base->*values)[run] * target.base_scale);
   }
   return paired;
 }
 
-PairedValues controls_of(const Observations& seen, const Target& target, Seconds least) {
-  return pairs_where(seen, target,
-                     [&](const Pair& pair) { return pair.stage == 0 && pair.method.length >= least; });
+PairedValues runs_alone(const Observations& seen, const Target& target) {
+  return pairs_where(seen, target, [&](const Pair& pair) {
+    return pair.stage == 0 && pair.method.placement == Placement::alone &&
+           pair.method.length >= target.method.length;
+  });
 }
 
 /// As with a cache that two copies no longer fit, or a lock that one of them spins on.
 bool is_distorted(const Observations& seen, const Target& target) {
-  const PairedValues alone = controls_of(seen, target, target.method.length);
+  const PairedValues alone = runs_alone(seen, target);
   if (target.paired->head.size() < pilot_pairs || alone.head.empty()) return false;
   return std::ranges::any_of(std::array{&PairedValues::head, &PairedValues::base}, [&](auto side) {
     const auto [least, most] = std::ranges::minmax(alone.*side);
@@ -65,7 +69,7 @@ bool is_distorted(const Observations& seen, const Target& target) {
 Step after_holding(const Observations& seen, const Target& target) {
   const Method alone{Placement::alone, target.method.length, target.method.relinked};
   if (target.method == alone) return {};
-  const PairedValues controls = controls_of(seen, target, alone.length);
+  const PairedValues controls = runs_alone(seen, target);
   const int worse = lead_of_worse(controls), outliers = lead_of_outliers(controls);
   // Controls that are mostly far within the threshold say as much as a longer lead.
   const bool are_well_within = controls.head.size() >= pilot_pairs && lead_of_worse(halved(controls)) < 0;
@@ -75,18 +79,23 @@ Step after_holding(const Observations& seen, const Target& target) {
   return {is_overruled ? Need::new_stage : Need::control, alone};
 }
 
+/// Sharing a CPU could invent a slowdown, and so could short runs. Each has controls that differ from the
+/// stage in that alone, since pairs that are both long and alone cost the most and are the noisiest.
 Step after_breaking(const Observations& seen, const Target& target, bool by_outliers) {
-  const Seconds length = by_outliers ? target.method.length : std::max(target.method.length, longer_run);
-  const Method truer{Placement::alone, length, target.method.relinked};
-  if (target.method == truer) return {};
-  if (by_outliers) return {Need::new_stage, truer};
-  const PairedValues controls = pairs_where(seen, target, [&](const Pair& pair) {
-    return pair.stage == 0 && pair.method.length >= length && pair.method.relinked == truer.relinked;
-  });
-  const int worse = lead_of_worse(controls);
-  if (worse >= lead_to_break) return {};
-  return {-worse >= lead_to_hold || controls.head.size() >= most_controls ? Need::new_stage : Need::control,
-          truer};
+  const Method& method = target.method;
+  const Method alone{Placement::alone, method.length, method.relinked};
+  const Method longer{method.placement, std::max(method.length, longer_run), method.relinked};
+  if (by_outliers) return method == alone ? Step{} : Step{Need::new_stage, alone};
+  for (const Method& truer : {alone, longer}) {
+    if (truer == method) continue;
+    const PairedValues controls =
+        pairs_where(seen, target, [&](const Pair& pair) { return pair.stage == 0 && pair.method == truer; });
+    const int worse = lead_of_worse(controls);
+    if (worse >= lead_to_break) continue;
+    if (-worse >= lead_to_overrule || controls.head.size() >= most_controls) return {Need::new_stage, truer};
+    return {Need::control, truer, std::min(lead_to_break - worse, lead_to_overrule + worse)};
+  }
+  return {};
 }
 
 }  // namespace

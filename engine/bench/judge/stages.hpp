@@ -10,7 +10,7 @@ namespace holdfast::checks::bench {
 enum class Need {
   nothing,
   pairs,
-  control,  ///< a pair alone, which is in no test
+  control,  ///< a pair that is in no test
   full_run,
   full_run_of_base,
   layouts,
@@ -20,6 +20,7 @@ enum class Need {
 struct Step {
   Need need = Need::nothing;
   Method method{};
+  int controls = 1;  ///< the fewest that could settle it
 };
 
 inline constexpr int pilot_pairs = 3;

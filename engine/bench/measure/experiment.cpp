@@ -1,6 +1,7 @@
 #include "engine/bench/measure/experiment.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "engine/bench/report/wording.hpp"
 
@@ -104,6 +105,9 @@ std::vector<Undecided> Experiment::still_undecided() {
     seen_.ended_early = true;
     return {};
   }
+  // Nothing that a close call could come to would change a verdict that is red already.
+  if (assessment.has_regression && !owes_runs)
+    seen_.left_close_calls |= std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_close_call)) > 0;
   return std::move(assessment.undecided);
 }
 

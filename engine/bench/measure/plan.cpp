@@ -14,6 +14,9 @@ namespace {
 constexpr std::size_t page_size = 4096;
 /// Two such starts can decide a benchmark.
 constexpr int repeats_of_a_start = 5;
+constexpr int repeats_of_a_control = 3;
+/// A clear slowdown is shown within this many pairs.
+constexpr int pairs_of_a_clear_slowdown = 32;
 
 /// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
 /// suspect gets more, since it needs more.
@@ -37,17 +40,15 @@ class Round {
 
   void add(const Undecided& doubt) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
-    const auto& [need, method] = doubt.step;
-    int count = 1, repeats = 1;
-    if (need == Need::pairs) {
-      const auto made = std::ranges::count(benchmark.pairs, benchmark.stages.size(), &Pair::stage);
-      const int left = std::max(spec_.max_runs, spec_.runs) - static_cast<int>(made);
-      count = std::min(seen_.schedule ? pairs_in_a_round(doubt) : 1, left);
-      if (method.placement == Placement::together && seen_.schedule && seen_.schedule->can_repeat &&
-          left >= 2 * repeats_of_a_start) {
-        repeats = repeats_of_a_start;
-        count = std::max(count / repeats, 2);
-      }
+    const auto& [need, method, controls] = doubt.step;
+    const auto made = std::ranges::count(benchmark.pairs, benchmark.stages.size(), &Pair::stage);
+    const int left = std::max(spec_.max_runs, spec_.runs) - static_cast<int>(made);
+    int count = need == Need::pairs ? std::min(seen_.schedule ? pairs_in_a_round(doubt) : 1, left) : controls;
+    int repeats = 1;
+    if (method.placement == Placement::together && seen_.schedule && seen_.schedule->can_repeat &&
+        left >= 2 * repeats_of_a_start) {
+      repeats = need == Need::pairs ? repeats_of_a_start : repeats_of_a_control;
+      count = std::max(count / repeats, 2);
     }
     const int layouts = method.relinked ? benchmark.layout_count : 0;
     for (int copy = 0; copy < count; ++copy) {
@@ -112,7 +113,17 @@ class Round {
 std::vector<Job> plan_round(const Spec& spec, const Observations& seen,
                             const std::vector<Undecided>& undecided, Random& random) {
   Round round(spec, seen, random, undecided);
-  for (const auto& doubt : undecided) round.add(doubt);
+  // Where processes are slow to start, controls wait for those that will soon need them too.
+  const auto is_breaking = [](const Undecided& doubt) {
+    return doubt.step.need == Need::pairs && doubt.leans_worse && doubt.pairs < pairs_of_a_clear_slowdown;
+  };
+  const bool controls_wait = seen.schedule && seen.schedule->batch_size > 1 &&
+                             spec.max_runs > pairs_of_a_clear_slowdown &&
+                             std::ranges::any_of(undecided, is_breaking);
+  for (const auto& doubt : undecided) {
+    if (!controls_wait || doubt.step.need != Need::control || seen.benchmarks[doubt.benchmark].stages.empty())
+      round.add(doubt);
+  }
   return std::move(round).finish();
 }
 

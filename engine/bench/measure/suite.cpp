@@ -100,9 +100,11 @@ Invocation SuiteSide::invocation(const Observations& seen, const std::vector<std
   const bool is_counted = length != full_length || method.placement != Placement::alone;
   std::vector<Benchmark> selected;
   selected.reserve(benchmarks.size());
-  for (const auto index : benchmarks)
-    selected.emplace_back(assigned_.at(index).benchmark).iteration =
-        is_counted ? seen.benchmarks[index].iteration : Seconds(0);
+  for (const auto index : benchmarks) {
+    Benchmark& benchmark = selected.emplace_back(assigned_.at(index).benchmark);
+    benchmark.iteration = is_counted ? seen.benchmarks[index].iteration : Seconds(0);
+    benchmark.is_sample = method.placement == Placement::alone || !seen.benchmarks[index].stages.empty();
+  }
   Invocation invocation =
       adapter_->select(selected, length == full_length ? std::nullopt : std::optional(length));
   if (layout > 0)

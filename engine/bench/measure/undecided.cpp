@@ -17,6 +17,14 @@ bool varies(const Spec& spec, const Target& target) {
   return is_timed || target.paired->always_tested || differs(series.values) || differs(target.base->values);
 }
 
+bool is_close_call(const Target& target, const PairedTest& paired_test) {
+  constexpr std::size_t many_pairs = 100;
+  if (target.paired->head.size() < many_pairs || paired_test.decide(*target.paired).by_outliers) return false;
+  const auto comparison = paired_test.comparison(*target.paired);
+  return comparison.low <= comparison.threshold &&
+         comparison.high < bound_to_rule_out(*target.hold, comparison.threshold);
+}
+
 }  // namespace
 
 Assessment assess(const Spec& spec, const Observations& seen) {
@@ -52,8 +60,10 @@ Assessment assess(const Spec& spec, const Observations& seen) {
                                ? Method{}
                                : seen.benchmarks[index].stages.back()};
     if (step.need == Need::nothing) continue;
-    Undecided& doubt = undecided.try_emplace(index, Undecided{index}).first->second;
+    Undecided& doubt =
+        undecided.try_emplace(index, Undecided{.benchmark = index, .is_close_call = true}).first->second;
     if (step.need > doubt.step.need) doubt.step = step;
+    doubt.is_close_call &= is_compared && step.need == Need::pairs && is_close_call(target, paired_test);
     if (!is_compared || step.need != Need::pairs) continue;
     doubt.pairs = std::max(doubt.pairs, static_cast<int>(target.paired->head.size()));
     doubt.leans_worse |= lead_of_worse(*target.paired) > 0;

@@ -12,7 +12,8 @@ struct Undecided {
   Step step{};
   int pairs = 0;  ///< of its stage so far
   bool leans_worse = false;
-  Seconds iteration{};  ///< as far as the pilot has shown it
+  bool is_close_call = false;  ///< many pairs have left it near its threshold, and ruled out anything grave
+  Seconds iteration{};         ///< as far as the pilot has shown it
 };
 
 struct Assessment {

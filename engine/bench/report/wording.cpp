@@ -221,8 +221,10 @@ struct NumberDescriber : Evidence {
                       written(target->threshold), shown(comparison->base_median)),
           "print more digits, do more work in each run, or raise the threshold");
     }
-    const std::string remedy = fmt::format("raise {}, or use a quieter machine",
-                                           key(reason == Reason::out_of_runs ? "max_runs" : "budget"));
+    const std::string remedy = reason == Reason::red_already
+                                   ? "mend or accept the regression, and this gets the rest of the budget"
+                                   : fmt::format("raise {}, or use a quieter machine",
+                                                 key(reason == Reason::out_of_runs ? "max_runs" : "budget"));
     if (comparison->doubt == report::Doubt::outliers)
       return says(
           fmt::format(

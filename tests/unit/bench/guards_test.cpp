@@ -169,6 +169,18 @@ TEST_CASE("what a short run pays once is no slowdown", "[bench]") {
   CHECK(outcome_of(warms_up(1.1)).first == Verdict::broken);
 }
 
+TEST_CASE("a spell of noise among the pairs alone starts no stage of them", "[bench]") {
+  for (const int spell : {6, 1000}) {
+    int runs_alone = 0;
+    const auto model = [&](const Setting& run) {
+      const bool is_control = !run.base && !run.pinned;
+      return Measured{.time = is_control && ++runs_alone <= spell + 1 ? 112.0 : 100.0};
+    };
+    CHECK(outcome_of(model) == (spell == 6 ? std::pair(Verdict::held, Pairing::together)
+                                           : std::pair(Verdict::broken, Pairing::in_turn)));
+  }
+}
+
 TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over layouts", "[bench]") {
   const double shift = GENERATE(1.05, 1.12, 1.6);
   for (const double factor : {1.0, 1.8}) {

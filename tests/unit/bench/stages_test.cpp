@@ -75,6 +75,23 @@ TEST_CASE("a slow path that only long runs meet is measured by long runs", "[ben
   }
 }
 
+TEST_CASE("only the first long run of a Google Benchmark is given its count, and only if it takes one",
+          "[bench]") {
+  const bool takes_count = GENERATE(true, false);
+  for (const bool in_base_too : {true, false}) {
+    SuiteMachine machine;
+    machine.takes_count = takes_count;
+    machine.add("BM_a", [=](const Setting& run) {
+      return Measured{.time = run.seconds > 0.4 && (in_base_too || !run.base) ? 500.0 : 100.0};
+    });
+    CHECK(machine.check().verdict == (in_base_too ? Verdict::held : Verdict::broken));
+    const auto is_counted = [](const process::Command& command) {
+      return command.argv.back().ends_with('x');
+    };
+    CHECK(std::ranges::count_if(machine.commands, is_counted) == (takes_count ? 1 : 0));
+  }
+}
+
 TEST_CASE("one disturbed long run does not lengthen the others", "[bench]") {
   SuiteMachine machine;
   int long_runs = 0;
@@ -138,6 +155,22 @@ TEST_CASE("too few pairs to break do not pass a benchmark that took twice as lon
     for (int index = 0; index < 20; ++index)
       machine.add(fmt::format("BM_{}", index), testing::slower_by(index == 0 ? factor : 1));
     CHECK((machine.check("max_runs: 17").verdict >= Verdict::untrusted) == (factor == 2));
+  }
+}
+
+TEST_CASE("a close call gets the whole budget only while it could change the verdict", "[bench]") {
+  for (const double factor : {1.0, 1.3}) {
+    SuiteMachine machine;
+    int runs = 0;
+    machine.add("BM_a", testing::slower_by(factor));
+    machine.add("BM_close", [&](const Setting& run) {
+      return Measured{.time = run.base ? 100.0 : ++runs % 2 == 0 ? 102.0 : 108.0};
+    });
+    const auto result = machine.check("max_runs: 300");
+    CHECK(result.verdict == (factor == 1 ? Verdict::inconclusive : Verdict::broken));
+    const auto& close = testing::number(result, "BM_close");
+    CHECK(close.verdict == Verdict::inconclusive);
+    CHECK((close.comparison->pairs < 150) == (factor > 1));
   }
 }
 

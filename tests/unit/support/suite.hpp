@@ -81,6 +81,11 @@ class SuiteMachine : public process::Runner {
                     .together = together_,
                     .layout = layouts_[argv[0]]};
     if (argv[0] == "go") return run_go(command, out);
+    if (argv.back() == "--help") {
+      out(takes_count ? "[--benchmark_min_time=`<integer>x` OR `<float>s` ]"
+                      : "[--benchmark_min_time=<min_time>]");
+      return {};
+    }
     const bool is_go = argv[0].ends_with(".test");
     const auto filter = flag(argv, is_go ? "-test.bench=" : "--benchmark_filter=").value_or(".");
     const std::string length =
@@ -127,6 +132,7 @@ class SuiteMachine : public process::Runner {
   }
 
   bool go_can_shuffle = true;
+  bool takes_count = false;  ///< as Google Benchmark does from 1.8 on
 
  private:
   static std::optional<std::string> flag(const std::vector<std::string>& argv, std::string_view start) {
