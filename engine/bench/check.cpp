@@ -81,7 +81,7 @@ Traits BenchCheck::traits() const {
     return hold.match || is_process_number(hold.key) || std::ranges::any_of(hold.ratio, is_process_number);
   };
   Traits traits{.needs_command = spec.reads_output() || std::ranges::any_of(spec.holds, needs_run),
-                .needs_quiet = true,
+                .measures = true,
                 .may_divide = std::bind_front(&BenchCheck::may_divide, this),
                 .update = [this](Context& context, const auto& /*key*/) { return update(context); }};
   if (spec.common.run.empty()) return traits;

@@ -118,7 +118,7 @@ report::CheckResult BenchCheck::prove_faster(Context& context, const Claim& clai
   } else if (result.verdict == report::Verdict::broken) {
     proof = {&claim_rules::refuted, "another number regressed: " + result.summary, "", result.next};
   } else if (result.verdict == report::Verdict::untrusted) {
-    proof = {.sentence = result.summary, .next = result.next};
+    proof = {.sentence = result.summary, .next = result.next, .is_a_finding = true};
   } else if (!open.empty() || shown.empty()) {
     proof = {.sentence = fmt::format("{} better is not shown: {}", wanted, join_some(open, 3)),
              .next = "raise --budget, or claim less with --by"};

@@ -40,6 +40,8 @@ class Bisection : public checks::Check {
   std::string_view kind() const override { return check_.kind(); }
   const checks::CheckConfig& common() const override { return common_; }
   report::CheckResult run(checks::Context& context) const override;
+  config::Keys keys() override { return {}; }
+  checks::Tightened held_to(const Check& /*base*/) const override { return {}; }
 
  private:
   class RealCommits;

@@ -31,8 +31,8 @@ struct Tightened {
 /// that is unset is something that it cannot do. Paths are relative to the tree.
 struct Traits {
   bool needs_command = true;
-  bool needs_quiet = false;  ///< other work on the machine would disturb it
-  bool divisible = false;    ///< shards each take a share of its runs, instead of one shard taking it whole
+  bool measures = false;   ///< so other work on the machine would disturb it
+  bool divisible = false;  ///< shards each take a share of its runs, instead of one shard taking it whole
   /// Whether it may prove divisible once it is built. Every shard then starts it, and it decides.
   std::function<bool(const Tree&)> may_divide{};
   std::vector<std::string> own_folders{};   ///< whose earlier content it replaces
@@ -48,8 +48,7 @@ struct Traits {
   std::map<report::ClaimKind, std::function<report::CheckResult(Context&, const Claim&)>> prove{};
 };
 
-/// One named check. A kind implements this, and adds a row to gate/kinds.cpp. Only the first three functions
-/// have no default.
+/// One named check. A kind implements this, and adds a row to gate/project/kinds.cpp.
 class Check {
  public:
   virtual ~Check() = default;
@@ -58,9 +57,12 @@ class Check {
   /// Collects observations, judges them and words the judgement. After an interrupt it returns early, and the
   /// caller marks the result as unfinished. A thrown Error becomes `untrusted`.
   virtual report::CheckResult run(Context& context) const = 0;
-
   /// The table that reads holdfast.yml, or flags, into this check.
-  virtual config::Keys keys() { return {}; }
+  virtual config::Keys keys() = 0;
+  /// The same commands, under the thresholds and limits of `base` too, so that a change cannot loosen them
+  /// and pass. `base` is of the same kind.
+  virtual Tightened held_to(const Check& base) const = 0;
+
   /// Takes on a number that `doc` quotes. False if it has no numbers.
   virtual bool add_quote(const numbers::Quote& /*quote*/, const std::string& /*doc*/,
                          const Place& /*place*/) {
@@ -69,8 +71,6 @@ class Check {
   /// What is wrong with it, now that it has all its keys and quotes.
   virtual std::vector<config::Problem> problems() const { return {}; }
   virtual Traits traits() const { return {}; }
-  /// The same commands, under the thresholds and limits of `base` too. `base` is of the same kind.
-  virtual Tightened held_to(const Check& /*base*/) const { return {}; }
   /// `holdfast bisect`. By default a trial is one run(), and each error that breaks it is a symptom. The
   /// method refers to this check.
   virtual TrialMethod trial_method() const;

@@ -36,8 +36,7 @@ void conclude(report::CheckResult& result, const Claim& claim, std::string subje
                                      .subject = file.path,
                                      .detail = diff_lines(file.before, file.after, 30)});
   }
-  const bool is_said = std::ranges::count(result.findings, proof.sentence, &report::Finding::message) > 0;
-  result.add(*proof.rule, {.message = is_said ? "so the claim is not shown" : proof.sentence,
+  result.add(*proof.rule, {.message = proof.is_a_finding ? "so the claim is not shown" : proof.sentence,
                            .subject = result.claim->subject,
                            .detail = proof.detail});
 }

@@ -32,6 +32,7 @@ struct Proof {
   std::string sentence{};  ///< fit to quote
   std::string detail{};
   std::string next{};
+  bool is_a_finding = false;  ///< the result has said it already
 };
 
 /// The changed files that are not the code which a claim is about.

@@ -5,12 +5,11 @@
 namespace holdfast::workspace {
 namespace {
 
-void imply(Event& event, Event::Rule rule, const std::string& commit, const std::string& source) {
+void imply(Event& event, Event::Rule rule, const std::string& commit) {
   // Both platforms write zeros where there is no commit.
   if (event.rule != Event::Rule::default_branch || commit.find_first_not_of('0') == std::string::npos) return;
   event.rule = rule;
   event.commit = commit;
-  event.source = source;
 }
 
 /// On any other branch, the tip before a push would let a second push hide what the first did.
@@ -52,10 +51,10 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
     if (head != event.heads.front()) event.proposal = text("/merge_group/head_sha");
     event.branch = branch_of(text("/merge_group/base_ref"));
     if (!event.branch.empty()) event.rule = Event::Rule::target;
-    imply(event, Event::Rule::commit, text("/merge_group/base_sha"), "the merge group's base");
+    imply(event, Event::Rule::commit, text("/merge_group/base_sha"));
   } else if (name == "push") {
     if (may_be_default(branch_of(text("/ref").empty() ? variable("GITHUB_REF") : text("/ref")), event))
-      imply(event, Event::Rule::previous_tip, text("/before"), "the tip before the push");
+      imply(event, Event::Rule::previous_tip, text("/before"));
   } else if (name.starts_with("pull_request")) {
     // The job's own commit holds the change, unless it is the target's.
     if (head != event.heads.front() || name == "pull_request_target") event.proposal = authors_commit;
@@ -68,7 +67,7 @@ Event github_event(const Variables& variable, const Json& payload, const std::st
                                                        : parents.back() == authors_commit);
     // pull_request.base.sha can be older than the first parent, which would blame other people's commits.
     if (is_trial_merge) {
-      imply(event, Event::Rule::commit, parents.front(), "the pull request's target");
+      imply(event, Event::Rule::commit, parents.front());
     } else if (!event.branch.empty() || !event.commit.empty()) {
       event.rule = Event::Rule::target;
     }
@@ -93,17 +92,16 @@ Event gitlab_event(const Variables& variable, const std::vector<std::string>& pa
   // The first of these that has a commit wins.
   if (type == "merged_result" || type == "merge_train") {
     for (const auto& commit : {variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"), first_parent}) {
-      imply(event, Event::Rule::commit, commit, "the merge request's target");
+      imply(event, Event::Rule::commit, commit);
     }
   }
-  imply(event, Event::Rule::commit, variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"), "the merge request's base");
+  imply(event, Event::Rule::commit, variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
   const auto branch = variable("CI_COMMIT_BRANCH");
   event.on_default_branch = !branch.empty() && branch == event.default_branch &&
                             !variable("CI_PIPELINE_SOURCE").ends_with("request_event");
   if (may_be_default(branch.empty() ? variable("CI_COMMIT_REF_NAME") : branch, event))
-    imply(event, Event::Rule::previous_tip, variable("CI_COMMIT_BEFORE_SHA"), "the tip before the push");
-  imply(event, Event::Rule::commit, variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"),
-        "the merge base with the default branch");
+    imply(event, Event::Rule::previous_tip, variable("CI_COMMIT_BEFORE_SHA"));
+  imply(event, Event::Rule::commit, variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA"));
   return event;
 }
 

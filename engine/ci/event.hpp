@@ -18,7 +18,6 @@ struct Event {
   Rule rule = Rule::default_branch;
   std::string commit{};
   std::string branch{};
-  std::string source{};  ///< the base in words
   bool forced = false;
   std::string default_branch{};
   /// The job's own commits.

@@ -120,8 +120,7 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
           skipped(check, "SCHEDULED",
                   "runs on a schedule, or with: " + checks::holdfast_command(check.common(), "check")));
     } else if (const auto reason = baseline.reason_to_skip(*entry);
-               reason && !sides.missing_change() &&
-               !(context.choices.measures_all && check.kind() == "bench")) {
+               reason && !sides.missing_change() && !(context.choices.measures_all && traits.measures)) {
       results.push_back(skipped(check, "UNCHANGED", *reason));
     } else if (stopped) {
       results.push_back(skipped(check, "NOT-RUN", "--fail-fast: an earlier check failed"));

@@ -22,7 +22,7 @@ struct CanaryCase {
 };
 
 // No case depends on the clock, so a busy machine cannot fail one.
-constexpr std::array<CanaryCase, 27> canary_cases{{
+constexpr auto canary_cases = std::to_array<CanaryCase>({
     {"a still number is STABLE", R"("$H" repeat -n 3 -- echo 'p50: 37 ms')", 0, "RESULT: STABLE\n"},
     {"a number in a unit that rescales is STABLE",
      R"("$H" repeat -n 3 -- sh -c 'test $HOLDFAST_RUN = 2 && echo t: 1.01 ms || echo t: 999 us')", 0,
@@ -81,7 +81,7 @@ constexpr std::array<CanaryCase, 27> canary_cases{{
      1, "RESULT: DIFFERENT"},
     {"a check with no record is untrusted",
      R"(echo 'checks: {c: {kind: record, run: echo 7}}' >holdfast.yml; "$H" check)", 3, "record-missing"},
-}};
+});
 
 /// Returns what went wrong; empty if nothing did.
 std::string try_case(const CanaryCase& test, process::Runner& runner) {

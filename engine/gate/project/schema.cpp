@@ -83,7 +83,7 @@ std::string list_as_json(const std::vector<const Entry*>& entries) {
                       {"tags", common.tags},
                       {"required", common.required},
                       {"scheduled", common.scheduled},
-                      {"serial", entry->check->traits().needs_quiet}});
+                      {"serial", entry->check->traits().measures}});
   }
   return dump_json({{"schema", 1}, {"checks", listed}});
 }

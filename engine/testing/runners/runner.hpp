@@ -114,7 +114,8 @@ struct Launch {
   Words lead{};            ///< what must come before added words for them to reach it: npm's "--"
 };
 
-/// Only `name` and `recognises` are needed. What is left empty is something that the runner cannot do.
+/// What is left empty is something that the runner cannot do. `hunt` needs only a report, but the test step
+/// also needs `selection` to retry a test and `syntax` to find a new one.
 struct RunnerAdapter {
   std::string name{};  ///< for the key `runner`
   Recogniser recognises{};
