@@ -55,16 +55,18 @@ Apparatus apparatus_of(const Context& context, const CheckConfig& common) {
     const auto text = std::ranges::find(texts, path, &ChangedFile::path);
     const ChangedFile file = text == texts.end() ? ChangedFile{path} : *text;
     const std::string own = (context.top / path).lexically_relative(context.tree.root);
-    const bool is_test = about_tests.found_in(own);
-    const bool is_benchmark =
-        about_benchmarks.found_in(own) || (is_test && declares_benchmark.found_in(file.after));
+    // A check is defined by its configuration, or else by the file that its command names.
+    const bool defines_it = path == common.place.file;
+    const bool is_test = about_tests.found_in(own) || (defines_it && !common.configured);
+    const bool is_benchmark = about_benchmarks.found_in(own) ||
+                              (is_test && (defines_it || declares_benchmark.found_in(file.after)));
     const bool is_setting =
-        path == common.place.file || changes_runner_settings(path, file.before, file.after);
+        (defines_it && common.configured) || changes_runner_settings(path, file.before, file.after);
     if (is_test) found.tests.push_back(own);
     if (is_benchmark) found.benchmarks.push_back(own);
     if (is_setting) found.settings.push_back(own);
     // A first configuration changes nothing that the base had, and the report has its command.
-    if (path == common.place.file && file.before.empty()) continue;
+    if (defines_it && common.configured && file.before.empty()) continue;
     is_test || is_benchmark || is_setting ? found.texts.push_back(file) : found.code.push_back(path);
   }
   return found;

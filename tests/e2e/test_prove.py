@@ -167,6 +167,24 @@ def test_stable_needs_the_test_to_run_and_to_fail_less(project, edited, code, sa
     assert said in check["summary"]
 
 
+CASES = """import os, pytest
+@pytest.mark.parametrize('case', %s)
+def test_pager(case):
+    assert case != int(os.environ['HOLDFAST_SEED']) %% 8 or %s
+"""
+
+
+@pytest.mark.parametrize("cases, passes, code, said", [
+    ("range(8)", "True", 0, "test_pager has stopped failing"), ("range(8)", "case == 0", 1, "still fails"),
+    ("range(1, 8)", "True", 3, "skipped or missing")])
+def test_a_claim_about_a_parametrised_test_is_about_all_its_cases(project, cases, passes, code, said):
+    project.write("test_pager.py", CASES % ("range(8)", "False"))
+    project.commit()
+    project.write("test_pager.py", CASES % (cases, passes))
+    check = prove(project, "stable", "test_pager", "--seed", "1", "--", *PYTEST, "test_pager.py", code=code)
+    assert said in check["summary"]
+
+
 @pytest.mark.parametrize("args, said", [
     (["quicker", "speed"], "unknown claim"), (["faster"], "name a check"), (["fix", "speed"], "runs tests"),
     (["stable", "--", "true"], "name the one test"), (["faster", "speed", "--by", "100%"], "--by"),

@@ -48,8 +48,7 @@ class StableProof {
                 [&] { base.aim_at(why::choose_target(base, spec_, question_).value_or(TestTally{}).name); });
     if (const auto overlap = sides.overlap(); overlap && overlap->rule == &side_rules::same_file)
       return {.sentence = overlap->cause, .next = overlap->cure};
-    head.aim_at(base.target());
-    test_ = base.target()->id;
+    test_ = base.cases.empty() ? base.target()->id : function_of(base.target()->id);
     Proof proof = find_condition(base)
                       ? compare(head, base)
                       : Proof{.sentence = fmt::format(
@@ -68,11 +67,16 @@ class StableProof {
  private:
   /// These runs choose the condition, so they count for nothing.
   bool find_condition(why::Trials& base) {
-    if (base.command().can_select()) condition_.only = {*base.target()};
+    // Cases may disturb each other, as by sharing a file, so they first run together. A selection would
+    // take their workers away.
+    if (base.command().can_select() && (base.cases.empty() || !base.command().can_run_serially()))
+      condition_.only = base.cases.empty() ? Tests{*base.target()} : base.cases;
     for (int made = 0; made < plain_runs && base.within(1); ++made) {
       plain_.add(base.sample(condition_).failed);
-      if (plain_.failed >= 3 && plain_.failed < plain_.runs) return true;
+      if (plain_.failed >= 3 && (plain_.failed < plain_.runs || !base.cases.empty())) return true;
     }
+    base.cases.clear();
+    test_ = base.target()->id;
     why::Question search = question_;
     search.test = test_;
     search.budget = budget_.left() / 2;
@@ -90,6 +94,8 @@ class StableProof {
   }
 
   Proof compare(why::Trials& head, why::Trials& base) {
+    head.aim_at(base.target());
+    head.cases = base.cases;
     why::Count after, before;
     const auto is_shown = [&] {
       return stats::more_failures_p_value(before.failures(), after.failures()) < false_claim_rate;

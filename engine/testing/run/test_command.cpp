@@ -108,6 +108,12 @@ std::string start_failure(const Run& run) {
          run.outcome.describe();
 }
 
+std::string_view function_of(std::string_view id) {
+  static const Regex with_parameters(R"(^(?:(.*?[\w)])\[.*\]|(.*\.\w+)/[^.]*)$)");
+  const auto match = with_parameters.find(id);
+  return match.empty() ? id : match[1].empty() ? match[2] : match[1];
+}
+
 const testreports::Case* result_of(const Run& run, const std::string& id) {
   const auto found = std::ranges::find(run.cases(), id, &testreports::Case::id);
   return found == run.cases().end() || found->passed + found->failed == 0 ? nullptr : &*found;

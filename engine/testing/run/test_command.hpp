@@ -85,6 +85,8 @@ bool status_is_accounted_for(const Run& run);
 std::vector<RunFailure> failures_in(const Run& run);
 /// Why a run that could not start did not.
 std::string start_failure(const Run& run);
+/// The id without its parameters. The cases of one function are one flake.
+std::string_view function_of(std::string_view id);
 /// The case with this id, if it passed or failed in the run.
 const testreports::Case* result_of(const Run& run, const std::string& id);
 /// Gives `run` its report, and the problems that the report has.

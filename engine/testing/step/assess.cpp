@@ -6,12 +6,6 @@ namespace holdfast::checks::step {
 
 using enum Setting;
 
-std::string_view function_of(std::string_view id) {
-  static const Regex with_parameters(R"(^(?:(.*?[\w)])\[.*\]|(.*\.\w+)/[^.]*)$)");
-  const auto match = with_parameters.find(id);
-  return match.empty() ? id : match[1].empty() ? match[2] : match[1];
-}
-
 int TestRuns::affordable(const Attempts& attempts, int most) const {
   if (attempts.spent <= Seconds(0)) return most;
   const double fitting = spec.budget() / 10 / (attempts.spent / attempts.tries());

@@ -8,6 +8,7 @@
 
 #include "engine/testing/edits/edits.hpp"
 #include "engine/testing/run/observations.hpp"
+#include "engine/testing/run/test_command.hpp"
 
 namespace holdfast::checks::step {
 
@@ -36,8 +37,7 @@ struct Attempts {
   bool is_barren() const { return runs() == 0 && tries() > 0; }
 };
 
-/// The id without its parameters. The cases of one function are one flake.
-std::string_view function_of(std::string_view id);
+using flake::function_of;
 
 /// A test that failed, or that the change added or edited.
 struct Followed {

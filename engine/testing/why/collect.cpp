@@ -35,6 +35,7 @@ Evidence collect(const Spec& spec, Context& context, const Question& question) {
     evidence.test = tests.front().name.id;
     evidence.place = tests.front().place;
     trials.aim_at(tests.front().name);
+    trials.cases.clear();
   }
 
   context.progress.begin("trying other orders", 0);

@@ -40,8 +40,7 @@ Tallies named(const Tallies& tests, const std::string& name) {
       const std::string& id = test.name.id;
       if (pattern.empty() ? id != name : !glob_match(pattern, id)) continue;
       ids.push_back(id);
-      static const Regex parameters(R"(\b\[.*\]$)");
-      functions.insert(parameters.replace_all(id, ""));
+      functions.emplace(function_of(id));
       if (test.runs() > 0) found.push_back(test);
     }
     if (functions.size() > 1)
@@ -100,7 +99,7 @@ std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Q
     survey({});
   if (trials.interrupted()) return std::nullopt;
   const bool is_named = !question.test.empty();
-  const Tallies cases = is_named ? named(seen.tests, question.test) : Tallies{};
+  Tallies cases = is_named ? named(seen.tests, question.test) : Tallies{};
   if (cases.size() == 1) return cases.front();
   if (seen.tests.empty()) return std::nullopt;
 
@@ -115,8 +114,13 @@ std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Q
   for (const auto& variation : surroundings({}, spec, question.variables)) {
     for (int attempt = 0; attempt < 3 && undecided(); ++attempt) survey(variation.condition);
   }
-  if (auto test = likeliest(); test || !is_named) return test;
-  return named(seen.tests, question.test).front();
+  if (!is_named) return likeliest();
+  cases = named(seen.tests, question.test);
+  TestTally target = flakiest(cases).value_or(cases.front());
+  for (const auto& test : cases) {
+    if (test.passed > 0 && target.passed > 0) trials.cases.push_back(test.name);
+  }
+  return target;
 }
 
 }  // namespace holdfast::checks::flake::why

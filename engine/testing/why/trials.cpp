@@ -55,7 +55,10 @@ Sample Trials::sample(const Condition& condition) {
 std::optional<bool> Trials::verdict_on(const Run& run, const Condition& condition) const {
   if (interrupted() || run.could_not_start) return std::nullopt;
   if (!target_) return !failures_in(run).empty();
-  if (const auto* test = result_of(run, target_->id)) return test->failed > 0;
+  const Tests tests = cases.empty() ? Tests{*target_} : cases;
+  if (std::ranges::all_of(tests, [&](const TestName& test) { return result_of(run, test.id) != nullptr; }))
+    return std::ranges::any_of(tests,
+                               [&](const TestName& test) { return result_of(run, test.id)->failed > 0; });
   // Among a chosen few a crash is the test's own. In the whole suite it could be any test's.
   if (!condition.only.empty() && run.outcome.crashed()) return true;
   return std::nullopt;
@@ -88,7 +91,8 @@ Sample Trials::sample_of(const Run& done, const Condition& condition) const {
                 .took = done.outcome.wall};
   sample.condition.seed = done.seed;
   for (const auto& failure : failures_in(done)) {
-    const bool is_own = target_ && failure.test == target_->id;
+    const bool is_own = (target_ && failure.test == target_->id) ||
+                        std::ranges::count(cases, failure.test, &TestName::id) > 0;
     if (is_own || (sample.message.empty() && (!target_ || failure.test.empty())))
       sample.message = failure.message;
   }

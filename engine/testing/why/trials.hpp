@@ -28,6 +28,8 @@ class Trials {
 
   /// None for the whole run.
   void aim_at(std::optional<TestName> test) { target_ = std::move(test); }
+  /// Cases of the target's function that count as part of it: all must run, and any may fail.
+  Tests cases;
   const std::optional<TestName>& target() const { return target_; }
   const TestCommand& command() const { return command_; }
   int runs() const { return runs_; }
@@ -69,7 +71,8 @@ class Trials {
 };
 
 /// The test that the question names or, if it names none, the flakiest that some runs of the suite show.
-/// None if the whole run has to be the subject.
+/// None if the whole run has to be the subject. Of a named function with several cases, it gives the
+/// flakiest, and sets the trials' `cases` to those that have passed.
 std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Question& question);
 
 }  // namespace holdfast::checks::flake::why
