@@ -72,7 +72,8 @@ foreach(suite IN LISTS suites)
   string(REGEX REPLACE "^test_(.*)" "e2e.\\1" name "${name}")
   add_test(NAME ${name} COMMAND "${HOLDFAST_PYTHON}" -B -m pytest -q "${suite}")
   set_tests_properties(${name} PROPERTIES LABELS e2e SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
-    ENVIRONMENT "HOLDFAST_BIN=$<TARGET_FILE:holdfast>;HOLDFAST_BUILD=${PROJECT_BINARY_DIR}")
+    ENVIRONMENT "HOLDFAST_BIN=$<TARGET_FILE:holdfast>;HOLDFAST_BUILD=${PROJECT_BINARY_DIR};\
+HOLDFAST_POSIX_ONLY=$<BOOL:${HOLDFAST_POSIX_ONLY}>")
 endforeach()
 
 # A first run knows no times, and would leave these to run alone at its end.

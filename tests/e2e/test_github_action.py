@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from action_runner import ACTION, FOLDER, Steps, act, run_step
-from conftest import ROOT
+from conftest import ROOT, linux_only
 from histories import values, write_project
 from offline import offline
 from sample_gate import write_sample_gate, write_sample_step
@@ -46,6 +46,7 @@ def use_action(project, inputs="{}"):
     """.replace("INPUTS", inputs))
 
 
+@linux_only
 def test_under_act_the_test_step_excuses_an_old_flake_and_names_what_the_change_broke(project):
     write_sample_step(project)
     use_action(project)
@@ -206,6 +207,7 @@ def test_cancelling_the_job_reaches_holdfast(project):
     assert steps.outputs()["verdict"] == "untrusted"
 
 
+@linux_only
 def test_history_is_read_everywhere_and_written_on_the_default_branch_only(project):
     head = write_project(project)
     event = project.write("../event.json", json.dumps({"repository": {"default_branch": "main"}}))

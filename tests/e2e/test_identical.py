@@ -2,7 +2,7 @@
 import random
 
 import pytest
-from conftest import require, rules
+from conftest import linux_only, require, rules
 
 CHECK = "speed: {kind: bench, %s, explain: false, hold: {t: {regress: 5%%}}}"
 
@@ -47,6 +47,7 @@ def ways(word):
     }
 
 
+@linux_only
 @pytest.mark.parametrize("way", ways(""))
 def test_whatever_a_run_depends_on_makes_it_measured(project, way):
     chance = random.Random(way)
@@ -77,6 +78,7 @@ def test_a_side_that_fails_is_not_identical(project):
     assert project.check("check", "--base", "HEAD", env={"FAIL": "1"}, code=3)["verdict"] == "untrusted"
 
 
+@linux_only
 def test_go_times_only_the_packages_that_a_change_reaches(project):
     require("go")
     project.write("go.mod", "module m\ngo 1.19\n")

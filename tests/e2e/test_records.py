@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from conftest import BINARY, ROOT, SANITIZED, finding, rules
+from conftest import BINARY, ROOT, SANITIZED, finding, linux_only, rules
 from recording import forge, record, shelf, stored
 
 CHECK = """
@@ -262,6 +262,7 @@ def test_streamed_output_cannot_act_as_a_workflow_command(project):
     assert project.run("show", shelf(project)[0][:12], "--output").stdout == "::error::a\n::warning::b"
 
 
+@linux_only
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
 def test_a_kill_or_an_interrupt_leaves_no_record(project, sent):
     run = start(project, "record", "-q", "--", "sh", "-c", "echo a; touch up; sleep 60")

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from conftest import BINARY, rules
+from conftest import BINARY, linux_only, rules
 
 HELD = "c: { kind: flake, runs: 4, run: 'true' }"
 
@@ -135,6 +135,7 @@ def test_input_on_stdin_is_refused_and_never_dropped(project, feed):
             assert ("stdin" in done.stderr) == bool(data)
 
 
+@linux_only
 def test_a_loops_list_or_a_piped_script_is_not_taken_for_input(project):
     project.write("list", "a\nb\n")
     project.exec("sh", "-ec", 'while read -r name; do "$0" hunt -- true; done < list', BINARY)

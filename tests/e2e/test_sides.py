@@ -8,7 +8,7 @@ import time
 from random import Random
 
 import pytest
-from conftest import BINARY, finding, rules, unwatched
+from conftest import BINARY, finding, linux_only, rules, unwatched
 
 COMPARE = ["compare", "--base", "HEAD", "--number", "t"]
 # Prints as Google Benchmark does, so that a slowdown below a factor of two is linked in other layouts.
@@ -165,6 +165,7 @@ def test_a_partial_clone_fetches_the_changed_files_together(project):
     assert trace.read_text().count("built-in: git fetch") == 1
 
 
+@linux_only
 def test_bisect_and_verify_keep_out_of_the_users_tree_too(doubled):
     doubled.write("run.sh", f"sh {doubled.root}/bench.sh")
     doubled.config("own: { kind: bench, run: ./bench.sh, hold: { t: { max: 30 B } } }\n"
@@ -202,6 +203,7 @@ def build_of(project):
             for path in project.root.iterdir() if path.is_file()}
 
 
+@linux_only
 def test_other_layouts_are_linked_outside_the_users_build(linked):
     before = build_of(linked)
     for _ in range(2):

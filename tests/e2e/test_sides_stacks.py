@@ -3,7 +3,7 @@ import json
 
 import pytest
 import stacks
-from conftest import BINARY, finding, rules, unwatched
+from conftest import BINARY, POSIX_ONLY, finding, rules, unwatched
 
 
 @pytest.mark.parametrize("is_watched", [True, False], ids=["watched", "unwatched-without-root"])
@@ -21,7 +21,7 @@ def test_a_slowdown_and_a_failure_are_caught_in_the_code_and_in_a_dependency(pro
         done = project.exec(*launcher, BINARY, "check", "--base", "HEAD", "--json", code=code, env=env)
         assert stack.plain() == before
         speed, tests = json.loads(done.stdout)["checks"]
-        assert ("sides-unwatched" in rules(speed)) != is_watched
+        assert ("sides-unwatched" in rules(speed)) == (POSIX_ONLY or not is_watched)
         if code == 1:
             assert (speed["result"], speed["numbers"][0]["comparison"]["change"]) == ("REGRESSED", 2), speed
             assert (tests["verdict"], tests["tests"][0]["blame"]) == ("broken", "change"), tests

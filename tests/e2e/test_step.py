@@ -3,7 +3,7 @@ import json
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from conftest import finding, require, rules
+from conftest import finding, linux_only, require, rules
 from sample_gate import write_sample_step
 
 PYTEST = ["/usr/bin/python3", "-B", "-m", "pytest", "-p", "no:cacheprovider"]
@@ -115,6 +115,7 @@ def test_a_node_projects_base_is_not_in_a_hidden_folder(project):
     assert project.check("test", "--base", "HEAD", "--", "./suite", code=1)["tests"][0]["blame"] == "change"
 
 
+@linux_only
 def test_a_base_that_would_import_the_changes_code_excuses_nothing(project):
     project.write("src/timer.py", "PERIOD = 10 ** 6\n")
     project.write("conftest.py",

@@ -7,7 +7,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from conftest import finding, rules
+from conftest import finding, linux_only, rules
 
 needs_benchmark = pytest.mark.skipif(not Path("/usr/include/benchmark/benchmark.h").exists(),
                                      reason="Google Benchmark is not installed")
@@ -77,6 +77,7 @@ def test_a_suite_with_a_lock_and_a_port_holds_and_its_slowdowns_are_named(native
     assert verdicts(merged) == {"BM_work": "broken", "BM_nap/real_time": "broken", "BM_lock": "held", "BM_port": "held"}
 
 
+@linux_only
 @needs_benchmark
 def test_a_slowdown_is_confirmed_over_layouts_that_really_move_the_code(project):
     # Its time is a function of where it lies, and of `factor`.

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import finding
+from conftest import finding, linux_only
 
 # A TAP runner that takes the names of the tests to run.
 RUNNER = """
@@ -46,6 +46,7 @@ def test_it_finds_the_test_and_its_polluter_by_itself(project):
     assert finding(check, "order-culprit")["message"] == "victim fails after polluter"
 
 
+@linux_only
 def test_a_plain_bug_has_no_cause_and_no_load_is_left(project):
     project.env["HOLDFAST_TEST_MARK"] = str(project.root)
     out = project.run("why", "--cmd", "exit 1").stdout
