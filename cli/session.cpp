@@ -57,16 +57,12 @@ void Session::require_named_base(const Arguments& arguments) {
 
 report::CheckResult Session::run(const checks::Check& check,
                                  const std::function<report::CheckResult()>& work) {
-  auto result = gate::execute(check, context(), sides(), work);
-  gate::finish(result, check.common());
-  return result;
+  return gate::finished(gate::execute(check, context(), sides(), work), check.common());
 }
 
 report::CheckResult Session::run_on_change(const checks::Check& check,
                                            const std::function<report::CheckResult()>& work) {
-  auto result = gate::execute_on_change(check, context(), sides(), work);
-  gate::finish(result, check.common());
-  return result;
+  return gate::finished(gate::execute_on_change(check, context(), sides(), work), check.common());
 }
 
 report::Report Session::report(std::vector<report::CheckResult> checks) {

@@ -31,7 +31,7 @@ class Session {
   /// Throws an Error if --base names no commit.
   void require_named_base(const Arguments& arguments);
 
-  /// See gate::execute() and gate::finish().
+  /// See gate::execute() and gate::finished().
   report::CheckResult run(const checks::Check& check, const std::function<report::CheckResult()>& work = {});
   /// See gate::execute_on_change().
   report::CheckResult run_on_change(const checks::Check& check,

@@ -34,8 +34,7 @@ template <typename Spec, typename Observations>
 Runs runs_of(Spec spec, Observations seen, report::Report blank) {
   return Runs([spec = std::move(spec), seen = std::move(seen), blank = std::move(blank)] {
     report::Report report = blank;
-    report.checks = {report_on(spec, seen)};
-    gate::finish(report.checks.front(), spec.common);
+    report.checks.push_back(gate::finished(report_on(spec, seen), spec.common));
     report.verdict = report::overall_verdict(report.checks);
     report::mask_secrets(report);
     return report;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <limits>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -10,8 +11,10 @@
 namespace holdfast {
 
 /// Decimal digits and nothing else, within the bounds.
-inline Result<int> parse_integer(std::string_view text, int least, int most) {
-  int value = 0;
+template <class Integer>
+Result<Integer> parse_integer(std::string_view text, Integer least,
+                              Integer most = std::numeric_limits<Integer>::max()) {
+  Integer value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc() && end == text.data() + text.size() && value >= least && value <= most)
     return value;

@@ -43,4 +43,9 @@ std::string dump_json(const Json& json, int indent) {
   return text;
 }
 
+std::string text_at(const Json& json, const std::string& pointer) {
+  const Json::json_pointer at(pointer);
+  return json.contains(at) && json.at(at).is_string() ? json.at(at).get<std::string>() : "";
+}
+
 }  // namespace holdfast

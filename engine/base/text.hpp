@@ -14,6 +14,10 @@ std::string lower(std::string_view text);
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+/// Whether it is a SHA-1 or SHA-256 id in lower case, or at least so much of one.
+inline bool is_hex_id(std::string_view text, std::size_t least) {
+  return text.size() >= least && text.size() <= 64 && text.find_first_not_of("0123456789abcdef") == text.npos;
+}
 constexpr bool is_among(char byte, std::string_view bytes) {
   return std::ranges::find(bytes, byte) != bytes.end();
 }

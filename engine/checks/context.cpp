@@ -157,6 +157,12 @@ report::Finding with_log(std::string_view text) {
           .detail = std::string(text.substr(std::min(line_end + 1, text.size())))};
 }
 
+report::CheckResult untrusted(report::CheckResult result, const report::Rule& rule, std::string_view cause) {
+  result.result = "UNTRUSTED";
+  result.summary = result.add(rule, with_log(cause)).message;
+  return result;
+}
+
 report::CheckResult blank_result(const CheckConfig& common, std::string_view kind) {
   return {.name = common.name,
           .kind = std::string(kind),

@@ -141,6 +141,8 @@ std::string spelled_key(const CheckConfig& common, std::string_view key);
 std::string holdfast_command(const CheckConfig& common, std::string_view command);
 /// A finding's text, from text whose first line is the cause and whose other lines are the end of a log.
 report::Finding with_log(std::string_view text);
+/// The result of a check that could not be carried out. `cause` is as for with_log().
+report::CheckResult untrusted(report::CheckResult result, const report::Rule& rule, std::string_view cause);
 
 /// A `held` result with no findings yet, filled in with all that `common` says.
 report::CheckResult blank_result(const CheckConfig& common, std::string_view kind);

@@ -106,6 +106,11 @@ bool starts_pytest(const Words& command) {
   return start.found_in(join(words, " ") + " ");
 }
 
+bool launches_pytest(const Words& command, const std::filesystem::path& cwd) {
+  const Launched launched = launched_by(command, cwd);
+  return launched.script.empty() && !launched.words.empty() && starts_pytest(launched.words);
+}
+
 bool changes_runner_settings(const std::filesystem::path& file, const std::string& before,
                              const std::string& after) {
   static const Regex own_file(

@@ -18,6 +18,8 @@ Words ready_for_words(Words command);
 
 /// Whether the words start pytest, as a program or as a module.
 bool starts_pytest(const Words& command);
+/// The same behind a launcher, but not in a package's script.
+bool launches_pytest(const Words& command, const std::filesystem::path& cwd);
 
 /// Whether an edit of this file changes how tests or benchmarks are started.
 bool changes_runner_settings(const std::filesystem::path& file, const std::string& before,

@@ -11,10 +11,7 @@ namespace holdfast::gate {
 namespace {
 
 report::CheckResult unfinished(const checks::Check& check, const report::Rule& rule, std::string_view cause) {
-  report::CheckResult result = checks::blank_result(check.common(), check.kind());
-  result.result = "UNTRUSTED";
-  result.summary = result.add(rule, checks::with_log(cause)).message;
-  return result;
+  return checks::untrusted(checks::blank_result(check.common(), check.kind()), rule, cause);
 }
 
 report::CheckResult attempt(const checks::Check& check, checks::Context& context, sides::ProjectSides& sides,
@@ -116,7 +113,7 @@ report::CheckResult execute_on_change(const checks::Check& check, checks::Contex
   return result;
 }
 
-void finish(report::CheckResult& result, const checks::CheckConfig& common) {
+report::CheckResult finished(report::CheckResult result, const checks::CheckConfig& common) {
   if (common.configured && result.verdict > report::Verdict::held && result.next.empty())
     result.next = "see it again with: " + checks::holdfast_command(common, "check");
   // Steps are worded in many places, and each spells its command as a shell takes it.
@@ -125,6 +122,7 @@ void finish(report::CheckResult& result, const checks::CheckConfig& common) {
   const auto command =
       match.empty() ? std::nullopt : checks::simple_command(process::shell(std::string(match[1])));
   if (command) result.next_argv = command->words;
+  return result;
 }
 
 }  // namespace holdfast::gate

@@ -22,6 +22,6 @@ report::CheckResult execute_on_change(const checks::Check& check, checks::Contex
 report::CheckResult skipped(const checks::Check& check, std::string_view word, std::string reason);
 
 /// The last step for every result: gives it a next step if it needs one.
-void finish(report::CheckResult& result, const checks::CheckConfig& common);
+report::CheckResult finished(report::CheckResult result, const checks::CheckConfig& common);
 
 }  // namespace holdfast::gate

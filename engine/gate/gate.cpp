@@ -133,7 +133,7 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
       baseline.annotate(*entry, result);
       note_what_judged(*entry, options, result);
     }
-    finish(result, check.common());
+    result = finished(std::move(result), check.common());
     result.strict = result.strict || options.strict;
     stopped = stopped || (options.fail_fast && result.fails_gate());
   }

@@ -15,13 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path existing_folder(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_directory(path.empty() ? "." : path, ignored))
-    throw Error(fmt::format("there is no folder {}", path.string()));
-  return fs::canonical(path.empty() ? "." : path);
-}
-
 git::OwnPaths resolved(git::OwnPaths paths) {
   std::error_code ignored;
   for (auto& path : paths) path = fs::weakly_canonical(fs::absolute(path), ignored);
@@ -29,6 +22,13 @@ git::OwnPaths resolved(git::OwnPaths paths) {
 }
 
 }  // namespace
+
+fs::path existing_folder(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(path.empty() ? "." : path, ignored))
+    throw Error(fmt::format("there is no folder {}", path.string()));
+  return fs::canonical(path.empty() ? "." : path);
+}
 
 Host::Host(const fs::path& root, checks::Progress& progress, const Options& options)
     : own_paths_(resolved(options.own)),

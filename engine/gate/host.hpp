@@ -10,6 +10,9 @@
 
 namespace holdfast::gate {
 
+/// The canonical path of a folder, by default the current one. Throws an Error if there is none.
+std::filesystem::path existing_folder(const std::filesystem::path& path);
+
 /// The real machine, repository and clock, put together for the checks of one project.
 class Host {
  public:

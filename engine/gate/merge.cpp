@@ -86,11 +86,8 @@ void sift(std::vector<ShardReport>& shards, std::vector<std::string>& problems) 
 }
 
 report::CheckResult untrusted_part(report::CheckResult check, const std::string& cause) {
-  check.result = "UNTRUSTED";
-  check.summary = cause;
   check.observations.clear();
-  check.raise(rules::shards_unsound, cause);
-  return check;
+  return checks::untrusted(std::move(check), rules::shards_unsound, cause);
 }
 
 report::CheckResult pool_parts(const std::vector<report::CheckResult>& parts) {
@@ -101,7 +98,7 @@ report::CheckResult pool_parts(const std::vector<report::CheckResult>& parts) {
   whole.strict |= parts.front().strict;
   whole.project = parts.front().project;
   whole.label = parts.front().label;
-  finish(whole, {.name = whole.name, .configured = true});
+  whole = finished(std::move(whole), {.name = parts.front().name, .configured = true});
   whole.duration_ms = 0;
   for (const auto& part : parts) whole.duration_ms += part.duration_ms;
   // No kind knows of the gate's own findings.

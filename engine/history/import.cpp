@@ -15,7 +15,7 @@ const Json& member(const Json& object, const char* key) {
   return object[key];
 }
 
-std::string text_at(const Json& object, const char* key) {
+std::string text_of(const Json& object, const char* key) {
   const Json value = object.is_object() ? object.value(key, Json("")) : Json("");
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
 }
@@ -46,20 +46,20 @@ std::optional<Time> time_of(const std::string& timestamp) {
 Run run_of(const Json& entry, const std::string& check, Lists& lists) {
   const Json &commit = member(entry, "commit"), &date = member(entry, "date"),
              &benches = member(entry, "benches");
-  if (!is_commit_id(text_at(commit, "id"))) throw Error("its commit has no id");
+  if (!is_commit_id(text_of(commit, "id"))) throw Error("its commit has no id");
   if (!date.is_number_unsigned()) throw Error("its date is not a count of milliseconds");
   if (!benches.is_array()) throw Error("its benches are not a list");
   std::vector<std::string> names, units;
   Numbers numbers;
   for (const auto& bench : benches) {
     numbers.values.push_back(value_of(bench));
-    names.push_back(text_at(bench, "name"));
+    names.push_back(text_of(bench, "name"));
     // For Go, the action leaves the rest of the line in the unit: "ns/op\t 112 B/op".
-    const std::string unit = text_at(bench, "unit");
+    const std::string unit = text_of(bench, "unit");
     units.emplace_back(trim(std::string_view(unit).substr(0, unit.find('\t'))));
   }
   // For the other tools the unit tells.
-  const std::string tool = text_at(entry, "tool");
+  const std::string tool = text_of(entry, "tool");
   const char* better = tool == "customBiggerIsBetter"    ? "higher"
                        : tool == "customSmallerIsBetter" ? "lower"
                                                          : "";
@@ -68,8 +68,8 @@ Run run_of(const Json& entry, const std::string& check, Lists& lists) {
   numbers.units = add_list(lists, std::move(units));
   const Time time = date.get<Time>() / 1000;
   return {.id = short_digest(check + dump_json(entry, -1)),
-          .commit = text_at(commit, "id"),
-          .committed = time_of(text_at(commit, "timestamp")).value_or(time),
+          .commit = text_of(commit, "id"),
+          .committed = time_of(text_of(commit, "timestamp")).value_or(time),
           .time = time,
           .on_default_branch = true,
           .machine = "imported",

@@ -67,11 +67,6 @@ std::string kind_of(const Machine& machine) {
 
 std::string short_digest(std::string_view bytes) { return digest::sha256(bytes).substr(0, 24); }
 
-bool is_commit_id(std::string_view text) {
-  return text.size() >= 7 && text.size() <= 64 &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 std::string add_list(Lists& lists, std::vector<std::string> items) {
   return lists.emplace(short_digest(write_list(items)), std::move(items)).first->first;
 }

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/base/text.hpp"
 #include <holdfast/base/provenance.hpp>
 #include <holdfast/base/result.hpp>
 #include <holdfast/base/time.hpp>
@@ -96,7 +97,7 @@ inline std::string stored_project(const std::string& project) { return project.e
 
 std::string kind_of(const Machine& machine);
 std::string short_digest(std::string_view bytes);
-bool is_commit_id(std::string_view text);
+inline bool is_commit_id(std::string_view text) { return is_hex_id(text, 7); }
 
 std::string write_run(const Run& run);
 Result<Run> read_run(std::string_view text);

@@ -91,11 +91,6 @@ Json manifest_in(const Sources& sources, const std::string& folder) {
   return parsed && parsed->is_object() ? *parsed : Json::object();
 }
 
-std::string text_at(const Json& package, const char* path) {
-  const Json::json_pointer place(path);
-  return package.contains(place) && package[place].is_string() ? package[place].get<std::string>() : "";
-}
-
 /// A workspace is installed and built at its top, for all its packages.
 std::vector<std::string> shared_setup(const Sources& sources, const std::string& manager,
                                       const std::string& install) {

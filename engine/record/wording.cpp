@@ -41,9 +41,7 @@ std::string recording_command(const Record& record, normalise::Choices more) {
 
 std::string shown_minute(std::int64_t minute) {
   const std::chrono::sys_time<std::chrono::minutes> time{std::chrono::minutes(minute)};
-  const auto day = std::chrono::floor<std::chrono::days>(time);
-  return fmt::format("{} {:02}:{:02}", format_date(day), (time - day).count() / 60,
-                     (time - day).count() % 60);
+  return format_timestamp(time).substr(0, 16).replace(10, 1, " ");
 }
 
 class Describer {
@@ -264,9 +262,7 @@ void note_files_not_written(const std::vector<std::string>& paths, report::Check
 
 report::CheckResult refusal(const Spec& spec, const report::Rule& rule, const std::string& message,
                             const std::string& next) {
-  report::CheckResult result = blank_result(spec.common, kind_name);
-  result.summary = result.add(rule, with_log(message)).message;
-  result.result = "UNTRUSTED";
+  report::CheckResult result = untrusted(blank_result(spec.common, kind_name), rule, message);
   result.next = next;
   return result;
 }

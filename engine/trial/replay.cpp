@@ -30,12 +30,6 @@ bool is_unable(const report::CheckResult& check) {
   return check.verdict >= report::Verdict::untrusted && std::ranges::none_of(check.findings, blames_commit);
 }
 
-report::CheckResult unable_to_run(report::CheckResult result, std::string_view cause) {
-  result.result = "UNTRUSTED";
-  result.summary = result.add(gate::rules::check_error, checks::with_log(cause)).message;
-  return result;
-}
-
 /// Today's checks, with the commit's own docs: those quote what was true then.
 gate::Project project_at(const gate::Project& project, const git::Repository& repository,
                          const std::string& commit) {
@@ -62,7 +56,7 @@ report::CheckResult run_at(const checks::Check& check, const std::string& commit
     there.policy.base_has = [](const Place&) { return true; };
     result = gate::execute(check, there, host.sides());
   } else {
-    result = unable_to_run(std::move(result), sides.error());
+    result = checks::untrusted(std::move(result), gate::rules::check_error, sides.error());
   }
   result.duration_ms = 1000 * (here.runner.now() - start).count();
   return result;
@@ -87,7 +81,7 @@ report::Report replay_commit(const gate::Project& project, const gate::Selection
       results.back().summary = *reason;
     }
   } catch (const Error& error) {
-    results.push_back(unable_to_run({.name = project.file_name}, error.what()));
+    results.push_back(checks::untrusted({.name = project.file_name}, gate::rules::check_error, error.what()));
   }
   host.sides().release(commit);
   report::Report report = host.report("check", std::move(results));

@@ -1,13 +1,13 @@
 #include "engine/workspace/cache.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 #include <set>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "engine/base/integer.hpp"
 #include "engine/base/text.hpp"
 #include "engine/process/system.hpp"
 #include <holdfast/base/result.hpp>
@@ -27,13 +27,8 @@ constexpr std::string_view key_name = "key";
 std::size_t checkouts_to_keep() {
   const auto value = process::environment_value("HOLDFAST_CACHE_KEEP");
   if (!value) return default_keep;
-  const auto text = trim(*value);
-  std::size_t keep = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), keep);
-  if (problem != std::errc{} || end != text.data() + text.size()) {
-    throw Error(fmt::format("HOLDFAST_CACHE_KEEP must be a number of checkouts, not '{}'", *value));
-  }
-  return keep;
+  if (const auto keep = parse_integer<std::size_t>(trim(*value), 0)) return *keep;
+  throw Error(fmt::format("HOLDFAST_CACHE_KEEP must be a number of checkouts, not '{}'", *value));
 }
 
 std::uintmax_t bytes_to_keep() {

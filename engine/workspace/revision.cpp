@@ -14,11 +14,6 @@ namespace {
 /// Each step of `REV~N` beyond a shallow clone's edge is one fetch.
 constexpr int most_ancestor_steps = 20;
 
-bool is_commit_id(std::string_view text) {
-  return (text.size() == 40 || text.size() == 64) &&
-         text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
 /// `REV~N` and `REV^N`, which git cannot follow beyond a shallow clone's edge although the commits name their
 /// parents. `mark` is the place of the last `~` or `^`.
 Result<std::string> obtain_ancestor(const git::Repository& repository, const std::string& revision,
@@ -123,7 +118,7 @@ Result<std::optional<std::string>> remote_branch(const git::Repository& reposito
 }
 
 Result<std::string> obtain_commit(const git::Repository& repository, const std::string& revision) {
-  if (is_commit_id(revision)) return obtain_id(repository, revision);
+  if (is_hex_id(revision, 40)) return obtain_id(repository, revision);
   const bool is_local = revision.empty() || revision.starts_with('-') || revision.starts_with('^') ||
                         revision == "HEAD" || contains(revision, "@{") || contains(revision, ":");
   if (is_local) return repository.resolve(revision);

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
+#include "engine/gate/host.hpp"
 #include "engine/process/console.hpp"
 #include "engine/process/system.hpp"
 #include "engine/report/terminal/terminal.hpp"
@@ -20,10 +21,7 @@ Option records_folder_option() {
 }
 
 fs::path records_folder(const Arguments& arguments) {
-  const fs::path folder = arguments.text("cwd").value_or(".");
-  if (std::error_code ignored; !fs::is_directory(folder, ignored))
-    throw Error("there is no folder " + folder.string());
-  return fs::canonical(folder);
+  return gate::existing_folder(arguments.text("cwd").value_or("."));
 }
 
 std::string visible_command(const std::vector<std::string>& argv) {

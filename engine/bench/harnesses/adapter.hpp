@@ -149,6 +149,11 @@ struct Harness {
   std::unique_ptr<Adapter> (*make)(Words command);
 };
 
+template <class Driver>
+std::unique_ptr<Adapter> adapter_of(Words command) {
+  return std::make_unique<Driver>(std::move(command));
+}
+
 /// In the order in which they are tried.
 const std::vector<Harness>& harnesses();
 /// What `harness` may name: each adapter, and "none".

@@ -156,10 +156,6 @@ bool is_catch2_benchmark(const Words& command, const std::filesystem::path& cwd)
 
 }  // namespace
 
-Harness catch2_harness() {
-  return {"catch2", is_catch2_benchmark, [](Words command) -> std::unique_ptr<Adapter> {
-            return std::make_unique<Catch2>(std::move(command));
-          }};
-}
+Harness catch2_harness() { return {"catch2", is_catch2_benchmark, adapter_of<Catch2>}; }
 
 }  // namespace holdfast::checks::bench

@@ -236,10 +236,6 @@ class GoTest : public Adapter {
 
 }  // namespace
 
-Harness go_harness() {
-  return {"go", is_go_test, [](Words command) -> std::unique_ptr<Adapter> {
-            return std::make_unique<GoTest>(std::move(command));
-          }};
-}
+Harness go_harness() { return {"go", is_go_test, adapter_of<GoTest>}; }
 
 }  // namespace holdfast::checks::bench

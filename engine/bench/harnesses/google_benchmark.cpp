@@ -115,9 +115,7 @@ bool is_google_benchmark(const Words& command, const std::filesystem::path& cwd)
 }  // namespace
 
 Harness google_benchmark_harness() {
-  return {"google-benchmark", is_google_benchmark, [](Words command) -> std::unique_ptr<Adapter> {
-            return std::make_unique<GoogleBenchmark>(std::move(command));
-          }};
+  return {"google-benchmark", is_google_benchmark, adapter_of<GoogleBenchmark>};
 }
 
 }  // namespace holdfast::checks::bench

@@ -101,10 +101,6 @@ bool is_jmh(const Words& command, const std::filesystem::path& cwd) {
 
 }  // namespace
 
-Harness jmh_harness() {
-  return {"jmh", is_jmh, [](Words command) -> std::unique_ptr<Adapter> {
-            return std::make_unique<Jmh>(std::move(command));
-          }};
-}
+Harness jmh_harness() { return {"jmh", is_jmh, adapter_of<Jmh>}; }
 
 }  // namespace holdfast::checks::bench

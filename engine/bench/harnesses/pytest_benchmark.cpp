@@ -78,17 +78,10 @@ class PytestBenchmark : public Adapter {
   std::string python_path_;
 };
 
-bool is_pytest(const Words& command, const std::filesystem::path& cwd) {
-  const Launched launched = launched_by(command, cwd);
-  return launched.script.empty() && !launched.words.empty() && starts_pytest(launched.words);
-}
-
 }  // namespace
 
 Harness pytest_benchmark_harness() {
-  return {"pytest-benchmark", is_pytest, [](Words command) -> std::unique_ptr<Adapter> {
-            return std::make_unique<PytestBenchmark>(std::move(command));
-          }};
+  return {"pytest-benchmark", launches_pytest, adapter_of<PytestBenchmark>};
 }
 
 }  // namespace holdfast::checks::bench

@@ -77,9 +77,7 @@ class TimedByHelper : public Adapter {
 };
 
 bool is_codspeed(const Words& command, const std::filesystem::path& cwd) {
-  const Launched launched = launched_by(command, cwd);
-  return launched.script.empty() && !launched.words.empty() && starts_pytest(launched.words) &&
-         std::ranges::count(command, "--codspeed") > 0;
+  return launches_pytest(command, cwd) && std::ranges::count(command, "--codspeed") > 0;
 }
 
 std::unique_ptr<Adapter> codspeed_adapter(Words command) {

@@ -169,10 +169,6 @@ bool is_vitest_bench(const Words& command, const std::filesystem::path& cwd) {
 
 }  // namespace
 
-Harness vitest_harness() {
-  return {"vitest", is_vitest_bench, [](Words command) -> std::unique_ptr<Adapter> {
-            return std::make_unique<Vitest>(std::move(command));
-          }};
-}
+Harness vitest_harness() { return {"vitest", is_vitest_bench, adapter_of<Vitest>}; }
 
 }  // namespace holdfast::checks::bench

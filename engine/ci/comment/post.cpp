@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <limits>
 #include <map>
 #include <thread>
 #include <tuple>
@@ -82,8 +81,7 @@ std::optional<Seconds> rate_limit_in(const Response& response) {
   const bool is_in_errors = response.body && response.body->contains("errors") &&
                             about_limit.found_in(dump_json(response.body->at("errors"), -1));
   if (response.status != 403 && response.status != 429 && !is_in_errors) return std::nullopt;
-  if (const auto seconds = parse_integer(response.header("retry-after"), 0, std::numeric_limits<int>::max()))
-    return Seconds(*seconds);
+  if (const auto seconds = parse_integer(response.header("retry-after"), 0)) return Seconds(*seconds);
   for (const std::string family : {"x-ratelimit-", "ratelimit-"}) {
     const double reset = std::strtod(response.header(family + "reset").c_str(), nullptr);
     if (response.header(family + "remaining") == "0" && reset > 0)
@@ -100,11 +98,6 @@ struct Written {
   std::uint64_t run = 0;
   bool failed_in_this_attempt = false;
 };
-
-std::string text_at(const Json& json, const std::string& pointer) {
-  const Json::json_pointer at(pointer);
-  return json.contains(at) && json.at(at).is_string() ? json.at(at).get<std::string>() : "";
-}
 
 /// One name's comments on one request.
 class Thread {

@@ -1,9 +1,8 @@
 #include "engine/ci/comment/request.hpp"
 
-#include <charconv>
-
 #include <fmt/format.h>
 
+#include "engine/base/integer.hpp"
 #include "engine/base/json.hpp"
 #include "engine/store/files.hpp"
 
@@ -18,11 +17,8 @@ std::string needed(const workspace::Variables& variable, const std::string& name
 
 std::uint64_t needed_number(const workspace::Variables& variable, const std::string& name) {
   const std::string text = needed(variable, name);
-  std::uint64_t number = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (problem != std::errc{} || end != text.data() + text.size())
-    throw Error(fmt::format("{} must be a number, not '{}'", name, text));
-  return number;
+  if (const auto number = parse_integer<std::uint64_t>(text, 0)) return *number;
+  throw Error(fmt::format("{} must be a number, not '{}'", name, text));
 }
 
 std::optional<Request> pull_request(const workspace::Variables& variable) {

@@ -18,7 +18,7 @@ std::set<std::string> files_open_in(int group) {
   std::set<std::string> files;
   std::error_code gone;
   for (const auto& process : fs::directory_iterator("/proc", gone)) {
-    const auto pid = parse_integer(process.path().filename().native(), 1, std::numeric_limits<int>::max());
+    const auto pid = parse_integer(process.path().filename().native(), 1);
     if (!pid || getpgid(*pid) != group) continue;
     for (fs::directory_iterator file(process.path() / "fd", gone), end; file != end; file.increment(gone))
       files.insert(fs::read_symlink(file->path(), gone));

@@ -122,10 +122,6 @@ Record decode(const Json& json) {
   return record;
 }
 
-bool is_commit_id(const std::string& text) {
-  return text.size() >= 40 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
-}
-
 }  // namespace
 
 std::vector<std::string> Record::wanted_files() const {
@@ -167,7 +163,7 @@ Result<Record> from_json(std::string_view text) {
   try {
     Record record = decode(*json);
     if (record.command.empty()) return Failure{"it has no command"};
-    if (record.commit() && !is_commit_id(*record.commit())) return Failure{"its commit is no commit id"};
+    if (record.commit() && !is_hex_id(*record.commit(), 40)) return Failure{"its commit is no commit id"};
     if (const auto set = normalise::supported(record.normalisers); !set) return Failure{set.error()};
     return record;
   } catch (const JsonMismatch& mismatch) {

@@ -22,8 +22,7 @@ std::vector<fs::path> shelved(const fs::path& root) {
 bool is_misnamed(const Stored& stored) {
   const std::string name = stored.path.stem();
   return stored.path.parent_path().parent_path().filename() == ".holdfast" && name != stored.record.id &&
-         name.size() == stored.record.id.size() &&
-         name.find_first_not_of("0123456789abcdef") == std::string::npos;
+         name.size() == stored.record.id.size() && is_hex_id(name, 1);
 }
 
 }  // namespace
