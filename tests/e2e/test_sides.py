@@ -72,6 +72,7 @@ def test_a_build_folder_outside_the_tree_is_each_sides_own(doubled):
     assert (build / "cost").read_text() == "20"
 
 
+@linux_only
 @pytest.mark.parametrize("script, cause", [
     ("sh {root}/bench.sh", "the base used head's cost"),
     ("echo t: $(cat {root}/built) B", "the base used head's built"),
