@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/record/check.hpp"
+#include "engine/record/normalise/normalise.hpp"
 
 namespace holdfast::checks::record {
 namespace {

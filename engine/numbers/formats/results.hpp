@@ -42,7 +42,7 @@ class Results {
     Where(const JsonNode& at) : stream(at.stream), line(at.line) {}
     std::string_view stream;
     int line;
-    auto operator<=>(const Where&) const = default;
+    auto operator<=>(const Where&) const = default;  // NOLINT(modernize-use-nullptr): it sees a 0 in here
   };
 
   void next_harness();
