@@ -95,18 +95,19 @@ std::vector<CpuTime> SuiteSide::cpu_times_of(std::size_t benchmark, const Sample
 
 Invocation SuiteSide::invocation(const Observations& seen, const std::vector<std::size_t>& benchmarks,
                                  const Method& method, int layout) const {
-  const Seconds length = method.length;
-  // Alone and at full length, a benchmark runs just as its authors have it.
-  const bool is_counted = length != full_length || method.placement != Placement::alone;
+  const bool is_as_written = method.length == full_length && method.placement == Placement::alone;
   std::vector<Benchmark> selected;
   selected.reserve(benchmarks.size());
   for (const auto index : benchmarks) {
     Benchmark& benchmark = selected.emplace_back(assigned_.at(index).benchmark);
-    benchmark.iteration = is_counted ? seen.benchmarks[index].iteration : Seconds(0);
-    benchmark.is_sample = method.placement == Placement::alone || !seen.benchmarks[index].stages.empty();
+    const BenchmarkRuns& runs = seen.benchmarks[index];
+    // The pilot and a limit need it just as its authors have it. Pairs need the same work on both sides.
+    benchmark.iteration =
+        is_as_written && (runs.stages.empty() || runs.has_limit) ? Seconds(0) : runs.iteration;
+    benchmark.is_sample = method.placement == Placement::alone || !runs.stages.empty();
   }
   Invocation invocation =
-      adapter_->select(selected, length == full_length ? std::nullopt : std::optional(length));
+      adapter_->select(selected, method.length == full_length ? std::nullopt : std::optional(method.length));
   if (layout > 0)
     invocation.argv.front() = layouts_.at(selected.front().program).at(static_cast<std::size_t>(layout - 1));
   return invocation;

@@ -92,6 +92,19 @@ TEST_CASE("only the first long run of a Google Benchmark is given its count, and
   }
 }
 
+TEST_CASE("long pairs of a Go benchmark have one count, unless a limit needs its own runs", "[bench]") {
+  for (const bool has_limit : {false, true}) {
+    SuiteMachine machine;
+    machine.add("BenchmarkA", [](const Setting& run) {
+      return Measured{.time = run.seconds > 0.1 ? 500.0 : 100.0, .cpus = 2};
+    });
+    const auto keys = fmt::format("hold: {{'*': {{regress: 5%{}}}}}", has_limit ? ", max: 1 ms" : "");
+    CHECK(machine.check(keys, go_test).verdict == Verdict::held);
+    CHECK(machine.runs["BenchmarkA"].back().seconds > 0.1);
+    CHECK(contains(join(machine.commands.back().argv, " "), "-test.benchtime=") != has_limit);
+  }
+}
+
 TEST_CASE("one disturbed long run does not lengthen the others", "[bench]") {
   SuiteMachine machine;
   int long_runs = 0;
