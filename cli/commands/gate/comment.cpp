@@ -12,8 +12,8 @@
 #include "engine/process/secrets.hpp"
 #include "engine/process/system.hpp"
 #include "engine/report/json.hpp"
-#include "engine/store/files.hpp"
 #include "engine/report/writers/formats.hpp"
+#include "engine/store/files.hpp"
 #include <holdfast/base/regex.hpp>
 
 namespace holdfast::cli {
