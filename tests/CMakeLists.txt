@@ -10,6 +10,8 @@ target_include_directories(unit_tests PRIVATE unit "${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE holdfast::engine Catch2::Catch2WithMain fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(unit/report/json_test.cpp PROPERTIES
   COMPILE_DEFINITIONS HOLDFAST_REPORT_SCHEMA="${PROJECT_SOURCE_DIR}/schemas/report.schema.json")
+set_source_files_properties(unit/process/process_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS HOLDFAST_POSIX_ONLY=$<BOOL:${HOLDFAST_POSIX_ONLY}>)
 
 # One CTest test for each folder of tests/unit; its cases carry the folder's name as a tag.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)

@@ -27,6 +27,7 @@ std::filesystem::path own_executable(const char* invoked_as) {
 }
 
 store::Descriptor exit_descriptor(pid_t /*child*/) { return store::Descriptor(); }
+bool has_only_zombies(pid_t /*group*/) { return false; }
 bool enlarge_pipe(int /*descriptor*/, int /*bytes*/) { return true; }
 bool is_parents_input(const struct stat& /*input*/) { return false; }
 int patience_for(const struct stat& /*input*/) { return 500; }

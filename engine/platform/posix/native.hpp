@@ -32,6 +32,8 @@ int usable_cpus();
 std::filesystem::path own_executable(const char* invoked_as);
 /// Readable once the child has exited; none if that cannot be waited for.
 store::Descriptor exit_descriptor(pid_t child);
+/// Whether all that is left of a process group has exited, and only waits for init to collect it.
+bool has_only_zombies(pid_t group);
 bool enlarge_pipe(int descriptor, int bytes);
 /// Whether holdfast's parent has this file as its stdin.
 bool is_parents_input(const struct stat& input);

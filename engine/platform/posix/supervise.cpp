@@ -90,7 +90,8 @@ class Supervision {
 
  private:
   bool flooded() const { return bytes_ > command_.output_limit; }
-  bool group_alive() const { return kill(-pid_, 0) == 0; }
+  /// A container's init may collect an orphan late or never.
+  bool group_alive() const { return kill(-pid_, 0) == 0 && !native::has_only_zombies(pid_); }
   bool output_open() const { return channels_[0].reader || channels_[1].reader; }
 
   void close_writers() {

@@ -1,3 +1,8 @@
+#if !HOLDFAST_POSIX_ONLY
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#endif
+
 #include "engine/base/random.hpp"
 #include "engine/process/system.hpp"
 #include "support/catch.hpp"
@@ -59,3 +64,18 @@ TEST_CASE("a command carries its input, its removed variables and its joined str
   CHECK(run.out == "1048576\nnone\nkept\n");
   CHECK(run.err.empty());
 }
+
+#if !HOLDFAST_POSIX_ONLY
+TEST_CASE("an orphan that has exited is not left running, though init never collects it", "[process]") {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  for (const bool has_exited : {true, false}) {
+    const std::string start = "orphan=$(sleep 1000 >/dev/null 2>&1 & echo $!); echo $orphan";
+    const std::string end = "; kill -9 $orphan; until grep -q '^State:.Z' /proc/$orphan/status; do :; done";
+    const auto run = run_real({.argv = shell(has_exited ? start + end : start), .keep_background = true});
+    CHECK((run.outcome.left_running == 0) == has_exited);
+    kill(std::stoi(run.out), SIGKILL);
+    waitpid(std::stoi(run.out), nullptr, 0);
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+#endif
