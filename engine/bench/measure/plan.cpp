@@ -29,14 +29,12 @@ int pairs_in_a_round(const Undecided& doubt) {
 class Round {
  public:
   Round(const Spec& spec, const Observations& seen, Random& random, const std::vector<Undecided>& undecided)
-      : spec_(spec),
-        seen_(seen),
-        random_(random),
-        // Long runs are dealt out, so that one process with all of them leaves no CPU idle.
-        full_batch_(
-            1 + static_cast<std::size_t>(std::ranges::count_if(
-                    undecided, [](const Undecided& doubt) { return doubt.step.need >= Need::full_run; })) /
-                    std::max<std::size_t>(seen.cpus, 1)) {}
+      : spec_(spec), seen_(seen), random_(random) {
+    // Long runs are dealt out, so that one process with all of them leaves no CPU idle.
+    const auto is_long = [](const Undecided& doubt) { return doubt.step.need >= Need::full_run; };
+    const std::size_t cpus = std::max<std::size_t>(seen.cpus, 1);
+    full_batch_ = (static_cast<std::size_t>(std::ranges::count_if(undecided, is_long)) + cpus - 1) / cpus;
+  }
 
   void add(const Undecided& doubt) {
     const BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
@@ -102,7 +100,7 @@ class Round {
   const Spec& spec_;
   const Observations& seen_;
   Random& random_;
-  std::size_t full_batch_;
+  std::size_t full_batch_ = 0;
   std::vector<Job> jobs_;
   /// The job that others of its kind may join.
   std::map<std::tuple<std::string, Need, Method, bool, bool, int>, std::size_t> open_;
