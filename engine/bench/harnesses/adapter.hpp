@@ -83,6 +83,10 @@ class Build {
   virtual std::string variable(const std::string& name) const = 0;
   /// Throws an Error with the end of its output unless it exits with 0.
   virtual process::Captured run(const Invocation& invocation) = 0;
+  /// The same for commands that may run at once.
+  virtual void run_all(const std::vector<Invocation>& invocations) {
+    for (const auto& invocation : invocations) run(invocation);
+  }
   /// Copies of `executable` with its code at other addresses, made by running `rebuild`, or else the check's
   /// `setup`, again behind a linker wrapper, and never in the user's own tree. None if that did not work.
   virtual std::vector<std::filesystem::path> relink(const std::filesystem::path& executable,

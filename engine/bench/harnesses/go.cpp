@@ -103,6 +103,8 @@ class GoTest : public Adapter {
       return std::ranges::none_of(
           listing.benchmarks, [&](const Benchmark& benchmark) { return benchmark.program == program.first; });
     });
+    can_skip_ = std::ranges::any_of(names_, [&](const auto& name) { return is_prefix_of_another(name); }) &&
+                takes_skip_flag(build);
     return listing;
   }
 
@@ -121,7 +123,11 @@ class GoTest : public Adapter {
     for (const auto level : split(benchmark.name, '/')) levels.push_back(exact_pattern({std::string(level)}));
     const auto program =
         std::ranges::find_if(programs_, [&](const auto& each) { return each.first == benchmark.program; });
-    return with(program->second, {"-test.bench=" + join(levels, "/")}, length, benchmark.iteration);
+    Words flags{"-test.bench=" + join(levels, "/")};
+    // That pattern also takes every name that goes on after a slash, as routes and paths do.
+    if (can_skip_ && is_prefix_of_another(benchmark.name))
+      flags.push_back("-test.skip=" + join(levels, "/") + "/^");
+    return with(program->second, flags, length, benchmark.iteration);
   }
 
   std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
@@ -148,9 +154,13 @@ class GoTest : public Adapter {
     // eight can give one side six of them and the other two.
     constexpr int random_layouts = 32;
     std::vector<std::filesystem::path> binaries;
+    std::vector<Invocation> links;
+    for (int seed = 1; seed <= random_layouts && !package.empty(); ++seed) {
+      links.push_back(compiler(package, binaries.emplace_back(new_binary(build)),
+                               fmt::format(" -w -randlayout={}", seed)));
+    }
     try {
-      for (int seed = 1; seed <= random_layouts && !package.empty(); ++seed)
-        binaries.push_back(compile(package, fmt::format(" -w -randlayout={}", seed), build));
+      build.run_all(links);
     } catch (const Error&) {
       return {};  // The linker has that flag from Go 1.23.
     }
@@ -173,20 +183,41 @@ class GoTest : public Adapter {
     clock_flag_ = go_clock_overlay(command_.front(), build);
   }
 
-  std::filesystem::path compile(const std::string& package, const std::string& more_linker_flags,
-                                Build& build) {
-    auto binary = build.scratch() / fmt::format("{}.test", ++binaries_);
+  bool is_prefix_of_another(const std::string& name) const {
+    const auto next = names_.lower_bound(name + "/");
+    return next != names_.end() && next->starts_with(name + "/");
+  }
+
+  /// It came with Go 1.20.
+  bool takes_skip_flag(Build& build) const try {
+    build.run(with(programs_.front().second, {"-test.bench=^$", "-test.skip=."}, std::nullopt));
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+
+  std::filesystem::path new_binary(Build& build) {
+    return build.scratch() / fmt::format("{}.test", ++binaries_);
+  }
+
+  Invocation compiler(const std::string& package, const std::filesystem::path& binary,
+                      const std::string& more_linker_flags = "") const {
     Words argv = go({"test", "-c", "-vet=off", "-o", binary.string()});
     const std::string linker_flags(trim(arguments_.linker_flags + more_linker_flags));
     if (!linker_flags.empty()) argv.push_back("-ldflags=" + linker_flags);
     if (!clock_flag_.empty()) argv.push_back(clock_flag_);
     argv.push_back(package);
+    return {.argv = argv};
+  }
+
+  std::filesystem::path compile(const std::string& package, Build& build) {
+    auto binary = new_binary(build);
     try {
-      build.run({.argv = argv});
+      build.run(compiler(package, binary));
     } catch (const Error&) {
       // Go takes no overlay for a toolchain in its module cache, for one.
-      if (!more_linker_flags.empty() || std::exchange(clock_flag_, "").empty()) throw;
-      return compile(package, "", build);
+      if (std::exchange(clock_flag_, "").empty()) throw;
+      build.run(compiler(package, binary));
     }
     return binary;
   }
@@ -199,7 +230,7 @@ class GoTest : public Adapter {
     for (const auto& folder : distinct_lines(build.run({.argv = argv}).out)) {
       const std::string package =
           "./" + std::filesystem::path(folder).lexically_proximate(build.cwd()).string();
-      Invocation program{.argv = {compile(package, "", build).string(), "-test.run=^$"},
+      Invocation program{.argv = {compile(package, build).string(), "-test.run=^$"},
                          .cwd = folder,
                          .supplies_clock = !clock_flag_.empty(),
                          .program = package};
@@ -231,6 +262,7 @@ class GoTest : public Adapter {
       programs_;  ///< by package; behind a script, one with no name
   std::set<std::string> names_;
   std::string clock_flag_;  ///< empty if the clock cannot be supplied
+  bool can_skip_ = false;
   int binaries_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/bench/measure/build.hpp"
 
+#include <atomic>
+
 #include <fmt/format.h>
 
 #include "engine/base/text.hpp"
@@ -60,6 +62,14 @@ process::Captured TreeBuild::run(const Invocation& invocation) {
   throw Error(fmt::format("{} failed: {}\n{}{}", shorten(shell_join(invocation.argv), 300),
                           captured.outcome.describe(), log_excerpt(captured.out, 4),
                           log_excerpt(captured.err, 8)));
+}
+
+void TreeBuild::run_all(const std::vector<Invocation>& invocations) {
+  std::atomic<std::size_t> next = 0;
+  const std::function<void()> lane = [&] {
+    for (std::size_t each = next++; each < invocations.size(); each = next++) run(invocations[each]);
+  };
+  context_.runner.concurrently(std::vector(std::max<std::size_t>(context_.runner.cpus().size(), 1), lane));
 }
 
 /// Moving the executable's code would not move that of the project's shared libraries.

@@ -14,6 +14,7 @@ class TreeBuild : public Build {
   const std::filesystem::path& scratch() override;
   std::string variable(const std::string& name) const override;
   process::Captured run(const Invocation& invocation) override;
+  void run_all(const std::vector<Invocation>& invocations) override;
   std::vector<std::filesystem::path> relink(const std::filesystem::path& executable,
                                             const std::optional<Invocation>& rebuild) override;
 

@@ -131,6 +131,24 @@ TEST_CASE("Google Benchmark lists its names as text, whatever the user's format"
         "BM_One");
 }
 
+TEST_CASE("a Go selection leaves out the names that go on after a slash", "[bench]") {
+  for (const bool has_skip_flag : {true, false}) {
+    CannedBuild build;
+    build.answer = [&](const Words& argv) {
+      if (!has_skip_flag && argv.back().starts_with("-test.skip"))
+        throw Error("flag provided but not defined");
+      return "BenchmarkA/b 1 5 ns/op\nBenchmarkA/b-c 1 5 ns/op\nBenchmarkA/b/c 1 5 ns/op\n";
+    };
+    const auto adapter = adapter_named("go", "./bench.sh");
+    const auto listed = adapter->list(build).benchmarks;
+    CHECK(line_of(adapter->select({listed.at(0)}, {})) ==
+          std::string("./bench.sh -test.bench=^(BenchmarkA)$/^(b)$") +
+              (has_skip_flag ? " -test.skip=^(BenchmarkA)$/^(b)$/^" : ""));
+    for (const auto& whole_name : {listed.at(1), listed.at(2)})
+      CHECK(!contains(line_of(adapter->select({whole_name}, {})), "-test.skip"));
+  }
+}
+
 TEST_CASE("a vitest selection replaces the user's filters", "[bench]") {
   CannedBuild build;
   build.report =
