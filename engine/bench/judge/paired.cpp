@@ -95,6 +95,12 @@ int lead_of_worse(const PairedValues& paired) {
   return lead;
 }
 
+bool is_worse_at_best(PairedValues paired) {
+  for (auto* values : {&paired.head, &paired.base})
+    *values = {paired.higher_is_better ? std::ranges::max(*values) : std::ranges::min(*values)};
+  return lead_of_worse(paired) > 0;
+}
+
 int lead_of_outliers(const PairedValues& paired) {
   Outliers outliers;
   for (std::size_t pair = 0; pair < paired.head.size(); ++pair) outliers.add(paired, pair);
@@ -112,8 +118,11 @@ PairedValues halved(PairedValues paired) {
 }
 
 bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
-  // A speed-up is always tested over layouts.
+  // A claimed speed-up is always tested over layouts.
   if (paired.fraction < 0) return true;
+  PairedValues reversed = paired;
+  std::swap(reversed.head, reversed.base);
+  if (is_decided && lead_of_worse(reversed) > 0) return could_be_layout(reversed);
   const auto pairs = static_cast<int>(paired.head.size());
   const int lead = lead_of_worse(halved(paired));
   return (is_decided ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&

@@ -32,6 +32,8 @@ std::vector<double> relative_changes(const PairedValues& paired);
 double change_of_mean(const PairedValues& paired);
 /// How many more pairs are worse than the threshold than are within it.
 int lead_of_worse(const PairedValues& paired);
+/// Whether head's best value is worse than the threshold allows over the base's best.
+bool is_worse_at_best(PairedValues paired);
 /// The same pairs, against half the threshold.
 PairedValues halved(PairedValues paired);
 /// Of the pairs that are far from the threshold, how many more are worse than better; 0 unless they also put
@@ -39,8 +41,9 @@ PairedValues halved(PairedValues paired);
 int lead_of_outliers(const PairedValues& paired);
 /// Moving a tight loop can double its time, and no more is put down to layout.
 bool could_be_layout(const PairedValues& paired);
-/// Whether head seems worse by over half its threshold, and by no more than layout could make it. An unlucky
-/// layout may be the cause, and a lucky one may hide more. Until it is decided, more pairs can tell.
+/// Whether head seems worse by over half its threshold, or better by all of it, and by no more than layout
+/// could make it. Either side's layout may be the cause, or may hide a slowdown. Until it is decided, more
+/// pairs can tell.
 bool is_layout_suspect(const PairedValues& paired, bool is_decided);
 
 enum class Conclusion { open, held, broken, too_coarse };

@@ -12,6 +12,10 @@ constexpr int lead_to_break = 5;
 /// Runs alone are noisy, and a stage of them is dear, so chance must seldom start one.
 constexpr int lead_to_overrule = 8;
 constexpr std::size_t most_controls = 60;
+/// Noise only adds time, so from this many controls on, each side's best run counts too.
+constexpr std::size_t controls_for_best_runs = 6;
+/// With that, this lead is enough to break, and any less to hold.
+constexpr int lead_beside_best_runs = 3;
 /// Long enough that what a run pays once does not look like a slowdown.
 constexpr Seconds longer_run{0.1};
 
@@ -55,13 +59,16 @@ PairedValues runs_alone(const Observations& seen, const Target& target) {
   });
 }
 
-/// As with a cache that two copies no longer fit, or a lock that one of them spins on.
+/// As with a cache that two copies no longer fit, or a lock that one of them spins on. Only the stage's first
+/// pairs tell: later ones share their process with fewer benchmarks, and a JIT then makes other code.
 bool is_distorted(const Observations& seen, const Target& target) {
   const PairedValues alone = runs_alone(seen, target);
   if (target.paired->head.size() < pilot_pairs || alone.head.empty()) return false;
   return std::ranges::any_of(std::array{&PairedValues::head, &PairedValues::base}, [&](auto side) {
     const auto [least, most] = std::ranges::minmax(alone.*side);
-    const double median = stats::median(*target.paired.*side);
+    std::vector<double> first = *target.paired.*side;
+    first.resize(std::min<std::size_t>(first.size(), fewest_pairs_to_hold));
+    const double median = stats::median(first);
     return least > 0 && (median > most * distortion || median < least / distortion);
   });
 }
@@ -73,7 +80,9 @@ Step after_holding(const Observations& seen, const Target& target) {
   const int worse = lead_of_worse(controls), outliers = lead_of_outliers(controls);
   // Controls that are mostly far within the threshold say as much as a longer lead.
   const bool are_well_within = controls.head.size() >= pilot_pairs && lead_of_worse(halved(controls)) < 0;
-  if ((-worse >= lead_to_hold || are_well_within) && outliers == 0) return {};
+  const bool is_within_at_best = controls.head.size() >= controls_for_best_runs &&
+                                 worse < lead_beside_best_runs && !is_worse_at_best(halved(controls));
+  if ((-worse >= lead_to_hold || are_well_within || is_within_at_best) && outliers == 0) return {};
   const bool is_overruled =
       std::max(worse, outliers) >= lead_to_overrule || controls.head.size() >= most_controls;
   return {is_overruled ? Need::new_stage : Need::control, alone};
@@ -91,7 +100,9 @@ Step after_breaking(const Observations& seen, const Target& target, bool by_outl
     const PairedValues controls =
         pairs_where(seen, target, [&](const Pair& pair) { return pair.stage == 0 && pair.method == truer; });
     const int worse = lead_of_worse(controls);
-    if (worse >= lead_to_break) continue;
+    const bool is_beyond_at_best = controls.head.size() >= controls_for_best_runs &&
+                                   worse >= lead_beside_best_runs && is_worse_at_best(controls);
+    if (worse >= lead_to_break || is_beyond_at_best) continue;
     if (-worse >= lead_to_overrule || controls.head.size() >= most_controls) return {Need::new_stage, truer};
     return {Need::control, truer, std::min(lead_to_break - worse, lead_to_overrule + worse)};
   }

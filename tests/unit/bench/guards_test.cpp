@@ -181,6 +181,48 @@ TEST_CASE("a spell of noise among the pairs alone starts no stage of them", "[be
   }
 }
 
+TEST_CASE("each side's best run ends pairs alone that noise keeps level", "[bench]") {
+  // Every other run of head alone is held up, so their lead goes nowhere.
+  for (const double at_best : {100.0, 108.0}) {
+    int runs_alone = 0;
+    const auto model = [&](const Setting& run) {
+      if (run.base || run.pinned) return Measured{};
+      return Measured{.time = ++runs_alone <= 3 || runs_alone % 2 == 0 ? 115 : at_best};
+    };
+    CHECK(outcome_of(model) == (at_best == 100 ? std::pair(Verdict::held, Pairing::together)
+                                               : std::pair(Verdict::broken, Pairing::in_turn)));
+    CHECK((runs_alone < 10) == (at_best == 100));
+  }
+}
+
+TEST_CASE("one good run alone does not outweigh the rest, nor one bad run confirm a slowdown", "[bench]") {
+  int runs_alone = 0;
+  CHECK(outcome_of([&](const Setting& run) {
+          return Measured{.time = run.base || run.pinned || ++runs_alone == 3 ? 100.0 : 115.0};
+        }) == std::pair(Verdict::broken, Pairing::in_turn));
+  runs_alone = 0;
+  CHECK(outcome_of([&](const Setting& run) {
+          const bool is_lucky = run.base && !run.pinned && ++runs_alone == 3;
+          return Measured{.time = is_lucky ? 90.0 : run.together && !run.base ? 120.0 : 100.0};
+        }) == std::pair(Verdict::held, Pairing::in_turn));
+}
+
+TEST_CASE("a level that changes late, on both sides, is not put down to sharing a CPU", "[bench]") {
+  for (const double factor : {1.04, 1.06}) {
+    testing::SuiteMachine machine;
+    machine.noise = 0.02;
+    int runs_together = 0;
+    machine.add("BM_a", [&](const Setting& run) {
+      const double level = run.together && ++runs_together > 16 ? 30 : 100;
+      return Measured{.time = level * (run.base ? 1 : factor)};
+    });
+    const auto result = machine.check();
+    CHECK(runs_together > 32);
+    CHECK(result.verdict == (factor < 1.05 ? Verdict::held : Verdict::broken));
+    CHECK(testing::number(result, "BM_a").pairing == Pairing::together);
+  }
+}
+
 TEST_CASE("code that only moved is not blamed, and a slowdown is confirmed over layouts", "[bench]") {
   const double shift = GENERATE(1.05, 1.12, 1.6);
   for (const double factor : {1.0, 1.8}) {
@@ -206,6 +248,26 @@ TEST_CASE("a lucky layout does not hide most of a slowdown", "[bench]") {
     CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
     CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 32);
   }
+}
+
+TEST_CASE("a base whose one program is slow does not hide a slowdown", "[bench]") {
+  for (const double factor : {1.0, 1.11}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", [=](const Setting& run) {
+      return Measured{.time = !run.base ? 100 * factor : run.layout == 0 ? 120 : 100};
+    });
+    const auto result = machine.check("", go_test);
+    CHECK(result.verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(testing::number(result, "BenchmarkA").comparison->change == Approx(factor - 1).margin(0.02));
+  }
+}
+
+TEST_CASE("a speed-up too small to matter or too large for layout is not linked again", "[bench]") {
+  testing::SuiteMachine machine;
+  machine.add("BenchmarkA", testing::slower_by(GENERATE(0.98, 0.4)));
+  const auto result = machine.check("", go_test);
+  CHECK(result.verdict == Verdict::held);
+  CHECK(testing::number(result, "BenchmarkA").comparison->layouts == 0);
 }
 
 TEST_CASE("a slowdown too large for layout is held by a wider threshold without other layouts", "[bench]") {
