@@ -70,9 +70,8 @@ report::Finding finding_for(const Explanation& explanation) {
       return {.message = "it runs much the same instructions, but they take longer",
               .detail = total + ": the cause may be code layout, caches, branch prediction or waiting"};
     case Cause::spread_out:
-      return {.message = "no function that the change touches accounts for the slowdown",
-              .detail = total +
-                        ": the cause may be code layout, caches, waiting, or a build setting or dependency"};
+      return {.message = "the profile singles out no function",
+              .detail = total + ": the growth is spread out, or too small for its samples to place"};
     case Cause::changed_function:
     case Cause::untouched_function:
       break;

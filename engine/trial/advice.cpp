@@ -34,6 +34,9 @@ struct Findings {
   }
 };
 
+/// Past this, a threshold that lets one deliberate slowdown through would gate little.
+constexpr double widest_useful_threshold = 0.2;
+
 std::string whole_percent(double fraction) { return fmt::format("{}%", std::ceil(100 * fraction)); }
 
 }  // namespace
@@ -55,11 +58,11 @@ std::vector<std::string> advice(const Trial& trial) {
     }
     if (!found.slowdowns.empty()) {
       const auto [least, most] = std::ranges::minmax(found.slowdowns);
-      lines.push_back(fmt::format(
-          "{} blocked {} for being {} worse. If you would have merged those, set `regress` above {}, or "
-          "expect to write `accept` entries.",
-          name, plural(found.slowdowns.size(), "commit"),
-          least == most ? percent(most) : percent(least) + " to " + percent(most), whole_percent(most)));
+      lines.push_back(
+          fmt::format("{} blocked {} for being {} worse. A deliberate slowdown needs an `accept` entry{}.",
+                      name, plural(found.slowdowns.size(), "commit"),
+                      least == most ? percent(most) : percent(least) + " to " + percent(most),
+                      most < widest_useful_threshold ? ", or `regress` above " + whole_percent(most) : ""));
     }
     for (const auto& [test, commits] : found.flakes)
       lines.push_back(

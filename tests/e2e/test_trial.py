@@ -38,6 +38,13 @@ def test_it_says_which_commits_would_have_been_blocked_and_builds_each_once(past
     assert values(past) == [101, 150, 90]
 
 
+def test_a_wider_threshold_is_advised_only_for_a_small_slowdown(past):
+    assert "`regress`" not in json.loads(past.run("trial", "--last", "2", "--json").stdout)["advice"][0]
+    past.write("cost", "98\n")
+    past.commit("a little slower")
+    assert "`regress` above 9%" in json.loads(past.run("trial", "--last", "1", "--json").stdout)["advice"][0]
+
+
 def test_it_carries_on_after_an_interrupt(past):
     past.write("../home/stop-100", "")
     first = past.exec("holdfast", "trial", "--last", "3", code=None)
