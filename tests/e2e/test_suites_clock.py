@@ -138,3 +138,32 @@ def test_a_worker_adapts_the_copy_of_tinybench_that_vitest_loads(project):
     """)
     helper = ROOT / "engine/bench/helpers/holdfast_node_bench.cjs"
     assert project.exec("node", "--require", helper, "node_modules/vitest/vitest.mjs").stdout == "true\n"
+
+
+@pytest.mark.parametrize(("settles_at", "ends_at"), [(0, 100), (90, 170), (10_000, 250)])
+def test_javascript_warms_up_while_it_still_gets_faster(project, settles_at, ends_at):
+    require("node")
+    project.write("node_modules/tinybench/index.js", """
+        class Task { run() { return this.body(); } }
+        exports.Bench = class {
+          add(name, body) { this.task = Object.assign(new Task(), { body }); }
+          getTask() { return this.task; }
+          runSync() {}
+        };
+    """)
+    # On a scripted clock, a call's cost halves every 30 ms until it has settled.
+    project.write("bench.js", f"""
+        let now = 0;
+        process.cpuUsage = () => ({{ user: now * 1000, system: 0 }});
+        performance.now = () => now;
+        require(process.argv[2])('tinybench').then(() => {{
+          const bench = new (require('tinybench').Bench)();
+          bench.add('a', () => {{ now += 0.4 / 2 ** (Math.min(now, {settles_at}) / 30); }});
+          console.log(bench.task.run().overriddenDuration, now);
+        }});
+    """)
+    project.env["HOLDFAST_BENCH_MS"] = "50"
+    helper = ROOT / "engine/bench/helpers/holdfast_node_bench.cjs"
+    cost, now = map(float, project.exec("node", "bench.js", helper).stdout.split())
+    assert now == pytest.approx(ends_at, rel=0.1)
+    assert (cost == pytest.approx(0.4 / 2 ** (min(settles_at, 300) / 30))) == (settles_at < ends_at)

@@ -66,11 +66,16 @@ function* measure(name, body, self, time) {
       [wall, cpu] = [performance.now() - wallStart, cpuNow() - cpuStart];
       if (cpu - before < 1 && wall < length) batch *= 2;
     }
-    return { wall: wall / calls, cpu: cpu / calls };
+    return { wall: wall / calls, cpu: cpu / calls, spent: Math.max(cpu, wall / 3) };
   }
   // Its start changes how code is compiled, so it comes before the warm-up.
   profiler?.start();
-  yield* spend(Math.min(time, longestWarmUp));
+  const warmUp = Math.min(time, longestWarmUp);
+  // It goes on while the JIT still makes the code faster, up to four times as long.
+  for (let [total, before, isFaster] = [0, 0, false]; total < warmUp * (isFaster ? 4 : 1); ) {
+    const { cpu, spent } = yield* spend(warmUp / 4);
+    [total, before, isFaster] = [total + spent, cpu, cpu < 0.9 * before];
+  }
   const { wall, cpu } = yield* spend(time);
   profiler?.stop();
   if (HOLDFAST_CLOCK) appendFileSync(HOLDFAST_CLOCK, `${cpu / 1000}\t${name}\n`);
