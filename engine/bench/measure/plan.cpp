@@ -15,8 +15,8 @@ constexpr std::size_t page_size = 4096;
 /// Two such starts can decide a benchmark.
 constexpr int repeats_of_a_start = 5;
 constexpr int repeats_of_a_control = 3;
-/// A clear slowdown is shown within this many pairs.
-constexpr int pairs_of_a_clear_slowdown = 32;
+/// All but a close call is decided within this many pairs.
+constexpr int pairs_of_a_clear_case = 32;
 
 /// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
 /// suspect gets more, since it needs more.
@@ -112,12 +112,12 @@ std::vector<Job> plan_round(const Spec& spec, const Observations& seen,
                             const std::vector<Undecided>& undecided, Random& random) {
   Round round(spec, seen, random, undecided);
   // Where processes are slow to start, controls wait for those that will soon need them too.
-  const auto is_breaking = [](const Undecided& doubt) {
-    return doubt.step.need == Need::pairs && doubt.leans_worse && doubt.pairs < pairs_of_a_clear_slowdown;
+  const auto is_soon_decided = [](const Undecided& doubt) {
+    return doubt.step.need == Need::pairs && doubt.pairs < pairs_of_a_clear_case;
   };
   const bool controls_wait = seen.schedule && seen.schedule->batch_size > 1 &&
-                             spec.max_runs > pairs_of_a_clear_slowdown &&
-                             std::ranges::any_of(undecided, is_breaking);
+                             spec.max_runs > pairs_of_a_clear_case &&
+                             std::ranges::any_of(undecided, is_soon_decided);
   for (const auto& doubt : undecided) {
     if (!controls_wait || doubt.step.need != Need::control || seen.benchmarks[doubt.benchmark].stages.empty())
       round.add(doubt);
