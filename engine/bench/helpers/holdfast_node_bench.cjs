@@ -5,6 +5,8 @@ const { createRequire } = require('node:module');
 const { performance } = require('node:perf_hooks');
 const { setImmediate } = require('node:timers');
 const { URL, pathToFileURL } = require('node:url');
+const { setFlagsFromString } = require('node:v8');
+const { runInNewContext } = require('node:vm');
 
 /** @typedef {(this: any, ...args: any[]) => any} Body */
 /** @typedef {{ beforeEach?: Body, afterEach?: Body }} Hooks */
@@ -34,6 +36,17 @@ async function repeatAwaiting(body, self, count) {
   for (let done = 0; done < count; done++) await body.call(self);
 }
 
+let isPrepared = false;
+/** Does now what would otherwise fall on some benchmark by chance. */
+function prepare() {
+  isPrepared = true;
+  // A loop that has called only one function takes it in, and may then drop its work. A harness's loop has called many.
+  for (const other of [() => 0, () => 1]) repeat(other, undefined, 1000);
+  // The imports have made a full collection due.
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+}
+
 /**
  * Awaits what the steps yield, but gives a promise only if they yield one.
  * @param {Generator<any, number>} steps @returns {number | Promise<number>}
@@ -51,28 +64,30 @@ function settle(steps) {
  * @returns {Generator<any, number>}
  */
 function* measure(name, body, self, time) {
+  if (!isPrepared) prepare();
   const first = body.call(self);
   const loop = typeof first?.then === 'function' ? repeatAwaiting : repeat;
   yield first;
-  let batch = 1;
-  /** @param {number} length */
+  let [count, perCall] = [1, 0];
+  /** In few batches, or this code would be compiled in the middle of one. @param {number} length */
   function* spend(length) {
     const [wallStart, cpuStart] = [performance.now(), cpuNow()];
-    let [calls, wall, cpu] = [0, 0, 0];
-    while (calls === 0 || (cpu < length && wall < 3 * length)) {
-      yield loop(body, self, batch);
-      calls += batch;
-      const before = cpu;
+    let [calls, wall, cpu, spent] = [0, 0, 0, 0];
+    while (spent < 0.9 * length) {
+      count = Math.ceil(Math.min(8 * count, (length - spent) / perCall));
+      yield loop(body, self, count);
+      calls += count;
       [wall, cpu] = [performance.now() - wallStart, cpuNow() - cpuStart];
-      if (cpu - before < 1 && wall < length) batch *= 2;
+      spent = Math.max(cpu, wall / 3);
+      perCall = spent / calls;
     }
-    return { wall: wall / calls, cpu: cpu / calls, spent: Math.max(cpu, wall / 3) };
+    return { wall: wall / calls, cpu: cpu / calls, spent };
   }
   // Its start changes how code is compiled, so it comes before the warm-up.
   profiler?.start();
   const warmUp = Math.min(time, longestWarmUp);
   // It goes on while the JIT still makes the code faster, up to four times as long.
-  for (let [total, before, isFaster] = [0, 0, false]; total < warmUp * (isFaster ? 4 : 1); ) {
+  for (let [total, before, isFaster] = [0, 0, false]; total < warmUp * (isFaster ? 4 : 0.9); ) {
     const { cpu, spent } = yield* spend(warmUp / 4);
     [total, before, isFaster] = [total + spent, cpu, cpu < 0.9 * before];
   }
