@@ -19,7 +19,8 @@ struct Shares {
 };
 /// By PairedValues::stage. Most numbers hold in the first, and most regressions are confirmed in the second.
 constexpr std::array shares{Shares{1, 0.98, 0.02},   Shares{0.55, 0.25, 0.01}, Shares{0.25, 0.45, 0.01},
-                            Shares{0.1, 0.15, 0.01}, Shares{0.05, 0.05, 0.01}, Shares{0.05, 0.05, 0.01}};
+                            Shares{0.1, 0.15, 0.01}, Shares{0.05, 0.05, 0.01}, Shares{0.03, 0.02, 0.01},
+                            Shares{0.02, 0.02, 0.01}};
 /// Seven pairs of seven reach this.
 constexpr double suspicion = 0.04;
 
@@ -71,6 +72,17 @@ bool is_within_layouts_reach(const PairedValues& paired, double change) {
   return change < (paired.higher_is_better ? 0.5 : 1);
 }
 
+PairedValues halved(PairedValues paired) {
+  paired.fraction /= 2;
+  paired.amount /= 2;
+  return paired;
+}
+
+PairedValues reversed(PairedValues paired) {
+  std::swap(paired.head, paired.base);
+  return paired;
+}
+
 }  // namespace
 
 std::vector<double> relative_changes(const PairedValues& paired) {
@@ -95,10 +107,13 @@ int lead_of_worse(const PairedValues& paired) {
   return lead;
 }
 
-bool is_worse_at_best(PairedValues paired) {
-  for (auto* values : {&paired.head, &paired.base})
-    *values = {paired.higher_is_better ? std::ranges::max(*values) : std::ranges::min(*values)};
-  return lead_of_worse(paired) > 0;
+double lead_across_pairs(PairedValues paired) {
+  double lead = 0;
+  for (std::size_t turn = 0; turn < paired.head.size(); ++turn) {
+    std::ranges::rotate(paired.base, paired.base.begin() + 1);
+    lead += lead_of_worse(paired);
+  }
+  return paired.head.empty() ? 0 : lead / static_cast<double>(paired.head.size());
 }
 
 int lead_of_outliers(const PairedValues& paired) {
@@ -111,18 +126,10 @@ bool could_be_layout(const PairedValues& paired) {
   return is_within_layouts_reach(paired, stats::median(relative_changes(paired)));
 }
 
-PairedValues halved(PairedValues paired) {
-  paired.fraction /= 2;
-  paired.amount /= 2;
-  return paired;
-}
-
 bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
   // A claimed speed-up is always tested over layouts.
   if (paired.fraction < 0) return true;
-  PairedValues reversed = paired;
-  std::swap(reversed.head, reversed.base);
-  if (is_decided && lead_of_worse(reversed) > 0) return could_be_layout(reversed);
+  if (is_decided && lead_of_worse(reversed(paired)) > 0) return could_be_layout(reversed(paired));
   const auto pairs = static_cast<int>(paired.head.size());
   const int lead = lead_of_worse(halved(paired));
   return (is_decided ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&

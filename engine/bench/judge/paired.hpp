@@ -32,10 +32,8 @@ std::vector<double> relative_changes(const PairedValues& paired);
 double change_of_mean(const PairedValues& paired);
 /// How many more pairs are worse than the threshold than are within it.
 int lead_of_worse(const PairedValues& paired);
-/// Whether head's best value is worse than the threshold allows over the base's best.
-bool is_worse_at_best(PairedValues paired);
-/// The same pairs, against half the threshold.
-PairedValues halved(PairedValues paired);
+/// Its mean over every way to pair the same runs, which varies less where they are few and noisy.
+double lead_across_pairs(PairedValues paired);
 /// Of the pairs that are far from the threshold, how many more are worse than better; 0 unless they also put
 /// the mean past it.
 int lead_of_outliers(const PairedValues& paired);

@@ -2,6 +2,7 @@
 // CPU.
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <span>
 
 #include "engine/bench/judge/stages.hpp"
@@ -25,9 +26,9 @@ constexpr double tolerated_gap = 1.25;
 /// Each try is this many times longer, up to the second figure. After that comes the full length.
 constexpr double length_step = 4;
 constexpr Seconds longest_step{0.4};
-/// Where each process has a speed of its own, three short runs may all miss a long one by chance. Longer runs
-/// would be as noisy and cost far more, so this many come first.
-constexpr int pairs_before_lengthening = 9;
+/// Three short runs may miss a long one by chance, or two of them seem to wait. A dearer method would cost
+/// far more than settling that with this many.
+constexpr int pairs_in_doubt = 9;
 
 /// How many CPUs it kept busy, had nothing else wanted them.
 double busy_cpus(const Usage& usage) { return usage.cpu / (usage.wall - usage.queued); }
@@ -56,6 +57,31 @@ double cost_of(const Target& target, double value) {
   return target.paired->higher_is_better ? 1 / value : value;
 }
 
+/// On the side that waits more, how many more of the pilot's runs never waited than did.
+int lead_of_cpu_time(const Observations& seen, const Target& target) {
+  int least = std::numeric_limits<int>::max();
+  const BenchmarkRuns& benchmark = seen.benchmarks[target.series->benchmark];
+  for (const Series* series : {target.series, target.base}) {
+    const double amount = target.paired->amount / (series == target.base ? target.base_scale : 1);
+    int lead = 0;
+    for (const std::size_t run : latest_runs(benchmark)) {
+      if (run >= series->values.size()) continue;
+      const double value = series->values[run];
+      const double tolerance =
+          tolerated_wait * std::min(std::abs(target.paired->fraction) * value + amount, value) +
+          series->steps[run];
+      const double waited = (value - series->cpu_times[run]) * (target.paired->higher_is_better ? -1 : 1);
+      // A supplied clock also counts the threads of a collector or a compiler, so it may be ahead.
+      const bool is_cpu_time = !stats::exceeds(
+          seen.schedule && seen.schedule->supplies_clock ? waited : std::abs(waited), tolerance);
+      const Pair& pair = benchmark.pairs[run];
+      lead += is_cpu_time || was_only_queued(series == target.base ? pair.base : pair.head) ? 1 : -1;
+    }
+    least = std::min(least, lead);
+  }
+  return least;
+}
+
 class Pilot {
  public:
   Pilot(const Spec& spec, const Observations& seen, const Targets& targets)
@@ -79,10 +105,10 @@ class Pilot {
       const int made = benchmark_.full_runs.at(static_cast<std::size_t>(role));
       if (!is_shortened || (made == 0 && !is_head_much_faster())) continue;
       if (made == 0) return full_run(role);
-      const double gap = widest_gap(role);
+      const double gap = gap_of(role);
       if (gap == 1) continue;
       if (made == 1) return full_run(role);
-      if (is_first_length && std::ssize(runs_) < pairs_before_lengthening && std::max(gap, 1 / gap) < 2)
+      if (std::ssize(runs_) < (is_first_length ? pairs_in_doubt : pilot_pairs) && std::max(gap, 1 / gap) < 2)
         return {Need::control, {Placement::alone, length_}};
       // What makes a long run slower may be rare, and then no shorter run is sure to meet it.
       const bool may_suffice =
@@ -90,6 +116,9 @@ class Pilot {
       return {Need::control,
               {Placement::alone, may_suffice ? length_ * length_step : seen_.schedule->longest}};
     }
+    const int unmade = pairs_in_doubt - static_cast<int>(runs_.size());
+    if (is_shortened && is_first_length && unmade > 0 && placement() == Placement::pinned && waits_at_times())
+      return {Need::control, {Placement::alone, length_}, unmade};
     return {Need::new_stage, {placement(), length_}};
   }
 
@@ -115,6 +144,12 @@ class Pilot {
                busiest_with_collector * cost_of(target, series->values[run]);
       };
       return 2 * std::ranges::count_if(runs_, is_busy) > std::ssize(runs_);
+    });
+  }
+
+  bool waits_at_times() const {
+    return !spec_.pairing && std::ranges::all_of(speeds_, [&](const Target* target) {
+      return has_cpu_times(*target) && lead_of_cpu_time(seen_, *target) > -std::ssize(runs_);
     });
   }
 
@@ -153,8 +188,8 @@ class Pilot {
     });
   }
 
-  /// A long run's cost over the short ones'; 1 if they agree.
-  double widest_gap(Role role) const {
+  /// The nearest long run's cost over the short ones'; 1 if they agree.
+  double gap_of(Role role) const {
     for (const Target* target : speeds_) {
       const auto [least, most] = range_of(*target, role);
       std::vector<double> gaps;
@@ -164,8 +199,9 @@ class Pilot {
                        : cost * tolerated_gap < least ? cost / least
                                                       : 1);
       }
-      // A neighbour can only have made a long run slower.
-      if (!gaps.empty() && std::ranges::min(gaps) != 1) return std::ranges::min(gaps);
+      const auto nearest =
+          std::ranges::min_element(gaps, {}, [](double gap) { return std::max(gap, 1 / gap); });
+      if (nearest != gaps.end() && *nearest != 1) return *nearest;
     }
     return 1;
   }
@@ -216,27 +252,7 @@ Seconds iteration_time(const Targets& targets) {
 }
 
 bool cpu_time_stands_for(const Observations& seen, const Target& target) {
-  if (!has_cpu_times(target)) return false;
-  const BenchmarkRuns& benchmark = seen.benchmarks[target.series->benchmark];
-  for (const Series* series : {target.series, target.base}) {
-    const double amount = target.paired->amount / (series == target.base ? target.base_scale : 1);
-    int lead = 0;
-    for (const std::size_t run : latest_runs(benchmark)) {
-      if (run >= series->values.size()) continue;
-      const double value = series->values[run];
-      const double tolerance =
-          tolerated_wait * std::min(std::abs(target.paired->fraction) * value + amount, value) +
-          series->steps[run];
-      const double waited = (value - series->cpu_times[run]) * (target.paired->higher_is_better ? -1 : 1);
-      // A supplied clock also counts the threads of a collector or a compiler, so it may be ahead.
-      const bool is_cpu_time = !stats::exceeds(
-          seen.schedule && seen.schedule->supplies_clock ? waited : std::abs(waited), tolerance);
-      const Pair& pair = benchmark.pairs[run];
-      lead += is_cpu_time || was_only_queued(series == target.base ? pair.base : pair.head) ? 1 : -1;
-    }
-    if (lead < 0) return false;
-  }
-  return true;
+  return has_cpu_times(target) && lead_of_cpu_time(seen, target) >= 0;
 }
 
 }  // namespace holdfast::checks::bench

@@ -1,21 +1,19 @@
 #include "engine/bench/judge/stages.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace holdfast::checks::bench {
 namespace {
 
 // Controls show that a stage's pairs stand for the benchmark as it runs alone. A verdict needs them to lean
 // its way, which can only make it rarer than the test's error allows.
-constexpr int lead_to_hold = 3;
-constexpr int lead_to_break = 5;
+constexpr int lead_to_hold = 1;
+constexpr int lead_to_break = 3;
+constexpr int controls_to_break = 5;
 /// Runs alone are noisy, and a stage of them is dear, so chance must seldom start one.
 constexpr int lead_to_overrule = 8;
 constexpr std::size_t most_controls = 60;
-/// Noise only adds time, so from this many controls on, each side's best run counts too.
-constexpr std::size_t controls_for_best_runs = 6;
-/// With that, this lead is enough to break, and any less to hold.
-constexpr int lead_beside_best_runs = 3;
 /// Long enough that what a run pays once does not look like a slowdown.
 constexpr Seconds longer_run{0.1};
 
@@ -77,14 +75,11 @@ Step after_holding(const Observations& seen, const Target& target) {
   const Method alone{Placement::alone, target.method.length, target.method.relinked};
   if (target.method == alone) return {};
   const PairedValues controls = runs_alone(seen, target);
-  const int worse = lead_of_worse(controls), outliers = lead_of_outliers(controls);
-  // Controls that are mostly far within the threshold say as much as a longer lead.
-  const bool are_well_within = controls.head.size() >= pilot_pairs && lead_of_worse(halved(controls)) < 0;
-  const bool is_within_at_best = controls.head.size() >= controls_for_best_runs &&
-                                 worse < lead_beside_best_runs && !is_worse_at_best(halved(controls));
-  if ((-worse >= lead_to_hold || are_well_within || is_within_at_best) && outliers == 0) return {};
+  const double worse = lead_across_pairs(controls);
+  const int outliers = lead_of_outliers(controls);
+  if (controls.head.size() >= pilot_pairs && -worse >= lead_to_hold && outliers == 0) return {};
   const bool is_overruled =
-      std::max(worse, outliers) >= lead_to_overrule || controls.head.size() >= most_controls;
+      std::max<double>(worse, outliers) >= lead_to_overrule || controls.head.size() >= most_controls;
   return {is_overruled ? Need::new_stage : Need::control, alone};
 }
 
@@ -99,12 +94,12 @@ Step after_breaking(const Observations& seen, const Target& target, bool by_outl
     if (truer == method) continue;
     const PairedValues controls =
         pairs_where(seen, target, [&](const Pair& pair) { return pair.stage == 0 && pair.method == truer; });
-    const int worse = lead_of_worse(controls);
-    const bool is_beyond_at_best = controls.head.size() >= controls_for_best_runs &&
-                                   worse >= lead_beside_best_runs && is_worse_at_best(controls);
-    if (worse >= lead_to_break || is_beyond_at_best) continue;
+    const double worse = lead_across_pairs(controls);
+    const int lacking = std::max(controls_to_break - static_cast<int>(controls.head.size()),
+                                 static_cast<int>(std::ceil(lead_to_break - worse)));
+    if (lacking <= 0) continue;
     if (-worse >= lead_to_overrule || controls.head.size() >= most_controls) return {Need::new_stage, truer};
-    return {Need::control, truer, std::min(lead_to_break - worse, lead_to_overrule + worse)};
+    return {Need::control, truer, std::min(lacking, static_cast<int>(std::ceil(lead_to_overrule + worse)))};
   }
   return {};
 }
@@ -148,9 +143,15 @@ Step step_after(const Spec& spec, const Observations& seen, const Target& target
   const bool is_forced = method.placement == Placement::together && spec.pairing;
   const bool lost_its_clock =
       method.placement == Placement::together && target.is_speed && !has_cpu_times(target);
-  if (method.placement != Placement::alone && (benchmark.failed_in_company || lost_its_clock ||
-                                               (target.is_speed && !is_forced && is_distorted(seen, target))))
-    return {Need::new_stage, {Placement::alone, method.length, method.relinked}};
+  if (method.placement != Placement::alone) {
+    const auto anew = [&](Placement placement) {
+      return Step{Need::new_stage, {placement, method.length, method.relinked}};
+    };
+    if (benchmark.failed_in_company || lost_its_clock) return anew(Placement::alone);
+    // A CPU of its own is often enough, and leaves the others in use.
+    if (target.is_speed && !is_forced && is_distorted(seen, target))
+      return anew(method.placement == Placement::together ? Placement::pinned : Placement::alone);
+  }
   if (method.relinked && benchmark.layouts != Layouts::ready)
     return {Need::new_stage, {method.placement, method.length}};
   if (!target.is_speed || paired.head.empty()) return onward;

@@ -49,6 +49,11 @@ void Experiment::conduct(const std::vector<int>& cpus, bool only_first_pairs) {
       {&context_.runner, {cpus.begin(), cpus.end()}, true});
 }
 
+void Experiment::count_as_pair(const Samples& wholes) {
+  if (seen_.schedule->batch_size > 1 && first_jobs_.size() == 1 && first_jobs_.front().need == Need::control)
+    add_pairs(first_jobs_.front(), wholes);
+}
+
 std::vector<Job> Experiment::plan() {
   if (budget_.is_stopped()) return {};
   auto undecided = still_undecided();
@@ -57,6 +62,7 @@ std::vector<Job> Experiment::plan() {
   show_progress(undecided);
   auto jobs = plan_round(spec_, seen_, undecided, random_);
   if (budget_.allows()) weigh_full_runs(jobs);
+  if (first_jobs_.empty()) first_jobs_ = jobs;
   return jobs;
 }
 
@@ -244,24 +250,29 @@ void Experiment::record_whole(const Job& job, Samples samples) {
 }
 
 void Experiment::record_suite(const Job& job, const Samples& samples) {
-  std::array<std::vector<std::vector<numbers::Reading>>, 2> readings;
   for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side) {
     for (const auto index : job.benchmarks) {
-      const auto& own = readings[side].emplace_back(arms_[side].suite->readings_of(index, *samples[side]));
-      if (!arms_[side].recorder.is_complete(index, own) && fall_back(job, {"a number was missing"})) return;
+      const auto readings = arms_[side].suite->readings_of(index, *samples[side]);
+      if (!arms_[side].recorder.is_complete(index, readings) && fall_back(job, {"a number was missing"}))
+        return;
     }
   }
-  const std::size_t sides = arms_.size() == 2 && samples[1] ? 2 : 1;
-  for (std::size_t side = 0; side < sides; ++side) arms_[side].recorder.note(*samples[side]);
-  for (std::size_t at = 0; at < job.benchmarks.size(); ++at) {
-    const std::size_t index = job.benchmarks[at];
+  for (std::size_t side = 0; side < arms_.size() && samples[side]; ++side)
+    arms_[side].recorder.note(*samples[side]);
+  add_pairs(job, samples);
+}
+
+void Experiment::add_pairs(const Job& job, const Samples& samples) {
+  for (const auto index : job.benchmarks) {
+    const std::size_t sides = samples[1] && seen_.benchmarks[index].in_base ? 2 : 1;
     std::array<std::vector<CpuTime>, 2> times;
     for (std::size_t side = 0; side < sides; ++side)
       times.at(side) = arms_[side].suite->cpu_times_of(index, *samples.at(side), job.repeats);
     for (std::size_t pair = 0; pair < std::min(times[0].size(), times.at(sides - 1).size()); ++pair) {
       add_pair(job, index, samples);
       for (std::size_t side = 0; side < sides; ++side)
-        arms_[side].recorder.add(index, readings.at(side)[at], times.at(side)[pair]);
+        arms_[side].recorder.add(index, arms_[side].suite->readings_of(index, *samples.at(side)),
+                                 times.at(side)[pair]);
     }
   }
 }

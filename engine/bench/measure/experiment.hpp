@@ -27,6 +27,8 @@ class Experiment {
 
   /// Runs on these CPUs until all is decided, or only until each benchmark has had its first pair.
   void conduct(const std::vector<int>& cpus, bool only_first_pairs = false);
+  /// Where one slow start of each side made all the first pairs, the whole runs are another such pair.
+  void count_as_pair(const Samples& wholes);
 
  private:
   std::vector<Job> plan();
@@ -41,6 +43,7 @@ class Experiment {
   void record_suite(const Job& job, const Samples& samples);
   void record_full_run(const Job& job, const Samples& samples);
   bool fall_back(const Job& job, const Fault& fault);
+  void add_pairs(const Job& job, const Samples& samples);
   void add_pair(const Job& job, std::size_t index, const Samples& samples);
 
   const Spec& spec_;
@@ -50,6 +53,7 @@ class Experiment {
   Random random_;
   Budget budget_;
   std::vector<double> full_run_times_;  ///< in seconds
+  std::vector<Job> first_jobs_;
   bool only_first_pairs_ = false;
   bool budget_weighed_ = false;
   int total_ = 0;  ///< of the progress line; 0 until it is begun

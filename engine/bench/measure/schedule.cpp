@@ -56,6 +56,7 @@ class SuiteRun {
           least_budget((context_.runner.now() - start) * seen_.benchmarks.size() / met, seen_.cpus));
     for (auto& arm : arms_) arm.recorder.add(0, arm.suite->unclaimed(), {});
     if (auto obstacle = compare_with_whole()) return obstacle;
+    experiment.count_as_pair({*wholes_[0], *wholes_[1]});
     deal_to_shards();
     experiment.conduct(cpus);
     return std::nullopt;
@@ -118,7 +119,7 @@ class SuiteRun {
         return RanWhole{Cause::not_shortened, seen_.schedule->harness,
                         whole.fault->cause + "\n" + whole.fault->log};
       arm.recorder.note(whole);
-      wholes_.push_back(&whole.extraction.readings);
+      wholes_.push_back(&whole);
     }
     seen_.benchmarks.push_back({.pairs = {Pair{}}});
     return std::nullopt;
@@ -136,7 +137,7 @@ class SuiteRun {
     // The empty name stands for a benchmark whose numbers are not known before it has run.
     std::set<std::string> judged;
     std::set<std::string> limited;
-    for (const auto& reading : *wholes_[0]) {
+    for (const auto& reading : wholes_[0]->extraction.readings) {
       if (is_judged(reading)) judged.insert({adapter.name_in(reading), ""});
       if (is_judged(reading, true)) limited.insert({adapter.name_in(reading), ""});
     }
@@ -157,7 +158,7 @@ class SuiteRun {
       // A limit is judged on runs as the user makes them, so there is nothing for a pilot to choose.
       if (seen_.benchmarks.back().has_limit) seen_.benchmarks.back().stages = {{}};
     }
-    return identical_.empty() && std::ranges::all_of(*wholes_[0], [&](const auto& each) {
+    return identical_.empty() && std::ranges::all_of(wholes_[0]->extraction.readings, [&](const auto& each) {
              return each.secondary || is_judged(each);
            });
   }
@@ -228,12 +229,12 @@ class SuiteRun {
       if (is_judged(reading)) return RanWhole{Cause::names_differ, reading.name};
     }
     std::map<std::string_view, const numbers::Reading*> in_base;
-    for (const auto& reading : *wholes_[1]) in_base[reading.name] = &reading;
+    for (const auto& reading : wholes_[1]->extraction.readings) in_base[reading.name] = &reading;
     const auto change = [](const Series& apart, const numbers::Reading& whole) {
       return std::log(apart.values.front() /
                       numbers::convert(whole.value, whole.unit, apart.unit()).value_or(whole.value));
     };
-    for (const auto& reading : *wholes_[0]) {
+    for (const auto& reading : wholes_[0]->extraction.readings) {
       const Series* head = is_judged(reading) ? seen_.head.find(reading.name) : nullptr;
       if (head == nullptr || identical_.contains("") ||
           identical_.contains(sides_.front().adapter().name_in(reading)))
@@ -275,7 +276,7 @@ class SuiteRun {
   // By Role.
   std::vector<Arm> arms_;
   std::vector<const Listing*> listings_;
-  std::vector<const std::vector<numbers::Reading>*> wholes_;
+  std::vector<const Sample*> wholes_;
 };
 
 }  // namespace

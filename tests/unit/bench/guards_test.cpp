@@ -181,17 +181,45 @@ TEST_CASE("a spell of noise among the pairs alone starts no stage of them", "[be
   }
 }
 
-TEST_CASE("each side's best run ends pairs alone that noise keeps level", "[bench]") {
-  // Every other run of head alone is held up, so their lead goes nowhere.
-  for (const double at_best : {100.0, 108.0}) {
+TEST_CASE("noise that falls on the sides in turn does not keep the pairs alone going", "[bench]") {
+  for (const double factor : {1.0, 1.25}) {
+    std::array<int, 2> runs_alone{};
+    const auto model = [&](const Setting& run) {
+      if (run.pinned) return Measured{};
+      const bool is_held_up = runs_alone.at(run.base ? 1 : 0)++ % 2 == (run.base ? 0 : 1);
+      return Measured{.time = (is_held_up ? 115 : 100) * (run.base ? 1 : factor)};
+    };
+    CHECK(outcome_of(model) == (factor == 1 ? std::pair(Verdict::held, Pairing::together)
+                                            : std::pair(Verdict::broken, Pairing::in_turn)));
+    CHECK((runs_alone[0] < 7) == (factor == 1));
+  }
+}
+
+TEST_CASE("two runs that waited by chance do not choose the dearer pairing", "[bench]") {
+  for (const bool by_chance : {true, false}) {
     int runs_alone = 0;
     const auto model = [&](const Setting& run) {
-      if (run.base || run.pinned) return Measured{};
-      return Measured{.time = ++runs_alone <= 3 || runs_alone % 2 == 0 ? 115 : at_best};
+      const bool waits =
+          !run.base && !run.pinned && !run.whole && ++runs_alone % 3 != 0 && (!by_chance || runs_alone < 3);
+      return waits ? Measured{.time = 103, .waiting = 0.03} : Measured{};
     };
-    CHECK(outcome_of(model) == (at_best == 100 ? std::pair(Verdict::held, Pairing::together)
-                                               : std::pair(Verdict::broken, Pairing::in_turn)));
-    CHECK((runs_alone < 10) == (at_best == 100));
+    CHECK(outcome_of(model) == std::pair(Verdict::held, by_chance ? Pairing::together : Pairing::in_turn));
+  }
+}
+
+TEST_CASE("a benchmark that sharing a CPU distorts gets its own, and the machine only if that does too",
+          "[bench]") {
+  const bool needs_machine = GENERATE(false, true);
+  for (const double factor : {1.0, 1.1}) {
+    testing::SuiteMachine machine;
+    machine.add("BM_a", [=](const Setting& run) {
+      return Measured{.time = (needs_machine ? run.pinned : run.together) ? 200
+                              : run.base                                  ? 100
+                                                                          : 100 * factor};
+    });
+    CHECK(machine.check().verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    const auto is_pinned = [](const Setting& run) { return run.pinned && !run.together; };
+    CHECK((std::ranges::count_if(machine.runs["BM_a"], is_pinned) >= 18) == !needs_machine);
   }
 }
 

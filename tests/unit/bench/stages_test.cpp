@@ -36,10 +36,10 @@ int count_of(Verdict verdict, const std::vector<double>& trace, double factor, i
 /// The worst cases lie just to either side of the threshold.
 void require_error_rates(std::string_view name, const std::vector<double>& trace, int tries) {
   const int held = count_of(Verdict::held, trace, 1.0501, 1, tries);
-  const int broken = count_of(Verdict::broken, trace, 1.0499, 3, tries / 2);
-  fmt::print("{}: false held {} of {}, false broken {} of {}\n", name, held, tries, broken, tries / 2);
+  const int broken = count_of(Verdict::broken, trace, 1.0499, 3, tries);
+  fmt::print("{}: false held {} of {}, false broken {} of {}\n", name, held, tries, broken, tries);
   CHECK(held <= tries / 100);
-  CHECK(broken <= tries / 200);
+  CHECK(broken <= tries / 100);
 }
 
 }  // namespace
@@ -124,6 +124,31 @@ TEST_CASE("short runs that missed the long ones by chance are not lengthened", "
     });
     CHECK(machine.check().verdict == Verdict::held);
     CHECK((machine.runs["BM_a"].back().seconds < 0.02) == by_chance);
+  }
+}
+
+TEST_CASE("nor are longer ones, of which the first missed them by chance", "[bench]") {
+  for (const bool by_chance : {true, false}) {
+    SuiteMachine machine;
+    int longer_runs = 0;
+    machine.add("BM_a", [&](const Setting& run) {
+      const bool agrees = run.seconds > 0.1 || (run.seconds > 0.02 && by_chance && ++longer_runs > 2);
+      return Measured{.time = agrees ? 100.0 : 140.0};
+    });
+    CHECK(machine.check().verdict == Verdict::held);
+    CHECK((machine.runs["BM_a"].back().seconds < 0.1) == by_chance);
+  }
+}
+
+TEST_CASE("where a start is slow and serves the whole suite, its whole run is one of the pilot's",
+          "[bench]") {
+  for (const double factor : {1.0, 1.1}) {
+    SuiteMachine machine;
+    machine.startup = Seconds(0.1);
+    machine.add("BM_a");
+    machine.add("BM_b", testing::slower_by(factor));
+    CHECK(machine.check().verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(std::ranges::count_if(machine.runs["BM_a"], [](const Setting& run) { return !run.pinned; }) == 6);
   }
 }
 
