@@ -122,6 +122,7 @@ struct BenchmarkRuns {
   bool has_limit = false;  ///< then it is run alone, and for as long as its authors have it run
   bool ours = true;        ///< false if another shard decides it
   bool failed_in_company = false;
+  bool was_left = false;             ///< undecided, because it alone would have kept the check going
   std::optional<Fault> discarded{};  ///< of a pair that failed in company, or in another layout
   Layouts layouts = Layouts::not_applicable;
   int layout_count = 0;

@@ -73,7 +73,8 @@ struct Policy {
 /// What the command line asks of every check.
 struct RunChoices {
   bool fail_fast = false;
-  bool measures_all = false;  ///< also the benchmarks that the change cannot have reached
+  bool lets_inconclusive_pass = false;  ///< unless the check itself is strict
+  bool measures_all = false;            ///< also the benchmarks that the change cannot have reached
   std::optional<ProfileFolders> profile_folders{};  ///< none if nothing is to be profiled
 };
 

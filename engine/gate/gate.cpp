@@ -109,6 +109,7 @@ std::vector<report::CheckResult> run_gate(const Project& policy, const Project& 
     checks::Context own = context;
     own.owner = traits.divisible ? context.shard.index : dealt++ % context.shard.count + 1;
     own.choices.fail_fast = options.fail_fast;
+    own.choices.lets_inconclusive_pass = !options.strict;
     past.lend_to(own, other_suites(policy, check));
     own.policy.base_has = [&](const Place& place) { return baseline.has_value_at(*entry, place); };
     if (auto sidelined = is_own_policy ? baseline.sidelined(*entry) : std::nullopt) {

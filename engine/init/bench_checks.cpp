@@ -20,7 +20,7 @@ std::string yaml_check(const std::string& name, const Suite& suite) {
              "    paths: [\"!**/README*\", \"!**/*.md\", \"!**/*.rst\"]  # a change to prose runs nothing\n"
              "    hold:                       # fails if 5% worse is shown, or 20% cannot be ruled out\n"
              "      \"*\": {{ regress: 5%{} }}\n{}"
-             "    budget: {:<19} # at most; it ends when all is decided\n",
+             "    budget: {:<19} # at most; most checks end far sooner\n",
              suite.is_lower_better ? ", better: lower" : "",
              suite.counts_allocations
                  ? "      \"*:allocs\": { regress: 1% }  # allocations, so that 0 to 1 fails\n"

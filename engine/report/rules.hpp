@@ -18,7 +18,7 @@ inline constexpr Rule unstable_number{"unstable-number", Effect::broken,
 inline constexpr Rule regression{"regression", Effect::broken,
                                  "A number is worse than at the base by more than its threshold."};
 inline constexpr Rule comparison_undecided{"comparison-undecided", Effect::inconclusive,
-                                           "The budget ended before a comparison was decided."};
+                                           "Measuring ended before a comparison was decided."};
 inline constexpr Rule not_ruled_out{
     "not-ruled-out", Effect::untrusted,
     "An undecided comparison may hide a large slowdown, or is likely to be one."};

@@ -44,6 +44,7 @@ enum class Reason {
   outliers,
   out_of_runs,
   red_already,
+  straggler,
   refused
 };
 

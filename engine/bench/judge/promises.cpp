@@ -141,7 +141,8 @@ struct Assessor {
     if (seen.ended_early) return void(number.verdict = std::max(*number.verdict, Verdict::inconclusive));
     const bool is_grave = std::isfinite(bound) && (most >= bound || comparison.low > comparison.threshold);
     raise(is_grave ? rules::not_ruled_out : rules::undecided,
-          is_out_of_runs(spec, seen, target)   ? Reason::out_of_runs
+          is_out_of_runs(spec, seen, target) ? Reason::out_of_runs
+          : !seen.benchmarks.empty() && seen.benchmarks[target.series->benchmark].was_left ? Reason::straggler
           : seen.left_close_calls && !is_grave ? Reason::red_already
                                                : Reason::usual);
   }

@@ -114,6 +114,11 @@ std::vector<Undecided> Experiment::still_undecided() {
   // Nothing that a close call could come to would change a verdict that is red already.
   if (assessment.has_regression && !owes_runs)
     seen_.left_close_calls |= std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_close_call)) > 0;
+  if (context_.choices.lets_inconclusive_pass && !spec_.common.strict) {
+    for (const auto& doubt : assessment.undecided)
+      seen_.benchmarks[doubt.benchmark].was_left = doubt.is_straggler;
+    std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_straggler));
+  }
   return std::move(assessment.undecided);
 }
 

@@ -15,8 +15,6 @@ constexpr std::size_t page_size = 4096;
 /// Two such starts can decide a benchmark.
 constexpr int repeats_of_a_start = 5;
 constexpr int repeats_of_a_control = 3;
-/// All but a close call is decided within this many pairs.
-constexpr int pairs_of_a_clear_case = 32;
 
 /// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
 /// suspect gets more, since it needs more.

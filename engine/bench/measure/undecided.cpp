@@ -1,6 +1,7 @@
 #include "engine/bench/measure/undecided.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace holdfast::checks::bench {
@@ -25,6 +26,35 @@ bool is_close_call(const Target& target, const PairedTest& paired_test) {
          comparison.high < bound_to_rule_out(*target.hold, comparison.threshold);
 }
 
+Seconds cost_of(const BenchmarkRuns& benchmark) {
+  Seconds cost{};
+  for (const Pair& pair : benchmark.pairs)
+    cost += (pair.head.wall + pair.base.wall) / (pair.method.placement == Placement::together ? 2 : 1);
+  return cost;
+}
+
+bool is_far_dearer(const Observations& seen, std::size_t index) {
+  constexpr Seconds least{15};
+  constexpr double times_the_mean = 15;
+  // The first is the whole run.
+  const auto others = std::ssize(seen.benchmarks) - 2;
+  const Seconds own = cost_of(seen.benchmarks[index]);
+  if (others < 1 || own < least) return false;
+  Seconds all{};
+  for (const auto& benchmark : seen.benchmarks) all += cost_of(benchmark);
+  return own > times_the_mean * (all - own) / others;
+}
+
+bool is_straggler(const Observations& seen, const Target& target, const PairedTest& paired_test) {
+  if (!seen.schedule || target.paired->head.size() < pairs_of_a_clear_case ||
+      !is_far_dearer(seen, target.series->benchmark) || paired_test.decide(*target.paired).by_outliers)
+    return false;
+  const auto comparison = paired_test.comparison(*target.paired);
+  return comparison.change < comparison.threshold &&
+         comparison.high.value_or(HUGE_VAL) <
+             std::min(2 * comparison.threshold, bound_to_rule_out(*target.hold, comparison.threshold));
+}
+
 }  // namespace
 
 Assessment assess(const Spec& spec, const Observations& seen) {
@@ -46,9 +76,15 @@ Assessment assess(const Spec& spec, const Observations& seen) {
       continue;
     }
     Step step;
+    bool straggles = false;
     if (is_compared) {
       const Decision decision = paired_test.decide(*target.paired);
       if (!paired_test.is_exact(*target.paired)) step = step_after(spec, seen, target, decision);
+      straggles = step.need == Need::pairs && is_straggler(seen, target, paired_test);
+      // It may be left undecided, so it must pass the guards that a verdict would.
+      if (const Step guard = straggles ? step_after(spec, seen, target, {Conclusion::held}) : Step{};
+          guard.need != Need::nothing)
+        step = guard;
       assessment.has_regression |= decision.conclusion == Conclusion::broken && step.need == Need::nothing;
       assessment.is_noisy |= step.need != Need::nothing && varies(spec, target);
     }
@@ -61,9 +97,12 @@ Assessment assess(const Spec& spec, const Observations& seen) {
                                : seen.benchmarks[index].stages.back()};
     if (step.need == Need::nothing) continue;
     Undecided& doubt =
-        undecided.try_emplace(index, Undecided{.benchmark = index, .is_close_call = true}).first->second;
+        undecided
+            .try_emplace(index, Undecided{.benchmark = index, .is_close_call = true, .is_straggler = true})
+            .first->second;
     if (step.need > doubt.step.need) doubt.step = step;
     doubt.is_close_call &= is_compared && step.need == Need::pairs && is_close_call(target, paired_test);
+    doubt.is_straggler &= straggles && step.need == Need::pairs && !lacks_runs;
     if (!is_compared || step.need != Need::pairs) continue;
     doubt.pairs = std::max(doubt.pairs, static_cast<int>(target.paired->head.size()));
     doubt.leans_worse |= lead_of_worse(*target.paired) > 0;

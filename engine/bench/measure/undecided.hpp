@@ -7,13 +7,18 @@
 
 namespace holdfast::checks::bench {
 
+/// All but a close call is decided within this many pairs.
+inline constexpr int pairs_of_a_clear_case = 32;
+
 struct Undecided {
   std::size_t benchmark = 0;
   Step step{};
   int pairs = 0;  ///< of its stage so far
   bool leans_worse = false;
   bool is_close_call = false;  ///< many pairs have left it near its threshold, and ruled out anything grave
-  Seconds iteration{};         ///< as far as the pilot has shown it
+  /// It is far dearer than the others, seems to hold, and is shown not to be worse by twice its threshold.
+  bool is_straggler = false;
+  Seconds iteration{};  ///< as far as the pilot has shown it
 };
 
 struct Assessment {

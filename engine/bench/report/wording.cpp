@@ -221,10 +221,12 @@ struct NumberDescriber : Evidence {
                       written(target->threshold), shown(comparison->base_median)),
           "print more digits, do more work in each run, or raise the threshold");
     }
-    const std::string remedy = reason == Reason::red_already
-                                   ? "mend or accept the regression, and this gets the rest of the budget"
-                                   : fmt::format("raise {}, or use a quieter machine",
-                                                 key(reason == Reason::out_of_runs ? "max_runs" : "budget"));
+    const std::string remedy =
+        reason == Reason::red_already ? "mend or accept the regression, and this gets the rest of the budget"
+        : reason == Reason::straggler
+            ? "it costs far more than the other benchmarks, so add --strict to spend the whole budget on it"
+            : fmt::format("raise {}, or use a quieter machine",
+                          key(reason == Reason::out_of_runs ? "max_runs" : "budget"));
     if (comparison->doubt == report::Doubt::outliers)
       return says(
           fmt::format(
