@@ -110,7 +110,7 @@ int lead_of_worse(const PairedValues& paired) {
 double lead_across_pairs(PairedValues paired) {
   double lead = 0;
   for (std::size_t turn = 0; turn < paired.head.size(); ++turn) {
-    std::ranges::rotate(paired.base, paired.base.begin() + 1);
+    std::rotate(paired.base.begin(), paired.base.begin() + 1, paired.base.end());
     lead += lead_of_worse(paired);
   }
   return paired.head.empty() ? 0 : lead / static_cast<double>(paired.head.size());
