@@ -47,13 +47,14 @@ Oriented oriented(const PairedValues& paired, std::size_t pair) {
 
 /// The pairs so far that are far from the threshold, on either side of it.
 struct Outliers {
+  bool may_double = false;
   int worse = 0;
   int better = 0;
   double excess = 0;  ///< of all head's values over their bounds
 
   void add(const PairedValues& paired, std::size_t pair) {
     const auto [head, bound] = oriented(paired, pair);
-    const double far = paired.is_linked ? 2 : 1.25;
+    const double far = may_double || paired.is_linked ? 2 : 1.25;
     excess += head - bound;
     if (std::max(std::abs(head), std::abs(bound)) > far * std::min(std::abs(head), std::abs(bound)))
       ++(head > bound ? worse : better);
@@ -116,8 +117,8 @@ double lead_across_pairs(PairedValues paired) {
   return paired.head.empty() ? 0 : lead / static_cast<double>(paired.head.size());
 }
 
-int lead_of_outliers(const PairedValues& paired) {
-  Outliers outliers;
+int lead_of_outliers(const PairedValues& paired, bool may_double) {
+  Outliers outliers{may_double};
   for (std::size_t pair = 0; pair < paired.head.size(); ++pair) outliers.add(paired, pair);
   return outliers.lead();
 }

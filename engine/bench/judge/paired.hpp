@@ -35,8 +35,8 @@ int lead_of_worse(const PairedValues& paired);
 /// Its mean over every way to pair the same runs, which varies less where they are few and noisy.
 double lead_across_pairs(PairedValues paired);
 /// Of the pairs that are far from the threshold, how many more are worse than better; 0 unless they also put
-/// the mean past it.
-int lead_of_outliers(const PairedValues& paired);
+/// the mean past it. Where chance `may_double` a value, as layout may, far is more than that.
+int lead_of_outliers(const PairedValues& paired, bool may_double);
 /// Moving a tight loop can double its time, and no more is put down to layout.
 bool could_be_layout(const PairedValues& paired);
 /// Whether head seems worse by over half its threshold, or better by all of it, and by no more than layout

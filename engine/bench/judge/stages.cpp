@@ -71,12 +71,28 @@ bool is_distorted(const Observations& seen, const Target& target) {
   });
 }
 
+/// Whether a run of head alone took far longer than its CPU time.
+bool has_stalled(const BenchmarkRuns& benchmark, const Target& target) {
+  constexpr double stalled = 1.2;
+  for (std::size_t run = 0; run < target.series->values.size(); ++run) {
+    const double ratio = target.series->values[run] / target.series->cpu_times[run];
+    if (pair_of(benchmark, run).method.placement == Placement::alone &&
+        (target.paired->higher_is_better ? 1 / ratio : ratio) > stalled)
+      return true;
+  }
+  return false;
+}
+
 Step after_holding(const Observations& seen, const Target& target) {
   const Method alone{Placement::alone, target.method.length, target.method.relinked};
   if (target.method == alone) return {};
   const PairedValues controls = runs_alone(seen, target);
   const double worse = lead_across_pairs(controls);
-  const int outliers = lead_of_outliers(controls);
+  // On a virtual machine, a neighbour can nearly double one run's CPU time. If head does that to itself, the
+  // stage has seen it.
+  const bool only_computed =
+      has_cpu_times(target) && !has_stalled(benchmark_of(seen, *target.series), target);
+  const int outliers = lead_of_outliers(controls, only_computed);
   if (controls.head.size() >= pilot_pairs && -worse >= lead_to_hold && outliers == 0) return {};
   const bool is_overruled =
       std::max<double>(worse, outliers) >= lead_to_overrule || controls.head.size() >= most_controls;

@@ -195,6 +195,23 @@ TEST_CASE("noise that falls on the sides in turn does not keep the pairs alone g
   }
 }
 
+TEST_CASE("a far slower run alone is pursued if it waited, or took over twice the time", "[bench]") {
+  int runs_alone = 0;
+  const auto judged = [&](const Measured& slower, int period) {
+    testing::SuiteMachine machine;
+    machine.rival = {"rival"};
+    runs_alone = 0;
+    machine.add("BM_a", [&](const Setting& run) {
+      return !run.base && !run.pinned && !run.whole && ++runs_alone % period == 2 ? slower : Measured{};
+    });
+    return machine.check().verdict;
+  };
+  CHECK(judged({.time = 160}, 1000) == Verdict::held);
+  CHECK(runs_alone == 3);
+  CHECK(judged({.time = 160, .waiting = 0.375}, 3) == Verdict::broken);
+  CHECK(judged({.time = 300}, 3) == Verdict::broken);
+}
+
 TEST_CASE("two runs that waited by chance do not choose the dearer pairing", "[bench]") {
   for (const bool by_chance : {true, false}) {
     int runs_alone = 0;

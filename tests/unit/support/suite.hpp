@@ -41,6 +41,7 @@ class SuiteMachine : public process::Runner {
   std::vector<std::pair<std::string, Model>> benchmarks;
   std::set<std::string> only_in_head;
   std::set<std::string> only_in_base;
+  std::vector<std::string> rival;  ///< a command that stands for the base. No layouts are then linked
   double noise = 0.01;
   Seconds startup{0.001};
   std::map<std::string, std::vector<Setting>> runs;
@@ -57,8 +58,9 @@ class SuiteMachine : public process::Runner {
 
   std::unique_ptr<checks::Check> configured(const std::string& keys,
                                             const std::vector<std::string>& run = {"suite"}) {
-    auto check = std::make_unique<checks::bench::BenchCheck>(
-        checks::bench::Spec{{.name = "c", .run = run, .configured = true}});
+    checks::bench::Spec spec{{.name = "c", .run = run, .configured = true}};
+    spec.rival = rival;
+    auto check = std::make_unique<checks::bench::BenchCheck>(spec);
     configure(*check, keys);
     return check;
   }
@@ -76,7 +78,7 @@ class SuiteMachine : public process::Runner {
                        const process::Sink&) override {
     commands.push_back(command);
     const auto& argv = command.argv;
-    Setting setting{.base = command.cwd == "/base",
+    Setting setting{.base = command.cwd == "/base" || (!rival.empty() && argv[0] == rival[0]),
                     .pinned = command.pinned,
                     .together = together_,
                     .layout = layouts_[argv[0]]};
