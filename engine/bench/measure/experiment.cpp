@@ -114,12 +114,19 @@ std::vector<Undecided> Experiment::still_undecided() {
   // Nothing that a close call could come to would change a verdict that is red already.
   if (assessment.has_regression && !owes_runs)
     seen_.left_close_calls |= std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_close_call)) > 0;
-  if (context_.choices.lets_inconclusive_pass && !spec_.common.strict) {
-    for (const auto& doubt : assessment.undecided)
-      seen_.benchmarks[doubt.benchmark].was_left = doubt.is_straggler;
-    std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_straggler));
-  }
+  leave_stragglers(assessment.undecided);
   return std::move(assessment.undecided);
+}
+
+/// Only where `inconclusive` passes, and nearly all of the suite is decided without them.
+void Experiment::leave_stragglers(std::vector<Undecided>& undecided) {
+  constexpr int benchmarks_for_each = 34;
+  const bool may_leave = context_.choices.lets_inconclusive_pass && !spec_.common.strict &&
+                         std::ranges::count_if(undecided, &Undecided::is_straggler) * benchmarks_for_each <
+                             std::ssize(seen_.benchmarks);
+  for (const auto& doubt : undecided)
+    seen_.benchmarks[doubt.benchmark].was_left = may_leave && doubt.is_straggler;
+  if (may_leave) std::erase_if(undecided, std::mem_fn(&Undecided::is_straggler));
 }
 
 /// Does what needs no run. Returns whether any benchmark asked for that.

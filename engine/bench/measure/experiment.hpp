@@ -35,6 +35,7 @@ class Experiment {
   Samples run(const Job& job, std::optional<int> cpu) const;
   void record(const Job& job, Samples samples);
   std::vector<Undecided> still_undecided();
+  void leave_stragglers(std::vector<Undecided>& undecided);
   bool advance(const std::vector<Undecided>& undecided);
   void weigh_full_runs(std::vector<Job>& jobs);
   void show_progress(const std::vector<Undecided>& undecided);

@@ -214,11 +214,11 @@ TEST_CASE("a close call gets the whole budget only while it could change the ver
 
 TEST_CASE("one dear and noisy benchmark is left undecided, unless that could change the exit code",
           "[bench]") {
-  const auto check = [](double factor, const std::string& keys, double factor_alone = 1) {
+  const auto check = [](double factor, const std::string& keys, double factor_alone = 1, int others = 33) {
     SuiteMachine machine;
     machine.context.choices.lets_inconclusive_pass = true;
     Random random(6);
-    for (int index = 0; index < 3; ++index) machine.add(fmt::format("BM_{}", index));
+    for (int index = 0; index < others; ++index) machine.add(fmt::format("BM_{}", index));
     // A slow path that only long runs meet makes it dear.
     machine.add("BM_dear", [&](const Setting& run) {
       if (run.seconds < 0.4) return Measured{.time = 20};
@@ -232,6 +232,7 @@ TEST_CASE("one dear and noisy benchmark is left undecided, unless that could cha
   CHECK(left.verdict == Verdict::inconclusive);
   CHECK(testing::number(left, "BM_dear").comparison->pairs < 60);
   CHECK(contains(testing::finding(left, "comparison-undecided")->next, "--strict"));
+  CHECK(check(1.04, "", 1, 32).verdict == Verdict::held);
   CHECK(check(1.04, "strict: true").verdict == Verdict::held);
   const auto bounded = check(1.04, "hold: {'*': {regress: 5%, rule_out: 6%}}");
   CHECK(testing::number(bounded, "BM_dear").comparison->high.value() < 0.06);
