@@ -86,12 +86,16 @@ def test_workers_are_switched_off(project, fault, cause):
 @pytest.mark.parametrize("name", ["test_size", "tests/test_a.py::test_size", "tests/test_a.py::test_size[2]"])
 def test_a_parametrised_function_stands_for_its_flaky_case(project, name):
     project.write("tests/test_a.py", """
-        import os, pytest
+        import pathlib, pytest
         @pytest.mark.parametrize("size", [1, 2, 3])
-        def test_size(size): assert size != 2 or int(os.environ["HOLDFAST_RUN"]) % 2 == 0
+        def test_size(size):
+            if size == 2 and not (mark := pathlib.Path("has failed")).exists():
+                mark.touch()
+                assert False
         def test_size_limit(): assert False
     """)
-    done = project.run("why", name, "--budget", "4s", "--json", "--", sys.executable, "-B", "-m", "pytest", code=None)
+    # The first run is made whatever the budget, so the answer does not depend on the machine's speed.
+    done = project.run("why", name, "--budget", "1ms", "--json", "--", sys.executable, "-B", "-m", "pytest", code=None)
     assert "tests.test_a.test_size[2]" in done.stdout and "test_size_limit" not in done.stdout
 
 

@@ -93,9 +93,9 @@ std::optional<TestTally> choose_target(Trials& trials, const Spec& spec, const Q
                           !condition.starved_on && !condition.copies;
     if (is_plain) trials.keep_for_later(condition, std::move(run));
   };
+  survey({});
   // A crash leaves no report, so one run may not be enough to list the tests.
-  while (trials.runs() == 0 ||
-         (seen.tests.empty() && seen.unreported.count == 0 && seen.runs < 5 && trials.within(survey_share)))
+  while (seen.tests.empty() && seen.unreported.count == 0 && seen.runs < 5 && trials.within(survey_share))
     survey({});
   if (trials.interrupted()) return std::nullopt;
   const bool is_named = !question.test.empty();
