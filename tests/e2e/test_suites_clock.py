@@ -140,7 +140,7 @@ def test_a_worker_adapts_the_copy_of_tinybench_that_vitest_loads(project):
     assert project.exec("node", "--require", helper, "node_modules/vitest/vitest.mjs").stdout == "true\n"
 
 
-@pytest.mark.parametrize(("settles_at", "ends_at"), [(0, 100), (90, 170), (10_000, 250)])
+@pytest.mark.parametrize(("settles_at", "ends_at"), [(0, 60), (90, 150), (10_000, 250)])
 def test_javascript_warms_up_while_it_still_gets_faster(project, settles_at, ends_at):
     require("node")
     project.write("node_modules/tinybench/index.js", """

@@ -87,7 +87,7 @@ class Vitest : public Adapter {
     return ProfiledRun{select({benchmark}, length), Runtime::node};
   }
 
-  /// It follows a warm-up of the same length, which is left to the JIT.
+  /// It follows a warm-up, which is left to the JIT.
   Seconds shortest() const override { return Seconds(0.05); }
   bool can_repeat() const override { return true; }
   /// tinybench's own default.

@@ -10,6 +10,7 @@ const { runInNewContext } = require('node:vm');
 
 /** @typedef {(this: any, ...args: any[]) => any} Body */
 /** @typedef {{ beforeEach?: Body, afterEach?: Body }} Hooks */
+/** @typedef {{ calls: number, wall: number, cpu: number, spent: number }} Slice */
 /** @typedef {{ name: string, suite?: Named, file?: { name: string } }} Named */
 
 const { HOLDFAST_BENCH_MS, HOLDFAST_BENCH_ONLY, HOLDFAST_BENCH_LIST, HOLDFAST_CLOCK } = process.env;
@@ -17,7 +18,8 @@ const { HOLDFAST_BENCH_MS, HOLDFAST_BENCH_ONLY, HOLDFAST_BENCH_LIST, HOLDFAST_CL
 const milliseconds = Number(HOLDFAST_BENCH_MS);
 /** @type {string[] | undefined} */
 const selected = HOLDFAST_BENCH_ONLY ? JSON.parse(HOLDFAST_BENCH_ONLY) : undefined;
-const longestWarmUp = 100;
+const slicesInARun = 5;
+const longestWarmUp = Math.min(4 * milliseconds, 400);
 /** @type {{ start(): void, stop(): void } | undefined} */
 const profiler = Reflect.get(globalThis, Symbol.for('holdfast.profiler'));
 
@@ -69,9 +71,9 @@ function* measure(name, body, self, time) {
   const loop = typeof first?.then === 'function' ? repeatAwaiting : repeat;
   yield first;
   let [count, perCall] = [1, 0];
-  /** In few batches, or this code would be compiled in the middle of one. @param {number} length */
-  function* spend(length) {
-    const [wallStart, cpuStart] = [performance.now(), cpuNow()];
+  /** In few batches, or this code would be compiled in the middle of one. @returns {Generator<any, Slice>} */
+  function* slice() {
+    const [wallStart, cpuStart, length] = [performance.now(), cpuNow(), time / slicesInARun];
     let [calls, wall, cpu, spent] = [0, 0, 0, 0];
     while (spent < 0.9 * length) {
       count = Math.ceil(Math.min(8 * count, (length - spent) / perCall));
@@ -81,17 +83,20 @@ function* measure(name, body, self, time) {
       spent = Math.max(cpu, wall / 3);
       perCall = spent / calls;
     }
-    return { wall: wall / calls, cpu: cpu / calls, spent };
+    return { calls, wall, cpu, spent };
   }
   // Its start changes how code is compiled, so it comes before the warm-up.
   profiler?.start();
-  const warmUp = Math.min(time, longestWarmUp);
-  // It goes on while the JIT still makes the code faster, up to four times as long.
-  for (let [total, before, isFaster] = [0, 0, false]; total < warmUp * (isFaster ? 4 : 0.9); ) {
-    const { cpu, spent } = yield* spend(warmUp / 4);
-    [total, before, isFaster] = [total + spent, cpu, cpu < 0.9 * before];
+  /** @type {Slice[]} */
+  const run = [];
+  /** @param {keyof Slice} key */
+  const total = (key) => run.reduce((sum, each) => sum + each[key], 0);
+  // The run is the first stretch that is no faster than the slice before it, and so finds the JIT at rest.
+  for (let last = yield* slice(), warmUp = last.spent; ; [last] = run.splice(0, 1), warmUp += last.spent) {
+    while (total('spent') < 0.9 * time) run.push(yield* slice());
+    if (last.spent / last.calls < (1.1 * total('spent')) / total('calls') || warmUp > longestWarmUp) break;
   }
-  const { wall, cpu } = yield* spend(time);
+  const [wall, cpu] = [total('wall') / total('calls'), total('cpu') / total('calls')];
   profiler?.stop();
   if (HOLDFAST_CLOCK) appendFileSync(HOLDFAST_CLOCK, `${cpu / 1000}\t${name}\n`);
   return wall;
