@@ -50,8 +50,8 @@ void Experiment::conduct(const std::vector<int>& cpus, bool only_first_pairs) {
 }
 
 void Experiment::count_as_pair(const Samples& wholes) {
-  if (seen_.schedule->batch_size > 1 && first_jobs_.size() == 1 && first_jobs_.front().need == Need::control)
-    add_pairs(first_jobs_.front(), wholes);
+  if (seen_.schedule->batch_size > 1 && jobs_made_ == 1 && last_job_.need == Need::control)
+    add_pairs(last_job_, wholes);
 }
 
 std::vector<Job> Experiment::plan() {
@@ -62,7 +62,6 @@ std::vector<Job> Experiment::plan() {
   show_progress(undecided);
   auto jobs = plan_round(spec_, seen_, undecided, random_);
   if (budget_.allows()) weigh_full_runs(jobs);
-  if (first_jobs_.empty()) first_jobs_ = jobs;
   return jobs;
 }
 
@@ -211,6 +210,8 @@ Sample Experiment::run_side(const Job& job, std::size_t side, std::optional<int>
 
 void Experiment::record(const Job& job, Samples samples) {
   if (budget_.is_stopped()) return;
+  ++jobs_made_;
+  last_job_ = job;
   for (std::size_t side = 0; side < samples.size(); ++side) {
     if (!samples[side] || !samples[side]->fault) continue;
     const Sample& failed = *samples[side];
@@ -278,13 +279,15 @@ void Experiment::add_pairs(const Job& job, const Samples& samples) {
   for (const auto index : job.benchmarks) {
     const std::size_t sides = samples[1] && seen_.benchmarks[index].in_base ? 2 : 1;
     std::array<std::vector<CpuTime>, 2> times;
-    for (std::size_t side = 0; side < sides; ++side)
+    std::array<std::vector<numbers::Reading>, 2> readings;
+    for (std::size_t side = 0; side < sides; ++side) {
       times.at(side) = arms_[side].suite->cpu_times_of(index, *samples.at(side), job.repeats);
+      readings.at(side) = arms_[side].suite->readings_of(index, *samples.at(side));
+    }
     for (std::size_t pair = 0; pair < std::min(times[0].size(), times.at(sides - 1).size()); ++pair) {
       add_pair(job, index, samples);
       for (std::size_t side = 0; side < sides; ++side)
-        arms_[side].recorder.add(index, arms_[side].suite->readings_of(index, *samples.at(side)),
-                                 times.at(side)[pair]);
+        arms_[side].recorder.add(index, readings.at(side), times.at(side)[pair]);
     }
   }
 }

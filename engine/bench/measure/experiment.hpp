@@ -54,7 +54,8 @@ class Experiment {
   Random random_;
   Budget budget_;
   std::vector<double> full_run_times_;  ///< in seconds
-  std::vector<Job> first_jobs_;
+  int jobs_made_ = 0;
+  Job last_job_;
   bool only_first_pairs_ = false;
   bool budget_weighed_ = false;
   int total_ = 0;  ///< of the progress line; 0 until it is begun

@@ -213,14 +213,16 @@ TEST_CASE("a far slower run alone is pursued if it waited, or took over twice th
 }
 
 TEST_CASE("two runs that waited by chance do not choose the dearer pairing", "[bench]") {
+  const double factor = GENERATE(1.0, 1.2);
   for (const bool by_chance : {true, false}) {
     int runs_alone = 0;
     const auto model = [&](const Setting& run) {
       const bool waits =
           !run.base && !run.pinned && !run.whole && ++runs_alone % 3 != 0 && (!by_chance || runs_alone < 3);
-      return waits ? Measured{.time = 103, .waiting = 0.03} : Measured{};
+      return Measured{.time = (waits ? 103 : 100) * (run.base ? 1 : factor), .waiting = waits ? 0.03 : 0};
     };
-    CHECK(outcome_of(model) == std::pair(Verdict::held, by_chance ? Pairing::together : Pairing::in_turn));
+    CHECK(outcome_of(model) == std::pair(factor == 1 ? Verdict::held : Verdict::broken,
+                                         by_chance ? Pairing::together : Pairing::in_turn));
   }
 }
 

@@ -128,15 +128,17 @@ TEST_CASE("short runs that missed the long ones by chance are not lengthened", "
 }
 
 TEST_CASE("nor are longer ones, of which the first missed them by chance", "[bench]") {
+  const double factor = GENERATE(1.0, 1.1);
   for (const bool by_chance : {true, false}) {
     SuiteMachine machine;
     int longer_runs = 0;
     machine.add("BM_a", [&](const Setting& run) {
       const bool agrees = run.seconds > 0.1 || (run.seconds > 0.02 && by_chance && ++longer_runs > 2);
-      return Measured{.time = agrees ? 100.0 : 140.0};
+      return Measured{.time = (agrees ? 100.0 : 140.0) * (run.base ? 1 : factor)};
     });
-    CHECK(machine.check().verdict == Verdict::held);
-    CHECK((machine.runs["BM_a"].back().seconds < 0.1) == by_chance);
+    CHECK(machine.check().verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    // A slowdown is confirmed by longer runs in any case.
+    if (factor == 1) CHECK((machine.runs["BM_a"].back().seconds < 0.1) == by_chance);
   }
 }
 
