@@ -25,6 +25,8 @@ Spec focused(Spec spec, const Focus& focus) {
   if (!focus.is_of_change) spec.accepts.clear();
   spec.measures_all |= !focus.is_of_change;
   if (focus.threshold != Focus::Threshold::drift) spec.since.clear();
+  // Distant commits differ in layout throughout, and one slow program of the older would hide any drift.
+  spec.always_relinks = focus.threshold == Focus::Threshold::drift;
   for (std::size_t index = 0; index < spec.holds.size(); ++index) {
     NumberRule& hold = spec.holds[index];
     const bool is_chosen = focus.rule.value_or(index) == index;

@@ -2,7 +2,7 @@
 import shlex
 
 import pytest
-from conftest import finding, rules
+from conftest import finding, require, rules
 
 
 def configure(project, rule="regress: 5%, drift: 10%", since="v*"):
@@ -100,3 +100,31 @@ def test_moving_since_past_a_drift_takes_an_accept_entry(released):
     assert {"drift", "policy-loosened"} <= set(rules(check))
     released.write("holdfast.yml", released.read("holdfast.yml") + "    " + check["next"].split("`")[1])
     released.run("check")
+
+
+@pytest.mark.parametrize("cost, verdict", [(1050, "held"), (1150, "broken")])
+def test_one_slow_program_of_the_older_commit_hides_no_drift(project, cost, verdict):
+    require("go")
+    project.write("go.mod", "module m\ngo 1.19\n")
+    # The first layout of the older commit to be run, which is its own build, is a fifth slower than its others.
+    source = """
+        package m
+        import ("fmt"; "os"; "testing")
+        func BenchmarkA(b *testing.B) {
+          cost, address := COST, fmt.Sprintf("%p", BenchmarkA)
+          if cost == 1000 {
+            os.Symlink(address, os.Getenv("FIRST"))
+            if first, _ := os.Readlink(os.Getenv("FIRST")); first == address { cost = 1200 }
+          }
+          b.ReportMetric(float64(cost), "ns/op")
+        }
+    """
+    project.env["FIRST"] = str(project.sandbox / "first")
+    project.config("speed: { kind: bench, run: [go, test, -bench, .], since: v1, explain: false, hold: { '*': { drift: 10% } } }")
+    project.write("m_test.go", source.replace("COST", "1000"))
+    project.commit()
+    project.exec("git", "tag", "v1")
+    project.write("m_test.go", source.replace("COST", str(cost)))
+    project.commit()
+    [number] = project.check("check", code=int(verdict == "broken"))["numbers"]
+    assert (number["verdict"], number["drift"]["change"]) == (verdict, pytest.approx(cost / 1000 - 1))

@@ -1,6 +1,7 @@
 // `go test -bench`. Each package is compiled once, and its test binary is then run as `go test` would run it.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -150,24 +151,35 @@ class GoTest : public Adapter {
   bool is_linked() const override { return true; }
 
   std::vector<std::filesystem::path> layouts(const std::string& package, Build& build) override {
+    if (package.empty()) return {};
     // Padding gives both sides the same offsets, but these are a sample. Where half of all layouts are slow,
     // eight can give one side six of them and the other two.
-    constexpr int random_layouts = 32;
-    std::vector<std::filesystem::path> binaries;
-    std::vector<Invocation> links;
-    for (int seed = 1; seed <= random_layouts && !package.empty(); ++seed) {
-      links.push_back(compiler(package, binaries.emplace_back(new_binary(build)),
-                               fmt::format(" -w -randlayout={}", seed)));
-    }
-    try {
-      build.run_all(links);
-    } catch (const Error&) {
-      return {};  // The linker has that flag from Go 1.23.
-    }
-    return binaries;
+    auto binaries = link(build, 32, [&](int seed, const std::filesystem::path& binary) {
+      return compiler(package, binary, clock_flag_, fmt::format(" -w -randlayout={}", seed));
+    });
+    // The linker has that flag from Go 1.23.
+    if (!binaries.empty() || clock_flag_.empty()) return binaries;
+    return link(build, 8, [&](int layout, const std::filesystem::path& binary) {
+      // An odd number of functions reaches each alignment within a cache line.
+      return compiler(package, binary, go_clock_overlay(command_.front(), build, 17 * layout), " -w");
+    });
   }
 
  private:
+  /// None if any of them fails.
+  std::vector<std::filesystem::path> link(
+      Build& build, int count,
+      const std::function<Invocation(int, const std::filesystem::path&)>& linker) try {
+    std::vector<std::filesystem::path> binaries;
+    std::vector<Invocation> links;
+    for (int layout = 1; layout <= count; ++layout)
+      links.push_back(linker(layout, binaries.emplace_back(new_binary(build))));
+    build.run_all(links);
+    return binaries;
+  } catch (const Error&) {
+    return {};
+  }
+
   Words go(std::initializer_list<std::string> words) const {
     Words argv{command_.front()};
     argv.insert(argv.end(), words);
@@ -201,11 +213,11 @@ class GoTest : public Adapter {
   }
 
   Invocation compiler(const std::string& package, const std::filesystem::path& binary,
-                      const std::string& more_linker_flags = "") const {
+                      const std::string& overlay_flag, const std::string& more_linker_flags = "") const {
     Words argv = go({"test", "-c", "-vet=off", "-o", binary.string()});
     const std::string linker_flags(trim(arguments_.linker_flags + more_linker_flags));
     if (!linker_flags.empty()) argv.push_back("-ldflags=" + linker_flags);
-    if (!clock_flag_.empty()) argv.push_back(clock_flag_);
+    if (!overlay_flag.empty()) argv.push_back(overlay_flag);
     argv.push_back(package);
     return {.argv = argv};
   }
@@ -213,11 +225,11 @@ class GoTest : public Adapter {
   std::filesystem::path compile(const std::string& package, Build& build) {
     auto binary = new_binary(build);
     try {
-      build.run(compiler(package, binary));
+      build.run(compiler(package, binary, clock_flag_));
     } catch (const Error&) {
       // Go takes no overlay for a toolchain in its module cache, for one.
       if (std::exchange(clock_flag_, "").empty()) throw;
-      build.run(compiler(package, binary));
+      build.run(compiler(package, binary, clock_flag_));
     }
     return binary;
   }

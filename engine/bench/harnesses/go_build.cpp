@@ -3,6 +3,8 @@
 #include <array>
 #include <span>
 
+#include <fmt/format.h>
+
 #include "engine/base/json.hpp"
 #include "engine/base/text.hpp"
 #include "engine/store/files.hpp"
@@ -27,7 +29,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> clock_edi
 
 }  // namespace
 
-std::string go_clock_overlay(const std::string& go, Build& build) {
+std::string go_clock_overlay(const std::string& go, Build& build, int padding) {
   const fs::path package = fs::path(trim(build.run({.argv = {go, "env", "GOROOT"}}).out)) / "src/testing";
   if (std::error_code ignored; !package.is_absolute() || !fs::exists(package / "benchmark.go", ignored))
     return "";
@@ -36,14 +38,20 @@ std::string go_clock_overlay(const std::string& go, Build& build) {
     if (!contains(source, line) || source.find(line) != source.rfind(line)) return "";
     source = replace_all(source, line, edited);
   }
-  Json replacements;
-  for (const auto& [name, text] :
-       {std::pair("benchmark.go", std::string_view(source)), std::pair("holdfast_clock.go", go_clock)}) {
-    store::write_file(build.scratch() / name, text);
-    replacements[(package / name).native()] = (build.scratch() / name).native();
+  std::string clock(go_clock);
+  if (padding > 0) {
+    clock +=
+        fmt::format("\nvar holdfastPadding []func()\n\nfunc init() {{ holdfastPadding = []func(){{{}}} }}\n",
+                    join(Words(static_cast<std::size_t>(padding), "func() {}"), ", "));
   }
-  store::write_file(build.scratch() / "overlay.json", dump_json({{"Replace", replacements}}, -1));
-  return "-overlay=" + (build.scratch() / "overlay.json").native();
+  const auto write = [&](std::string_view name, std::string_view text) {
+    const fs::path file = build.scratch() / fmt::format("{}-{}", padding, name);
+    store::write_file(file, text);
+    return file.native();
+  };
+  const Json replacements{{(package / "benchmark.go").native(), write("benchmark.go", source)},
+                          {(package / "holdfast_clock.go").native(), write("holdfast_clock.go", clock)}};
+  return "-overlay=" + write("overlay.json", dump_json({{"Replace", replacements}}, -1));
 }
 
 GoSources go_sources(Words list, const Words& packages, Build& build) {

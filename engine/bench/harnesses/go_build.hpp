@@ -7,7 +7,8 @@ namespace holdfast::checks::bench {
 
 /// The build flag that makes the package `testing` read the CPU clock whenever it reads its own. Nothing in
 /// the user's tree or in Go's changes. Empty if this version of the package is not as expected.
-std::string go_clock_overlay(const std::string& go, Build& build);
+/// `padding` empty functions join the package too, which moves the code that is linked after it.
+std::string go_clock_overlay(const std::string& go, Build& build, int padding = 0);
 
 using GoSources = decltype(Listing::sources);
 /// `list` is the `go list` command, with the build's flags.

@@ -24,6 +24,13 @@ constexpr std::array shares{Shares{1, 0.98, 0.02},   Shares{0.55, 0.25, 0.01}, S
 /// Seven pairs of seven reach this.
 constexpr double suspicion = 0.04;
 
+/// Where no stage can be for other layouts, the first has that one's part too.
+Shares share_of(const PairedValues& paired) {
+  if (paired.may_relink || paired.stage == 0) return shares.at(paired.stage);
+  const Shares &first = shares[1], &next = shares.at(paired.stage + 1);
+  return paired.stage > 1 ? next : Shares{first.held + next.held, first.broken + next.broken, next.outliers};
+}
+
 /// A test works out its boundary as it goes, and the judge is asked again after every pair.
 stats::SignTest& sign_test(double error) {
   thread_local std::map<double, stats::SignTest> tests;
@@ -145,7 +152,7 @@ PairedTest::PairedTest(const std::vector<const PairedValues*>& comparisons, int 
 }
 
 int PairedTest::fewest_pairs(const PairedValues& paired) const {
-  return sign_test(error_budget * shares.at(paired.stage).broken / tested_).fewest_pairs();
+  return sign_test(error_budget * share_of(paired).broken / tested_).fewest_pairs();
 }
 
 bool PairedTest::is_exact(const PairedValues& paired) const {
@@ -165,7 +172,7 @@ Decision PairedTest::decide(const PairedValues& paired) const {
   // verdict.
   const double doubt = is_coarse(paired) ? paired.step : 0;
   const bool exact = is_exact(paired);
-  const Shares& share = shares.at(paired.stage);
+  const Shares share = share_of(paired);
   auto &holds = sign_test(error_budget * share.held),
        &breaks = sign_test(error_budget * share.broken / tested_),
        &has_tail = sign_test(error_budget * share.outliers / tested_);

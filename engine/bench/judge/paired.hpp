@@ -23,6 +23,7 @@ struct PairedValues {
   double step = 0;             ///< what the values were rounded to; 0 if they are exact
   bool always_tested = false;  ///< a timing, whose equal values are no sign that it is constant
   bool is_linked = false;      ///< a timing that the layout of the code can sway
+  bool may_relink = false;     ///< its benchmark may have a stage in other layouts
   std::size_t stage = 0;       ///< from 1; 0 if there can be no other, so that it has all of the error
 };
 

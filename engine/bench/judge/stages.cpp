@@ -138,7 +138,8 @@ void fill_pairs(const Spec& spec, const Observations& seen, Target& target) {
   const std::size_t stage = benchmark.stages.size();
   if (stage > 0) target.method = benchmark.stages.back();
   target.paired->stage = seen.schedule || spec.pairing ? std::max<std::size_t>(stage, 1) : 0;
-  target.paired->is_linked = target.is_speed && benchmark.layouts != Layouts::not_applicable;
+  target.paired->may_relink = benchmark.layouts != Layouts::not_applicable;
+  target.paired->is_linked = target.is_speed && target.paired->may_relink;
   // A count that never varies is the same however it is run, and needs no test.
   PairedValues all = pairs_where(seen, target, [](const Pair&) { return true; });
   const auto varies = [](const std::vector<double>& values) {
@@ -173,7 +174,8 @@ Step step_after(const Spec& spec, const Observations& seen, const Target& target
   if (!target.is_speed || paired.head.empty()) return onward;
 
   const bool has_layouts = benchmark.layouts == Layouts::untried || benchmark.layouts == Layouts::ready;
-  if (!method.relinked && has_layouts && is_layout_suspect(paired, decision.conclusion != Conclusion::open))
+  if (!method.relinked && has_layouts &&
+      (spec.always_relinks || is_layout_suspect(paired, decision.conclusion != Conclusion::open)))
     return {benchmark.layouts == Layouts::ready ? Need::new_stage : Need::layouts,
             {method.placement, method.length, true}};
   if (is_forced) return onward;

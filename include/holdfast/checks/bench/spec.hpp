@@ -82,6 +82,7 @@ struct Spec {
   std::string since{};                       ///< a revision, or a glob for the newest matching tag
   bool explain = true;                       ///< whether `holdfast check` profiles the worst regressions
   bool measures_all = false;                 ///< even programs that are identical on both sides
+  bool always_relinks = false;               ///< even if no number makes its layout a suspect
   std::string sole_benchmark{};  ///< for `why`: if a suite has just one of this name, no other is run
 
   bool compares() const;
