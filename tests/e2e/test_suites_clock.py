@@ -140,8 +140,8 @@ def test_a_worker_adapts_the_copy_of_tinybench_that_vitest_loads(project):
     assert project.exec("node", "--require", helper, "node_modules/vitest/vitest.mjs").stdout == "true\n"
 
 
-@pytest.mark.parametrize(("settles_at", "ends_at"), [(0, 60), (90, 150), (10_000, 250)])
-def test_javascript_warms_up_while_it_still_gets_faster(project, settles_at, ends_at):
+def time_on_scripted_clocks(project, call):
+    """`call` advances the milliseconds `wall`, `cpu` and `queued`. Returns its reported cost, and `wall` at the end."""
     require("node")
     project.write("node_modules/tinybench/index.js", """
         class Task { run() { return this.body(); } }
@@ -151,19 +151,39 @@ def test_javascript_warms_up_while_it_still_gets_faster(project, settles_at, end
           runSync() {}
         };
     """)
-    # On a scripted clock, a call's cost halves every 30 ms until it has settled.
     project.write("bench.js", f"""
-        let now = 0;
-        process.cpuUsage = () => ({{ user: now * 1000, system: 0 }});
-        performance.now = () => now;
+        let [wall, cpu, queued] = [0, 0, 0];
+        process.cpuUsage = () => ({{ user: cpu * 1000, system: 0 }});
+        performance.now = () => wall;
+        const fs = require('fs');
+        for (const [name, own] of [['existsSync', fs.existsSync], ['readFileSync', fs.readFileSync]])
+          fs[name] = (file, ...rest) => String(file).endsWith('schedstat') ? `0 ${{queued * 1e6}} 0` : own(file, ...rest);
         require(process.argv[2])('tinybench').then(() => {{
           const bench = new (require('tinybench').Bench)();
-          bench.add('a', () => {{ now += 0.4 / 2 ** (Math.min(now, {settles_at}) / 30); }});
-          console.log(bench.task.run().overriddenDuration, now);
+          bench.add('a', () => {{ {call} }});
+          console.log(bench.task.run().overriddenDuration, wall);
         }});
     """)
     project.env["HOLDFAST_BENCH_MS"] = "50"
     helper = ROOT / "engine/bench/helpers/holdfast_node_bench.cjs"
-    cost, now = map(float, project.exec("node", "bench.js", helper).stdout.split())
+    return tuple(map(float, project.exec("node", "bench.js", helper).stdout.split()))
+
+
+@pytest.mark.parametrize(("settles_at", "ends_at"), [(0, 60), (90, 150), (10_000, 250)])
+def test_javascript_warms_up_while_it_still_gets_faster(project, settles_at, ends_at):
+    # A call's cost halves every 30 ms until it has settled.
+    cost, now = time_on_scripted_clocks(project, f"cpu = wall += 0.4 / 2 ** (Math.min(wall, {settles_at}) / 30)")
     assert now == pytest.approx(ends_at, rel=0.1)
     assert (cost == pytest.approx(0.4 / 2 ** (min(settles_at, 300) / 30))) == (settles_at < ends_at)
+
+
+@pytest.mark.parametrize(("cpu", "queued", "cost"), [(0.1, 0.2, 0.1), (0.1, 0, 0.3), (0.1, 0.1, 0.2), (0.5, 0.2, 0.3)],
+                         ids=["behind a neighbour", "asleep", "both", "behind its own threads"])
+def test_javascript_is_not_charged_for_a_neighbours_time(project, cpu, queued, cost):
+    measured, _ = time_on_scripted_clocks(project, f"wall += 0.3; cpu += {cpu}; queued += {queued}")
+    assert measured == pytest.approx(cost)
+
+
+def test_javascript_counts_a_slow_call_in_every_few_slices(project):
+    cost, _ = time_on_scripted_clocks(project, "cpu = wall += ++globalThis.calls % 200 === 0 ? 5.1 : 0.1; globalThis.calls ||= 0")
+    assert cost == pytest.approx(0.125, rel=0.1)

@@ -1,6 +1,6 @@
 // Written by holdfast: times the benchmarks of tinybench, vitest and mitata in short batches, by the wall clock and by
 // the CPU's. The harness calls a stand-in, and still runs the hooks and prints the result.
-const { appendFileSync, existsSync, realpathSync } = require('node:fs');
+const { appendFileSync, existsSync, readFileSync, realpathSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { performance } = require('node:perf_hooks');
 const { setImmediate } = require('node:timers');
@@ -26,6 +26,12 @@ const profiler = Reflect.get(globalThis, Symbol.for('holdfast.profiler'));
 function cpuNow() {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1000;
+}
+
+/** For how long this thread has been ready to run while others had the CPU. Only Linux tells. */
+function queuedNow() {
+  const file = '/proc/thread-self/schedstat';
+  return existsSync(file) ? Number(readFileSync(file, 'latin1').split(' ')[1]) / 1e6 : 0;
 }
 
 /** @param {Body} body @param {unknown} self @param {number} count */
@@ -73,7 +79,7 @@ function* measure(name, body, self, time) {
   let [count, perCall] = [1, 0];
   /** In few batches, or this code would be compiled in the middle of one. @returns {Generator<any, Slice>} */
   function* slice() {
-    const [wallStart, cpuStart, length] = [performance.now(), cpuNow(), time / slicesInARun];
+    const [length, wallStart, cpuStart] = [time / slicesInARun, performance.now(), cpuNow()];
     let [calls, wall, cpu, spent] = [0, 0, 0, 0];
     while (spent < 0.9 * length) {
       count = Math.ceil(Math.min(8 * count, (length - spent) / perCall));
@@ -87,6 +93,7 @@ function* measure(name, body, self, time) {
   }
   // Its start changes how code is compiled, so it comes before the warm-up.
   profiler?.start();
+  const [queuedStart, start] = [queuedNow(), performance.now()];
   /** @type {Slice[]} */
   const run = [];
   /** @param {keyof Slice} key */
@@ -97,9 +104,11 @@ function* measure(name, body, self, time) {
     if (last.spent / last.calls < (1.1 * total('spent')) / total('calls') || warmUp > longestWarmUp) break;
   }
   const [wall, cpu] = [total('wall') / total('calls'), total('cpu') / total('calls')];
+  const queuedShare = (queuedNow() - queuedStart) / (performance.now() - start);
   profiler?.stop();
   if (HOLDFAST_CLOCK) appendFileSync(HOLDFAST_CLOCK, `${cpu / 1000}\t${name}\n`);
-  return wall;
+  // To be queued is no fault of the benchmark's, unless it was behind its own threads.
+  return Math.max(wall * (1 - queuedShare), Math.min(wall, cpu));
 }
 
 /** One that is passed over keeps its row, which a script may look up. @param {string} name */
