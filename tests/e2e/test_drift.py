@@ -120,7 +120,8 @@ def test_one_slow_program_of_the_older_commit_hides_no_drift(project, cost, verd
         }
     """
     project.env["FIRST"] = str(project.sandbox / "first")
-    project.config("speed: { kind: bench, run: [go, test, -bench, .], since: v1, explain: false, hold: { '*': { drift: 10% } } }")
+    project.config("speed: { kind: bench, run: [go, test, -bench, .], since: v1, explain: false,"
+                   " hold: { '*': { drift: 10% } } }")
     project.write("m_test.go", source.replace("COST", "1000"))
     project.commit()
     project.exec("git", "tag", "v1")

@@ -152,12 +152,12 @@ def time_on_scripted_clocks(project, call):
         };
     """)
     project.write("bench.js", f"""
-        let [wall, cpu, queued] = [0, 0, 0];
+        let [wall, cpu, queued, calls] = [0, 0, 0, 0];
         process.cpuUsage = () => ({{ user: cpu * 1000, system: 0 }});
         performance.now = () => wall;
         const fs = require('fs');
         for (const [name, own] of [['existsSync', fs.existsSync], ['readFileSync', fs.readFileSync]])
-          fs[name] = (file, ...rest) => String(file).endsWith('schedstat') ? `0 ${{queued * 1e6}} 0` : own(file, ...rest);
+          fs[name] = (file, ...rest) => /schedstat$/.test(file) ? `0 ${{queued * 1e6}} 0` : own(file, ...rest);
         require(process.argv[2])('tinybench').then(() => {{
           const bench = new (require('tinybench').Bench)();
           bench.add('a', () => {{ {call} }});
@@ -185,5 +185,5 @@ def test_javascript_is_not_charged_for_a_neighbours_time(project, cpu, queued, c
 
 
 def test_javascript_counts_a_slow_call_in_every_few_slices(project):
-    cost, _ = time_on_scripted_clocks(project, "cpu = wall += ++globalThis.calls % 200 === 0 ? 5.1 : 0.1; globalThis.calls ||= 0")
+    cost, _ = time_on_scripted_clocks(project, "cpu = wall += ++calls % 200 === 0 ? 5.1 : 0.1")
     assert cost == pytest.approx(0.125, rel=0.1)
