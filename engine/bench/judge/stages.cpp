@@ -83,7 +83,23 @@ bool has_stalled(const BenchmarkRuns& benchmark, const Target& target) {
   return false;
 }
 
+/// A layout that cancels a slowdown makes no suspect. Where another benchmark has had layouts linked, a few
+/// pairs in those can show it.
+Step in_other_layouts(const Observations& seen, const Target& target) {
+  constexpr int fewest = 2, most = 10;
+  const Method relinked{target.method.placement, target.method.length, true};
+  if (target.method.relinked || benchmark_of(seen, *target.series).layouts != Layouts::ready) return {};
+  const PairedValues controls =
+      pairs_where(seen, target, [&](const Pair& pair) { return pair.stage == 0 && pair.method == relinked; });
+  const int made = static_cast<int>(controls.head.size());
+  if (made < fewest) return {Need::control, relinked, fewest - made};
+  const double worse = lead_across_pairs(controls);
+  if (-worse >= lead_to_hold) return {};
+  return {worse >= lead_to_break || made >= most ? Need::new_stage : Need::control, relinked};
+}
+
 Step after_holding(const Observations& seen, const Target& target) {
+  if (const Step step = in_other_layouts(seen, target); step.need != Need::nothing) return step;
   const Method alone{Placement::alone, target.method.length, target.method.relinked};
   if (target.method == alone) return {};
   const PairedValues controls = runs_alone(seen, target);

@@ -137,17 +137,25 @@ bool Experiment::advance(const std::vector<Undecided>& undecided) {
     if (benchmark.stages.empty()) benchmark.iteration = doubt.iteration;
     asked |= doubt.step.need >= Need::layouts;
     if (doubt.step.need == Need::new_stage) benchmark.stages.push_back(doubt.step.method);
-    if (doubt.step.need != Need::layouts) continue;
-    const int of_head = arms_[0].suite->build_layouts(doubt.benchmark);
-    benchmark.layout_count =
-        of_head == 0 ? 0 : std::min(of_head, arms_[1].suite->build_layouts(doubt.benchmark));
-    benchmark.layouts = benchmark.layout_count > 0 ? Layouts::ready : Layouts::unavailable;
+    if (doubt.step.need == Need::layouts) link_layouts(doubt.benchmark);
   }
   const Seconds building = context_.runner.now() - start;
   // Builds are not counted against the budget, and they take over the progress line.
   if (asked) budget_.extend(building);
   if (asked && building > Seconds(0.01)) total_ = 0;
   return asked;
+}
+
+/// They serve every benchmark of the same program.
+void Experiment::link_layouts(std::size_t index) {
+  const int of_head = arms_[0].suite->build_layouts(index);
+  const int count = of_head == 0 ? 0 : std::min(of_head, arms_[1].suite->build_layouts(index));
+  for (BenchmarkRuns& benchmark : seen_.benchmarks) {
+    if (benchmark.layouts != Layouts::untried || benchmark.program != seen_.benchmarks[index].program)
+      continue;
+    benchmark.layout_count = count;
+    benchmark.layouts = count > 0 ? Layouts::ready : Layouts::unavailable;
+  }
 }
 
 void Experiment::show_progress(const std::vector<Undecided>& undecided) {

@@ -37,6 +37,7 @@ class Experiment {
   std::vector<Undecided> still_undecided();
   void leave_stragglers(std::vector<Undecided>& undecided);
   bool advance(const std::vector<Undecided>& undecided);
+  void link_layouts(std::size_t index);
   void weigh_full_runs(std::vector<Job>& jobs);
   void show_progress(const std::vector<Undecided>& undecided);
   Sample run_side(const Job& job, std::size_t side, std::optional<int> cpu) const;

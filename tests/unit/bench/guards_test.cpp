@@ -297,6 +297,21 @@ TEST_CASE("a lucky layout does not hide most of a slowdown", "[bench]") {
   }
 }
 
+TEST_CASE("a layout that cancels a slowdown is found out once another benchmark is a suspect", "[bench]") {
+  for (const double factor : {1.0, 1.1}) {
+    testing::SuiteMachine machine;
+    machine.add("BenchmarkA", [=](const Setting& run) {
+      return Measured{.time = run.base || run.layout == 0 ? 100 : 100 * factor};
+    });
+    machine.add("BenchmarkB", [](const Setting& run) {
+      return Measured{.time = run.base || run.layout > 0 ? 100.0 : 108.0};
+    });
+    const auto result = machine.check("", go_test);
+    CHECK(testing::number(result, "BenchmarkA").verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(testing::number(result, "BenchmarkB").verdict == Verdict::held);
+  }
+}
+
 TEST_CASE("a base whose one program is slow does not hide a slowdown", "[bench]") {
   for (const double factor : {1.0, 1.11}) {
     testing::SuiteMachine machine;
