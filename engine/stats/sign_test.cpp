@@ -28,10 +28,10 @@ int SignTest::needed(int n) {
   return needed_[static_cast<std::size_t>(n)];
 }
 
-int SignTest::fewest_pairs() {
-  int n = 1;
-  while (!shows(n, n)) ++n;
-  return n;
+int SignTest::fewest_pairs(int k, int n) {
+  int more = 0;
+  while (!shows(k + more, n + more)) ++more;
+  return more;
 }
 
 std::optional<Interval> SignTest::median_interval(std::vector<double> values) {

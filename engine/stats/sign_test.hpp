@@ -18,8 +18,8 @@ class SignTest {
 
   /// Whether k of n pairs on one side show that most pairs fall there.
   bool shows(int k, int n) { return k >= needed(n); }
-  /// The fewest pairs that can show anything.
-  int fewest_pairs();
+  /// The fewest pairs that can show anything, if they follow n of which k are on that side.
+  int fewest_pairs(int k = 0, int n = 0);
   /// Where the median of `values` lies, with this test's error rate on each side. None if they are too few.
   std::optional<Interval> median_interval(std::vector<double> values);
 

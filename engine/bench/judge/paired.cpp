@@ -198,6 +198,8 @@ Decision PairedTest::decide(const PairedValues& paired) const {
     if (median_holds && outliers.lead() == 0) return {Conclusion::held};
     if (doubt > 0 && holds.shows(pairs - worse - no_worse, pairs)) return {Conclusion::too_coarse};
   }
+  const auto pairs = static_cast<int>(paired.head.size());
+  decision.lacking = std::min(holds.fewest_pairs(no_worse, pairs), breaks.fewest_pairs(worse, pairs));
   return decision;
 }
 

@@ -50,6 +50,7 @@ enum class Conclusion { open, held, broken, too_coarse };
 struct Decision {
   Conclusion conclusion = Conclusion::open;
   bool by_outliers = false;  ///< it is they that break it, or that keep it open
+  int lacking = 0;           ///< the fewest further pairs that could decide its median
 };
 
 /// Judges the comparisons of one check. Over all their stages, they share an error of 1% for `broken`, and

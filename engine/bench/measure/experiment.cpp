@@ -17,7 +17,7 @@ Seconds patience(const Observations& seen, const Job& job) {
       longest = std::max(longest, pair.head.wall + pair.base.wall);
     alone += longest;
   }
-  return 10 * alone + Seconds(10);
+  return 10 * alone * job.repeats + Seconds(10);
 }
 
 /// Watching does not see everything, so a first pair that is far apart is measured after all.
@@ -319,7 +319,7 @@ bool Experiment::fall_back(const Job& job, const Fault& fault) {
 
 void Experiment::add_pair(const Job& job, std::size_t index, const Samples& samples) {
   const auto share = [&](const std::optional<Sample>& sample) {
-    const auto count = static_cast<double>(job.benchmarks.size());
+    const auto count = static_cast<double>(job.benchmarks.size() * job.repeats);
     return sample ? Usage{sample->outcome.wall / count, sample->outcome.cpu / count,
                           sample->outcome.queued / count}
                   : Usage{};

@@ -12,9 +12,8 @@ namespace {
 /// The size of the environment shifts the stack, and with it what shares a cache line. Padding that is
 /// uniform over a page makes every shift equally likely on both sides, whatever the lengths of their paths.
 constexpr std::size_t page_size = 4096;
-/// Two such starts can decide a benchmark.
-constexpr int repeats_of_a_start = 5;
-constexpr int repeats_of_a_control = 3;
+/// Where one start of a harness can give several pairs.
+constexpr int starts_in_a_round = 2;
 
 /// Rounds grow with the evidence, so that few pairs are wasted and the CPUs seldom wait for each other. A
 /// suspect gets more, since it needs more.
@@ -22,6 +21,15 @@ int pairs_in_a_round(const Undecided& doubt) {
   if (doubt.leans_worse) return std::max(4, doubt.pairs / 8);
   return doubt.pairs > fewest_pairs_to_hold ? std::max(2, doubt.pairs / 8)
                                             : std::min(fewest_pairs_to_hold + 1 - doubt.pairs, 4);
+}
+
+/// A start costs as much as several pairs, so a round should be the last. Most benchmarks need no more than
+/// the fewest pairs, and one that does seldom has them all on its side.
+int repeats_of_a_start(const Undecided& doubt) {
+  constexpr int fewest = 3, most = 12;
+  if (doubt.step.need != Need::pairs) return fewest;
+  return doubt.pairs == 0 ? (fewest_pairs_to_hold + 1) / starts_in_a_round
+                          : std::clamp(doubt.lacking + 1, fewest, most);
 }
 
 class Round {
@@ -42,9 +50,9 @@ class Round {
     int count = need == Need::pairs ? std::min(seen_.schedule ? pairs_in_a_round(doubt) : 1, left) : controls;
     int repeats = 1;
     if (method.placement == Placement::together && seen_.schedule && seen_.schedule->can_repeat &&
-        left >= 2 * repeats_of_a_start) {
-      repeats = need == Need::pairs ? repeats_of_a_start : repeats_of_a_control;
-      count = std::max(count / repeats, 2);
+        left >= starts_in_a_round) {
+      repeats = std::min(repeats_of_a_start(doubt), left / starts_in_a_round);
+      count = starts_in_a_round;
     }
     const int layouts = method.relinked ? benchmark.layout_count : 0;
     for (int copy = 0; copy < count; ++copy) {
@@ -57,7 +65,9 @@ class Round {
         jobs_.push_back(new_job(doubt.step, number, layouts, owed));
         jobs_.back().repeats = static_cast<std::size_t>(repeats);
       }
-      jobs_[open->second].benchmarks.push_back(doubt.benchmark);
+      Job& job = jobs_[open->second];
+      job.benchmarks.push_back(doubt.benchmark);
+      job.repeats = std::min(job.repeats, static_cast<std::size_t>(repeats));
     }
   }
 

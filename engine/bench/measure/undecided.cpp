@@ -77,8 +77,8 @@ Assessment assess(const Spec& spec, const Observations& seen) {
     }
     Step step;
     bool straggles = false;
+    const Decision decision = is_compared ? paired_test.decide(*target.paired) : Decision{};
     if (is_compared) {
-      const Decision decision = paired_test.decide(*target.paired);
       if (!paired_test.is_exact(*target.paired)) step = step_after(spec, seen, target, decision);
       straggles = step.need == Need::pairs && is_straggler(seen, target, paired_test);
       // It may be left undecided, so it must pass the guards that a verdict would.
@@ -105,6 +105,7 @@ Assessment assess(const Spec& spec, const Observations& seen) {
     doubt.is_straggler &= straggles && step.need == Need::pairs && !lacks_runs;
     if (!is_compared || step.need != Need::pairs) continue;
     doubt.pairs = std::max(doubt.pairs, static_cast<int>(target.paired->head.size()));
+    doubt.lacking = std::max(doubt.lacking, decision.lacking);
     doubt.leans_worse |= lead_of_worse(*target.paired) > 0;
   }
   for (const auto& [index, group] : in_pilot)

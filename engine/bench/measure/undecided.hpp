@@ -13,7 +13,8 @@ inline constexpr int pairs_of_a_clear_case = 32;
 struct Undecided {
   std::size_t benchmark = 0;
   Step step{};
-  int pairs = 0;  ///< of its stage so far
+  int pairs = 0;    ///< of its stage so far
+  int lacking = 0;  ///< the fewest more that could decide it
   bool leans_worse = false;
   bool is_close_call = false;  ///< many pairs have left it near its threshold, and ruled out anything grave
   /// It is far dearer than the others, seems to hold, and is shown not to be worse by twice its threshold.
