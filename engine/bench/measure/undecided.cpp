@@ -18,12 +18,20 @@ bool varies(const Spec& spec, const Target& target) {
   return is_timed || target.paired->always_tested || differs(series.values) || differs(target.base->values);
 }
 
-bool is_close_call(const Target& target, const PairedTest& paired_test) {
-  constexpr std::size_t many_pairs = 100;
-  if (target.paired->head.size() < many_pairs || paired_test.decide(*target.paired).by_outliers) return false;
+/// Whether at least this many pairs leave the threshold possible, and rule out `times` it and anything grave.
+bool is_near(const Target& target, const PairedTest& paired_test, int pairs,
+             std::optional<double> times = {}) {
+  if (std::ssize(target.paired->head) < pairs || paired_test.decide(*target.paired).by_outliers) return false;
   const auto comparison = paired_test.comparison(*target.paired);
+  const double high = comparison.high.value_or(HUGE_VAL);
   return comparison.low <= comparison.threshold &&
-         comparison.high < bound_to_rule_out(*target.hold, comparison.threshold);
+         high < bound_to_rule_out(*target.hold, comparison.threshold) &&
+         (!times || high < *times * comparison.threshold);
+}
+
+bool is_close_call(const Target& target, const PairedTest& paired_test) {
+  constexpr int many_pairs = 100;
+  return is_near(target, paired_test, pairs_of_a_clear_case, 2) || is_near(target, paired_test, many_pairs);
 }
 
 Seconds cost_of(const BenchmarkRuns& benchmark) {
@@ -46,13 +54,11 @@ bool is_far_dearer(const Observations& seen, std::size_t index) {
 }
 
 bool is_straggler(const Observations& seen, const Target& target, const PairedTest& paired_test) {
-  if (!seen.schedule || target.paired->head.size() < pairs_of_a_clear_case ||
-      !is_far_dearer(seen, target.series->benchmark) || paired_test.decide(*target.paired).by_outliers)
+  if (!seen.schedule || !is_far_dearer(seen, target.series->benchmark) ||
+      !is_near(target, paired_test, pairs_of_a_clear_case, 2))
     return false;
   const auto comparison = paired_test.comparison(*target.paired);
-  return comparison.change < comparison.threshold &&
-         comparison.high.value_or(HUGE_VAL) <
-             std::min(2 * comparison.threshold, bound_to_rule_out(*target.hold, comparison.threshold));
+  return comparison.change < comparison.threshold;
 }
 
 }  // namespace

@@ -210,8 +210,26 @@ TEST_CASE("a close call gets the whole budget only while it could change the ver
     CHECK(result.verdict == (factor == 1 ? Verdict::inconclusive : Verdict::broken));
     const auto& close = testing::number(result, "BM_close");
     CHECK(close.verdict == Verdict::inconclusive);
-    CHECK((close.comparison->pairs < 150) == (factor > 1));
+    CHECK((close.comparison->pairs < 40) == (factor > 1));
   }
+}
+
+TEST_CASE("a red check goes on with a number that may be worse by twice its threshold", "[bench]") {
+  const auto pairs_of = [](std::vector<double> times, Verdict verdict) {
+    SuiteMachine machine;
+    std::size_t runs = 0;
+    machine.add("BM_a", testing::slower_by(1.3));
+    machine.add("BM_noisy", [&](const Setting& run) {
+      return Measured{.time = run.base ? 100.0 : times[++runs % times.size()]};
+    });
+    const auto result = machine.check("max_runs: 300");
+    CHECK(testing::number(result, "BM_noisy").verdict == verdict);
+    return testing::number(result, "BM_noisy").comparison->pairs;
+  };
+  CHECK(pairs_of({104, 111, 111, 111}, Verdict::broken) > 36);
+  const int left = pairs_of({99, 111}, Verdict::inconclusive);
+  CHECK(left >= 100);
+  CHECK(left < 150);
 }
 
 TEST_CASE("one dear and noisy benchmark is left undecided, unless that could change the exit code",
