@@ -110,9 +110,10 @@ std::vector<Undecided> Experiment::still_undecided() {
     seen_.ended_early = true;
     return {};
   }
-  // Nothing that a close call could come to would change a verdict that is red already.
-  if (assessment.has_regression && !owes_runs)
-    seen_.left_close_calls |= std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_close_call)) > 0;
+  // A close call cannot change a red verdict. It is taken up again if a safeguard overrules that.
+  if (assessment.seems_regressed && !owes_runs &&
+      std::erase_if(assessment.undecided, std::mem_fn(&Undecided::is_close_call)) > 0)
+    seen_.left_close_calls = assessment.has_regression;
   leave_stragglers(assessment.undecided);
   return std::move(assessment.undecided);
 }

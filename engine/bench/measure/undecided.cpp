@@ -30,8 +30,8 @@ bool is_near(const Target& target, const PairedTest& paired_test, int pairs,
 }
 
 bool is_close_call(const Target& target, const PairedTest& paired_test) {
-  constexpr int many_pairs = 100;
-  return is_near(target, paired_test, pairs_of_a_clear_case, 2) || is_near(target, paired_test, many_pairs);
+  constexpr int some_pairs = 20, many_pairs = 100;
+  return is_near(target, paired_test, some_pairs, 2) || is_near(target, paired_test, many_pairs);
 }
 
 Seconds cost_of(const BenchmarkRuns& benchmark) {
@@ -91,6 +91,7 @@ Assessment assess(const Spec& spec, const Observations& seen) {
       if (const Step guard = straggles ? step_after(spec, seen, target, {Conclusion::held}) : Step{};
           guard.need != Need::nothing)
         step = guard;
+      assessment.seems_regressed |= decision.conclusion == Conclusion::broken;
       assessment.has_regression |= decision.conclusion == Conclusion::broken && step.need == Need::nothing;
       assessment.is_noisy |= step.need != Need::nothing && varies(spec, target);
     }

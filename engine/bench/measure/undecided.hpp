@@ -25,7 +25,8 @@ struct Undecided {
 struct Assessment {
   bool is_blocked = false;  ///< something that no more runs could mend
   bool has_regression = false;
-  bool is_noisy = false;  ///< a compared number is known not to be constant, so it needs the sign test
+  bool seems_regressed = false;  ///< the same, or else only a safeguard stands in the way
+  bool is_noisy = false;         ///< a compared number is known not to be constant, so it needs the sign test
   std::vector<Undecided> undecided{};
 };
 

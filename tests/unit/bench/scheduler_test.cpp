@@ -41,9 +41,9 @@ TEST_CASE("the budget goes to the benchmarks in doubt, and the worst heads the r
   CHECK(result.summary == "2 slower, 40 unchanged, 1 undecided");
   CHECK(regressed(result) == std::set<std::string>{"BM_bad", "BM_worse(1+1)"});
   CHECK(result.findings.front().subject == "BM_worse(1+1)");
-  // A whole run of each side, a pilot of three pairs and one long run, and then 10 or 33 pairs.
+  // A whole run of each side, a pilot of three pairs and one long run, and then 10 or 20 pairs.
   CHECK(machine.runs["BM_plain/7"].size() == 29);
-  CHECK(machine.runs["BM_close"].size() == 75);
+  CHECK(machine.runs["BM_close"].size() == 49);
 }
 
 TEST_CASE("noisy suites of identical code stay green, and a slowdown among them is named", "[bench]") {

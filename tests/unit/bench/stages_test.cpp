@@ -214,6 +214,19 @@ TEST_CASE("a close call gets the whole budget only while it could change the ver
   }
 }
 
+TEST_CASE("a close call is taken up again if the safeguards overrule the slowdown beside it", "[bench]") {
+  SuiteMachine machine;
+  int runs = 0;
+  machine.add("BM_only_when_shared",
+              [](const Setting& run) { return Measured{.time = !run.base && run.pinned ? 130.0 : 100.0}; });
+  machine.add("BM_close", [&](const Setting& run) {
+    return Measured{.time = run.base ? 100.0 : ++runs < 40 && runs % 2 == 0 ? 104.0 : 107.0};
+  });
+  const auto result = machine.check();
+  CHECK(testing::number(result, "BM_only_when_shared").verdict == Verdict::held);
+  CHECK(testing::number(result, "BM_close").verdict == Verdict::broken);
+}
+
 TEST_CASE("a red check goes on with a number that may be worse by twice its threshold", "[bench]") {
   const auto pairs_of = [](std::vector<double> times, Verdict verdict) {
     SuiteMachine machine;
