@@ -4,11 +4,12 @@ In each, `grows` does as much work as the file `size` says, `steady` never chang
 filter is lost.
 """
 import importlib.util
+import runpy
 import shutil
 import sys
 
 import pytest
-from conftest import require_header, rules
+from conftest import ROOT, require_header, rules
 
 needs_pytest_benchmark = pytest.mark.skipif(not importlib.util.find_spec("pytest_benchmark"),
                                             reason="pytest-benchmark is not installed")
@@ -71,6 +72,12 @@ def test_pytest_benchmark_holds_and_saves_nothing(project):
     run = write_pytest_suite(project) + " --benchmark-name=short --benchmark-autosave"
     assert verdicts(project, run, size=200, code=0) == {"grows": "held", "steady": "held"}
     assert not list(project.root.glob(".benchmarks/*/*.json"))
+
+
+def test_a_timers_precision_is_found_however_coarse_or_delayed_it_is():
+    precision_of = runpy.run_path(str(ROOT / "engine/bench/helpers/holdfast_pytest_benchmark.py"))["precision_of"]
+    assert precision_of(iter([0, 900, 902, 904, 906, 908]).__next__) == 2
+    assert precision_of((call // 100_000 * 10 for call in range(1_000_000)).__next__) == 10
 
 
 def test_catch2_names_the_slower_one(project):

@@ -35,6 +35,16 @@ def replace(module: str, name: str, value: object) -> None:
         setattr(sys.modules[f"pytest_benchmark.{module}"], name, value)
 
 
+def precision_of(timer: Callable[[], float]) -> float:
+    """The least of a few ticks. They are counted, since a process that waits for its CPU can miss any deadline."""
+    ticks = [timer()]
+    while len(ticks) < 6:
+        now = timer()
+        if now > ticks[-1]:
+            ticks.append(now)
+    return min(later - earlier for earlier, later in zip(ticks, ticks[1:]))
+
+
 def calibrate_warm() -> None:
     """A cold first call would set both the calls in a round, and so the timer's share, and the number of rounds."""
     fixture: Any = getattr(sys.modules.get("pytest_benchmark.fixture"), "BenchmarkFixture", None)
@@ -107,7 +117,7 @@ def pytest_configure(config: pytest.Config) -> None:
     # These are slow: asking for the CPU's model, asking git, and in older versions watching the timer tick.
     replace("plugin", "get_cpu_info", dict)
     replace("plugin", "get_commit_info", lambda *_: {})
-    replace("timers", "timeout_timer", lambda: time.monotonic() * 500)
+    replace("fixture", "compute_timer_precision", precision_of)
     calibrate_warm()
     if "HOLDFAST_PROFILE" in os.environ:
         profile_instead(float(config.option.holdfast_length))
