@@ -8,6 +8,8 @@ import os
 import time
 from typing import Any, Callable
 
+ENOUGH_CALLS = 200_000
+
 
 def save(profile: Any, iterations: int) -> None:
     stem = os.path.join(os.environ["HOLDFAST_PROFILE"], str(os.getpid()))
@@ -29,14 +31,17 @@ def profile_process() -> None:
 
 def profile_calls(function: Callable[..., object], arguments: Callable[[], Any], seconds: float,
                   teardown: Callable[..., object] = lambda *_, **__: None) -> object:
-    """Calls it once to warm it up, and then under the profiler for `seconds`. Only `function` is profiled."""
+    """Calls it once to warm it up, and then under the profiler for `seconds`. Only `function` is profiled.
+
+    Every call is traced, so a very short function has shown all that it can well before that.
+    """
     args, kwargs = arguments()
     result = function(*args, **kwargs)
     teardown(*args, **kwargs)
     profile = cProfile.Profile()
     end = time.monotonic() + seconds
     iterations = 0
-    while iterations == 0 or time.monotonic() < end:
+    while iterations == 0 or (iterations < ENOUGH_CALLS and time.monotonic() < end):
         args, kwargs = arguments()
         profile.enable()
         function(*args, **kwargs)
