@@ -54,8 +54,10 @@ def calibrate_warm() -> None:
 
     def warm(self: object, runner: Callable[[range], float]) -> object:
         def least(loops: range) -> float:
-            first = runner(loops)
-            return min(runner(loops) for _ in range(10)) if first < 0.001 else first
+            times = [runner(loops)]
+            while len(times) <= 10 and sum(times) < 0.001:
+                times.append(runner(loops))
+            return min(times)
         return calibrate(self, least)
 
     fixture._calibrate_timer = warm
@@ -163,9 +165,9 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 @pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    # Nobody reads what other plug-ins sum up about a few benchmarks, and some import much to do so.
-    manager = session.config.pluginmanager
-    for plugin, _ in manager.list_plugin_distinfo() if session.config.option.holdfast_select else []:
+    # Nobody reads what other plug-ins sum up about a list or a few benchmarks, and some import much to do so.
+    manager, option = session.config.pluginmanager, session.config.option
+    for plugin, _ in manager.list_plugin_distinfo() if option.holdfast_select or option.holdfast_list else []:
         if hasattr(plugin, "pytest_terminal_summary") and "benchmark" not in (manager.get_name(plugin) or ""):
             manager.unregister(plugin)
     gc.freeze()
