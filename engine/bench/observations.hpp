@@ -126,6 +126,8 @@ struct BenchmarkRuns {
   std::optional<Fault> discarded{};  ///< of a pair that failed in company, or in another layout
   Layouts layouts = Layouts::not_applicable;
   int layout_count = 0;
+  /// If its layouts are a random sample, how many pairs it had when they were drawn.
+  std::optional<std::size_t> drawn_after{};
   std::vector<Pair> pairs{};
   std::string id{};  ///< by which its harness's adapter selects it
   /// Each is fixed before any of its pairs is run, and only the last is judged. There is none during the

@@ -138,6 +138,8 @@ class Adapter {
   virtual std::vector<std::filesystem::path> layouts(const std::string& /*program*/, Build& /*build*/) {
     return {};
   }
+  /// Whether layouts() has given a random sample, so that another call gives other ones.
+  virtual bool draws_layouts() const { return false; }
 };
 
 /// The lines of a list that are not blank, each once and trimmed.

@@ -154,16 +154,19 @@ class GoTest : public Adapter {
     if (package.empty()) return {};
     // Padding gives both sides the same offsets, but these are a sample. Where half of all layouts are slow,
     // eight can give one side six of them and the other two.
-    auto binaries = link(build, 32, [&](int seed, const std::filesystem::path& binary) {
-      return compiler(package, binary, clock_flag_, fmt::format(" -w -randlayout={}", seed));
+    auto binaries = link(build, 32, [&](int /*layout*/, const std::filesystem::path& binary) {
+      return compiler(package, binary, clock_flag_, fmt::format(" -w -randlayout={}", ++last_seed_[package]));
     });
     // The linker has that flag from Go 1.23.
-    if (!binaries.empty() || clock_flag_.empty()) return binaries;
+    can_shuffle_ |= !binaries.empty();
+    if (can_shuffle_ || clock_flag_.empty()) return binaries;
     return link(build, 8, [&](int layout, const std::filesystem::path& binary) {
       // An odd number of functions reaches each alignment within a cache line.
       return compiler(package, binary, go_clock_overlay(command_.front(), build, 17 * layout), " -w");
     });
   }
+
+  bool draws_layouts() const override { return can_shuffle_; }
 
  private:
   /// None if any of them fails.
@@ -273,7 +276,9 @@ class GoTest : public Adapter {
   std::vector<std::pair<std::string, Invocation>>
       programs_;  ///< by package; behind a script, one with no name
   std::set<std::string> names_;
-  std::string clock_flag_;  ///< empty if the clock cannot be supplied
+  std::string clock_flag_;                ///< empty if the clock cannot be supplied
+  std::map<std::string, int> last_seed_;  ///< by package
+  bool can_shuffle_ = false;
   bool can_skip_ = false;
   int binaries_ = 0;
 };

@@ -80,12 +80,6 @@ bool is_within_layouts_reach(const PairedValues& paired, double change) {
   return change < (paired.higher_is_better ? 0.5 : 1);
 }
 
-PairedValues halved(PairedValues paired) {
-  paired.fraction /= 2;
-  paired.amount /= 2;
-  return paired;
-}
-
 PairedValues reversed(PairedValues paired) {
   std::swap(paired.head, paired.base);
   return paired;
@@ -115,6 +109,12 @@ int lead_of_worse(const PairedValues& paired) {
   return lead;
 }
 
+int lead_of_suspects(PairedValues paired) {
+  paired.fraction -= std::abs(paired.fraction) / 2;
+  paired.amount /= 2;
+  return lead_of_worse(paired);
+}
+
 double lead_across_pairs(PairedValues paired) {
   double lead = 0;
   for (std::size_t turn = 0; turn < paired.head.size(); ++turn) {
@@ -139,7 +139,7 @@ bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
   if (paired.fraction < 0) return true;
   if (is_decided && lead_of_worse(reversed(paired)) > 0) return could_be_layout(reversed(paired));
   const auto pairs = static_cast<int>(paired.head.size());
-  const int lead = lead_of_worse(halved(paired));
+  const int lead = lead_of_suspects(paired);
   return (is_decided ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&
          could_be_layout(paired);
 }

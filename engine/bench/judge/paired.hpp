@@ -33,7 +33,9 @@ std::vector<double> relative_changes(const PairedValues& paired);
 double change_of_mean(const PairedValues& paired);
 /// How many more pairs are worse than the threshold than are within it.
 int lead_of_worse(const PairedValues& paired);
-/// Its mean over every way to pair the same runs, which varies less where they are few and noisy.
+/// The same for a threshold that is stricter by half.
+int lead_of_suspects(PairedValues paired);
+/// The mean lead over every way to pair the same runs, which varies less where they are few and noisy.
 double lead_across_pairs(PairedValues paired);
 /// Of the pairs that are far from the threshold, how many more are worse than better; 0 unless they also put
 /// the mean past it. Where chance `may_double` a value, as layout may, far is more than that.

@@ -98,6 +98,16 @@ Step in_other_layouts(const Observations& seen, const Target& target) {
   return {worse >= lead_to_break || made >= most ? Need::new_stage : Need::control, relinked};
 }
 
+/// Each side's layouts are a sample, and enough pairs would show any difference between the two samples. So
+/// no sample serves a suspect for more than half of its pairs, once each layout has had a few.
+bool has_used_up_layouts(const BenchmarkRuns& benchmark, const PairedValues& paired) {
+  constexpr std::size_t pairs_in_a_layout = 4;
+  if (!benchmark.drawn_after) return false;
+  const std::size_t before = *benchmark.drawn_after;
+  const std::size_t few = pairs_in_a_layout * static_cast<std::size_t>(benchmark.layout_count);
+  return benchmark.pairs.size() - before >= std::max(before, few) && lead_of_suspects(paired) > 0;
+}
+
 Step after_holding(const Observations& seen, const Target& target) {
   if (const Step step = in_other_layouts(seen, target); step.need != Need::nothing) return step;
   const Method alone{Placement::alone, target.method.length, target.method.relinked};
@@ -194,6 +204,8 @@ Step step_after(const Spec& spec, const Observations& seen, const Target& target
       (spec.always_relinks || is_layout_suspect(paired, decision.conclusion != Conclusion::open)))
     return {benchmark.layouts == Layouts::ready ? Need::new_stage : Need::layouts,
             {method.placement, method.length, true}};
+  if (method.relinked && decision.conclusion == Conclusion::open && has_used_up_layouts(benchmark, paired))
+    return {Need::layouts, method};
   if (is_forced) return onward;
   return decision.conclusion == Conclusion::held     ? after_holding(seen, target)
          : decision.conclusion == Conclusion::broken ? after_breaking(seen, target, decision.by_outliers)

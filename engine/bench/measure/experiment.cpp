@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "engine/bench/report/wording.hpp"
 
@@ -131,32 +132,36 @@ void Experiment::leave_stragglers(std::vector<Undecided>& undecided) {
 
 /// Does what needs no run. Returns whether any benchmark asked for that.
 bool Experiment::advance(const std::vector<Undecided>& undecided) {
-  const Seconds start = context_.runner.now();
   bool asked = false;
+  std::set<std::string> linked;
   for (const auto& doubt : undecided) {
     BenchmarkRuns& benchmark = seen_.benchmarks[doubt.benchmark];
     if (benchmark.stages.empty()) benchmark.iteration = doubt.iteration;
     asked |= doubt.step.need >= Need::layouts;
     if (doubt.step.need == Need::new_stage) benchmark.stages.push_back(doubt.step.method);
-    if (doubt.step.need == Need::layouts) link_layouts(doubt.benchmark);
+    if (doubt.step.need == Need::layouts && linked.insert(benchmark.program).second)
+      link_layouts(doubt.benchmark);
   }
-  const Seconds building = context_.runner.now() - start;
-  // Builds are not counted against the budget, and they take over the progress line.
-  if (asked) budget_.extend(building);
-  if (asked && building > Seconds(0.01)) total_ = 0;
   return asked;
 }
 
 /// They serve every benchmark of the same program.
 void Experiment::link_layouts(std::size_t index) {
+  const Seconds start = context_.runner.now();
+  const Layouts before = seen_.benchmarks[index].layouts;
   const int of_head = arms_[0].suite->build_layouts(index);
   const int count = of_head == 0 ? 0 : std::min(of_head, arms_[1].suite->build_layouts(index));
   for (BenchmarkRuns& benchmark : seen_.benchmarks) {
-    if (benchmark.layouts != Layouts::untried || benchmark.program != seen_.benchmarks[index].program)
-      continue;
+    if (benchmark.layouts != before || benchmark.program != seen_.benchmarks[index].program) continue;
     benchmark.layout_count = count;
     benchmark.layouts = count > 0 ? Layouts::ready : Layouts::unavailable;
+    if (arms_[0].suite->adapter().draws_layouts()) benchmark.drawn_after = benchmark.pairs.size();
   }
+  // Only the first are a build, which the budget leaves out. Later ones are what a close call costs.
+  const Seconds building = context_.runner.now() - start;
+  if (before == Layouts::untried) budget_.extend(building);
+  // A build takes over the progress line.
+  if (building > Seconds(0.01)) total_ = 0;
 }
 
 void Experiment::show_progress(const std::vector<Undecided>& undecided) {

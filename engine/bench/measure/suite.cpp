@@ -115,7 +115,9 @@ Invocation SuiteSide::invocation(const Observations& seen, const std::vector<std
 
 int SuiteSide::build_layouts(std::size_t benchmark) {
   const std::string& program = assigned_.at(benchmark).benchmark.program;
-  if (!layouts_.contains(program)) layouts_[program] = adapter_->layouts(program, build_);
+  std::error_code ignored;
+  for (const auto& copy : layouts_[program]) std::filesystem::remove(copy, ignored);
+  layouts_[program] = adapter_->layouts(program, build_);
   return static_cast<int>(layouts_[program].size());
 }
 

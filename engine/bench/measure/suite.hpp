@@ -41,7 +41,7 @@ class SuiteSide {
                         const Method& method, int layout) const;
   /// One for each of the `repeats` if the run gave just those, and else one for the whole run.
   std::vector<CpuTime> cpu_times_of(std::size_t benchmark, const Sample& sample, std::size_t repeats) const;
-  /// Returns how many other layouts the benchmark's program has, after building them if need be.
+  /// Links other layouts of the benchmark's program in place of any that it had, and returns how many.
   int build_layouts(std::size_t benchmark);
 
   /// The benchmark's own readings from a run, renamed. In its first run it claims their names.

@@ -312,6 +312,31 @@ TEST_CASE("a layout that cancels a slowdown is found out once another benchmark 
   }
 }
 
+TEST_CASE("a verdict does not rest on the luck of one sample of layouts", "[bench]") {
+  for (const double factor : {1.0, 1.1}) {
+    testing::SuiteMachine machine;
+    std::set<int> layouts;
+    machine.add("BenchmarkA", [&](const Setting& run) {
+      layouts.insert(run.layout);
+      if (run.layout == 0) return Measured{.time = run.base ? 100.0 : 110.0};
+      const double luck = run.layout > 32 ? 1 : factor == 1 ? 1.07 : 0.94;
+      return Measured{.time = (85 + run.layout * 7 % 32) * (run.base ? 1 : factor * luck)};
+    });
+    CHECK(machine.check("", go_test).verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(*layouts.rbegin() > 32);
+  }
+}
+
+TEST_CASE("a noisy benchmark that is no suspect in other layouts has no more linked", "[bench]") {
+  testing::SuiteMachine machine;
+  machine.noise = 0.25;
+  machine.add("BenchmarkA", [](const Setting& run) {
+    return Measured{.time = run.base || run.layout > 0 ? 100.0 : 150.0};
+  });
+  CHECK(testing::number(machine.check("", go_test), "BenchmarkA").comparison->pairs > 128);
+  CHECK(std::ranges::max(machine.runs["BenchmarkA"], {}, &Setting::layout).layout == 32);
+}
+
 TEST_CASE("a base whose one program is slow does not hide a slowdown", "[bench]") {
   for (const double factor : {1.0, 1.11}) {
     testing::SuiteMachine machine;
