@@ -26,9 +26,6 @@ constexpr double tolerated_gap = 1.25;
 /// Each try is this many times longer, up to the second figure. After that comes the full length.
 constexpr double length_step = 4;
 constexpr Seconds longest_step{0.4};
-/// Three short runs may miss a long one by chance, or two of them seem to wait. A dearer method would cost
-/// far more than settling that with this many.
-constexpr int pairs_in_doubt = 9;
 
 /// How many CPUs it kept busy, had nothing else wanted them.
 double busy_cpus(const Usage& usage) { return usage.cpu / (usage.wall - usage.queued); }
@@ -107,8 +104,10 @@ class Pilot {
       if (made == 0) return full_run(role);
       const double gap = gap_of(role);
       if (gap == 1) continue;
-      if (made == 1) return full_run(role);
-      if (std::ssize(runs_) < (is_first_length ? pairs_in_doubt : pilot_pairs) && std::max(gap, 1 / gap) < 2)
+      // A neighbour can only slow a run, so a long one that was faster needs no repeating.
+      if (made == 1 && gap > 1) return full_run(role);
+      if (std::ssize(runs_) < (is_first_length ? pairs_in_doubt : pilot_pairs) &&
+          std::max(gap, 1 / gap) < reach_of_noise)
         return {Need::control, {Placement::alone, length_}};
       // What makes a long run slower may be rare, and then no shorter run is sure to meet it.
       const bool may_suffice =

@@ -57,18 +57,34 @@ PairedValues runs_alone(const Observations& seen, const Target& target) {
   });
 }
 
-/// As with a cache that two copies no longer fit, or a lock that one of them spins on. Only the stage's first
-/// pairs tell: later ones share their process with fewer benchmarks, and a JIT then makes other code.
-bool is_distorted(const Observations& seen, const Target& target) {
-  const PairedValues alone = runs_alone(seen, target);
-  if (target.paired->head.size() < pilot_pairs || alone.head.empty()) return false;
-  return std::ranges::any_of(std::array{&PairedValues::head, &PairedValues::base}, [&](auto side) {
+/// The factor by which the stage's runs lie outside the range of those alone, as with a cache that two copies
+/// no longer fit, or a lock that one of them spins on. Only the stage's first pairs tell: later ones share
+/// their process with fewer benchmarks, and a JIT then makes other code.
+double distortion_of(const PairedValues& paired, const PairedValues& alone) {
+  double factor = 1;
+  if (paired.head.size() < pilot_pairs || alone.head.empty()) return factor;
+  for (const auto side : {&PairedValues::head, &PairedValues::base}) {
     const auto [least, most] = std::ranges::minmax(alone.*side);
-    std::vector<double> first = *target.paired.*side;
+    std::vector<double> first = paired.*side;
     first.resize(std::min<std::size_t>(first.size(), fewest_pairs_to_hold));
     const double median = stats::median(first);
-    return least > 0 && (median > most * distortion || median < least / distortion);
-  });
+    if (least > 0) factor = std::max({factor, median / most, least / median});
+  }
+  return factor;
+}
+
+/// Sharing a CPU that changes a number by half has changed what is measured.
+Step if_distorted(const Observations& seen, const Target& target) {
+  constexpr double tolerated = 1.5;
+  const auto& [placement, length, relinked] = target.method;
+  const PairedValues alone = runs_alone(seen, target);
+  const double distortion = distortion_of(*target.paired, alone);
+  if (distortion <= tolerated) return {};
+  if (distortion < reach_of_noise && std::ssize(alone.head) < pairs_in_doubt)
+    return {Need::control, {Placement::alone, length, relinked}};
+  // A CPU of its own is often enough, and leaves the others in use.
+  return {Need::new_stage,
+          {placement == Placement::together ? Placement::pinned : Placement::alone, length, relinked}};
 }
 
 /// Whether a run of head alone took far longer than its CPU time.
@@ -187,13 +203,10 @@ Step step_after(const Spec& spec, const Observations& seen, const Target& target
   const bool lost_its_clock =
       method.placement == Placement::together && target.is_speed && !has_cpu_times(target);
   if (method.placement != Placement::alone) {
-    const auto anew = [&](Placement placement) {
-      return Step{Need::new_stage, {placement, method.length, method.relinked}};
-    };
-    if (benchmark.failed_in_company || lost_its_clock) return anew(Placement::alone);
-    // A CPU of its own is often enough, and leaves the others in use.
-    if (target.is_speed && !is_forced && is_distorted(seen, target))
-      return anew(method.placement == Placement::together ? Placement::pinned : Placement::alone);
+    if (benchmark.failed_in_company || lost_its_clock)
+      return {Need::new_stage, {Placement::alone, method.length, method.relinked}};
+    const Step step = target.is_speed && !is_forced ? if_distorted(seen, target) : Step{};
+    if (step.need != Need::nothing) return step;
   }
   if (method.relinked && benchmark.layouts != Layouts::ready)
     return {Need::new_stage, {method.placement, method.length}};

@@ -24,8 +24,11 @@ struct Step {
 };
 
 inline constexpr int pilot_pairs = 3;
-/// Sharing a CPU that changes a number by this factor has changed what is measured.
-inline constexpr double distortion = 1.5;
+/// On a virtual machine, a neighbour can slow a run's CPU time by nearly this factor, for seconds on end.
+inline constexpr double reach_of_noise = 2;
+/// So the pilot's few pairs may call for a dearer method by chance. That method would cost far more than
+/// settling the doubt with this many.
+inline constexpr int pairs_in_doubt = 9;
 
 /// For the compared targets of a benchmark that has had its first pair, and has no stage yet.
 Step pilot_step(const Spec& spec, const Observations& seen, const std::vector<const Target*>& targets);

@@ -242,6 +242,19 @@ TEST_CASE("a benchmark that sharing a CPU distorts gets its own, and the machine
   }
 }
 
+TEST_CASE("a neighbour's slow spell is not put down to sharing a CPU", "[bench]") {
+  const double factor = GENERATE(1.0, 1.1);
+  for (const bool is_spell : {true, false}) {
+    bool has_shared = false;
+    const auto model = [&](const Setting& run) {
+      has_shared |= run.together;
+      return Measured{.time = ((is_spell ? has_shared : run.together) ? 170 : 100) * (run.base ? 1 : factor)};
+    };
+    CHECK(outcome_of(model) == std::pair(factor == 1 ? Verdict::held : Verdict::broken,
+                                         is_spell ? Pairing::together : Pairing::in_turn));
+  }
+}
+
 TEST_CASE("one good run alone does not outweigh the rest, nor one bad run confirm a slowdown", "[bench]") {
   int runs_alone = 0;
   CHECK(outcome_of([&](const Setting& run) {
