@@ -134,13 +134,13 @@ bool could_be_layout(const PairedValues& paired) {
   return is_within_layouts_reach(paired, stats::median(relative_changes(paired)));
 }
 
-bool is_layout_suspect(const PairedValues& paired, bool is_decided) {
+bool is_layout_suspect(const PairedValues& paired, bool goes_by_lean) {
   // A claimed speed-up is always tested over layouts.
   if (paired.fraction < 0) return true;
-  if (is_decided && lead_of_worse(reversed(paired)) > 0) return could_be_layout(reversed(paired));
+  if (goes_by_lean && lead_of_worse(reversed(paired)) > 0) return could_be_layout(reversed(paired));
   const auto pairs = static_cast<int>(paired.head.size());
   const int lead = lead_of_suspects(paired);
-  return (is_decided ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&
+  return (goes_by_lean ? lead > 0 : sign_test(suspicion).shows((pairs + lead) / 2, pairs)) &&
          could_be_layout(paired);
 }
 

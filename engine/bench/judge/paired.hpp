@@ -43,9 +43,9 @@ int lead_of_outliers(const PairedValues& paired, bool may_double);
 /// Moving a tight loop can double its time, and no more is put down to layout.
 bool could_be_layout(const PairedValues& paired);
 /// Whether head seems worse by over half its threshold, or better by all of it, and by no more than layout
-/// could make it. Either side's layout may be the cause, or may hide a slowdown. Until it is decided, more
-/// pairs can tell.
-bool is_layout_suspect(const PairedValues& paired, bool is_decided);
+/// could make it. Either side's layout may be the cause, or may hide a slowdown. Unless it goes by how the
+/// pairs lean, only a slowdown counts, and chance must be unlikely.
+bool is_layout_suspect(const PairedValues& paired, bool goes_by_lean);
 
 enum class Conclusion { open, held, broken, too_coarse };
 

@@ -213,8 +213,10 @@ Step step_after(const Spec& spec, const Observations& seen, const Target& target
   if (!target.is_speed || paired.head.empty()) return onward;
 
   const bool has_layouts = benchmark.layouts == Layouts::untried || benchmark.layouts == Layouts::ready;
-  if (!method.relinked && has_layouts &&
-      (spec.always_relinks || is_layout_suspect(paired, decision.conclusion != Conclusion::open)))
+  // A close call that leans towards a suspect would be one once decided, and its further pairs wasted.
+  const bool goes_by_lean =
+      decision.conclusion != Conclusion::open || std::ssize(paired.head) >= pairs_of_a_clear_case;
+  if (!method.relinked && has_layouts && (spec.always_relinks || is_layout_suspect(paired, goes_by_lean)))
     return {benchmark.layouts == Layouts::ready ? Need::new_stage : Need::layouts,
             {method.placement, method.length, true}};
   if (method.relinked && decision.conclusion == Conclusion::open && has_used_up_layouts(benchmark, paired))

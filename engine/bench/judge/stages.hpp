@@ -24,6 +24,8 @@ struct Step {
 };
 
 inline constexpr int pilot_pairs = 3;
+/// All but a close call is decided within this many pairs.
+inline constexpr int pairs_of_a_clear_case = 32;
 /// On a virtual machine, a neighbour can slow a run's CPU time by nearly this factor, for seconds on end.
 inline constexpr double reach_of_noise = 2;
 /// So the pilot's few pairs may call for a dearer method by chance. That method would cost far more than

@@ -7,9 +7,6 @@
 
 namespace holdfast::checks::bench {
 
-/// All but a close call is decided within this many pairs.
-inline constexpr int pairs_of_a_clear_case = 32;
-
 struct Undecided {
   std::size_t benchmark = 0;
   Step step{};

@@ -310,6 +310,19 @@ TEST_CASE("a lucky layout does not hide most of a slowdown", "[bench]") {
   }
 }
 
+TEST_CASE("a close call in one layout is not fought out before the others are tried", "[bench]") {
+  for (const double factor : {1.0, 1.15}) {
+    testing::SuiteMachine machine;
+    std::size_t runs_of_head = 0;
+    machine.add("BenchmarkA", [&](const Setting& run) {
+      if (run.base || run.layout > 0) return Measured{.time = run.base ? 100 : 100 * factor};
+      return Measured{.time = std::array{107.0, 100.0, 107.0, 100.0, 104.0}.at(runs_of_head++ % 5)};
+    });
+    CHECK(machine.check("", go_test).verdict == (factor == 1 ? Verdict::held : Verdict::broken));
+    CHECK(runs_of_head < 50);
+  }
+}
+
 TEST_CASE("a layout that cancels a slowdown is found out once another benchmark is a suspect", "[bench]") {
   for (const double factor : {1.0, 1.1}) {
     testing::SuiteMachine machine;

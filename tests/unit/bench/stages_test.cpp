@@ -124,6 +124,8 @@ TEST_CASE("short runs that missed the long ones by chance are not lengthened", "
     });
     CHECK(machine.check().verdict == Verdict::held);
     CHECK((machine.runs["BM_a"].back().seconds < 0.02) == by_chance);
+    const auto is_long = [](const Setting& run) { return run.seconds > 0.4; };
+    CHECK((std::ranges::count_if(machine.runs["BM_a"], is_long) == 1) == by_chance);
   }
 }
 
