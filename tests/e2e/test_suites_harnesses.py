@@ -74,6 +74,34 @@ def test_pytest_benchmark_holds_and_saves_nothing(project):
     assert not list(project.root.glob(".benchmarks/*/*.json"))
 
 
+@needs_pytest_benchmark
+def test_a_short_run_of_pytest_neither_compiles_again_nor_asks_git(project):
+    run = write_pytest_suite(project)
+    log = f"file=open({str(project.sandbox / 'log')!r}, 'a')"
+    project.write("lib/sitecustomize.py", f"""
+        import sys
+        print("python", {log})
+        sys.addaudithook(lambda event, details: event == "subprocess.Popen" and print(details[0], {log}))
+        """)
+    project.write("lib/work.py", f"""
+        import os
+        SIZE = int(open("size").read())
+        print("cached" if os.path.exists(__spec__.cached) else "compiled", {log})
+        """)
+    project.write("bench/conftest.py", """
+        import sys
+
+        def pytest_runtest_call():
+            assert sys.dont_write_bytecode and sys.pycache_prefix is None
+        """)
+    assert verdicts(project, run, size=200, code=0) == {"grows": "held", "steady": "held"}
+    noted = (project.sandbox / "log").read_text().split()
+    assert "python" in noted and "git" not in noted and "file" not in noted
+    # Each side's list and whole run are watched, so they must read the source.
+    assert noted.count("compiled") == 4 and "cached" in noted
+    assert not list(project.root.rglob("*.pyc"))
+
+
 def test_a_timers_precision_is_found_however_coarse_or_delayed_it_is():
     precision_of = runpy.run_path(str(ROOT / "engine/bench/helpers/holdfast_pytest_benchmark.py"))["precision_of"]
     assert precision_of(iter([0, 900, 902, 904, 906, 908]).__next__) == 2

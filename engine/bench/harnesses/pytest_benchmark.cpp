@@ -23,6 +23,7 @@ class PytestBenchmark : public Adapter {
     store::write_file(build.scratch() / "holdfast_pytest_benchmark.py", pytest_benchmark_plugin);
     const auto own_path = build.variable("PYTHONPATH");
     python_path_ = (own_path.empty() ? "" : own_path + ":") + build.scratch().string();
+    bytecode_ = build.scratch() / "bytecode";
 
     const auto file = build.scratch() / "benchmarks.json";
     const auto listed = build.run(with({"--collect-only", "--holdfast-list=" + file.string()}, std::nullopt));
@@ -46,7 +47,10 @@ class PytestBenchmark : public Adapter {
   Invocation select(const std::vector<Benchmark>& benchmarks, std::optional<Seconds> length) const override {
     Words flags;
     for (const auto& benchmark : benchmarks) flags.push_back("--holdfast-select=" + benchmark.id);
-    return with(flags, length);
+    Invocation invocation = with(flags, length);
+    // Not for the list or the whole run, which are watched for the sources that they open.
+    invocation.env["HOLDFAST_BYTECODE"] = bytecode_;
+    return invocation;
   }
 
   std::optional<ProfiledRun> profiled(const Benchmark& benchmark, Seconds length,
@@ -76,6 +80,7 @@ class PytestBenchmark : public Adapter {
 
   Words command_;
   std::string python_path_;
+  std::filesystem::path bytecode_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 """Written by holdfast: lists and selects pytest-benchmark's tests, and makes a short run cheap and steady."""
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib
 import json
@@ -12,8 +13,19 @@ from typing import Any, Callable
 
 import pytest
 
+# Many images tell Python to write no bytecode, and each start would then compile the project and the plug-ins again.
+# This holds only until the tests are collected, so that a benchmark runs as it was told to.
+OWN_CACHING = sys.dont_write_bytecode, sys.pycache_prefix
+if sys.dont_write_bytecode and "HOLDFAST_BYTECODE" in os.environ:
+    sys.dont_write_bytecode, sys.pycache_prefix = False, os.environ["HOLDFAST_BYTECODE"]
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    # This comes before pytest-benchmark is loaded, which starts git and `file` to name runs that are never saved.
+    with contextlib.suppress(ImportError):
+        importlib.import_module("pytest_benchmark.utils")
+    replace("utils", "get_tag", str)
+    replace("utils", "get_machine_id", str)
     parser.addoption("--holdfast-list", help="write the benchmarks to this file")
     parser.addoption("--holdfast-select", action="append", help="run only these node ids")
     parser.addoption("--holdfast-length", help="the default of --benchmark-max-time")
@@ -21,8 +33,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     length = early_config.known_args_namespace.holdfast_length
-    # The default of an option asks git for the name of the commit.
-    replace("plugin", "get_tag", str)
     if length:
         # The last one wins, so the user's own holds, whether it is on the command line or in addopts.
         # Rounds of half a millisecond make the reading of two clocks cost next to nothing.
@@ -153,6 +163,7 @@ def benchmarks_of(session: pytest.Session) -> list[dict[str, str]]:
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     config = session.config
+    sys.dont_write_bytecode, sys.pycache_prefix = OWN_CACHING
     if config.option.holdfast_list:
         Path(config.option.holdfast_list).write_text(json.dumps(benchmarks_of(session)))
     # They have done their selecting, and would now write to a cache that all runs share.
